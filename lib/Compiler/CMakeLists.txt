@@ -1,0 +1,3 @@
+add_named_library(NamedCompiler
+  Registration.cpp
+)

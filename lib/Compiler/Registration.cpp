@@ -1,0 +1,9 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "named/Compiler/Registration.h"
+
+using namespace mlir;
+
+void named::registerDialects(DialectRegistry &registry) {}
+
+void named::registerPassesAndPipelines() {}

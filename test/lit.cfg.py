@@ -1,0 +1,24 @@
+# ruff: noqa: F821 (lit provides `config`)
+import os
+
+import lit.formats
+
+config.name = "named"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".mlir", ".py", ".test"]
+config.excludes = ["Inputs", "lit.cfg.py", "lit.site.cfg.py"]
+config.test_source_root = os.path.dirname(__file__)
+config.test_exec_root = os.path.join(config.named_binary_dir, "test")
+
+config.environment["PATH"] = os.pathsep.join(
+    [
+        os.path.join(config.named_binary_dir, "bin"),
+        config.llvm_tools_dir,
+        config.environment["PATH"],
+    ]
+)
+config.substitutions += [
+    ("%python", config.python),
+    ("%plugin", os.path.join(config.named_binary_dir, "lib", "NamedPlugin.so")),
+    ("%root", config.named_source_dir),
+]

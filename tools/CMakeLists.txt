@@ -1,0 +1,2 @@
+add_subdirectory(named-opt)
+add_subdirectory(plugin)
