@@ -1,1 +1,3 @@
+add_subdirectory(Codegen)
 add_subdirectory(Compiler)
+add_subdirectory(Runtime)

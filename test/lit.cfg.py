@@ -1,4 +1,4 @@
-# ruff: noqa: F821 (lit provides `config`)
+# ruff: noqa: F821 (lit provides `config` and `lit_config`)
 import os
 
 import lit.formats
@@ -17,6 +17,19 @@ config.environment["PATH"] = os.pathsep.join(
         config.environment["PATH"],
     ]
 )
+config.environment["PYTHONPATH"] = os.pathsep.join(
+    [
+        os.path.join(config.test_source_root, "Inputs"),
+        os.path.join(config.named_source_dir, "benchmarks"),
+    ]
+)
+config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
+config.environment["NAMED_BUILD_DIR"] = config.named_binary_dir
+
+# `utils/check --full` turns on the tests that say `REQUIRES: full`.
+if "full" in lit_config.params:
+    config.available_features.add("full")
+
 config.substitutions += [
     ("%python", config.python),
     ("%plugin", os.path.join(config.named_binary_dir, "lib", "NamedPlugin.so")),

@@ -1,2 +1,3 @@
 add_subdirectory(named-opt)
+add_subdirectory(named-run)
 add_subdirectory(plugin)

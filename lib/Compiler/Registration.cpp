@@ -2,8 +2,10 @@
 
 #include "named/Compiler/Registration.h"
 
+#include "Compiler/Pipelines.h"
+
 using namespace mlir;
 
 void named::registerDialects(DialectRegistry &registry) {}
 
-void named::registerPassesAndPipelines() {}
+void named::registerPassesAndPipelines() { registerPipelines(); }

@@ -2,6 +2,8 @@
 //
 // mlir-opt with the `named` dialect, its passes and its pipelines.
 
+#include "Compiler/OutputFile.h"
+#include "Compiler/Source.h"
 #include "named/Compiler/Registration.h"
 
 #include "mlir/IR/DialectRegistry.h"
@@ -9,6 +11,7 @@
 #include "mlir/InitAllExtensions.h"
 #include "mlir/InitAllPasses.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
+#include "llvm/Support/InitLLVM.h"
 
 using namespace mlir;
 
@@ -19,5 +22,24 @@ int main(int argc, char **argv) {
   registerAllPasses();
   named::registerDialects(registry);
   named::registerPassesAndPipelines();
-  return asMainReturnCode(MlirOptMain(argc, argv, "named-opt", registry));
+
+  auto [inputPath, outputPath] =
+      registerAndParseCLIOptions(argc, argv, "named-opt", registry);
+  MlirOptMainConfig config = MlirOptMainConfig::createFromCLOptions();
+  if (config.shouldShowDialects() || config.shouldListPasses())
+    return asMainReturnCode(
+        MlirOptMain(argc, argv, inputPath, outputPath, registry));
+
+  llvm::InitLLVM init(argc, argv);
+  llvm::ExitOnError orExit;
+  named::Source source = orExit(named::readSource(inputPath, registry));
+  std::unique_ptr<named::OutputFile> output =
+      orExit(named::OutputFile::open(outputPath));
+  if (failed(MlirOptMain(output->getStream(), std::move(source), registry,
+                         config)))
+    return EXIT_FAILURE;
+  llvm::Error error = output->commit();
+  output.reset();
+  orExit(std::move(error));
+  return EXIT_SUCCESS;
 }

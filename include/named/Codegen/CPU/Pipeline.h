@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// From linalg on tensors to the LLVM dialect, for the CPU.
+
+#ifndef NAMED_CODEGEN_CPU_PIPELINE_H
+#define NAMED_CODEGEN_CPU_PIPELINE_H
+
+namespace mlir {
+class OpPassManager;
+} // namespace mlir
+
+namespace mlir::named {
+
+struct CPUPipelineOptions {
+  /// When false, the result is plain loops on one thread with libm's math: the
+  /// reference that the optimised code is tested against.
+  bool optimize = true;
+};
+
+/// Expects a module of upstream dialects with no names left in it.
+void buildCPUPipeline(OpPassManager &pm, const CPUPipelineOptions &options);
+
+} // namespace mlir::named
+
+#endif // NAMED_CODEGEN_CPU_PIPELINE_H

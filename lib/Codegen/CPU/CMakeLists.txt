@@ -1,0 +1,6 @@
+add_named_library(NamedCodegenCPU
+  Pipeline.cpp
+
+  LINK_LIBS
+  NamedCodegenCommon
+)

@@ -1,0 +1,12 @@
+add_named_library(NamedCodegenCommon
+  Buffers.cpp
+  EntryPoints.cpp
+  Failures.cpp
+  Inline.cpp
+  Legality.cpp
+  Math.cpp
+  Pipelines.cpp
+  RuntimeCalls.cpp
+  Tensors.cpp
+  Threads.cpp
+)

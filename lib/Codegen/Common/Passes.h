@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The steps of the shared stages. They rely on their order in Pipelines.cpp and
+// are not offered as flags.
+
+#ifndef NAMED_LIB_CODEGEN_COMMON_PASSES_H
+#define NAMED_LIB_CODEGEN_COMMON_PASSES_H
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Pass/Pass.h"
+
+namespace mlir::named {
+
+/// A pass over a module. `Derived::kName` names it in IR dumps and timings.
+template <typename Derived>
+class CodegenPass : public PassWrapper<Derived, OperationPass<ModuleOp>> {
+  CodegenPass() = default;
+  friend Derived;
+
+public:
+  StringRef getArgument() const final { return Derived::kName; }
+};
+
+// Legality.cpp
+
+/// Reports external functions, unranked or overflowing shapes, nested modules
+/// and reserved symbol names.
+std::unique_ptr<Pass> createCheckInputPass();
+/// Reports the first op that is in neither the LLVM nor the OpenMP dialect.
+std::unique_ptr<Pass> createCheckLoweredPass();
+
+// Tensors.cpp
+
+/// Replaces signed and unsigned integer types by signless ones.
+std::unique_ptr<Pass> createMakeSignlessPass();
+/// Marks the arguments of public functions read-only, and turns large splat
+/// constants into fills so that they take no room in the binary.
+std::unique_ptr<Pass> createPrepareBufferizationPass();
+
+// Inline.cpp
+
+/// Inlines calls into public functions, within a budget that keeps the module's
+/// growth linear. Recursive and `no_inline` functions stay.
+std::unique_ptr<Pass> createBoundedInlinePass();
+
+// Failures.cpp
+
+/// Turns `cf.assert` into a conditional call of the runtime.
+std::unique_ptr<Pass> createLowerAssertsPass();
+/// In the LLVM dialect, returns early after each call that has failed.
+std::unique_ptr<Pass> createPropagateFailuresPass();
+
+// Buffers.cpp
+
+/// Turns each `memref.copy` that is not a `memcpy` into loops.
+std::unique_ptr<Pass> createLowerStridedCopiesPass();
+/// Moves static stack buffers out of loops, to the start of their function or
+/// thread, and removes `memref.alloca_scope`, which cannot hold branches.
+std::unique_ptr<Pass> createPlaceStackBuffersPass();
+/// Lowers `memref.alloc` and `memref.dealloc` to calls of the runtime.
+std::unique_ptr<Pass> createLowerHeapBuffersPass();
+
+// Threads.cpp
+
+/// Turns into `scf.for` each `scf.parallel` that may not run on threads.
+std::unique_ptr<Pass> createSerializeLoopsPass(bool keepThreads);
+/// Makes each `omp.parallel` ask the runtime for the size of its team.
+std::unique_ptr<Pass> createSetTeamSizePass();
+
+// Math.cpp
+
+/// Lowers the math ops that LLVM has no accurate intrinsic for.
+std::unique_ptr<Pass> createLowerMathWithoutIntrinsicsPass();
+
+// EntryPoints.cpp
+
+/// Wraps each public function in the entry ABI, and gives all functions
+/// internal linkage and names that cannot clash with the C library's.
+std::unique_ptr<Pass> createEmitEntryPointsPass();
+
+} // namespace mlir::named
+
+#endif // NAMED_LIB_CODEGEN_COMMON_PASSES_H

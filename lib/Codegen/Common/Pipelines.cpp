@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The order of the passes in the shared stages.
+
+#include "named/Codegen/Common/Pipelines.h"
+
+#include "Passes.h"
+
+#include "mlir/Conversion/Passes.h"
+#include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Dialect/Bufferization/Pipelines/Passes.h"
+#include "mlir/Dialect/Bufferization/Transforms/Passes.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Linalg/Passes.h"
+#include "mlir/Dialect/Math/Transforms/Passes.h"
+#include "mlir/Dialect/MemRef/Transforms/Passes.h"
+#include "mlir/Dialect/SCF/Transforms/Passes.h"
+#include "mlir/Dialect/Vector/Transforms/Passes.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Transforms/Passes.h"
+
+using namespace mlir;
+using namespace mlir::named;
+
+static void addCleanup(OpPassManager &pm) {
+  pm.addPass(createCanonicalizerPass());
+  pm.addPass(createCSEPass());
+}
+
+void named::buildPreparation(OpPassManager &pm) {
+  pm.addPass(createSymbolDCEPass());
+  pm.addPass(createCheckInputPass());
+  pm.addPass(createMakeSignlessPass());
+  pm.addPass(createLowerAssertsPass());
+  pm.addPass(createBoundedInlinePass());
+  pm.addPass(createSymbolDCEPass());
+  pm.addPass(createConvertElementwiseToLinalgPass());
+  addCleanup(pm);
+}
+
+void named::buildBufferization(OpPassManager &pm) {
+  pm.addPass(createPrepareBufferizationPass());
+  bufferization::OneShotBufferizePassOptions options;
+  options.allowReturnAllocsFromLoops = true;
+  options.bufferizeFunctionBoundaries = true;
+  options.functionBoundaryTypeConversion =
+      bufferization::LayoutMapOption::IdentityLayoutMap;
+  pm.addPass(bufferization::createOneShotBufferizePass(options));
+  addCleanup(pm);
+  bufferization::buildBufferDeallocationPipeline(pm);
+  pm.addPass(createConvertBufferizationToMemRefPass());
+  pm.addNestedPass<func::FuncOp>(
+      bufferization::createOptimizeAllocationLivenessPass());
+}
+
+/// Leaves `scf.for`, `scf.while` and `scf.if`, some inside OpenMP regions.
+static void addLoopLowering(OpPassManager &pm, const LoweringOptions &options) {
+  pm.addPass(createLowerStridedCopiesPass());
+  pm.addPass(createConvertLinalgToLoopsPass());
+  pm.addNestedPass<func::FuncOp>(vector::createLowerVectorMaskPass());
+  pm.addNestedPass<func::FuncOp>(vector::createLowerVectorMultiReductionPass());
+  pm.addPass(createConvertVectorToSCFPass(
+      VectorTransferToSCFOptions().enableFullUnroll()));
+  pm.addPass(memref::createExpandStridedMetadataPass());
+  pm.addPass(createLowerAffinePass());
+  pm.addPass(createForallToParallelLoopPass());
+  addCleanup(pm);
+  // Asserts that a target has added since the preparation.
+  pm.addPass(createLowerAssertsPass());
+  pm.addPass(createSerializeLoopsPass(options.threads));
+  if (options.threads) {
+    pm.addPass(createConvertSCFToOpenMPPass());
+    pm.addPass(createSetTeamSizePass());
+  }
+  pm.addPass(createPlaceStackBuffersPass());
+}
+
+/// f16 and bf16 are computed in f32 and rounded after each op. Canonicalising
+/// among these passes would fold that rounding away.
+static void addArithmeticLowering(OpPassManager &pm) {
+  pm.addPass(math::createMathExtendToSupportedTypes());
+  pm.addPass(createConvertMathToFuncs());
+  pm.addPass(createLowerMathWithoutIntrinsicsPass());
+  arith::ArithEmulateUnsupportedFloatsOptions emulation;
+  emulation.sourceTypeStrs = {"bf16"};
+  pm.addPass(arith::createArithEmulateUnsupportedFloats(emulation));
+  arith::ArithExpandOpsPassOptions expansion;
+  expansion.includeBf16 = true;
+  pm.addPass(arith::createArithExpandOpsPass(expansion));
+}
+
+void named::buildLoweringToLLVM(OpPassManager &pm,
+                                const LoweringOptions &options) {
+  addLoopLowering(pm, options);
+  pm.addPass(createEmitEntryPointsPass());
+  addArithmeticLowering(pm);
+
+  ConvertVectorToLLVMPassOptions vectorOptions;
+  vectorOptions.vectorContractLowering =
+      vector::VectorContractLowering::OuterProduct;
+  // A dim may hold more than 2^31 elements.
+  vectorOptions.force32BitVectorIndices = false;
+  pm.addPass(createConvertVectorToLLVMPass(vectorOptions));
+  pm.addPass(createLowerAffinePass());
+  pm.addPass(createLowerHeapBuffersPass());
+  pm.addPass(createSCFToControlFlowPass());
+  pm.addPass(createFinalizeMemRefToLLVMConversionPass());
+  pm.addPass(createConvertMathToLLVMPass());
+  pm.addPass(createArithToLLVMConversionPass());
+  pm.addPass(createConvertIndexToLLVMPass());
+  pm.addPass(createUBToLLVMConversionPass());
+  pm.addPass(createConvertFuncToLLVMPass());
+  pm.addPass(createConvertControlFlowToLLVMPass());
+  if (options.threads)
+    pm.addPass(createConvertOpenMPToLLVMPass());
+  pm.addPass(createReconcileUnrealizedCastsPass());
+  pm.addPass(createCheckLoweredPass());
+  pm.addPass(createPropagateFailuresPass());
+}

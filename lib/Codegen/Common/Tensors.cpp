@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Rewrites on tensors that bufferization and the LLVM lowering depend on.
+
+#include "Passes.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/DialectResourceBlobManager.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+
+using namespace mlir;
+using namespace mlir::named;
+
+/// Splats of up to this many elements are cheaper to keep than to allocate.
+constexpr int64_t kMaxSplatElements = 256;
+
+static Type toSignless(Type type) {
+  if (auto integer = dyn_cast<IntegerType>(type))
+    return IntegerType::get(type.getContext(), integer.getWidth());
+  return type;
+}
+
+static void expandSplat(arith::ConstantOp constant) {
+  auto splat = dyn_cast<SplatElementsAttr>(constant.getValue());
+  if (!splat || !isa<RankedTensorType>(splat.getType()) ||
+      !splat.getElementType().isIntOrIndexOrFloat() ||
+      splat.getNumElements() <= kMaxSplatElements)
+    return;
+  OpBuilder builder(constant);
+  Location loc = constant.getLoc();
+  Value scalar = arith::ConstantOp::create(
+      builder, loc, cast<TypedAttr>(splat.getSplatValue<Attribute>()));
+  Value empty =
+      tensor::EmptyOp::create(builder, loc, splat.getType(), ValueRange());
+  constant->replaceAllUsesWith(
+      linalg::FillOp::create(builder, loc, scalar, empty)->getResults());
+  constant.erase();
+}
+
+namespace {
+
+struct MakeSignlessPass : CodegenPass<MakeSignlessPass> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(MakeSignlessPass)
+  static constexpr StringLiteral kName = "named-make-signless";
+
+  void runOnOperation() override {
+    AttrTypeReplacer replacer;
+    replacer.addReplacement([](IntegerType type) { return toSignless(type); });
+    replacer.addReplacement([](DenseIntElementsAttr attr) -> Attribute {
+      return attr.bitcast(toSignless(attr.getElementType()));
+    });
+    replacer.addReplacement([](DenseResourceElementsAttr attr) -> Attribute {
+      ShapedType type = attr.getType();
+      return DenseResourceElementsAttr::get(
+          type.clone(toSignless(type.getElementType())), attr.getRawHandle());
+    });
+    // Ops constrain the types of their integer attributes.
+    replacer.addReplacement([](IntegerAttr attr) {
+      return std::make_pair(Attribute(attr), WalkResult::skip());
+    });
+    replacer.recursivelyReplaceElementsIn(getOperation(), /*replaceAttrs=*/true,
+                                          /*replaceLocs=*/false,
+                                          /*replaceTypes=*/true);
+  }
+};
+
+struct PrepareBufferizationPass : CodegenPass<PrepareBufferizationPass> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(PrepareBufferizationPass)
+  static constexpr StringLiteral kName = "named-prepare-bufferization";
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    registry.insert<bufferization::BufferizationDialect, linalg::LinalgDialect,
+                    tensor::TensorDialect>();
+  }
+
+  void runOnOperation() override {
+    getOperation().walk(expandSplat);
+    for (auto function : getOperation().getOps<FunctionOpInterface>()) {
+      if (!function.isPublic())
+        continue;
+      for (auto [index, type] : llvm::enumerate(function.getArgumentTypes()))
+        if (isa<TensorType>(type))
+          function.setArgAttr(
+              index, bufferization::BufferizationDialect::kWritableAttrName,
+              BoolAttr::get(&getContext(), false));
+    }
+  }
+};
+
+} // namespace
+
+std::unique_ptr<Pass> named::createMakeSignlessPass() {
+  return std::make_unique<MakeSignlessPass>();
+}
+
+std::unique_ptr<Pass> named::createPrepareBufferizationPass() {
+  return std::make_unique<PrepareBufferizationPass>();
+}

@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Element types and owned arrays.
+
+#include "Compiler/Array.h"
+
+#include "Runtime/Memory.h"
+
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/MathExtras.h"
+
+using namespace mlir::named;
+
+std::string DType::getName() const {
+  if (kind == Kind::Bool)
+    return "i1";
+  const char *prefix = kind == Kind::Signed     ? "i"
+                       : kind == Kind::Unsigned ? "ui"
+                       : kind == Kind::Float    ? "f"
+                                                : "bf";
+  return prefix + std::to_string(8 * bytes);
+}
+
+std::optional<DType> DType::fromName(llvm::StringRef name) {
+  return llvm::StringSwitch<std::optional<DType>>(name)
+      .Case("i1", DType{Kind::Bool, 1})
+      .Cases({"i8", "si8"}, DType{Kind::Signed, 1})
+      .Cases({"i16", "si16"}, DType{Kind::Signed, 2})
+      .Cases({"i32", "si32"}, DType{Kind::Signed, 4})
+      .Cases({"i64", "si64", "index"}, DType{Kind::Signed, 8})
+      .Case("ui8", DType{Kind::Unsigned, 1})
+      .Case("ui16", DType{Kind::Unsigned, 2})
+      .Case("ui32", DType{Kind::Unsigned, 4})
+      .Case("ui64", DType{Kind::Unsigned, 8})
+      .Case("f16", DType{Kind::Float, 2})
+      .Case("f32", DType{Kind::Float, 4})
+      .Case("f64", DType{Kind::Float, 8})
+      .Case("bf16", DType{Kind::BFloat, 2})
+      .Default(std::nullopt);
+}
+
+std::optional<int64_t> mlir::named::countBytes(DType dtype,
+                                               llvm::ArrayRef<int64_t> sizes) {
+  // As in NumPy, a size of 0 does not excuse an overflow of the others.
+  int64_t bytes = dtype.bytes;
+  for (int64_t size : sizes)
+    if (size < 0 || (size > 0 && llvm::MulOverflow(bytes, size, bytes)))
+      return std::nullopt;
+  return llvm::is_contained(sizes, 0) ? 0 : bytes;
+}
+
+llvm::Expected<Array> Array::allocate(DType dtype,
+                                      llvm::ArrayRef<int64_t> sizes) {
+  std::optional<int64_t> bytes = countBytes(dtype, sizes);
+  if (!bytes)
+    return llvm::createStringError(
+        "failed allocation: the product of the sizes overflows");
+  void *data = runtime::allocateArgument(*bytes);
+  if (!data)
+    return llvm::createStringError("failed allocation of " +
+                                   llvm::Twine(*bytes) +
+                                   " bytes: out of memory");
+  return Array(dtype, sizes, data);
+}
+
+void Array::Release::operator()(char *data) const { runtime::release(data); }

@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Reads the entry function's types and names before lowering erases them.
+
+#include "Compiler/FunctionInfo.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Pass/Pass.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Transforms/Passes.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace mlir::named;
+
+std::string ValueInfo::describeDim(size_t dim) const {
+  return "dimension " +
+         (names[dim].empty() ? std::to_string(dim) : "'" + names[dim] + "'");
+}
+
+std::string ValueInfo::formatType(ArrayRef<int64_t> actualSizes) const {
+  if (isScalar)
+    return elementType;
+  std::string text = "tensor<";
+  for (int64_t size : actualSizes)
+    text += (ShapedType::isDynamic(size) ? "?" : std::to_string(size)) + "x";
+  text += elementType;
+  if (llvm::any_of(names, [](StringRef name) { return !name.empty(); })) {
+    auto spell = [](StringRef name) { return name.empty() ? "*" : name; };
+    text += ", #named.dims<" +
+            llvm::join(llvm::map_to_vector(names, spell), ", ") + ">";
+  }
+  return text + ">";
+}
+
+std::optional<std::string>
+ValueInfo::findMismatch(const ArrayView &array) const {
+  if (array.dtype != dtype)
+    return llvm::formatv("has dtype {0}, but {1} expects {2}",
+                         array.dtype.getName(), formatType(sizes),
+                         dtype.getName());
+  if (array.sizes.size() != sizes.size())
+    return llvm::formatv("has rank {0}, but {1} expects rank {2}",
+                         array.sizes.size(), formatType(sizes), sizes.size());
+  for (auto [dim, actual, expected] : llvm::enumerate(array.sizes, sizes))
+    if (ShapedType::isStatic(expected) && actual != expected)
+      return llvm::formatv("has size {0} in {1}, but {2} expects {3}", actual,
+                           describeDim(dim), formatType(sizes), expected);
+  if (!countBytes(dtype, array.sizes))
+    return "has a negative size, or sizes whose product overflows";
+  return std::nullopt;
+}
+
+static LogicalResult describeValues(func::FuncOp function, StringRef role,
+                                    TypeRange types,
+                                    SmallVectorImpl<ValueInfo> &values) {
+  for (auto [index, type] : llvm::enumerate(types)) {
+    auto tensor = dyn_cast<RankedTensorType>(type);
+    ValueInfo &value = values.emplace_back();
+    llvm::raw_string_ostream(value.elementType)
+        << (tensor ? tensor.getElementType() : type);
+    std::optional<DType> dtype = DType::fromName(value.elementType);
+    if (!dtype)
+      return emitError(function.getLoc())
+             << role << " #" << index << " of the entry function has type "
+             << type << "; it must be a ranked tensor or a scalar of i1, "
+             << "i8 to i64, ui8 to ui64, index, f16, bf16, f32 or f64";
+    value.dtype = *dtype;
+    value.isScalar = !tensor;
+    if (tensor)
+      llvm::append_range(value.sizes, tensor.getShape());
+    value.names.resize(value.sizes.size());
+  }
+  return success();
+}
+
+/// Fills in the `names` of the arguments and results, which start out unnamed.
+static LogicalResult readDimNames(func::FuncOp function, FunctionInfo &info) {
+  // TODO: take them from the name analysis.
+  return success();
+}
+
+static void reportMissingEntry(ModuleOp module, StringRef entry) {
+  constexpr size_t kMaxListed = 10;
+  SmallVector<std::string> names;
+  for (auto function : module.getOps<func::FuncOp>())
+    names.push_back(("'" + function.getName() + "'").str());
+  if (names.size() > kMaxListed) {
+    names.resize(kMaxListed);
+    names.emplace_back("...");
+  }
+  emitError(module.getLoc())
+      << "there is no entry function '" << entry << "'; the module has "
+      << (names.empty() ? "no functions" : llvm::join(names, ", "));
+}
+
+FailureOr<FunctionInfo> named::isolateEntry(ModuleOp module, StringRef entry) {
+  auto function = module.lookupSymbol<func::FuncOp>(entry);
+  if (!function) {
+    reportMissingEntry(module, entry);
+    return failure();
+  }
+  if (function.isExternal())
+    return emitError(function.getLoc())
+           << "the entry function '" << entry << "' has no body";
+  for (auto symbol : module.getOps<SymbolOpInterface>())
+    symbol.setPrivate();
+  function.setPublic();
+  PassManager pm(module->getName());
+  pm.addPass(createSymbolDCEPass());
+  if (failed(pm.run(module)))
+    return failure();
+
+  FunctionInfo info;
+  info.name = entry;
+  if (auto file = function.getLoc()->findInstanceOf<FileLineColLoc>())
+    info.location = llvm::formatv("{0}:{1}:{2}", file.getFilename().getValue(),
+                                  file.getLine(), file.getColumn());
+  if (failed(describeValues(function, "argument", function.getArgumentTypes(),
+                            info.arguments)) ||
+      failed(describeValues(function, "result", function.getResultTypes(),
+                            info.results)) ||
+      failed(readDimNames(function, info)))
+    return failure();
+  return info;
+}

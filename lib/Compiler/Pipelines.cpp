@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Joins the front end to each target's code generation.
+
+#include "Compiler/Pipelines.h"
+
+#include "named/Codegen/CPU/Pipeline.h"
+
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Pass/PassOptions.h"
+#include "mlir/Pass/PassRegistry.h"
+
+using namespace mlir;
+
+namespace {
+
+struct NamedToCPUFlags : PassPipelineOptions<NamedToCPUFlags> {
+  Option<bool> optimize{
+      *this, "optimize", llvm::cl::init(true),
+      llvm::cl::desc("Fuse, vectorise and thread; false gives plain loops")};
+  Option<bool> strict{*this, "strict", llvm::cl::init(false),
+                      llvm::cl::desc("Check names in strict mode")};
+};
+
+} // namespace
+
+void named::buildNamedToCPUPipeline(OpPassManager &pm,
+                                    const CompileOptions &options) {
+  // TODO: add convert-named-to-linalg here, with `options.strict`.
+  CPUPipelineOptions cpu;
+  cpu.optimize = options.optimize;
+  buildCPUPipeline(pm, cpu);
+}
+
+void named::registerPipelines() {
+  PassPipelineRegistration<NamedToCPUFlags>(
+      "named-to-cpu",
+      "Check names and compile to the LLVM dialect for this CPU",
+      [](OpPassManager &pm, const NamedToCPUFlags &flags) {
+        buildNamedToCPUPipeline(pm, {flags.optimize, flags.strict});
+      });
+}

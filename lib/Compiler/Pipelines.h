@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Whole pipelines, from the `named` dialect to a target.
+
+#ifndef NAMED_LIB_COMPILER_PIPELINES_H
+#define NAMED_LIB_COMPILER_PIPELINES_H
+
+namespace mlir {
+class OpPassManager;
+} // namespace mlir
+
+namespace mlir::named {
+
+struct CompileOptions {
+  /// When false, the result is plain loops on one thread: the reference.
+  bool optimize = true;
+  /// Checks names as `--named-verify=strict` does.
+  bool strict = false;
+};
+
+/// What `--named-to-cpu` runs.
+void buildNamedToCPUPipeline(OpPassManager &pm, const CompileOptions &options);
+
+void registerPipelines();
+
+} // namespace mlir::named
+
+#endif // NAMED_LIB_COMPILER_PIPELINES_H

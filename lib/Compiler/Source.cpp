@@ -1,0 +1,230 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Encodings and nesting limits, checked before MLIR's parser sees a program.
+
+#include "Compiler/Source.h"
+
+#include "mlir/Bytecode/BytecodeReader.h"
+#include "mlir/IR/Diagnostics.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/ConvertUTF.h"
+#include "llvm/Support/thread.h"
+
+using namespace mlir;
+using namespace mlir::named;
+
+namespace {
+
+/// Measures the nesting of brackets in text. A use of an alias counts as the
+/// brackets of its definition, since a chain of aliases nests without any.
+class TextScanner {
+public:
+  explicit TextScanner(StringRef text) : text(text) {}
+
+  /// The offset at which nesting first exceeds the limit.
+  std::optional<size_t> findExcess() {
+    while (position < text.size()) {
+      size_t start = position;
+      size_t depth = scanToken();
+      if (depth > kMaxNesting)
+        return start;
+      if (aliasDepth)
+        *aliasDepth = std::max(*aliasDepth, depth);
+    }
+    return std::nullopt;
+  }
+
+private:
+  /// Advances, and returns the depth that the token reaches if it opens any.
+  size_t scanToken() {
+    char c = text[position++];
+    switch (c) {
+    case '<':
+      if (consume('='))
+        return 0;
+      [[fallthrough]];
+    case '(':
+    case '[':
+    case '{':
+      open.push_back(c);
+      signs = 0;
+      return open.size();
+    case '>':
+      if (!open.empty() && open.back() == '<')
+        open.pop_back();
+      return 0;
+    case ')':
+    case ']':
+    case '}':
+      while (!open.empty() && open.pop_back_val() == '<') {
+      }
+      signs = 0;
+      return 0;
+    case ',':
+      signs = 0;
+      return 0;
+    case '-':
+      if (consume('>'))
+        return 0;
+      [[fallthrough]];
+    case '+':
+    case '*':
+      // An affine expression is parsed one level deeper for each operator.
+      return !open.empty() && open.back() == '(' ? ++signs : 0;
+    case '"':
+      skipString();
+      return 0;
+    case '/':
+      if (consume('/'))
+        position = std::min(text.find_first_of("\r\n", position), text.size());
+      return 0;
+    case '\n':
+      if (open.empty() && aliasDepth && *aliasDepth > 0)
+        aliasDepth = nullptr;
+      return 0;
+    case '#':
+    case '!':
+      return scanAlias();
+    default:
+      return 0;
+    }
+  }
+
+  bool consume(char c) {
+    bool found = position < text.size() && text[position] == c;
+    position += found;
+    return found;
+  }
+
+  void skipString() {
+    while (position < text.size() && text[position] != '\n' && !consume('"'))
+      position += text[position] == '\\' ? 2 : 1;
+  }
+
+  size_t scanAlias() {
+    size_t start = position - 1;
+    while (position < text.size() &&
+           (llvm::isAlnum(text[position]) ||
+            StringRef("_$.").contains(text[position])))
+      ++position;
+    StringRef name = text.slice(start, position);
+    if (!open.empty() || !text.substr(position).ltrim().starts_with('='))
+      return open.size() + aliases.lookup(name);
+    aliasDepth = &(aliases[name] = 0);
+    return 0;
+  }
+
+  StringRef text;
+  size_t position = 0;
+  SmallVector<char> open;
+  size_t signs = 0;
+  llvm::StringMap<size_t> aliases;
+  /// Of the alias being defined.
+  size_t *aliasDepth = nullptr;
+};
+
+/// Measures the nesting of regions, attributes and types in parsed IR.
+class IRScanner {
+public:
+  bool exceeds(Block &block, unsigned depth) {
+    auto isTooDeep = [&](auto element) {
+      return measure(element, 0) > kMaxNesting;
+    };
+    if (llvm::any_of(block.getArgumentTypes(), isTooDeep))
+      return true;
+    for (Operation &op : block) {
+      if (isTooDeep(Attribute(op.getAttrDictionary())) ||
+          isTooDeep(Attribute(op.getLoc())) ||
+          llvm::any_of(op.getResultTypes(), isTooDeep))
+        return true;
+      for (Region &region : op.getRegions())
+        for (Block &nested : region)
+          if (depth > kMaxNesting || exceeds(nested, depth + 1))
+            return true;
+    }
+    return false;
+  }
+
+private:
+  template <typename AttrOrType>
+  unsigned measure(AttrOrType element, unsigned depth) {
+    // Returning here gives the outermost element a height over the limit.
+    if (depth > kMaxNesting)
+      return 0;
+    auto [known, isNew] = heights.try_emplace(element.getAsOpaquePointer(), 0);
+    if (!isNew)
+      return known->second;
+    unsigned height = 0;
+    auto visit = [&](auto nested) {
+      height = std::max(height, 1 + measure(nested, depth + 1));
+    };
+    element.walkImmediateSubElements(visit, visit);
+    return heights[element.getAsOpaquePointer()] = height;
+  }
+
+  DenseMap<const void *, unsigned> heights;
+};
+
+} // namespace
+
+/// Bytecode shows its nesting only once read. It is read here unverified, on a
+/// stack that holds any nesting a file of its size can encode. Other faults are
+/// left for the real parse to report.
+static bool isBytecodeTooDeep(llvm::MemoryBufferRef buffer,
+                              const DialectRegistry &registry) {
+  constexpr size_t kStackPerByte = 256;
+  std::optional<unsigned> stackBytes = std::clamp<size_t>(
+      buffer.getBufferSize() * kStackPerByte, 16 << 20, size_t{1} << 31);
+  bool tooDeep = false;
+  llvm::thread(stackBytes, [&] {
+    MLIRContext context(registry, MLIRContext::Threading::DISABLED);
+    context.allowUnregisteredDialects();
+    context.printOpOnDiagnostic(false);
+    ScopedDiagnosticHandler silence(&context, [](Diagnostic &) {});
+    Block block;
+    ParserConfig config(&context, /*verifyAfterParse=*/false);
+    tooDeep = succeeded(readBytecodeFile(buffer, &block, config)) &&
+              IRScanner().exceeds(block, 0);
+  }).join();
+  return tooDeep;
+}
+
+static llvm::Error makeError(const Twine &location, const Twine &message) {
+  return llvm::createStringError(location + ": error: " + message);
+}
+
+llvm::Expected<Source> named::checkSource(Source source,
+                                          const DialectRegistry &registry) {
+  StringRef name = source->getBufferIdentifier();
+  StringRef text = source->getBuffer();
+  std::string tooDeep =
+      "nesting is deeper than the limit of " + std::to_string(kMaxNesting);
+  if (isBytecode(*source)) {
+    if (isBytecodeTooDeep(*source, registry))
+      return makeError(name, tooDeep);
+    return source;
+  }
+  if (llvm::hasUTF16ByteOrderMark({text.data(), text.size()}) ||
+      text.take_front(2).contains('\0'))
+    return makeError(name + ":1:1",
+                     "the file is UTF-16 or UTF-32 text; save it as UTF-8");
+  bool hasMark = text.consume_front("\xEF\xBB\xBF");
+  if (std::optional<size_t> offset = TextScanner(text).findExcess()) {
+    StringRef before = text.take_front(*offset);
+    size_t column = *offset - (before.rfind('\n') + 1) + 1;
+    return makeError(name + ":" + Twine(before.count('\n') + 1) + ":" +
+                         Twine(column),
+                     tooDeep);
+  }
+  if (hasMark)
+    return llvm::MemoryBuffer::getMemBufferCopy(text, name);
+  return source;
+}
+
+llvm::Expected<Source> named::readSource(StringRef path,
+                                         const DialectRegistry &registry) {
+  llvm::ErrorOr<Source> source = llvm::MemoryBuffer::getFileOrSTDIN(path);
+  if (!source)
+    return makeError(path, "cannot read: " + source.getError().message());
+  return checkSource(std::move(*source), registry);
+}
