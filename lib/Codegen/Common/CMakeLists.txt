@@ -1,5 +1,6 @@
 add_named_library(NamedCodegenCommon
   Buffers.cpp
+  Division.cpp
   EntryPoints.cpp
   Failures.cpp
   Inline.cpp

@@ -43,6 +43,12 @@ std::unique_ptr<Pass> createPrepareBufferizationPass();
 /// growth linear. Recursive and `no_inline` functions stay.
 std::unique_ptr<Pass> createBoundedInlinePass();
 
+// Division.cpp
+
+/// Asserts that no scalar integer is divided by zero, and makes the one
+/// quotient that overflows wrap.
+std::unique_ptr<Pass> createGuardDivisionsPass();
+
 // Failures.cpp
 
 /// Turns `cf.assert` into a conditional call of the runtime.

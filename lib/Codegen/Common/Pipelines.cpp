@@ -31,10 +31,11 @@ void named::buildPreparation(OpPassManager &pm) {
   pm.addPass(createSymbolDCEPass());
   pm.addPass(createCheckInputPass());
   pm.addPass(createMakeSignlessPass());
+  pm.addPass(createConvertElementwiseToLinalgPass());
+  pm.addPass(createGuardDivisionsPass());
   pm.addPass(createLowerAssertsPass());
   pm.addPass(createBoundedInlinePass());
   pm.addPass(createSymbolDCEPass());
-  pm.addPass(createConvertElementwiseToLinalgPass());
   addCleanup(pm);
 }
 
