@@ -35,7 +35,8 @@ extern "C" {
 /// Why this thread's last function returned null.
 const char *driverGetMessage() { return message.c_str(); }
 
-Executable *driverCompile(const char *text, const char *entry, bool optimize) {
+Executable *driverCompile(const char *text, const char *entry, bool optimize,
+                          const CPUTarget *target, bool remarks) {
   llvm::Expected<Source> source =
       checkSource(llvm::MemoryBuffer::getMemBufferCopy(text, "<text>"),
                   getCompilerRegistry());
@@ -45,6 +46,8 @@ Executable *driverCompile(const char *text, const char *entry, bool optimize) {
   llvm::raw_string_ostream diagnostics(message);
   CompileOptions options;
   options.optimize = optimize;
+  options.target = *target;
+  options.remarks = remarks;
   FailureOr<Executable> executable =
       Executable::compile(std::move(*source), entry, options, diagnostics);
   return failed(executable) ? nullptr : new Executable(std::move(*executable));

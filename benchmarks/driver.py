@@ -46,7 +46,7 @@ def _bind(name: str, result: Any, *arguments: Any) -> Any:
 
 
 _get_message = _bind("GetMessage", c_char_p)
-_compile = _bind("Compile", c_void_p, c_char_p, c_char_p, c_bool)
+_compile = _bind("Compile", c_void_p, c_char_p, c_char_p, c_bool, c_void_p, c_bool)
 _free_executable = _bind("FreeExecutable", None, c_void_p)
 _count_results = _bind("CountResults", c_size_t, c_void_p)
 _call = _bind("Call", c_void_p, c_void_p, c_void_p, c_size_t, c_void_p, c_uint)
@@ -99,10 +99,23 @@ def _view(array: NDArray[Any]) -> _View:
 
 
 class Function:
-    """The function `entry` of a program; `optimize=False` gives plain loops."""
+    """The function `entry` of a program; `optimize=False` gives plain loops.
 
-    def __init__(self, text: str, entry: str = "main", optimize: bool = True) -> None:
-        pointer = _compile(text.encode(), entry.encode(), optimize)
+    `target` holds the fields of a CPUTarget. With `remarks`, `diagnostics` also tells
+    of each op that is left to plain loops.
+    """
+
+    def __init__(
+        self,
+        text: str,
+        entry: str = "main",
+        optimize: bool = True,
+        target: tuple[int, int, int, int] = (0, 0, 0, 0),
+        remarks: bool = False,
+    ) -> None:
+        fields = (c_int64 * 4)(*target)
+        pointer = _compile(text.encode(), entry.encode(), optimize, fields, remarks)
+        self.diagnostics: str = _get_message().decode(errors="replace")
         self._executable = _Handle(pointer, _free_executable)
         self._result_views = _View * _count_results(pointer)
 

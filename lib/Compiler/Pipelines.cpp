@@ -4,6 +4,7 @@
 
 #include "Compiler/Pipelines.h"
 
+#include "Codegen/CPU/Flags.h"
 #include "named/Codegen/CPU/Pipeline.h"
 
 #include "mlir/Pass/PassManager.h"
@@ -14,7 +15,7 @@ using namespace mlir;
 
 namespace {
 
-struct NamedToCPUFlags : PassPipelineOptions<NamedToCPUFlags> {
+struct NamedToCPUFlags : PassPipelineOptions<NamedToCPUFlags>, named::CPUFlags {
   Option<bool> optimize{
       *this, "optimize", llvm::cl::init(true),
       llvm::cl::desc("Fuse, vectorise and thread; false gives plain loops")};
@@ -29,6 +30,8 @@ void named::buildNamedToCPUPipeline(OpPassManager &pm,
   // TODO: add convert-named-to-linalg here, with `options.strict`.
   CPUPipelineOptions cpu;
   cpu.optimize = options.optimize;
+  cpu.target = options.target;
+  cpu.remarks = options.remarks;
   buildCPUPipeline(pm, cpu);
 }
 
@@ -37,6 +40,8 @@ void named::registerPipelines() {
       "named-to-cpu",
       "Check names and compile to the LLVM dialect for this CPU",
       [](OpPassManager &pm, const NamedToCPUFlags &flags) {
-        buildNamedToCPUPipeline(pm, {flags.optimize, flags.strict});
+        buildNamedToCPUPipeline(pm, {flags.optimize, flags.strict,
+                                     flags.getTarget(), flags.remarks});
       });
+  registerCPUTestPipeline();
 }

@@ -5,6 +5,8 @@
 #ifndef NAMED_LIB_COMPILER_PIPELINES_H
 #define NAMED_LIB_COMPILER_PIPELINES_H
 
+#include "named/Codegen/CPU/Target.h"
+
 namespace mlir {
 class OpPassManager;
 } // namespace mlir
@@ -16,6 +18,9 @@ struct CompileOptions {
   bool optimize = true;
   /// Checks names as `--named-verify=strict` does.
   bool strict = false;
+  /// As in `CPUPipelineOptions`.
+  CPUTarget target = {};
+  bool remarks = false;
 };
 
 /// What `--named-to-cpu` runs.

@@ -1,6 +1,21 @@
 add_named_library(NamedCodegenCPU
+  Approximations.cpp
+  Copy.cpp
+  EmitKernels.cpp
+  Host.cpp
+  KernelBuilder.cpp
+  Launch.cpp
+  Nest.cpp
+  OpAnalysis.cpp
   Pipeline.cpp
+  ProductKernel.cpp
+  RowKernel.cpp
+  Schedule.cpp
+  SelectSchedules.cpp
+  Strategy.cpp
+  VectorKernel.cpp
 
   LINK_LIBS
   NamedCodegenCommon
 )
+target_include_directories(NamedCodegenCPU PRIVATE ${PROJECT_SOURCE_DIR}/lib)

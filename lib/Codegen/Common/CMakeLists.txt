@@ -1,12 +1,15 @@
 add_named_library(NamedCodegenCommon
   Buffers.cpp
+  Destinations.cpp
   Division.cpp
   EntryPoints.cpp
   Failures.cpp
+  Fusion.cpp
   Inline.cpp
   Legality.cpp
   Math.cpp
   Pipelines.cpp
+  Reshapes.cpp
   RuntimeCalls.cpp
   Tensors.cpp
   Threads.cpp

@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// What schedules are derived from.
+
+#ifndef NAMED_CODEGEN_CPU_TARGET_H
+#define NAMED_CODEGEN_CPU_TARGET_H
+
+#include <cstdint>
+
+namespace mlir::named {
+
+/// A field left at 0 takes the host's value. The fields shape the generated
+/// loops but select no instructions, so any values run correctly on any host.
+struct CPUTarget {
+  /// The width of one vector register: a power of two from 64 to 2048.
+  int64_t vectorBits = 0;
+  /// How many vector registers there are: from 8 to 64.
+  int64_t vectorRegisters = 0;
+  /// The data caches of one core, from 4 KiB to 1 GiB.
+  int64_t l1Bytes = 0;
+  int64_t l2Bytes = 0;
+};
+
+} // namespace mlir::named
+
+#endif // NAMED_CODEGEN_CPU_TARGET_H

@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Replaces scheduled ops by their kernels.
+
+#include "Codegen/CPU/Kernels.h"
+#include "Codegen/CPU/Passes.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+using namespace mlir;
+using namespace mlir::named;
+using namespace mlir::named::cpu;
+
+static void emitKernel(KernelModule &module, ArrayRef<ScheduledOp> ops) {
+  KernelBuilder b(ops.front().op);
+  SmallVector<Nest, 0> nests;
+  for (const ScheduledOp &op : ops)
+    nests.emplace_back(b, op);
+  if (llvm::any_of(nests,
+                   [](const Nest &nest) { return nest.schedule.product; }))
+    emitProductKernel(b, module, nests);
+  else if (nests.size() > 1)
+    emitRowKernel(b, module, nests);
+  else
+    emitVectorKernel(b, module, nests.front());
+  for (const ScheduledOp &op : ops)
+    op.op->erase();
+}
+
+namespace {
+
+struct EmitKernelsPass : CodegenPass<EmitKernelsPass> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(EmitKernelsPass)
+  static constexpr StringLiteral kName = "named-cpu-emit-kernels";
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    registry.insert<arith::ArithDialect, func::FuncDialect, LLVM::LLVMDialect,
+                    math::MathDialect, memref::MemRefDialect, scf::SCFDialect,
+                    vector::VectorDialect>();
+  }
+
+  void runOnOperation() override {
+    SmallVector<SmallVector<ScheduledOp, 1>, 0> kernels;
+    WalkResult result =
+        getOperation().walk([&](linalg::LinalgOp op) -> WalkResult {
+          if (!op->hasAttr(Schedule::kAttrName))
+            return success();
+          FailureOr<Schedule> schedule = Schedule::read(op);
+          if (failed(schedule))
+            return failure();
+          if (!schedule->fused || kernels.empty() ||
+              kernels.back().back().op != op->getPrevNode())
+            kernels.emplace_back();
+          kernels.back().push_back({op, *schedule});
+          return success();
+        });
+    if (result.wasInterrupted() ||
+        llvm::any_of(kernels, [](ArrayRef<ScheduledOp> kernel) {
+          return failed(verifyKernel(kernel));
+        }))
+      return signalPassFailure();
+
+    KernelModule module(getOperation());
+    for (ArrayRef<ScheduledOp> kernel : kernels)
+      emitKernel(module, kernel);
+  }
+};
+
+} // namespace
+
+std::unique_ptr<Pass> cpu::createEmitKernelsPass() {
+  return std::make_unique<EmitKernelsPass>();
+}

@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// What this machine's processor offers.
+
+#include "Codegen/CPU/Host.h"
+
+#include "mlir/IR/Diagnostics.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/TargetParser/Host.h"
+#include "llvm/TargetParser/Triple.h"
+
+#include <unistd.h>
+
+using namespace mlir;
+using namespace mlir::named;
+
+constexpr int64_t kKiB = 1024;
+
+static bool isX86() {
+  return llvm::Triple(llvm::sys::getProcessTriple()).isX86();
+}
+
+/// The C library does not know the caches of every processor.
+static int64_t getCacheBytes(int name, int64_t typical) {
+  int64_t bytes = sysconf(name);
+  return bytes > 0 ? bytes : typical;
+}
+
+static CPUTarget getHostTarget() {
+  llvm::StringMap<bool> features = llvm::sys::getHostCPUFeatures();
+  CPUTarget host;
+  host.vectorBits = 128;
+  host.vectorRegisters = isX86() ? 16 : 32;
+  if (features.lookup("avx512f")) {
+    host.vectorBits = 512;
+    host.vectorRegisters = 32;
+  } else if (features.lookup("avx")) {
+    host.vectorBits = 256;
+  }
+  host.l1Bytes = getCacheBytes(_SC_LEVEL1_DCACHE_SIZE, 32 * kKiB);
+  host.l2Bytes = getCacheBytes(_SC_LEVEL2_CACHE_SIZE, 512 * kKiB);
+  return host;
+}
+
+FailureOr<CPUTarget> cpu::completeTarget(CPUTarget target, Location loc) {
+  CPUTarget host = getHostTarget();
+  auto complete = [&](int64_t CPUTarget::*field, StringRef name, int64_t low,
+                      int64_t high) -> LogicalResult {
+    int64_t &value = target.*field;
+    if (value == 0)
+      value = std::clamp(host.*field, low, high);
+    if (value < low || value > high)
+      return emitError(loc) << name << " must be from " << low << " to " << high
+                            << ", but is " << value;
+    return success();
+  };
+  constexpr int64_t kGiB = kKiB * kKiB * kKiB;
+  if (failed(complete(&CPUTarget::vectorBits, "vector-bits", 64, 2048)) ||
+      failed(
+          complete(&CPUTarget::vectorRegisters, "vector-registers", 8, 64)) ||
+      failed(complete(&CPUTarget::l1Bytes, "l1-bytes", 4 * kKiB, kGiB)) ||
+      failed(complete(&CPUTarget::l2Bytes, "l2-bytes", 4 * kKiB, kGiB)))
+    return failure();
+  if (!llvm::isPowerOf2_64(target.vectorBits))
+    return emitError(loc) << "vector-bits must be a power of two, but is "
+                          << target.vectorBits;
+  return target;
+}
+
+bool cpu::hostHasFMA() {
+  return !isX86() || llvm::sys::getHostCPUFeatures().lookup("fma");
+}

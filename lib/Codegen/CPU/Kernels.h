@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The kernels. Each emits, before its ops, code that does what they do, and
+// makes no choice that the schedule has not made.
+
+#ifndef NAMED_LIB_CODEGEN_CPU_KERNELS_H
+#define NAMED_LIB_CODEGEN_CPU_KERNELS_H
+
+#include "Codegen/CPU/Nest.h"
+#include "Codegen/Common/RuntimeCalls.h"
+
+#include "mlir/IR/SymbolTable.h"
+
+namespace mlir::named::cpu {
+
+/// The module that kernels are added to.
+struct KernelModule {
+  explicit KernelModule(ModuleOp module) : symbols(module), runtime(module) {}
+
+  SymbolTable symbols;
+  RuntimeCalls runtime;
+};
+
+/// Deals the tasks of one kernel out to threads. Which thread runs a task must
+/// not change its results.
+class Launch {
+public:
+  /// Works out how many threads `nests` are worth.
+  Launch(KernelBuilder &b, KernelModule &module, ArrayRef<Nest> nests,
+         Index tasks);
+
+  /// At least 1, and at most the number of tasks otherwise.
+  Index getNumWorkers() const { return workers; }
+
+  /// Builds a function from `body`, which gets a worker's number and its tasks,
+  /// and calls it for each worker: directly if there is just one.
+  void run(StringRef kind, function_ref<void(Index, Span)> body);
+
+private:
+  KernelBuilder &b;
+  KernelModule &module;
+  Index tasks;
+  Index workers;
+};
+
+/// Runs the part `box` of a nest that is not a product, on the current thread.
+void emitBox(KernelBuilder &b, const Nest &nest, const Box &box);
+
+/// One pointwise op or reduction.
+void emitVectorKernel(KernelBuilder &b, KernelModule &module, const Nest &nest);
+
+/// Several ops, all run at one point of their shared loops before the next.
+/// Buffers that no other op uses shrink to one such row for each thread.
+void emitRowKernel(KernelBuilder &b, KernelModule &module,
+                   MutableArrayRef<Nest> nests);
+
+/// A product, with the fill before it and the pointwise ops after it, if any.
+void emitProductKernel(KernelBuilder &b, KernelModule &module,
+                       ArrayRef<Nest> nests);
+
+/// A matrix in a flat buffer.
+struct Matrix {
+  /// The first row.
+  Strip row;
+  Index rowStride;
+  Index rows;
+  Index columns;
+};
+
+/// Reads `source` and calls `write(row, column, vector)` on pieces of its rows,
+/// which are padded with unspecified values to a multiple of `width`. A piece
+/// has `lanes` or `width` elements and starts at a multiple of that. A matrix
+/// stored by columns is transposed in registers.
+void emitCopy(KernelBuilder &b, const Matrix &source, int64_t lanes,
+              int64_t width, function_ref<void(Index, Index, Value)> write);
+
+} // namespace mlir::named::cpu
+
+#endif // NAMED_LIB_CODEGEN_CPU_KERNELS_H

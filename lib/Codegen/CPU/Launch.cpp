@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Outlines a kernel and runs it on as many threads as it is worth.
+
+#include "Codegen/CPU/Kernels.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Matchers.h"
+
+using namespace mlir;
+using namespace mlir::named::cpu;
+
+static Index getMaxThreads(KernelBuilder &b, KernelModule &module) {
+  Value count = module.runtime.call(b, b.getLoc(), named::kNumThreads, {},
+                                    b.getI32Type());
+  return b.index(arith::IndexCastOp::create(b, b.getIndexType(), count));
+}
+
+Launch::Launch(KernelBuilder &b, KernelModule &module, ArrayRef<Nest> nests,
+               Index tasks)
+    : b(b), module(module), tasks(tasks), workers(b.index(1)) {
+  Index worth = b.index(0);
+  for (const Nest &nest : nests)
+    if (nest.schedule.grain != 0)
+      worth = worth + b.product(nest.sizes) / b.index(nest.schedule.grain);
+  if (worth.is(0) || tasks.is(1))
+    return;
+  worth = worth.min(tasks);
+  workers =
+      b.index(b.branch(
+                   b.index(1).isBelow(worth),
+                   [&] { return Values{worth.min(getMaxThreads(b, module))}; },
+                   [&] { return Values{b.index(1)}; })
+                  .front());
+}
+
+/// Turns the values of its caller that `kernel` uses into arguments, and
+/// returns them. Constants are copied instead.
+static Values isolate(func::FuncOp kernel) {
+  Values captures;
+  IRMapping inside;
+  auto builder = OpBuilder::atBlockBegin(&kernel.front());
+  kernel.walk([&](Operation *op) {
+    for (OpOperand &operand : op->getOpOperands()) {
+      Value value = operand.get();
+      if (kernel.getBody().isAncestor(value.getParentRegion()))
+        continue;
+      if (!inside.contains(value) && matchPattern(value, m_Constant()))
+        builder.clone(*value.getDefiningOp(), inside);
+      if (!inside.contains(value)) {
+        captures.push_back(value);
+        inside.map(value,
+                   kernel.front().addArgument(value.getType(), value.getLoc()));
+      }
+      operand.set(inside.lookup(value));
+    }
+  });
+  kernel.setType(
+      builder.getFunctionType(kernel.front().getArgumentTypes(), {}));
+  return captures;
+}
+
+void Launch::run(StringRef kind, function_ref<void(Index, Span)> body) {
+  auto kernel = func::FuncOp::create(b.getLoc(), (kind + "_kernel").str(),
+                                     b.getFunctionType(b.getIndexType(), {}));
+  kernel.setPrivate();
+  module.symbols.insert(kernel);
+  // Inlining would double the code, and add up the frames of all kernels.
+  kernel.setNoInline(true);
+  kernel->setDiscardableAttr("passthrough", b.getStrArrayAttr({"noinline"}));
+  {
+    OpBuilder::InsertionGuard guard(b);
+    b.setInsertionPointToStart(kernel.addEntryBlock());
+    Index worker = workers.is(1) ? b.index(0) : b.index(kernel.getArgument(0));
+    Index begin = worker * tasks / workers;
+    Index end = (worker + b.index(1)) * tasks / workers;
+    body(worker, {begin, end - begin});
+    func::ReturnOp::create(b);
+  }
+  Values captures = isolate(kernel);
+
+  auto call = [&](Value worker) {
+    Values arguments = {worker};
+    llvm::append_range(arguments, captures);
+    func::CallOp::create(b, kernel, arguments);
+    return Values();
+  };
+  b.branch(
+      workers.equals(b.index(1)), [&] { return call(b.index(0)); },
+      [&] {
+        Value first = b.index(0), step = b.index(1);
+        scf::ParallelOp::create(
+            b, first, Value(workers), step,
+            [&](OpBuilder &, Location, ValueRange worker) { call(worker[0]); });
+        return Values();
+      });
+}

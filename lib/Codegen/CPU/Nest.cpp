@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// A scheduled op as a loop nest over flat buffers, and its body on vectors.
+
+#include "Codegen/CPU/Nest.h"
+
+#include "Codegen/CPU/OpAnalysis.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace mlir::named;
+using namespace mlir::named::cpu;
+
+//===----------------------------------------------------------------------===//
+// Sizes and views
+//===----------------------------------------------------------------------===//
+
+Strip View::at(ArrayRef<Index> point, unsigned loop) const {
+  Index position = offset;
+  for (auto [index, stride] : llvm::zip_equal(point, strides))
+    position = position + index * stride;
+  return {buffer, type, position, strides[loop]};
+}
+
+static Index getDimSize(KernelBuilder &b, Value buffer, unsigned dim) {
+  return b.index(b.createOrFold<memref::DimOp>(buffer, Value(b.index(dim))));
+}
+
+static Layout getLayout(KernelBuilder &b, Value buffer) {
+  auto type = dyn_cast<MemRefType>(buffer.getType());
+  if (!type)
+    return {buffer, buffer.getType(), b.index(0), {}};
+
+  auto metadata = memref::ExtractStridedMetadataOp::create(b, buffer);
+  auto known = [&](int64_t constant, Value value) {
+    return ShapedType::isStatic(constant) ? b.index(constant) : b.index(value);
+  };
+  auto [strides, offset] = type.getStridesAndOffset();
+  Layout layout{
+      {}, type.getElementType(), known(offset, metadata.getOffset()), {}};
+  Index extent = layout.offset;
+  for (auto [dim, stride] : llvm::enumerate(strides)) {
+    layout.strides.push_back(known(stride, metadata.getStrides()[dim]));
+    extent = extent +
+             (getDimSize(b, buffer, dim) - b.index(1)) * layout.strides.back();
+  }
+  auto flatType = MemRefType::get(ShapedType::kDynamic, layout.type);
+  OpFoldResult size = Value(extent + b.index(1));
+  layout.buffer = memref::ReinterpretCastOp::create(
+      b, flatType, metadata.getBaseBuffer(), b.getIndexAttr(0), size,
+      OpFoldResult(b.getIndexAttr(1)));
+  // No memref op views i1 as bytes. Both types lower to the same descriptor,
+  // so the cast then disappears.
+  Type storage = b.getStorageType(layout.type);
+  if (storage != layout.type)
+    layout.buffer = UnrealizedConversionCastOp::create(
+                        b, Type(flatType.clone(storage)), layout.buffer)
+                        .getResult(0);
+  return layout;
+}
+
+/// Prefers an operand that has the size in its type.
+static Index getLoopSize(KernelBuilder &b, linalg::LinalgOp op, unsigned loop) {
+  SmallVector<std::pair<Value, unsigned>> dims;
+  AffineExpr expr = b.getAffineDimExpr(loop);
+  for (OpOperand &operand : op->getOpOperands())
+    if (std::optional<unsigned> dim =
+            op.getMatchingIndexingMap(&operand).getResultPosition(expr))
+      dims.emplace_back(operand.get(), *dim);
+  for (auto [buffer, dim] : dims)
+    if (!cast<MemRefType>(buffer.getType()).isDynamicDim(dim))
+      return getDimSize(b, buffer, dim);
+  return getDimSize(b, dims.front().first, dims.front().second);
+}
+
+Nest::Nest(KernelBuilder &b, const ScheduledOp &scheduled)
+    : ScheduledOp(scheduled) {
+  for (const LoopRun &run : schedule.loops)
+    sizes.push_back(b.product(llvm::map_to_vector(
+        run, [&](unsigned loop) { return getLoopSize(b, op, loop); })));
+  if (sizes.empty())
+    sizes.push_back(b.index(1));
+  for (OpOperand &operand : op->getOpOperands())
+    views.push_back(getView(b, operand, getLayout(b, operand.get())));
+}
+
+View Nest::getView(KernelBuilder &b, OpOperand &operand,
+                   const Layout &layout) const {
+  auto distance = [&](ArrayRef<int64_t> steps) {
+    Index total = b.index(0);
+    for (auto [step, stride] : llvm::zip_equal(steps, layout.strides))
+      total = total + stride * b.index(step);
+    return total;
+  };
+  linalg::LinalgOp linalgOp = op;
+  AffineMap map = linalgOp.getMatchingIndexingMap(&operand);
+  SmallVector<int64_t> origin(map.getNumDims(), 0);
+  View view{layout.buffer, layout.type, layout.offset, {}};
+  if (map.getNumResults() != 0)
+    view.offset = view.offset + distance(map.compose(origin));
+  for (const LoopRun &run : schedule.loops)
+    view.strides.push_back(distance(getIndexSteps(op, operand, run.back())));
+  view.strides.resize(getDepth(), b.index(0));
+  return view;
+}
+
+void Nest::relocate(KernelBuilder &b, Value buffer, const Layout &layout) {
+  for (OpOperand &operand : op->getOpOperands())
+    if (operand.get() == buffer)
+      views[operand.getOperandNumber()] = getView(b, operand, layout);
+}
+
+bool Nest::reduces(unsigned loop) const {
+  return !schedule.loops.empty() &&
+         isReduction(op, schedule.loops[loop].front());
+}
+
+int64_t Nest::getTile(unsigned loop) const {
+  return schedule.tiles.empty() ? 1 : schedule.tiles[loop];
+}
+
+Box Nest::getWholeBox(KernelBuilder &b) const {
+  return llvm::map_to_vector(sizes, [&](Index size) { return b.span(size); });
+}
+
+ArrayRef<View> Nest::getResults() const {
+  linalg::LinalgOp linalgOp = op;
+  return ArrayRef(views).take_back(linalgOp.getNumDpsInits());
+}
+
+//===----------------------------------------------------------------------===//
+// The body
+//===----------------------------------------------------------------------===//
+
+static Operation *cloneOnVectors(KernelBuilder &b, Operation *op,
+                                 ValueRange operands) {
+  auto shape = cast<VectorType>(operands.front().getType());
+  Operation *clone = b.clone(*op);
+  clone->setOperands(operands);
+  for (Value result : clone->getResults())
+    result.setType(shape.clone(result.getType()));
+  return clone;
+}
+
+Value cpu::applyToVectors(KernelBuilder &b, Operation *op,
+                          ValueRange operands) {
+  return cloneOnVectors(b, op, operands)->getResult(0);
+}
+
+Value cpu::multiplyAdd(KernelBuilder &b, Value lhs, Value rhs, Value total) {
+  if (isa<FloatType>(getElementTypeOrSelf(total)))
+    return vector::FMAOp::create(b, lhs, rhs, total);
+  return arith::AddIOp::create(b, total, arith::MulIOp::create(b, lhs, rhs));
+}
+
+Value Nest::emitIndex(KernelBuilder &b, unsigned opLoop, ArrayRef<Index> point,
+                      int64_t lanes) const {
+  unsigned loop =
+      llvm::find(schedule.loops, LoopRun{opLoop}) - schedule.loops.begin();
+  Value first = b.splat(Value(point[loop]), lanes);
+  if (loop + 1 != getDepth())
+    return first;
+  return arith::AddIOp::create(b, first,
+                               vector::StepOp::create(b, first.getType()));
+}
+
+/// The multiplication that `op` adds to a sum. Only there are two roundings
+/// replaced by one; pointwise arithmetic rounds as it is written.
+static arith::MulFOp getSummedProduct(linalg::LinalgOp linalgOp,
+                                      Operation &op) {
+  if (!isa<arith::AddFOp>(op) || linalgOp.getNumReductionLoops() == 0 ||
+      &op != matchCombiner(linalgOp))
+    return {};
+  for (Value operand : op.getOperands())
+    if (auto mul = operand.getDefiningOp<arith::MulFOp>())
+      if (mul->getBlock() == op.getBlock())
+        return mul;
+  return {};
+}
+
+static bool dividesIntegers(Operation &op) {
+  return isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp,
+             arith::CeilDivSIOp, arith::CeilDivUIOp, arith::FloorDivSIOp>(op);
+}
+
+Values Nest::emitBody(KernelBuilder &b, ArrayRef<Index> point, Lanes lanes,
+                      ValueRange totals) const {
+  linalg::LinalgOp linalgOp = op;
+  Block *body = linalgOp.getBlock();
+  IRMapping vectors;
+  for (auto [argument, total] :
+       llvm::zip_equal(linalgOp.getRegionOutputArgs(), totals))
+    vectors.map(argument, total);
+
+  // Inputs are loaded at their first use, which keeps few registers live.
+  auto get = [&](Value scalar) {
+    if (Value vector = vectors.lookupOrNull(scalar))
+      return vector;
+    Value vector;
+    auto argument = dyn_cast<BlockArgument>(scalar);
+    if (argument && argument.getOwner() == body) {
+      const View &view = views[argument.getArgNumber()];
+      vector = isa<MemRefType>(view.buffer.getType())
+                   ? b.load(view.at(point, getDepth() - 1), lanes)
+                   : b.splat(view.buffer, lanes.count);
+    } else {
+      vector = b.splat(scalar, lanes.count);
+    }
+    vectors.map(scalar, vector);
+    return vector;
+  };
+
+  for (Operation &scalarOp : body->without_terminator()) {
+    if (auto constant = dyn_cast<arith::ConstantOp>(scalarOp)) {
+      vectors.map(constant.getResult(),
+                  b.splat(constant.getValue(), lanes.count));
+    } else if (auto index = dyn_cast<linalg::IndexOp>(scalarOp)) {
+      vectors.map(index.getResult(),
+                  emitIndex(b, index.getDim(), point, lanes.count));
+    } else if (arith::MulFOp mul = getSummedProduct(linalgOp, scalarOp)) {
+      Value lhs = get(mul.getLhs());
+      vectors.map(scalarOp.getResult(0),
+                  multiplyAdd(b, lhs, get(mul.getRhs()), totals.front()));
+    } else {
+      Values operands = llvm::map_to_vector(scalarOp.getOperands(), get);
+      // An inactive lane must not trap.
+      if (lanes.mask && dividesIntegers(scalarOp))
+        operands[1] = arith::SelectOp::create(
+            b, lanes.mask, operands[1],
+            b.splat(b.getOneAttr(scalarOp.getOperand(1).getType()),
+                    lanes.count));
+      vectors.map(scalarOp.getResults(),
+                  cloneOnVectors(b, &scalarOp, operands)->getResults());
+    }
+  }
+  return llvm::map_to_vector(body->getTerminator()->getOperands(), get);
+}

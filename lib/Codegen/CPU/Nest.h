@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// A scheduled op as a loop nest over flat buffers, and its body on vectors.
+
+#ifndef NAMED_LIB_CODEGEN_CPU_NEST_H
+#define NAMED_LIB_CODEGEN_CPU_NEST_H
+
+#include "Codegen/CPU/KernelBuilder.h"
+#include "Codegen/CPU/Schedule.h"
+
+namespace mlir::named::cpu {
+
+/// An index for each loop of a nest.
+using Point = SmallVector<Index>;
+/// A span for each loop of a nest.
+using Box = SmallVector<Span>;
+
+/// Where an operand's element is at each point of a nest.
+struct View {
+  /// A flat buffer, or the operand itself if that is a scalar.
+  Value buffer;
+  Type type;
+  Index offset;
+  SmallVector<Index> strides;
+
+  /// The elements from `point` on, along `loop`.
+  Strip at(ArrayRef<Index> point, unsigned loop) const;
+};
+
+/// A buffer as a flat one, an offset and a stride for each dim.
+using Layout = View;
+
+/// Loops are numbered as in `Schedule::loops`. An op without loops gets one of
+/// size 1, so that there always is a vector loop.
+class Nest : public ScheduledOp {
+public:
+  /// Builds the sizes and views at the insertion point.
+  Nest(KernelBuilder &b, const ScheduledOp &scheduled);
+
+  /// Makes every operand that is `buffer` use `layout` instead.
+  void relocate(KernelBuilder &b, Value buffer, const Layout &layout);
+
+  unsigned getDepth() const { return sizes.size(); }
+  bool reduces(unsigned loop) const;
+  int64_t getTile(unsigned loop) const;
+  Box getWholeBox(KernelBuilder &b) const;
+  ArrayRef<View> getResults() const;
+
+  /// The body's results for `lanes` steps of the last loop from `point` on.
+  /// `totals` stand for the results so far; an unused one may be null.
+  Values emitBody(KernelBuilder &b, ArrayRef<Index> point, Lanes lanes,
+                  ValueRange totals) const;
+
+  SmallVector<Index> sizes;
+  /// One for each operand.
+  SmallVector<View> views;
+
+private:
+  View getView(KernelBuilder &b, OpOperand &operand,
+               const Layout &layout) const;
+  Value emitIndex(KernelBuilder &b, unsigned opLoop, ArrayRef<Index> point,
+                  int64_t lanes) const;
+};
+
+/// Applies the scalar op `op` to vectors of equal length.
+Value applyToVectors(KernelBuilder &b, Operation *op, ValueRange operands);
+
+/// `total + lhs * rhs`, with one rounding where the target can.
+Value multiplyAdd(KernelBuilder &b, Value lhs, Value rhs, Value total);
+
+} // namespace mlir::named::cpu
+
+#endif // NAMED_LIB_CODEGEN_CPU_NEST_H

@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The CPU's own passes, which run on buffers and in this order.
+
+#ifndef NAMED_LIB_CODEGEN_CPU_PASSES_H
+#define NAMED_LIB_CODEGEN_CPU_PASSES_H
+
+#include "Codegen/Common/Passes.h"
+
+#include "named/Codegen/CPU/Target.h"
+
+namespace mlir::named::cpu {
+
+/// Gives a `Schedule` to each linalg op that a kernel can run, and moves the
+/// ops of one kernel next to each other. With `remarks`, says why each of the
+/// others is left to plain loops.
+std::unique_ptr<Pass> createSelectSchedulesPass(const CPUTarget &target,
+                                                bool remarks);
+
+/// Replaces scheduled ops by calls of vector kernels, which may be threaded.
+/// Fails on a schedule that is not valid.
+std::unique_ptr<Pass> createEmitKernelsPass();
+
+/// Replaces the math ops on vectors that `isApproximated` names by arithmetic.
+std::unique_ptr<Pass> createApproximateMathPass();
+
+} // namespace mlir::named::cpu
+
+#endif // NAMED_LIB_CODEGEN_CPU_PASSES_H

@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Runs several ops row by row, so that each row stays in the cache.
+
+#include "Codegen/CPU/Kernels.h"
+#include "Codegen/CPU/OpAnalysis.h"
+
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace mlir;
+using namespace mlir::named;
+using namespace mlir::named::cpu;
+
+/// A larger row, or one of unknown size, comes from the heap.
+constexpr int64_t kMaxStackRowBytes = kMaxStackBytes / 16;
+/// Keeps the rows of different threads out of each other's cache lines.
+constexpr int64_t kRowAlignmentBytes = 128;
+
+namespace {
+/// A buffer of which each thread needs only the current row.
+struct Scratch {
+  Value original;
+  /// With the strides of one row, which are 0 in the shared dims.
+  Layout layout;
+  Index rowSize;
+};
+} // namespace
+
+/// Whether `buffer` holds nothing before `nests` run, and is not read after.
+static bool isTemporary(Value buffer, ArrayRef<Nest> nests) {
+  auto alloc = buffer.getDefiningOp<memref::AllocOp>();
+  return alloc && alloc.getType().getLayout().isIdentity() &&
+         alloc->getBlock() == nests.front().op->getBlock() &&
+         llvm::all_of(buffer.getUsers(), [&](Operation *user) {
+           return isa<memref::DeallocOp>(user) ||
+                  llvm::any_of(
+                      nests, [&](const Nest &nest) { return nest.op == user; });
+         });
+}
+
+static SmallVector<OpOperand *> findTemporaries(ArrayRef<Nest> nests) {
+  SmallVector<OpOperand *> temporaries;
+  for (const Nest &nest : nests) {
+    linalg::LinalgOp op = nest.op;
+    for (OpOperand &result : op.getDpsInitsMutable())
+      if (isTemporary(result.get(), nests) &&
+          llvm::none_of(temporaries, [&](OpOperand *known) {
+            return known->get() == result.get();
+          }))
+        temporaries.push_back(&result);
+  }
+  return temporaries;
+}
+
+static Scratch planScratch(KernelBuilder &b, const Nest &writer,
+                           OpOperand &result) {
+  auto alloc = result.get().getDefiningOp<memref::AllocOp>();
+  MemRefType type = alloc.getType();
+  SmallVector<bool> isShared(type.getRank(), false);
+  for (const LoopRun &run :
+       ArrayRef(writer.schedule.loops).take_front(writer.schedule.shared))
+    for (unsigned loop : run)
+      if (std::optional<unsigned> dim = getSoleDim(writer.op, result, loop))
+        isShared[*dim] = true;
+
+  Index zero = b.index(0);
+  Scratch scratch{alloc,
+                  {{},
+                   type.getElementType(),
+                   zero,
+                   SmallVector<Index>(type.getRank(), zero)},
+                  b.index(1)};
+  for (int64_t dim : llvm::reverse(llvm::seq(type.getRank()))) {
+    if (isShared[dim])
+      continue;
+    scratch.layout.strides[dim] = scratch.rowSize;
+    scratch.rowSize =
+        scratch.rowSize *
+        b.index(b.createOrFold<memref::DimOp>(alloc, Value(b.index(dim))));
+  }
+  return scratch;
+}
+
+void cpu::emitRowKernel(KernelBuilder &b, KernelModule &module,
+                        MutableArrayRef<Nest> nests) {
+  ArrayRef<Index> shared =
+      ArrayRef(nests.front().sizes).take_front(nests.front().schedule.shared);
+  Index rows = b.product(shared);
+  Launch launch(b, module, nests, rows);
+
+  SmallVector<Scratch> scratches;
+  for (OpOperand *result : findTemporaries(nests)) {
+    const Nest &writer = *llvm::find_if(
+        nests, [&](const Nest &nest) { return nest.op == result->getOwner(); });
+    Scratch &scratch = scratches.emplace_back(planScratch(b, writer, *result));
+    int64_t bytes = getElementBytes(scratch.layout.type);
+    std::optional<int64_t> size = scratch.rowSize.getConstant();
+    if (size && *size <= kMaxStackRowBytes / bytes)
+      continue;
+    Index alignment = b.index(kRowAlignmentBytes / bytes);
+    scratch.rowSize = scratch.rowSize.ceilDiv(alignment) * alignment;
+    scratch.layout.buffer = memref::AllocOp::create(
+        b,
+        MemRefType::get(ShapedType::kDynamic,
+                        b.getStorageType(scratch.layout.type)),
+        Value(scratch.rowSize * launch.getNumWorkers().min(rows)),
+        b.getI64IntegerAttr(kRowAlignmentBytes));
+  }
+
+  launch.run("row", [&](Index worker, Span tasks) {
+    for (const Scratch &scratch : scratches) {
+      Layout layout = scratch.layout;
+      if (layout.buffer)
+        layout.offset = worker * scratch.rowSize;
+      else
+        layout.buffer = b.allocateOnStack(
+            layout.type, scratch.rowSize.getConstant().value_or(0));
+      for (Nest &nest : nests)
+        nest.relocate(b, scratch.original, layout);
+    }
+    b.forEach(tasks, 1, [&](Index task) {
+      Point row = b.delinearize(task, shared);
+      for (const Nest &nest : nests) {
+        Box box = nest.getWholeBox(b);
+        for (auto [loop, index] : llvm::enumerate(row))
+          box[loop] = {index, b.index(1)};
+        emitBox(b, nest, box);
+      }
+    });
+  });
+
+  for (const Scratch &scratch : scratches)
+    if (scratch.layout.buffer)
+      memref::DeallocOp::create(b, scratch.layout.buffer);
+}

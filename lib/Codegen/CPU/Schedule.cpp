@@ -1,0 +1,254 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Writes, reads and verifies schedule attributes.
+
+#include "Codegen/CPU/Schedule.h"
+
+#include "Codegen/CPU/OpAnalysis.h"
+
+#include "mlir/IR/Builders.h"
+
+using namespace mlir;
+using namespace mlir::named;
+using namespace mlir::named::cpu;
+using linalg::LinalgOp;
+
+/// Limits that keep a written schedule from overflowing sizes or the stack.
+constexpr int64_t kMaxLanes = 64;
+constexpr int64_t kMaxUnroll = 8;
+constexpr int64_t kMaxRegisterRows = 32;
+constexpr int64_t kMaxSplits = 1024;
+
+/// Calls `visit(name, field)` on each field. A field at its default is left out
+/// of the attribute.
+template <typename S, typename Visit>
+static void visitFields(S &schedule, Visit visit) {
+  visit("loops", schedule.loops);
+  visit("tiles", schedule.tiles);
+  visit("lanes", schedule.lanes);
+  visit("unroll", schedule.unroll);
+  visit("grain", schedule.grain);
+  visit("product", schedule.product);
+  visit("staged", schedule.staged);
+  visit("splits", schedule.splits);
+  visit("shared", schedule.shared);
+  visit("fused", schedule.fused);
+}
+
+template <typename T>
+static Attribute encode(Builder &builder, const T &field) {
+  if constexpr (std::is_same_v<T, bool>) {
+    return builder.getBoolAttr(field);
+  } else if constexpr (std::is_integral_v<T>) {
+    return builder.getI64IntegerAttr(field);
+  } else {
+    return builder.getArrayAttr(llvm::map_to_vector(
+        field, [&](const auto &element) { return encode(builder, element); }));
+  }
+}
+
+template <typename T>
+static bool decode(Attribute attr, T &field) {
+  if constexpr (std::is_integral_v<T>) {
+    auto integer = dyn_cast<IntegerAttr>(attr);
+    if (!integer ||
+        integer.getValue().ugt(uint64_t{std::numeric_limits<T>::max()}))
+      return false;
+    field = static_cast<T>(integer.getValue().getZExtValue());
+    return true;
+  } else {
+    auto array = dyn_cast<ArrayAttr>(attr);
+    return array && llvm::all_of(array, [&](Attribute element) {
+             return decode(element, field.emplace_back());
+           });
+  }
+}
+
+static NamedAttrList encodeFields(Builder &builder, const Schedule &schedule) {
+  NamedAttrList fields;
+  visitFields(schedule, [&](StringRef name, const auto &field) {
+    fields.append(name, encode(builder, field));
+  });
+  return fields;
+}
+
+void Schedule::attachTo(LinalgOp op) const {
+  Builder builder(op.getContext());
+  NamedAttrList fields = encodeFields(builder, *this);
+  for (NamedAttribute byDefault : encodeFields(builder, Schedule()))
+    if (fields.get(byDefault.getName()) == byDefault.getValue())
+      fields.erase(byDefault.getName());
+  op->setDiscardableAttr(kAttrName, fields.getDictionary(op.getContext()));
+}
+
+unsigned ScheduledOp::getNumLeadingParallel() const {
+  return llvm::find_if(
+             schedule.loops,
+             [&](const LoopRun &run) { return isReduction(op, run.front()); }) -
+         schedule.loops.begin();
+}
+
+static InFlightDiagnostic reject(LinalgOp op) {
+  return op->emitOpError("has an invalid schedule: ");
+}
+
+static bool fitsOnStack(int64_t rows, int64_t columns, Value buffer) {
+  return rows * columns * getElementBytes(buffer.getType()) <= kMaxStackBytes;
+}
+
+static LogicalResult verifyLoops(LinalgOp op, const Schedule &schedule) {
+  SmallVector<unsigned> order;
+  for (const LoopRun &run : schedule.loops)
+    llvm::append_range(order, run);
+  SmallVector<unsigned> sorted = order;
+  llvm::sort(sorted);
+  if (llvm::is_contained(schedule.loops, LoopRun()) ||
+      !llvm::equal(llvm::seq(op.getNumLoops()), sorted))
+    return reject(op) << "'loops' must list each loop once";
+  for (const LoopRun &run : schedule.loops)
+    for (auto [outer, inner] : llvm::zip(run, llvm::drop_begin(run)))
+      if (!canCollapse(op, outer, inner))
+        return reject(op) << "loops " << outer << " and " << inner
+                          << " cannot be walked as one";
+
+  unsigned parallel = ScheduledOp{op, schedule}.getNumLeadingParallel();
+  auto reduces = [&](unsigned loop) { return isReduction(op, loop); };
+  bool reducesLanes = !order.empty() && reduces(order.back());
+  if (!matchCombiner(op) &&
+      (reducesLanes ||
+       !llvm::is_sorted(llvm::filter_to_vector(order, reduces))))
+    return reject(op) << "this reduction cannot be reordered";
+  for (size_t i = parallel; i + 1 < schedule.loops.size(); ++i)
+    if (!reduces(schedule.loops[i].front()))
+      return reject(op) << "only the vector loop may follow a reduction loop";
+  if (schedule.shared > parallel)
+    return reject(op) << "only parallel loops can be shared";
+  if (schedule.splits > 1 && (parallel != 0 || !reducesLanes))
+    return reject(op) << "only a full reduction can be split";
+  return success();
+}
+
+static LogicalResult verifyProduct(LinalgOp op, const Schedule &schedule) {
+  unsigned parallel = ScheduledOp{op, schedule}.getNumLeadingParallel();
+  if (!isMultiplyAdd(op) || parallel < 2 ||
+      !isReduction(op, schedule.loops.back().front()))
+    return reject(op) << "a product needs a multiply-add body and loops that "
+                         "end in m, n and reductions";
+  unsigned m = schedule.loops[parallel - 2].back();
+  unsigned n = schedule.loops[parallel - 1].back();
+  unsigned left = getStride(op, op->getOpOperand(0), n) == 0 ? 0 : 1;
+  if (getStride(op, op->getOpOperand(left), n) != 0 ||
+      getStride(op, op->getOpOperand(1 - left), m) != 0)
+    return reject(op) << "one factor must not depend on m, the other not on n";
+  int64_t rows = schedule.tiles[parallel - 2];
+  int64_t columns = schedule.tiles[parallel - 1];
+  if (rows > kMaxRegisterRows || columns % schedule.getWidth() != 0 ||
+      !fitsOnStack(schedule.tiles.back(), std::max(rows, columns),
+                   op.getDpsInits().front()))
+    return reject(op) << "the tiles must be whole vectors that fit the stack";
+  if (!schedule.staged.empty() &&
+      !llvm::equal(schedule.staged, ArrayRef<int64_t>(left)))
+    return reject(op) << "only the factor that depends on m can be staged";
+  return success();
+}
+
+static LogicalResult verifyVectorKernel(LinalgOp op, const Schedule &schedule) {
+  if (op.getNumReductionLoops() != 0 &&
+      !isReduction(op, schedule.loops.back().front()) &&
+      !fitsOnStack(1, schedule.tiles.back(), op.getDpsInits().front()))
+    return reject(op) << "a tile of the result must fit the stack";
+  for (int64_t input : schedule.staged) {
+    size_t depth = schedule.loops.size();
+    if (schedule.staged.size() > kMaxStaged || depth < 2 ||
+        schedule.shared != 0 || op.getNumReductionLoops() != 0 ||
+        input >= op.getNumDpsInputs() ||
+        !isa<MemRefType>(op->getOperand(input).getType()) ||
+        !llvm::all_of(
+            ArrayRef(schedule.tiles).drop_back(2),
+            [](int64_t tile) { return tile == 1; }) ||
+        schedule.tiles.back() % schedule.lanes != 0 ||
+        !fitsOnStack(schedule.tiles[depth - 2], schedule.tiles.back(),
+                     op->getOperand(input)))
+      return reject(op) << "operand " << input << " cannot be staged";
+  }
+  return success();
+}
+
+FailureOr<Schedule> Schedule::read(LinalgOp op) {
+  if (std::optional<StringRef> obstacle = findObstacle(op))
+    return reject(op) << *obstacle;
+  auto dictionary = op->getAttrOfType<DictionaryAttr>(kAttrName);
+  if (!dictionary)
+    return reject(op) << "expected a dictionary";
+  Schedule schedule;
+  for (NamedAttribute entry : dictionary) {
+    bool isValid = false;
+    visitFields(schedule, [&](StringRef name, auto &field) {
+      isValid |= entry.getName() == name && decode(entry.getValue(), field);
+    });
+    if (!isValid)
+      return reject(op) << "unknown or malformed field " << entry.getName();
+  }
+
+  if (schedule.tiles.size() != schedule.loops.size() ||
+      !llvm::all_of(schedule.tiles,
+                    [](int64_t tile) { return tile > 0 && tile <= kMaxTile; }))
+    return reject(op) << "each of 'loops' needs a tile from 1 to " << kMaxTile;
+  if (!llvm::isPowerOf2_64(schedule.lanes) || schedule.lanes > kMaxLanes ||
+      !llvm::isPowerOf2_64(schedule.unroll) || schedule.unroll > kMaxUnroll)
+    return reject(op) << "'lanes' and 'unroll' must be powers of two, up to "
+                      << kMaxLanes << " and " << kMaxUnroll;
+  if (schedule.splits < 1 || schedule.splits > kMaxSplits)
+    return reject(op) << "'splits' must be from 1 to " << kMaxSplits;
+  if (failed(verifyLoops(op, schedule)) ||
+      failed(schedule.product ? verifyProduct(op, schedule)
+                              : verifyVectorKernel(op, schedule)))
+    return failure();
+  return schedule;
+}
+
+LogicalResult cpu::verifyKernel(ArrayRef<ScheduledOp> ops) {
+  const ScheduledOp &first = ops.front();
+  if (first.schedule.fused)
+    return reject(first.op) << "there is no scheduled op just before it";
+  if (ops.size() == 1)
+    return success();
+
+  auto isProduct = [](const ScheduledOp &each) {
+    return each.schedule.product;
+  };
+  bool hasProduct = llvm::any_of(ops, isProduct);
+  SmallVector<SharedLoops> members;
+  for (const ScheduledOp &each : ops) {
+    LinalgOp op = each.op;
+    const Schedule &schedule = each.schedule;
+    if (schedule.shared == 0 || schedule.shared != first.schedule.shared)
+      return reject(op) << "fused ops must share equally many loops";
+    SharedLoops &member = members.emplace_back(SharedLoops{op, {}});
+    for (int64_t i = 0; i < schedule.shared; ++i) {
+      if (schedule.loops[i].size() != first.schedule.loops[i].size())
+        return reject(op) << "fused ops must collapse shared loops alike";
+      llvm::append_range(member.loops, schedule.loops[i]);
+    }
+    if (!hasProduct)
+      continue;
+    // Only a fill of the product's result may come before the product.
+    size_t position = &each - ops.begin();
+    bool isInPlace =
+        schedule.product
+            ? position == 0 || (position == 1 && !first.schedule.product)
+            : op.getNumReductionLoops() == 0;
+    if (!isInPlace || member.loops.size() != op.getNumParallelLoops())
+      return reject(op) << "a product takes one fill before it and pointwise "
+                           "ops after it, which share all its parallel loops";
+  }
+  if (hasProduct && !first.schedule.product) {
+    LinalgOp fill = first.op;
+    LinalgOp product = ops[1].op;
+    if (!isFillOf(fill, product))
+      return reject(fill) << "expected a fill of the product's result";
+  }
+  if (!canShareLoops(members))
+    return reject(first.op) << "the fused ops cannot share these loops";
+  return success();
+}

@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The record of how to run one linalg op: all that passes from the scheduler
+// to the kernel emitters.
+
+#ifndef NAMED_LIB_CODEGEN_CPU_SCHEDULE_H
+#define NAMED_LIB_CODEGEN_CPU_SCHEDULE_H
+
+#include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
+
+namespace mlir::named::cpu {
+
+/// Loops of an op that are walked as one, outermost first.
+using LoopRun = SmallVector<unsigned, 2>;
+
+/// Bounds what a kernel puts on its thread's stack in one buffer.
+constexpr int64_t kMaxStackBytes = int64_t{512} * 1024;
+constexpr size_t kMaxStaged = 4;
+constexpr int64_t kMaxTile = int64_t{1} << 24;
+
+struct Schedule {
+  static constexpr StringLiteral kAttrName = "named.cpu.schedule";
+
+  /// The loop nest, outermost first. The last loop is the vector loop, except
+  /// in a product, whose nest is `[others..., m, n, other reductions..., k]`.
+  SmallVector<LoopRun> loops;
+  /// A tile size for each of `loops`. Tiles of parallel loops are dealt out to
+  /// threads; a tile of a reduction loop is summed on its own first. A
+  /// product's tile of m is held in registers, and its tile of k x n is packed.
+  SmallVector<int64_t> tiles;
+  /// The lanes of one register, and the registers that one step fills.
+  int64_t lanes = 1;
+  int64_t unroll = 1;
+  /// The iterations that make one more thread worthwhile; 0 for no threads.
+  int64_t grain = 0;
+  /// Run by the packed micro-kernel.
+  bool product = false;
+  /// Inputs whose tile is copied to the stack, in the order it will be read.
+  SmallVector<int64_t> staged;
+  /// For a reduction with no parallel loop: the most parts to cut it into.
+  int64_t splits = 1;
+  /// How many leading `loops` are shared with the other ops of the kernel.
+  int64_t shared = 0;
+  /// Runs in the kernel of the op just before it.
+  bool fused = false;
+
+  int64_t getWidth() const { return lanes * unroll; }
+
+  void attachTo(linalg::LinalgOp op) const;
+
+  /// Reads the attribute of `op`. Reports an error if it is malformed or would
+  /// change what the op computes.
+  static FailureOr<Schedule> read(linalg::LinalgOp op);
+};
+
+struct ScheduledOp {
+  linalg::LinalgOp op;
+  Schedule schedule;
+
+  /// The number of `schedule.loops` before the first reduction.
+  unsigned getNumLeadingParallel() const;
+};
+
+/// Reports an error unless the adjacent `ops` can run as one kernel.
+LogicalResult verifyKernel(ArrayRef<ScheduledOp> ops);
+
+} // namespace mlir::named::cpu
+
+#endif // NAMED_LIB_CODEGEN_CPU_SCHEDULE_H

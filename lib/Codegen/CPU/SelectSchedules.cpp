@@ -1,0 +1,320 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Decides which ops share a kernel, and records each op's schedule.
+
+#include "Codegen/CPU/Host.h"
+#include "Codegen/CPU/OpAnalysis.h"
+#include "Codegen/CPU/Passes.h"
+#include "Codegen/CPU/Strategy.h"
+#include "Codegen/Common/RuntimeCalls.h"
+
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Interfaces/CallInterfaces.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
+
+using namespace mlir;
+using namespace mlir::named;
+using namespace mlir::named::cpu;
+using linalg::LinalgOp;
+
+/// Keeps the pairwise checks, and the code of one kernel, small.
+constexpr size_t kMaxFusedOps = 12;
+constexpr size_t kMaxEpilogueOps = 2;
+
+using Kernel = SmallVector<ScheduledOp, 1>;
+
+//===----------------------------------------------------------------------===//
+// Forming kernels
+//===----------------------------------------------------------------------===//
+
+/// Adds `op` at either end of `members`, if it can share their loops and
+/// `accept` agrees.
+static bool join(SmallVector<SharedLoops> &members, LinalgOp op, bool atFront,
+                 function_ref<bool(const SharedLoops &)> accept) {
+  if (members.size() == kMaxFusedOps)
+    return false;
+  for (const SharedLoops &member : members) {
+    std::optional<SharedLoops> match = matchLoops(op, member);
+    if (!match)
+      continue;
+    SmallVector<SharedLoops> grown = members;
+    grown.insert(atFront ? grown.begin() : grown.end(), *match);
+    if (!canShareLoops(grown) || !accept(*match))
+      return false;
+    members = std::move(grown);
+    return true;
+  }
+  return false;
+}
+
+static unsigned translate(unsigned loop, const SharedLoops &from,
+                          const SharedLoops &to) {
+  return to.loops[llvm::find(from.loops, loop) - from.loops.begin()];
+}
+
+/// Forms the kernel of the product `ops[anchor]`, and says where it starts.
+static std::pair<size_t, Kernel> formProduct(ArrayRef<LinalgOp> ops,
+                                             size_t anchor,
+                                             const ProductLoops &loops,
+                                             const CPUTarget &target) {
+  LinalgOp op = ops[anchor];
+  SharedLoops product{op, {}};
+  op.getParallelDims(product.loops);
+  SmallVector<SharedLoops> members = {product};
+  for (LinalgOp next : ops.drop_front(anchor + 1).take_front(kMaxEpilogueOps))
+    if (!join(members, next, /*atFront=*/false, [&](const SharedLoops &match) {
+          return next.getNumLoops() == match.loops.size() &&
+                 !isStridedAlong(next,
+                                 translate(loops.n.back(), product, match));
+        }))
+      break;
+  size_t first = anchor;
+  if (anchor > 0 && isFillOf(ops[anchor - 1], op) &&
+      join(members, ops[anchor - 1], /*atFront=*/true,
+           [&](const SharedLoops &match) {
+             return llvm::size(match.loops) == LinalgOp(match.op).getNumLoops();
+           }))
+    --first;
+
+  auto mayJoin = [&](unsigned outer, unsigned inner) {
+    return llvm::all_of(members, [&](const SharedLoops &member) {
+      return canCollapse(member.op, translate(outer, product, member),
+                         translate(inner, product, member));
+    });
+  };
+  ScheduledOp main{op, scheduleProduct(op, loops, mayJoin, target)};
+  unsigned shared = main.getNumLeadingParallel();
+  main.schedule.shared = members.size() > 1 ? shared : 0;
+  Kernel kernel;
+  for (const SharedLoops &member : members) {
+    if (member.op == op) {
+      kernel.push_back(main);
+      continue;
+    }
+    SmallVector<LoopRun> runs(ArrayRef(main.schedule.loops).take_front(shared));
+    for (LoopRun &run : runs)
+      for (unsigned &loop : run)
+        loop = translate(loop, product, member);
+    kernel.push_back(
+        {member.op, scheduleVectorKernel(member.op, runs, shared, target)});
+  }
+  return {first, kernel};
+}
+
+/// The loop nest of an op that runs one row at a time, unless that would stop
+/// it from reading and writing whole vectors.
+static std::optional<SmallVector<LoopRun>>
+getRowNest(const SharedLoops &member) {
+  std::optional<LoopOrder> order = chooseOrder(member.op, member.loops);
+  if (!order || matchProduct(member.op))
+    return std::nullopt;
+  ArrayRef<unsigned> own = ArrayRef(*order).drop_front(member.loops.size());
+  if (!own.empty() && isStridedAlong(member.op, own.back()))
+    return std::nullopt;
+  SmallVector<LoopRun> runs = llvm::map_to_vector(
+      member.loops, [](unsigned loop) { return LoopRun{loop}; });
+  llvm::append_range(runs, collapse(member.op, own));
+  return runs;
+}
+
+/// Fuses the neighbours of the reduction `ops[anchor]` along the loops that lie
+/// outside its reduced ones in memory. The kernel is empty if nothing is
+/// gained.
+static std::pair<size_t, Kernel> formRows(ArrayRef<LinalgOp> ops, size_t anchor,
+                                          const CPUTarget &target) {
+  LinalgOp op = ops[anchor];
+  LoopOrder order = getMemoryOrder(op);
+  ArrayRef<unsigned> rows = ArrayRef(order).take_until(
+      [&](unsigned loop) { return isReduction(op, loop); });
+  int64_t rowSize = getExtent(op, ArrayRef(order).drop_front(rows.size()));
+  bool isKnown = rowSize != std::numeric_limits<int64_t>::max();
+  SmallVector<SharedLoops> members = {{op, LoopOrder(rows)}};
+  if (rows.empty() || (isKnown && rowSize > target.l2Bytes / 4) ||
+      !getRowNest(members.front()))
+    return {};
+
+  auto accept = [](const SharedLoops &match) {
+    return getRowNest(match).has_value();
+  };
+  size_t first = anchor;
+  while (first > 0 && join(members, ops[first - 1], /*atFront=*/true, accept))
+    --first;
+  for (LinalgOp next : ops.drop_front(anchor + 1))
+    if (!join(members, next, /*atFront=*/false, accept))
+      break;
+  if (llvm::count_if(members, [](SharedLoops &member) {
+        return member.op.getNumLoops() > member.loops.size() &&
+               !isa<linalg::FillOp>(member.op.getOperation());
+      }) < 2)
+    return {};
+
+  Kernel kernel;
+  for (const SharedLoops &member : members)
+    if (std::optional<SmallVector<LoopRun>> nest = getRowNest(member))
+      kernel.push_back(
+          {member.op,
+           scheduleVectorKernel(member.op, *nest,
+                                static_cast<int64_t>(rows.size()), target)});
+  return {first, kernel};
+}
+
+//===----------------------------------------------------------------------===//
+// The pass
+//===----------------------------------------------------------------------===//
+
+static bool isRuntimeCall(CallOpInterface call) {
+  auto callee = dyn_cast<SymbolRefAttr>(call.getCallableForCallee());
+  return callee &&
+         callee.getLeafReference().getValue().starts_with(kRuntimePrefix);
+}
+
+/// Whether a linalg op can move down past `op`. A size check can: it touches no
+/// buffer. So can a deallocation, by moving along.
+static bool canSinkPast(Operation *op) {
+  if (isa<memref::DeallocOp>(op))
+    return true;
+  WalkResult result = op->walk([](Operation *nested) {
+    auto call = dyn_cast<CallOpInterface>(nested);
+    bool mayTouchBuffers =
+        call ? !isRuntimeCall(call)
+             : !isMemoryEffectFree(nested) &&
+                   llvm::any_of(nested->getOperandTypes(),
+                                llvm::IsaPred<BaseMemRefType>);
+    return mayTouchBuffers ? WalkResult::interrupt() : WalkResult::advance();
+  });
+  return !result.wasInterrupted();
+}
+
+/// Moves the ops of a kernel next to its last one.
+static void gather(const Kernel &kernel) {
+  Operation *last = kernel.back().op;
+  for (Operation &op : llvm::make_early_inc_range(llvm::make_range(
+           kernel.front().op->getIterator(), last->getIterator())))
+    if (isa<memref::DeallocOp>(op))
+      op.moveAfter(last);
+  for (const ScheduledOp &member : llvm::drop_end(kernel))
+    member.op->moveBefore(last);
+}
+
+namespace {
+
+struct SelectSchedulesPass : CodegenPass<SelectSchedulesPass> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(SelectSchedulesPass)
+  static constexpr StringLiteral kName = "named-cpu-select-schedules";
+
+  SelectSchedulesPass(const CPUTarget &target, bool remarks)
+      : target(target), remarks(remarks) {}
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    registry.insert<linalg::LinalgDialect>();
+  }
+
+  void runOnOperation() override;
+  void scheduleBlock(Block &block, bool isNested);
+  void scheduleNeighbours(ArrayRef<LinalgOp> ops, bool isNested);
+  void leaveToLoops(LinalgOp op, StringRef reason) const {
+    if (remarks)
+      emitRemark(op.getLoc()) << "runs as plain loops: " << reason;
+  }
+
+  CPUTarget target;
+  bool remarks;
+};
+
+} // namespace
+
+/// `ops` have nothing between them that they cannot sink past. Inside a
+/// parallel loop there are no more threads to use, and no heap for rows.
+void SelectSchedulesPass::scheduleNeighbours(ArrayRef<LinalgOp> ops,
+                                             bool isNested) {
+  auto record = [&](Kernel kernel) {
+    gather(kernel);
+    for (ScheduledOp &member : kernel) {
+      member.schedule.fused = &member != &kernel.front();
+      if (isNested)
+        member.schedule.grain = 0;
+      member.schedule.attachTo(member.op);
+    }
+  };
+  auto recordAlone = [&](ArrayRef<LinalgOp> singles) {
+    for (LinalgOp op : singles) {
+      if (std::optional<LoopOrder> order = chooseOrder(op))
+        record(
+            {{op, scheduleVectorKernel(op, collapse(op, *order), 0, target)}});
+      else
+        leaveToLoops(op, "a reduction that must keep its order has no "
+                         "parallel loop");
+    }
+  };
+
+  for (size_t anchor = 0; anchor < ops.size();) {
+    LinalgOp op = ops[anchor];
+    std::pair<size_t, Kernel> formed;
+    if (std::optional<ProductLoops> loops = matchProduct(op))
+      formed = formProduct(ops, anchor, *loops, target);
+    else if (op.getNumReductionLoops() != 0 && !isNested)
+      formed = formRows(ops, anchor, target);
+    auto &[first, kernel] = formed;
+    if (kernel.empty()) {
+      ++anchor;
+      continue;
+    }
+    recordAlone(ops.take_front(first));
+    record(kernel);
+    ops = ops.drop_front(first + kernel.size());
+    anchor = 0;
+  }
+  recordAlone(ops);
+}
+
+void SelectSchedulesPass::scheduleBlock(Block &block, bool isNested) {
+  SmallVector<SmallVector<LinalgOp>> stretches(1);
+  for (Operation &op : block) {
+    if (auto linalgOp = dyn_cast<LinalgOp>(op)) {
+      std::optional<StringRef> obstacle = findObstacle(linalgOp);
+      if (!obstacle) {
+        stretches.back().push_back(linalgOp);
+        continue;
+      }
+      leaveToLoops(linalgOp, *obstacle);
+    } else {
+      for (Region &region : op.getRegions())
+        for (Block &nested : region)
+          scheduleBlock(nested,
+                        isNested || op.hasTrait<OpTrait::HasParallelRegion>());
+    }
+    if (!stretches.back().empty() && !canSinkPast(&op))
+      stretches.emplace_back();
+  }
+  for (ArrayRef<LinalgOp> stretch : stretches)
+    scheduleNeighbours(stretch, isNested);
+}
+
+/// Slices and concatenations bufferize to such copies.
+static void convertStridedCopy(memref::CopyOp copy) {
+  auto source = dyn_cast<MemRefType>(copy.getSource().getType());
+  auto target = dyn_cast<MemRefType>(copy.getTarget().getType());
+  if (!source || !target || !source.getElementType().isIntOrFloat() ||
+      (source.getLayout().isIdentity() && target.getLayout().isIdentity()))
+    return;
+  OpBuilder builder(copy);
+  linalg::CopyOp::create(builder, copy.getLoc(), copy.getSource(),
+                         copy.getTarget());
+  copy.erase();
+}
+
+void SelectSchedulesPass::runOnOperation() {
+  ModuleOp module = getOperation();
+  FailureOr<CPUTarget> complete = completeTarget(target, module.getLoc());
+  if (failed(complete))
+    return signalPassFailure();
+  target = *complete;
+  module.walk(convertStridedCopy);
+  scheduleBlock(*module.getBody(), /*isNested=*/false);
+}
+
+std::unique_ptr<Pass> cpu::createSelectSchedulesPass(const CPUTarget &target,
+                                                     bool remarks) {
+  return std::make_unique<SelectSchedulesPass>(target, remarks);
+}

@@ -1,0 +1,360 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The choices for one op: its loop order, tiles, vectors and threads.
+
+#include "Codegen/CPU/Strategy.h"
+
+#include "Codegen/CPU/Approximations.h"
+#include "Codegen/CPU/OpAnalysis.h"
+
+#include "mlir/Dialect/Math/IR/Math.h"
+
+using namespace mlir;
+using namespace mlir::named;
+using namespace mlir::named::cpu;
+using linalg::LinalgOp;
+
+/// A thread is worth starting for some 20 microseconds of work: about this many
+/// vector instructions.
+constexpr int64_t kInstructionsPerThread = int64_t{1} << 17;
+/// Rough costs in vector instructions.
+constexpr int64_t kMemoryCost = 4;
+constexpr int64_t kFunctionCost = 20;
+/// Independent vectors in flight that hide the latency of arithmetic, and the
+/// size of a body past which they only cost compile time.
+constexpr int64_t kMaxUnroll = 4;
+constexpr int64_t kMaxUnrolledCost = 400;
+/// Rows of a tile: as many streams as hardware prefetchers follow well.
+constexpr int64_t kTileRows = 8;
+/// The side of a tile that is transposed.
+constexpr int64_t kTransposeTile = 64;
+/// Terms that one lane adds up before its sum is compensated.
+constexpr int64_t kTermsPerLane = 32;
+constexpr int64_t kReductionSplits = 64;
+
+//===----------------------------------------------------------------------===//
+// Loop order
+//===----------------------------------------------------------------------===//
+
+int64_t cpu::getExtent(LinalgOp op, ArrayRef<unsigned> loops) {
+  constexpr int64_t kUnknown = std::numeric_limits<int64_t>::max();
+  SmallVector<int64_t> sizes = op.getStaticLoopRanges();
+  int64_t extent = 1;
+  for (unsigned loop : loops)
+    if (ShapedType::isDynamic(sizes[loop]) ||
+        llvm::MulOverflow(extent, sizes[loop], extent))
+      return kUnknown;
+  return extent;
+}
+
+/// Loops that `operand` does not move along come first.
+static LoopOrder getOrderOf(LinalgOp op, OpOperand &operand) {
+  auto rank = [&](unsigned loop) -> int64_t {
+    if (getExtent(op, loop) == 1)
+      return -1;
+    SmallVector<int64_t> steps = getIndexSteps(op, operand, loop);
+    return steps.rend() - llvm::find_if(llvm::reverse(steps),
+                                        [](int64_t step) { return step != 0; });
+  };
+  SmallVector<int64_t> ranks =
+      llvm::map_to_vector(llvm::seq(op.getNumLoops()), rank);
+  LoopOrder order = llvm::to_vector(llvm::seq(op.getNumLoops()));
+  llvm::sort(order, [&](unsigned a, unsigned b) {
+    return std::tie(ranks[a], a) < std::tie(ranks[b], b);
+  });
+  return order;
+}
+
+LoopOrder cpu::getMemoryOrder(LinalgOp op) {
+  if (op.getNumReductionLoops() == 0)
+    return getOrderOf(op, *op.getDpsInitOperand(0));
+  auto countLoops = [&](OpOperand &operand) {
+    AffineMap map = op.getMatchingIndexingMap(&operand);
+    return llvm::count_if(llvm::seq(op.getNumLoops()), [&](unsigned loop) {
+      return map.isFunctionOfDim(loop);
+    });
+  };
+  return getOrderOf(op, *llvm::max_element(op->getOpOperands(),
+                                           [&](OpOperand &a, OpOperand &b) {
+                                             return countLoops(a) <
+                                                    countLoops(b);
+                                           }));
+}
+
+static bool isStrided(LinalgOp op, OpOperand &operand, unsigned loop) {
+  int64_t stride = getStride(op, operand, loop);
+  return stride != 0 && stride != 1;
+}
+
+bool cpu::isStridedAlong(LinalgOp op, unsigned loop) {
+  return llvm::any_of(op->getOpOperands(), [&](OpOperand &operand) {
+    return isStrided(op, operand, loop);
+  });
+}
+
+static bool isTransposed(LinalgOp op, OpOperand &input, unsigned row,
+                         unsigned column) {
+  return isStrided(op, input, column) && getStride(op, input, row) == 1;
+}
+
+/// Puts the contiguous loop of a transposed input next to the vector loop.
+static void pairTransposedLoop(LinalgOp op, LoopOrder &order) {
+  for (OpOperand *input : op.getDpsInputOperands())
+    for (unsigned &loop : llvm::drop_end(order))
+      if (getExtent(op, loop) > 1 &&
+          isTransposed(op, *input, loop, order.back())) {
+        // The whole run that ends in the vector loop stays innermost.
+        unsigned *run = order.end() - collapse(op, order).back().size();
+        if (&loop < run)
+          std::rotate(&loop, &loop + 1, run);
+        return;
+      }
+}
+
+std::optional<LoopOrder> cpu::chooseOrder(LinalgOp op,
+                                          ArrayRef<unsigned> leading) {
+  LoopOrder memory = getMemoryOrder(op), parallel, reductions;
+  llvm::erase_if(
+      memory, [&](unsigned loop) { return llvm::is_contained(leading, loop); });
+  for (unsigned loop : memory)
+    (isReduction(op, loop) ? reductions : parallel).push_back(loop);
+
+  bool isOrdered = !reductions.empty() && !matchCombiner(op);
+  if (isOrdered) {
+    if (parallel.empty())
+      return std::nullopt;
+    llvm::sort(reductions);
+  }
+  size_t inner = 0;
+  if (reductions.empty()) {
+    if (!parallel.empty())
+      pairTransposedLoop(op, parallel);
+  } else if (isOrdered || !isReduction(op, memory.back())) {
+    inner = collapse(op, parallel).back().size();
+  }
+  LoopOrder order(leading);
+  llvm::append_range(order, ArrayRef(parallel).drop_back(inner));
+  llvm::append_range(order, reductions);
+  llvm::append_range(order, ArrayRef(parallel).take_back(inner));
+  return order;
+}
+
+static SmallVector<LoopRun>
+joinRuns(ArrayRef<unsigned> order,
+         function_ref<bool(unsigned, unsigned)> mayJoin) {
+  SmallVector<LoopRun> runs;
+  for (unsigned loop : order) {
+    if (runs.empty() || !mayJoin(runs.back().back(), loop))
+      runs.emplace_back();
+    runs.back().push_back(loop);
+  }
+  return runs;
+}
+
+SmallVector<LoopRun> cpu::collapse(LinalgOp op, ArrayRef<unsigned> order) {
+  return joinRuns(order, [&](unsigned outer, unsigned inner) {
+    return canCollapse(op, outer, inner);
+  });
+}
+
+//===----------------------------------------------------------------------===//
+// Pointwise ops and reductions
+//===----------------------------------------------------------------------===//
+
+/// Types narrower than 32 bits are computed in, or masked as, wider lanes.
+static int64_t getLaneBytes(LinalgOp op) {
+  int64_t bytes = 4;
+  for (Operation &scalarOp : *op.getBlock())
+    for (Type type : scalarOp.getOperandTypes())
+      bytes = std::max(bytes, getElementBytes(type));
+  return bytes;
+}
+
+static bool isFunction(Operation &op) {
+  return isa<math::MathDialect>(op.getDialect()) &&
+         !isa<math::AbsFOp, math::AbsIOp, math::CeilOp, math::CopySignOp,
+              math::FloorOp, math::FmaOp, math::RoundEvenOp, math::RsqrtOp,
+              math::SqrtOp, math::TruncOp>(op);
+}
+
+/// A call of libm, for each lane.
+static bool isCall(Operation &op) {
+  return isFunction(op) && !isApproximated(&op);
+}
+
+static int64_t getStepCost(LinalgOp op, int64_t lanes) {
+  int64_t cost = kMemoryCost * op->getNumOperands();
+  for (Operation &scalarOp : op.getBlock()->without_terminator())
+    cost += isFunction(scalarOp)
+                ? kFunctionCost * (isCall(scalarOp) ? lanes : 1)
+                : 1;
+  return cost;
+}
+
+static void stageTransposedInputs(LinalgOp op, Schedule &schedule) {
+  size_t depth = schedule.loops.size();
+  const LoopRun &rows = schedule.loops[depth - 2];
+  const LoopRun &columns = schedule.loops.back();
+  if (std::min(getExtent(op, rows), getExtent(op, columns)) < schedule.lanes)
+    return;
+  for (OpOperand *input : op.getDpsInputOperands())
+    if (isTransposed(op, *input, rows.back(), columns.back()) &&
+        schedule.staged.size() < kMaxStaged)
+      schedule.staged.push_back(input->getOperandNumber());
+  if (!schedule.staged.empty())
+    schedule.tiles[depth - 2] = schedule.tiles.back() = kTransposeTile;
+}
+
+Schedule cpu::scheduleVectorKernel(LinalgOp op, SmallVector<LoopRun> loops,
+                                   int64_t shared, const CPUTarget &target) {
+  Schedule schedule;
+  schedule.loops = std::move(loops);
+  schedule.shared = shared;
+  size_t depth = schedule.loops.size();
+  if (depth == 0)
+    return schedule;
+
+  int64_t laneBytes = getLaneBytes(op);
+  schedule.lanes = target.vectorBits / 8 / laneBytes;
+  int64_t cost = getStepCost(op, schedule.lanes);
+  schedule.grain =
+      llvm::divideCeilSigned(kInstructionsPerThread * schedule.lanes, cost);
+
+  // A row of a tile takes an eighth of L1.
+  schedule.tiles.assign(depth, 1);
+  schedule.tiles.back() = static_cast<int64_t>(llvm::bit_floor<uint64_t>(
+      std::clamp(target.l1Bytes / 8 / laneBytes, kTransposeTile * kMaxUnroll,
+                 kMaxStackBytes / 8)));
+  if (depth > 1)
+    schedule.tiles[depth - 2] = kTileRows;
+  bool isPointwise = op.getNumReductionLoops() == 0;
+  if (isPointwise && shared == 0 && depth > 1)
+    stageTransposedInputs(op, schedule);
+
+  unsigned vectorLoop = schedule.loops.back().back();
+  bool gathers = llvm::any_of(op->getOpOperands(), [&](OpOperand &operand) {
+    return isStrided(op, operand, vectorLoop) &&
+           !llvm::is_contained(schedule.staged, operand.getOperandNumber());
+  });
+  if (!gathers && llvm::none_of(*op.getBlock(), isCall))
+    while (schedule.unroll < kMaxUnroll &&
+           2 * schedule.unroll * cost <= kMaxUnrolledCost &&
+           2 * schedule.getWidth() <= getExtent(op, schedule.loops.back()))
+      schedule.unroll *= 2;
+
+  if (isReduction(op, vectorLoop)) {
+    schedule.tiles.back() = kTermsPerLane * schedule.getWidth();
+    LoopOrder all = llvm::to_vector(llvm::seq(op.getNumLoops()));
+    if (op.getNumParallelLoops() == 0 &&
+        getExtent(op, all) >= 2 * schedule.grain)
+      schedule.splits = kReductionSplits;
+  } else if (!isPointwise && gathers) {
+    // Each lane follows a row of its own, and should stay on it.
+    schedule.tiles[depth - 2] = matchCombiner(op) ? kTermsPerLane : kMaxTile;
+    schedule.tiles.back() = schedule.lanes;
+  }
+  return schedule;
+}
+
+//===----------------------------------------------------------------------===//
+// Products
+//===----------------------------------------------------------------------===//
+
+std::optional<ProductLoops> cpu::matchProduct(LinalgOp op) {
+  if (!isMultiplyAdd(op) || op.getNumReductionLoops() == 0)
+    return std::nullopt;
+  ProductLoops loops;
+  // The factor that shares the result's innermost loop is the one packed.
+  std::optional<bool> packsFirst;
+  LoopOrder resultOrder = getOrderOf(op, *op.getDpsInitOperand(0));
+  for (unsigned loop : llvm::reverse(resultOrder)) {
+    if (isReduction(op, loop))
+      continue;
+    bool inFirst = getStride(op, op->getOpOperand(0), loop) != 0;
+    bool inSecond = getStride(op, op->getOpOperand(1), loop) != 0;
+    LoopOrder *role = &loops.batch;
+    if (inFirst != inSecond && getExtent(op, loop) != 1) {
+      packsFirst = packsFirst.value_or(inFirst);
+      role = packsFirst == inFirst ? &loops.n : &loops.m;
+    }
+    role->insert(role->begin(), loop);
+  }
+  if (loops.m.empty())
+    return std::nullopt;
+  loops.k = llvm::filter_to_vector(
+      getOrderOf(op, op->getOpOperand(packsFirst == true ? 1 : 0)),
+      [&](unsigned loop) { return isReduction(op, loop); });
+  return loops;
+}
+
+/// Moves the longest run, or the innermost of several, to the end.
+static SmallVector<LoopRun> putLongestLast(LinalgOp op,
+                                           SmallVector<LoopRun> runs) {
+  auto longest = llvm::max_element(llvm::reverse(runs),
+                                   [&](const LoopRun &a, const LoopRun &b) {
+                                     return getExtent(op, a) < getExtent(op, b);
+                                   });
+  std::rotate(runs.rbegin(), longest, std::next(longest));
+  return runs;
+}
+
+/// The size of equal tiles, as few as `limit` allows, that cover `extent`.
+static int64_t balance(int64_t extent, int64_t limit) {
+  extent = std::max<int64_t>(extent, 1);
+  return llvm::divideCeilSigned(extent, llvm::divideCeilSigned(extent, limit));
+}
+
+Schedule cpu::scheduleProduct(LinalgOp op, const ProductLoops &loops,
+                              function_ref<bool(unsigned, unsigned)> mayJoin,
+                              const CPUTarget &target) {
+  SmallVector<LoopRun> m = putLongestLast(op, joinRuns(loops.m, mayJoin));
+  SmallVector<LoopRun> n = joinRuns(loops.n, mayJoin);
+  SmallVector<LoopRun> k = putLongestLast(op, collapse(op, loops.k));
+  Schedule schedule;
+  schedule.product = true;
+  schedule.loops = joinRuns(loops.batch, mayJoin);
+  llvm::append_range(schedule.loops, llvm::drop_end(n));
+  llvm::append_range(schedule.loops, m);
+  schedule.loops.push_back(n.back());
+  size_t parallel = schedule.loops.size();
+  llvm::append_range(schedule.loops, k);
+
+  // The sums fill all registers but those for a row of the panel and for
+  // broadcasts.
+  int64_t bytes = getLaneBytes(op);
+  int64_t columns = std::clamp<int64_t>(getExtent(op, n.back()), 1, kMaxTile);
+  schedule.lanes = target.vectorBits / 8 / bytes;
+  while (schedule.unroll * 16 <= target.vectorRegisters &&
+         schedule.getWidth() < columns)
+    schedule.unroll *= 2;
+  constexpr int64_t kMaxRows = 8; // Each needs an address register.
+  int64_t rows = balance(
+      getExtent(op, m.back()),
+      std::min(kMaxRows, (target.vectorRegisters - schedule.unroll - 2) /
+                             schedule.unroll));
+
+  // A tile's rows of the left factor take up to half of L1, and the packed
+  // block half of L2.
+  int64_t width = schedule.getWidth();
+  int64_t blockSize = std::min(target.l2Bytes / 2, kMaxStackBytes) / bytes;
+  int64_t depth =
+      balance(getExtent(op, k.back()),
+              std::min(target.l1Bytes / 2 / kMaxRows / bytes,
+                       llvm::divideCeilSigned(blockSize,
+                                              std::max(width, 2 * kMaxRows))));
+  int64_t panels = std::clamp<int64_t>(blockSize / depth / width, 1,
+                                       llvm::divideCeilSigned(columns, width));
+  schedule.tiles.assign(schedule.loops.size(), 1);
+  schedule.tiles[parallel - 2] = rows;
+  schedule.tiles[parallel - 1] = panels * width;
+  schedule.tiles.back() = depth;
+  schedule.grain = kInstructionsPerThread * schedule.lanes;
+
+  OpOperand &left = op->getOpOperand(
+      getStride(op, op->getOpOperand(0), n.back().back()) == 0 ? 0 : 1);
+  if (panels > 1 && (isStrided(op, left, k.back().back()) ||
+                     getElementBytes(left.get().getType()) !=
+                         getElementBytes(op.getDpsInits()[0].getType())))
+    schedule.staged.push_back(left.getOperandNumber());
+  return schedule;
+}

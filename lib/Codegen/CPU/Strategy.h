@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The choices for one op: its loop order, tiles, vectors and threads. All the
+// CPU's cost heuristics are here and in SelectSchedules.cpp.
+
+#ifndef NAMED_LIB_CODEGEN_CPU_STRATEGY_H
+#define NAMED_LIB_CODEGEN_CPU_STRATEGY_H
+
+#include "Codegen/CPU/Schedule.h"
+
+#include "named/Codegen/CPU/Target.h"
+
+namespace mlir::named::cpu {
+
+/// The loops of an op, outermost first.
+using LoopOrder = SmallVector<unsigned>;
+
+/// The order in which the op's main operand lies in memory.
+LoopOrder getMemoryOrder(linalg::LinalgOp op);
+
+/// An order for the vector kernels that starts with `leading`, which are
+/// parallel. Fails if no loop can be vectorised.
+std::optional<LoopOrder> chooseOrder(linalg::LinalgOp op,
+                                     ArrayRef<unsigned> leading = {});
+
+/// Joins neighbours in `order` that can be walked as one.
+SmallVector<LoopRun> collapse(linalg::LinalgOp op, ArrayRef<unsigned> order);
+
+/// The product of the loops' sizes, or the largest integer if any is dynamic.
+int64_t getExtent(linalg::LinalgOp op, ArrayRef<unsigned> loops);
+
+/// Whether some operand is neither contiguous nor constant along `loop`.
+bool isStridedAlong(linalg::LinalgOp op, unsigned loop);
+
+/// `shared` counts the leading `loops` that a fused kernel iterates over.
+Schedule scheduleVectorKernel(linalg::LinalgOp op, SmallVector<LoopRun> loops,
+                              int64_t shared, const CPUTarget &target);
+
+/// The loops of a product by their role, each list in memory order.
+struct ProductLoops {
+  LoopOrder batch, m, n, k;
+};
+
+/// Succeeds if each factor is reused along a loop, so that packing pays. Other
+/// products read a factor just once, and run as reductions.
+std::optional<ProductLoops> matchProduct(linalg::LinalgOp op);
+
+/// Arranges the nest of a product whose parallel loops may be joined only where
+/// `mayJoin` allows.
+Schedule scheduleProduct(linalg::LinalgOp op, const ProductLoops &loops,
+                         function_ref<bool(unsigned, unsigned)> mayJoin,
+                         const CPUTarget &target);
+
+} // namespace mlir::named::cpu
+
+#endif // NAMED_LIB_CODEGEN_CPU_STRATEGY_H

@@ -1,0 +1,341 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Pointwise ops and reductions.
+
+#include "Codegen/CPU/Kernels.h"
+#include "Codegen/CPU/OpAnalysis.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+using namespace mlir;
+using namespace mlir::named;
+using namespace mlir::named::cpu;
+
+static int64_t getNumLanes(Value vector) {
+  return cast<VectorType>(vector.getType()).getNumElements();
+}
+
+static Point getFirstPoint(const Box &box) {
+  return llvm::map_to_vector(box, [](Span span) { return span.begin; });
+}
+
+/// Nests the loops from `first` up to `last`, keeping `point` current.
+static Values foldLoops(KernelBuilder &b, const Box &box, unsigned first,
+                        unsigned last, Point &point, ValueRange inits,
+                        function_ref<Values(ValueRange)> body) {
+  if (first >= last)
+    return body(inits);
+  return b.fold(box[first], 1, inits, [&](Index index, ValueRange carried) {
+    point[first] = index;
+    return foldLoops(b, box, first + 1, last, point, carried, body);
+  });
+}
+
+static void forEachPoint(KernelBuilder &b, const Box &box, unsigned first,
+                         unsigned last, Point &point,
+                         function_ref<void()> body) {
+  foldLoops(b, box, first, last, point, {}, [&](ValueRange) {
+    body();
+    return Values();
+  });
+}
+
+//===----------------------------------------------------------------------===//
+// Combining partial results
+//===----------------------------------------------------------------------===//
+
+/// Combines the two halves of `vector` until `lanes` are left.
+static Value narrow(KernelBuilder &b, Operation *combiner, Value vector,
+                    int64_t lanes) {
+  for (int64_t half = getNumLanes(vector) / 2; half >= lanes; half /= 2) {
+    auto from = [&](int64_t first) -> Value {
+      return vector::ShuffleOp::create(
+          b, vector, vector, llvm::to_vector(llvm::seq(first, first + half)));
+    };
+    vector = applyToVectors(b, combiner, Values{from(0), from(half)});
+  }
+  return vector;
+}
+
+/// Adds `part` to `total` by Kahan's method, so that the error of a sum does
+/// not grow with the number of its parts. Returns the new total and error.
+static Values addCompensated(KernelBuilder &b, Value total, Value error,
+                             Value part) {
+  part = arith::AddFOp::create(b, part, error);
+  Value sum = arith::AddFOp::create(b, total, part);
+  error = arith::SubFOp::create(b, part, arith::SubFOp::create(b, sum, total));
+  // An infinite sum has no rounding error, and must not become NaN.
+  auto type = cast<VectorType>(sum.getType());
+  auto constant = [&](double value) {
+    return b.splat(b.getFloatAttr(type.getElementType(), value),
+                   type.getNumElements());
+  };
+  Value magnitude = math::AbsFOp::create(b, error);
+  Value isFinite =
+      arith::CmpFOp::create(b, arith::CmpFPredicate::OLT, magnitude,
+                            constant(std::numeric_limits<double>::infinity()));
+  return {sum, arith::SelectOp::create(b, isFinite, error, constant(0))};
+}
+
+namespace {
+/// Folds single values into one. The state is the total, then for a sum of
+/// floats its rounding error.
+struct Accumulator {
+  KernelBuilder &b;
+  Operation *combiner;
+
+  Values start(Value total) const {
+    if (isa<arith::AddFOp>(combiner))
+      return {total, b.splat(getNeutral(combiner), 1)};
+    return {total};
+  }
+  Values add(ValueRange state, Value part) const {
+    if (state.size() == 2)
+      return addCompensated(b, state[0], state[1], part);
+    return {applyToVectors(b, combiner, Values{state[0], part})};
+  }
+};
+} // namespace
+
+//===----------------------------------------------------------------------===//
+// Boxes
+//===----------------------------------------------------------------------===//
+
+/// The results at `point`, where the body reads them.
+static Values loadTotals(KernelBuilder &b, const Nest &nest, const Point &point,
+                         Lanes lanes) {
+  linalg::LinalgOp op = nest.op;
+  Values totals;
+  for (auto [view, argument] :
+       llvm::zip_equal(nest.getResults(), op.getRegionOutputArgs()))
+    totals.push_back(argument.use_empty() && op.getNumReductionLoops() == 0
+                         ? Value()
+                         : b.load(view.at(point, point.size() - 1), lanes));
+  return totals;
+}
+
+static void storeResults(KernelBuilder &b, const Nest &nest, const Point &point,
+                         Lanes lanes, ValueRange results) {
+  for (auto [view, result] : llvm::zip_equal(nest.getResults(), results))
+    b.store(result, view.at(point, point.size() - 1), lanes);
+}
+
+static void emitPointwise(KernelBuilder &b, const Nest &nest, const Box &box) {
+  Point point = getFirstPoint(box);
+  forEachPoint(b, box, 0, box.size() - 1, point, [&] {
+    b.forEachVector(box.back(), nest.schedule.lanes, nest.schedule.unroll,
+                    [&](Index position, Lanes lanes) {
+                      point.back() = position;
+                      Values totals = loadTotals(b, nest, point, lanes);
+                      storeResults(b, nest, point, lanes,
+                                   nest.emitBody(b, point, lanes, totals));
+                    });
+  });
+}
+
+/// A reduction whose vector loop is parallel. Each pass over a tile of the
+/// results folds one tile of the last reduction loop into them, in order.
+static void emitColumnReduction(KernelBuilder &b, const Nest &nest,
+                                const Box &box) {
+  unsigned firstReduction = nest.getNumLeadingParallel();
+  unsigned row = nest.getDepth() - 2, column = row + 1;
+  int64_t width = nest.schedule.getWidth();
+  Operation *combiner = matchCombiner(nest.op);
+  std::optional<int64_t> rowCount = box[row].count.getConstant();
+  bool isOnePass =
+      firstReduction == row && rowCount && *rowCount <= nest.getTile(row);
+  Type type = nest.views.back().type;
+  Value errors;
+  if (isa_and_nonnull<arith::AddFOp>(combiner) && !isOnePass)
+    errors =
+        b.allocateOnStack(type, llvm::alignTo(nest.getTile(column), width));
+
+  Point point = getFirstPoint(box);
+  auto emitPass = [&](Span rows, Span columns, Index position, Lanes lanes) {
+    point[column] = position;
+    point[row] = rows.begin;
+    Values totals = loadTotals(b, nest, point, lanes);
+    Values results = b.fold(
+        rows, 1,
+        errors ? Values{b.splat(getNeutral(combiner), lanes.count)} : totals,
+        [&](Index index, ValueRange carried) {
+          Point inner = point;
+          inner[row] = index;
+          return nest.emitBody(b, inner, lanes, carried);
+        });
+    if (errors) {
+      Strip error{errors, type, position - columns.begin, b.index(1)};
+      results = addCompensated(b, totals[0], b.load(error, {lanes.count}),
+                               results[0]);
+      b.store(results.pop_back_val(), error, {lanes.count});
+    }
+    storeResults(b, nest, point, lanes, results);
+  };
+
+  forEachPoint(b, box, 0, firstReduction, point, [&] {
+    b.forEachTile(box[column], nest.getTile(column), [&](Span columns) {
+      if (errors)
+        b.forEach(b.span(columns.count), width, [&](Index position) {
+          b.store(b.splat(getNeutral(combiner), width),
+                  {errors, type, position, b.index(1)}, {width});
+        });
+      forEachPoint(b, box, firstReduction, row, point, [&] {
+        b.forEachTile(box[row], nest.getTile(row), [&](Span rows) {
+          b.forEachVector(columns, nest.schedule.lanes, nest.schedule.unroll,
+                          [&](Index position, Lanes lanes) {
+                            emitPass(rows, columns, position, lanes);
+                          });
+        });
+      });
+    });
+  });
+}
+
+/// Reduces `block` of the last loop to one lane.
+static Value reduceBlock(KernelBuilder &b, const Nest &nest, Point point,
+                         Span block) {
+  Operation *combiner = matchCombiner(nest.op);
+  int64_t lanes = nest.schedule.lanes, width = nest.schedule.getWidth();
+  auto step = [&](Index position, Lanes active, ValueRange carried) -> Values {
+    point.back() = position;
+    Value next = nest.emitBody(b, point, active, carried).front();
+    if (!active.mask)
+      return {next};
+    return {arith::SelectOp::create(b, active.mask, next, carried.front())};
+  };
+  auto [whole, rest] = b.peel(block, width);
+  Values part = b.fold(whole, width, b.splat(getNeutral(combiner), width),
+                       [&](Index position, ValueRange carried) {
+                         return step(position, {width}, carried);
+                       });
+  part = b.foldMasked(rest, lanes, narrow(b, combiner, part[0], lanes), step);
+  return narrow(b, combiner, part[0], 1);
+}
+
+/// A reduction along its vector loop, one block of that loop at a time.
+static void emitInnerReduction(KernelBuilder &b, const Nest &nest,
+                               const Box &box) {
+  unsigned firstReduction = nest.getNumLeadingParallel();
+  unsigned last = nest.getDepth() - 1;
+  Accumulator accumulator{b, matchCombiner(nest.op)};
+  Point point = getFirstPoint(box);
+  forEachPoint(b, box, 0, firstReduction, point, [&] {
+    Strip result = nest.views.back().at(point, last);
+    Values state = accumulator.start(b.load(result, {1}));
+    state = foldLoops(
+        b, box, firstReduction, last, point, state, [&](ValueRange outer) {
+          return b.foldTiles(box[last], nest.getTile(last), outer,
+                             [&](Span block, ValueRange inner) {
+                               return accumulator.add(
+                                   inner, reduceBlock(b, nest, point, block));
+                             });
+        });
+    b.store(state.front(), result, {1});
+  });
+}
+
+void cpu::emitBox(KernelBuilder &b, const Nest &nest, const Box &box) {
+  unsigned depth = nest.getDepth();
+  if (nest.reduces(depth - 1))
+    emitInnerReduction(b, nest, box);
+  else if (depth > 1 && nest.reduces(depth - 2))
+    emitColumnReduction(b, nest, box);
+  else
+    emitPointwise(b, nest, box);
+}
+
+//===----------------------------------------------------------------------===//
+// Kernels
+//===----------------------------------------------------------------------===//
+
+/// Copies the part `box` of an input to the stack, with the last loop
+/// contiguous, and returns the view of the copy.
+static View stage(KernelBuilder &b, const Nest &nest, const View &input,
+                  const Box &box) {
+  unsigned row = nest.getDepth() - 2, column = row + 1;
+  Value tile =
+      b.allocateOnStack(input.type, nest.getTile(row) * nest.getTile(column));
+  Index pitch = b.index(nest.getTile(column));
+  Matrix source{input.at(getFirstPoint(box), column), input.strides[row],
+                box[row].count, box[column].count};
+  emitCopy(b, source, nest.schedule.lanes, nest.schedule.lanes,
+           [&](Index i, Index j, Value piece) {
+             b.store(piece, {tile, input.type, i * pitch + j, b.index(1)},
+                     {getNumLanes(piece)});
+           });
+  View copy{tile, input.type,
+            b.index(0) - box[row].begin * pitch - box[column].begin,
+            SmallVector<Index>(row, b.index(0))};
+  copy.strides.append({pitch, b.index(1)});
+  return copy;
+}
+
+/// Cuts a full reduction into parts that depend on its size alone, and combines
+/// their results in order.
+static void emitSplitReduction(KernelBuilder &b, KernelModule &module,
+                               const Nest &nest) {
+  Operation *combiner = matchCombiner(nest.op);
+  Index size = nest.sizes.front(), tile = b.index(nest.getTile(0));
+  Index partSize = size.ceilDiv(tile)
+                       .ceilDiv(b.index(nest.schedule.splits))
+                       .max(b.index(1)) *
+                   tile;
+  Index parts = size.ceilDiv(partSize);
+  const View &result = nest.views.back();
+  Value buffer = b.allocateOnStack(result.type, nest.schedule.splits);
+  auto slot = [&](Index part) {
+    return Strip{buffer, result.type, part, b.index(1)};
+  };
+
+  Launch(b, module, nest, parts).run("reduction", [&](Index, Span tasks) {
+    b.forEach(tasks, 1, [&](Index part) {
+      b.store(b.splat(getNeutral(combiner), 1), slot(part), {1});
+      Nest partial = nest;
+      partial.views.back().buffer = buffer;
+      partial.views.back().offset = part;
+      Box box = nest.getWholeBox(b);
+      Index begin = part * partSize;
+      box.front() = {begin, partSize.min(size - begin)};
+      emitBox(b, partial, box);
+    });
+  });
+
+  Accumulator accumulator{b, combiner};
+  Strip total{result.buffer, result.type, result.offset, b.index(1)};
+  Values state =
+      b.fold(b.span(parts), 1, accumulator.start(b.load(total, {1})),
+             [&](Index part, ValueRange carried) {
+               return accumulator.add(carried, b.load(slot(part), {1}));
+             });
+  b.store(state.front(), total, {1});
+}
+
+void cpu::emitVectorKernel(KernelBuilder &b, KernelModule &module,
+                           const Nest &nest) {
+  if (nest.schedule.splits > 1)
+    return emitSplitReduction(b, module, nest);
+
+  SmallVector<Index> counts;
+  for (auto [loop, size] : llvm::enumerate(nest.sizes))
+    counts.push_back(nest.reduces(loop)
+                         ? b.index(1)
+                         : size.ceilDiv(b.index(nest.getTile(loop))));
+  linalg::LinalgOp op = nest.op;
+  StringRef kind = op.getNumReductionLoops() ? "reduction" : "pointwise";
+  Launch(b, module, nest, b.product(counts)).run(kind, [&](Index, Span tasks) {
+    b.forEach(tasks, 1, [&](Index task) {
+      Box box = nest.getWholeBox(b);
+      for (auto [loop, index] : llvm::enumerate(b.delinearize(task, counts))) {
+        int64_t tile = nest.getTile(loop);
+        if (!nest.reduces(loop))
+          box[loop] = b.getTile(box[loop], index * b.index(tile), tile);
+      }
+      Nest staged = nest;
+      for (int64_t input : nest.schedule.staged)
+        staged.views[input] = stage(b, nest, nest.views[input], box);
+      emitBox(b, staged, box);
+    });
+  });
+}

@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Fusion on tensors, which suits any target.
+
+#ifndef NAMED_LIB_CODEGEN_COMMON_FUSION_H
+#define NAMED_LIB_CODEGEN_COMMON_FUSION_H
+
+#include "mlir/Pass/Pass.h"
+
+namespace mlir::named {
+
+/// Runs the passes below. Bufferization must follow, with no CSE in between.
+void buildFusion(OpPassManager &pm);
+
+// Fusion.cpp
+
+/// Folds copies (transposes, broadcasts, fills) into the indexing of their
+/// consumers, and merges each pointwise op into the one op that reads it,
+/// unless that would compute any element twice. Takes time linear in the
+/// program.
+std::unique_ptr<Pass> createFusePointwisePass();
+
+// Reshapes.cpp
+
+/// Makes structured ops `linalg.generic`, and drops their loops of size 1.
+std::unique_ptr<Pass> createNormalizeLinalgPass();
+/// Moves the reshapes that keep pointwise ops from fusing out of their way.
+std::unique_ptr<Pass> createPropagateReshapesPass();
+
+// Destinations.cpp
+
+/// Lets a pointwise op overwrite an input that it reads last, and gives every
+/// other op a `tensor.empty` or fill of its own, just before it. Bufferization
+/// then neither copies nor ties unrelated ops to one buffer. CSE undoes this.
+std::unique_ptr<Pass> createAssignDestinationsPass();
+
+} // namespace mlir::named
+
+#endif // NAMED_LIB_CODEGEN_COMMON_FUSION_H
