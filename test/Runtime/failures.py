@@ -4,9 +4,10 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-import driver
 import numpy as np
 from numpy.testing import assert_array_equal
+
+import driver
 
 PROGRAM = """
 !v = tensor<?xi64>

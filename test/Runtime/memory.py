@@ -7,8 +7,9 @@ import signal
 import sys
 from pathlib import Path
 
-import driver
 import numpy as np
+
+import driver
 from tools import run
 
 STEPS = 40

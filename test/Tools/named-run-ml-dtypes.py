@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from ml_dtypes import bfloat16
 from numpy.testing import assert_array_equal
+
 from tools import run
 
 Path("square.mlir").write_text("""

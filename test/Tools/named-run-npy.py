@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.lib import format as npy
 from numpy.testing import assert_array_equal
+
 from tools import refuse, run
 
 

@@ -7,6 +7,7 @@ import signal
 from pathlib import Path
 
 import numpy as np
+
 from tools import refuse, run
 
 Path("p.mlir").write_text("""

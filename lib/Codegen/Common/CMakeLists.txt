@@ -8,6 +8,7 @@ add_named_library(NamedCodegenCommon
   Inline.cpp
   Legality.cpp
   Math.cpp
+  Outline.cpp
   Pipelines.cpp
   Reshapes.cpp
   RuntimeCalls.cpp

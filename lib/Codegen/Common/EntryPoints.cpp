@@ -170,6 +170,10 @@ struct EmitEntryPointsPass : CodegenPass<EmitEntryPointsPass> {
       renamed[FlatSymbolRefAttr::get(function)] = FlatSymbolRefAttr::get(name);
       function.setSymNameAttr(name);
       function.setPrivate();
+      // `convert-func-to-llvm` drops `no_inline`.
+      if (function.getNoInline() && !function->hasAttr("passthrough"))
+        function->setAttr("passthrough",
+                          Builder(context).getStrArrayAttr({"noinline"}));
       function->removeAttr(LLVM::LLVMDialect::getEmitCWrapperAttrName());
       function->setAttr("llvm.linkage", LLVM::LinkageAttr::get(
                                             context, LLVM::Linkage::Internal));

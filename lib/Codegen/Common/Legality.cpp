@@ -32,6 +32,10 @@ static LogicalResult checkType(Type type, Location loc) {
 static LogicalResult checkOp(Operation *op) {
   if (isa<ModuleOp>(op) && op->getParentOp())
     return emitError(op->getLoc(), "cannot compile a nested module");
+  // It lowers to calls of MLIR's test library, which is not linked.
+  if (op->getName().getStringRef() == "vector.print")
+    return emitError(op->getLoc(),
+                     "cannot compile 'vector.print'; return the value instead");
   if (auto symbol = dyn_cast<SymbolOpInterface>(op);
       symbol && !isa<ModuleOp>(op)) {
     StringRef name = symbol.getName();

@@ -8,24 +8,55 @@
 
 #include "mlir/Conversion/MathToLibm/MathToLibm.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Math/Transforms/Passes.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "mlir/Transforms/DialectConversion.h"
 
 using namespace mlir;
 using namespace mlir::named;
 
-template <typename Op, llvm::FPClassTest Classes>
-static LogicalResult lowerClassTest(Op op, PatternRewriter &rewriter) {
-  rewriter.replaceOpWithNewOp<LLVM::IsFPClass>(op, op.getType(),
-                                               op.getOperand(), Classes);
-  return success();
+static void expandClassTest(Operation *op) {
+  if (!isa<math::IsInfOp, math::IsNormalOp>(op))
+    return;
+  ImplicitLocOpBuilder builder(op->getLoc(), op);
+  Value magnitude = math::AbsFOp::create(builder, op->getOperand(0));
+  Type type = magnitude.getType();
+  const llvm::fltSemantics &semantics =
+      cast<FloatType>(getElementTypeOrSelf(type)).getFloatSemantics();
+  auto compare = [&](arith::CmpFPredicate predicate,
+                     const APFloat &bound) -> Value {
+    return arith::CmpFOp::create(
+        builder, predicate, magnitude,
+        createScalarOrSplatConstant(builder, op->getLoc(), type, bound));
+  };
+  APFloat largest = APFloat::getLargest(semantics);
+  Value result;
+  if (isa<math::IsInfOp>(op)) {
+    result = compare(arith::CmpFPredicate::OGT, largest);
+  } else {
+    Value isFinite = compare(arith::CmpFPredicate::OLE, largest);
+    result = arith::AndIOp::create(
+        builder, isFinite,
+        compare(arith::CmpFPredicate::OGE,
+                APFloat::getSmallestNormalized(semantics)));
+  }
+  op->getResult(0).replaceAllUsesWith(result);
+  op->erase();
 }
 
 namespace {
+
+struct ExpandClassTestsPass : CodegenPass<ExpandClassTestsPass> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(ExpandClassTestsPass)
+  static constexpr StringLiteral kName = "named-expand-class-tests";
+
+  void runOnOperation() override { getOperation().walk(expandClassTest); }
+};
 
 struct LowerMathWithoutIntrinsicsPass
     : CodegenPass<LowerMathWithoutIntrinsicsPass> {
@@ -42,13 +73,11 @@ struct LowerMathWithoutIntrinsicsPass
     target.markUnknownOpDynamicallyLegal([](Operation *op) {
       return !isa<math::AcoshOp, math::AsinhOp, math::AtanhOp, math::CbrtOp,
                   math::ClampFOp, math::ErfOp, math::ErfcOp, math::ExpM1Op,
-                  math::IsInfOp, math::IsNormalOp, math::Log1pOp>(op);
+                  math::Log1pOp>(op);
     });
     RewritePatternSet patterns(&getContext());
     populateMathToLibmConversionPatterns(patterns);
     math::populateExpansionPatterns(patterns, {"clampf"});
-    patterns.add(lowerClassTest<math::IsInfOp, llvm::fcInf>);
-    patterns.add(lowerClassTest<math::IsNormalOp, llvm::fcNormal>);
     if (failed(applyPartialConversion(getOperation(), target,
                                       std::move(patterns))))
       signalPassFailure();
@@ -59,4 +88,8 @@ struct LowerMathWithoutIntrinsicsPass
 
 std::unique_ptr<Pass> named::createLowerMathWithoutIntrinsicsPass() {
   return std::make_unique<LowerMathWithoutIntrinsicsPass>();
+}
+
+std::unique_ptr<Pass> named::createExpandClassTestsPass() {
+  return std::make_unique<ExpandClassTestsPass>();
 }

@@ -66,6 +66,11 @@ std::unique_ptr<Pass> createPlaceStackBuffersPass();
 /// Lowers `memref.alloc` and `memref.dealloc` to calls of the runtime.
 std::unique_ptr<Pass> createLowerHeapBuffersPass();
 
+// Outline.cpp
+
+/// In a module with many linalg ops on buffers, moves each into a function.
+std::unique_ptr<Pass> createOutlineLinalgPass();
+
 // Threads.cpp
 
 /// Turns into `scf.for` each `scf.parallel` that may not run on threads.
@@ -75,6 +80,9 @@ std::unique_ptr<Pass> createSetTeamSizePass();
 
 // Math.cpp
 
+/// Turns `math.isinf` and `math.isnormal` into comparisons. Must precede any
+/// widening, which makes subnormal numbers normal.
+std::unique_ptr<Pass> createExpandClassTestsPass();
 /// Lowers the math ops that LLVM has no accurate intrinsic for.
 std::unique_ptr<Pass> createLowerMathWithoutIntrinsicsPass();
 

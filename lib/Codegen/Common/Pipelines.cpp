@@ -57,6 +57,7 @@ void named::buildBufferization(OpPassManager &pm) {
 /// Leaves `scf.for`, `scf.while` and `scf.if`, some inside OpenMP regions.
 static void addLoopLowering(OpPassManager &pm, const LoweringOptions &options) {
   pm.addPass(createLowerStridedCopiesPass());
+  pm.addPass(createOutlineLinalgPass());
   pm.addPass(createConvertLinalgToLoopsPass());
   pm.addNestedPass<func::FuncOp>(vector::createLowerVectorMaskPass());
   pm.addNestedPass<func::FuncOp>(vector::createLowerVectorMultiReductionPass());
@@ -79,6 +80,7 @@ static void addLoopLowering(OpPassManager &pm, const LoweringOptions &options) {
 /// f16 and bf16 are computed in f32 and rounded after each op. Canonicalising
 /// among these passes would fold that rounding away.
 static void addArithmeticLowering(OpPassManager &pm) {
+  pm.addPass(createExpandClassTestsPass());
   pm.addPass(math::createMathExtendToSupportedTypes());
   pm.addPass(createConvertMathToFuncs());
   pm.addPass(createLowerMathWithoutIntrinsicsPass());

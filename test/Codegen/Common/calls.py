@@ -1,9 +1,10 @@
 # RUN: %python %s
 """Call graphs that would make inlining explode, and names that C also uses."""
 
-import driver
 import numpy as np
 from numpy.testing import assert_allclose
+
+import driver
 from tools import run
 
 
@@ -26,6 +27,29 @@ assert driver.Function(make_graph(20, 2))(0.0) == [2.0**20]
 assert "llvm.call @f" not in run(
     "named-opt", "--named-to-cpu", input=make_graph(3000, 1).encode()
 )
+
+# A long program: equal ops share their code, and ops that differ only in a constant or
+# in the order of their operands do not.
+STEP = """
+%c{i} = arith.constant dense<{c}.0> : !v
+%p{i} = arith.mulf %v{i}, %c{i} : !v
+%v{j} = arith.subf {operands} : !v"""
+steps = "".join(
+    STEP.format(
+        i=i, j=i + 1, c=2 + i % 3, operands=f"%p{i}, %v0" if i % 2 else f"%v0, %p{i}"
+    )
+    for i in range(24)
+)
+long = (
+    f"!v = tensor<3xf64>\nfunc.func @main(%v0: !v) -> !v {{ {steps} return %v24 : !v }}"
+)
+expected = start = np.array([1.0, 2.0, -3.0])
+for i in range(24):
+    expected = (expected * (2 + i % 3) - start) * (1 if i % 2 else -1)
+assert_allclose(driver.Function(long, optimize=False)(start)[0], expected, rtol=0)
+lowered = run("named-opt", "--named-to-cpu=optimize=false", input=long.encode())
+assert 1 <= lowered.count("llvm.fmul") <= 6
+assert "noinline" in lowered
 
 exp = driver.Function(
     """

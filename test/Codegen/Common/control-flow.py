@@ -3,9 +3,10 @@
 
 import itertools
 
-import driver
 import numpy as np
 from numpy.testing import assert_array_equal
+
+import driver
 
 PROGRAM = """
 !v = tensor<?xf32>

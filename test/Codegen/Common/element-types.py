@@ -4,9 +4,10 @@
 import itertools
 import math
 
-import driver
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
+
+import driver
 
 FLOATS = {"f16": 2.0**-10, "bf16": 2.0**-7, "f32": 2.0**-22, "f64": 2.0**-50}
 INTEGERS = ["i8", "i16", "i32", "i64"]
@@ -78,6 +79,11 @@ for type_, tolerance in FLOATS.items():
         PREDICATES.values(), results[len(MATH) :], strict=True
     ):
         assert_array_equal(result, reference(decode(x)), strict=True)
+
+# 1e-6 is subnormal in f16, though not in the f32 that f16 is computed in.
+x = np.float16([0, 1e-6, -(2**-14), 65504, np.inf, np.nan])
+(normal,) = run({"x": ("f16", x)}, [("math.isnormal %x : tensor<?xf16>", "i1")])
+assert_array_equal(normal, [False, False, True, True, False, False])
 
 
 def find_cast(source, target):

@@ -61,3 +61,11 @@ func.func @no_bufferization(%x: tensor<2xf32>) -> tensor<2xf32> {
   %y = tosa.abs %x : (tensor<2xf32>) -> tensor<2xf32>
   return %y : tensor<2xf32>
 }
+
+// -----
+
+func.func @print(%x: f32) {
+  // expected-error @below {{cannot compile 'vector.print'}}
+  vector.print %x : f32
+  return
+}
