@@ -4,6 +4,7 @@
 
 #include "Compiler/OutputFile.h"
 
+#include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Process.h"
@@ -24,18 +25,29 @@ OutputFile::open(llvm::StringRef path) {
   return file;
 }
 
+/// Replacing the file behind an open descriptor would hide it from its holder.
+static bool namesDescriptor(llvm::StringRef path) {
+  return path == "-" || path.starts_with("/dev/std") ||
+         path.starts_with("/dev/fd/") || path.starts_with("/proc/self/fd/");
+}
+
 std::error_code OutputFile::create() {
   std::error_code code;
   fs::file_status status;
   bool exists = !fs::status(path, status);
-  if (path.empty() || path == "-" || (exists && !fs::is_regular_file(status))) {
+  if (path.empty() || namesDescriptor(path) ||
+      (exists && !fs::is_regular_file(status))) {
     stream.emplace(path, code);
     return code;
   }
-  if (exists && (code = fs::access(path, fs::AccessMode::Write)))
+  if (exists && !fs::can_write(path))
+    return fs::access(path, fs::AccessMode::Write);
+  llvm::SmallString<128> absolute(path);
+  code = fs::make_absolute(absolute);
+  if (code)
     return code;
   std::filesystem::path resolved =
-      std::filesystem::weakly_canonical(std::filesystem::absolute(path), code);
+      std::filesystem::weakly_canonical(absolute.c_str(), code);
   if (code)
     return code;
   target = resolved;

@@ -46,31 +46,31 @@ private:
     case '(':
     case '[':
     case '{':
-      open.push_back(c);
-      signs = 0;
-      return open.size();
+      open.push_back({c, getDepth() + 1});
+      return getDepth();
     case '>':
-      if (!open.empty() && open.back() == '<')
+      if (isInside('<'))
         open.pop_back();
       return 0;
     case ')':
     case ']':
     case '}':
-      while (!open.empty() && open.pop_back_val() == '<') {
+      while (!open.empty() && open.pop_back_val().bracket == '<') {
       }
-      signs = 0;
       return 0;
     case ',':
-      signs = 0;
+      if (!open.empty())
+        open.back().operators = 0;
       return 0;
     case '-':
-      if (consume('>'))
-        return 0;
-      [[fallthrough]];
+      return consume('>') ? 0 : countOperator();
     case '+':
     case '*':
-      // An affine expression is parsed one level deeper for each operator.
-      return !open.empty() && open.back() == '(' ? ++signs : 0;
+      return countOperator();
+    case 'c':
+    case 'f':
+    case 'm':
+      return isInside('(') && isAtAffineKeyword() ? countOperator() : 0;
     case '"':
       skipString();
       return 0;
@@ -88,6 +88,28 @@ private:
     default:
       return 0;
     }
+  }
+
+  size_t getDepth() const {
+    return open.empty() ? 0 : open.back().depth + open.back().operators;
+  }
+
+  bool isInside(char bracket) const {
+    return !open.empty() && open.back().bracket == bracket;
+  }
+
+  bool isAtAffineKeyword() const {
+    StringRef rest = text.substr(position - 1);
+    return rest.starts_with("mod") || rest.starts_with("floordiv") ||
+           rest.starts_with("ceildiv");
+  }
+
+  /// An affine expression is parsed one level deeper for each operator.
+  size_t countOperator() {
+    if (!isInside('('))
+      return 0;
+    ++open.back().operators;
+    return getDepth();
   }
 
   bool consume(char c) {
@@ -109,15 +131,20 @@ private:
       ++position;
     StringRef name = text.slice(start, position);
     if (!open.empty() || !text.substr(position).ltrim().starts_with('='))
-      return open.size() + aliases.lookup(name);
+      return getDepth() + aliases.lookup(name);
     aliasDepth = &(aliases[name] = 0);
     return 0;
   }
 
+  struct Level {
+    char bracket;
+    size_t depth;
+    size_t operators = 0;
+  };
+
   StringRef text;
   size_t position = 0;
-  SmallVector<char> open;
-  size_t signs = 0;
+  SmallVector<Level> open;
   llvm::StringMap<size_t> aliases;
   /// Of the alias being defined.
   size_t *aliasDepth = nullptr;

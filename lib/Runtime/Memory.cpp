@@ -217,7 +217,7 @@ static void *allocateBuffer(size_t bytes, size_t guardedAlignment) {
     return nullptr;
   Header header{{}, bytes};
   char *buffer = nullptr;
-  if ((heap.liveBytes += bytes) <= heap.limit) {
+  if (heap.liveBytes.fetch_add(bytes) + bytes <= heap.limit) {
     if (heap.guard != Guard::None) {
       buffer = mapGuarded(heap, header, guardedAlignment);
     } else {

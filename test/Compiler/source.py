@@ -63,11 +63,15 @@ def aliases(n):
 
 
 def negations(n):
-    return attribute(f"affine_map<(d) -> ({'-' * n}d)>")
+    return attribute(f"affine_map<(d) -> ({'-' * (n - 3)}d)>")
+
+
+def remainders(n):
+    return attribute(f"affine_map<(d) -> (d{' mod (7)' * (n - 4)})>")
 
 
 TOO_DEEP = "error: nesting is deeper than the limit of 1000"
-for make in (regions, arrays, types, aliases, negations):
+for make in (regions, arrays, types, aliases, negations, remainders):
     file.write_text(make(1000))
     run("named-opt", file)
     for depth in (1001, 100_000):

@@ -4,6 +4,8 @@
 import os
 import resource
 import signal
+import subprocess
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -101,6 +103,11 @@ assert Path("link").is_symlink()
 assert np.load("old") == 7
 assert old.stat().st_mode & 0o777 == 0o640
 assert np.load("100%/new").sum() == 4096
+with tempfile.TemporaryFile() as capture:
+    subprocess.run(
+        ["named-opt", "p.mlir", "-o", "/dev/stdout"], stdout=capture, check=True
+    )
+    assert capture.read().startswith(b"module {")
 run("named-opt", "p.mlir", "-o", "p.mlir")
 assert Path("p.mlir").read_text().startswith("module {")
 assert sorted(os.listdir()) == files

@@ -146,7 +146,7 @@ static Expected<StringRef> takeHeader(StringRef &bytes) {
   return createStringError("the file is truncated in its header");
 }
 
-static void copyFromFortranOrder(const char *source, const Array &array) {
+static void copyFromFortranOrder(StringRef source, const Array &array) {
   size_t bytes = array.getDType().bytes;
   // Dims of size 1 would only slow the carry below.
   SmallVector<int64_t> sizes, strides;
@@ -162,7 +162,7 @@ static void copyFromFortranOrder(const char *source, const Array &array) {
   int64_t offset = 0;
   char *end = array.getData() + array.getNumBytes();
   for (char *target = array.getData(); target != end; target += bytes) {
-    std::memcpy(target, source + offset, bytes);
+    std::memcpy(target, source.data() + offset, bytes);
     for (size_t dim = sizes.size(); dim-- > 0;) {
       offset += strides[dim];
       if (++index[dim] < sizes[dim])
@@ -200,7 +200,7 @@ Expected<Array> mlir::named::parseNpy(StringRef bytes) {
   char *begin = array->getData();
   char *end = begin + found;
   if (*header->fortranOrder)
-    copyFromFortranOrder(bytes.data(), *array);
+    copyFromFortranOrder(bytes, *array);
   else
     llvm::copy(bytes, begin);
   if (descr.starts_with(kNativeOrder == '<' ? '>' : '<'))
