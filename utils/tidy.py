@@ -39,7 +39,7 @@ def compute_key(source: Path, command: str, version: str) -> str:
     parts = [
         version,
         command,
-        read_output(TIDY, "--dump-config", str(source)),
+        read_output(TIDY, "--dump-config", str(source), "--"),
         *sorted(describe_file(name.strip()) for name in inputs),
     ]
     return hashlib.sha256("\n".join(parts).replace(str(ROOT), "").encode()).hexdigest()
