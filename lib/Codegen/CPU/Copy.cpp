@@ -10,6 +10,9 @@ using namespace mlir;
 using namespace mlir::named;
 using namespace mlir::named::cpu;
 
+/// Rows are too short for the hardware to see them coming.
+constexpr int64_t kRowsAhead = 8;
+
 /// Transposes a square by swapping its off-diagonal blocks of each size.
 static void transpose(KernelBuilder &b, MutableArrayRef<Value> rows) {
   auto size = static_cast<int64_t>(rows.size());
@@ -45,8 +48,11 @@ void cpu::emitCopy(KernelBuilder &b, const Matrix &source, int64_t lanes,
   if (!source.rowStride.is(1) || source.row.stride.is(1)) {
     b.forEach(b.span(source.rows), 1, [&](Index row) {
       std::pair<Span, Span> parts = b.peel(b.span(source.columns), width);
-      b.forEach(parts.first, width,
-                [&](Index column) { copy(row, column, {width}); });
+      b.forEach(parts.first, width, [&](Index column) {
+        b.prefetch(from(row + b.index(kRowsAhead), column, source.row.stride),
+                   width);
+        copy(row, column, {width});
+      });
       b.forEachTile(parts.second, width, [&](Span rest) {
         copy(row, rest.begin, b.getLanes(width, rest.count));
       });

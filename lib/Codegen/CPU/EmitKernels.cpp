@@ -23,7 +23,7 @@ static void emitKernel(KernelModule &module, ArrayRef<ScheduledOp> ops) {
   for (const ScheduledOp &op : ops)
     nests.emplace_back(b, op);
   if (llvm::any_of(nests,
-                   [](const Nest &nest) { return nest.schedule.product; }))
+                   [](const Nest &nest) { return nest.schedule.isProduct(); }))
     emitProductKernel(b, module, nests);
   else if (nests.size() > 1)
     emitRowKernel(b, module, nests);

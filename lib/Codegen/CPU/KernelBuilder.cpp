@@ -4,6 +4,8 @@
 
 #include "Codegen/CPU/KernelBuilder.h"
 
+#include "Codegen/CPU/OpAnalysis.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMAttrs.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -13,6 +15,8 @@
 
 using namespace mlir;
 using namespace mlir::named::cpu;
+
+constexpr int64_t kCacheLineBytes = 64;
 
 //===----------------------------------------------------------------------===//
 // Indices
@@ -291,8 +295,18 @@ void KernelBuilder::store(Value vector, const Strip &strip, Lanes lanes) {
     vector::StoreOp::create(*this, vector, strip.buffer, at);
 }
 
+void KernelBuilder::prefetch(const Strip &strip, int64_t count) {
+  if (!strip.stride.is(1))
+    return;
+  int64_t perLine = kCacheLineBytes / getElementBytes(strip.type);
+  for (int64_t first = 0; first < count; first += perLine)
+    memref::PrefetchOp::create(*this, strip.buffer,
+                               Value(strip.offset + index(first)),
+                               /*isWrite=*/false, /*localityHint=*/3,
+                               /*isDataCache=*/true);
+}
+
 Value KernelBuilder::allocateOnStack(Type type, int64_t count) {
-  constexpr int64_t kCacheLineBytes = 64;
   return memref::AllocaOp::create(*this,
                                   MemRefType::get(count, getStorageType(type)),
                                   getI64IntegerAttr(kCacheLineBytes));

@@ -117,6 +117,10 @@ public:
   Value load(const Strip &strip, Lanes lanes);
   void store(Value vector, const Strip &strip, Lanes lanes);
 
+  /// Asks for the cache lines of the first `count` elements, if they are
+  /// contiguous. They may lie outside the buffer.
+  void prefetch(const Strip &strip, int64_t count);
+
   /// The type in which a flat buffer holds `type`.
   Type getStorageType(Type type);
   /// A flat buffer on the stack. The lowering hoists it out of loops.

@@ -8,7 +8,6 @@
 #include "Codegen/CPU/OpAnalysis.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
 using namespace mlir::named;
@@ -53,8 +52,9 @@ public:
 private:
   void emitBlock(Point point, Span columns, Span rowTiles);
   void packRight(const Point &point, const Sweep &sweep);
-  void emitRowTile(const Point &point, Span rows, const Sweep &sweep);
-  SmallVector<Strip> getLeftRows(const Point &point, Span rows, Span depth);
+  Matrix getLeft(const Point &point, Span rows, Span depth);
+  void emitRows(const Point &point, Span rows, const Matrix &factor,
+                const Sweep &sweep);
   Values multiply(ArrayRef<Strip> leftRows, Index panel, Index depth);
   void addToResult(const Strip &corner, Span rows, Span columns,
                    ValueRange sums, Value isFirst);
@@ -81,7 +81,7 @@ private:
 } // namespace
 
 ProductEmitter::ProductEmitter(KernelBuilder &b, ArrayRef<Nest> nests)
-    : b(b), nest(nests[nests.front().schedule.product ? 0 : 1]),
+    : b(b), nest(nests[nests.front().schedule.isProduct() ? 0 : 1]),
       epilogue(&nest + 1, nests.end()), n(nest.getNumLeadingParallel() - 1),
       m(n - 1), k(nest.getDepth() - 1), firstRow(m),
       left(getStride(nest.op, nest.op->getOpOperand(0),
@@ -89,7 +89,7 @@ ProductEmitter::ProductEmitter(KernelBuilder &b, ArrayRef<Nest> nests)
                ? 0
                : 1),
       right(1 - left), type(nest.views.back().type),
-      width(nest.schedule.getWidth()), tileRows(nest.getTile(m)),
+      width(nest.schedule.getWidth()), tileRows(nest.schedule.registerRows),
       columnBlocks(b, nest.sizes[n], nest.getTile(n), width),
       depthBlocks(b, nest.sizes[k], nest.getTile(k), 1) {
   if (&nest != nests.begin())
@@ -97,7 +97,7 @@ ProductEmitter::ProductEmitter(KernelBuilder &b, ArrayRef<Nest> nests)
   while (firstRow > 0 && nest.views[right].strides[firstRow - 1].is(0))
     --firstRow;
   rowCounts.append(&nest.sizes[firstRow], &nest.sizes[m]);
-  rowCounts.push_back(nest.sizes[m].ceilDiv(b.index(tileRows)));
+  rowCounts.push_back(nest.sizes[m].ceilDiv(b.index(nest.getTile(m))));
 }
 
 Value ProductEmitter::extend(unsigned input, Value vector) {
@@ -158,10 +158,22 @@ void ProductEmitter::emitBlock(Point point, Span columns, Span rowTiles) {
     packRight(point, sweep);
     b.forEach(rowTiles, 1, [&](Index tile) {
       llvm::copy(b.delinearize(tile, rowCounts), &point[firstRow]);
-      Span rows = b.getTile(b.span(nest.sizes[m]), point[m] * b.index(tileRows),
-                            tileRows);
+      int64_t size = nest.getTile(m);
+      Span rows =
+          b.getTile(b.span(nest.sizes[m]), point[m] * b.index(size), size);
       point[m] = rows.begin;
-      emitRowTile(point, rows, sweep);
+      Matrix factor = getLeft(point, rows, depth);
+      auto emitPart = [&](Span part) {
+        Matrix rest = factor;
+        rest.row.offset =
+            rest.row.offset + (part.begin - rows.begin) * rest.rowStride;
+        point[m] = part.begin;
+        emitRows(point, part, rest, sweep);
+      };
+      if (size <= tileRows)
+        emitPart(rows);
+      else
+        b.forEachTile(rows, tileRows, emitPart);
     });
   });
 }
@@ -180,29 +192,23 @@ void ProductEmitter::packRight(const Point &point, const Sweep &sweep) {
            });
 }
 
-/// A tile that hangs over the last row repeats that row, so that one
-/// micro-kernel serves all tiles and reads nothing outside the factor.
-SmallVector<Strip> ProductEmitter::getLeftRows(const Point &point, Span rows,
-                                               Span depth) {
+/// The left factor from `point` on, in place or staged.
+Matrix ProductEmitter::getLeft(const Point &point, Span rows, Span depth) {
   const View &view = nest.views[left];
   Matrix tile{view.at(point, k), view.strides[m], rows.count, depth.count};
-  if (!nest.schedule.staged.empty()) {
-    int64_t lanes = nest.schedule.lanes;
-    int64_t pitch = llvm::alignTo(nest.getTile(k), lanes);
-    Value copy = b.allocateOnStack(type, tileRows * pitch);
-    emitCopy(b, tile, lanes, lanes, [&](Index row, Index column, Value piece) {
-      b.store(extend(left, piece),
-              {copy, type, row * b.index(pitch) + column, b.index(1)}, {lanes});
-    });
-    tile.row = {copy, type, b.index(0), b.index(1)};
-    tile.rowStride = b.index(pitch);
-  }
-  SmallVector<Strip> strips(tileRows, tile.row);
-  for (int64_t row = 1; row < tileRows; ++row)
-    strips[row].offset =
-        tile.row.offset +
-        b.index(row).min(rows.count - b.index(1)) * tile.rowStride;
-  return strips;
+  if (nest.schedule.staged.empty())
+    return tile;
+  int64_t lanes = nest.schedule.lanes;
+  // An odd number of vectors keeps the rows in different sets of the cache.
+  int64_t pitch = (llvm::divideCeilSigned(nest.getTile(k), lanes) | 1) * lanes;
+  Value copy = b.allocateOnStack(type, nest.getTile(m) * pitch);
+  emitCopy(b, tile, lanes, lanes, [&](Index row, Index column, Value piece) {
+    b.store(extend(left, piece),
+            {copy, type, row * b.index(pitch) + column, b.index(1)}, {lanes});
+  });
+  tile.row = {copy, type, b.index(0), b.index(1)};
+  tile.rowStride = b.index(pitch);
+  return tile;
 }
 
 /// The micro-kernel.
@@ -271,19 +277,25 @@ void ProductEmitter::addToResult(const Strip &corner, Span rows, Span columns,
     updateEdge();
 }
 
-void ProductEmitter::emitRowTile(const Point &point, Span rows,
-                                 const Sweep &sweep) {
-  SmallVector<Strip> leftRows = getLeftRows(point, rows, sweep.depth);
+/// Up to `tileRows` rows, across the packed block. Fewer rows repeat their
+/// last, so that one micro-kernel serves all and reads nothing outside the
+/// factor.
+void ProductEmitter::emitRows(const Point &point, Span rows,
+                              const Matrix &factor, const Sweep &sweep) {
+  auto getRows = [&](const Strip &first, Index stride) {
+    SmallVector<Strip> strips(tileRows, first);
+    for (int64_t row = 1; row < tileRows; ++row)
+      strips[row].offset =
+          first.offset + b.index(row).min(rows.count - b.index(1)) * stride;
+    return strips;
+  };
+  SmallVector<Strip> leftRows = getRows(factor.row, factor.rowStride);
   b.forEachTile(sweep.columns, width, [&](Span columns) {
     Point corner = point;
     corner[n] = columns.begin;
     Strip result = nest.views.back().at(corner, n);
-    for (int64_t row = 0; row < tileRows; ++row)
-      memref::PrefetchOp::create(
-          b, result.buffer,
-          Value(result.offset + b.index(row).min(rows.count - b.index(1)) *
-                                    nest.views.back().strides[m]),
-          /*isWrite=*/true, /*localityHint=*/3, /*isDataCache=*/true);
+    for (const Strip &row : getRows(result, nest.views.back().strides[m]))
+      b.prefetch(row, width);
     Index panel = (columns.begin - sweep.columns.begin) * sweep.depth.count;
     addToResult(result, rows, columns,
                 multiply(leftRows, panel, sweep.depth.count), sweep.isFirst);

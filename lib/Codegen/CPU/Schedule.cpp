@@ -28,11 +28,12 @@ static void visitFields(S &schedule, Visit visit) {
   visit("lanes", schedule.lanes);
   visit("unroll", schedule.unroll);
   visit("grain", schedule.grain);
-  visit("product", schedule.product);
+  visit("register_rows", schedule.registerRows);
   visit("staged", schedule.staged);
   visit("splits", schedule.splits);
   visit("shared", schedule.shared);
   visit("fused", schedule.fused);
+  visit("prefetch", schedule.prefetch);
 }
 
 template <typename T>
@@ -123,6 +124,8 @@ static LogicalResult verifyLoops(LinalgOp op, const Schedule &schedule) {
       return reject(op) << "only the vector loop may follow a reduction loop";
   if (schedule.shared > parallel)
     return reject(op) << "only parallel loops can be shared";
+  if (schedule.prefetch && schedule.shared == 0)
+    return reject(op) << "there is no row to prefetch without shared loops";
   if (schedule.splits > 1 && (parallel != 0 || !reducesLanes))
     return reject(op) << "only a full reduction can be split";
   return success();
@@ -142,7 +145,8 @@ static LogicalResult verifyProduct(LinalgOp op, const Schedule &schedule) {
     return reject(op) << "one factor must not depend on m, the other not on n";
   int64_t rows = schedule.tiles[parallel - 2];
   int64_t columns = schedule.tiles[parallel - 1];
-  if (rows > kMaxRegisterRows || columns % schedule.getWidth() != 0 ||
+  if (schedule.registerRows > kMaxRegisterRows ||
+      columns % schedule.getWidth() != 0 ||
       !fitsOnStack(schedule.tiles.back(), std::max(rows, columns),
                    op.getDpsInits().front()))
     return reject(op) << "the tiles must be whole vectors that fit the stack";
@@ -201,8 +205,8 @@ FailureOr<Schedule> Schedule::read(LinalgOp op) {
   if (schedule.splits < 1 || schedule.splits > kMaxSplits)
     return reject(op) << "'splits' must be from 1 to " << kMaxSplits;
   if (failed(verifyLoops(op, schedule)) ||
-      failed(schedule.product ? verifyProduct(op, schedule)
-                              : verifyVectorKernel(op, schedule)))
+      failed(schedule.isProduct() ? verifyProduct(op, schedule)
+                                  : verifyVectorKernel(op, schedule)))
     return failure();
   return schedule;
 }
@@ -215,7 +219,7 @@ LogicalResult cpu::verifyKernel(ArrayRef<ScheduledOp> ops) {
     return success();
 
   auto isProduct = [](const ScheduledOp &each) {
-    return each.schedule.product;
+    return each.schedule.isProduct();
   };
   bool hasProduct = llvm::any_of(ops, isProduct);
   SmallVector<SharedLoops> members;
@@ -235,14 +239,14 @@ LogicalResult cpu::verifyKernel(ArrayRef<ScheduledOp> ops) {
     // Only a fill of the product's result may come before the product.
     size_t position = &each - ops.begin();
     bool isInPlace =
-        schedule.product
-            ? position == 0 || (position == 1 && !first.schedule.product)
+        schedule.isProduct()
+            ? position == 0 || (position == 1 && !first.schedule.isProduct())
             : op.getNumReductionLoops() == 0;
     if (!isInPlace || member.loops.size() != op.getNumParallelLoops())
       return reject(op) << "a product takes one fill before it and pointwise "
                            "ops after it, which share all its parallel loops";
   }
-  if (hasProduct && !first.schedule.product) {
+  if (hasProduct && !first.schedule.isProduct()) {
     LinalgOp fill = first.op;
     LinalgOp product = ops[1].op;
     if (!isFillOf(fill, product))

@@ -26,15 +26,15 @@ struct Schedule {
   SmallVector<LoopRun> loops;
   /// A tile size for each of `loops`. Tiles of parallel loops are dealt out to
   /// threads; a tile of a reduction loop is summed on its own first. A
-  /// product's tile of m is held in registers, and its tile of k x n is packed.
+  /// product's tile of k x n is packed.
   SmallVector<int64_t> tiles;
   /// The lanes of one register, and the registers that one step fills.
   int64_t lanes = 1;
   int64_t unroll = 1;
   /// The iterations that make one more thread worthwhile; 0 for no threads.
   int64_t grain = 0;
-  /// Run by the packed micro-kernel.
-  bool product = false;
+  /// For a product, and only for one: the rows of the micro-kernel.
+  int64_t registerRows = 0;
   /// Inputs whose tile is copied to the stack, in the order it will be read.
   SmallVector<int64_t> staged;
   /// For a reduction with no parallel loop: the most parts to cut it into.
@@ -43,7 +43,10 @@ struct Schedule {
   int64_t shared = 0;
   /// Runs in the kernel of the op just before it.
   bool fused = false;
+  /// While working on one row, fetches the operands' next one into the cache.
+  bool prefetch = false;
 
+  bool isProduct() const { return registerRows != 0; }
   int64_t getWidth() const { return lanes * unroll; }
 
   void attachTo(linalg::LinalgOp op) const;

@@ -150,12 +150,23 @@ static std::pair<size_t, Kernel> formRows(ArrayRef<LinalgOp> ops, size_t anchor,
     return {};
 
   Kernel kernel;
+  auto shared = static_cast<int64_t>(rows.size());
   for (const SharedLoops &member : members)
-    if (std::optional<SmallVector<LoopRun>> nest = getRowNest(member))
-      kernel.push_back(
-          {member.op,
-           scheduleVectorKernel(member.op, *nest,
-                                static_cast<int64_t>(rows.size()), target)});
+    kernel.push_back(
+        {member.op,
+         scheduleVectorKernel(member.op, *getRowNest(member), shared, target)});
+
+  // The op with most arithmetic has the most time to wait for memory.
+  auto getSlack = [&](ScheduledOp &member) -> int64_t {
+    bool isPointwise = member.op.getNumReductionLoops() == 0 &&
+                       member.op.getNumLoops() > shared;
+    return isPointwise ? getStepCost(member.op, member.schedule.lanes) : 0;
+  };
+  ScheduledOp &busiest =
+      *llvm::max_element(kernel, [&](ScheduledOp &a, ScheduledOp &b) {
+        return getSlack(a) < getSlack(b);
+      });
+  busiest.schedule.prefetch = getSlack(busiest) != 0;
   return {first, kernel};
 }
 

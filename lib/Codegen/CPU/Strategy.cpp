@@ -31,6 +31,11 @@ constexpr int64_t kTransposeTile = 64;
 /// Terms that one lane adds up before its sum is compensated.
 constexpr int64_t kTermsPerLane = 32;
 constexpr int64_t kReductionSplits = 64;
+/// Each row of the micro-kernel needs an address register.
+constexpr int64_t kMaxRows = 8;
+/// Tiles of a left factor that are transposed at once, to use whole cache
+/// lines.
+constexpr int64_t kStagedTiles = 8;
 
 //===----------------------------------------------------------------------===//
 // Loop order
@@ -182,7 +187,7 @@ static bool isCall(Operation &op) {
   return isFunction(op) && !isApproximated(&op);
 }
 
-static int64_t getStepCost(LinalgOp op, int64_t lanes) {
+int64_t cpu::getStepCost(LinalgOp op, int64_t lanes) {
   int64_t cost = kMemoryCost * op->getNumOperands();
   for (Operation &scalarOp : op.getBlock()->without_terminator())
     cost += isFunction(scalarOp)
@@ -311,7 +316,6 @@ Schedule cpu::scheduleProduct(LinalgOp op, const ProductLoops &loops,
   SmallVector<LoopRun> n = joinRuns(loops.n, mayJoin);
   SmallVector<LoopRun> k = putLongestLast(op, collapse(op, loops.k));
   Schedule schedule;
-  schedule.product = true;
   schedule.loops = joinRuns(loops.batch, mayJoin);
   llvm::append_range(schedule.loops, llvm::drop_end(n));
   llvm::append_range(schedule.loops, m);
@@ -327,7 +331,6 @@ Schedule cpu::scheduleProduct(LinalgOp op, const ProductLoops &loops,
   while (schedule.unroll * 16 <= target.vectorRegisters &&
          schedule.getWidth() < columns)
     schedule.unroll *= 2;
-  constexpr int64_t kMaxRows = 8; // Each needs an address register.
   int64_t rows = balance(
       getExtent(op, m.back()),
       std::min(kMaxRows, (target.vectorRegisters - schedule.unroll - 2) /
@@ -337,24 +340,28 @@ Schedule cpu::scheduleProduct(LinalgOp op, const ProductLoops &loops,
   // block half of L2.
   int64_t width = schedule.getWidth();
   int64_t blockSize = std::min(target.l2Bytes / 2, kMaxStackBytes) / bytes;
-  int64_t depth =
-      balance(getExtent(op, k.back()),
-              std::min(target.l1Bytes / 2 / kMaxRows / bytes,
-                       llvm::divideCeilSigned(blockSize,
-                                              std::max(width, 2 * kMaxRows))));
+  int64_t depth = balance(
+      getExtent(op, k.back()),
+      std::min(target.l1Bytes / 2 / kMaxRows / bytes,
+               llvm::divideCeilSigned(
+                   blockSize, std::max(width, kMaxRows * kStagedTiles))));
   int64_t panels = std::clamp<int64_t>(blockSize / depth / width, 1,
                                        llvm::divideCeilSigned(columns, width));
   schedule.tiles.assign(schedule.loops.size(), 1);
-  schedule.tiles[parallel - 2] = rows;
+  schedule.tiles[parallel - 2] = schedule.registerRows = rows;
   schedule.tiles[parallel - 1] = panels * width;
   schedule.tiles.back() = depth;
   schedule.grain = kInstructionsPerThread * schedule.lanes;
 
   OpOperand &left = op->getOpOperand(
       getStride(op, op->getOpOperand(0), n.back().back()) == 0 ? 0 : 1);
-  if (panels > 1 && (isStrided(op, left, k.back().back()) ||
-                     getElementBytes(left.get().getType()) !=
-                         getElementBytes(op.getDpsInits()[0].getType())))
+  bool isTransposed = isStrided(op, left, k.back().back());
+  bool isExtended = getElementBytes(left.get().getType()) !=
+                    getElementBytes(op.getDpsInits()[0].getType());
+  if (columns > width && (isTransposed || isExtended)) {
     schedule.staged.push_back(left.getOperandNumber());
+    if (isTransposed)
+      schedule.tiles[parallel - 2] *= kStagedTiles;
+  }
   return schedule;
 }

@@ -32,6 +32,9 @@ int64_t getExtent(linalg::LinalgOp op, ArrayRef<unsigned> loops);
 /// Whether some operand is neither contiguous nor constant along `loop`.
 bool isStridedAlong(linalg::LinalgOp op, unsigned loop);
 
+/// Roughly the instructions that the body takes on one register of `lanes`.
+int64_t getStepCost(linalg::LinalgOp op, int64_t lanes);
+
 /// `shared` counts the leading `loops` that a fused kernel iterates over.
 Schedule scheduleVectorKernel(linalg::LinalgOp op, SmallVector<LoopRun> loops,
                               int64_t shared, const CPUTarget &target);

@@ -122,12 +122,23 @@ static void storeResults(KernelBuilder &b, const Nest &nest, const Point &point,
     b.store(result, view.at(point, point.size() - 1), lanes);
 }
 
+static void prefetchNextRow(KernelBuilder &b, const Nest &nest, Point point,
+                            int64_t count) {
+  int64_t row = nest.schedule.shared - 1;
+  point[row] = point[row] + b.index(1);
+  for (const View &view : nest.views)
+    if (!view.strides[row].is(0))
+      b.prefetch(view.at(point, point.size() - 1), count);
+}
+
 static void emitPointwise(KernelBuilder &b, const Nest &nest, const Box &box) {
   Point point = getFirstPoint(box);
   forEachPoint(b, box, 0, box.size() - 1, point, [&] {
     b.forEachVector(box.back(), nest.schedule.lanes, nest.schedule.unroll,
                     [&](Index position, Lanes lanes) {
                       point.back() = position;
+                      if (nest.schedule.prefetch && !lanes.mask)
+                        prefetchNextRow(b, nest, point, lanes.count);
                       Values totals = loadTotals(b, nest, point, lanes);
                       storeResults(b, nest, point, lanes,
                                    nest.emitBody(b, point, lanes, totals));
