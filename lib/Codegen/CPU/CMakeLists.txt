@@ -12,6 +12,7 @@ add_named_library(NamedCodegenCPU
   RowKernel.cpp
   Schedule.cpp
   SelectSchedules.cpp
+  SmallLoops.cpp
   Strategy.cpp
   VectorKernel.cpp
 

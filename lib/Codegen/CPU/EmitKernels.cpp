@@ -19,16 +19,13 @@ using namespace mlir::named::cpu;
 
 static void emitKernel(KernelModule &module, ArrayRef<ScheduledOp> ops) {
   KernelBuilder b(ops.front().op);
-  SmallVector<Nest, 0> nests;
-  for (const ScheduledOp &op : ops)
-    nests.emplace_back(b, op);
-  if (llvm::any_of(nests,
-                   [](const Nest &nest) { return nest.schedule.isProduct(); }))
-    emitProductKernel(b, module, nests);
-  else if (nests.size() > 1)
-    emitRowKernel(b, module, nests);
+  if (llvm::any_of(
+          ops, [](const ScheduledOp &op) { return op.schedule.isProduct(); }))
+    emitProductKernel(b, module, ops);
+  else if (ops.size() > 1)
+    emitRowKernel(b, module, ops);
   else
-    emitVectorKernel(b, module, nests.front());
+    emitVectorKernel(b, module, Nest(b, ops.front()));
   for (const ScheduledOp &op : ops)
     op.op->erase();
 }

@@ -52,11 +52,11 @@ void emitVectorKernel(KernelBuilder &b, KernelModule &module, const Nest &nest);
 /// Several ops, all run at one point of their shared loops before the next.
 /// Buffers that no other op uses shrink to one such row for each thread.
 void emitRowKernel(KernelBuilder &b, KernelModule &module,
-                   MutableArrayRef<Nest> nests);
+                   ArrayRef<ScheduledOp> ops);
 
 /// A product, with the fill before it and the pointwise ops after it, if any.
 void emitProductKernel(KernelBuilder &b, KernelModule &module,
-                       ArrayRef<Nest> nests);
+                       ArrayRef<ScheduledOp> ops);
 
 /// A matrix in a flat buffer.
 struct Matrix {

@@ -90,6 +90,12 @@ Nest::Nest(KernelBuilder &b, const ScheduledOp &scheduled)
     views.push_back(getView(b, operand, getLayout(b, operand.get())));
 }
 
+SmallVector<Nest, 0> cpu::buildNests(KernelBuilder &b,
+                                     ArrayRef<ScheduledOp> ops) {
+  return llvm::map_to_vector<0>(
+      ops, [&](const ScheduledOp &op) { return Nest(b, op); });
+}
+
 View Nest::getView(KernelBuilder &b, OpOperand &operand,
                    const Layout &layout) const {
   auto distance = [&](ArrayRef<int64_t> steps) {

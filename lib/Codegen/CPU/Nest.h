@@ -62,6 +62,8 @@ private:
                   int64_t lanes) const;
 };
 
+SmallVector<Nest, 0> buildNests(KernelBuilder &b, ArrayRef<ScheduledOp> ops);
+
 /// Applies the scalar op `op` to vectors of equal length.
 Value applyToVectors(KernelBuilder &b, Operation *op, ValueRange operands);
 

@@ -21,6 +21,10 @@ std::unique_ptr<Pass> createSelectSchedulesPass(const CPUTarget &target,
 /// Fails on a schedule that is not valid.
 std::unique_ptr<Pass> createEmitKernelsPass();
 
+/// Gives each `scf.forall` around one scalar loop, as in a scan, a serial copy
+/// that runs when there is too little work for threads.
+std::unique_ptr<Pass> createSerializeSmallLoopsPass();
+
 /// Replaces the math ops on vectors that `isApproximated` names by arithmetic.
 std::unique_ptr<Pass> createApproximateMathPass();
 

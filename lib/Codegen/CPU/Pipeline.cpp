@@ -50,6 +50,7 @@ static void addSteps(OpPassManager &pm, const CPUPipelineOptions &options,
     pm.addPass(cpu::createSelectSchedulesPass(options.target, options.remarks));
   if (runs(Step::Emit) && options.optimize) {
     pm.addPass(cpu::createEmitKernelsPass());
+    pm.addPass(cpu::createSerializeSmallLoopsPass());
     pm.addPass(cpu::createApproximateMathPass());
   }
   if (runs(Step::Lower)) {

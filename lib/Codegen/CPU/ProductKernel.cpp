@@ -314,6 +314,6 @@ void ProductEmitter::emitRows(const Point &point, Span rows,
 }
 
 void cpu::emitProductKernel(KernelBuilder &b, KernelModule &module,
-                            ArrayRef<Nest> nests) {
-  ProductEmitter(b, nests).emit(module);
+                            ArrayRef<ScheduledOp> ops) {
+  ProductEmitter(b, buildNests(b, ops)).emit(module);
 }

@@ -14,7 +14,7 @@ using namespace mlir::named::cpu;
 /// A larger row, or one of unknown size, comes from the heap.
 constexpr int64_t kMaxStackRowBytes = kMaxStackBytes / 16;
 /// Keeps the rows of different threads out of each other's cache lines.
-constexpr int64_t kRowAlignmentBytes = 128;
+constexpr int64_t kRowAlignmentBytes = 64;
 
 namespace {
 /// A buffer of which each thread needs only the current row.
@@ -26,24 +26,25 @@ struct Scratch {
 };
 } // namespace
 
-/// Whether `buffer` holds nothing before `nests` run, and is not read after.
-static bool isTemporary(Value buffer, ArrayRef<Nest> nests) {
+/// Whether `buffer` holds nothing before `ops` run, and is not read after.
+static bool isTemporary(Value buffer, ArrayRef<ScheduledOp> ops) {
   auto alloc = buffer.getDefiningOp<memref::AllocOp>();
   return alloc && alloc.getType().getLayout().isIdentity() &&
-         alloc->getBlock() == nests.front().op->getBlock() &&
+         alloc->getBlock() == ops.front().op->getBlock() &&
          llvm::all_of(buffer.getUsers(), [&](Operation *user) {
            return isa<memref::DeallocOp>(user) ||
-                  llvm::any_of(
-                      nests, [&](const Nest &nest) { return nest.op == user; });
+                  llvm::any_of(ops, [&](const ScheduledOp &member) {
+                    return member.op == user;
+                  });
          });
 }
 
-static SmallVector<OpOperand *> findTemporaries(ArrayRef<Nest> nests) {
+static SmallVector<OpOperand *> findTemporaries(ArrayRef<ScheduledOp> ops) {
   SmallVector<OpOperand *> temporaries;
-  for (const Nest &nest : nests) {
-    linalg::LinalgOp op = nest.op;
+  for (const ScheduledOp &member : ops) {
+    linalg::LinalgOp op = member.op;
     for (OpOperand &result : op.getDpsInitsMutable())
-      if (isTemporary(result.get(), nests) &&
+      if (isTemporary(result.get(), ops) &&
           llvm::none_of(temporaries, [&](OpOperand *known) {
             return known->get() == result.get();
           }))
@@ -82,14 +83,17 @@ static Scratch planScratch(KernelBuilder &b, const Nest &writer,
 }
 
 void cpu::emitRowKernel(KernelBuilder &b, KernelModule &module,
-                        MutableArrayRef<Nest> nests) {
+                        ArrayRef<ScheduledOp> ops) {
+  // Before the nests, whose views are further users of the buffers.
+  SmallVector<OpOperand *> temporaries = findTemporaries(ops);
+  SmallVector<Nest, 0> nests = buildNests(b, ops);
   ArrayRef<Index> shared =
       ArrayRef(nests.front().sizes).take_front(nests.front().schedule.shared);
   Index rows = b.product(shared);
   Launch launch(b, module, nests, rows);
 
   SmallVector<Scratch> scratches;
-  for (OpOperand *result : findTemporaries(nests)) {
+  for (OpOperand *result : temporaries) {
     const Nest &writer = *llvm::find_if(
         nests, [&](const Nest &nest) { return nest.op == result->getOwner(); });
     Scratch &scratch = scratches.emplace_back(planScratch(b, writer, *result));

@@ -19,7 +19,7 @@ using namespace mlir::named::cpu;
 using linalg::LinalgOp;
 
 /// Keeps the pairwise checks, and the code of one kernel, small.
-constexpr size_t kMaxFusedOps = 12;
+constexpr size_t kMaxFusedOps = 16;
 constexpr size_t kMaxEpilogueOps = 2;
 
 using Kernel = SmallVector<ScheduledOp, 1>;
@@ -28,9 +28,9 @@ using Kernel = SmallVector<ScheduledOp, 1>;
 // Forming kernels
 //===----------------------------------------------------------------------===//
 
-/// Adds `op` at either end of `members`, if it can share their loops and
-/// `accept` agrees.
-static bool join(SmallVector<SharedLoops> &members, LinalgOp op, bool atFront,
+/// Adds `op` to `members`, which stay in program order, if it can share their
+/// loops and `accept` agrees.
+static bool join(SmallVector<SharedLoops> &members, LinalgOp op,
                  function_ref<bool(const SharedLoops &)> accept) {
   if (members.size() == kMaxFusedOps)
     return false;
@@ -39,7 +39,10 @@ static bool join(SmallVector<SharedLoops> &members, LinalgOp op, bool atFront,
     if (!match)
       continue;
     SmallVector<SharedLoops> grown = members;
-    grown.insert(atFront ? grown.begin() : grown.end(), *match);
+    auto isEarlier = [&](const SharedLoops &other) {
+      return other.op->isBeforeInBlock(op);
+    };
+    grown.insert(llvm::partition_point(grown, isEarlier), *match);
     if (!canShareLoops(grown) || !accept(*match))
       return false;
     members = std::move(grown);
@@ -47,6 +50,8 @@ static bool join(SmallVector<SharedLoops> &members, LinalgOp op, bool atFront,
   }
   return false;
 }
+
+static bool isFill(Operation *op) { return isa<linalg::FillOp>(op); }
 
 static unsigned translate(unsigned loop, const SharedLoops &from,
                           const SharedLoops &to) {
@@ -63,7 +68,7 @@ static std::pair<size_t, Kernel> formProduct(ArrayRef<LinalgOp> ops,
   op.getParallelDims(product.loops);
   SmallVector<SharedLoops> members = {product};
   for (LinalgOp next : ops.drop_front(anchor + 1).take_front(kMaxEpilogueOps))
-    if (!join(members, next, /*atFront=*/false, [&](const SharedLoops &match) {
+    if (!join(members, next, [&](const SharedLoops &match) {
           return next.getNumLoops() == match.loops.size() &&
                  !isStridedAlong(next,
                                  translate(loops.n.back(), product, match));
@@ -71,10 +76,9 @@ static std::pair<size_t, Kernel> formProduct(ArrayRef<LinalgOp> ops,
       break;
   size_t first = anchor;
   if (anchor > 0 && isFillOf(ops[anchor - 1], op) &&
-      join(members, ops[anchor - 1], /*atFront=*/true,
-           [&](const SharedLoops &match) {
-             return llvm::size(match.loops) == LinalgOp(match.op).getNumLoops();
-           }))
+      join(members, ops[anchor - 1], [&](const SharedLoops &match) {
+        return llvm::size(match.loops) == LinalgOp(match.op).getNumLoops();
+      }))
     --first;
 
   auto mayJoin = [&](unsigned outer, unsigned inner) {
@@ -138,14 +142,24 @@ static std::pair<size_t, Kernel> formRows(ArrayRef<LinalgOp> ops, size_t anchor,
     return getRowNest(match).has_value();
   };
   size_t first = anchor;
-  while (first > 0 && join(members, ops[first - 1], /*atFront=*/true, accept))
+  while (first > 0 && join(members, ops[first - 1], accept))
     --first;
-  for (LinalgOp next : ops.drop_front(anchor + 1))
-    if (!join(members, next, /*atFront=*/false, accept))
+  // A fill has no buffer in common with the rows until its reduction has
+  // joined.
+  for (ArrayRef<LinalgOp> rest = ops.drop_front(anchor + 1); !rest.empty();) {
+    size_t count = 1;
+    while (count < rest.size() && isFill(rest[count - 1]))
+      ++count;
+    SmallVector<SharedLoops> grown = members;
+    if (!llvm::all_of(llvm::reverse(rest.take_front(count)),
+                      [&](LinalgOp next) { return join(grown, next, accept); }))
       break;
+    members = std::move(grown);
+    rest = rest.drop_front(count);
+  }
   if (llvm::count_if(members, [](SharedLoops &member) {
         return member.op.getNumLoops() > member.loops.size() &&
-               !isa<linalg::FillOp>(member.op.getOperation());
+               !isFill(member.op);
       }) < 2)
     return {};
 

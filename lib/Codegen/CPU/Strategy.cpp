@@ -28,8 +28,8 @@ constexpr int64_t kMaxUnrolledCost = 400;
 constexpr int64_t kTileRows = 8;
 /// The side of a tile that is transposed.
 constexpr int64_t kTransposeTile = 64;
-/// Terms that one lane adds up before its sum is compensated.
-constexpr int64_t kTermsPerLane = 32;
+/// Terms that one lane adds up before its sum is compensated, as in NumPy.
+constexpr int64_t kTermsPerLane = 16;
 constexpr int64_t kReductionSplits = 64;
 /// Each row of the micro-kernel needs an address register.
 constexpr int64_t kMaxRows = 8;

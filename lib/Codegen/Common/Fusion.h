@@ -22,7 +22,8 @@ std::unique_ptr<Pass> createFusePointwisePass();
 
 // Reshapes.cpp
 
-/// Makes structured ops `linalg.generic`, and drops their loops of size 1.
+/// Makes structured ops `linalg.generic` with destinations apart from their
+/// inputs, and drops their loops of size 1.
 std::unique_ptr<Pass> createNormalizeLinalgPass();
 /// Moves the reshapes that keep pointwise ops from fusing out of their way.
 std::unique_ptr<Pass> createPropagateReshapesPass();

@@ -32,6 +32,24 @@ static bool separatesPointwiseOps(OpOperand *edge) {
          isPointwise(*reshape->user_begin());
 }
 
+/// Upstream's conversion of elementwise ops names an input as the destination,
+/// which would count as a second reader.
+static void detachDestination(linalg::GenericOp op) {
+  if (!isPointwise(op) || !op.hasPureTensorSemantics())
+    return;
+  OpBuilder builder(op);
+  for (OpOperand &init : op.getDpsInitsMutable()) {
+    auto type = cast<RankedTensorType>(init.get().getType());
+    if (llvm::is_contained(op.getInputs(), init.get()) &&
+        op.getMatchingBlockArgument(&init).use_empty() &&
+        op.getMatchingIndexingMap(&init).isPermutation())
+      init.set(tensor::EmptyOp::create(
+          builder, op.getLoc(),
+          tensor::getMixedSizes(builder, op.getLoc(), init.get()),
+          type.getElementType(), type.getEncoding()));
+  }
+}
+
 namespace {
 
 struct NormalizeLinalgPass : CodegenPass<NormalizeLinalgPass> {
@@ -50,6 +68,8 @@ struct NormalizeLinalgPass : CodegenPass<NormalizeLinalgPass> {
       if (!isa<linalg::FillOp>(op.getOperation()))
         (void)linalg::generalizeNamedOp(rewriter, op);
     });
+
+    getOperation().walk(detachDestination);
 
     linalg::ControlDropUnitDims options;
     options.controlFn = [all = options.controlFn](Operation *op) {
