@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The ways in which operands can break a rule, and their wording.
+
+#ifndef NAMED_RULES_ERRORS_H
+#define NAMED_RULES_ERRORS_H
+
+#include "named/Rules/Signature.h"
+
+#include <variant>
+
+namespace mlir::named {
+namespace errors {
+
+/// Marks the errors that may go away, or change, when more names are known.
+struct OfNames {};
+
+/// Two tied dimensions have different names.
+struct NameMismatch : OfNames {
+  OperandDim first, second;
+};
+/// `name` faces the unnamed `wildcard`, whose operand has that name elsewhere.
+struct Misaligned : OfNames {
+  OperandDim name, wildcard;
+};
+/// A product sums over two differently named dimensions. Only a warning.
+struct LooseMismatch : OfNames {
+  OperandDim first, second;
+};
+/// A named dimension is tied to an unnamed one. An error in strict mode alone.
+struct UnnamedMatch : OfNames {
+  OperandDim name, wildcard;
+};
+/// A result would have `name` twice.
+struct DuplicateName : OfNames {
+  StringAttr name;
+  Dims result;
+  SmallVector<OperandDim, 2> sources;
+};
+struct UnknownName : OfNames {
+  unsigned operand;
+  StringAttr name;
+};
+/// The op works by name, and `dim` has none.
+struct UnnamedDim : OfNames {
+  OperandDim dim;
+};
+/// A new order leaves `dim` out.
+struct UnlistedDim : OfNames {
+  OperandDim dim;
+  SmallVector<StringAttr> order;
+};
+/// `dim` has a name, and `wanted` is another one or null.
+struct AlreadyNamed : OfNames {
+  OperandDim dim;
+  StringAttr wanted;
+};
+/// A named target, operand 0, differs at `dim` from the value, operand 1.
+struct TargetMismatch : OfNames {
+  unsigned dim;
+};
+/// A result type writes another name at `dim` than the rule gives.
+struct WrongResultName : OfNames {
+  unsigned result, dim;
+  Dims inferred, written;
+  std::optional<OperandDim> source;
+};
+
+/// A result type has another rank or size than the rule gives.
+struct WrongResultShape {
+  unsigned result;
+  Dims inferred, written;
+};
+struct SizeMismatch {
+  OperandDim first, second;
+};
+/// The size of `dim` does not suit the op; `reason` completes "..., but".
+struct BadSize {
+  OperandDim dim;
+  std::string reason;
+};
+/// The rank of `operand` does not suit the op; `reason` completes "..., but".
+struct BadRank {
+  unsigned operand;
+  std::string reason;
+};
+struct PositionOutOfRange {
+  unsigned operand;
+  int64_t position;
+};
+struct RepeatedDim {
+  OperandDim dim;
+};
+/// `second` is listed after `first`, but does not directly follow it.
+struct NotAdjacent {
+  OperandDim first, second;
+};
+/// The op's clauses make no sense, whatever its operands.
+struct Malformed {
+  std::string message;
+};
+
+} // namespace errors
+
+using RuleError =
+    std::variant<errors::NameMismatch, errors::Misaligned,
+                 errors::LooseMismatch, errors::UnnamedMatch,
+                 errors::DuplicateName, errors::UnknownName, errors::UnnamedDim,
+                 errors::UnlistedDim, errors::AlreadyNamed,
+                 errors::TargetMismatch, errors::WrongResultName,
+                 errors::WrongResultShape, errors::SizeMismatch,
+                 errors::BadSize, errors::BadRank, errors::PositionOutOfRange,
+                 errors::RepeatedDim, errors::NotAdjacent, errors::Malformed>;
+
+/// Whether `error` is final only once all names of the operands are known.
+bool dependsOnNames(const RuleError &error);
+
+/// The answer of a rule: a `T`, or why there is none.
+template <typename T>
+class RuleOr {
+public:
+  RuleOr(T &&value) : storage(std::move(value)) {}
+  template <typename Error, typename = std::enable_if_t<
+                                std::is_constructible_v<RuleError, Error>>>
+  RuleOr(Error error) : storage(RuleError(std::move(error))) {}
+
+  explicit operator bool() const { return storage.index() == 0; }
+  T &operator*() { return std::get<T>(storage); }
+  const T &operator*() const { return std::get<T>(storage); }
+  T *operator->() { return &**this; }
+  const T *operator->() const { return &**this; }
+  const RuleError &getError() const { return std::get<RuleError>(storage); }
+
+private:
+  std::variant<T, RuleError> storage;
+};
+
+/// An op's rule, with its clauses bound.
+using Rule = function_ref<RuleOr<Signature>(ArrayRef<Dims>)>;
+
+/// What to tell the user about an error.
+struct Explanation {
+  std::string message;
+  /// Named dimensions whose origins are worth showing.
+  SmallVector<OperandDim, 2> culprits = {};
+  /// An operand whose definition is worth showing.
+  std::optional<unsigned> operand = std::nullopt;
+  /// What to do about it.
+  SmallVector<std::string, 1> hints = {};
+};
+
+/// Words `error`, which `rule` gave for `operands`. An `align_to` or `rename`
+/// is offered as a repair only if `rule` accepts the repaired operands.
+Explanation explain(const RuleError &error, ArrayRef<Dims> operands, Rule rule);
+
+/// Words why a value with the names `actual` cannot go where the names are
+/// `expected`, as at a call or a branch; nothing if each of its names is
+/// expected. In the culprits, `expected` is operand 0 and `actual` operand 1.
+std::optional<Explanation> explainConflict(const Dims &expected,
+                                           const Dims &actual);
+
+} // namespace mlir::named
+
+#endif // NAMED_RULES_ERRORS_H

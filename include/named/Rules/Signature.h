@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The one description of an op that verification and lowering both read.
+
+#ifndef NAMED_RULES_SIGNATURE_H
+#define NAMED_RULES_SIGNATURE_H
+
+#include "named/Rules/Dims.h"
+
+namespace mlir::named {
+
+/// An integer that is either known, or the value of an `index` operand.
+struct Extent {
+  int64_t value = ShapedType::kDynamic;
+  std::optional<unsigned> operand = std::nullopt;
+};
+
+enum class AxisKind : uint8_t {
+  /// Each point is computed apart from the others.
+  Parallel,
+  /// The points are combined into one.
+  Reduced,
+  /// The op needs all points at once and in order, as a scan does.
+  Whole,
+};
+
+/// One dimension of an op's iteration space.
+struct Axis {
+  AxisKind kind = AxisKind::Parallel;
+  /// With neither a value nor an operand, the size follows at run time from the
+  /// operand dimensions that the axis indexes.
+  Extent size;
+  /// Whether the op has no result for size 0.
+  bool needsElement = false;
+};
+
+/// The points `start:stop:step` of a dimension, as Python counts them: negative
+/// bounds are from the end, and bounds outside the dimension are clamped.
+struct Window {
+  Extent start{0};
+  Extent stop{std::numeric_limits<int64_t>::max()};
+  int64_t step = 1;
+
+  /// Where the static `bound` lies in a dimension of the static `size`.
+  static int64_t place(int64_t bound, int64_t size) {
+    return std::clamp<int64_t>(bound < 0 ? bound + size : bound, 0, size);
+  }
+};
+
+/// How the axes index one dimension of an operand or result.
+struct Index {
+  enum Kind : uint8_t {
+    /// Size 1 and no axis: stretched in an operand, inserted in a result.
+    Unit,
+    /// The axis `axis`, at its size.
+    Plain,
+    /// The row-major product of `count` axes from `axis` on.
+    Product,
+    /// `count` axes from `axis` on, laid end to end.
+    Concat,
+    /// The axis `axis` runs over `Signature::windows[window]`. It is as long as
+    /// the shortest of its windows.
+    Windowed,
+    /// No axis: the one point at the start of `Signature::windows[window]`,
+    /// which must lie inside the dimension.
+    Point,
+  };
+
+  Kind kind = Unit;
+  unsigned axis = 0;
+  unsigned count = 1;
+  unsigned window = 0;
+
+  static Index plain(unsigned axis) { return {Plain, axis}; }
+};
+
+/// A dimension of a result. How its name flows is apart from how its index
+/// does: a dimension that `keepdim` keeps has a source but no axis.
+struct ResultDim {
+  Index index;
+  StringAttr name = {};
+  /// The operand dimension whose name this one takes, if that has one. Without
+  /// a source, the op itself gives the name.
+  std::optional<OperandDim> source = std::nullopt;
+  /// Whether the op asks for no name, so that the result type may not add one.
+  bool staysUnnamed = false;
+};
+
+/// Two operand dimensions that an op treats as the same.
+struct Tie {
+  OperandDim first, second;
+  /// Different names on a loose tie are a warning. On any other they are an
+  /// error, and there is no signature.
+  bool loose = false;
+};
+
+/// What an op does with the dimensions of particular operands.
+struct Signature {
+  SmallVector<Axis, 4> axes;
+  SmallVector<Window, 0> windows;
+  SmallVector<SmallVector<Index, 4>, 2> operands;
+  SmallVector<SmallVector<ResultDim, 4>, 1> results;
+  SmallVector<Tie, 4> ties;
+  /// Whether naming an unnamed operand dimension could change the results'
+  /// sizes or order, rather than only add names to them.
+  bool provisional = false;
+
+  /// The size of a result dimension.
+  int64_t getSize(const Index &index) const;
+  Dims getResultDims(unsigned result) const;
+};
+
+} // namespace mlir::named
+
+#endif // NAMED_RULES_SIGNATURE_H

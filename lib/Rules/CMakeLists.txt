@@ -1,0 +1,12 @@
+add_named_library(NamedRules
+  Dims.cpp
+  Errors.cpp
+  NamingRules.cpp
+  PointwiseRules.cpp
+  ProductRules.cpp
+  ReductionRules.cpp
+  Repairs.cpp
+  ShapeRules.cpp
+  Signature.cpp
+  SignatureBuilder.cpp
+)

@@ -1,0 +1,314 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The wording of each kind of error.
+
+#include "named/Rules/Errors.h"
+
+#include "Repairs.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace mlir::named;
+using namespace mlir::named::errors;
+using llvm::formatv;
+
+bool named::dependsOnNames(const RuleError &error) {
+  return std::visit(
+      [](const auto &kind) {
+        return std::is_base_of_v<OfNames, std::decay_t<decltype(kind)>>;
+      },
+      error);
+}
+
+constexpr const char *kRenameHint =
+    "only 'named.rename' changes or drops a name";
+
+static std::string printSize(const Dim &dim) {
+  return dim.isDynamic() ? "?" : std::to_string(dim.size);
+}
+
+/// Names and sizes, as in `[N = 2, * = ?]`.
+static std::string printShape(const Dims &dims) {
+  auto text = llvm::map_range(dims, [&](const Dim &dim) {
+    if (!dims.hasNames())
+      return printSize(dim);
+    return (dim.name ? dim.name.str() : kWildcard.str()) + " = " +
+           printSize(dim);
+  });
+  return "[" + llvm::join(text, ", ") + "]";
+}
+
+static std::string quote(StringAttr name) {
+  return name ? "'" + name.str() + "'" : "an unnamed dimension";
+}
+
+static SmallVector<StringAttr> getNames(const Dims &dims) {
+  return llvm::map_to_vector(dims, [](const Dim &dim) { return dim.name; });
+}
+
+namespace {
+class Explainer {
+public:
+  Explainer(ArrayRef<Dims> operands, Rule rule)
+      : operands(operands), repairs(operands, rule) {}
+
+  Explanation operator()(const NameMismatch &error) const {
+    return clash(formatv("matches {0} with {1}", describe(error.first),
+                         describe(error.second)),
+                 error.first, error.second);
+  }
+
+  Explanation operator()(const Misaligned &error) const {
+    StringAttr name = error.name.in(operands).name;
+    unsigned operand = error.wildcard.operand;
+    OperandDim elsewhere{operand, operands[operand].find(name).value_or(0)};
+    Explanation explanation = clash(
+        formatv("has misaligned operands: {0} faces {1}, which has {2} at "
+                "position {3}",
+                describe(error.name), describe(error.wildcard), quote(name),
+                elsewhere.dim),
+        error.name, error.wildcard);
+    explanation.culprits.push_back(elsewhere);
+    return explanation;
+  }
+
+  Explanation operator()(const LooseMismatch &error) const {
+    return clash(formatv("sums over differently named dimensions: {0} and {1}",
+                         describe(error.first), describe(error.second)),
+                 error.first, error.second);
+  }
+
+  Explanation operator()(const UnnamedMatch &error) const {
+    return {formatv("matches {0} with {1}, which strict mode forbids",
+                    describe(error.name), describe(error.wildcard)),
+            {error.name},
+            error.wildcard.operand,
+            {refineHint(error.wildcard.dim)}};
+  }
+
+  Explanation operator()(const DuplicateName &error) const {
+    SmallVector<size_t, 2> positions;
+    for (auto [position, dim] : llvm::enumerate(error.result))
+      if (dim.name == error.name)
+        positions.push_back(position);
+    Explanation explanation{
+        formatv("would give a result {0} with the name {1} twice, at positions "
+                "{2} and {3}",
+                error.result.str(), quote(error.name), positions[0],
+                positions[1]),
+        error.sources};
+    addHint(explanation, repairs.forDuplicate(error.sources));
+    return explanation;
+  }
+
+  Explanation operator()(const UnknownName &error) const {
+    const Dims &dims = operands[error.operand];
+    Explanation explanation{formatv("operand #{0} has no dimension {1}",
+                                    error.operand, quote(error.name)),
+                            {},
+                            error.operand};
+    if (StringAttr nearest = findNearestName(error.name, getNames(dims))) {
+      explanation.culprits.push_back(
+          {error.operand, dims.find(nearest).value_or(0)});
+      explanation.hints.push_back(formatv("did you mean {0}?", quote(nearest)));
+    } else if (std::optional<unsigned> dim = dims.firstUnnamed()) {
+      explanation.hints.push_back(refineHint(*dim));
+    }
+    return explanation;
+  }
+
+  Explanation operator()(const UnnamedDim &error) const {
+    return {formatv("works by name, but there is {0}", describe(error.dim)),
+            {},
+            error.dim.operand,
+            {refineHint(error.dim.dim)}};
+  }
+
+  Explanation operator()(const UnlistedDim &error) const {
+    const Dims &dims = operands[error.dim.operand];
+    StringAttr name = error.dim.in(operands).name;
+    SmallVector<StringAttr> added(
+        llvm::make_filter_range(error.order, [&](StringAttr entry) {
+          return entry != kWildcard && !dims.find(entry);
+        }));
+    StringAttr typo = findNearestName(name, added);
+    return {formatv("leaves out {0}", describe(error.dim)),
+            {error.dim},
+            std::nullopt,
+            {typo ? formatv("did you mean {0} instead of {1}?", quote(name),
+                            quote(typo))
+                        .str()
+                  : "list it, or add '...' for all unlisted dimensions"}};
+  }
+
+  Explanation operator()(const AlreadyNamed &error) const {
+    return {formatv("cannot turn {0} into {1}", describe(error.dim),
+                    quote(error.wanted)),
+            {error.dim},
+            std::nullopt,
+            {kRenameHint}};
+  }
+
+  Explanation operator()(const TargetMismatch &error) const {
+    OperandDim target{0, error.dim}, value{1, error.dim};
+    Explanation explanation{
+        formatv("writes {0} into {1}; a named target must have exactly the "
+                "names of the value",
+                describe(value), describe(target)),
+        onlyNamed({target, value})};
+    addHint(explanation, repairs.align(1, 0));
+    return explanation;
+  }
+
+  Explanation operator()(const WrongResultName &error) const {
+    Explanation explanation{
+        formatv("gives {0} at position {1} of result #{2} {3}, but its type "
+                "writes {4}",
+                quote(error.inferred[error.dim].name), error.dim, error.result,
+                error.inferred.str(), quote(error.written[error.dim].name))};
+    if (error.source)
+      explanation.culprits = onlyNamed({*error.source});
+    bool isReordering = llvm::all_of(error.written, [&](const Dim &dim) {
+      return error.inferred.find(dim.name);
+    });
+    explanation.hints.push_back(
+        isReordering
+            ? formatv("'named.align_to {0}' on the result gives that order",
+                      error.written.str())
+                  .str()
+            : kRenameHint);
+    return explanation;
+  }
+
+  Explanation operator()(const WrongResultShape &error) const {
+    return {formatv("gives result #{0} the sizes {1}, but its type has {2}",
+                    error.result, printShape(error.inferred),
+                    printShape(error.written))};
+  }
+
+  Explanation operator()(const SizeMismatch &error) const {
+    Explanation explanation{
+        formatv("needs equal sizes, but {0} has size {1} and {2} has size {3}",
+                describe(error.first), error.first.in(operands).size,
+                describe(error.second), error.second.in(operands).size),
+        onlyNamed({error.first, error.second})};
+    addHint(explanation,
+            repairs.align(error.second.operand, error.first.operand));
+    return explanation;
+  }
+
+  Explanation operator()(const BadSize &error) const {
+    const Dim &dim = error.dim.in(operands);
+    return {
+        formatv("finds that {0} has {1}, but {2}", describe(error.dim),
+                dim.isDynamic() ? "a dynamic size" : "size " + printSize(dim),
+                error.reason),
+        onlyNamed({error.dim})};
+  }
+
+  Explanation operator()(const BadRank &error) const {
+    return {formatv("operand #{0} has rank {1}, but {2}", error.operand,
+                    operands[error.operand].size(), error.reason),
+            {},
+            error.operand};
+  }
+
+  Explanation operator()(const PositionOutOfRange &error) const {
+    return (*this)(BadRank{error.operand, "the op refers to position " +
+                                              std::to_string(error.position)});
+  }
+
+  Explanation operator()(const RepeatedDim &error) const {
+    return {formatv("lists {0} twice", describe(error.dim))};
+  }
+
+  Explanation operator()(const NotAdjacent &error) const {
+    return {formatv("needs adjacent dimensions in order, but {0} does not "
+                    "follow {1}",
+                    describe(error.second), describe(error.first)),
+            onlyNamed({error.first, error.second}),
+            std::nullopt,
+            {"'named.align_to' can put them side by side first"}};
+  }
+
+  Explanation operator()(const Malformed &error) const {
+    return {error.message};
+  }
+
+private:
+  static std::string refineHint(unsigned dim) {
+    return formatv("dimension {0} is unnamed; 'named.refine_names' can name it",
+                   dim);
+  }
+
+  static void addHint(Explanation &explanation,
+                      std::optional<std::string> hint) {
+    if (hint)
+      explanation.hints.push_back(std::move(*hint));
+  }
+
+  /// As in "'C' at position 1 of operand #0 [N, C]".
+  std::string describe(OperandDim dim) const {
+    return formatv("{0} at position {1} of operand #{2} {3}",
+                   quote(dim.in(operands).name), dim.dim, dim.operand,
+                   operands[dim.operand].str());
+  }
+
+  SmallVector<OperandDim, 2> onlyNamed(ArrayRef<OperandDim> dims) const {
+    return llvm::filter_to_vector<2>(
+        dims, [&](OperandDim dim) { return dim.in(operands).name; });
+  }
+
+  Explanation clash(std::string message, OperandDim first,
+                    OperandDim second) const {
+    Explanation explanation{std::move(message), onlyNamed({first, second})};
+    addHint(explanation, repairs.forClash(first, second));
+    return explanation;
+  }
+
+  ArrayRef<Dims> operands;
+  RepairFinder repairs;
+};
+} // namespace
+
+Explanation named::explain(const RuleError &error, ArrayRef<Dims> operands,
+                           Rule rule) {
+  return std::visit(Explainer(operands, rule), error);
+}
+
+std::optional<Explanation> named::explainConflict(const Dims &expected,
+                                                  const Dims &actual) {
+  auto conflicts = [&](unsigned dim) {
+    return actual[dim].name && actual[dim].name != expected[dim].name;
+  };
+  auto positions = llvm::seq<unsigned>(actual.size());
+  auto found = llvm::find_if(positions, conflicts);
+  if (found == positions.end())
+    return std::nullopt;
+
+  unsigned dim = *found;
+  StringAttr name = actual[dim].name;
+  unsigned other = expected[dim].name ? dim : expected.find(name).value_or(dim);
+  Explanation explanation{
+      formatv("{0} at position {1} of {2} clashes with {3} at position {4} of "
+              "{5}",
+              quote(name), dim, actual.str(), quote(expected[other].name),
+              other, expected.str()),
+      {{1, dim}, {0, other}}};
+
+  // Unnamed places in `expected` take the names that it does not list.
+  Dims order = expected;
+  for (const Dim &own : actual)
+    if (std::optional<unsigned> free = order.firstUnnamed())
+      if (!order.find(own.name))
+        order[*free].name = own.name;
+  bool isReordering = llvm::all_of(
+      actual, [&](const Dim &own) { return order.find(own.name); });
+  explanation.hints.push_back(
+      isReordering
+          ? formatv("'named.align_to {0}' gives that order", order.str()).str()
+          : kRenameHint);
+  return explanation;
+}

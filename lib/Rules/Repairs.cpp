@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Repairs.h"
+
+#include "named/Rules/Rules.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace mlir::named;
+
+bool RepairFinder::accepts(unsigned operand, const Dims &dims) const {
+  SmallVector<Dims> repaired(operands);
+  repaired[operand] = dims;
+  RuleOr<Signature> signature = rule(repaired);
+  return signature && !findLooseMismatch(*signature, repaired);
+}
+
+std::optional<std::string> RepairFinder::tryOrder(unsigned operand,
+                                                  const Dims &order) const {
+  const Dims &input = operands[operand];
+  const Dim *named = llvm::find_if(input, [](Dim dim) { return dim.name; });
+  if (named == input.end())
+    return std::nullopt;
+
+  // Only an ellipsis can place unnamed dimensions, so it takes the place of the
+  // first in `order`, or else the front.
+  MLIRContext *context = named->name.getContext();
+  StringAttr filler =
+      StringAttr::get(context, input.isFullyNamed() ? kWildcard : kEllipsis);
+  SmallVector<StringAttr> entries;
+  if (!input.isFullyNamed() && order.isFullyNamed())
+    entries.push_back(filler);
+  for (const Dim &dim : order)
+    if (dim.name || input.isFullyNamed() || !is_contained(entries, filler))
+      entries.push_back(dim.name ? dim.name : filler);
+
+  RuleOr<Signature> aligned = alignToRule(input, entries);
+  if (!aligned || !accepts(operand, aligned->getResultDims(0)))
+    return std::nullopt;
+  auto text = llvm::map_range(entries, [](StringAttr s) { return s.strref(); });
+  return llvm::formatv("'named.align_to [{0}]' on operand #{1} makes the "
+                       "operands fit",
+                       llvm::join(text, ", "), operand);
+}
+
+std::optional<std::string> RepairFinder::tryName(OperandDim dim,
+                                                 StringAttr name) const {
+  Dims renamed = operands[dim.operand];
+  if (!name || !dim.in(operands).name || renamed.find(name))
+    return std::nullopt;
+  renamed[dim.dim].name = name;
+  if (!accepts(dim.operand, renamed))
+    return std::nullopt;
+  return llvm::formatv("'named.rename {0}' on operand #{1}", renamed.str(),
+                       dim.operand);
+}
+
+std::optional<std::string> RepairFinder::align(unsigned mover,
+                                               unsigned anchor) const {
+  const Dims &own = operands[mover], &other = operands[anchor];
+
+  // The other operand's order; then its batch dimensions before our matrix.
+  SmallVector<Dims> orders(1, other);
+  if (own.size() >= 2 && other.size() >= 2) {
+    Dims &batched = orders.emplace_back(ArrayRef<Dim>(other).drop_back(2));
+    llvm::append_range(batched, ArrayRef<Dim>(own).take_back(2));
+  }
+  // Our own dimensions, with the shared ones in the other operand's order.
+  SmallVector<Dim> shared = llvm::filter_to_vector(
+      other, [&](const Dim &dim) { return own.find(dim.name); });
+  unsigned next = 0;
+  for (Dim &dim : orders.emplace_back(own))
+    if (other.find(dim.name))
+      dim = shared[next++];
+  // Each of those with the matrix transposed.
+  for (unsigned index : llvm::seq<unsigned>(1, orders.size())) {
+    Dims swapped = orders[index];
+    if (swapped.size() >= 2) {
+      std::swap(swapped.end()[-2], swapped.end()[-1]);
+      orders.push_back(swapped);
+    }
+  }
+
+  for (const Dims &order : orders)
+    if (std::optional<std::string> repair = tryOrder(mover, order))
+      return repair;
+  return std::nullopt;
+}
+
+std::optional<std::string> RepairFinder::forClash(OperandDim first,
+                                                  OperandDim second) const {
+  if (first.operand > second.operand)
+    std::swap(first, second);
+  // It is more likely the operand of lower rank that is out of place.
+  unsigned mover = second.operand, anchor = first.operand;
+  if (operands[mover].size() > operands[anchor].size())
+    std::swap(mover, anchor);
+  if (std::optional<std::string> repair = align(mover, anchor))
+    return repair;
+  if (std::optional<std::string> repair = align(anchor, mover))
+    return repair;
+
+  for (auto [dim, model] : {std::pair(second, first), std::pair(first, second)})
+    if (auto rename = tryName(dim, model.in(operands).name))
+      return llvm::formatv("if '{0}' and '{1}' are the same dimension, {2} "
+                           "makes the operands fit",
+                           first.in(operands).name.strref(),
+                           second.in(operands).name.strref(), *rename);
+
+  // Each has names that the other lacks, so the result needs more dimensions.
+  const Dims &model = operands[first.operand];
+  Dims order(
+      llvm::filter_to_vector(operands[second.operand], [&](const Dim &dim) {
+        return !model.find(dim.name);
+      }));
+  llvm::append_range(order, model);
+  return tryOrder(second.operand, order);
+}
+
+std::optional<std::string>
+RepairFinder::forDuplicate(ArrayRef<OperandDim> sources) const {
+  for (OperandDim source : llvm::reverse(sources)) {
+    StringAttr name = source.in(operands).name, fresh = name;
+    auto hasFresh = [&](const Dims &dims) { return dims.find(fresh); };
+    for (unsigned suffix = 2; llvm::any_of(operands, hasFresh); ++suffix)
+      fresh = StringAttr::get(name.getContext(), name.strref() + Twine(suffix));
+    if (std::optional<std::string> rename = tryName(source, fresh))
+      return *rename + " tells the two apart";
+  }
+  return std::nullopt;
+}
+
+StringAttr named::findNearestName(StringAttr typo, ArrayRef<StringAttr> names) {
+  // Any two one-letter names are one edit apart, so a slip must leave a letter
+  // alone. Swapping two letters counts as two edits.
+  constexpr size_t kMaxEdits = 3;
+  StringAttr nearest;
+  size_t best = kMaxEdits + 1;
+  for (StringAttr name : names) {
+    if (!name)
+      continue;
+    size_t length = std::max(name.size(), typo.size());
+    size_t edits = typo.strref().edit_distance_insensitive(
+        name, /*AllowReplacements=*/true, kMaxEdits);
+    if (edits < best && edits <= length / 2) {
+      nearest = name;
+      best = edits;
+    }
+  }
+  return nearest;
+}

@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The search for one more op that makes a rule accept its operands.
+
+#ifndef NAMED_LIB_RULES_REPAIRS_H
+#define NAMED_LIB_RULES_REPAIRS_H
+
+#include "named/Rules/Errors.h"
+
+namespace mlir::named {
+
+/// Finds repairs by trying likely ones against the rule itself, so each one
+/// offered is known to work. They are returned as sentences.
+class RepairFinder {
+public:
+  RepairFinder(ArrayRef<Dims> operands, Rule rule)
+      : operands(operands), rule(rule) {}
+
+  /// Reorders or renames one of the operands of two dimensions that clash.
+  std::optional<std::string> forClash(OperandDim first,
+                                      OperandDim second) const;
+
+  /// Gives one of `sources` a name that no operand has.
+  std::optional<std::string> forDuplicate(ArrayRef<OperandDim> sources) const;
+
+  /// Aligns `mover` to `anchor`, in a way that keeps the rank of the result.
+  std::optional<std::string> align(unsigned mover, unsigned anchor) const;
+
+private:
+  bool accepts(unsigned operand, const Dims &dims) const;
+  std::optional<std::string> tryOrder(unsigned operand,
+                                      const Dims &order) const;
+  std::optional<std::string> tryName(OperandDim dim, StringAttr name) const;
+
+  ArrayRef<Dims> operands;
+  Rule rule;
+};
+
+/// The one of `names` that `typo` is most likely a slip for, if any.
+StringAttr findNearestName(StringAttr typo, ArrayRef<StringAttr> names);
+
+} // namespace mlir::named
+
+#endif // NAMED_LIB_RULES_REPAIRS_H
