@@ -1,4 +1,5 @@
 add_subdirectory(Codegen)
 add_subdirectory(Compiler)
+add_subdirectory(Dialect/Named/IR)
 add_subdirectory(Rules)
 add_subdirectory(Runtime)

@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// How an op tells what it does with dimensions.
+
+#ifndef NAMED_DIALECT_NAMED_IR_NAMEDINTERFACES_TD
+#define NAMED_DIALECT_NAMED_IR_NAMEDINTERFACES_TD
+
+include "mlir/IR/OpBase.td"
+
+def Named_SignatureOpInterface : OpInterface<"SignatureOpInterface"> {
+  let cppNamespace = "::mlir::named";
+  let description = [{
+    An op that takes part in name checking. Verification, inference, run-time
+    size checks and indexing maps are all read from its signature.
+  }];
+  let methods = [
+    InterfaceMethod<[{
+        Applies the op's rule to `operands`, which has an entry for each operand.
+        They have the ranks of the operands' types, but may have other names.
+      }],
+      "::mlir::named::RuleOr<::mlir::named::Signature>", "getSignature",
+      (ins "::llvm::ArrayRef<::mlir::named::Dims>":$operands)>,
+  ];
+}
+
+def Named_ByNameOpInterface : OpInterface<"ByNameOpInterface"> {
+  let cppNamespace = "::mlir::named";
+  let description = [{
+    An op with a signature whose meaning may depend on names, so that erasing
+    them has to rewrite it.
+  }];
+  let methods = [
+    InterfaceMethod<[{
+        The op that does the same without names. `signature` is this op's, for
+        `operands`.
+      }],
+      "::mlir::named::PositionalForm", "getPositionalForm",
+      (ins "::llvm::ArrayRef<::mlir::named::Dims>":$operands,
+           "const ::mlir::named::Signature &":$signature)>,
+  ];
+}
+
+#endif // NAMED_DIALECT_NAMED_IR_NAMEDINTERFACES_TD

@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// What the families of ops share: types, clauses and the base classes.
+
+#ifndef NAMED_DIALECT_NAMED_IR_OPBASE_TD
+#define NAMED_DIALECT_NAMED_IR_OPBASE_TD
+
+include "mlir/IR/OpBase.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+include "named/Dialect/Named/IR/NamedBase.td"
+include "named/Dialect/Named/IR/NamedInterfaces.td"
+
+//===----------------------------------------------------------------------===//
+// Types
+//===----------------------------------------------------------------------===//
+
+defvar Named_Floats = [F16, BF16, F32, F64];
+defvar Named_Integers = [UI8, I8, I16, I32, I64];
+
+class Named_TensorOf<list<Type> elements, string text>
+    : RankedTensorOf<elements> {
+  let summary = "ranked tensor of " # text;
+}
+
+def Named_FloatTensor
+    : Named_TensorOf<Named_Floats, "f16, bf16, f32 or f64">;
+def Named_NumberTensor : Named_TensorOf<Named_Floats # Named_Integers,
+    "f16, bf16, f32, f64, ui8, i8, i16, i32 or i64">;
+def Named_BitsTensor
+    : Named_TensorOf<Named_Integers # [I1], "i1, ui8, i8, i16, i32 or i64">;
+def Named_BoolTensor : Named_TensorOf<[I1], "i1">;
+def Named_IndicesTensor : Named_TensorOf<[I64], "i64">;
+def Named_Tensor : Named_TensorOf<Named_Floats # Named_Integers # [I1],
+    "f16, bf16, f32, f64, i1, ui8, i8, i16, i32 or i64">;
+
+//===----------------------------------------------------------------------===//
+// Clauses
+//===----------------------------------------------------------------------===//
+
+// An entry of a clause: a string or a position. `allowed` is a set of
+// `Entry` flags from Clauses.h.
+class Named_EntryPred<string allowed>
+    : CPred<"isEntry($_self, " # allowed # ")">;
+
+class Named_EntryListAttr<string allowed, string text>
+    : TypedArrayAttrBase<Attr<Named_EntryPred<allowed>>, text>;
+
+def Named_DimAttr : Attr<Named_EntryPred<"kDim">, "a name or a position"> {
+  let storageType = "::mlir::Attribute";
+  let returnType = "::mlir::Attribute";
+  let convertFromStorage = "$_self";
+  let constBuilderCall = "$0";
+}
+def Named_NameAttr : StringBasedAttr<Named_EntryPred<"kName">, "a name or '*'">;
+def Named_DimListAttr : Named_EntryListAttr<"kDim", "names or positions">;
+def Named_NameListAttr : Named_EntryListAttr<"kName", "names or '*'">;
+def Named_PatternAttr
+    : Named_EntryListAttr<"kName | kRest", "names, '*' or '...'">;
+
+//===----------------------------------------------------------------------===//
+// Base classes
+//===----------------------------------------------------------------------===//
+
+def Named_FollowsSignature : NativeOpTrait<"FollowsSignature"> {
+  let cppNamespace = "::mlir::named";
+}
+
+// `rule` is the C++ expression for the signature, given `operands`. The ops are
+// not speculatable, since a dynamic size may fail its check.
+class Named_Op<string mnemonic, code rule, string clauses = "",
+               list<Trait> traits = []>
+    : Op<Named_Dialect, mnemonic, traits # [
+        NoMemoryEffect,
+        DeclareOpInterfaceMethods<Named_SignatureOpInterface>,
+        Named_FollowsSignature]> {
+  code definitions = "";
+
+  let assemblyFormat = "operands " # clauses #
+      " attr-dict `:` type(operands) `->` type(results)";
+  let extraClassDefinition = [{
+    RuleOr<Signature> $cppClass::getSignature(ArrayRef<Dims> operands) {
+      return }] # rule # [{;
+    }
+  }] # definitions;
+}
+
+// An op whose clauses refer to dims. `form` is the C++ expression for its
+// positional form, given `operands` and `signature`.
+class Named_ByNameOp<string mnemonic, code rule, string clauses, code form,
+                     list<Trait> traits = []>
+    : Named_Op<mnemonic, rule, clauses,
+               traits # [DeclareOpInterfaceMethods<Named_ByNameOpInterface>]> {
+  code formDefinition = [{
+    PositionalForm $cppClass::getPositionalForm(ArrayRef<Dims> operands,
+                                                const Signature &signature) {
+      return }] # form # [{;
+    }
+  }];
+  let definitions = formDefinition;
+}
+
+defvar Named_KeepsElementType = AllElementTypesMatch<["input", "result"]>;
+
+// An op whose result holds elements of `input`, as they are. It folds away
+// where its signature is the identity.
+class Named_ViewOp<string mnemonic, code rule, string clauses, code form>
+    : Named_ByNameOp<mnemonic, rule, clauses, form, [Named_KeepsElementType]> {
+  let results = (outs Named_Tensor:$result);
+  let hasFolder = 1;
+  let hasCanonicalizeMethod = 1;
+  let definitions = formDefinition # [{
+    OpFoldResult $cppClass::fold(FoldAdaptor) { return foldIdentity(*this); }
+    LogicalResult $cppClass::canonicalize($cppClass op,
+                                          PatternRewriter &rewriter) {
+      return composeViews(op, rewriter);
+    }
+  }];
+}
+
+#endif // NAMED_DIALECT_NAMED_IR_OPBASE_TD

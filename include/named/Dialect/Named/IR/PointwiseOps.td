@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Ops that work element by element.
+
+#ifndef NAMED_DIALECT_NAMED_IR_POINTWISEOPS_TD
+#define NAMED_DIALECT_NAMED_IR_POINTWISEOPS_TD
+
+include "named/Dialect/Named/IR/OpBase.td"
+
+class Named_PointwiseOp<string mnemonic, string doc, list<Trait> traits,
+                        string clauses = "">
+    : Named_Op<mnemonic, "pointwiseRule(operands)", clauses, traits> {
+  let summary = doc;
+}
+
+class Named_UnaryOp<string mnemonic, string doc, Type type = Named_FloatTensor,
+                    string clauses = "">
+    : Named_PointwiseOp<mnemonic, doc, [SameOperandsAndResultElementType],
+                        clauses> {
+  let arguments = (ins type:$input);
+  let results = (outs type:$result);
+}
+
+class Named_BinaryOp<string mnemonic, string doc, Type type>
+    : Named_PointwiseOp<mnemonic, doc, [SameOperandsAndResultElementType]> {
+  let arguments = (ins type:$lhs, type:$rhs);
+  let results = (outs type:$result);
+}
+
+class Named_TestOp<string mnemonic, string doc>
+    : Named_PointwiseOp<mnemonic, doc, []> {
+  let arguments = (ins Named_Tensor:$input);
+  let results = (outs Named_BoolTensor:$result);
+}
+
+class Named_RelationOp<string mnemonic, string doc>
+    : Named_PointwiseOp<mnemonic, doc, [SameOperandsElementType]> {
+  let arguments = (ins Named_Tensor:$lhs, Named_Tensor:$rhs);
+  let results = (outs Named_BoolTensor:$result);
+}
+
+def Named_AddOp : Named_BinaryOp<"add", "Sum; for i1, or", Named_Tensor> {
+  let description = [{
+    As in all pointwise ops, the operands are lined up at their last dimensions,
+    and their names unify. A static size 1 stretches. Integers wrap around, and
+    f16 and bf16 are computed in f32.
+
+    ```mlir
+    %x = named.ones : tensor<2x3xf32, #named.dims<N, *>>
+    %b = named.ones : tensor<3xf32, #named.dims<C>>
+    %y = named.add %x, %b
+        : tensor<2x3xf32, #named.dims<N, *>>, tensor<3xf32, #named.dims<C>>
+        -> tensor<2x3xf32, #named.dims<N, C>>
+    ```
+  }];
+}
+def Named_SubOp : Named_BinaryOp<"sub", "Difference", Named_NumberTensor>;
+def Named_MulOp : Named_BinaryOp<"mul", "Product; for i1, and", Named_Tensor>;
+def Named_DivOp : Named_BinaryOp<"div", "True quotient", Named_FloatTensor>;
+def Named_FloorDivideOp : Named_BinaryOp<"floor_divide",
+    "Quotient rounded down; an integer divisor of 0 fails the call",
+    Named_NumberTensor>;
+def Named_RemainderOp : Named_BinaryOp<"remainder",
+    "Remainder of `floor_divide`, with the divisor's sign", Named_NumberTensor>;
+def Named_PowOp : Named_BinaryOp<"pow",
+    "Power; for integers, truncated toward 0", Named_NumberTensor>;
+def Named_Atan2Op : Named_BinaryOp<"atan2", "Angle of the point (rhs, lhs)", Named_FloatTensor>;
+def Named_MaximumOp : Named_BinaryOp<"maximum", "The greater; NaN wins", Named_Tensor>;
+def Named_MinimumOp : Named_BinaryOp<"minimum", "The lesser; NaN wins", Named_Tensor>;
+def Named_BitwiseAndOp : Named_BinaryOp<"bitwise_and", "And of each bit", Named_BitsTensor>;
+def Named_BitwiseOrOp : Named_BinaryOp<"bitwise_or", "Or of each bit", Named_BitsTensor>;
+def Named_BitwiseXorOp : Named_BinaryOp<"bitwise_xor", "Exclusive or of each bit", Named_BitsTensor>;
+
+def Named_EqOp : Named_RelationOp<"eq", "Equal">;
+def Named_NeOp : Named_RelationOp<"ne", "Not equal; true for NaN">;
+def Named_LtOp : Named_RelationOp<"lt", "Less">;
+def Named_LeOp : Named_RelationOp<"le", "Less or equal">;
+def Named_GtOp : Named_RelationOp<"gt", "Greater">;
+def Named_GeOp : Named_RelationOp<"ge", "Greater or equal">;
+def Named_LogicalAndOp : Named_RelationOp<"logical_and", "Both are not 0">;
+def Named_LogicalOrOp : Named_RelationOp<"logical_or", "Either is not 0">;
+def Named_LogicalXorOp : Named_RelationOp<"logical_xor", "Just one is not 0">;
+
+def Named_LogicalNotOp : Named_TestOp<"logical_not", "Is 0">;
+def Named_IsNanOp : Named_TestOp<"isnan", "Is NaN">;
+def Named_IsInfOp : Named_TestOp<"isinf", "Is infinite">;
+def Named_IsFiniteOp : Named_TestOp<"isfinite", "Is neither infinite nor NaN">;
+
+def Named_BitwiseNotOp : Named_UnaryOp<"bitwise_not", "Complement of each bit", Named_BitsTensor>;
+def Named_AbsOp : Named_UnaryOp<"abs", "Magnitude", Named_NumberTensor>;
+def Named_NegOp : Named_UnaryOp<"neg", "Negation", Named_NumberTensor>;
+def Named_SignOp : Named_UnaryOp<"sign", "-1, 0 or 1; 0 for NaN", Named_NumberTensor>;
+def Named_SquareOp : Named_UnaryOp<"square", "Square", Named_NumberTensor>;
+def Named_ReluOp : Named_UnaryOp<"relu", "0 in place of negative values", Named_NumberTensor>;
+def Named_ReciprocalOp : Named_UnaryOp<"reciprocal", "1 / x">;
+def Named_SqrtOp : Named_UnaryOp<"sqrt", "Square root">;
+def Named_RsqrtOp : Named_UnaryOp<"rsqrt", "1 / sqrt(x)">;
+def Named_ExpOp : Named_UnaryOp<"exp", "Exponential">;
+def Named_Exp2Op : Named_UnaryOp<"exp2", "Power of 2">;
+def Named_Expm1Op : Named_UnaryOp<"expm1", "exp(x) - 1">;
+def Named_LogOp : Named_UnaryOp<"log", "Natural logarithm">;
+def Named_Log2Op : Named_UnaryOp<"log2", "Logarithm to base 2">;
+def Named_Log10Op : Named_UnaryOp<"log10", "Logarithm to base 10">;
+def Named_Log1pOp : Named_UnaryOp<"log1p", "log(1 + x)">;
+def Named_SinOp : Named_UnaryOp<"sin", "Sine">;
+def Named_CosOp : Named_UnaryOp<"cos", "Cosine">;
+def Named_TanOp : Named_UnaryOp<"tan", "Tangent">;
+def Named_AsinOp : Named_UnaryOp<"asin", "Inverse sine">;
+def Named_AcosOp : Named_UnaryOp<"acos", "Inverse cosine">;
+def Named_AtanOp : Named_UnaryOp<"atan", "Inverse tangent">;
+def Named_SinhOp : Named_UnaryOp<"sinh", "Hyperbolic sine">;
+def Named_CoshOp : Named_UnaryOp<"cosh", "Hyperbolic cosine">;
+def Named_TanhOp : Named_UnaryOp<"tanh", "Hyperbolic tangent">;
+def Named_AsinhOp : Named_UnaryOp<"asinh", "Inverse hyperbolic sine">;
+def Named_AcoshOp : Named_UnaryOp<"acosh", "Inverse hyperbolic cosine">;
+def Named_AtanhOp : Named_UnaryOp<"atanh", "Inverse hyperbolic tangent">;
+def Named_ErfOp : Named_UnaryOp<"erf", "Error function">;
+def Named_ErfcOp : Named_UnaryOp<"erfc", "1 - erf(x)">;
+def Named_SigmoidOp : Named_UnaryOp<"sigmoid", "1 / (1 + exp(-x))">;
+def Named_CeilOp : Named_UnaryOp<"ceil", "Round up">;
+def Named_FloorOp : Named_UnaryOp<"floor", "Round down">;
+def Named_RoundOp : Named_UnaryOp<"round", "Round to nearest, ties to even">;
+def Named_TruncOp : Named_UnaryOp<"trunc", "Round toward 0">;
+
+def Named_GeluOp : Named_UnaryOp<"gelu", "Gaussian error linear unit",
+                                 Named_FloatTensor, "(`tanh` $tanh^)?"> {
+  let description = "With `tanh`, the approximation by that function.";
+  let arguments = (ins Named_FloatTensor:$input, UnitAttr:$tanh);
+}
+
+def Named_ClampOp : Named_PointwiseOp<"clamp",
+    "minimum(maximum(input, low), high)", [SameOperandsAndResultElementType]> {
+  let arguments = (ins Named_NumberTensor:$input, Named_NumberTensor:$low,
+                       Named_NumberTensor:$high);
+  let results = (outs Named_NumberTensor:$result);
+}
+
+def Named_WhereOp : Named_PointwiseOp<"where",
+    "`lhs` where the condition holds, and `rhs` elsewhere",
+    [AllElementTypesMatch<["lhs", "rhs", "result"]>]> {
+  let arguments = (ins Named_BoolTensor:$condition, Named_Tensor:$lhs,
+                       Named_Tensor:$rhs);
+  let results = (outs Named_Tensor:$result);
+}
+
+def Named_CastOp : Named_PointwiseOp<"cast", "Convert the element type", []> {
+  let description = [{
+    Anything but 0 becomes a true i1. Integers wrap around. Floats become
+    integers by rounding toward 0; one that does not fit gives an unspecified
+    value.
+  }];
+  let arguments = (ins Named_Tensor:$input);
+  let results = (outs Named_Tensor:$result);
+  let hasFolder = 1;
+}
+
+def Named_AssignOp : Named_Op<"assign", "assignRule(operands)", "",
+                              [SameOperandsAndResultElementType]> {
+  let summary = "The target after a value is written into it";
+  let description = [{
+    The rule of `out=` and of in-place ops: `x.add_(y)` is `assign(x, add(x,
+    y))`. The sizes must be equal. A target with no names takes the value's; one
+    with any name must have exactly those already. Tensors are values, so
+    `target` itself does not change.
+  }];
+  let arguments = (ins Named_Tensor:$target, Named_Tensor:$value);
+  let results = (outs Named_Tensor:$result);
+}
+
+#endif // NAMED_DIALECT_NAMED_IR_POINTWISEOPS_TD

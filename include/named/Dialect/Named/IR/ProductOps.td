@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Ops that pair dimensions of two operands and sum over them.
+
+#ifndef NAMED_DIALECT_NAMED_IR_PRODUCTOPS_TD
+#define NAMED_DIALECT_NAMED_IR_PRODUCTOPS_TD
+
+include "named/Dialect/Named/IR/OpBase.td"
+
+def Named_PairListAttr : TypedArrayAttrBase<Attr<CPred<"isDimPair($_self)">>,
+    "names, positions or pairs of them">;
+
+def Named_MatmulOp : Named_Op<"matmul", "matmulRule(operands)", "",
+                              [SameOperandsAndResultElementType]> {
+  let summary = "Matrix product, for operands of any rank from 1";
+  let description = [{
+    PyTorch's `matmul`, and so also its `mm`, `mv`, `dot` and `bmm`. Dimensions
+    before the last two are batch dimensions, which unify as in `named.add`.
+    Summing over two different names is a warning.
+
+    ```mlir
+    %x = named.ones : tensor<8x2x3xf32, #named.dims<B, N, K>>
+    %w = named.ones : tensor<3x5xf32, #named.dims<K, M>>
+    %y = named.matmul %x, %w
+        : tensor<8x2x3xf32, #named.dims<B, N, K>>, tensor<3x5xf32, #named.dims<K, M>>
+        -> tensor<8x2x5xf32, #named.dims<B, N, M>>
+    ```
+  }];
+  let arguments = (ins Named_NumberTensor:$lhs, Named_NumberTensor:$rhs);
+  let results = (outs Named_NumberTensor:$result);
+}
+
+def Named_AddmmOp : Named_Op<"addmm", "addmmRule(operands)", [{
+      oilist(`beta` custom<Float>($beta) | `alpha` custom<Float>($alpha))}],
+    [SameOperandsAndResultElementType]> {
+  let summary = "beta * addend + alpha * matmul(lhs, rhs)";
+  let description = [{
+    Takes the ranks that `named.matmul` does, and so is also PyTorch's `addmv`
+    and `baddbmm`. The addend stretches to the product, and their names unify.
+    Both factors are 1 by default. With `beta 0` the addend's values are not
+    read.
+  }];
+  let arguments = (ins Named_NumberTensor:$addend, Named_NumberTensor:$lhs,
+                       Named_NumberTensor:$rhs, OptionalAttr<F64Attr>:$beta,
+                       OptionalAttr<F64Attr>:$alpha);
+  let results = (outs Named_NumberTensor:$result);
+  let hasVerifier = 1;
+}
+
+def Named_CdistOp : Named_Op<"cdist", "cdistRule(operands)",
+    "(`p` custom<Float>($p)^)?", [SameOperandsAndResultElementType]> {
+  let summary = "Distance between each row of `lhs` and each row of `rhs`";
+  let description = "In the `p`-norm, from 0 to `inf`; by default Euclidean.";
+  let arguments = (ins Named_FloatTensor:$lhs, Named_FloatTensor:$rhs,
+                       DefaultValuedOptionalAttr<F64Attr, "2.0">:$p);
+  let results = (outs Named_FloatTensor:$result);
+  let hasVerifier = 1;
+}
+
+def Named_ContractOp : Named_ByNameOp<"contract",
+    "contractRule(operands, toPairs(getOver()))", "`over` custom<Pairs>($over)",
+    "asTensordot(getContext(), signature)",
+    [SameOperandsAndResultElementType]> {
+  let summary = "Multiply two fully named tensors, and sum over some names";
+  let description = [{
+    `over` lists names, or pairs `A = B` of a name in each operand. Remaining
+    names that both operands have are batch dimensions; no size stretches. The
+    result has the first operand's remaining dimensions, then the second's new
+    ones.
+
+    ```mlir
+    %q = named.ones : tensor<5x2x8xf32, #named.dims<T, H, D>>
+    %k = named.ones : tensor<2x7x8xf32, #named.dims<H, S, D>>
+    %s = named.contract %q, %k over [D]
+        : tensor<5x2x8xf32, #named.dims<T, H, D>>, tensor<2x7x8xf32, #named.dims<H, S, D>>
+        -> tensor<5x2x7xf32, #named.dims<T, H, S>>
+    ```
+  }];
+  let arguments = (ins Named_NumberTensor:$lhs, Named_NumberTensor:$rhs,
+                       Named_PairListAttr:$over);
+  let results = (outs Named_NumberTensor:$result);
+}
+
+def Named_TensordotOp : Named_ByNameOp<"tensordot",
+    "tensordotRule(operands, toPairs(getOver()), toPairs(getBatchAttr()))",
+    "`over` custom<Pairs>($over) (`batch` custom<Pairs>($batch)^)?",
+    "asTensordot(getContext(), signature)",
+    [SameOperandsAndResultElementType]> {
+  let summary = "`contract` with every pair of dimensions spelled out";
+  let description = [{
+    Needs no names, and batches only over the pairs in `batch`. Erasure turns
+    `contract` into this op.
+
+    ```mlir
+    %q = named.ones : tensor<5x2x8xf32>
+    %k = named.ones : tensor<2x7x8xf32>
+    %s = named.tensordot %q, %k over [2 = 2] batch [1 = 0]
+        : tensor<5x2x8xf32>, tensor<2x7x8xf32> -> tensor<5x2x7xf32>
+    ```
+  }];
+  let arguments = (ins Named_NumberTensor:$lhs, Named_NumberTensor:$rhs,
+                       Named_PairListAttr:$over,
+                       OptionalAttr<Named_PairListAttr>:$batch);
+  let results = (outs Named_NumberTensor:$result);
+}
+
+#endif // NAMED_DIALECT_NAMED_IR_PRODUCTOPS_TD

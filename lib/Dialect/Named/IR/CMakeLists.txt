@@ -1,0 +1,18 @@
+add_named_library(NamedDialect
+  Clauses.cpp
+  CreationOps.cpp
+  Diagnostics.cpp
+  DimsAttr.cpp
+  Folding.cpp
+  NamedDialect.cpp
+  NamedInterfaces.cpp
+  NamingOps.cpp
+  PointwiseOps.cpp
+  PositionalForms.cpp
+  ProductOps.cpp
+  ReductionOps.cpp
+  ShapeOps.cpp
+
+  DEPENDS NamedDialectIncGen
+  LINK_LIBS NamedRules
+)

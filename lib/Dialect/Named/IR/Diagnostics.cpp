@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "named/Dialect/Named/IR/Diagnostics.h"
+
+#include "named/Dialect/Named/IR/NamedInterfaces.h"
+
+#include "mlir/IR/SymbolTable.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace mlir::named;
+
+InFlightDiagnostic named::emitAt(Operation *op, DiagnosticSeverity severity) {
+  InFlightDiagnostic diag =
+      op->getContext()->getDiagEngine().emit(op->getLoc(), severity);
+  diag << "'" << op->getName() << "' op ";
+  return diag;
+}
+
+static std::string describeOrigin(Value origin) {
+  auto argument = dyn_cast<BlockArgument>(origin);
+  if (!argument)
+    return llvm::formatv("this '{0}'", origin.getDefiningOp()->getName());
+  Block *block = argument.getOwner();
+  auto symbol = dyn_cast_if_present<SymbolOpInterface>(block->getParentOp());
+  return llvm::formatv("argument #{0} of {1}", argument.getArgNumber(),
+                       symbol && block->isEntryBlock()
+                           ? "@" + symbol.getName().str()
+                           : "this block");
+}
+
+void named::attachOrigin(InFlightDiagnostic &diag, StringAttr name,
+                         Value origin) {
+  std::string text =
+      "'" + name.str() + "' comes from " + describeOrigin(origin);
+  auto repeats = [&](const Diagnostic &note) {
+    return note.getLocation() == origin.getLoc() && note.str() == text;
+  };
+  if (llvm::none_of(diag.getUnderlyingDiagnostic()->getNotes(), repeats))
+    diag.attachNote(origin.getLoc()) << text;
+}
+
+InFlightDiagnostic named::reportRuleError(
+    Operation *op, const RuleError &error, ArrayRef<Dims> operands,
+    function_ref<Value(OperandDim)> getOrigin, DiagnosticSeverity severity) {
+  Explanation explanation = explain(error, operands, [&](ArrayRef<Dims> dims) {
+    return cast<SignatureOpInterface>(op).getSignature(dims);
+  });
+  InFlightDiagnostic diag = emitAt(op, severity);
+  diag << explanation.message;
+  for (OperandDim culprit : explanation.culprits)
+    attachOrigin(diag, culprit.in(operands).name, getOrigin(culprit));
+  if (std::optional<unsigned> operand = explanation.operand)
+    diag.attachNote(op->getOperand(*operand).getLoc())
+        << "defined here with dimensions " << operands[*operand].str();
+  for (const std::string &hint : explanation.hints)
+    diag.attachNote() << hint;
+  return diag;
+}

@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "named/Dialect/Named/IR/NamedDialect.h"
+
+#include "named/Dialect/Named/IR/CreationOps.h"
+
+#include "mlir/Bytecode/BytecodeImplementation.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "mlir/Transforms/InliningUtils.h"
+
+using namespace mlir;
+using namespace mlir::named;
+
+#include "named/Dialect/Named/IR/NamedDialect.cpp.inc"
+
+namespace {
+struct NamedInliner final : DialectInlinerInterface {
+  using DialectInlinerInterface::DialectInlinerInterface;
+
+  /// Inlining would lose the names in a function's `named.dims` attributes.
+  bool isLegalToInline(Operation *op, Region *, bool, IRMapping &) const final {
+    auto function = op->getParentOfType<FunctionOpInterface>();
+    auto hasNames = [](ArrayAttr all) {
+      return all &&
+             llvm::any_of(all.getAsRange<DictionaryAttr>(),
+                          [](DictionaryAttr attrs) {
+                            return attrs.contains(NamedDialect::kDimsAttrName);
+                          });
+    };
+    return !function || !(hasNames(function.getAllArgAttrs()) ||
+                          hasNames(function.getAllResultAttrs()));
+  }
+};
+
+/// Bytecode holds an op's attributes by position, so changing those of an op
+/// needs a new version and an upgrade from the old one.
+struct NamedBytecode final : BytecodeDialectInterface {
+  explicit NamedBytecode(Dialect *dialect)
+      : BytecodeDialectInterface(dialect) {}
+
+  static constexpr uint64_t kVersion = 1;
+
+  void writeVersion(DialectBytecodeWriter &writer) const final {
+    writer.writeVarInt(kVersion);
+  }
+
+  std::unique_ptr<DialectVersion>
+  readVersion(DialectBytecodeReader &reader) const final {
+    uint64_t version = 0;
+    if (failed(reader.readVarInt(version)))
+      return nullptr;
+    if (version <= kVersion)
+      return std::make_unique<DialectVersion>();
+    reader.emitError("the bytecode has version ")
+        << version << " of the 'named' dialect, but this build reads up to "
+        << kVersion;
+    return nullptr;
+  }
+};
+} // namespace
+
+void NamedDialect::initialize() {
+  registerAttributes();
+  addInterfaces<NamedInliner, NamedBytecode>();
+  registerCreationOps();
+  registerNamingOps();
+  registerPointwiseOps();
+  registerProductOps();
+  registerReductionOps();
+  registerShapeOps();
+}
+
+Operation *NamedDialect::materializeConstant(OpBuilder &builder,
+                                             Attribute value, Type type,
+                                             Location loc) {
+  auto elements = dyn_cast<ElementsAttr>(value);
+  if (elements && elements.getType() == type)
+    return ConstantOp::create(builder, loc, type, elements);
+  return arith::ConstantOp::materialize(builder, value, type, loc);
+}
+
+LogicalResult NamedDialect::verifyOperationAttribute(Operation *op,
+                                                     NamedAttribute attr) {
+  if (attr.getName() != kDimsAttrName)
+    return success();
+  return op->emitOpError("has the attribute '")
+         << kDimsAttrName
+         << "', which is for the arguments and results of functions";
+}
+
+/// Verifies `attr` on the argument or result `what` #`index`, of type `type`.
+static LogicalResult verifyDimsAttribute(Operation *op, NamedAttribute attr,
+                                         Type type, StringRef what,
+                                         unsigned index) {
+  auto emitError = [&] {
+    return op->emitOpError() << what << " #" << index << ": ";
+  };
+  if (attr.getName() != NamedDialect::kDimsAttrName)
+    return emitError() << "unknown attribute " << attr.getName()
+                       << "; did you mean '" << NamedDialect::kDimsAttrName
+                       << "'?";
+  auto names = dyn_cast<DimsAttr>(attr.getValue());
+  if (!names)
+    return emitError() << "expected #named.dims<...>, but got "
+                       << attr.getValue();
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  if (!tensor)
+    return emitError() << "only a ranked tensor has names, not " << type;
+  if (failed(names.verifyEncoding(tensor.getShape(), tensor.getElementType(),
+                                  emitError)))
+    return failure();
+
+  Dims merged = getWrittenDims(type, names);
+  for (auto [position, name] : llvm::enumerate(names.getNames()))
+    if (name && (merged[position].name != name ||
+                 llvm::count_if(merged, [name = name](const Dim &dim) {
+                   return dim.name == name;
+                 }) != 1))
+      return emitError() << names << " contradicts the names in " << type;
+  return success();
+}
+
+LogicalResult NamedDialect::verifyRegionArgAttribute(Operation *op, unsigned,
+                                                     unsigned index,
+                                                     NamedAttribute attr) {
+  auto function = dyn_cast<FunctionOpInterface>(op);
+  if (!function)
+    return verifyOperationAttribute(op, attr);
+  return verifyDimsAttribute(op, attr, function.getArgumentTypes()[index],
+                             "argument", index);
+}
+
+LogicalResult NamedDialect::verifyRegionResultAttribute(Operation *op, unsigned,
+                                                        unsigned index,
+                                                        NamedAttribute attr) {
+  auto function = dyn_cast<FunctionOpInterface>(op);
+  if (!function)
+    return verifyOperationAttribute(op, attr);
+  return verifyDimsAttribute(op, attr, function.getResultTypes()[index],
+                             "result", index);
+}

@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "named/Dialect/Named/IR/NamingOps.h"
+
+#include "Clauses.h"
+#include "Folding.h"
+#include "PositionalForms.h"
+
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace mlir::named;
+
+#define GET_OP_CLASSES
+#include "named/Dialect/Named/IR/NamingOps.cpp.inc"
+
+void NamedDialect::registerNamingOps() {
+  addOperations<
+#define GET_OP_LIST
+#include "named/Dialect/Named/IR/NamingOps.cpp.inc"
+      >();
+}

@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "named/Dialect/Named/IR/ProductOps.h"
+
+#include "Clauses.h"
+#include "PositionalForms.h"
+
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/TypeUtilities.h"
+
+#include <cmath>
+
+using namespace mlir;
+using namespace mlir::named;
+
+LogicalResult AddmmOp::verify() {
+  if (isa<FloatType>(getType().getElementType()))
+    return success();
+  // Past this bound, a double has not kept the integer that was written.
+  constexpr double kExact = 0x1p53;
+  for (FloatAttr factor : {getBetaAttr(), getAlphaAttr()})
+    if (factor && !(factor.getValue().isInteger() &&
+                    std::abs(factor.getValueAsDouble()) < kExact))
+      return emitOpError("on integers needs whole factors below 2^53");
+  return success();
+}
+
+LogicalResult CdistOp::verify() {
+  if (getP().convertToDouble() >= 0)
+    return success();
+  return emitOpError("needs a 'p' of 0 or more");
+}
+
+#define GET_OP_CLASSES
+#include "named/Dialect/Named/IR/ProductOps.cpp.inc"
+
+void NamedDialect::registerProductOps() {
+  addOperations<
+#define GET_OP_LIST
+#include "named/Dialect/Named/IR/ProductOps.cpp.inc"
+      >();
+}

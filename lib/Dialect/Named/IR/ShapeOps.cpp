@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "named/Dialect/Named/IR/ShapeOps.h"
+
+#include "Clauses.h"
+#include "Folding.h"
+#include "PositionalForms.h"
+
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace mlir::named;
+
+OpFoldResult ExpandOp::fold(FoldAdaptor) { return foldIdentity(*this); }
+
+OpFoldResult CatOp::fold(FoldAdaptor) {
+  Value first = getInputs().front();
+  bool isValid = bool(getSignature(getWrittenOperands(*this)));
+  return getInputs().size() == 1 && first.getType() == getType() && isValid
+             ? first
+             : nullptr;
+}
+
+OpFoldResult SizeOp::fold(FoldAdaptor) {
+  Dims dims = getWrittenDims(getInput().getType());
+  std::optional<unsigned> dim = dims.resolve(DimRef::from(getDim()));
+  if (!dim || dims[*dim].isDynamic())
+    return nullptr;
+  return Builder(getContext()).getIndexAttr(dims[*dim].size);
+}
+
+#define GET_OP_CLASSES
+#include "named/Dialect/Named/IR/ShapeOps.cpp.inc"
+
+void NamedDialect::registerShapeOps() {
+  addOperations<
+#define GET_OP_LIST
+#include "named/Dialect/Named/IR/ShapeOps.cpp.inc"
+      >();
+}
