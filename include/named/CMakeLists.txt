@@ -1,1 +1,2 @@
 add_subdirectory(Dialect/Named/IR)
+add_subdirectory(Dialect/Named/Transforms)

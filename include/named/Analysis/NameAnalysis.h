@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The flow of names through a module.
+
+#ifndef NAMED_ANALYSIS_NAMEANALYSIS_H
+#define NAMED_ANALYSIS_NAMEANALYSIS_H
+
+#include "named/Rules/Dims.h"
+
+#include "mlir/IR/BuiltinOps.h"
+
+#include <memory>
+
+namespace mlir::named {
+
+namespace detail {
+struct Instance;
+struct Program;
+} // namespace detail
+
+/// The most distinct tuples of argument names that a function may be called
+/// with.
+constexpr unsigned kMaxInstances = 256;
+
+/// The deepest nesting of regions that the analysis follows.
+constexpr unsigned kMaxRegionDepth = 1000;
+
+/// The names in one body, for one tuple of argument names. A body is a
+/// function, or the module itself less its functions.
+class BodyNames {
+public:
+  explicit BodyNames(const detail::Instance *instance) : instance(instance) {}
+
+  Operation *getBody() const;
+
+  /// The place of this among `NameAnalysis::getNames(getBody())`.
+  unsigned getIndex() const;
+
+  /// The dimensions of a value of this body.
+  Dims getDims(Value value) const;
+  SmallVector<Dims, 2> getOperandDims(Operation *op) const;
+  /// The dimensions of a result of this body, which must be a function.
+  Dims getResultDims(unsigned result) const;
+
+  /// The names in the function that `op` calls, if it is a call that resolves.
+  std::optional<BodyNames> getCallee(Operation *op) const;
+
+private:
+  const detail::Instance *instance;
+};
+
+/// The names of every value in a module that has no naming mistake. It is valid
+/// until ops or values are added or removed.
+///
+/// A function that the module calls is checked under its callers' names, and
+/// any other under its own.
+class NameAnalysis {
+public:
+  /// Reports each independent mistake once, and fails if there is one. The
+  /// context needs the models of `registerSignatureModels`.
+  static FailureOr<NameAnalysis> run(ModuleOp module, bool strict = false);
+
+  NameAnalysis(NameAnalysis &&) noexcept;
+  NameAnalysis &operator=(NameAnalysis &&) noexcept;
+  ~NameAnalysis();
+
+  /// The module, then its functions.
+  SmallVector<Operation *> getBodies() const;
+
+  /// One entry for each distinct tuple of argument names. That for the
+  /// function's own names, if it is checked under them, is the first.
+  SmallVector<BodyNames, 1> getNames(Operation *body) const;
+
+  /// The ops of `body` that have a signature or are calls that resolve.
+  SmallVector<Operation *> getOps(Operation *body) const;
+
+  /// Calls `visit` for each operand in `body` that control flow forwards, with
+  /// each block argument or result that it may become.
+  void forEachEdge(Operation *body,
+                   function_ref<void(OpOperand &, Value)> visit) const;
+
+  /// Whether something other than a call refers to `function`.
+  bool isAddressTaken(Operation *function) const;
+
+private:
+  explicit NameAnalysis(std::unique_ptr<detail::Program> program);
+
+  std::unique_ptr<detail::Program> program;
+};
+
+/// Adds the signatures of other dialects' ops to `registry`.
+void registerSignatureModels(DialectRegistry &registry);
+
+} // namespace mlir::named
+
+#endif // NAMED_ANALYSIS_NAMEANALYSIS_H

@@ -1,0 +1,354 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Reports the mistakes that the final names show.
+//
+// A value is in doubt if it may lack names because of a mistake that has been
+// reported. What could be a mere consequence of that is not reported again.
+
+#include "Program.h"
+#include "SignatureModels.h"
+#include "named/Dialect/Named/IR/Diagnostics.h"
+#include "named/Dialect/Named/IR/NamedDialect.h"
+#include "named/Rules/Rules.h"
+
+#include "mlir/Interfaces/FunctionInterfaces.h"
+
+using namespace mlir;
+using namespace mlir::named;
+using namespace mlir::named::detail;
+
+namespace {
+class Checker {
+public:
+  explicit Checker(bool strict) : strict(strict) {}
+
+  /// Checks `root`, and all that it calls and that has not been checked yet.
+  void checkRoot(Instance &root);
+
+  bool foundError() const { return hasError; }
+
+private:
+  struct Frame {
+    Instance *instance;
+    /// The call that led here, and its labels with their origins resolved.
+    Operation *call = nullptr;
+    SmallVector<Label> arguments = {};
+    size_t next = 0;
+  };
+
+  bool enter(Frame frame);
+  void checkStep(const Step &step);
+  void checkRule(Operation *op);
+  void checkCall(const Step &step);
+  void checkArguments(Operation *call, const Body &callee,
+                      ArrayRef<Label> bound);
+  void checkJoin(Operation *op, const Join &join);
+  void checkMergeIsNamed(OpOperand &source, ArrayRef<Label> target);
+  void checkReturn(Operation *op);
+  void checkOpaque(Operation *op, unsigned operand);
+
+  /// Checks that `source` fits where the labels are `target`. An error is put
+  /// at `op`, after `context`; `function` is where unowned names are written.
+  bool checkFlow(Operation *op, const Twine &context, OpOperand &source,
+                 ArrayRef<Label> target, Operation *function);
+  void reportRule(Operation *op, const RuleError &error,
+                  ArrayRef<Dims> operands, DiagnosticSeverity severity);
+
+  /// Whether nothing has been reported for `site`, which counts as reported
+  /// from now on. A function's instances share its mistakes.
+  bool isFirstError(const void *site) {
+    hasError = true;
+    return reported.insert(site).second;
+  }
+  void attachCaller(InFlightDiagnostic &diag) const;
+
+  Instance &current() const { return *stack.back().instance; }
+  Value getOrigin(const Label &label) const {
+    return label.passedAs ? stack.back().arguments[*label.passedAs].origin
+                          : label.origin;
+  }
+  bool isInDoubt(ArrayRef<Label> labels) const {
+    return !labels.empty() && doubts.contains(labels.data());
+  }
+  bool isInDoubt(Value value) const {
+    return !doubts.empty() && isInDoubt(current().get(value));
+  }
+  void doubt(ArrayRef<Label> labels) {
+    if (llvm::any_of(labels, [](const Label &label) { return !label.name; }))
+      doubts.insert(labels.data());
+  }
+
+  bool strict;
+  bool hasError = false;
+  SmallVector<Frame, 0> stack;
+  DenseSet<Instance *> entered;
+  DenseSet<const Label *> doubts;
+  DenseSet<const void *> reported, warned;
+};
+} // namespace
+
+bool Checker::enter(Frame frame) {
+  if (!entered.insert(frame.instance).second)
+    return false;
+  frame.instance->body->live.push_back(frame.instance);
+  stack.push_back(std::move(frame));
+  return true;
+}
+
+void Checker::checkRoot(Instance &root) {
+  enter({&root});
+  while (!stack.empty()) {
+    const std::vector<Step> &steps = current().body->steps;
+    if (stack.back().next == steps.size())
+      stack.pop_back();
+    else
+      checkStep(steps[stack.back().next++]);
+  }
+}
+
+void Checker::checkStep(const Step &step) {
+  switch (step.kind) {
+  case Step::Apply:
+    return checkRule(step.op);
+  case Step::Call:
+    return checkCall(step);
+  case Step::Join:
+    return checkJoin(step.op, current().body->joins[step.index]);
+  case Step::Return:
+    return checkReturn(step.op);
+  case Step::Opaque:
+    return checkOpaque(step.op, step.index);
+  case Step::Repeat:
+    return;
+  }
+}
+
+void Checker::attachCaller(InFlightDiagnostic &diag) const {
+  if (Operation *call = stack.back().call)
+    diag.attachNote(call->getLoc()) << "with the names of this call";
+}
+
+void Checker::reportRule(Operation *op, const RuleError &error,
+                         ArrayRef<Dims> operands, DiagnosticSeverity severity) {
+  if (severity == DiagnosticSeverity::Error ? !isFirstError(op)
+                                            : !warned.insert(op).second)
+    return;
+  auto getOperandOrigin = [&](OperandDim dim) {
+    return getOrigin(current().get(op->getOperand(dim.operand))[dim.dim]);
+  };
+  InFlightDiagnostic diag =
+      reportRuleError(op, error, operands, getOperandOrigin, severity);
+  attachCaller(diag);
+}
+
+/// The first way in which the results of `op` do not follow `signature`.
+static std::optional<RuleError> findResultError(Operation *op,
+                                                const Signature &signature) {
+  for (OpResult result : op->getResults()) {
+    RuleOr<Dims> dims = resolveResult(signature, result.getResultNumber(),
+                                      getWrittenDims(result.getType()));
+    if (!dims)
+      return dims.getError();
+  }
+  return std::nullopt;
+}
+
+void Checker::checkRule(Operation *op) {
+  SmallVector<Dims, 2> operands = current().getOperandDims(op);
+  bool inDoubt = llvm::any_of(op->getOperands(),
+                              [&](Value value) { return isInDoubt(value); });
+  RuleOr<Signature> signature =
+      cast<SignatureOpInterface>(op).getSignature(operands);
+  std::optional<RuleError> error =
+      signature ? findResultError(op, *signature) : signature.getError();
+  if (error || inDoubt)
+    for (Value result : op->getResults())
+      doubt(current().get(result));
+
+  if (error) {
+    // A name is never in doubt, only its absence.
+    if (!inDoubt || std::holds_alternative<errors::NameMismatch>(*error))
+      reportRule(op, *error, operands, DiagnosticSeverity::Error);
+    return;
+  }
+  if (auto loose = findLooseMismatch(*signature, operands))
+    return reportRule(op, *loose, operands,
+                      strict ? DiagnosticSeverity::Error
+                             : DiagnosticSeverity::Warning);
+  if (!strict || inDoubt)
+    return;
+  auto isExempt = [&](unsigned index) {
+    return isUniform(op->getOperand(index));
+  };
+  if (auto unnamed = findUnnamedMatch(*signature, operands, isExempt))
+    reportRule(op, *unnamed, operands, DiagnosticSeverity::Error);
+}
+
+bool Checker::checkFlow(Operation *op, const Twine &context, OpOperand &source,
+                        ArrayRef<Label> target, Operation *function) {
+  ArrayRef<Label> labels = current().get(source.get());
+  if (labels.size() != target.size())
+    return true;
+  Type type = source.get().getType();
+  std::optional<Explanation> conflict =
+      explainConflict(toDims(type, target), toDims(type, labels));
+  if (!conflict)
+    return true;
+  if (!isFirstError(&source))
+    return false;
+
+  InFlightDiagnostic diag = emitAt(op);
+  diag << context << ": " << conflict->message;
+  if (source.getOwner() != op)
+    diag.attachNote(source.getOwner()->getLoc())
+        << "passed on here, as operand #" << source.getOperandNumber();
+  for (OperandDim culprit : conflict->culprits) {
+    const Label &label = (culprit.operand == 0 ? target : labels)[culprit.dim];
+    if (Value origin = getOrigin(label))
+      attachOrigin(diag, label.name, origin);
+    else
+      diag.attachNote(function->getLoc())
+          << "'" << label.name.getValue() << "' is written in this function";
+  }
+  for (const std::string &hint : conflict->hints)
+    diag.attachNote() << hint;
+  attachCaller(diag);
+  return false;
+}
+
+void Checker::checkArguments(Operation *call, const Body &callee,
+                             ArrayRef<Label> bound) {
+  StringRef name = SymbolTable::getSymbolName(callee.op);
+  MutableOperandRange operands =
+      cast<CallOpInterface>(call).getArgOperandsMutable();
+  for (auto [index, operand] : llvm::enumerate(operands)) {
+    checkFlow(call, "cannot pass argument #" + Twine(index) + " of @" + name,
+              operand, callee.slice(bound, index), callee.op);
+    auto isNamed = [](const Label &label) { return bool(label.name); };
+    if (callee.isDeclaration &&
+        llvm::none_of(callee.slice(callee.written, index), isNamed))
+      checkOpaque(call, operand.getOperandNumber());
+  }
+}
+
+void Checker::checkCall(const Step &step) {
+  Instance &caller = current();
+  const Body &body = *caller.body->callees[step.index];
+  Instance *callee = caller.callees[step.index];
+  SmallVector<Label> bound = caller.bindArguments(step.op, body);
+  for (Label &label : bound)
+    label = {label.name, getOrigin(label)};
+
+  OperandRange operands = cast<CallOpInterface>(step.op).getArgOperands();
+  SmallVector<unsigned> doubted;
+  for (auto [index, operand] : llvm::enumerate(operands))
+    if (isInDoubt(operand))
+      doubted.push_back(index);
+
+  if (!callee && isFirstError(body.op))
+    emitAt(step.op) << "calls @" << SymbolTable::getSymbolName(body.op).strref()
+                    << " with more than the limit of " << kMaxInstances
+                    << " distinct tuples of argument names";
+  if (callee && enter({callee, step.op, bound})) {
+    for (unsigned index : doubted)
+      doubt(body.slice(callee->labels, index));
+    // Come back to this call once the callee is checked.
+    --stack.end()[-2].next;
+    return;
+  }
+
+  checkArguments(step.op, body, bound);
+  for (OpResult result : step.op->getResults())
+    if (!callee || !doubted.empty() ||
+        isInDoubt(body.slice(callee->labels,
+                             body.numArguments + result.getResultNumber())))
+      doubt(caller.get(result));
+}
+
+void Checker::checkJoin(Operation *op, const Join &join) {
+  ArrayRef<Label> target = current().get(join.target);
+  // The argument and the result of a loop share their sources and mistakes.
+  if (llvm::any_of(join.sources, [&](OpOperand *source) {
+        return reported.contains(source);
+      }))
+    return doubt(target);
+
+  for (OpOperand *source : join.sources) {
+    if (isInDoubt(source->get()))
+      doubt(target);
+    // A branch between blocks has no op around it to blame.
+    Operation *owner = source->getOwner();
+    if (!checkFlow(owner->getNumSuccessors() ? owner : op,
+                   join.isCarried ? "carries a value whose names do not settle"
+                                  : "merges values with different names",
+                   *source, target, op))
+      return doubt(target);
+  }
+  if (strict)
+    for (OpOperand *source : join.sources)
+      checkMergeIsNamed(*source, target);
+}
+
+void Checker::checkMergeIsNamed(OpOperand &source, ArrayRef<Label> target) {
+  Dims dims = current().getDims(source.get());
+  if (dims.size() != target.size() || isInDoubt(source.get()))
+    return;
+  for (auto [position, dim, label] : llvm::enumerate(dims, target)) {
+    if (!label.name || dim.name || dim.size == 1 || isUniform(source.get()) ||
+        !isFirstError(&source))
+      continue;
+    InFlightDiagnostic diag = emitAt(source.getOwner());
+    diag << "merges an unnamed dimension at position " << position
+         << " of operand #" << source.getOperandNumber() << " " << dims.str()
+         << " with '" << label.name.getValue()
+         << "', which strict mode forbids";
+    attachOrigin(diag, label.name, getOrigin(label));
+    attachCaller(diag);
+  }
+}
+
+void Checker::checkReturn(Operation *op) {
+  const Body &body = *current().body;
+  for (OpOperand &operand : op->getOpOperands()) {
+    unsigned index = operand.getOperandNumber();
+    ArrayRef<Label> result =
+        body.slice(current().labels, body.numArguments + index);
+    if (!checkFlow(op, "cannot return result #" + Twine(index), operand, result,
+                   body.op) ||
+        isInDoubt(operand.get()))
+      doubt(result);
+  }
+}
+
+void Checker::checkOpaque(Operation *op, unsigned operand) {
+  if (!strict)
+    return;
+  ArrayRef<Label> labels = current().get(op->getOperand(operand));
+  const Label *named =
+      llvm::find_if(labels, [](const Label &label) { return label.name; });
+  if (named == labels.end() || !isFirstError(op))
+    return;
+  InFlightDiagnostic diag = emitAt(op);
+  diag << "has no rule for the names "
+       << current().getDims(op->getOperand(operand)).str() << " of operand #"
+       << operand << ", which strict mode forbids";
+  attachOrigin(diag, named->name, getOrigin(*named));
+  diag.attachNote() << "'named.rename' can drop the names first";
+  attachCaller(diag);
+  for (Value result : op->getResults())
+    doubt(current().get(result));
+}
+
+LogicalResult named::detail::check(Program &program, bool strict) {
+  Checker checker(strict);
+  for (Instance *root : program.roots)
+    checker.checkRoot(*root);
+
+  for (Instance *root : program.roots)
+    std::iter_swap(root->body->live.begin(),
+                   llvm::find(root->body->live, root));
+  for (Body &body : program.bodies)
+    for (auto [index, instance] : llvm::enumerate(body.live))
+      instance->liveIndex = index;
+  return failure(checker.foundError());
+}

@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Program.h"
+
+#include "mlir/Interfaces/CallInterfaces.h"
+
+using namespace mlir;
+using namespace mlir::named;
+using namespace mlir::named::detail;
+
+bool named::detail::mergeLabels(MutableArrayRef<Label> target,
+                                ArrayRef<Label> source, Value owner) {
+  if (target.size() != source.size())
+    return false;
+  bool gained = false;
+  for (auto [have, offer] : llvm::zip_equal(target, source)) {
+    StringAttr name = offer.name;
+    if (have.name == name && have.origin == owner && !have.passedAs)
+      have = offer;
+    if (have.name || !name ||
+        llvm::any_of(target, [&](const Label &l) { return l.name == name; }))
+      continue;
+    have = offer;
+    gained = true;
+  }
+  return gained;
+}
+
+static ArrayRef<int64_t> getShape(Type type) {
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  return tensor ? tensor.getShape() : ArrayRef<int64_t>();
+}
+
+Dims named::detail::toDims(Type type, ArrayRef<Label> labels) {
+  Dims dims;
+  for (auto [label, size] : llvm::zip_equal(labels, getShape(type)))
+    dims.push_back({label.name, size});
+  return dims;
+}
+
+MutableArrayRef<Label> Instance::get(Value value) {
+  return {labels.data() + program->offsets.lookup(value),
+          getShape(value.getType()).size()};
+}
+
+ArrayRef<Label> Instance::get(Value value) const {
+  return const_cast<Instance *>(this)->get(value);
+}
+
+Dims Instance::getDims(Value value) const {
+  return toDims(value.getType(), get(value));
+}
+
+SmallVector<Dims, 2> Instance::getOperandDims(Operation *op) const {
+  return llvm::map_to_vector<2>(op->getOperands(),
+                                [&](Value value) { return getDims(value); });
+}
+
+SmallVector<Label> Instance::bindArguments(Operation *call,
+                                           const Body &callee) const {
+  SmallVector<Label> bound(
+      ArrayRef(callee.written)
+          .take_front(callee.boundary[callee.numArguments]));
+  for (auto [index, operand] :
+       llvm::enumerate(cast<CallOpInterface>(call).getArgOperands()))
+    mergeLabels(callee.slice(bound, index), get(operand));
+  return bound;
+}

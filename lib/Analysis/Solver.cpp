@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Finds the names of all values.
+//
+// Labels only ever gain names, which bounds the work on cycles. A name that
+// clashes is left out, for the checker to find.
+
+#include "Program.h"
+#include "named/Dialect/Named/IR/NamedDialect.h"
+#include "named/Rules/Rules.h"
+
+using namespace mlir;
+using namespace mlir::named;
+using namespace mlir::named::detail;
+
+namespace {
+class Solver {
+public:
+  explicit Solver(Program &program) : program(program) {}
+
+  /// Solves `body` under its own names, and all that it calls.
+  void addRoot(Body &body);
+
+private:
+  struct Frame {
+    Instance *instance;
+    size_t next = 0;
+    /// Whether a label has gained a name in this round of the current cycle.
+    bool changed = false;
+    bool resultsChanged = false;
+  };
+
+  /// The instance of `body` for `arguments`, or null past the limit. A new one
+  /// is put on the stack.
+  Instance *getInstance(Body &body, ArrayRef<Label> arguments);
+  void runStep();
+  void runCall(const Step &step);
+
+  Program &program;
+  SmallVector<Frame> stack;
+  /// Instances that read a result, in a recursion, before it was complete.
+  SetVector<Instance *> stale;
+};
+} // namespace
+
+static bool applyRule(Instance &instance, Operation *op) {
+  RuleOr<Signature> signature =
+      cast<SignatureOpInterface>(op).getSignature(instance.getOperandDims(op));
+  if (!signature)
+    return false;
+  bool changed = false;
+  for (OpResult result : op->getResults()) {
+    unsigned index = result.getResultNumber();
+    if (!resolveResult(*signature, index, getWrittenDims(result.getType())))
+      continue;
+    SmallVector<Label, 4> offered;
+    for (const ResultDim &dim : signature->results[index])
+      offered.push_back(dim.name && dim.source
+                            ? instance.get(op->getOperand(
+                                  dim.source->operand))[dim.source->dim]
+                            : Label{dim.name, result});
+    changed |= mergeLabels(instance.get(result), offered, result);
+  }
+  return changed;
+}
+
+Instance *Solver::getInstance(Body &body, ArrayRef<Label> arguments) {
+  auto sameName = [](const Label &a, const Label &b) {
+    return a.name == b.name;
+  };
+  for (Instance *instance : body.instances)
+    if (body.isDeclaration || std::equal(arguments.begin(), arguments.end(),
+                                         instance->labels.begin(), sameName))
+      return instance;
+  if (body.instances.size() >= kMaxInstances && !stack.empty())
+    return nullptr;
+
+  Instance &instance =
+      program.instances.emplace_back(Instance{&program, &body, body.written});
+  instance.callees.resize(body.callees.size());
+  for (auto [index, label] : llvm::enumerate(arguments))
+    if (label.name && !body.written[index].name)
+      instance.labels[index] = {label.name, Value(), index};
+  body.instances.push_back(&instance);
+  stack.push_back({&instance});
+  return &instance;
+}
+
+void Solver::runCall(const Step &step) {
+  size_t depth = stack.size();
+  Instance &caller = *stack.back().instance;
+  Body &body = *caller.body->callees[step.index];
+  SmallVector<Label> arguments = caller.bindArguments(step.op, body);
+  Instance *callee = getInstance(body, arguments);
+  if (stack.size() != depth) {
+    // Come back to this call once the callee is solved.
+    --stack[depth - 1].next;
+    return;
+  }
+  caller.callees[step.index] = callee;
+  if (!callee)
+    return;
+
+  callee->readers.insert(&caller);
+  for (OpResult result : step.op->getResults()) {
+    SmallVector<Label, 4> labels(body.slice(
+        callee->labels, body.numArguments + result.getResultNumber()));
+    for (Label &label : labels) {
+      if (label.passedAs)
+        label = arguments[*label.passedAs];
+      else if (!label.origin)
+        label.origin = result;
+    }
+    stack.back().changed |= mergeLabels(caller.get(result), labels, result);
+  }
+}
+
+void Solver::runStep() {
+  Frame &frame = stack.back();
+  Instance &instance = *frame.instance;
+  const Body &body = *instance.body;
+  if (frame.next == body.steps.size()) {
+    if (frame.resultsChanged)
+      stale.insert_range(instance.readers);
+    stack.pop_back();
+    return;
+  }
+
+  const Step &step = body.steps[frame.next++];
+  switch (step.kind) {
+  case Step::Apply:
+    frame.changed |= applyRule(instance, step.op);
+    return;
+  case Step::Call:
+    return runCall(step);
+  case Step::Join: {
+    const Join &join = body.joins[step.index];
+    for (OpOperand *source : join.sources)
+      frame.changed |= mergeLabels(instance.get(join.target),
+                                   instance.get(source->get()), join.target);
+    return;
+  }
+  case Step::Return:
+    for (auto [index, value] : llvm::enumerate(step.op->getOperands()))
+      frame.resultsChanged |=
+          mergeLabels(body.slice(instance.labels, body.numArguments + index),
+                      instance.get(value));
+    return;
+  case Step::Opaque:
+    return;
+  case Step::Repeat:
+    if (std::exchange(frame.changed, false))
+      frame.next = step.index;
+    return;
+  }
+}
+
+void Solver::addRoot(Body &body) {
+  program.roots.push_back(getInstance(
+      body,
+      ArrayRef(body.written).take_front(body.boundary[body.numArguments])));
+  while (!stack.empty() || !stale.empty()) {
+    if (stack.empty())
+      stack.push_back({stale.pop_back_val()});
+    runStep();
+  }
+}
+
+void named::detail::solve(Program &program) {
+  DenseSet<Body *> called;
+  for (Body &body : program.bodies)
+    for (Body *callee : body.callees)
+      if (callee != &body)
+        called.insert(callee);
+
+  Solver solver(program);
+  for (Body &body : program.bodies)
+    if (body.isAddressTaken || !called.contains(&body))
+      solver.addRoot(body);
+
+  // What is left hangs off a cycle of calls; enter it where the outside could.
+  for (bool needsPublic : {true, false})
+    for (Body &body : program.bodies)
+      if (body.instances.empty() &&
+          (!needsPublic || SymbolTable::getSymbolVisibility(body.op) ==
+                               SymbolTable::Visibility::Public))
+        solver.addRoot(body);
+}

@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "named/Dialect/Named/Transforms/Passes.h"
+
+#include "Transforms.h"
+
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+namespace mlir::named {
+#define GEN_PASS_DEF_NAMEDERASEPASS
+#define GEN_PASS_DEF_NAMEDINFERPASS
+#define GEN_PASS_DEF_NAMEDVERIFYPASS
+#include "named/Dialect/Named/Transforms/Passes.h.inc"
+
+namespace {
+struct NamedVerifyPass
+    : CheckingPass<impl::NamedVerifyPassBase<NamedVerifyPass>> {
+  using CheckingPass::CheckingPass;
+  void runWith(const NameAnalysis &) override { markAllAnalysesPreserved(); }
+};
+
+struct NamedInferPass : CheckingPass<impl::NamedInferPassBase<NamedInferPass>> {
+  using CheckingPass::CheckingPass;
+  void runWith(const NameAnalysis &analysis) override { writeNames(analysis); }
+};
+
+struct NamedErasePass : CheckingPass<impl::NamedErasePassBase<NamedErasePass>> {
+  using CheckingPass::CheckingPass;
+  void runWith(const NameAnalysis &analysis) override { eraseNames(analysis); }
+};
+} // namespace
+} // namespace mlir::named

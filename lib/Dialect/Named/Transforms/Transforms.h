@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The rewrites behind the passes.
+
+#ifndef NAMED_LIB_DIALECT_NAMED_TRANSFORMS_TRANSFORMS_H
+#define NAMED_LIB_DIALECT_NAMED_TRANSFORMS_TRANSFORMS_H
+
+#include "named/Analysis/NameAnalysis.h"
+
+namespace mlir::named {
+
+/// A pass that runs the analysis, and goes on only if that finds no mistake.
+template <typename Base>
+class CheckingPass : public Base {
+public:
+  using Base::Base;
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    Base::getDependentDialects(registry);
+    registerSignatureModels(registry);
+  }
+
+  void runOnOperation() final {
+    std::optional<NameAnalysis> analysis =
+        NameAnalysis::run(this->getOperation(), this->strict);
+    if (!analysis)
+      return this->signalPassFailure();
+    runWith(*analysis);
+  }
+
+private:
+  virtual void runWith(const NameAnalysis &analysis) = 0;
+};
+
+/// Writes the names that `analysis` found into the types.
+void writeNames(const NameAnalysis &analysis);
+
+/// What an op with a signature was before erasure, for messages.
+struct ErasedOp {
+  OperationName name;
+  /// Where callers that share the op differ, a name is a list, as in "N/B".
+  SmallVector<Dims, 2> operands;
+};
+using ErasedOps = DenseMap<Operation *, ErasedOp>;
+
+/// Removes all names from the module of `analysis`, and records what each
+/// remaining op was in `erased`, if that is given.
+void eraseNames(const NameAnalysis &analysis, ErasedOps *erased = nullptr);
+
+} // namespace mlir::named
+
+#endif // NAMED_LIB_DIALECT_NAMED_TRANSFORMS_TRANSFORMS_H
