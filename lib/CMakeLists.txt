@@ -1,6 +1,7 @@
 add_subdirectory(Analysis)
 add_subdirectory(Codegen)
 add_subdirectory(Compiler)
+add_subdirectory(Conversion/NamedToLinalg)
 add_subdirectory(Dialect/Named/IR)
 add_subdirectory(Dialect/Named/Transforms)
 add_subdirectory(Rules)

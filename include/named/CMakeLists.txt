@@ -1,2 +1,3 @@
 add_subdirectory(Dialect/Named/IR)
 add_subdirectory(Dialect/Named/Transforms)
+add_subdirectory(Conversion/NamedToLinalg)

@@ -1,0 +1,244 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "AxisSizes.h"
+
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace mlir::named;
+using arith::CmpIPredicate;
+using llvm::formatv;
+
+constexpr int64_t kLargest = std::numeric_limits<int64_t>::max();
+
+AxisSizes::AxisSizes(Operation *op, const Signature &signature,
+                     const ErasedOp &original, SizeTracker &tracker)
+    : op(op), signature(signature), original(original), tracker(tracker),
+      builder(op->getContext()), axes(signature.axes.size()),
+      offsets(signature.windows.size()) {
+  takeGivenSizes();
+  matchPlainDims();
+  forEachDim(Index::Product, [&](auto dim, auto index) { split(dim, index); });
+  forEachDim(Index::Windowed, [&](auto dim, auto index) { cut(dim, index); });
+  forEachDim(Index::Point, [&](auto dim, auto index) { pick(dim, index); });
+  for (OpResult result : op->getResults())
+    finishResult(result);
+}
+
+std::string AxisSizes::getPrefix() const {
+  return formatv("'{0}' op", original.name.getStringRef());
+}
+
+std::string AxisSizes::describe(OperandDim dim) const {
+  StringAttr name = dim.in(original.operands).name;
+  return formatv("dimension {0} of operand #{1}",
+                 name ? "'" + name.str() + "'" : std::to_string(dim.dim),
+                 dim.operand);
+}
+
+void AxisSizes::forEachDim(
+    Index::Kind kind, function_ref<void(OperandDim, const Index &)> visit) {
+  for (auto [operand, indices] : llvm::enumerate(signature.operands))
+    for (auto [dim, index] : llvm::enumerate(indices))
+      if (index.kind == kind)
+        visit({unsigned(operand), unsigned(dim)}, index);
+}
+
+OpFoldResult AxisSizes::getSize(OperandDim dim) {
+  return tracker.getSize(op->getOperand(dim.operand), dim.dim);
+}
+
+OpFoldResult AxisSizes::getValue(const Extent &extent) {
+  if (extent.operand)
+    return op->getOperand(*extent.operand);
+  if (ShapedType::isDynamic(extent.value))
+    return nullptr;
+  return builder.getIndexAttr(extent.value);
+}
+
+void AxisSizes::takeGivenSizes() {
+  for (auto [size, axis] : llvm::zip_equal(axes, signature.axes)) {
+    size = getValue(axis.size);
+    if (axis.size.operand)
+      tracker.require(CmpIPredicate::sge, size, builder.getIndexAttr(0),
+                      formatv("{0} needs operand #{1}, a size, to be 0 or more",
+                              getPrefix(), *axis.size.operand));
+  }
+}
+
+void AxisSizes::matchPlainDims() {
+  // The dimension that each axis has its size from, unless the op gives it.
+  SmallVector<std::optional<OperandDim>> witnesses(axes.size());
+  forEachDim(Index::Plain, [&](OperandDim dim, const Index &index) {
+    if (!axes[index.axis])
+      axes[index.axis] = getSize(dim);
+    if (!witnesses[index.axis] && axes[index.axis] == getSize(dim))
+      witnesses[index.axis] = dim;
+  });
+
+  forEachDim(Index::Plain, [&](OperandDim dim, const Index &index) {
+    OpFoldResult size = getSize(dim), wanted = axes[index.axis];
+    std::optional<OperandDim> witness = witnesses[index.axis];
+    bool isFirst = witness && witness->operand < dim.operand;
+    tracker.requireEqual(
+        isFirst ? wanted : size, isFirst ? size : wanted, [&]() -> std::string {
+          if (!witness)
+            return formatv("{0} needs {1} to have the size that the op gives",
+                           getPrefix(), describe(dim));
+          return formatv("{0} needs equal sizes for {1} and {2}", getPrefix(),
+                         describe(isFirst ? *witness : dim),
+                         describe(isFirst ? dim : *witness));
+        });
+    if (signature.axes[index.axis].needsElement)
+      tracker.require(CmpIPredicate::sgt, size, builder.getIndexAttr(0),
+                      formatv("{0} needs {1} to have a size over 0",
+                              getPrefix(), describe(dim)));
+  });
+}
+
+/// The product of `factors`, or the largest integer if that overflows.
+OpFoldResult AxisSizes::multiplySaturating(ArrayRef<OpFoldResult> factors) {
+  OpFoldResult one = builder.getIndexAttr(1);
+  OpFoldResult largest = builder.getIndexAttr(kLargest);
+  // The rules have checked that the static factors fit.
+  int64_t known = 1;
+  for (OpFoldResult factor : factors)
+    if (auto attr = dyn_cast<Attribute>(factor))
+      known *= cast<IntegerAttr>(attr).getInt();
+
+  OpFoldResult product = builder.getIndexAttr(known);
+  for (OpFoldResult factor : factors) {
+    if (isa<Attribute>(factor))
+      continue;
+    if (product == one) {
+      product = factor;
+      continue;
+    }
+    Value room = tracker.compute<arith::DivSIOp>(
+        largest, tracker.compute<arith::MaxSIOp>(product, one));
+    product = tracker.choose(CmpIPredicate::sle, factor, room,
+                             tracker.compute<arith::MulIOp>(product, factor),
+                             largest);
+  }
+  return product;
+}
+
+void AxisSizes::split(OperandDim dim, const Index &index) {
+  MutableArrayRef<OpFoldResult> parts =
+      MutableArrayRef(axes).slice(index.axis, index.count);
+  OpFoldResult total = getSize(dim);
+  OpFoldResult product = multiplySaturating(llvm::filter_to_vector(
+      parts, [](OpFoldResult part) { return bool(part); }));
+  std::string message = formatv("{0} cannot split {1} into the new sizes",
+                                getPrefix(), describe(dim));
+
+  OpFoldResult *unknown = llvm::find(parts, OpFoldResult());
+  if (unknown == parts.end())
+    return tracker.requireEqual(total, product, [&] { return message; });
+  tracker.require(CmpIPredicate::sgt, product, builder.getIndexAttr(0),
+                  getPrefix() + " cannot infer the size -1 beside a size of 0");
+  *unknown = tracker.compute<arith::DivSIOp>(
+      total, tracker.compute<arith::MaxSIOp>(product, builder.getIndexAttr(1)));
+  Value covered = tracker.compute<arith::MulIOp>(*unknown, product);
+  tracker.requireEqual(total, covered, [&] { return message; });
+}
+
+void AxisSizes::cut(OperandDim dim, const Index &index) {
+  const Window &window = signature.windows[index.window];
+  OpFoldResult size = getSize(dim), zero = builder.getIndexAttr(0);
+  auto place = [&](const Extent &extent) -> OpFoldResult {
+    if (extent.value == 0 || extent.value == kLargest)
+      return extent.value == 0 ? zero : size;
+    OpFoldResult bound = getValue(extent);
+    if (!extent.operand && isa<Attribute>(size))
+      return builder.getIndexAttr(
+          Window::place(extent.value, *getConstantIntValue(size)));
+    return tracker.choose(
+        CmpIPredicate::slt, bound, zero,
+        tracker.compute<arith::MaxSIOp>(
+            tracker.compute<arith::AddIOp>(bound, size), zero),
+        tracker.compute<arith::MinSIOp>(bound, size));
+  };
+  OpFoldResult start = offsets[index.window] = place(window.start);
+  if (ShapedType::isStatic(signature.axes[index.axis].size.value))
+    return;
+
+  Value count = tracker.compute<arith::MaxSIOp>(
+      tracker.compute<arith::SubIOp>(place(window.stop), start), zero);
+  if (window.step != 1) {
+    // Rounds up without overflow; the minimum is for a count of 0.
+    OpFoldResult one = builder.getIndexAttr(1);
+    Value steps = tracker.compute<arith::DivSIOp>(
+        tracker.compute<arith::SubIOp>(count, one),
+        builder.getIndexAttr(window.step));
+    count = tracker.compute<arith::MinSIOp>(
+        count, tracker.compute<arith::AddIOp>(steps, one));
+  }
+  OpFoldResult &axis = axes[index.axis];
+  axis = axis ? tracker.compute<arith::MinSIOp>(axis, count) : count;
+}
+
+void AxisSizes::pick(OperandDim dim, const Index &index) {
+  const Extent &point = signature.windows[index.window].start;
+  OpFoldResult size = getSize(dim), given = getValue(point);
+  OpFoldResult zero = builder.getIndexAttr(0), &offset = offsets[index.window];
+  if (!point.operand && isa<Attribute>(size)) {
+    offset = builder.getIndexAttr(
+        Window::place(point.value, *getConstantIntValue(size)));
+    return;
+  }
+
+  std::string message = formatv("{0} has an index out of range for {1}",
+                                getPrefix(), describe(dim));
+  offset = given;
+  if (point.operand || point.value >= 0)
+    tracker.require(CmpIPredicate::slt, given, size, message);
+  if (point.operand || point.value < 0) {
+    tracker.require(CmpIPredicate::sge, given,
+                    tracker.compute<arith::SubIOp>(zero, size), message);
+    offset = tracker.choose(CmpIPredicate::slt, given, zero,
+                            tracker.compute<arith::AddIOp>(given, size), given);
+  }
+}
+
+OpFoldResult AxisSizes::getSize(const Index &index) {
+  int64_t known = signature.getSize(index);
+  if (ShapedType::isStatic(known))
+    return builder.getIndexAttr(known);
+  OpFoldResult size = axes[index.axis];
+  for (OpFoldResult next :
+       ArrayRef(axes).slice(index.axis + 1, index.count - 1))
+    size = index.kind == Index::Concat
+               ? tracker.compute<arith::AddIOp>(size, next)
+               : tracker.compute<arith::MulIOp>(size, next);
+  return size;
+}
+
+void AxisSizes::finishResult(OpResult result) {
+  ArrayRef<ResultDim> dims = signature.results[result.getResultNumber()];
+  SmallVector<OpFoldResult> &sizes = results.emplace_back();
+  for (auto [position, dim] : llvm::enumerate(dims)) {
+    OpFoldResult size = sizes.emplace_back(getSize(dim.index));
+    int64_t written = cast<ShapedType>(result.getType()).getDimSize(position);
+    if (!size || ShapedType::isDynamic(written))
+      continue;
+    std::string what =
+        dim.source ? describe(*dim.source)
+                   : formatv("dimension {0} of the result", position).str();
+    tracker.requireEqual(size, builder.getIndexAttr(written), [&] {
+      return formatv(
+                 "{0} needs {1} to have the size that the result type gives",
+                 getPrefix(), what)
+          .str();
+    });
+  }
+
+  // An operand's sizes are those of a tensor that exists; given ones are not.
+  if (llvm::any_of(signature.axes,
+                   [](const Axis &axis) { return axis.size.operand; }) &&
+      sizes.size() > 1)
+    tracker.require(CmpIPredicate::slt, multiplySaturating(sizes),
+                    builder.getIndexAttr(kLargest),
+                    getPrefix() + " has sizes whose product overflows");
+}

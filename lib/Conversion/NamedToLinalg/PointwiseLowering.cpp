@@ -1,0 +1,283 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The scalar body of each pointwise op.
+
+#include "named/Dialect/Named/IR/PointwiseOps.h"
+
+#include "OpLowering.h"
+
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "llvm/Support/MathExtras.h"
+
+using namespace mlir;
+using namespace mlir::named;
+
+/// Whether the truncated remainder `rest` has another sign than the divisor.
+static Value needsFlooring(Scalars &s, Value rest, Value divisor) {
+  return s.both(s.isTrue(rest),
+                s.make<arith::XOrIOp>(s.compare(Relation::Lt, rest, 0.0),
+                                      s.compare(Relation::Lt, divisor, 0.0)));
+}
+
+/// The truncated remainder. Integer division traps on 0, and on -1 for the
+/// least dividend, so this divides by 1 instead; `safe` is the divisor used.
+static Value truncatedRemainder(Scalars &s, Value a, Value b, Value &safe) {
+  safe = b;
+  if (s.isFloat())
+    return s.make<arith::RemFOp>(a, b);
+  Value traps = s.compare(Relation::Eq, b, 0.0);
+  if (!s.isUnsigned())
+    traps = s.either(traps, s.compare(Relation::Eq, b, -1.0));
+  safe = s.select(traps, s.constant(1.0), b);
+  return s.isUnsigned() ? s.make<arith::RemUIOp>(a, safe)
+                        : s.make<arith::RemSIOp>(a, safe);
+}
+
+static Value flooredRemainder(Scalars &s, ValueRange x) {
+  Value safe, rest = truncatedRemainder(s, x[0], x[1], safe);
+  return s.select(needsFlooring(s, rest, x[1]), s.add(rest, x[1]), rest);
+}
+
+static Value flooredQuotient(Scalars &s, ValueRange x) {
+  Value a = x[0], b = x[1], safe, rest = truncatedRemainder(s, a, b, safe);
+  if (s.isUnsigned())
+    return s.make<arith::DivUIOp>(a, safe);
+  Value truncated = s.isFloat()
+                        ? s.div(s.sub(a, rest), b)
+                        : s.select(s.compare(Relation::Eq, b, -1.0), s.neg(a),
+                                   s.make<arith::DivSIOp>(a, safe));
+  Value floored = s.select(needsFlooring(s, rest, b),
+                           s.sub(truncated, s.constant(1.0)), truncated);
+  if (!s.isFloat())
+    return floored;
+
+  // As in Python: the quotient is whole up to rounding, and a zero is signed.
+  Value exact = s.div(a, b), whole = s.make<math::FloorOp>(floored);
+  whole = s.select(s.compare(Relation::Gt, s.sub(floored, whole), 0.5),
+                   s.add(whole, s.constant(1.0)), whole);
+  whole = s.select(s.isTrue(floored), whole,
+                   s.make<math::CopySignOp>(s.constant(0.0), exact));
+  return s.select(s.isTrue(b), whole, exact);
+}
+
+static Value lowerDivision(OpLowering &l, Body body) {
+  SmallVector<View, 3> operands = l.operands();
+  if (!l.scalars.isFloat()) {
+    const View &divisor = operands[1];
+    Value yes = l.scalars.make<arith::ConstantOp>(l.builder.getBoolAttr(true));
+    View isValid =
+        l.generic(divisor, l.fill({}, yes), getLoops(divisor),
+                  [](Scalars &s, ValueRange x) -> SmallVector<Value, 2> {
+                    return {s.both(x[1], s.isTrue(x[0]))};
+                  })
+            .front();
+    cf::AssertOp::create(
+        l.builder, l.loc,
+        l.scalars.make<tensor::ExtractOp>(isValid.tensor, ValueRange()),
+        l.sizes.getPrefix() + " divides an integer by 0");
+  }
+  return l.toResult(l.mapToResult(operands, body));
+}
+
+static Value power(Scalars &s, ValueRange x) {
+  if (s.isFloat())
+    return s.make<math::PowFOp>(x[0], x[1]);
+
+  // Squares and multiplies for each bit. With a negative exponent that is right
+  // for the bases 1 and -1, and all others truncate to 0.
+  Value one = s.constant(1.0);
+  auto index = [&](int64_t value) {
+    return s.make<arith::ConstantIndexOp>(value);
+  };
+  auto loop = scf::ForOp::create(
+      s.builder, s.loc, index(0), index(s.type.getIntOrFloatBitWidth()),
+      index(1), ValueRange{one, x[0], x[1]},
+      [&](OpBuilder &builder, Location loc, Value, ValueRange state) {
+        Scalars t(builder, loc, s.element);
+        Value product = state[0], base = state[1], bits = state[2];
+        scf::YieldOp::create(builder, loc,
+                             ValueRange{t.select(t.isTrue(t.both(bits, one)),
+                                                 t.mul(product, base), product),
+                                        t.mul(base, base),
+                                        t.make<arith::ShRUIOp>(bits, one)});
+      });
+  Value vanishes = s.both(s.compare(Relation::Lt, x[1], 0.0),
+                          s.compare(Relation::Ne, s.abs(x[0]), one));
+  return s.select(vanishes, s.constant(0.0), loop.getResult(0));
+}
+
+static Value sign(Scalars &s, Value x) {
+  Value negative = s.select(s.compare(Relation::Lt, x, 0.0), s.constant(-1.0),
+                            s.constant(0.0));
+  return s.select(s.compare(Relation::Gt, x, 0.0), s.constant(1.0), negative);
+}
+
+static Value gelu(Scalars &s, Value x, bool useTanh) {
+  using namespace llvm::numbers;
+  Value step;
+  if (useTanh) {
+    Value cubic = s.mul(s.constant(0.044715), s.mul(s.mul(x, x), x));
+    step = s.make<math::TanhOp>(
+        s.mul(s.constant(sqrt2 * inv_sqrtpi), s.add(x, cubic)));
+  } else {
+    step = s.make<math::ErfOp>(s.mul(x, s.constant(inv_sqrt2)));
+  }
+  return s.mul(s.mul(s.constant(0.5), x), s.add(s.constant(1.0), step));
+}
+
+namespace {
+/// Adds the ops that are one kernel with a given body.
+class Bodies {
+public:
+  explicit Bodies(LoweringTable &table) : table(table) {}
+
+  template <typename Op, typename Fn>
+  void add(Fn body) {
+    table.add<Op>([body](OpLowering &l, Op) {
+      return l.toResult(l.mapToResult(l.operands(), body));
+    });
+  }
+
+  template <typename Op, typename Fn>
+  void unary(Fn body) {
+    add<Op>([body](Scalars &s, ValueRange x) {
+      return std::invoke(body, s, x[0]);
+    });
+  }
+
+  template <typename Op, typename Fn>
+  void binary(Fn body) {
+    add<Op>([body](Scalars &s, ValueRange x) {
+      return std::invoke(body, s, x[0], x[1]);
+    });
+  }
+
+  /// `Op` is the upstream `ScalarOp`.
+  template <typename Op, typename ScalarOp>
+  void same() {
+    add<Op>(
+        [](Scalars &s, ValueRange x) { return s.make<ScalarOp>(s.type, x); });
+  }
+
+  template <typename Op>
+  void relation(Relation kind) {
+    binary<Op>(
+        [kind](Scalars &s, Value a, Value b) { return s.compare(kind, a, b); });
+  }
+
+  template <typename Op, typename ScalarOp>
+  void logical() {
+    binary<Op>([](Scalars &s, Value a, Value b) {
+      return s.make<ScalarOp>(s.isTrue(a), s.isTrue(b));
+    });
+  }
+
+private:
+  LoweringTable &table;
+};
+} // namespace
+
+void named::addPointwiseLowerings(LoweringTable &table) {
+  Bodies ops(table);
+  ops.binary<AddOp>(&Scalars::add);
+  ops.binary<SubOp>(&Scalars::sub);
+  ops.binary<MulOp>(&Scalars::mul);
+  ops.binary<DivOp>(&Scalars::div);
+  ops.binary<MaximumOp>(&Scalars::max);
+  ops.binary<MinimumOp>(&Scalars::min);
+  ops.add<PowOp>(power);
+  ops.same<Atan2Op, math::Atan2Op>();
+  ops.same<BitwiseAndOp, arith::AndIOp>();
+  ops.same<BitwiseOrOp, arith::OrIOp>();
+  ops.same<BitwiseXorOp, arith::XOrIOp>();
+
+  ops.relation<EqOp>(Relation::Eq);
+  ops.relation<NeOp>(Relation::Ne);
+  ops.relation<LtOp>(Relation::Lt);
+  ops.relation<LeOp>(Relation::Le);
+  ops.relation<GtOp>(Relation::Gt);
+  ops.relation<GeOp>(Relation::Ge);
+  ops.logical<LogicalAndOp, arith::AndIOp>();
+  ops.logical<LogicalOrOp, arith::OrIOp>();
+  ops.logical<LogicalXorOp, arith::XOrIOp>();
+  ops.unary<LogicalNotOp>(
+      [](Scalars &s, Value x) { return s.compare(Relation::Eq, x, 0.0); });
+  ops.unary<IsNanOp>(&Scalars::isNan);
+  ops.unary<IsInfOp>(&Scalars::isInfinite);
+  ops.unary<IsFiniteOp>([](Scalars &s, Value x) {
+    return s.negate(s.either(s.isNan(x), s.isInfinite(x)));
+  });
+
+  ops.unary<BitwiseNotOp>([](Scalars &s, Value x) {
+    return s.make<arith::XOrIOp>(x, s.constant(-1.0));
+  });
+  ops.unary<AbsOp>(&Scalars::abs);
+  ops.unary<NegOp>(&Scalars::neg);
+  ops.unary<SignOp>(sign);
+  ops.unary<SquareOp>([](Scalars &s, Value x) { return s.mul(x, x); });
+  ops.unary<ReluOp>([](Scalars &s, Value x) {
+    return s.select(s.compare(Relation::Lt, x, 0.0), s.constant(0.0), x);
+  });
+  ops.unary<ReciprocalOp>(
+      [](Scalars &s, Value x) { return s.div(s.constant(1.0), x); });
+  ops.unary<SigmoidOp>([](Scalars &s, Value x) {
+    Value one = s.constant(1.0);
+    return s.div(one, s.add(one, s.make<math::ExpOp>(s.neg(x))));
+  });
+  ops.same<SqrtOp, math::SqrtOp>();
+  ops.same<RsqrtOp, math::RsqrtOp>();
+  ops.same<ExpOp, math::ExpOp>();
+  ops.same<Exp2Op, math::Exp2Op>();
+  ops.same<Expm1Op, math::ExpM1Op>();
+  ops.same<LogOp, math::LogOp>();
+  ops.same<Log2Op, math::Log2Op>();
+  ops.same<Log10Op, math::Log10Op>();
+  ops.same<Log1pOp, math::Log1pOp>();
+  ops.same<SinOp, math::SinOp>();
+  ops.same<CosOp, math::CosOp>();
+  ops.same<TanOp, math::TanOp>();
+  ops.same<AsinOp, math::AsinOp>();
+  ops.same<AcosOp, math::AcosOp>();
+  ops.same<AtanOp, math::AtanOp>();
+  ops.same<SinhOp, math::SinhOp>();
+  ops.same<CoshOp, math::CoshOp>();
+  ops.same<TanhOp, math::TanhOp>();
+  ops.same<AsinhOp, math::AsinhOp>();
+  ops.same<AcoshOp, math::AcoshOp>();
+  ops.same<AtanhOp, math::AtanhOp>();
+  ops.same<ErfOp, math::ErfOp>();
+  ops.same<ErfcOp, math::ErfcOp>();
+  ops.same<CeilOp, math::CeilOp>();
+  ops.same<FloorOp, math::FloorOp>();
+  ops.same<RoundOp, math::RoundEvenOp>();
+  ops.same<TruncOp, math::TruncOp>();
+
+  ops.add<ClampOp>(
+      [](Scalars &s, ValueRange x) { return s.min(s.max(x[0], x[1]), x[2]); });
+  ops.add<WhereOp>(
+      [](Scalars &s, ValueRange x) { return s.select(x[0], x[1], x[2]); });
+
+  table.add<FloorDivideOp>([](OpLowering &l, FloorDivideOp) {
+    return lowerDivision(l, flooredQuotient);
+  });
+  table.add<RemainderOp>([](OpLowering &l, RemainderOp) {
+    return lowerDivision(l, flooredRemainder);
+  });
+  table.add<GeluOp>([](OpLowering &l, GeluOp op) {
+    return l.toResult(
+        l.mapToResult(l.operands(), [&](Scalars &s, ValueRange x) {
+          return gelu(s, x[0], op.getTanh());
+        }));
+  });
+  table.add<CastOp>([](OpLowering &l, CastOp op) {
+    return l.toResult(
+        l.mapToResult(l.operands(), [&](Scalars &s, ValueRange x) {
+          return s.convert(x[0], op.getType().getElementType());
+        }));
+  });
+  table.add<AssignOp>(
+      [](OpLowering &l, AssignOp) { return l.refinedOperand(1); });
+}
