@@ -4,6 +4,8 @@
 
 #include "Compiler/FunctionInfo.h"
 
+#include "named/Analysis/NameAnalysis.h"
+
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassManager.h"
@@ -77,7 +79,24 @@ static LogicalResult describeValues(func::FuncOp function, StringRef role,
 
 /// Fills in the `names` of the arguments and results, which start out unnamed.
 static LogicalResult readDimNames(func::FuncOp function, FunctionInfo &info) {
-  // TODO: take them from the name analysis.
+  // The pipeline checks names too, and gives the warnings.
+  ScopedDiagnosticHandler quiet(function.getContext(), [](Diagnostic &diag) {
+    return success(diag.getSeverity() == DiagnosticSeverity::Warning);
+  });
+  std::optional<NameAnalysis> analysis =
+      NameAnalysis::run(function->getParentOfType<ModuleOp>());
+  if (!analysis)
+    return failure();
+  auto copy = [](const Dims &dims, ValueInfo &value) {
+    for (auto [dim, name] : llvm::zip_equal(dims, value.names))
+      if (dim.name)
+        name = dim.name.str();
+  };
+  BodyNames names = analysis->getNames(function).front();
+  for (auto [index, argument] : llvm::enumerate(info.arguments))
+    copy(names.getDims(function.getArgument(index)), argument);
+  for (auto [index, result] : llvm::enumerate(info.results))
+    copy(names.getResultDims(index), result);
   return success();
 }
 

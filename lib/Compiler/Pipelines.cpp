@@ -6,6 +6,7 @@
 
 #include "Codegen/CPU/Flags.h"
 #include "named/Codegen/CPU/Pipeline.h"
+#include "named/Conversion/NamedToLinalg/Passes.h"
 
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassOptions.h"
@@ -27,7 +28,7 @@ struct NamedToCPUFlags : PassPipelineOptions<NamedToCPUFlags>, named::CPUFlags {
 
 void named::buildNamedToCPUPipeline(OpPassManager &pm,
                                     const CompileOptions &options) {
-  // TODO: add convert-named-to-linalg here, with `options.strict`.
+  pm.addPass(createConvertNamedToLinalgPass({options.strict}));
   CPUPipelineOptions cpu;
   cpu.optimize = options.optimize;
   cpu.target = options.target;

@@ -3,9 +3,20 @@
 #include "named/Compiler/Registration.h"
 
 #include "Compiler/Pipelines.h"
+#include "named/Analysis/NameAnalysis.h"
+#include "named/Conversion/NamedToLinalg/Passes.h"
+#include "named/Dialect/Named/IR/NamedDialect.h"
+#include "named/Dialect/Named/Transforms/Passes.h"
 
 using namespace mlir;
 
-void named::registerDialects(DialectRegistry &registry) {}
+void named::registerDialects(DialectRegistry &registry) {
+  registry.insert<NamedDialect>();
+  registerSignatureModels(registry);
+}
 
-void named::registerPassesAndPipelines() { registerPipelines(); }
+void named::registerPassesAndPipelines() {
+  registerTransformsPasses();
+  registerNamedToLinalgPasses();
+  registerPipelines();
+}

@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Encodings and nesting limits, checked before MLIR's parser sees a program.
+// What is checked before MLIR's parser sees a program.
 
 #include "Compiler/Source.h"
+
+#include "named/Dialect/Named/IR/NamedDialect.h"
 
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/thread.h"
 
 using namespace mlir;
@@ -150,7 +153,8 @@ private:
   size_t *aliasDepth = nullptr;
 };
 
-/// Measures the nesting of regions, attributes and types in parsed IR.
+/// Measures the nesting of regions, attributes and types in parsed IR, and
+/// reports the tensor types whose names do not fit their rank.
 class IRScanner {
 public:
   bool exceeds(Block &block, unsigned depth) {
@@ -160,6 +164,7 @@ public:
     if (llvm::any_of(block.getArgumentTypes(), isTooDeep))
       return true;
     for (Operation &op : block) {
+      current = &op;
       if (isTooDeep(Attribute(op.getAttrDictionary())) ||
           isTooDeep(Attribute(op.getLoc())) ||
           llvm::any_of(op.getResultTypes(), isTooDeep))
@@ -181,6 +186,8 @@ private:
     auto [known, isNew] = heights.try_emplace(element.getAsOpaquePointer(), 0);
     if (!isNew)
       return known->second;
+    if constexpr (std::is_base_of_v<Type, AttrOrType>)
+      (void)verifyNamedType(element, [&] { return current->emitError(); });
     unsigned height = 0;
     auto visit = [&](auto nested) {
       height = std::max(height, 1 + measure(nested, depth + 1));
@@ -189,31 +196,48 @@ private:
     return heights[element.getAsOpaquePointer()] = height;
   }
 
+  Operation *current = nullptr;
   DenseMap<const void *, unsigned> heights;
 };
 
 } // namespace
 
-/// Bytecode shows its nesting only once read. It is read here unverified, on a
-/// stack that holds any nesting a file of its size can encode. Other faults are
-/// left for the real parse to report.
-static bool isBytecodeTooDeep(llvm::MemoryBufferRef buffer,
-                              const DialectRegistry &registry) {
+static std::string describeNesting() {
+  return "nesting is deeper than the limit of " + std::to_string(kMaxNesting);
+}
+
+/// Finds the faults that MLIR's bytecode reader lets through, which show only
+/// once the file is read. It is read here unverified, on a stack that holds any
+/// nesting a file of its size can encode.
+static std::optional<std::string>
+findBytecodeFault(llvm::MemoryBufferRef buffer,
+                  const DialectRegistry &registry) {
   constexpr size_t kStackPerByte = 256;
   std::optional<unsigned> stackBytes = std::clamp<size_t>(
       buffer.getBufferSize() * kStackPerByte, 16 << 20, size_t{1} << 31);
-  bool tooDeep = false;
+  std::optional<std::string> fault;
   llvm::thread(stackBytes, [&] {
     MLIRContext context(registry, MLIRContext::Threading::DISABLED);
     context.allowUnregisteredDialects();
     context.printOpOnDiagnostic(false);
-    ScopedDiagnosticHandler silence(&context, [](Diagnostic &) {});
+    ScopedDiagnosticHandler record(&context, [&](Diagnostic &diag) {
+      if (fault)
+        return;
+      fault = diag.str();
+      if (auto file = dyn_cast<FileLineColLoc>(diag.getLocation()))
+        *fault +=
+            llvm::formatv(" (at {0}:{1}:{2})", file.getFilename().strref(),
+                          file.getLine(), file.getColumn());
+    });
     Block block;
     ParserConfig config(&context, /*verifyAfterParse=*/false);
-    tooDeep = succeeded(readBytecodeFile(buffer, &block, config)) &&
-              IRScanner().exceeds(block, 0);
+    bool isRead = succeeded(readBytecodeFile(buffer, &block, config));
+    // The real parse reports what the reader finds.
+    fault.reset();
+    if (isRead && IRScanner().exceeds(block, 0))
+      fault = describeNesting();
   }).join();
-  return tooDeep;
+  return fault;
 }
 
 static llvm::Error makeError(const Twine &location, const Twine &message) {
@@ -224,11 +248,9 @@ llvm::Expected<Source> named::checkSource(Source source,
                                           const DialectRegistry &registry) {
   StringRef name = source->getBufferIdentifier();
   StringRef text = source->getBuffer();
-  std::string tooDeep =
-      "nesting is deeper than the limit of " + std::to_string(kMaxNesting);
   if (isBytecode(*source)) {
-    if (isBytecodeTooDeep(*source, registry))
-      return makeError(name, tooDeep);
+    if (std::optional<std::string> fault = findBytecodeFault(*source, registry))
+      return makeError(name, *fault);
     return source;
   }
   if (llvm::hasUTF16ByteOrderMark({text.data(), text.size()}) ||
@@ -241,7 +263,7 @@ llvm::Expected<Source> named::checkSource(Source source,
     size_t column = *offset - (before.rfind('\n') + 1) + 1;
     return makeError(name + ":" + Twine(before.count('\n') + 1) + ":" +
                          Twine(column),
-                     tooDeep);
+                     describeNesting());
   }
   if (hasMark)
     return llvm::MemoryBuffer::getMemBufferCopy(text, name);

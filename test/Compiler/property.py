@@ -1,0 +1,26 @@
+# RUN: %python %s 0 40
+"""Random programs give the same values on the fast path, in plain loops and in NumPy.
+
+Arguments: the first seed, and the one after the last.
+"""
+
+import os
+import sys
+
+from programs import compare
+from random_programs import RandomProgram
+
+guarded = os.environ | {"NAMED_GUARD_PAGES": "after"}
+
+for seed in range(int(sys.argv[1]), int(sys.argv[2])):
+    program = RandomProgram(seed)
+    try:
+        plain = program.run("--plain-loops", env=guarded)
+        fast = program.run("--threads=2", env=guarded)
+        for value, reference, got in zip(program.results, plain, fast, strict=True):
+            tolerance = program.tolerance(value)
+            compare(reference, value.array, 0, tolerance, ("plain", value.source))
+            compare(got, reference, 0, tolerance, ("fast", value.source))
+    except AssertionError:
+        print(f"seed {seed}:\n{program.text()}", file=sys.stderr)
+        raise

@@ -1,0 +1,88 @@
+# RUN: %python %s
+"""Sizes and indices that are wrong at run time fail the call with a message."""
+
+import numpy as np
+
+from programs import Program
+
+
+def zeros(*shape):
+    return np.zeros(shape, np.float32)
+
+
+def fails(name, tensors, indices, clauses, result, says, static=False):
+    """`tensors` are pairs of names and sizes; `result` only gives the type."""
+    program = Program(dynamic=True)
+    operands = [
+        program.argument(zeros(*sizes), names, [True] * len(sizes))
+        for names, sizes in tensors
+    ]
+    operands += [program.index(index) for index in indices]
+    program.expect(name, operands, clauses, result, dynamic=[not static] * result.ndim)
+    check(program, says)
+
+
+def check(program, says):
+    for flags in ([], ["--plain-loops"]):
+        message = program.run(*flags, status=1)
+        assert "program.mlir:" in message and says in message, message
+
+
+NC, MATRIX, VECTOR = ("NC", (2, 3)), zeros(2, 2), zeros(2)
+says = "for dimension 'C' of operand #0 and dimension 'C' of operand #1 (3 vs {})"
+fails("add", [NC, ("C", (4,))], [], "", MATRIX, says.format(4))
+# A dynamic size never stretches.
+fails("add", [NC, ("C", (1,))], [], "", MATRIX, says.format(1))
+fails("matmul", [NC, ("CM", (5, 2))], [], "", MATRIX, says.format(5))
+fails("cat", [NC, ("NC", (2, 0))], [], "over [N]", MATRIX, says.format(0))
+fails(
+    "contract",
+    [NC, ("MC", (2, 5))],
+    [],
+    "over [C]",
+    MATRIX,
+    "'named.contract' op needs",
+)
+fails(
+    "add",
+    [("", (3,)), ("", (2,))],
+    [],
+    "",
+    VECTOR,
+    "dimension 0 of operand #1 (3 vs 2)",
+)
+fails("exp", [NC], [], "", MATRIX, "'C' of operand #0 to have the size", static=True)
+fails("rename", [NC], [], "[A, B]", MATRIX, "gives (3 vs 2)", static=True)
+fails("expand", [("C", (1,))], [], "to [2]", VECTOR, "the op gives (1 vs 2)")
+
+fails("select", [NC], [], "C at 3", VECTOR, "out of range for dimension 'C'")
+fails("select", [NC], [3], "C at ?", VECTOR, "(3 vs 3)")
+fails("select", [NC], [-4], "C at ?", VECTOR, "(-4 vs -3)")
+fails(
+    "max", [("NC", (2, 0))], [], "over [C]", VECTOR, "'C' of operand #0 to have a size"
+)
+
+F, SPLIT = ("F", (12,)), "cannot split dimension 'F' of operand #0"
+fails("unflatten", [F], [], "F into [A = 5, B = -1]", MATRIX, SPLIT)
+fails("unflatten", [F], [], "F into [A = 5, B = 2]", MATRIX, "(12 vs 10)")
+fails("unflatten", [F], [0], "F into [A = ?, B = -1]", MATRIX, "beside a size of 0")
+fails(
+    "unflatten", [F], [-3, -4], "F into [A = ?, B = ?]", MATRIX, "0 or more (-3 vs 0)"
+)
+# In 64 bits, this product wraps around to 12.
+fails("unflatten", [F], [4, 2**62 + 3], "F into [A = ?, B = ?]", MATRIX, SPLIT)
+fails("zeros", [], [2**40, 2**40], "", MATRIX, "sizes whose product overflows")
+fails("zeros", [], [2**25, 2**25], "", MATRIX, "alloc")
+
+for op in ["floor_divide", "remainder"]:
+    program = Program()
+    x = program.argument(np.arange(3, dtype=np.int32))
+    program.expect(op, [x, x], "", x.array)
+    check(program, f"'named.{op}' op divides an integer by 0")
+
+# Sizes that only turn out to be static and different once types are folded.
+program = Program()
+x, y = program.argument(zeros(3), "C"), program.argument(zeros(4), "C")
+hidden = program.op("exp", [x], "", x.array, dynamic=[True])
+program.expect("add", [hidden, y], "", y.array)
+check(program, "(3 vs 4)")
