@@ -1,0 +1,87 @@
+# RUN: %python %s %root
+"""The examples in the docs run, and the generated pages are current."""
+
+import os
+import pathlib
+import re
+import subprocess
+import sys
+
+from programs import tensor_type
+from tools import run
+
+root = pathlib.Path(sys.argv[1])
+build = pathlib.Path(os.environ["NAMED_BUILD_DIR"])
+pages = {
+    path: path.read_text() for path in [root / "README.md", *root.glob("docs/*.md")]
+}
+
+for name in ["dialect.md", "passes.md"]:
+    current = (build / "docs" / name).read_text()
+    assert pages[root / "docs" / name] == current, "build the target update-named-docs"
+
+
+def blocks(language):
+    found = re.findall(
+        rf"^```{language}\n(.*?)^```", "".join(pages.values()), re.M | re.S
+    )
+    assert found, language
+    return found
+
+
+for program in blocks("mlir"):
+    run("named-opt", "--convert-named-to-linalg", input=program.encode())
+
+# In the output of a command, `...` stands for anything.
+for session in blocks("console"):
+    for command, output in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", session, re.M):
+        command = command.replace("build/", f"{build}/") + " 2>&1"
+        got = subprocess.run(
+            command, shell=True, cwd=root, capture_output=True, text=True
+        )
+        pattern = ".*".join(map(re.escape, output.strip().split("...")))
+        assert re.fullmatch(pattern, got.stdout.strip(), re.S), (command, got.stdout)
+
+# Excerpts of the source are still there.
+sources = "".join(path.read_text() for path in root.glob("[il]*/**/Pointwise*"))
+for excerpt in blocks("tablegen") + blocks(r"c\+\+"):
+    assert excerpt in sources, excerpt
+
+for path, text in pages.items():
+    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", text):
+        assert (path.parent / target).exists(), (path, target)
+
+
+def read_type(dims, with_names=True):
+    entries = [entry.split(" = ") for entry in dims.split(", ")]
+    names = [entry[0].strip("*") for entry in entries] * with_names
+    return tensor_type([[*entry, 2][1] for entry in entries], "f32", names)
+
+
+rows = re.findall(
+    r"^\| `(\w+)(.*?)` \| (`\[.*\]`) \| (.*) \|$", pages[root / "docs/rules.md"], re.M
+)
+assert len(rows) > 30
+for op, clauses, operands, outcome in rows:
+    types = list(map(read_type, re.findall(r"\[(.*?)\]", operands)))
+    values = [f"%a{index}" for index in range(len(types))]
+    arguments = ", ".join(f"{v}: {t}" for v, t in zip(values, types, strict=True))
+    dims = outcome[2:-2] if outcome.startswith("`") else "*, *"
+    program = (
+        f"func.func @f({arguments}) {{ named.{op} {', '.join(values)} {clauses} "
+        f": {', '.join(types)} -> {read_type(dims, False)}\nreturn }}"
+    )
+    got = subprocess.run(
+        ["named-opt", "--named-infer"], input=program, capture_output=True, text=True
+    )
+    if outcome.startswith("`"):
+        assert f"-> {read_type(dims)}\n" in got.stdout and not got.stderr, (
+            program,
+            got,
+        )
+    else:
+        severity, message = outcome.split(": ", 1)
+        assert re.search(f"{severity}: .*{re.escape(message)}", got.stderr), (
+            program,
+            got,
+        )
