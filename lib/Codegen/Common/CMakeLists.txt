@@ -12,6 +12,8 @@ add_named_library(NamedCodegenCommon
   Pipelines.cpp
   Reshapes.cpp
   RuntimeCalls.cpp
+  Simplify.cpp
   Tensors.cpp
   Threads.cpp
+  Views.cpp
 )

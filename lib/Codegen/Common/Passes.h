@@ -56,6 +56,11 @@ std::unique_ptr<Pass> createLowerAssertsPass();
 /// In the LLVM dialect, returns early after each call that has failed.
 std::unique_ptr<Pass> createPropagateFailuresPass();
 
+// Simplify.cpp
+
+/// Canonicalises, and drops what follows a lowered assert that always fails.
+std::unique_ptr<Pass> createSimplifyPass();
+
 // Buffers.cpp
 
 /// Turns each `memref.copy` that is not a `memcpy` into loops.
@@ -65,6 +70,12 @@ std::unique_ptr<Pass> createLowerStridedCopiesPass();
 std::unique_ptr<Pass> createPlaceStackBuffersPass();
 /// Lowers `memref.alloc` and `memref.dealloc` to calls of the runtime.
 std::unique_ptr<Pass> createLowerHeapBuffersPass();
+
+// Views.cpp
+
+/// Lowers each `memref.expand_shape` that splits a dimension into several
+/// dynamic ones, on which `expand-strided-metadata` crashes.
+std::unique_ptr<Pass> createLowerDynamicSplitsPass();
 
 // Outline.cpp
 

@@ -36,7 +36,8 @@ void named::buildPreparation(OpPassManager &pm) {
   pm.addPass(createLowerAssertsPass());
   pm.addPass(createBoundedInlinePass());
   pm.addPass(createSymbolDCEPass());
-  addCleanup(pm);
+  pm.addPass(createSimplifyPass());
+  pm.addPass(createCSEPass());
 }
 
 void named::buildBufferization(OpPassManager &pm) {
@@ -56,17 +57,20 @@ void named::buildBufferization(OpPassManager &pm) {
 
 /// Leaves `scf.for`, `scf.while` and `scf.if`, some inside OpenMP regions.
 static void addLoopLowering(OpPassManager &pm, const LoweringOptions &options) {
-  pm.addPass(createLowerStridedCopiesPass());
   pm.addPass(createOutlineLinalgPass());
   pm.addPass(createConvertLinalgToLoopsPass());
   pm.addNestedPass<func::FuncOp>(vector::createLowerVectorMaskPass());
   pm.addNestedPass<func::FuncOp>(vector::createLowerVectorMultiReductionPass());
   pm.addPass(createConvertVectorToSCFPass(
       VectorTransferToSCFOptions().enableFullUnroll()));
+  pm.addPass(createLowerDynamicSplitsPass());
   pm.addPass(memref::createExpandStridedMetadataPass());
   pm.addPass(createLowerAffinePass());
   pm.addPass(createForallToParallelLoopPass());
   addCleanup(pm);
+  // After the last clean-up, which may fold a cast of a strided view into a
+  // copy.
+  pm.addPass(createLowerStridedCopiesPass());
   // Asserts that a target has added since the preparation.
   pm.addPass(createLowerAssertsPass());
   pm.addPass(createSerializeLoopsPass(options.threads));

@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Views of buffers that upstream's lowering does not handle.
+
+#include "Passes.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace mlir;
+using namespace mlir::named;
+
+static void lowerDynamicSplit(memref::ExpandShapeOp expand) {
+  MemRefType type = expand.getResultType();
+  SmallVector<ReassociationIndices> groups = expand.getReassociationIndices();
+  if (llvm::all_of(groups, [&](ArrayRef<int64_t> group) {
+        return llvm::count_if(group, [&](int64_t dim) {
+                 return type.isDynamicDim(dim);
+               }) <= 1;
+      }))
+    return;
+
+  OpBuilder builder(expand);
+  Location loc = expand.getLoc();
+  auto source =
+      memref::ExtractStridedMetadataOp::create(builder, loc, expand.getSrc());
+  auto preferStatic = [&](int64_t known, Value value) -> OpFoldResult {
+    if (ShapedType::isDynamic(known))
+      return value;
+    return builder.getIndexAttr(known);
+  };
+
+  auto [staticStrides, staticOffset] = type.getStridesAndOffset();
+  SmallVector<OpFoldResult> sizes = expand.getMixedOutputShape();
+  SmallVector<OpFoldResult> strides(sizes.size());
+  for (auto [group, innermost] : llvm::zip_equal(groups, source.getStrides())) {
+    Value stride = innermost;
+    for (int64_t dim : llvm::reverse(group)) {
+      strides[dim] = preferStatic(staticStrides[dim], stride);
+      stride = arith::MulIOp::create(
+          builder, loc, stride,
+          getValueOrCreateConstantIndexOp(builder, loc, sizes[dim]));
+    }
+  }
+  expand->replaceAllUsesWith(memref::ReinterpretCastOp::create(
+      builder, loc, type, source.getBaseBuffer(),
+      preferStatic(staticOffset, source.getOffset()), sizes, strides));
+  expand.erase();
+}
+
+namespace {
+
+struct LowerDynamicSplitsPass : CodegenPass<LowerDynamicSplitsPass> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(LowerDynamicSplitsPass)
+  static constexpr StringLiteral kName = "named-lower-dynamic-splits";
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    registry.insert<arith::ArithDialect>();
+  }
+
+  void runOnOperation() override { getOperation().walk(lowerDynamicSplit); }
+};
+
+} // namespace
+
+std::unique_ptr<Pass> named::createLowerDynamicSplitsPass() {
+  return std::make_unique<LowerDynamicSplitsPass>();
+}
