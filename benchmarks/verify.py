@@ -58,7 +58,8 @@ def calls(ops: int, named: bool) -> Iterator[str]:
     """Each function has an op, and a call of the next."""
     depth = ops // 2
     for level in range(depth):
-        yield f"func.func @f{level}(%0: {argument(named and not level, PLAIN)}) -> {PLAIN} {{"
+        taken = argument(named and level == 0, PLAIN)
+        yield f"func.func @f{level}(%0: {taken}) -> {PLAIN} {{"
         yield f"  %1 = {binary(level, '%0', '%0', named, PLAIN)}"
         yield f"  %2 = call @f{level + 1}(%1) : ({PLAIN}) -> {PLAIN}"
         yield f"  return %2 : {PLAIN}\n}}"
@@ -107,7 +108,8 @@ def main() -> None:
                 )
                 print(
                     f"| {write.__name__.replace('_', ' ')} | {ops:,} | {time_a:.2f} "
-                    f"| {time_b:.2f} | {time_a / time_b:.2f} | {size_a:.0f} | {size_b:.0f} |",
+                    f"| {time_b:.2f} | {time_a / time_b:.2f} "
+                    f"| {size_a:.0f} | {size_b:.0f} |",
                     flush=True,
                 )
 

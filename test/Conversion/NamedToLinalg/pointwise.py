@@ -20,7 +20,31 @@ FLOAT_UNARY = {
     "round": np.rint,
     **{
         name: getattr(np, name)
-        for name in ["sqrt", "exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh", "ceil", "floor", "trunc"]
+        for name in [
+            "sqrt",
+            "exp",
+            "exp2",
+            "expm1",
+            "log",
+            "log2",
+            "log10",
+            "log1p",
+            "sin",
+            "cos",
+            "tan",
+            "asin",
+            "acos",
+            "atan",
+            "sinh",
+            "cosh",
+            "tanh",
+            "asinh",
+            "acosh",
+            "atanh",
+            "ceil",
+            "floor",
+            "trunc",
+        ]
     },
 }
 NUMBER_UNARY = {
