@@ -141,18 +141,6 @@ void Checker::reportRule(Operation *op, const RuleError &error,
   attachCaller(diag);
 }
 
-/// The first way in which the results of `op` do not follow `signature`.
-static std::optional<RuleError> findResultError(Operation *op,
-                                                const Signature &signature) {
-  for (OpResult result : op->getResults()) {
-    RuleOr<Dims> dims = resolveResult(signature, result.getResultNumber(),
-                                      getWrittenDims(result.getType()));
-    if (!dims)
-      return dims.getError();
-  }
-  return std::nullopt;
-}
-
 void Checker::checkRule(Operation *op) {
   SmallVector<Dims, 2> operands = current().getOperandDims(op);
   bool inDoubt = llvm::any_of(op->getOperands(),
@@ -167,7 +155,7 @@ void Checker::checkRule(Operation *op) {
 
   if (error) {
     // A name is never in doubt, only its absence.
-    if (!inDoubt || std::holds_alternative<errors::NameMismatch>(*error))
+    if (!inDoubt || isClash(*error))
       reportRule(op, *error, operands, DiagnosticSeverity::Error);
     return;
   }

@@ -22,6 +22,11 @@ bool named::dependsOnNames(const RuleError &error) {
       error);
 }
 
+bool named::isClash(const RuleError &error) {
+  return std::holds_alternative<NameMismatch>(error) ||
+         std::holds_alternative<Misaligned>(error);
+}
+
 constexpr const char *kRenameHint =
     "only 'named.rename' changes or drops a name";
 

@@ -115,6 +115,10 @@ using RuleError =
 /// Whether `error` is final only once all names of the operands are known.
 bool dependsOnNames(const RuleError &error);
 
+/// Whether `error` is between names that are there, so that no further name can
+/// mend it.
+bool isClash(const RuleError &error);
+
 /// The answer of a rule: a `T`, or why there is none.
 template <typename T>
 class RuleOr {

@@ -4,6 +4,7 @@ add_named_library(NamedDialect
   Diagnostics.cpp
   DimsAttr.cpp
   Folding.cpp
+  LocalNames.cpp
   NamedDialect.cpp
   NamedInterfaces.cpp
   NamingOps.cpp

@@ -4,6 +4,7 @@
 
 #include "named/Dialect/Named/IR/NamedInterfaces.h"
 
+#include "LocalNames.h"
 #include "named/Dialect/Named/IR/Diagnostics.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
 #include "named/Rules/Rules.h"
@@ -28,27 +29,39 @@ SmallVector<Dims, 2> named::getWrittenOperands(Operation *op) {
                                 [](Type type) { return getWrittenDims(type); });
 }
 
-/// Follows the name of `dim` back through the ops that pass it on. Only ops
-/// before `user` have been verified, so only their rules are safe to apply.
-static Value traceWrittenName(Operation *user, OperandDim dim) {
-  while (true) {
-    Value value = user->getOperand(dim.operand);
-    auto producer = value.getDefiningOp<SignatureOpInterface>();
-    Block *block = producer ? producer->getBlock() : nullptr;
-    Operation *later = block ? block->findAncestorOpInBlock(*user) : nullptr;
-    if (!later || !producer->isBeforeInBlock(later))
-      return value;
-    RuleOr<Signature> signature =
-        producer.getSignature(getWrittenOperands(producer));
-    if (!signature || signature->provisional)
-      return value;
-    const ResultDim &flow =
-        signature->results[cast<OpResult>(value).getResultNumber()][dim.dim];
-    if (!flow.name || !flow.source)
-      return value;
-    user = producer;
-    dim = *flow.source;
+std::optional<RuleError> named::findResultError(Operation *op,
+                                                const Signature &signature) {
+  for (OpResult result : op->getResults()) {
+    RuleOr<Dims> dims = resolveResult(signature, result.getResultNumber(),
+                                      getWrittenDims(result.getType()));
+    if (!dims)
+      return dims.getError();
   }
+  return std::nullopt;
+}
+
+/// The first way in which `op` breaks its rule for `operands`, as far as they
+/// decide its results.
+static std::optional<RuleError> findError(Operation *op,
+                                          ArrayRef<Dims> operands) {
+  RuleOr<Signature> signature =
+      cast<SignatureOpInterface>(op).getSignature(operands);
+  if (!signature)
+    return signature.getError();
+  return signature->provisional ? std::nullopt
+                                : findResultError(op, *signature);
+}
+
+/// Reports that `op` has `error`. Names that its types leave out make for a
+/// better message, and may show that it is names that clash rather than sizes.
+static LogicalResult report(Operation *op, const RuleError &error) {
+  SmallVector<LocalNames, 2> names = findLocalNames(op);
+  auto operands = llvm::map_to_vector<2>(names, std::mem_fn(&LocalNames::dims));
+  std::optional<RuleError> better = findError(op, operands);
+  bool isCertain = better && (!dependsOnNames(*better) || isClash(*better));
+  return reportRuleError(
+      op, isCertain ? *better : error, operands,
+      [&](OperandDim dim) { return names[dim.operand].origins[dim.dim]; });
 }
 
 static LogicalResult verifyType(Operation *op, Type type) {
@@ -71,26 +84,9 @@ LogicalResult named::detail::verifyFollowsSignature(Operation *op) {
       return failure();
 
   SmallVector<Dims, 2> operands = getWrittenOperands(op);
-  auto reportIfFinal = [&](const RuleError &error) -> LogicalResult {
-    if (dependsOnNames(error) &&
-        !llvm::all_of(operands, std::mem_fn(&Dims::isFullyNamed)))
-      return success();
-    return reportRuleError(op, error, operands, [&](OperandDim dim) {
-      return traceWrittenName(op, dim);
-    });
-  };
-
-  RuleOr<Signature> signature =
-      cast<SignatureOpInterface>(op).getSignature(operands);
-  if (!signature)
-    return reportIfFinal(signature.getError());
-  if (signature->provisional)
+  std::optional<RuleError> error = findError(op, operands);
+  if (!error || (dependsOnNames(*error) &&
+                 !llvm::all_of(operands, std::mem_fn(&Dims::isFullyNamed))))
     return success();
-  for (OpResult result : op->getResults()) {
-    RuleOr<Dims> dims = resolveResult(*signature, result.getResultNumber(),
-                                      getWrittenDims(result.getType()));
-    if (!dims)
-      return reportIfFinal(dims.getError());
-  }
-  return success();
+  return report(op, *error);
 }

@@ -1,4 +1,4 @@
-// With fully named operands, the ops' own verifiers find these.
+// The ops' own verifiers find these, without the analysis.
 // RUN: named-opt %s -split-input-file -verify-diagnostics
 
 !nc = tensor<2x2xf32, #named.dims<N, C>>
@@ -156,5 +156,19 @@ func.func @target_differs(%out: !nc, %x: !cn) {
 func.func @sizes(%x: !a, %y: !b) {
   // expected-error @below {{needs equal sizes, but 'C' at position 1 of operand #0 [N, C] has size 3 and 'C' at position 0 of operand #1 [C] has size 4}}
   %s = named.add %x, %y : !a, !b -> !a
+  return
+}
+
+// -----
+
+// The sizes alone make this an error, but the names explain it.
+// expected-note @below {{'N' comes from argument #0}}
+// expected-note @below {{'C' comes from argument #0}}
+func.func @sizes_in_plain_types(%x: tensor<2x3xf32> {named.dims = #named.dims<N, C>}) {
+  %e = named.exp %x : tensor<2x3xf32> -> tensor<2x3xf32>
+  %t = named.transpose %e [N, C] : tensor<2x3xf32> -> tensor<3x2xf32>
+  // expected-error @below {{matches 'N' at position 0 of operand #0 [N, C] with 'C' at position 0 of operand #1 [C, N]}}
+  // expected-note @below {{'named.align_to [N, C]' on operand #1}}
+  %s = named.add %e, %t : tensor<2x3xf32>, tensor<3x2xf32> -> tensor<2x3xf32>
   return
 }

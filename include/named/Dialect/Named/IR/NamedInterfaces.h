@@ -32,6 +32,10 @@ struct PositionalForm {
 /// The dimensions that the types of the operands of `op` write.
 SmallVector<Dims, 2> getWrittenOperands(Operation *op);
 
+/// The first way in which the result types of `op` contradict `signature`.
+std::optional<RuleError> findResultError(Operation *op,
+                                         const Signature &signature);
+
 namespace detail {
 LogicalResult verifyFollowsSignature(Operation *op);
 } // namespace detail
