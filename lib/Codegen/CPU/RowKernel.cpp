@@ -39,15 +39,17 @@ static bool isTemporary(Value buffer, ArrayRef<ScheduledOp> ops) {
          });
 }
 
+static bool isAmong(Value buffer, ArrayRef<OpOperand *> operands) {
+  return llvm::any_of(
+      operands, [&](OpOperand *operand) { return operand->get() == buffer; });
+}
+
 static SmallVector<OpOperand *> findTemporaries(ArrayRef<ScheduledOp> ops) {
   SmallVector<OpOperand *> temporaries;
   for (const ScheduledOp &member : ops) {
     linalg::LinalgOp op = member.op;
     for (OpOperand &result : op.getDpsInitsMutable())
-      if (isTemporary(result.get(), ops) &&
-          llvm::none_of(temporaries, [&](OpOperand *known) {
-            return known->get() == result.get();
-          }))
+      if (isTemporary(result.get(), ops) && !isAmong(result.get(), temporaries))
         temporaries.push_back(&result);
   }
   return temporaries;
@@ -82,6 +84,25 @@ static Scratch planScratch(KernelBuilder &b, const Nest &writer,
   return scratch;
 }
 
+/// 1 if some result that outlives the kernel has an element, and otherwise 0.
+static Index hasOutput(KernelBuilder &b, ArrayRef<Nest> nests,
+                       ArrayRef<OpOperand *> temporaries) {
+  Index elements = b.index(0);
+  for (const Nest &nest : nests) {
+    linalg::LinalgOp op = nest.op;
+    if (llvm::all_of(op.getDpsInits(), [&](Value result) {
+          return isAmong(result, temporaries);
+        }))
+      continue;
+    Index count = b.index(1);
+    for (auto [loop, size] : llvm::enumerate(nest.sizes))
+      if (!nest.reduces(loop))
+        count = count * size;
+    elements = elements.max(count);
+  }
+  return elements.min(b.index(1));
+}
+
 void cpu::emitRowKernel(KernelBuilder &b, KernelModule &module,
                         ArrayRef<ScheduledOp> ops) {
   // Before the nests, whose views are further users of the buffers.
@@ -89,7 +110,8 @@ void cpu::emitRowKernel(KernelBuilder &b, KernelModule &module,
   SmallVector<Nest, 0> nests = buildNests(b, ops);
   ArrayRef<Index> shared =
       ArrayRef(nests.front().sizes).take_front(nests.front().schedule.shared);
-  Index rows = b.product(shared);
+  // An empty tensor may have any number of rows, and none needs a visit.
+  Index rows = b.product(shared) * hasOutput(b, nests, temporaries);
   Launch launch(b, module, nests, rows);
 
   SmallVector<Scratch> scratches;

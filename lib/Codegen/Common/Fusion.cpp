@@ -301,12 +301,12 @@ std::unique_ptr<Pass> named::createFusePointwisePass() {
 
 void named::buildFusion(OpPassManager &pm) {
   pm.addPass(createNormalizeLinalgPass());
-  pm.addPass(createCanonicalizerPass());
+  pm.addPass(createSimplifyPass());
   pm.addPass(createFusePointwisePass());
   // Moving a reshape past a whole fused chain is one step instead of many.
   pm.addPass(createPropagateReshapesPass());
   pm.addPass(createFusePointwisePass());
-  pm.addPass(createCanonicalizerPass());
+  pm.addPass(createSimplifyPass());
   pm.addPass(createCSEPass());
   pm.addPass(createAssignDestinationsPass());
 }

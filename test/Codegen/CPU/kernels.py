@@ -212,6 +212,11 @@ def rows():
             tolerance=1e-6,
         )
 
+    # No element, so no time, however many rows.
+    p = Program()
+    function = p.compile(p.softmax(p.argument("ij"), "j"))
+    assert function(np.empty((2**50, 0), np.float32))[0].shape == (2**50, 0)
+
     def with_scratch(p):
         x = p.argument("ijk")
         powers = p.map("arith.mulf", x, x)
