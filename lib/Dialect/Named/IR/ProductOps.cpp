@@ -19,8 +19,8 @@ LogicalResult AddmmOp::verify() {
   // Past this bound, a double has not kept the integer that was written.
   constexpr double kExact = 0x1p53;
   for (FloatAttr factor : {getBetaAttr(), getAlphaAttr()})
-    if (factor && !(factor.getValue().isInteger() &&
-                    std::abs(factor.getValueAsDouble()) < kExact))
+    if (factor && (!factor.getValue().isInteger() ||
+                   std::abs(factor.getValueAsDouble()) >= kExact))
       return emitOpError("on integers needs whole factors below 2^53");
   return success();
 }
