@@ -13,12 +13,18 @@
 using namespace mlir;
 using namespace mlir::named;
 
+/// Each dimension becomes a level of nesting in loops.
+constexpr int64_t kMaxRank = 64;
+
 static LogicalResult checkType(Type type, Location loc) {
   auto shaped = dyn_cast<ShapedType>(type);
   if (!shaped)
     return success();
   if (!shaped.hasRank())
     return emitError(loc) << "cannot compile the unranked type " << type;
+  if (shaped.getRank() > kMaxRank)
+    return emitError(loc) << "rank " << shaped.getRank()
+                          << " is over the limit of " << kMaxRank;
   Type element = shaped.getElementType();
   int64_t bytes = element.isIntOrFloat()
                       ? llvm::divideCeil(element.getIntOrFloatBitWidth(), 8)

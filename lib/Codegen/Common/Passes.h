@@ -33,6 +33,9 @@ std::unique_ptr<Pass> createCheckLoweredPass();
 
 /// Replaces signed and unsigned integer types by signless ones.
 std::unique_ptr<Pass> createMakeSignlessPass();
+/// Turns elementwise ops on tensors into linalg. A select on one condition
+/// stays, since it may pick between tensors of different sizes.
+std::unique_ptr<Pass> createLowerElementwisePass();
 /// Marks the arguments of public functions read-only, and turns large splat
 /// constants into fills so that they take no room in the binary.
 std::unique_ptr<Pass> createPrepareBufferizationPass();
@@ -58,6 +61,8 @@ std::unique_ptr<Pass> createPropagateFailuresPass();
 
 // Simplify.cpp
 
+/// Applies `patterns` greedily, less those of upstream that give wrong results.
+void applySoundPatterns(Operation *op, RewritePatternSet &&patterns);
 /// Canonicalises, and drops what follows a lowered assert that always fails.
 std::unique_ptr<Pass> createSimplifyPass();
 
@@ -73,6 +78,9 @@ std::unique_ptr<Pass> createLowerHeapBuffersPass();
 
 // Views.cpp
 
+/// Copies each view that bufferization has cast to the identity layout without
+/// knowing that it is contiguous. Must directly follow bufferization.
+std::unique_ptr<Pass> createCopyStridedViewsPass();
 /// Lowers each `memref.expand_shape` that splits a dimension into several
 /// dynamic ones, on which `expand-strided-metadata` crashes.
 std::unique_ptr<Pass> createLowerDynamicSplitsPass();

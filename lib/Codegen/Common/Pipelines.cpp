@@ -23,7 +23,7 @@ using namespace mlir;
 using namespace mlir::named;
 
 static void addCleanup(OpPassManager &pm) {
-  pm.addPass(createCanonicalizerPass());
+  pm.addPass(createSimplifyPass());
   pm.addPass(createCSEPass());
 }
 
@@ -31,7 +31,7 @@ void named::buildPreparation(OpPassManager &pm) {
   pm.addPass(createSymbolDCEPass());
   pm.addPass(createCheckInputPass());
   pm.addPass(createMakeSignlessPass());
-  pm.addPass(createConvertElementwiseToLinalgPass());
+  pm.addPass(createLowerElementwisePass());
   pm.addPass(createGuardDivisionsPass());
   pm.addPass(createLowerAssertsPass());
   pm.addPass(createBoundedInlinePass());
@@ -48,6 +48,7 @@ void named::buildBufferization(OpPassManager &pm) {
   options.functionBoundaryTypeConversion =
       bufferization::LayoutMapOption::IdentityLayoutMap;
   pm.addPass(bufferization::createOneShotBufferizePass(options));
+  pm.addPass(createCopyStridedViewsPass());
   addCleanup(pm);
   bufferization::buildBufferDeallocationPipeline(pm);
   pm.addPass(createConvertBufferizationToMemRefPass());

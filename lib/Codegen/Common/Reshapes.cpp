@@ -9,7 +9,6 @@
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Tensor/Transforms/Transforms.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 using namespace mlir;
 using namespace mlir::named;
@@ -82,7 +81,7 @@ struct NormalizeLinalgPass : CodegenPass<NormalizeLinalgPass> {
     linalg::populateFoldUnitExtentDimsPatterns(patterns, options);
     linalg::populateFoldUnitExtentDimsCanonicalizationPatterns(patterns,
                                                                options);
-    (void)applyPatternsGreedily(getOperation(), std::move(patterns));
+    applySoundPatterns(getOperation(), std::move(patterns));
   }
 };
 
@@ -102,7 +101,7 @@ struct PropagateReshapesPass : CodegenPass<PropagateReshapesPass> {
     tensor::populateFoldTensorEmptyPatterns(patterns);
     tensor::CollapseShapeOp::getCanonicalizationPatterns(patterns, context);
     tensor::ExpandShapeOp::getCanonicalizationPatterns(patterns, context);
-    (void)applyPatternsGreedily(getOperation(), std::move(patterns));
+    applySoundPatterns(getOperation(), std::move(patterns));
   }
 };
 

@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Canonicalisation of programs whose checks may turn out to always fail.
-//
-// Folding casts can show that two dynamic sizes are static and different. The
-// ops that relied on their check are then invalid, but also never reached.
+// Canonicalisation that is safe for sizes which turn out to be static.
 
 #include "Passes.h"
 #include "RuntimeCalls.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
@@ -33,6 +31,8 @@ static Value createStandIn(OpBuilder &builder, Location loc, Type type) {
   return tensor::EmptyOp::create(builder, loc, type, sizes);
 }
 
+/// Folding casts can show that two dynamic sizes are static and different. The
+/// ops that relied on their check are then invalid, but also never reached.
 static void dropUnreachedOps(Block *block) {
   auto failure = llvm::find_if(*block, alwaysFails);
   if (failure == block->end() || !block->mightHaveTerminator())
@@ -49,6 +49,103 @@ static void dropUnreachedOps(Block *block) {
   }
 }
 
+static SmallVector<OpFoldResult> getSizes(OpBuilder &builder,
+                                          tensor::CollapseShapeOp op) {
+  Location loc = op.getLoc();
+  SmallVector<OpFoldResult> sizes;
+  for (ArrayRef<int64_t> group : op.getReassociationIndices()) {
+    Value size = arith::ConstantIndexOp::create(builder, loc, 1);
+    for (int64_t dim : group)
+      size = builder.createOrFold<arith::MulIOp>(
+          loc, size,
+          builder.createOrFold<tensor::DimOp>(loc, op.getSrc(), dim));
+    sizes.push_back(getAsOpFoldResult(size));
+  }
+  return sizes;
+}
+
+static SmallVector<OpFoldResult> getSizes(OpBuilder &,
+                                          tensor::ExpandShapeOp op) {
+  return op.getMixedOutputShape();
+}
+
+static SmallVector<OpFoldResult> getSizes(OpBuilder &,
+                                          tensor::ExtractSliceOp op) {
+  llvm::SmallBitVector dropped = op.getDroppedDims();
+  SmallVector<OpFoldResult> sizes;
+  for (auto [dim, size] : llvm::enumerate(op.getMixedSizes()))
+    if (!dropped[dim])
+      sizes.push_back(size);
+  return sizes;
+}
+
+static bool isEmpty(Value tensor) {
+  return llvm::is_contained(cast<ShapedType>(tensor.getType()).getShape(), 0);
+}
+
+/// A view of no elements has no strides or offsets that upstream would accept,
+/// and no sizes that it could find by division.
+template <typename View>
+static LogicalResult foldEmptyView(View op, PatternRewriter &rewriter) {
+  if (!isEmpty(op->getOperand(0)) && !isEmpty(op.getResult()))
+    return failure();
+  RankedTensorType type = op.getResultType();
+  SmallVector<Value> sizes;
+  for (auto [dim, size] : llvm::enumerate(getSizes(rewriter, op)))
+    if (type.isDynamicDim(dim))
+      sizes.push_back(
+          getValueOrCreateConstantIndexOp(rewriter, op.getLoc(), size));
+  rewriter.replaceOpWithNewOp<tensor::EmptyOp>(op, type, sizes);
+  return success();
+}
+
+/// Upstream rejects the offset of an empty part at the end.
+static LogicalResult dropEmptyParts(tensor::ConcatOp op,
+                                    PatternRewriter &rewriter) {
+  if (llvm::none_of(op.getInputs(), isEmpty))
+    return failure();
+  SmallVector<Value> parts =
+      llvm::filter_to_vector(op.getInputs(), [&](Value part) {
+        return cast<ShapedType>(part.getType()).getDimSize(op.getDim()) != 0;
+      });
+  Value joined;
+  if (parts.empty() || llvm::any_of(parts, isEmpty)) {
+    ReifiedRankedShapedTypeDims sizes;
+    if (failed(op.reifyResultShapes(rewriter, sizes)))
+      return failure();
+    joined = tensor::EmptyOp::create(rewriter, op.getLoc(), sizes.front(),
+                                     op.getType().getElementType());
+  } else {
+    joined =
+        tensor::ConcatOp::create(rewriter, op.getLoc(), op.getDim(), parts);
+  }
+  rewriter.replaceOpWithNewOp<tensor::CastOp>(op, op.getType(), joined);
+  return success();
+}
+
+void named::applySoundPatterns(Operation *op, RewritePatternSet &&patterns) {
+  const std::string unsound[] = {
+      // Gives a carried tensor its initial size, though the loop may change it.
+      "(anonymous namespace)::ForOpTensorCastFolder",
+      // Later folds guess wrongly which dims of size 1 such slices drop.
+      "(anonymous namespace)::RankReducedExtractSliceOp",
+      "(anonymous namespace)::RankReducedInsertSliceOp<"
+      "mlir::tensor::InsertSliceOp>",
+      "(anonymous namespace)::RankReducedInsertSliceOp<"
+      "mlir::tensor::ParallelInsertSliceOp>",
+  };
+  constexpr unsigned kFirst = 10;
+  patterns.add(foldEmptyView<tensor::CollapseShapeOp>, kFirst);
+  patterns.add(foldEmptyView<tensor::ExpandShapeOp>, kFirst);
+  patterns.add(foldEmptyView<tensor::ExtractSliceOp>, kFirst);
+  patterns.add(dropEmptyParts, kFirst);
+  GreedyRewriteConfig config;
+  config.setUseTopDownTraversal().setRegionSimplificationLevel(
+      GreedySimplifyRegionLevel::Normal);
+  (void)applyPatternsGreedily(
+      op, FrozenRewritePatternSet(std::move(patterns), unsound), config);
+}
+
 namespace {
 
 struct SimplifyPass : CodegenPass<SimplifyPass> {
@@ -56,7 +153,8 @@ struct SimplifyPass : CodegenPass<SimplifyPass> {
   static constexpr StringLiteral kName = "named-simplify";
 
   void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<tensor::TensorDialect, ub::UBDialect>();
+    registry
+        .insert<arith::ArithDialect, tensor::TensorDialect, ub::UBDialect>();
   }
 
   void runOnOperation() override {
@@ -67,10 +165,7 @@ struct SimplifyPass : CodegenPass<SimplifyPass> {
       dialect->getCanonicalizationPatterns(patterns);
     for (RegisteredOperationName name : context->getRegisteredOperations())
       name.getCanonicalizationPatterns(patterns, context);
-    GreedyRewriteConfig config;
-    config.setUseTopDownTraversal().setRegionSimplificationLevel(
-        GreedySimplifyRegionLevel::Normal);
-    (void)applyPatternsGreedily(getOperation(), std::move(patterns), config);
+    applySoundPatterns(getOperation(), std::move(patterns));
     getOperation()->walk<WalkOrder::PreOrder>(dropUnreachedOps);
   }
 };

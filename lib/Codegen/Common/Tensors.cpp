@@ -7,6 +7,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -67,6 +68,29 @@ struct MakeSignlessPass : CodegenPass<MakeSignlessPass> {
   }
 };
 
+struct LowerElementwisePass : CodegenPass<LowerElementwisePass> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(LowerElementwisePass)
+  static constexpr StringLiteral kName = "named-lower-elementwise";
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    registry.insert<linalg::LinalgDialect, tensor::TensorDialect>();
+  }
+
+  void runOnOperation() override {
+    RewritePatternSet patterns(&getContext());
+    linalg::populateElementwiseToLinalgConversionPatterns(patterns);
+    ConversionTarget target(getContext());
+    target.markUnknownOpDynamicallyLegal([](Operation *op) {
+      return !OpTrait::hasElementwiseMappableTraits(op) ||
+             op->getNumOperands() == 0 ||
+             !isa<RankedTensorType>(op->getOperand(0).getType());
+    });
+    if (failed(applyPartialConversion(getOperation(), target,
+                                      std::move(patterns))))
+      signalPassFailure();
+  }
+};
+
 struct PrepareBufferizationPass : CodegenPass<PrepareBufferizationPass> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(PrepareBufferizationPass)
   static constexpr StringLiteral kName = "named-prepare-bufferization";
@@ -94,6 +118,10 @@ struct PrepareBufferizationPass : CodegenPass<PrepareBufferizationPass> {
 
 std::unique_ptr<Pass> named::createMakeSignlessPass() {
   return std::make_unique<MakeSignlessPass>();
+}
+
+std::unique_ptr<Pass> named::createLowerElementwisePass() {
+  return std::make_unique<LowerElementwisePass>();
 }
 
 std::unique_ptr<Pass> named::createPrepareBufferizationPass() {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Views of buffers that upstream's lowering does not handle.
+// Views of buffers that upstream mishandles.
 
 #include "Passes.h"
 
@@ -10,6 +10,34 @@
 
 using namespace mlir;
 using namespace mlir::named;
+
+static bool isKnownContiguous(Value view) {
+  while (auto cast = view.getDefiningOp<memref::CastOp>())
+    view = cast.getSource();
+  auto type = dyn_cast<MemRefType>(view.getType());
+  // A dynamic stride is not known to be the product of the sizes after it.
+  return !type || type.getLayout().isIdentity() ||
+         (type.hasStaticShape() &&
+          type.canonicalizeStridedLayout().getLayout().isIdentity());
+}
+
+static void copyIfStrided(memref::CastOp cast) {
+  auto type = dyn_cast<MemRefType>(cast.getType());
+  if (!type || !type.getLayout().isIdentity() ||
+      isKnownContiguous(cast.getSource()))
+    return;
+  OpBuilder builder(cast);
+  Location loc = cast.getLoc();
+  SmallVector<Value> sizes;
+  for (int64_t dim : llvm::seq(type.getRank()))
+    if (type.isDynamicDim(dim))
+      sizes.push_back(
+          memref::DimOp::create(builder, loc, cast.getSource(), dim));
+  Value copy = memref::AllocOp::create(builder, loc, type, sizes);
+  memref::CopyOp::create(builder, loc, cast.getSource(), copy);
+  cast.getResult().replaceAllUsesWith(copy);
+  cast.erase();
+}
 
 static void lowerDynamicSplit(memref::ExpandShapeOp expand) {
   MemRefType type = expand.getResultType();
@@ -51,6 +79,13 @@ static void lowerDynamicSplit(memref::ExpandShapeOp expand) {
 
 namespace {
 
+struct CopyStridedViewsPass : CodegenPass<CopyStridedViewsPass> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(CopyStridedViewsPass)
+  static constexpr StringLiteral kName = "named-copy-strided-views";
+
+  void runOnOperation() override { getOperation().walk(copyIfStrided); }
+};
+
 struct LowerDynamicSplitsPass : CodegenPass<LowerDynamicSplitsPass> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(LowerDynamicSplitsPass)
   static constexpr StringLiteral kName = "named-lower-dynamic-splits";
@@ -63,6 +98,10 @@ struct LowerDynamicSplitsPass : CodegenPass<LowerDynamicSplitsPass> {
 };
 
 } // namespace
+
+std::unique_ptr<Pass> named::createCopyStridedViewsPass() {
+  return std::make_unique<CopyStridedViewsPass>();
+}
 
 std::unique_ptr<Pass> named::createLowerDynamicSplitsPass() {
   return std::make_unique<LowerDynamicSplitsPass>();
