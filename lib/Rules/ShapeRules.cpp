@@ -193,16 +193,20 @@ RuleOr<Signature> named::selectRule(ArrayRef<Dims> operands, DimRef ref,
   return replaceDim(
       operands, ref, [&](SignatureBuilder &builder, OperandDim dim) {
         int64_t size = builder.get(dim).size;
+        if (size == 0)
+          builder.fail(BadSize{dim, "the op needs an element to pick"});
         if (size != kDynamic && index != kDynamic &&
             (index < -size || index >= size))
           builder.fail(BadSize{dim, "the index is " + std::to_string(index)});
         unsigned window = builder.addWindow({builder.takeExtent(index)});
-        builder.setIndex(dim, {Index::Point, 0, 0, window});
+        builder.setIndex(dim, {Index::Point, 0, 1, window});
       });
 }
 
 /// How many points of a dimension of `size` are in `window`.
 static int64_t countPoints(const Window &window, int64_t size) {
+  if (size == 0 || (size != kDynamic && window.start.value >= size))
+    return 0;
   if (size == kDynamic || window.start.operand || window.stop.operand)
     return kDynamic;
   int64_t span = Window::place(window.stop.value, size) -
@@ -249,8 +253,9 @@ RuleOr<Signature> named::diagonalRule(ArrayRef<Dims> operands,
     Window window{{std::max<int64_t>(start, 0)}};
     builder.setIndex({0, *dim},
                      {Index::Windowed, axis, 1, builder.addWindow(window)});
-    // kDynamic is the least integer, so it wins.
-    size = std::min(size, countPoints(window, operands[0][*dim].size));
+    // kDynamic is the least integer, so it wins over all but 0.
+    int64_t count = countPoints(window, operands[0][*dim].size);
+    size = size == 0 || count == 0 ? 0 : std::min(size, count);
   }
   builder.addAxis(AxisKind::Whole, {size});
   builder.append({Index::plain(axis), nameOrNull(name)});

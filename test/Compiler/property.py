@@ -1,4 +1,4 @@
-# RUN: %python %s 0 40
+# RUN: %python %s 0 60
 """Random programs give the same values on the fast path, in plain loops and in NumPy.
 
 Arguments: the first seed, and the one after the last.

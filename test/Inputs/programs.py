@@ -63,6 +63,12 @@ class Program:
         self.arguments.append(Value(ssa, "index", np.array(number, np.int64), ssa))
         return self.arguments[-1]
 
+    def constant(self, number):
+        """An `index` that is not known until the program is folded."""
+        ssa = f"%c{len(self.lines)}"
+        self.lines.append(f"{ssa} = arith.constant {number} : index")
+        return Value(ssa, "index", np.array(number), ssa)
+
     def op(self, name, operands, clauses, *expected, dynamic=None, element=None):
         """Adds `named.name`, whose results should be `expected`."""
         arrays = [np.asarray(array) for array in expected]

@@ -8,7 +8,30 @@ import numpy as np
 from programs import Program, Value
 
 # Around the widths of vectors and tiles.
-SIZES = [1, 2, 3, 5, 6, 7, 8, 9, 13, 15, 16, 17, 31, 32, 33, 63, 65, 100, 129, 257]
+SIZES = [
+    1,
+    1,
+    1,
+    2,
+    3,
+    5,
+    6,
+    7,
+    8,
+    9,
+    13,
+    15,
+    16,
+    17,
+    31,
+    32,
+    33,
+    63,
+    65,
+    100,
+    129,
+    257,
+]
 MAX_ELEMENTS = 200_000
 
 
@@ -56,7 +79,7 @@ class RandomProgram(Program):
         self.tensors = [self.input(self.new_dims([], self.random.randint(1, 4)))]
         steps = [self.unary, self.binary, self.binary, self.reduce, self.normalize]
         steps += [self.contract, self.matmul, self.reorder, self.reshape, self.cut]
-        steps += [self.compare]
+        steps += [self.compare, self.cut]
         for _ in range(self.random.randint(3, 9)):
             x = self.tensors[-1] if self.chance(0.8) else self.pick(self.tensors)
             self.tensors.append(self.bounded(self.pick(steps)(x)))
@@ -101,7 +124,9 @@ class RandomProgram(Program):
     def emit(self, op, operands, clauses, array, dims, exact=False, dtype=None):
         array = np.asarray(array).astype(dtype or self.dtype)
         values = [operand.value for operand in operands]
-        value = self.op(op, values, clauses, array, dynamic=[d.dynamic for d in dims])
+        # A type may hide a size or claim one, unless the dimension is to stretch.
+        dynamic = [d.dynamic ^ (d.size != 1 and self.chance(0.15)) for d in dims]
+        value = self.op(op, values, clauses, array, dynamic=dynamic)
         return Tensor(value, dims, exact and all(x.exact for x in operands))
 
     def bounded(self, x):
@@ -112,6 +137,14 @@ class RandomProgram(Program):
         factor = 2.0 ** -int(np.log2(largest))
         scale = self.emit("full", [], f"{factor:.17e}", factor, [], exact=True)
         return self.emit("mul", [x, scale], "", x.wide * factor, x.dims, exact=True)
+
+    def extent(self, number, operands):
+        """Spells `number` as itself, or as a `?` with one more of `operands`."""
+        if self.chance(0.5):
+            return number
+        value = self.pick([self.index, self.constant])(number)
+        operands.append(Tensor(value, [], exact=True))
+        return "?"
 
     def unary(self, x):
         functions = {
@@ -251,20 +284,23 @@ class RandomProgram(Program):
             return self.unary(x)
         at = self.random.randrange(len(x.dims))
         dim, op = x.dims[at], self.pick(["slice", "cat", "select"])
+        operands = [x]
         if op == "select" and dim.size:
             index = self.random.randrange(-dim.size, dim.size)
+            clauses = f"{dim.name} at {self.extent(index, operands)}"
             array = x.array.take(index, at)
-            return self.replace(
-                op, [x], f"{dim.name} at {index}", array, at, at + 1, []
-            )
+            return self.replace(op, operands, clauses, array, at, at + 1, [])
         if op == "cat":
-            operands = [x, self.unary(x)]
+            operands.append(self.unary(x))
             clauses = f"over [{dim.name}]"
             array = np.concatenate([operand.array for operand in operands], at)
         else:
-            start, step = self.random.randint(0, dim.size // 2), self.pick([1, 1, 2, 3])
-            op, operands, clauses = "slice", [x], f"{dim.name} from {start} step {step}"
-            array = x.array.take(np.arange(start, dim.size, step), at)
+            start = self.pick([0, self.random.randint(0, dim.size)])
+            stop, step = self.random.randint(start, dim.size + 2), self.pick([1, 1, 3])
+            bounds = [self.extent(bound, operands) for bound in (start, stop)]
+            op = "slice"
+            clauses = f"{dim.name} from {bounds[0]} to {bounds[1]} step {step}"
+            array = x.array.take(np.arange(dim.size)[start:stop:step], at)
         resized = Dim(dim.name, array.shape[at], dim.dynamic)
         y = self.replace(op, operands, clauses, array, at, at + 1, [resized])
         new = self.dim(resized.size, dim.dynamic)

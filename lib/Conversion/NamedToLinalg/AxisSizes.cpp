@@ -161,6 +161,7 @@ void AxisSizes::cut(OperandDim dim, const Index &index) {
         tracker.compute<arith::MinSIOp>(bound, size));
   };
   OpFoldResult start = offsets[index.window] = place(window.start);
+
   if (ShapedType::isStatic(signature.axes[index.axis].size.value))
     return;
 

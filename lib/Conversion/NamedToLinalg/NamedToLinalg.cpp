@@ -15,6 +15,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Iterators.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
 namespace mlir::named {
@@ -53,11 +54,6 @@ private:
 };
 } // namespace
 
-static bool hasNoElements(Type type) {
-  auto tensor = dyn_cast<RankedTensorType>(type);
-  return tensor && llvm::is_contained(tensor.getShape(), 0);
-}
-
 LogicalResult ModuleLowering::lower(Operation *op, const ErasedOp &original) {
   RuleOr<Signature> signature =
       cast<SignatureOpInterface>(op).getSignature(getWrittenOperands(op));
@@ -71,12 +67,14 @@ LogicalResult ModuleLowering::lower(Operation *op, const ErasedOp &original) {
     if (!lowering)
       return emitAt(op) << "has no lowering to linalg";
     OpLowering context(op, *signature, sizes, unitInsertions);
-    for (auto [index, result] : llvm::enumerate(results))
-      if (hasNoElements(result.getType()))
-        result = tensor::EmptyOp::create(
-            context.builder, op->getLoc(), sizes.getResultSizes(index),
-            cast<TensorType>(result.getType()).getElementType());
-    if (!hasNoElements(op->getResult(0).getType()))
+    // All results of an op have the same sizes.
+    ArrayRef<OpFoldResult> shape = sizes.getResultSizes(0);
+    if (llvm::is_contained(shape,
+                           OpFoldResult(context.builder.getIndexAttr(0))))
+      for (Value &result : results)
+        result = tensor::EmptyOp::create(context.builder, op->getLoc(), shape,
+                                         getElementTypeOrSelf(result));
+    else
       results = (*lowering)(context);
     if (llvm::is_contained(results, Value()))
       return failure();

@@ -227,8 +227,10 @@ View OpLowering::spread(ArrayRef<Index> indices) const {
   View view;
   for (const Index &index : indices)
     for (unsigned axis : llvm::seq(index.count))
-      view.axes.push_back(
-          index.kind == Index::Unit ? std::nullopt : asLoop(index.axis + axis));
+      view.axes.push_back(index.kind == Index::Unit ||
+                                  index.kind == Index::Point
+                              ? std::nullopt
+                              : asLoop(index.axis + axis));
   return view;
 }
 
@@ -244,24 +246,21 @@ Value OpLowering::expand(Value tensor, const View &target,
 }
 
 Value OpLowering::slice(Value tensor, ArrayRef<Index> indices) {
+  // The slice keeps its rank: where several dimensions have size 1, upstream's
+  // folds guess wrongly which a rank-reducing one drops.
   OpFoldResult one = builder.getIndexAttr(1);
   SmallVector<OpFoldResult> offsets(indices.size(), builder.getIndexAttr(0));
-  SmallVector<OpFoldResult> extents(indices.size(), one), steps = extents, kept;
+  SmallVector<OpFoldResult> extents(indices.size(), one), steps = extents;
   for (auto [dim, index] : llvm::enumerate(indices)) {
     if (index.kind == Index::Point || index.kind == Index::Windowed)
       offsets[dim] = sizes.getOffset(index.window);
-    if (index.kind == Index::Point)
-      continue;
-    if (index.kind != Index::Unit)
+    if (index.kind == Index::Plain || index.kind == Index::Windowed)
       extents[dim] = sizes[index.axis];
     if (index.kind == Index::Windowed && extents[dim] != one)
       steps[dim] = builder.getIndexAttr(signature.windows[index.window].step);
-    kept.push_back(extents[dim]);
   }
-  auto type = RankedTensorType::get(decomposeMixedValues(kept).first,
-                                    getElementTypeOrSelf(tensor));
-  return tensor::ExtractSliceOp::create(builder, loc, type, tensor, offsets,
-                                        extents, steps);
+  return tensor::ExtractSliceOp::create(builder, loc, tensor, offsets, extents,
+                                        steps);
 }
 
 View OpLowering::operand(unsigned index) {

@@ -134,6 +134,7 @@ static Value lowerCumsum(OpLowering &l, CumsumOp) {
   OpFoldResult length = l.sizes[inner[0]], one = l.builder.getIndexAttr(1);
   Value zero = l.scalars.make<arith::ConstantIndexOp>(0);
   Value step = l.scalars.make<arith::ConstantIndexOp>(1);
+  size_t position = llvm::find(output.axes, inner[0]) - output.axes.begin();
   auto scanLine = [&](OpBuilder &builder, ValueRange point, Value line) {
     auto body = [&](OpBuilder &nested, Location loc, Value i,
                     ValueRange state) {
@@ -145,8 +146,10 @@ static Value lowerCumsum(OpLowering &l, CumsumOp) {
       Scalars s(nested, loc, element);
       Value total = s.add(
           state[0], s.load(s.make<tensor::ExtractOp>(input.tensor, indices)));
+      SmallVector<Value> place(output.axes.size(), zero);
+      place[position] = i;
       Value updated =
-          s.make<tensor::InsertOp>(s.store(total, element), state[1], i);
+          s.make<tensor::InsertOp>(s.store(total, element), state[1], place);
       scf::YieldOp::create(nested, loc, ValueRange{total, updated});
     };
     Value init = Scalars(builder, l.loc, element).constant(0.0);
@@ -165,7 +168,7 @@ static Value lowerCumsum(OpLowering &l, CumsumOp) {
   auto lines = scf::ForallOp::create(l.builder, l.loc, bounds, output.tensor,
                                      /*mapping=*/std::nullopt);
   SmallVector<Value> point = lines.getInductionVars();
-  size_t position = llvm::find(output.axes, inner[0]) - output.axes.begin();
+
   SmallVector<OpFoldResult> offsets = getAsOpFoldResult(point);
   offsets.insert(offsets.begin() + position, l.builder.getIndexAttr(0));
   SmallVector<OpFoldResult> extents(offsets.size(), one), steps = extents;
@@ -173,12 +176,10 @@ static Value lowerCumsum(OpLowering &l, CumsumOp) {
 
   OpBuilder builder(lines.getTerminator());
   Value shared = lines.getRegionIterArgs().front();
-  auto lineType =
-      RankedTensorType::get(l.signature.axes[inner[0]].size.value, element);
-  Value line =
-      scanLine(builder, point,
-               tensor::ExtractSliceOp::create(builder, l.loc, lineType, shared,
-                                              offsets, extents, steps));
+
+  Value line = scanLine(builder, point,
+                        tensor::ExtractSliceOp::create(
+                            builder, l.loc, shared, offsets, extents, steps));
   builder.setInsertionPointToStart(lines.getTerminator().getBody());
   tensor::ParallelInsertSliceOp::create(builder, l.loc, line, shared, offsets,
                                         extents, steps);
