@@ -43,7 +43,8 @@ private:
   void checkArguments(Operation *call, const Body &callee,
                       ArrayRef<Label> bound);
   void checkJoin(Operation *op, const Join &join);
-  void checkMergeIsNamed(OpOperand &source, ArrayRef<Label> target);
+  void checkMergeIsNamed(OpOperand &source, ArrayRef<Label> target,
+                         Operation *function);
   void checkReturn(Operation *op);
   void checkOpaque(Operation *op, unsigned operand);
 
@@ -61,6 +62,8 @@ private:
     return reported.insert(site).second;
   }
   void attachCaller(InFlightDiagnostic &diag) const;
+  void attachSource(InFlightDiagnostic &diag, const Label &label,
+                    Operation *function) const;
 
   Instance &current() const { return *stack.back().instance; }
   Value getOrigin(const Label &label) const {
@@ -128,6 +131,14 @@ void Checker::attachCaller(InFlightDiagnostic &diag) const {
     diag.attachNote(call->getLoc()) << "with the names of this call";
 }
 
+void Checker::attachSource(InFlightDiagnostic &diag, const Label &label,
+                           Operation *function) const {
+  if (Value origin = getOrigin(label))
+    return attachOrigin(diag, label.name, origin);
+  diag.attachNote(function->getLoc())
+      << "'" << label.name.getValue() << "' is written in this function";
+}
+
 void Checker::reportRule(Operation *op, const RuleError &error,
                          ArrayRef<Dims> operands, DiagnosticSeverity severity) {
   if (severity == DiagnosticSeverity::Error ? !isFirstError(op)
@@ -180,8 +191,11 @@ bool Checker::checkFlow(Operation *op, const Twine &context, OpOperand &source,
   Type type = source.get().getType();
   std::optional<Explanation> conflict =
       explainConflict(toDims(type, target), toDims(type, labels));
-  if (!conflict)
+  if (!conflict) {
+    if (strict)
+      checkMergeIsNamed(source, target, function);
     return true;
+  }
   if (!isFirstError(&source))
     return false;
 
@@ -190,14 +204,9 @@ bool Checker::checkFlow(Operation *op, const Twine &context, OpOperand &source,
   if (source.getOwner() != op)
     diag.attachNote(source.getOwner()->getLoc())
         << "passed on here, as operand #" << source.getOperandNumber();
-  for (OperandDim culprit : conflict->culprits) {
-    const Label &label = (culprit.operand == 0 ? target : labels)[culprit.dim];
-    if (Value origin = getOrigin(label))
-      attachOrigin(diag, label.name, origin);
-    else
-      diag.attachNote(function->getLoc())
-          << "'" << label.name.getValue() << "' is written in this function";
-  }
+  for (OperandDim culprit : conflict->culprits)
+    attachSource(diag, (culprit.operand == 0 ? target : labels)[culprit.dim],
+                 function);
   for (const std::string &hint : conflict->hints)
     diag.attachNote() << hint;
   attachCaller(diag);
@@ -272,25 +281,23 @@ void Checker::checkJoin(Operation *op, const Join &join) {
                    *source, target, op))
       return doubt(target);
   }
-  if (strict)
-    for (OpOperand *source : join.sources)
-      checkMergeIsNamed(*source, target);
 }
 
-void Checker::checkMergeIsNamed(OpOperand &source, ArrayRef<Label> target) {
+void Checker::checkMergeIsNamed(OpOperand &source, ArrayRef<Label> target,
+                                Operation *function) {
   Dims dims = current().getDims(source.get());
-  if (dims.size() != target.size() || isInDoubt(source.get()))
+  if (isInDoubt(source.get()))
     return;
   for (auto [position, dim, label] : llvm::enumerate(dims, target)) {
     if (!label.name || dim.name || dim.size == 1 || isUniform(source.get()) ||
         !isFirstError(&source))
       continue;
     InFlightDiagnostic diag = emitAt(source.getOwner());
-    diag << "merges an unnamed dimension at position " << position
+    diag << "matches an unnamed dimension at position " << position
          << " of operand #" << source.getOperandNumber() << " " << dims.str()
          << " with '" << label.name.getValue()
          << "', which strict mode forbids";
-    attachOrigin(diag, label.name, getOrigin(label));
+    attachSource(diag, label, function);
     attachCaller(diag);
   }
 }

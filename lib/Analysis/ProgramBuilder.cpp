@@ -35,6 +35,7 @@ private:
   void addValue(Value value, Operation *owner);
   void addLabels(Type type, DimsAttr extra, Value origin, Location loc);
   void closeCycle(unsigned start);
+  void checkNotCircular(Operation *start);
 
   bool isDefined(Value value) const {
     return program.offsets.contains(value) ||
@@ -47,6 +48,8 @@ private:
   /// The edges whose targets have not been reached yet.
   DenseMap<Value, SmallVector<OpOperand *, 2>> sources;
   DenseSet<OpOperand *> forwarded;
+  /// For each op that the search for circles has met.
+  DenseMap<Operation *, bool> isOnPath;
   /// Whether a step since the last cycle reads a value that comes later.
   bool readsAhead = false;
   bool isValid = true;
@@ -150,6 +153,15 @@ void ProgramBuilder::addEdge(OpOperand &source, Value target) {
 }
 
 void ProgramBuilder::addEdges(Operation *op) {
+  // Canonicalisation turns a branch into this.
+  if (auto select = dyn_cast<SelectLikeOpInterface>(op);
+      select && !isa<ShapedType>(select.getCondition().getType()))
+    for (OpOperand &operand : op->getOpOperands())
+      if (operand.get() != select.getCondition())
+        addEdge(operand, op->getResult(0));
+  if (!op->getNumRegions())
+    return;
+
   // A loop ties all four ends of a carried value, whatever its trip count.
   auto loop = dyn_cast<LoopLikeOpInterface>(op);
   auto yields = loop ? loop.getYieldedValuesMutable() : std::nullopt;
@@ -232,6 +244,27 @@ bool ProgramBuilder::addCall(CallOpInterface call) {
   return true;
 }
 
+/// Graph regions and unreachable blocks let an op use its own result.
+void ProgramBuilder::checkNotCircular(Operation *start) {
+  SmallVector<std::pair<Operation *, unsigned>> path;
+  if (isOnPath.try_emplace(start, true).second)
+    path.emplace_back(start, 0);
+  while (!path.empty() && isValid) {
+    auto &[op, next] = path.back();
+    if (next == op->getNumOperands() || !isa<SignatureOpInterface>(op)) {
+      isOnPath[path.pop_back_val().first] = false;
+    } else if (Operation *producer = op->getOperand(next++).getDefiningOp()) {
+      auto [known, isNew] = isOnPath.try_emplace(producer, true);
+      if (isNew) {
+        path.emplace_back(producer, 0);
+      } else if (known->second) {
+        emitAt(producer) << "depends on its own result";
+        isValid = false;
+      }
+    }
+  }
+}
+
 void ProgramBuilder::addOp(Operation *op, unsigned depth) {
   if (!isValid || program.bodyOf.contains(op))
     return;
@@ -241,10 +274,12 @@ void ProgramBuilder::addOp(Operation *op, unsigned depth) {
     isValid = false;
     return;
   }
-  readsAhead |= !llvm::all_of(op->getOperands(),
-                              [&](Value value) { return isDefined(value); });
-  if (op->getNumRegions())
-    addEdges(op);
+  if (!llvm::all_of(op->getOperands(),
+                    [&](Value value) { return isDefined(value); })) {
+    readsAhead = true;
+    checkNotCircular(op);
+  }
+  addEdges(op);
 
   auto call = dyn_cast<CallOpInterface>(op);
   if (isa<SignatureOpInterface>(op)) {

@@ -166,23 +166,46 @@ void Solver::addRoot(Body &body) {
   }
 }
 
-void named::detail::solve(Program &program) {
-  DenseSet<Body *> called;
-  for (Body &body : program.bodies)
-    for (Body *callee : body.callees)
-      if (callee != &body)
-        called.insert(callee);
+/// Appends what `start` calls and is not yet `seen`, then `start`, to `order`.
+static void appendPostOrder(Body *start, DenseSet<Body *> &seen,
+                            SmallVectorImpl<Body *> &order) {
+  SmallVector<std::pair<Body *, unsigned>> path;
+  if (seen.insert(start).second)
+    path.emplace_back(start, 0);
+  while (!path.empty()) {
+    auto &[body, next] = path.back();
+    if (next == body->callees.size())
+      order.push_back(path.pop_back_val().first);
+    else if (Body *callee = body->callees[next++]; seen.insert(callee).second)
+      path.emplace_back(callee, 0);
+  }
+}
 
-  Solver solver(program);
-  for (Body &body : program.bodies)
-    if (body.isAddressTaken || !called.contains(&body))
-      solver.addRoot(body);
-
-  // What is left hangs off a cycle of calls; enter it where the outside could.
+/// The bodies that nothing calls, and for each cycle of calls that nothing else
+/// calls, its first public function if it has one.
+static DenseSet<Body *> findEntries(Program &program) {
+  DenseSet<Body *> seen;
+  SmallVector<Body *> order;
   for (bool needsPublic : {true, false})
     for (Body &body : program.bodies)
-      if (body.instances.empty() &&
-          (!needsPublic || SymbolTable::getSymbolVisibility(body.op) ==
-                               SymbolTable::Visibility::Public))
-        solver.addRoot(body);
+      if (!needsPublic || SymbolTable::getSymbolVisibility(body.op) ==
+                              SymbolTable::Visibility::Public)
+        appendPostOrder(&body, seen, order);
+
+  DenseSet<Body *> entries, reached;
+  SmallVector<Body *> unused;
+  for (Body *body : llvm::reverse(order)) {
+    if (!reached.contains(body))
+      entries.insert(body);
+    appendPostOrder(body, reached, unused);
+  }
+  return entries;
+}
+
+void named::detail::solve(Program &program) {
+  DenseSet<Body *> entries = findEntries(program);
+  Solver solver(program);
+  for (Body &body : program.bodies)
+    if (body.isAddressTaken || entries.contains(&body))
+      solver.addRoot(body);
 }

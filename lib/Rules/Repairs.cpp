@@ -115,6 +115,9 @@ std::optional<std::string> RepairFinder::forClash(OperandDim first,
       llvm::filter_to_vector(operands[second.operand], [&](const Dim &dim) {
         return !model.find(dim.name);
       }));
+  // Operands with no name in common were hardly meant to be combined.
+  if (order.size() == operands[second.operand].size())
+    return std::nullopt;
   llvm::append_range(order, model);
   return tryOrder(second.operand, order);
 }

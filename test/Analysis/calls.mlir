@@ -137,3 +137,24 @@ func.func @consequences(%x: !t {named.dims = #named.dims<N>}) {
   %2 = named.sum %1 over [N] : !t -> tensor<f32>
   return
 }
+
+// -----
+
+!t = tensor<2xf32>
+
+// Every function has a caller. The names enter at the cycle, not below it.
+func.func @helper(%x: !t) {
+  %0 = named.sum %x over [N] : !t -> tensor<f32>
+  return
+}
+
+func.func private @pong(%x: !t) {
+  call @helper(%x) : (!t) -> ()
+  call @ping(%x) : (!t) -> ()
+  return
+}
+
+func.func @ping(%x: !t {named.dims = #named.dims<N>}) {
+  call @pong(%x) : (!t) -> ()
+  return
+}

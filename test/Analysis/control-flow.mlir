@@ -118,3 +118,26 @@ func.func @blocks(%c: i1, %x: !t {named.dims = #named.dims<N>}, %y: !t {named.di
 ^later(%b: !t):
   cf.cond_br %c, ^later(%b : !t), ^earlier(%b : !t)
 }
+
+// -----
+
+!t = tensor<2xf32>
+
+func.func @select_is_a_branch(%c: i1, %x: !t {named.dims = #named.dims<N>}, %y: !t) {
+  %0 = arith.select %c, %y, %x : !t
+  %1 = named.sum %0 over [N] : !t -> tensor<f32>
+  return
+}
+
+// -----
+
+!t = tensor<2xf32>
+
+func.func @circular() {
+  return
+^unreachable:
+  // expected-error @below {{depends on its own result}}
+  %0 = named.rename %1 [A] : !t -> !t
+  %1 = named.rename %0 [B] : !t -> !t
+  return
+}

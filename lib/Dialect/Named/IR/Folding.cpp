@@ -54,7 +54,8 @@ getPermutation(const Signature &signature, const Dims &input) {
 
 Value named::foldIdentity(SignatureOpInterface op) {
   Value input = op->getOperand(0);
-  if (input.getType() != op->getResult(0).getType())
+  if (input.getType() != op->getResult(0).getType() ||
+      input == op->getResult(0))
     return nullptr;
   Dims dims = getWrittenDims(input.getType());
   std::optional<Signature> signature = getStableSignature(op, dims);
@@ -77,7 +78,7 @@ static bool undoesReshape(Operation *outer, Operation *inner) {
 LogicalResult named::composeViews(SignatureOpInterface op,
                                   PatternRewriter &rewriter) {
   auto inner = op->getOperand(0).getDefiningOp<SignatureOpInterface>();
-  if (!inner || inner->getNumOperands() != 1)
+  if (!inner || inner == op || inner->getNumOperands() != 1)
     return failure();
   Value source = inner->getOperand(0);
   Dims input = getWrittenDims(source.getType());

@@ -119,12 +119,18 @@ void BodyWriter::run() {
     for (OpOperand &use : value.getUses())
       if (!isFlexible(use.getOwner()))
         demanded.try_emplace(&use, type);
+  // A cast goes at the definition, since not every region may hold one.
+  DenseMap<std::pair<Value, Type>, Value> converted;
+  OpBuilder builder(body->getContext());
   for (auto [use, type] : demanded) {
-    if (use->get().getType() == type)
+    Value value = use->get();
+    if (value.getType() == type)
       continue;
-    OpBuilder builder(use->getOwner());
-    use->set(tensor::CastOp::create(builder, use->getOwner()->getLoc(), type,
-                                    use->get()));
+    Value &cast = converted[{value, type}];
+    builder.setInsertionPointAfterValue(value);
+    if (!cast)
+      cast = tensor::CastOp::create(builder, value.getLoc(), type, value);
+    use->set(cast);
   }
 }
 

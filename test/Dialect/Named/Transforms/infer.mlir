@@ -32,8 +32,8 @@ func.func @equal_types_demanded(%x: !nc, %y: !t) -> !t {
 // CHECK-SAME: %arg0: tensor<2x3xf32> {named.dims = #named.dims<N, C>}
 // CHECK-SAME: -> (tensor<2x3xf32> {named.dims = #named.dims<N, *>}, tensor<2x3xf32, "other">)
 // CHECK-NEXT: %[[E:.*]] = named.exp %arg0 : tensor<2x3xf32> -> tensor<2x3xf32, #named.dims<N, C>>
-// CHECK-NEXT: named.neg {{.*}} -> tensor<2x3xf32, "other">
 // CHECK-NEXT: tensor.cast %[[E]]
+// CHECK-NEXT: named.neg {{.*}} -> tensor<2x3xf32, "other">
 func.func @types_that_stay(%x: !t {named.dims = #named.dims<N, C>})
     -> (!t {named.dims = #named.dims<N, *>}, tensor<2x3xf32, "other">) {
   %0 = named.exp %x : !t -> !t
@@ -91,4 +91,19 @@ func.func @caller(%x: !nc) -> (!t, !t) {
   %3 = named.rename %2 [A, B] : !t -> !t
   %4 = call @two_namings(%3) : (!t) -> !t
   return %2, %4 : !t, !t
+}
+
+// The terminator's region may not hold the cast.
+// CHECK-LABEL: @forall
+// CHECK: named.exp
+// CHECK-NEXT: tensor.cast
+// CHECK-NEXT: scf.forall.in_parallel
+func.func @forall(%x: !nc, %out: !t) -> !t {
+  %0 = scf.forall (%i) in (1) shared_outs(%shared = %out) -> !t {
+    %e = named.exp %x : !nc -> !t
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %e into %shared[0, 0] [2, 3] [1, 1] : !t into !t
+    }
+  }
+  return %0 : !t
 }

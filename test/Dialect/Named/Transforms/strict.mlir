@@ -81,8 +81,25 @@ func.func @control_flow(%c: i1, %n: index, %x: !t {named.dims = #named.dims<N>},
   %1 = scf.if %c -> !t {
     scf.yield %0 : !t
   } else {
-    // expected-error @below {{merges an unnamed dimension at position 0 of operand #0 [*] with 'N'}}
+    // expected-error @below {{matches an unnamed dimension at position 0 of operand #0 [*] with 'N'}}
     scf.yield %plain : !t
   }
   return %1 : !t
+}
+
+// -----
+
+!t = tensor<2xf32>
+
+// expected-note @below {{'N' comes from argument #0 of @takes_n}}
+func.func private @takes_n(%x: !t {named.dims = #named.dims<N>}) {
+  return
+}
+
+// expected-note @below {{'C' is written in this function}}
+func.func @calls_and_returns(%plain: !t) -> (!t {named.dims = #named.dims<C>}) {
+  // expected-error @below {{matches an unnamed dimension at position 0 of operand #0 [*] with 'N'}}
+  call @takes_n(%plain) : (!t) -> ()
+  // expected-error @below {{with 'C', which strict mode forbids}}
+  return %plain : !t
 }
