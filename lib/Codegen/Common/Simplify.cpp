@@ -99,6 +99,15 @@ static LogicalResult foldEmptyView(View op, PatternRewriter &rewriter) {
   return success();
 }
 
+/// Upstream folds an empty source's type into this op, but not into its sizes.
+static LogicalResult dropEmptyWrite(tensor::ParallelInsertSliceOp op,
+                                    PatternRewriter &rewriter) {
+  if (!isEmpty(op.getSource()) && !isEmpty(op.getDest()))
+    return failure();
+  rewriter.eraseOp(op);
+  return success();
+}
+
 /// Upstream rejects the offset of an empty part at the end.
 static LogicalResult dropEmptyParts(tensor::ConcatOp op,
                                     PatternRewriter &rewriter) {
@@ -138,6 +147,7 @@ void named::applySoundPatterns(Operation *op, RewritePatternSet &&patterns) {
   patterns.add(foldEmptyView<tensor::CollapseShapeOp>, kFirst);
   patterns.add(foldEmptyView<tensor::ExpandShapeOp>, kFirst);
   patterns.add(foldEmptyView<tensor::ExtractSliceOp>, kFirst);
+  patterns.add(dropEmptyWrite, kFirst);
   patterns.add(dropEmptyParts, kFirst);
   GreedyRewriteConfig config;
   config.setUseTopDownTraversal().setRegionSimplificationLevel(

@@ -95,3 +95,6 @@ check(
 join = f"""%e = named.zeros %c0 : index -> {V}
   %r = named.cat %e, %x, %e over [0] : {V}, {four}, {V} -> {V}"""
 check(four, V, join, x, x)
+scans = f"""%once = named.cumsum %x over [1] : {across} -> {M}
+  %r = named.cumsum %once over [1] : {M} -> tensor<0x0xf32>"""
+check(across, "tensor<0x0xf32>", scans, numbers(0, 0), numbers(0, 0))
