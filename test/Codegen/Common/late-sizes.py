@@ -1,8 +1,9 @@
 # RUN: %python %s
 """Sizes that are dynamic in the program and turn out static or 0 when it is folded."""
 
-import driver
 import numpy as np
+
+import driver
 
 V, M, CUBE = "tensor<?xf32>", "tensor<?x?xf32>", "tensor<?x?x?xf32>"
 CONSTANTS = "".join(f"%c{i} = arith.constant {i} : index\n" for i in range(5))
