@@ -15,8 +15,10 @@ def check(argument, result, body, x, expected, helper=""):
         f"{CONSTANTS}{body}\nreturn %r : {result} }}"
     )
     for optimize in (True, False):
+        before = x.copy()
         (got,) = driver.Function(text, optimize=optimize)(x)
         np.testing.assert_array_equal(got, expected, text, strict=True)
+        assert (x == before).all() and driver.count_forgotten_buffers() == 0, text
 
 
 def numbers(*shape):
