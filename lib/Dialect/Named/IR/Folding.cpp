@@ -2,7 +2,6 @@
 
 #include "Folding.h"
 
-#include "PositionalForms.h"
 #include "named/Dialect/Named/IR/NamingOps.h"
 #include "named/Dialect/Named/IR/ShapeOps.h"
 #include "named/Rules/Rules.h"
@@ -90,7 +89,7 @@ LogicalResult named::composeViews(SignatureOpInterface op,
   if (!second)
     return failure();
 
-  if (isa<ByNameOpInterface>(*inner) && undoesReshape(op, inner)) {
+  if (undoesReshape(op, inner)) {
     rewriter.replaceOp(op, source);
     return success();
   }

@@ -36,7 +36,8 @@ PositionalForm named::withPositions(Operation *op, ArrayRef<Dims> operands,
   return dims ? form.with(attribute, resolve(dims)) : form;
 }
 
-std::optional<unsigned> named::findAxis(ArrayRef<Index> operand,
+/// The dimension that `axis` indexes plainly in `operand`, if there is one.
+static std::optional<unsigned> findAxis(ArrayRef<Index> operand,
                                         unsigned axis) {
   for (auto [dim, index] : llvm::enumerate(operand))
     if (index.kind == Index::Plain && index.axis == axis)

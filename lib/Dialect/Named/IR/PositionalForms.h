@@ -23,9 +23,6 @@ PositionalForm asTensordot(MLIRContext *context, const Signature &signature);
 /// A list of `count` wildcards.
 ArrayAttr getWildcards(MLIRContext *context, size_t count);
 
-/// The dimension that `axis` indexes plainly in `operand`, if there is one.
-std::optional<unsigned> findAxis(ArrayRef<Index> operand, unsigned axis);
-
 } // namespace mlir::named
 
 #endif // NAMED_LIB_DIALECT_NAMED_IR_POSITIONALFORMS_H
