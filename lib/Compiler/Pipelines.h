@@ -6,6 +6,7 @@
 #define NAMED_LIB_COMPILER_PIPELINES_H
 
 #include "named/Codegen/CPU/Target.h"
+#include "named/Codegen/NVPTX/Pipeline.h"
 
 namespace mlir {
 class OpPassManager;
@@ -21,10 +22,16 @@ struct CompileOptions {
   /// As in `CPUPipelineOptions`.
   CPUTarget target = {};
   bool remarks = false;
+  /// Its `optimize` and `remarks` give way to those above.
+  NVPTXPipelineOptions gpu = {};
 };
 
 /// What `--named-to-cpu` runs.
 void buildNamedToCPUPipeline(OpPassManager &pm, const CompileOptions &options);
+
+/// What `--named-to-nvptx` runs.
+void buildNamedToNVPTXPipeline(OpPassManager &pm,
+                               const CompileOptions &options);
 
 void registerPipelines();
 
