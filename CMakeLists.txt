@@ -12,6 +12,8 @@ set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 option(NAMED_ENABLE_ASSERTIONS "Keep assertions in every build type" ON)
 option(NAMED_INCLUDE_TESTS "Add the check-named target" ON)
+set(NAMED_CUDA_TOOLKIT "" CACHE PATH
+  "A CUDA toolkit for the tests, and for libdevice if CUDA_HOME has none")
 
 find_package(MLIR REQUIRED CONFIG)
 if(NOT LLVM_VERSION_MAJOR EQUAL 22)

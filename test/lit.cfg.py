@@ -1,5 +1,6 @@
 # ruff: noqa: F821 (lit provides `config` and `lit_config`)
 import os
+import shutil
 
 import lit.formats
 
@@ -29,6 +30,12 @@ config.environment["NAMED_BUILD_DIR"] = config.named_binary_dir
 # `utils/check --full` turns on the tests that say `REQUIRES: full`.
 if "full" in lit_config.params:
     config.available_features.add("full")
+
+toolkit = config.cuda_toolkit or os.environ.get("CUDA_HOME", "/usr/local/cuda")
+config.environment["CUDA_HOME"] = toolkit
+if ptxas := shutil.which("ptxas", path=f"{toolkit}/bin") or shutil.which("ptxas"):
+    config.available_features.add("ptxas")
+    config.substitutions.append(("%ptxas", ptxas))
 
 config.substitutions += [
     ("%python", config.python),
