@@ -6,6 +6,7 @@
 #include "Compiler/NativeCode.h"
 
 #include "Runtime/BFloat16.h"
+#include "Runtime/DeviceCall.h"
 
 #include "mlir/ExecutionEngine/OptUtils.h"
 #include "mlir/Target/LLVMIR/Export.h"
@@ -29,11 +30,17 @@ static llvm::Error defineRuntime(orc::LLJIT &jit) {
   define("named_rt_allocate", named_rt_allocate);
   define("named_rt_release", named_rt_release);
   define("named_rt_export", named_rt_export);
+  define("named_rt_export_scalar", named_rt_export_scalar);
   define("named_rt_fail", named_rt_fail);
   define("named_rt_fail_comparison", named_rt_fail_comparison);
   define("named_rt_check_stack", named_rt_check_stack);
   define("named_rt_failed", named_rt_failed);
   define("named_rt_num_threads", named_rt_num_threads);
+  define("named_rt_launch", named_rt_launch);
+  define("named_rt_copy", named_rt_copy);
+  define("named_rt_read", named_rt_read);
+  define("named_rt_write", named_rt_write);
+  define("named_rt_constant", named_rt_constant);
   define("__truncsfbf2", runtime::roundFloatToBF16);
   define("__truncdfbf2", runtime::roundDoubleToBF16);
   return jit.getMainJITDylib().define(orc::absoluteSymbols(std::move(symbols)));

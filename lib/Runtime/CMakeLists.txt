@@ -2,7 +2,13 @@
 add_library(NamedRuntime STATIC
   BFloat16.cpp
   Call.cpp
+  CudaDriver.cpp
+  Device.cpp
+  DeviceCall.cpp
+  DevicePool.cpp
+  DeviceProgram.cpp
   Memory.cpp
 )
 target_compile_options(NamedRuntime PRIVATE -fno-exceptions)
 target_include_directories(NamedRuntime PUBLIC ${PROJECT_SOURCE_DIR}/lib)
+target_link_libraries(NamedRuntime PUBLIC ${CMAKE_DL_LIBS})

@@ -4,6 +4,7 @@
 
 #include "Runtime/Call.h"
 
+#include "Runtime/CallState.h"
 #include "Runtime/Memory.h"
 
 #include <algorithm>
@@ -11,10 +12,11 @@
 #include <cstring>
 #include <pthread.h>
 #include <sched.h>
-#include <unordered_map>
 #include <utility>
 
 using namespace mlir::named;
+using runtime::CallState;
+using runtime::Failure;
 
 namespace {
 
@@ -22,13 +24,6 @@ namespace {
 constexpr size_t kStackMargin = size_t{1} << 20;
 /// Stops runaway recursion also where the stack is unlimited.
 constexpr size_t kMaxStackBytes = size_t{256} << 20;
-
-struct CallState {
-  /// The live buffers, and whether each has been exported.
-  std::unordered_map<void *, bool> buffers;
-  std::optional<std::string> error;
-  unsigned threads = 1;
-};
 
 thread_local CallState *current = nullptr;
 std::atomic<size_t> forgottenBuffers = 0;
@@ -42,55 +37,103 @@ unsigned runtime::countProcessors() {
   return CPU_COUNT(&processors);
 }
 
-std::optional<std::string> runtime::call(EntryPoint entry,
-                                         const Buffer *arguments,
-                                         Buffer *results, unsigned threads) {
+Failure runtime::allocateOnHost(size_t bytes, void *&buffer) {
+  buffer = allocate(bytes);
+  if (buffer)
+    return std::nullopt;
+  return "failed allocation of " + std::to_string(bytes) +
+         " bytes: out of memory";
+}
+
+Failure CallState::allocateBuffer(size_t bytes, void *&buffer) {
+  return allocateOnHost(bytes, buffer);
+}
+
+Failure CallState::releaseBuffer(void *buffer) {
+  release(buffer);
+  return std::nullopt;
+}
+
+Failure CallState::copyBuffer(void *to, const void *from, size_t bytes) {
+  if (bytes > 0)
+    std::memcpy(to, from, bytes);
+  return std::nullopt;
+}
+
+CallState &CallState::getCurrent() { return *current; }
+
+Failure CallState::run(EntryPoint entry, const Buffer *arguments,
+                       Buffer *results) {
+  CallState *outer = std::exchange(current, this);
+  // `error` tells more than the status: compiled code does not ask whether a
+  // release has failed.
+  entry(arguments, results);
+  current = outer;
+  for (auto [buffer, exported] : buffers) {
+    if (exported)
+      continue;
+    if (!error)
+      ++forgottenBuffers;
+    report("", releaseBuffer(buffer));
+  }
+  if (!error)
+    return std::nullopt;
+  for (auto [buffer, exported] : buffers)
+    if (exported)
+      report("", releaseBuffer(buffer));
+  for (void *scalar : scalars)
+    release(scalar);
+  return std::move(error);
+}
+
+Failure runtime::call(EntryPoint entry, const Buffer *arguments,
+                      Buffer *results, unsigned threads) {
   CallState state;
   state.threads = std::clamp(threads, 1U, kMaxThreads);
-  CallState *outer = std::exchange(current, &state);
-  bool failed = entry(arguments, results) != 0;
-  current = outer;
-  for (auto [buffer, exported] : state.buffers) {
-    if (failed || !exported)
-      release(buffer);
-    if (!failed && !exported)
-      ++forgottenBuffers;
-  }
-  return std::move(state.error);
+  return state.run(entry, arguments, results);
 }
 
 size_t runtime::countForgottenBuffers() { return forgottenBuffers; }
 
 void *named_rt_allocate(int64_t bytes, const char *where) {
-  void *buffer = bytes < 0 ? nullptr : runtime::allocate(bytes);
-  if (buffer)
-    current->buffers.emplace(buffer, false);
-  else if (bytes < 0)
-    current->error = std::string(where) +
-                     "failed allocation: a size is "
-                     "negative, or their product overflows";
-  else
-    current->error = std::string(where) + "failed allocation of " +
-                     std::to_string(bytes) + " bytes: out of memory";
+  CallState &call = *current;
+  if (bytes < 0) {
+    call.report(where, "failed allocation: a size is negative, or their "
+                       "product overflows");
+    return nullptr;
+  }
+  void *buffer = nullptr;
+  if (call.report(where, call.allocateBuffer(bytes, buffer)))
+    return nullptr;
+  call.buffers.emplace(buffer, false);
   return buffer;
 }
 
 void named_rt_release(void *buffer) {
-  if (current->buffers.erase(buffer))
-    runtime::release(buffer);
+  CallState &call = *current;
+  if (call.buffers.erase(buffer))
+    call.report("", call.releaseBuffer(buffer));
 }
 
 void *named_rt_export(void *data, int64_t bytes, const char *where) {
-  auto found = current->buffers.find(data);
-  if (found != current->buffers.end() && !std::exchange(found->second, true))
+  CallState &call = *current;
+  auto found = call.buffers.find(data);
+  if (found != call.buffers.end() && !std::exchange(found->second, true))
     return data;
   void *copy = named_rt_allocate(bytes, where);
-  if (!copy)
+  if (!copy || call.report(where, call.copyBuffer(copy, data, bytes)))
     return nullptr;
-  current->buffers[copy] = true;
-  if (bytes > 0)
-    std::memcpy(copy, data, bytes);
+  call.buffers[copy] = true;
   return copy;
+}
+
+void *named_rt_export_scalar(const void *data, int64_t bytes,
+                             const char *where) {
+  void *copy = nullptr;
+  if (current->report(where, runtime::allocateOnHost(bytes, copy)))
+    return nullptr;
+  current->scalars.push_back(copy);
+  return std::memcpy(copy, data, bytes);
 }
 
 void named_rt_fail(const char *message) { current->error = message; }

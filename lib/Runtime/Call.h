@@ -12,6 +12,9 @@
 
 namespace mlir::named::runtime {
 
+/// The message of what went wrong, or nothing after a success.
+using Failure = std::optional<std::string>;
+
 /// A contiguous row-major tensor. A scalar is a tensor of rank 0.
 struct Buffer {
   void *data;
@@ -30,8 +33,8 @@ unsigned countProcessors();
 /// Runs `entry` on at most `threads` threads. On success the caller owns the
 /// data of each result and must `release` it. On failure returns the message,
 /// with all memory of the call released. Calls may run concurrently.
-std::optional<std::string> call(EntryPoint entry, const Buffer *arguments,
-                                Buffer *results, unsigned threads);
+Failure call(EntryPoint entry, const Buffer *arguments, Buffer *results,
+             unsigned threads);
 
 /// Buffers that successful calls left for the runtime to release. They are not
 /// leaked, but any shows a fault in the placing of deallocations.
@@ -52,6 +55,10 @@ void named_rt_release(void *buffer);
 /// Returns a buffer with these contents for the host to own: `data` itself if
 /// the call allocated it and has not yet exported it, or else a copy. May fail.
 void *named_rt_export(void *data, int64_t bytes, const char *where);
+
+/// Returns a copy in host memory for the host to own. May fail.
+void *named_rt_export_scalar(const void *data, int64_t bytes,
+                             const char *where);
 
 void named_rt_fail(const char *message);
 void named_rt_fail_comparison(const char *message, int64_t lhs, int64_t rhs);

@@ -260,3 +260,5 @@ void runtime::release(void *buffer) {
 }
 
 size_t runtime::countLiveBuffers() { return getHeap().liveBuffers; }
+
+size_t runtime::getMemoryLimit() { return getHeap().limit; }

@@ -17,6 +17,8 @@ using namespace mlir::named;
 
 /// Without it, a function called `exp` would capture LLVM's calls of libm.
 constexpr StringLiteral kBodySuffix = "_named_body";
+/// A scalar stays in host memory also where buffers do not.
+constexpr StringLiteral kExportScalar = "named_rt_export_scalar";
 
 std::string named::getEntryPointName(StringRef function) {
   return (function + "_named_entry").str();
@@ -136,7 +138,7 @@ private:
       LLVM::StoreOp::create(builder, value, data);
     }
     Value exported =
-        runtime.call(builder, loc, kExport,
+        runtime.call(builder, loc, memref ? kExport : kExportScalar,
                      {data, bytes, runtime.message(builder, loc)}, pointer);
     LLVM::StoreOp::create(builder, exported, buffer.data);
   }

@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// What the runtime knows about the call that a thread is in.
+
+#ifndef NAMED_LIB_RUNTIME_CALLSTATE_H
+#define NAMED_LIB_RUNTIME_CALLSTATE_H
+
+#include "Runtime/Call.h"
+
+#include <unordered_map>
+#include <vector>
+
+namespace mlir::named::runtime {
+
+/// `allocate`, with the message of its failure.
+Failure allocateOnHost(size_t bytes, void *&buffer);
+
+/// Owns the memory of one call. Its buffers are in host memory, unless a
+/// subclass puts them elsewhere.
+struct CallState {
+  virtual ~CallState() = default;
+
+  virtual Failure allocateBuffer(size_t bytes, void *&buffer);
+  virtual Failure releaseBuffer(void *buffer);
+  virtual Failure copyBuffer(void *to, const void *from, size_t bytes);
+
+  /// Makes this the thread's current call, with the contract of `call`.
+  Failure run(EntryPoint entry, const Buffer *arguments, Buffer *results);
+  static CallState &getCurrent();
+
+  /// Keeps the first failure, after `where`. Returns whether this is one.
+  bool report(const char *where, const Failure &failure) {
+    if (failure && !error)
+      error = where + *failure;
+    return failure.has_value();
+  }
+
+  /// The live buffers, and whether each has been exported.
+  std::unordered_map<void *, bool> buffers;
+  /// Exported, and in host memory.
+  std::vector<void *> scalars;
+  Failure error;
+  unsigned threads = 1;
+};
+
+} // namespace mlir::named::runtime
+
+#endif // NAMED_LIB_RUNTIME_CALLSTATE_H
