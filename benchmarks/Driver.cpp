@@ -36,7 +36,7 @@ extern "C" {
 const char *driverGetMessage() { return message.c_str(); }
 
 Executable *driverCompile(const char *text, const char *entry, bool optimize,
-                          const CPUTarget *target, bool remarks) {
+                          const int64_t *target, bool remarks) {
   llvm::Expected<Source> source =
       checkSource(llvm::MemoryBuffer::getMemBufferCopy(text, "<text>"),
                   getCompilerRegistry());
@@ -46,7 +46,7 @@ Executable *driverCompile(const char *text, const char *entry, bool optimize,
   llvm::raw_string_ostream diagnostics(message);
   CompileOptions options;
   options.optimize = optimize;
-  options.target = *target;
+  options.target = {target[0], target[1], target[2], target[3]};
   options.remarks = remarks;
   FailureOr<Executable> executable =
       Executable::compile(std::move(*source), entry, options, diagnostics);

@@ -30,11 +30,10 @@ static std::optional<int> getSmallExponent(Operation *op) {
   return std::nullopt;
 }
 
-bool cpu::isApproximated(Operation *op) {
+bool cpu::isApproximated(Operation *op, bool hasFMA) {
   if (getSmallExponent(op))
     return true;
   // Without FMA instructions each step of a polynomial would be a call.
-  static const bool hasFMA = hostHasFMA();
   if (!hasFMA || !isa<math::ExpOp, math::LogOp, math::TanhOp, math::ErfOp>(op))
     return false;
   Type type = getElementTypeOrSelf(op->getResult(0));
@@ -159,6 +158,8 @@ struct ApproximateMathPass : CodegenPass<ApproximateMathPass> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(ApproximateMathPass)
   static constexpr StringLiteral kName = "named-cpu-approximate-math";
 
+  explicit ApproximateMathPass(bool hasFMA) : hasFMA(hasFMA) {}
+
   void getDependentDialects(DialectRegistry &registry) const override {
     registry.insert<arith::ArithDialect, math::MathDialect,
                     vector::VectorDialect>();
@@ -167,7 +168,8 @@ struct ApproximateMathPass : CodegenPass<ApproximateMathPass> {
   void runOnOperation() override {
     SmallVector<Operation *> pending;
     getOperation().walk([&](Operation *op) {
-      if (cpu::isApproximated(op) && isa<VectorType>(op->getResultTypes()[0]))
+      if (cpu::isApproximated(op, hasFMA) &&
+          isa<VectorType>(op->getResultTypes()[0]))
         approximate(op, pending);
     });
     RewritePatternSet patterns(&getContext());
@@ -177,10 +179,13 @@ struct ApproximateMathPass : CodegenPass<ApproximateMathPass> {
     config.setStrictness(GreedyRewriteStrictness::ExistingOps);
     (void)applyOpPatternsGreedily(pending, std::move(patterns), config);
   }
+
+  bool hasFMA;
 };
 
 } // namespace
 
-std::unique_ptr<Pass> cpu::createApproximateMathPass() {
-  return std::make_unique<ApproximateMathPass>();
+std::unique_ptr<Pass> cpu::createApproximateMathPass(const CPUTarget &target) {
+  return std::make_unique<ApproximateMathPass>(
+      target.hasFMA ? *target.hasFMA : *getHostTarget().hasFMA);
 }

@@ -12,7 +12,7 @@ class Operation;
 namespace mlir::named::cpu {
 
 /// Looks only at the element type, so it answers for a scalar op too.
-bool isApproximated(Operation *op);
+bool isApproximated(Operation *op, bool hasFMA);
 
 } // namespace mlir::named::cpu
 

@@ -26,19 +26,26 @@ static int64_t getCacheBytes(int name, int64_t typical) {
   return bytes > 0 ? bytes : typical;
 }
 
-static CPUTarget getHostTarget() {
-  llvm::StringMap<bool> features = llvm::sys::getHostCPUFeatures();
-  CPUTarget host;
-  host.vectorBits = 128;
-  host.vectorRegisters = isX86() ? 16 : 32;
+CPUTarget cpu::getTargetWith(const llvm::StringMap<bool> &features) {
+  CPUTarget target;
+  target.vectorBits = 128;
+  target.vectorRegisters = isX86() ? 16 : 32;
   if (features.lookup("avx512f")) {
-    host.vectorBits = 512;
-    host.vectorRegisters = 32;
+    target.vectorBits = 512;
+    target.vectorRegisters = 32;
   } else if (features.lookup("avx")) {
-    host.vectorBits = 256;
+    target.vectorBits = 256;
   }
-  host.l1Bytes = getCacheBytes(_SC_LEVEL1_DCACHE_SIZE, 32 * kKiB);
-  host.l2Bytes = getCacheBytes(_SC_LEVEL2_CACHE_SIZE, 512 * kKiB);
+  target.l1Bytes = 32 * kKiB;
+  target.l2Bytes = 512 * kKiB;
+  target.hasFMA = !isX86() || features.lookup("fma");
+  return target;
+}
+
+CPUTarget cpu::getHostTarget() {
+  CPUTarget host = getTargetWith(llvm::sys::getHostCPUFeatures());
+  host.l1Bytes = getCacheBytes(_SC_LEVEL1_DCACHE_SIZE, host.l1Bytes);
+  host.l2Bytes = getCacheBytes(_SC_LEVEL2_CACHE_SIZE, host.l2Bytes);
   return host;
 }
 
@@ -64,9 +71,7 @@ FailureOr<CPUTarget> cpu::completeTarget(CPUTarget target, Location loc) {
   if (!llvm::isPowerOf2_64(target.vectorBits))
     return emitError(loc) << "vector-bits must be a power of two, but is "
                           << target.vectorBits;
+  if (!target.hasFMA)
+    target.hasFMA = host.hasFMA;
   return target;
-}
-
-bool cpu::hostHasFMA() {
-  return !isX86() || llvm::sys::getHostCPUFeatures().lookup("fma");
 }

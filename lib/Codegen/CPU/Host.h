@@ -8,13 +8,17 @@
 #include "named/Codegen/CPU/Target.h"
 
 #include "mlir/IR/Location.h"
+#include "llvm/ADT/StringMap.h"
 
 namespace mlir::named::cpu {
 
-/// Fills in the fields left at 0, and reports any that is out of range.
-FailureOr<CPUTarget> completeTarget(CPUTarget target, Location loc);
+/// A processor with these of LLVM's features, and caches of a typical size.
+CPUTarget getTargetWith(const llvm::StringMap<bool> &features);
 
-bool hostHasFMA();
+CPUTarget getHostTarget();
+
+/// Fills in the fields left unset, and reports any that is out of range.
+FailureOr<CPUTarget> completeTarget(CPUTarget target, Location loc);
 
 } // namespace mlir::named::cpu
 

@@ -26,7 +26,7 @@ std::unique_ptr<Pass> createEmitKernelsPass();
 std::unique_ptr<Pass> createSerializeSmallLoopsPass();
 
 /// Replaces the math ops on vectors that `isApproximated` names by arithmetic.
-std::unique_ptr<Pass> createApproximateMathPass();
+std::unique_ptr<Pass> createApproximateMathPass(const CPUTarget &target);
 
 } // namespace mlir::named::cpu
 

@@ -51,7 +51,7 @@ static void addSteps(OpPassManager &pm, const CPUPipelineOptions &options,
   if (runs(Step::Emit) && options.optimize) {
     pm.addPass(cpu::createEmitKernelsPass());
     pm.addPass(cpu::createSerializeSmallLoopsPass());
-    pm.addPass(cpu::createApproximateMathPass());
+    pm.addPass(cpu::createApproximateMathPass(options.target));
   }
   if (runs(Step::Lower)) {
     LoweringOptions lowering;

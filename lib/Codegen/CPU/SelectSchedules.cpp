@@ -174,7 +174,8 @@ static std::pair<size_t, Kernel> formRows(ArrayRef<LinalgOp> ops, size_t anchor,
   auto getSlack = [&](ScheduledOp &member) -> int64_t {
     bool isPointwise = member.op.getNumReductionLoops() == 0 &&
                        member.op.getNumLoops() > shared;
-    return isPointwise ? getStepCost(member.op, member.schedule.lanes) : 0;
+    return isPointwise ? getStepCost(member.op, member.schedule.lanes, target)
+                       : 0;
   };
   ScheduledOp &busiest =
       *llvm::max_element(kernel, [&](ScheduledOp &a, ScheduledOp &b) {

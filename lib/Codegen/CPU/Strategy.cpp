@@ -183,15 +183,15 @@ static bool isFunction(Operation &op) {
 }
 
 /// A call of libm, for each lane.
-static bool isCall(Operation &op) {
-  return isFunction(op) && !isApproximated(&op);
+static bool isCall(Operation &op, const CPUTarget &target) {
+  return isFunction(op) && !isApproximated(&op, *target.hasFMA);
 }
 
-int64_t cpu::getStepCost(LinalgOp op, int64_t lanes) {
+int64_t cpu::getStepCost(LinalgOp op, int64_t lanes, const CPUTarget &target) {
   int64_t cost = kMemoryCost * op->getNumOperands();
   for (Operation &scalarOp : op.getBlock()->without_terminator())
     cost += isFunction(scalarOp)
-                ? kFunctionCost * (isCall(scalarOp) ? lanes : 1)
+                ? kFunctionCost * (isCall(scalarOp, target) ? lanes : 1)
                 : 1;
   return cost;
 }
@@ -221,7 +221,7 @@ Schedule cpu::scheduleVectorKernel(LinalgOp op, SmallVector<LoopRun> loops,
 
   int64_t laneBytes = getLaneBytes(op);
   schedule.lanes = target.vectorBits / 8 / laneBytes;
-  int64_t cost = getStepCost(op, schedule.lanes);
+  int64_t cost = getStepCost(op, schedule.lanes, target);
   schedule.grain =
       llvm::divideCeilSigned(kInstructionsPerThread * schedule.lanes, cost);
 
@@ -241,7 +241,9 @@ Schedule cpu::scheduleVectorKernel(LinalgOp op, SmallVector<LoopRun> loops,
     return isStrided(op, operand, vectorLoop) &&
            !llvm::is_contained(schedule.staged, operand.getOperandNumber());
   });
-  if (!gathers && llvm::none_of(*op.getBlock(), isCall))
+  if (!gathers && llvm::none_of(*op.getBlock(), [&](Operation &scalarOp) {
+        return isCall(scalarOp, target);
+      }))
     while (schedule.unroll < kMaxUnroll &&
            2 * schedule.unroll * cost <= kMaxUnrolledCost &&
            2 * schedule.getWidth() <= getExtent(op, schedule.loops.back()))

@@ -33,7 +33,8 @@ int64_t getExtent(linalg::LinalgOp op, ArrayRef<unsigned> loops);
 bool isStridedAlong(linalg::LinalgOp op, unsigned loop);
 
 /// Roughly the instructions that the body takes on one register of `lanes`.
-int64_t getStepCost(linalg::LinalgOp op, int64_t lanes);
+int64_t getStepCost(linalg::LinalgOp op, int64_t lanes,
+                    const CPUTarget &target);
 
 /// `shared` counts the leading `loops` that a fused kernel iterates over.
 Schedule scheduleVectorKernel(linalg::LinalgOp op, SmallVector<LoopRun> loops,

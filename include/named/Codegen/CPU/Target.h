@@ -6,6 +6,7 @@
 #define NAMED_CODEGEN_CPU_TARGET_H
 
 #include <cstdint>
+#include <optional>
 
 namespace mlir::named {
 
@@ -19,6 +20,9 @@ struct CPUTarget {
   /// The data caches of one core, from 4 KiB to 1 GiB.
   int64_t l1Bytes = 0;
   int64_t l2Bytes = 0;
+  /// Whether a fused multiply-add is an instruction; if unset, as on the host.
+  /// Math functions are computed inline only where it is.
+  std::optional<bool> hasFMA = std::nullopt;
 };
 
 } // namespace mlir::named
