@@ -29,15 +29,13 @@ import driver
 Array = NDArray[Any]
 
 # Read when the process starts. NumPy gets one thread, the kernels that OpenBLAS picks
-# for itself, and a heap that, like ours, keeps its pages from call to call. Our idle
-# threads sleep, rather than spin beside the next contestant.
+# for itself, and a heap that, like ours, keeps its pages from call to call.
 ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
     "OPENBLAS_CORETYPE": None,
     "OPENBLAS_L2_SIZE": None,
     "GLIBC_TUNABLES": "glibc.malloc.mmap_max=0:glibc.malloc.hugetlb=1:"
     "glibc.malloc.trim_threshold=4294967296",
-    "KMP_BLOCKTIME": "1",
 }
 # The largest error allowed, over the largest value of the result.
 TOLERANCE = 1e-5

@@ -4,6 +4,7 @@
 
 #include "Compiler/Executable.h"
 
+#include "Runtime/Threads.h"
 #include "named/Codegen/Common/Pipelines.h"
 #include "named/Compiler/Registration.h"
 
@@ -35,15 +36,9 @@ const DialectRegistry &named::getCompilerRegistry() {
 }
 
 llvm::Expected<unsigned> named::getDefaultThreadCount() {
-  StringRef text = std::getenv("NAMED_NUM_THREADS");
-  if (text.empty())
-    return runtime::countProcessors();
   unsigned threads = 0;
-  if (text.trim().getAsInteger(10, threads) || threads == 0 ||
-      threads > runtime::kMaxThreads)
-    return llvm::createStringError(
-        llvm::formatv("NAMED_NUM_THREADS must be from 1 to {0}, not '{1}'",
-                      runtime::kMaxThreads, text));
+  if (auto message = runtime::readDefaultThreadCount(threads))
+    return llvm::createStringError(Twine(*message));
   return threads;
 }
 

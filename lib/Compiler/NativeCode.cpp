@@ -5,15 +5,14 @@
 
 #include "Compiler/NativeCode.h"
 
+#include "Compiler/Translation.h"
 #include "Runtime/BFloat16.h"
 #include "Runtime/DeviceCall.h"
+#include "Runtime/Threads.h"
 
-#include "mlir/ExecutionEngine/OptUtils.h"
-#include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/ExecutionUtils.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
-#include "llvm/Support/TargetSelect.h"
 
 #include <dlfcn.h>
 
@@ -43,10 +42,15 @@ static llvm::Error defineRuntime(orc::LLJIT &jit) {
   define("named_rt_constant", named_rt_constant);
   define("__truncsfbf2", runtime::roundFloatToBF16);
   define("__truncdfbf2", runtime::roundDoubleToBF16);
+  define("named_rt_kmpc_global_thread_num", named_rt_kmpc_global_thread_num);
+  define("named_rt_kmpc_push_num_threads", named_rt_kmpc_push_num_threads);
+  define("named_rt_kmpc_fork_call", named_rt_kmpc_fork_call);
+  define("named_rt_kmpc_for_static_init_8u", named_rt_kmpc_for_static_init_8u);
+  define("named_rt_kmpc_for_static_fini", named_rt_kmpc_for_static_fini);
+  define("named_rt_kmpc_barrier", named_rt_kmpc_barrier);
   return jit.getMainJITDylib().define(orc::absoluteSymbols(std::move(symbols)));
 }
 
-/// Loads locally, so that libomp does not stand in for the host's own OpenMP.
 static llvm::Error linkLibrary(orc::LLJIT &jit, const char *path) {
   void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
   if (!handle)
@@ -58,33 +62,10 @@ static llvm::Error linkLibrary(orc::LLJIT &jit, const char *path) {
   return llvm::Error::success();
 }
 
-static llvm::Expected<orc::ThreadSafeModule>
-translate(ModuleOp module, llvm::TargetMachine &machine) {
-  module->setAttr(
-      "llvm.target_triple",
-      StringAttr::get(module.getContext(), machine.getTargetTriple().str()));
-  module->setAttr(
-      "llvm.data_layout",
-      StringAttr::get(module.getContext(),
-                      machine.createDataLayout().getStringRepresentation()));
-  auto context = std::make_unique<llvm::LLVMContext>();
-  std::unique_ptr<llvm::Module> code =
-      translateModuleToLLVMIR(module, *context);
-  if (!code)
-    return llvm::createStringError("translation to LLVM IR failed");
-  if (llvm::Error error = makeOptimizingTransformer(
-          /*optLevel=*/3, /*sizeLevel=*/0, &machine)(code.get()))
-    return error;
-  return orc::ThreadSafeModule(std::move(code), std::move(context));
-}
-
 llvm::Expected<NativeCode> named::loadNativeCode(ModuleOp module,
                                                  StringRef symbol) {
-  static const bool hasNoTarget = llvm::InitializeNativeTarget() ||
-                                  llvm::InitializeNativeTargetAsmPrinter() ||
-                                  llvm::InitializeNativeTargetAsmParser();
-  if (hasNoTarget)
-    return llvm::createStringError("LLVM has no back end for this processor");
+  if (llvm::Error error = initializeNativeTarget())
+    return error;
   auto host = orc::JITTargetMachineBuilder::detectHost();
   if (!host)
     return host.takeError();
@@ -92,7 +73,8 @@ llvm::Expected<NativeCode> named::loadNativeCode(ModuleOp module,
   auto machine = host->createTargetMachine();
   if (!machine)
     return machine.takeError();
-  llvm::Expected<orc::ThreadSafeModule> code = translate(module, **machine);
+  auto context = std::make_unique<llvm::LLVMContext>();
+  auto code = translateToLLVM(module, **machine, *context);
   if (!code)
     return code.takeError();
 
@@ -102,10 +84,11 @@ llvm::Expected<NativeCode> named::loadNativeCode(ModuleOp module,
   std::shared_ptr<orc::LLJIT> jit = std::move(*created);
   if (llvm::Error error = defineRuntime(*jit))
     return error;
-  for (const char *library : {"libm.so.6", "libgcc_s.so.1", NAMED_LIBOMP})
+  for (const char *library : {"libm.so.6", "libgcc_s.so.1"})
     if (llvm::Error error = linkLibrary(*jit, library))
       return error;
-  if (llvm::Error error = jit->addIRModule(std::move(*code)))
+  if (llvm::Error error =
+          jit->addIRModule({std::move(*code), std::move(context)}))
     return error;
   llvm::Expected<orc::ExecutorAddr> address = jit->lookup(symbol);
   if (!address)

@@ -8,6 +8,7 @@ add_library(NamedRuntime STATIC
   DevicePool.cpp
   DeviceProgram.cpp
   Memory.cpp
+  Threads.cpp
 )
 target_compile_options(NamedRuntime PRIVATE -fno-exceptions)
 target_include_directories(NamedRuntime PUBLIC ${PROJECT_SOURCE_DIR}/lib)

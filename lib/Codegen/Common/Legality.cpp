@@ -42,6 +42,10 @@ static LogicalResult checkOp(Operation *op) {
   if (op->getName().getStringRef() == "vector.print")
     return emitError(op->getLoc(),
                      "cannot compile 'vector.print'; return the value instead");
+  // The runtime has only what the pipeline's own parallel loops need.
+  if (op->getName().getDialectNamespace() == "omp")
+    return emitError(op->getLoc())
+           << "cannot compile '" << op->getName() << "'; use 'scf.forall'";
   if (auto symbol = dyn_cast<SymbolOpInterface>(op);
       symbol && !isa<ModuleOp>(op)) {
     StringRef name = symbol.getName();

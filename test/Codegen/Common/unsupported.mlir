@@ -69,3 +69,11 @@ func.func @print(%x: f32) {
   vector.print %x : f32
   return
 }
+
+// -----
+
+func.func @openmp() {
+  // expected-error @below {{cannot compile 'omp.barrier'; use 'scf.forall'}}
+  omp.barrier
+  return
+}

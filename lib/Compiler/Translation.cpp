@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Upstream's translation and optimisation, with our own threads.
+
+#include "Compiler/Translation.h"
+
+#include "mlir/ExecutionEngine/OptUtils.h"
+#include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace mlir;
+
+llvm::Error named::initializeNativeTarget() {
+  static const bool hasNoTarget = llvm::InitializeNativeTarget() ||
+                                  llvm::InitializeNativeTargetAsmPrinter() ||
+                                  llvm::InitializeNativeTargetAsmParser();
+  if (hasNoTarget)
+    return llvm::createStringError("LLVM has no back end for this processor");
+  return llvm::Error::success();
+}
+
+llvm::Expected<std::unique_ptr<llvm::Module>>
+named::translateToLLVM(ModuleOp module, llvm::TargetMachine &machine,
+                       llvm::LLVMContext &context) {
+  module->setAttr(
+      "llvm.target_triple",
+      StringAttr::get(module.getContext(), machine.getTargetTriple().str()));
+  module->setAttr(
+      "llvm.data_layout",
+      StringAttr::get(module.getContext(),
+                      machine.createDataLayout().getStringRepresentation()));
+  std::unique_ptr<llvm::Module> code = translateModuleToLLVMIR(module, context);
+  if (!code)
+    return llvm::createStringError("translation to LLVM IR failed");
+  if (llvm::Error error = makeOptimizingTransformer(
+          /*optLevel=*/3, /*sizeLevel=*/0, &machine)(code.get()))
+    return error;
+  // See Runtime/Threads.h.
+  for (llvm::Function &function : *code)
+    if (function.isDeclaration() && function.getName().starts_with("__kmpc_"))
+      function.setName("named_rt" + function.getName().drop_front().str());
+  return code;
+}

@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// From the LLVM dialect to LLVM IR, for the JIT and ahead of time alike.
+
+#ifndef NAMED_LIB_COMPILER_TRANSLATION_H
+#define NAMED_LIB_COMPILER_TRANSLATION_H
+
+#include "mlir/IR/BuiltinOps.h"
+#include "llvm/Support/Error.h"
+
+namespace llvm {
+class LLVMContext;
+class Module;
+class TargetMachine;
+} // namespace llvm
+
+namespace mlir::named {
+
+/// Registers LLVM's back end for this processor, once.
+llvm::Error initializeNativeTarget();
+
+/// Translates and optimises a module of the LLVM and OpenMP dialects. The
+/// result calls only the runtime, the C library and the compiler's built-ins.
+llvm::Expected<std::unique_ptr<llvm::Module>>
+translateToLLVM(ModuleOp module, llvm::TargetMachine &machine,
+                llvm::LLVMContext &context);
+
+} // namespace mlir::named
+
+#endif // NAMED_LIB_COMPILER_TRANSLATION_H
