@@ -4,22 +4,22 @@
 
 #include "Compiler/Array.h"
 
+#include "Runtime/Arguments.h"
 #include "Runtime/Memory.h"
 
 #include "llvm/ADT/StringSwitch.h"
-#include "llvm/Support/MathExtras.h"
 
 using namespace mlir::named;
 
-std::string DType::getName() const {
-  if (kind == Kind::Bool)
-    return "i1";
-  const char *prefix = kind == Kind::Signed     ? "i"
-                       : kind == Kind::Unsigned ? "ui"
-                       : kind == Kind::Float    ? "f"
-                                                : "bf";
-  return prefix + std::to_string(8 * bytes);
+NamedDataType mlir::named::toDLPack(DType dtype) {
+  // In the order of `DType::Kind`.
+  constexpr uint8_t kCodes[] = {NAMED_BOOL, NAMED_INT, NAMED_UINT, NAMED_FLOAT,
+                                NAMED_BFLOAT};
+  return {kCodes[static_cast<size_t>(dtype.kind)],
+          static_cast<uint8_t>(8 * dtype.bytes), 1};
 }
+
+std::string DType::getName() const { return runtime::getName(toDLPack(*this)); }
 
 std::optional<DType> DType::fromName(llvm::StringRef name) {
   return llvm::StringSwitch<std::optional<DType>>(name)
@@ -41,12 +41,7 @@ std::optional<DType> DType::fromName(llvm::StringRef name) {
 
 std::optional<int64_t> mlir::named::countBytes(DType dtype,
                                                llvm::ArrayRef<int64_t> sizes) {
-  // As in NumPy, a size of 0 does not excuse an overflow of the others.
-  int64_t bytes = dtype.bytes;
-  for (int64_t size : sizes)
-    if (size < 0 || (size > 0 && llvm::MulOverflow(bytes, size, bytes)))
-      return std::nullopt;
-  return llvm::is_contained(sizes, 0) ? 0 : bytes;
+  return runtime::countBytes(dtype.bytes, sizes.data(), sizes.size());
 }
 
 llvm::Expected<Array> Array::allocate(DType dtype,

@@ -5,6 +5,8 @@
 #ifndef NAMED_LIB_COMPILER_ARRAY_H
 #define NAMED_LIB_COMPILER_ARRAY_H
 
+#include "named/Runtime/Library.h"
+
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringRef.h"
@@ -29,6 +31,8 @@ struct DType {
   /// The inverse of `getName`, for the types that compiled code can exchange.
   static std::optional<DType> fromName(llvm::StringRef name);
 };
+
+NamedDataType toDLPack(DType dtype);
 
 /// Contiguous row-major elements that someone else owns, aligned as one is.
 struct ArrayView {

@@ -4,6 +4,7 @@
 
 #include "Compiler/Executable.h"
 
+#include "Runtime/Arguments.h"
 #include "Runtime/Threads.h"
 #include "named/Codegen/Common/Pipelines.h"
 #include "named/Compiler/Registration.h"
@@ -15,7 +16,6 @@
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/OpenMP/OpenMPToLLVMIRTranslation.h"
-#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/SourceMgr.h"
 
 using namespace mlir;
@@ -33,6 +33,17 @@ const DialectRegistry &named::getCompilerRegistry() {
     return all;
   }();
   return registry;
+}
+
+void named::withParsedSource(Source source, raw_ostream &diagnostics,
+                             function_ref<void(ModuleOp)> body) {
+  MLIRContext context(getCompilerRegistry());
+  context.printOpOnDiagnostic(false);
+  llvm::SourceMgr sources;
+  sources.AddNewSourceBuffer(std::move(source), SMLoc());
+  SourceMgrDiagnosticHandler handler(sources, &context, diagnostics);
+  if (auto module = parseSourceFile<ModuleOp>(sources, &context))
+    body(*module);
 }
 
 llvm::Expected<unsigned> named::getDefaultThreadCount() {
@@ -61,15 +72,11 @@ FailureOr<Executable> Executable::compile(ModuleOp module, StringRef entry,
 FailureOr<Executable> Executable::compile(Source source, StringRef entry,
                                           const CompileOptions &options,
                                           raw_ostream &diagnostics) {
-  MLIRContext context(getCompilerRegistry());
-  context.printOpOnDiagnostic(false);
-  llvm::SourceMgr sources;
-  sources.AddNewSourceBuffer(std::move(source), SMLoc());
-  SourceMgrDiagnosticHandler handler(sources, &context, diagnostics);
-  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, &context);
-  if (!module)
-    return failure();
-  return compile(*module, entry, options);
+  FailureOr<Executable> result = failure();
+  withParsedSource(std::move(source), diagnostics, [&](ModuleOp module) {
+    result = compile(module, entry, options);
+  });
+  return result;
 }
 
 llvm::Expected<std::vector<Array>>
@@ -78,10 +85,9 @@ Executable::call(ArrayRef<ArrayView> arguments, unsigned threads) const {
     return llvm::createStringError(
         info.location + (info.location.empty() ? "" : ": ") + message);
   };
-  if (arguments.size() != info.arguments.size())
-    return makeError(llvm::formatv("'{0}' takes {1} argument(s), but got {2}",
-                                   info.name, info.arguments.size(),
-                                   arguments.size()));
+  if (runtime::Failure failure = runtime::checkArgumentCount(
+          info.name.c_str(), info.arguments.size(), arguments.size()))
+    return makeError(*failure);
   SmallVector<runtime::Buffer, 8> inputs;
   for (auto [index, array, expected] :
        llvm::enumerate(arguments, info.arguments)) {

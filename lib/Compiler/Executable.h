@@ -15,6 +15,11 @@ namespace mlir::named {
 /// The dialects that a program may use, with all that compiling them needs.
 const DialectRegistry &getCompilerRegistry();
 
+/// Calls `body` with the module of a source that has passed `checkSource`,
+/// unless it does not parse. Prints the diagnostics of both.
+void withParsedSource(Source source, raw_ostream &diagnostics,
+                      function_ref<void(ModuleOp)> body);
+
 /// `NAMED_NUM_THREADS` if set, or else the number of processors.
 llvm::Expected<unsigned> getDefaultThreadCount();
 

@@ -4,6 +4,7 @@
 
 #include "Compiler/FunctionInfo.h"
 
+#include "Runtime/Arguments.h"
 #include "named/Analysis/NameAnalysis.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -16,42 +17,35 @@
 using namespace mlir;
 using namespace mlir::named;
 
+/// Calls `body` with `value` in the form that the runtime words messages from.
+template <typename Body>
+static auto withNamedValue(const ValueInfo &value, const Body &body) {
+  SmallVector<const char *, 8> names;
+  for (const std::string &name : value.names)
+    names.push_back(name.c_str());
+  return body(NamedValue{value.sizes.data(), names.data(),
+                         value.elementType.c_str(), toDLPack(value.dtype),
+                         static_cast<int32_t>(names.size()), value.isScalar});
+}
+
 std::string ValueInfo::describeDim(size_t dim) const {
-  return "dimension " +
-         (names[dim].empty() ? std::to_string(dim) : "'" + names[dim] + "'");
+  return withNamedValue(*this, [&](const NamedValue &value) {
+    return runtime::describeDim(value, dim);
+  });
 }
 
 std::string ValueInfo::formatType(ArrayRef<int64_t> actualSizes) const {
-  if (isScalar)
-    return elementType;
-  std::string text = "tensor<";
-  for (int64_t size : actualSizes)
-    text += (ShapedType::isDynamic(size) ? "?" : std::to_string(size)) + "x";
-  text += elementType;
-  if (llvm::any_of(names, [](StringRef name) { return !name.empty(); })) {
-    auto spell = [](StringRef name) { return name.empty() ? "*" : name; };
-    text += ", #named.dims<" +
-            llvm::join(llvm::map_to_vector(names, spell), ", ") + ">";
-  }
-  return text + ">";
+  return withNamedValue(*this, [&](const NamedValue &value) {
+    return runtime::formatType(value, actualSizes.data());
+  });
 }
 
 std::optional<std::string>
 ValueInfo::findMismatch(const ArrayView &array) const {
-  if (array.dtype != dtype)
-    return llvm::formatv("has dtype {0}, but {1} expects {2}",
-                         array.dtype.getName(), formatType(sizes),
-                         dtype.getName());
-  if (array.sizes.size() != sizes.size())
-    return llvm::formatv("has rank {0}, but {1} expects rank {2}",
-                         array.sizes.size(), formatType(sizes), sizes.size());
-  for (auto [dim, actual, expected] : llvm::enumerate(array.sizes, sizes))
-    if (ShapedType::isStatic(expected) && actual != expected)
-      return llvm::formatv("has size {0} in {1}, but {2} expects {3}", actual,
-                           describeDim(dim), formatType(sizes), expected);
-  if (!countBytes(dtype, array.sizes))
-    return "has a negative size, or sizes whose product overflows";
-  return std::nullopt;
+  return withNamedValue(*this, [&](const NamedValue &value) {
+    return runtime::findMismatch(value, toDLPack(array.dtype),
+                                 array.sizes.size(), array.sizes.data());
+  });
 }
 
 static LogicalResult describeValues(func::FuncOp function, StringRef role,

@@ -23,7 +23,7 @@ llvm::Error named::initializeNativeTarget() {
 
 llvm::Expected<std::unique_ptr<llvm::Module>>
 named::translateToLLVM(ModuleOp module, llvm::TargetMachine &machine,
-                       llvm::LLVMContext &context) {
+                       llvm::LLVMContext &context, StringRef tuneFor) {
   module->setAttr(
       "llvm.target_triple",
       StringAttr::get(module.getContext(), machine.getTargetTriple().str()));
@@ -34,6 +34,13 @@ named::translateToLLVM(ModuleOp module, llvm::TargetMachine &machine,
   std::unique_ptr<llvm::Module> code = translateModuleToLLVMIR(module, context);
   if (!code)
     return llvm::createStringError("translation to LLVM IR failed");
+  for (llvm::Function &function : *code) {
+    if (tuneFor.empty() || function.isDeclaration())
+      continue;
+    function.addFnAttr("target-cpu", machine.getTargetCPU());
+    function.addFnAttr("target-features", machine.getTargetFeatureString());
+    function.addFnAttr("tune-cpu", tuneFor);
+  }
   if (llvm::Error error = makeOptimizingTransformer(
           /*optLevel=*/3, /*sizeLevel=*/0, &machine)(code.get()))
     return error;

@@ -21,9 +21,10 @@ llvm::Error initializeNativeTarget();
 
 /// Translates and optimises a module of the LLVM and OpenMP dialects. The
 /// result calls only the runtime, the C library and the compiler's built-ins.
+/// `tuneFor` names a processor to tune for in place of the machine's.
 llvm::Expected<std::unique_ptr<llvm::Module>>
 translateToLLVM(ModuleOp module, llvm::TargetMachine &machine,
-                llvm::LLVMContext &context);
+                llvm::LLVMContext &context, StringRef tuneFor = {});
 
 } // namespace mlir::named
 

@@ -1,5 +1,6 @@
 # Links neither MLIR nor LLVM, so that compiled code can run without them.
 add_library(NamedRuntime STATIC
+  Arguments.cpp
   BFloat16.cpp
   Call.cpp
   CudaDriver.cpp

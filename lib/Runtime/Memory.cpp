@@ -10,8 +10,8 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <fstream>
 #include <mutex>
+#include <pthread.h>
 #include <string_view>
 #include <sys/mman.h>
 #include <sys/sysinfo.h>
@@ -71,6 +71,9 @@ public:
     evict(capacity);
   }
 
+  void lock() { mutex.lock(); }
+  void unlock() { mutex.unlock(); }
+
 private:
   void evict(size_t capacity) {
     while (total > capacity || blocks.size() >= kMaxCachedBlocks) {
@@ -95,9 +98,14 @@ size_t readMemoryLimit() {
   size_t limit = (info.totalram + info.totalswap) * info.mem_unit;
   for (const char *path : {"/sys/fs/cgroup/memory.max",
                            "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
+    // Streams would add a megabyte to every compiled library.
+    std::FILE *file = std::fopen(path, "re");
+    if (!file)
+      continue;
     size_t groupLimit = 0;
-    if (std::ifstream(path) >> groupLimit)
+    if (std::fscanf(file, "%zu", &groupLimit) == 1) // NOLINT(*-conversion)
       limit = std::min(limit, groupLimit);
+    std::fclose(file);
   }
   return limit;
 }
@@ -121,7 +129,12 @@ struct Heap {
 
 /// Never destroyed, since buffers may be released during exit.
 Heap &getHeap() {
-  static Heap &heap = *new Heap;
+  static Heap &heap = []() -> Heap & {
+    // Or the child of a fork could inherit a lock that nobody will release.
+    auto unlock = [] { getHeap().cache.unlock(); };
+    pthread_atfork([] { getHeap().cache.lock(); }, unlock, unlock);
+    return *new Heap;
+  }();
   return heap;
 }
 
@@ -258,6 +271,8 @@ void runtime::release(void *buffer) {
   else
     heap.cache.put(header.block, std::min(kMaxCachedBytes, heap.limit / 8));
 }
+
+void runtime::releaseCached() { getHeap().cache.shrinkTo(0); }
 
 size_t runtime::countLiveBuffers() { return getHeap().liveBuffers; }
 

@@ -23,6 +23,9 @@ void *allocateArgument(size_t bytes);
 /// Takes back a buffer from either function above. Ignores null.
 void release(void *buffer);
 
+/// Gives the memory that is kept for reuse back to the system.
+void releaseCached();
+
 /// The machine's memory and swap, or the limit of the process's cgroup.
 size_t getMemoryLimit();
 
