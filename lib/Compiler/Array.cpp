@@ -5,6 +5,7 @@
 #include "Compiler/Array.h"
 
 #include "Runtime/Arguments.h"
+#include "Runtime/Device.h"
 #include "Runtime/Memory.h"
 
 #include "llvm/ADT/StringSwitch.h"
@@ -58,4 +59,34 @@ llvm::Expected<Array> Array::allocate(DType dtype,
   return Array(dtype, sizes, data);
 }
 
-void Array::Release::operator()(char *data) const { runtime::release(data); }
+llvm::Expected<Array> Array::transfer(const ArrayView &from,
+                                      runtime::Device *device, void *stream) {
+  assert(!from.device != !device && "exactly one side is the host");
+  llvm::Expected<Array> to =
+      device ? Array(from.dtype, from.sizes, nullptr, device)
+             : allocate(from.dtype, from.sizes);
+  if (!to)
+    return to;
+  size_t bytes = to->getNumBytes();
+  auto copy = [&](runtime::DeviceStream &on) {
+    if (!device)
+      return on.read(to->getData(), from.data, bytes);
+    void *data = nullptr;
+    if (runtime::Failure failure = on.allocate(bytes, data))
+      return failure;
+    to->data.reset(static_cast<char *>(data));
+    return on.write(data, from.data, bytes);
+  };
+  if (runtime::Failure failure = runtime::DeviceStream::with(
+          device ? *device : *from.device, stream, copy))
+    return llvm::createStringError(llvm::Twine(*failure));
+  return to;
+}
+
+void Array::Release::operator()(char *data) const {
+  // A release fails only on a broken context, which the next call reports.
+  if (device)
+    device->release(data);
+  else
+    runtime::release(data);
+}

@@ -13,6 +13,9 @@
 #include "llvm/Support/Error.h"
 
 namespace mlir::named {
+namespace runtime {
+class Device;
+} // namespace runtime
 
 /// An element type, as NumPy and DLPack describe one. `index` is a signed
 /// integer of 8 bytes, and a bool is a byte that holds 0 or 1.
@@ -39,6 +42,8 @@ struct ArrayView {
   DType dtype;
   llvm::ArrayRef<int64_t> sizes;
   const void *data = nullptr;
+  /// Whose memory holds the data; null for the host's.
+  runtime::Device *device = nullptr;
 };
 
 /// Returns nothing if a size is negative or the product overflows.
@@ -47,24 +52,34 @@ std::optional<int64_t> countBytes(DType dtype, llvm::ArrayRef<int64_t> sizes);
 /// Contiguous row-major elements in a buffer of the runtime.
 class Array {
 public:
-  /// Takes ownership of `data`.
-  Array(DType dtype, llvm::ArrayRef<int64_t> sizes, void *data)
-      : dtype(dtype), sizes(sizes), data(static_cast<char *>(data)) {}
+  /// Takes ownership of `data`, which is on the host if `device` is null.
+  Array(DType dtype, llvm::ArrayRef<int64_t> sizes, void *data,
+        runtime::Device *device = nullptr)
+      : dtype(dtype), sizes(sizes), data(static_cast<char *>(data), {device}) {}
 
   /// Leaves the elements uninitialised.
   static llvm::Expected<Array> allocate(DType dtype,
                                         llvm::ArrayRef<int64_t> sizes);
+
+  /// Copies from the host to `device`, or if that is null, from a device to the
+  /// host, in the order of the CUDA stream `stream`.
+  static llvm::Expected<Array> transfer(const ArrayView &from,
+                                        runtime::Device *device,
+                                        void *stream = nullptr);
 
   DType getDType() const { return dtype; }
   llvm::ArrayRef<int64_t> getSizes() const { return sizes; }
   char *getData() const { return data.get(); }
   int64_t getNumBytes() const { return countBytes(dtype, sizes).value_or(0); }
   int64_t getNumElements() const { return getNumBytes() / dtype.bytes; }
-  ArrayView getView() const { return {dtype, sizes, data.get()}; }
+  ArrayView getView() const {
+    return {dtype, sizes, data.get(), data.get_deleter().device};
+  }
 
 private:
   struct Release {
     void operator()(char *data) const;
+    runtime::Device *device;
   };
 
   DType dtype;

@@ -4,7 +4,12 @@
 
 #include "Compiler/Executable.h"
 
+#if !__has_include("Codegen/NVPTX/Target.h")
+#include "Compiler/PendingNVPTX.h"
+#endif
+#include "Compiler/Emulator/Emulator.h"
 #include "Runtime/Arguments.h"
+#include "Runtime/DeviceCall.h"
 #include "Runtime/Threads.h"
 #include "named/Codegen/Common/Pipelines.h"
 #include "named/Compiler/Registration.h"
@@ -20,6 +25,17 @@
 
 using namespace mlir;
 using namespace mlir::named;
+using runtime::DeviceValue;
+
+struct Executable::Kernels {
+  Kernels(std::string bytes, const Target &target)
+      : image(std::move(bytes)), program(image.c_str(), target.capability),
+        device(*target.device) {}
+
+  const std::string image;
+  runtime::DeviceProgram program;
+  runtime::Device &device;
+};
 
 const DialectRegistry &named::getCompilerRegistry() {
   static const DialectRegistry registry = [] {
@@ -54,33 +70,49 @@ llvm::Expected<unsigned> named::getDefaultThreadCount() {
 }
 
 FailureOr<Executable> Executable::compile(ModuleOp module, StringRef entry,
+                                          const Target &target,
                                           const CompileOptions &options) {
   FailureOr<FunctionInfo> info = isolateEntry(module, entry);
   if (failed(info))
     return failure();
   PassManager pm(module->getName());
-  buildNamedToCPUPipeline(pm, options);
+  bool emulated = target.kind == Target::Kind::CUDAEmulated;
+  if (target.device) {
+    using Format = NVPTXPipelineOptions::Format;
+    CompileOptions forChip = options;
+    forChip.gpu.chip = "sm_" + std::to_string(target.capability);
+    forChip.gpu.format = emulated ? Format::Bitcode : Format::PTX;
+    buildNamedToNVPTXPipeline(pm, forChip);
+  } else {
+    buildNamedToCPUPipeline(pm, options);
+  }
   if (failed(pm.run(module)))
     return failure();
+  std::shared_ptr<Kernels> kernels;
+  if (target.device) {
+    std::string bytes = takeKernels(module);
+    kernels = std::make_shared<Kernels>(
+        emulated ? emulator::makeImage(bytes) : std::move(bytes), target);
+  }
   llvm::Expected<NativeCode> code =
       loadNativeCode(module, getEntryPointName(entry));
   if (!code)
     return emitError(module.getLoc()) << llvm::toString(code.takeError());
-  return Executable(std::move(*info), std::move(*code));
+  return Executable(std::move(*info), std::move(*code), std::move(kernels));
 }
 
 FailureOr<Executable> Executable::compile(Source source, StringRef entry,
+                                          const Target &target,
                                           const CompileOptions &options,
                                           raw_ostream &diagnostics) {
   FailureOr<Executable> result = failure();
   withParsedSource(std::move(source), diagnostics, [&](ModuleOp module) {
-    result = compile(module, entry, options);
+    result = compile(module, entry, target, options);
   });
   return result;
 }
 
-llvm::Expected<std::vector<Array>>
-Executable::call(ArrayRef<ArrayView> arguments, unsigned threads) const {
+llvm::Error Executable::checkArguments(ArrayRef<ArrayView> arguments) const {
   auto makeError = [&](const Twine &message) {
     return llvm::createStringError(
         info.location + (info.location.empty() ? "" : ": ") + message);
@@ -88,28 +120,77 @@ Executable::call(ArrayRef<ArrayView> arguments, unsigned threads) const {
   if (runtime::Failure failure = runtime::checkArgumentCount(
           info.name.c_str(), info.arguments.size(), arguments.size()))
     return makeError(*failure);
-  SmallVector<runtime::Buffer, 8> inputs;
   for (auto [index, array, expected] :
        llvm::enumerate(arguments, info.arguments)) {
     if (std::optional<std::string> mismatch = expected.findMismatch(array))
       return makeError("argument #" + Twine(index) + " " + *mismatch);
-    inputs.push_back({const_cast<void *>(array.data),
-                      const_cast<int64_t *>(array.sizes.data())});
+    bool mayBeThere =
+        kernels && &kernels->device == array.device && !expected.isScalar;
+    if (array.device && !mayBeThere)
+      return makeError("argument #" + Twine(index) + " is on the device '" +
+                       array.device->getName() + "'; copy it to the host");
+  }
+  return llvm::Error::success();
+}
+
+static runtime::Failure callOnHost(runtime::EntryPoint entry,
+                                   ArrayRef<DeviceValue> arguments,
+                                   MutableArrayRef<DeviceValue> results,
+                                   unsigned threads) {
+  SmallVector<runtime::Buffer, 12> buffers;
+  for (ArrayRef<DeviceValue> values :
+       {arguments, ArrayRef<DeviceValue>(results)})
+    for (const DeviceValue &value : values)
+      buffers.push_back({value.data, value.sizes});
+  runtime::Buffer *outputs = buffers.data() + arguments.size();
+  runtime::Failure failure =
+      runtime::call(entry, buffers.data(), outputs, threads);
+  for (DeviceValue &result : results)
+    result.data = outputs++->data;
+  return failure;
+}
+
+llvm::Expected<std::vector<Array>>
+Executable::call(ArrayRef<ArrayView> arguments,
+                 const CallOptions &options) const {
+  if (llvm::Error error = checkArguments(arguments))
+    return error;
+  using Place = DeviceValue::Place;
+  auto describe = [](const ValueInfo &value, bool onDevice, const void *data,
+                     const int64_t *sizes) -> DeviceValue {
+    return {value.isScalar ? Place::Scalar
+            : onDevice     ? Place::Device
+                           : Place::Host,
+            const_cast<void *>(data), const_cast<int64_t *>(sizes),
+            value.sizes.size(), value.dtype.bytes};
+  };
+  SmallVector<DeviceValue, 8> inputs;
+  for (auto [array, value] : llvm::zip_equal(arguments, info.arguments))
+    inputs.push_back(describe(value, array.device != nullptr, array.data,
+                              array.sizes.data()));
+  SmallVector<SmallVector<int64_t>, 4> sizes(info.results.size());
+  SmallVector<DeviceValue, 4> outputs;
+  for (auto [room, value] : llvm::zip_equal(sizes, info.results)) {
+    room.resize(value.sizes.size());
+    outputs.push_back(describe(value, kernels && options.resultsOnDevice,
+                               nullptr, room.data()));
   }
 
-  SmallVector<SmallVector<int64_t>, 4> sizes(info.results.size());
-  SmallVector<runtime::Buffer, 4> outputs;
-  for (auto [room, result] : llvm::zip_equal(sizes, info.results)) {
-    room.resize(result.sizes.size());
-    outputs.push_back({nullptr, room.data()});
-  }
-  if (std::optional<std::string> error =
-          runtime::call(code.entry, inputs.data(), outputs.data(), threads))
-    return llvm::createStringError(Twine(*error));
+  runtime::Failure failure =
+      kernels
+          ? runtime::callOnDevice(code.entry, kernels->program, kernels->device,
+                                  options.stream, inputs.data(), inputs.size(),
+                                  outputs.data(), outputs.size())
+          : callOnHost(code.entry, inputs, outputs, options.threads);
+  if (failure)
+    return llvm::createStringError(Twine(*failure));
 
   std::vector<Array> results;
   results.reserve(outputs.size());
-  for (auto [index, result] : llvm::enumerate(info.results))
-    results.emplace_back(result.dtype, sizes[index], outputs[index].data);
+  for (auto [value, room, output] :
+       llvm::zip_equal(info.results, sizes, outputs))
+    results.emplace_back(value.dtype, room, output.data,
+                         output.place == Place::Device ? &kernels->device
+                                                       : nullptr);
   return results;
 }

@@ -9,6 +9,7 @@
 #include "Compiler/NativeCode.h"
 #include "Compiler/Pipelines.h"
 #include "Compiler/Source.h"
+#include "Compiler/Target.h"
 
 namespace mlir::named {
 
@@ -23,32 +24,54 @@ void withParsedSource(Source source, raw_ostream &diagnostics,
 /// `NAMED_NUM_THREADS` if set, or else the number of processors.
 llvm::Expected<unsigned> getDefaultThreadCount();
 
+struct CallOptions {
+  /// On the CPU.
+  unsigned threads = 1;
+  /// On a device: the CUDA stream, and whether tensor results stay there, to be
+  /// ready in its order.
+  void *stream = nullptr;
+  bool resultsOnDevice = false;
+};
+
 /// Independent of any `MLIRContext`, and callable from several threads at once.
 class Executable {
 public:
   /// Compiles what the function `entry` reaches, and leaves `module` lowered.
   /// Its context needs `getCompilerRegistry`, and receives the diagnostics.
+  /// `target` decides the chip and the format of kernels, whatever `options`
+  /// say.
   static FailureOr<Executable> compile(ModuleOp module, StringRef entry,
+                                       const Target &target,
                                        const CompileOptions &options);
 
   /// Compiles a source that has passed `checkSource`.
   static FailureOr<Executable> compile(Source source, StringRef entry,
+                                       const Target &target,
                                        const CompileOptions &options,
                                        raw_ostream &diagnostics);
 
   const FunctionInfo &getInfo() const { return info; }
 
   /// Checks each argument's dtype, rank and static sizes, and runs. Arguments
-  /// are only read, and no result shares memory with anything else.
+  /// are only read, and no result shares memory with anything else. A tensor
+  /// may be on the host or on the target's device; a scalar is on the host.
   llvm::Expected<std::vector<Array>> call(ArrayRef<ArrayView> arguments,
-                                          unsigned threads) const;
+                                          const CallOptions &options) const;
 
 private:
-  Executable(FunctionInfo info, NativeCode code)
-      : info(std::move(info)), code(std::move(code)) {}
+  struct Kernels;
+
+  Executable(FunctionInfo info, NativeCode code,
+             std::shared_ptr<Kernels> kernels)
+      : info(std::move(info)), code(std::move(code)),
+        kernels(std::move(kernels)) {}
+
+  llvm::Error checkArguments(ArrayRef<ArrayView> arguments) const;
 
   FunctionInfo info;
   NativeCode code;
+  /// Null on the CPU.
+  std::shared_ptr<Kernels> kernels;
 };
 
 } // namespace mlir::named

@@ -51,7 +51,7 @@ func.func private @copy(%x: tensor<?x3xf32>) -> tensor<?x3xf32> {
 // RUN: not named-run %s --entry mian 2>> %t
 // RUN: not named-run %s --entry external 2>> %t
 // RUN: not named-run %s --entry unranked 2>> %t
-// RUN: not named-run %s --target cuda 2>> %t
+// RUN: not named-run %s --target tpu 2>> %t
 // RUN: not named-run %s --threads 0 2>> %t
 // RUN: not env NAMED_NUM_THREADS=many named-run %s 2>> %t
 // RUN: FileCheck %s --check-prefix=BAD < %t
@@ -65,7 +65,7 @@ func.func private @copy(%x: tensor<?x3xf32>) -> tensor<?x3xf32> {
 // BAD: error: there is no entry function 'mian'; the module has 'main', 'copy', 'external', 'unranked'
 // BAD: error: the entry function 'external' has no body
 // BAD: error: argument #0 of the entry function has type 'tensor<*xf32>'
-// BAD: error: the target 'cuda' is not available
+// BAD: error: unknown target 'tpu'; choose cpu, cuda or cuda-emulated
 // BAD: error: --threads must be from 1 to 1024
 // BAD: error: NAMED_NUM_THREADS must be from 1 to 1024, not 'many'
 

@@ -6,6 +6,7 @@
 #include "Compiler/OutputFile.h"
 #include "Elements.h"
 #include "Npy.h"
+#include "Runtime/Device.h"
 
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/CommandLine.h"
@@ -44,8 +45,15 @@ struct Flags {
                "the unnamed ones"),
       cl::cat(category)};
   cl::opt<std::string> target{
-      "target", cl::value_desc("cpu"),
+      "target", cl::value_desc("cpu|cuda|cuda-emulated"),
       cl::desc("Where to run (default: NAMED_TARGET, or cpu)"),
+      cl::cat(category)};
+  cl::opt<std::string> chip{"chip", cl::value_desc("sm_90"),
+                            cl::desc("The GPU to compile for (default: the "
+                                     "device's; sm_90 when emulated)"),
+                            cl::cat(category)};
+  cl::opt<bool> tf32{
+      "tf32", cl::desc("Let f32 products on the GPU round their factors"),
       cl::cat(category)};
   cl::opt<unsigned> threads{
       "threads", cl::value_desc("N"),
@@ -75,14 +83,20 @@ static Error usageError(const Twine &message) {
   return makeError("named-run", message);
 }
 
-static Error checkTarget(const Flags &flags) {
-  StringRef target = flags.target;
-  if (target.empty())
-    target = std::getenv("NAMED_TARGET");
-  if (target.empty() || target == "cpu")
-    return Error::success();
-  return usageError("the target '" + target +
-                    "' is not available; the only target is 'cpu'");
+static Expected<Target> chooseTarget(const Flags &flags) {
+  Expected<Target::Kind> kind = Target::parseKind(flags.target);
+  if (!kind)
+    return usageError(toString(kind.takeError()));
+  if (*kind != Target::Kind::CPU && flags.threads.getNumOccurrences())
+    return usageError("--threads needs --target cpu");
+  if (*kind == Target::Kind::CPU &&
+      (flags.tf32 || flags.chip.getNumOccurrences()))
+    return usageError(Twine(flags.tf32 ? "--tf32" : "--chip") +
+                      " needs --target cuda or cuda-emulated");
+  Expected<Target> target = Target::open(*kind, flags.chip);
+  if (!target)
+    return usageError(toString(target.takeError()));
+  return target;
 }
 
 static Expected<unsigned> chooseThreads(const Flags &flags) {
@@ -230,31 +244,50 @@ static Error printResults(const FunctionInfo &info, ArrayRef<Array> results) {
 }
 
 /// Times at least 3 calls, and as many more as fit in a second, up to 10,000.
-static Error benchmark(const Executable &executable,
-                       ArrayRef<ArrayView> arguments, unsigned threads,
+/// On a device the tensors stay there, and a call lasts until its work is done.
+static Error benchmark(const Executable &executable, runtime::Device *device,
+                       SmallVector<ArrayView> arguments, CallOptions options,
                        raw_ostream &stream) {
+  std::vector<Array> copies;
+  copies.reserve(arguments.size());
+  for (auto [view, value] :
+       llvm::zip_equal(arguments, executable.getInfo().arguments)) {
+    if (!device || value.isScalar)
+      continue;
+    Expected<Array> copy = Array::transfer(view, device);
+    if (!copy)
+      return usageError(toString(copy.takeError()));
+    view = copies.emplace_back(std::move(*copy)).getView();
+  }
+  options.resultsOnDevice = true;
+  auto wait = [](runtime::DeviceStream &on) { return on.wait(); };
+
   using Clock = std::chrono::steady_clock;
   Clock::time_point deadline = Clock::now() + std::chrono::seconds(1);
   std::vector<double> times;
   while (times.size() < 3 ||
          (times.size() < 10000 && Clock::now() < deadline)) {
     Clock::time_point start = Clock::now();
-    if (Error error = executable.call(arguments, threads).takeError())
+    if (Error error = executable.call(arguments, options).takeError())
       return usageError(toString(std::move(error)));
+    if (device)
+      if (auto failure = runtime::DeviceStream::with(*device, nullptr, wait))
+        return usageError(*failure);
     times.push_back(
         std::chrono::duration<double, std::milli>(Clock::now() - start)
             .count());
   }
   llvm::sort(times);
-  stream << formatv("median {0:f4} ms, minimum {1:f4} ms over {2} calls on {3} "
-                    "thread(s)\n",
-                    times[times.size() / 2], times.front(), times.size(),
-                    threads);
+  stream << formatv(
+      "median {0:f4} ms, minimum {1:f4} ms over {2} calls on {3}\n",
+      times[times.size() / 2], times.front(), times.size(),
+      device ? device->getName()
+             : std::to_string(options.threads) + " thread(s)");
   return Error::success();
 }
 
 static Error run(const Flags &flags, const Executable &executable,
-                 unsigned threads) {
+                 const Target &target, const CallOptions &options) {
   const FunctionInfo &info = executable.getInfo();
   if (Error error = llvm::joinErrors(
           checkCount(info, flags.inputs, "argument", info.arguments.size()),
@@ -272,12 +305,12 @@ static Error run(const Flags &flags, const Executable &executable,
   SmallVector<ArrayView> arguments;
   for (const Array &input : *inputs)
     arguments.push_back(input.getView());
-  Expected<std::vector<Array>> results = executable.call(arguments, threads);
+  Expected<std::vector<Array>> results = executable.call(arguments, options);
   if (!results)
     return usageError(toString(results.takeError()));
   if (flags.benchmark) {
     bool stdoutIsTaken = llvm::is_contained(flags.outputs, "-");
-    if (Error error = benchmark(executable, arguments, threads,
+    if (Error error = benchmark(executable, target.device, arguments, options,
                                 stdoutIsTaken ? llvm::errs() : llvm::outs()))
       return error;
     llvm::outs().flush();
@@ -298,18 +331,21 @@ int main(int argc, char **argv) {
       argc, argv, "Compiles a function and runs it on .npy files\n");
 
   llvm::ExitOnError orExit;
-  orExit(checkTarget(flags));
+  Target target = orExit(chooseTarget(flags));
   if (!flags.inputs.empty() && !flags.sizes.empty())
     orExit(usageError("--size is for random inputs, and --input is given"));
-  unsigned threads = orExit(chooseThreads(flags));
+  CallOptions call;
+  if (!target.device)
+    call.threads = orExit(chooseThreads(flags));
   CompileOptions options;
   options.optimize = !flags.plainLoops;
   options.strict = flags.strict;
+  options.gpu.tf32 = flags.tf32;
   FailureOr<Executable> executable = Executable::compile(
       orExit(readSource(flags.program, getCompilerRegistry())), flags.entry,
-      options, llvm::errs());
+      target, options, llvm::errs());
   if (failed(executable))
     return EXIT_FAILURE;
-  orExit(run(flags, *executable, threads));
+  orExit(run(flags, *executable, target, call));
   return EXIT_SUCCESS;
 }

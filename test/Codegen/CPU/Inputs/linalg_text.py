@@ -163,6 +163,6 @@ class Program:
 
     def compile(self, *results, target="host"):
         text = self.text(*results)
-        function = driver.Function(text, target=TARGETS[target], remarks=True)
+        function = driver.Function(text, cpu=TARGETS[target], remarks=True)
         assert not function.diagnostics, function.diagnostics
         return function

@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Compiles retargeted kernels quickly: their IR has been optimised already.
+
+#include "Compiler/Emulator/KernelModule.h"
+
+#include "Compiler/Emulator/Retarget.h"
+#include "Compiler/HostJIT.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/ExecutionEngine/Orc/CompileUtils.h"
+
+using namespace llvm;
+using namespace mlir::named::emulator;
+
+KernelModule::KernelModule() : context(std::make_unique<LLVMContext>()) {}
+KernelModule::~KernelModule() = default;
+
+Expected<std::unique_ptr<KernelModule>> KernelModule::load(StringRef bitcode) {
+  std::unique_ptr<KernelModule> self(new KernelModule);
+  if (Error error = parseBitcodeFile({bitcode, "kernels"}, *self->context)
+                        .moveInto(self->module))
+    return error;
+  Expected<orc::JITTargetMachineBuilder> host = describeHost();
+  if (!host)
+    return host.takeError();
+  host->setCodeGenOptLevel(CodeGenOptLevel::None);
+  // Their conversions to bf16 flush subnormal numbers, which a GPU's keep.
+  if (host->getTargetTriple().isX86())
+    host->addFeatures({"-avx512bf16", "-avxneconvert"});
+  if (Error error = createJIT(*host).moveInto(self->jit))
+    return error;
+  if (Error error = host->createTargetMachine().moveInto(self->machine))
+    return error;
+  return self;
+}
+
+static uint64_t getMaxThreads(const Function &kernel, uint64_t limit) {
+  Attribute attribute = kernel.getFnAttribute("nvvm.maxntid");
+  if (!attribute.isValid())
+    return limit;
+  uint64_t product = 1;
+  for (StringRef text : split(attribute.getValueAsString(), ',')) {
+    uint64_t size = 0;
+    product *= to_integer(text.trim(), size) ? size : 0;
+  }
+  return std::min(product, limit);
+}
+
+Expected<Kernel *> KernelModule::getKernel(StringRef name) {
+  std::scoped_lock lock(mutex);
+  if (auto found = kernels.find(name); found != kernels.end())
+    return &found->second;
+  const Function *function = module->getFunction(name);
+  if (!function || function->isDeclaration() ||
+      function->getCallingConv() != CallingConv::PTX_Kernel)
+    return createStringError("the module has no such kernel");
+
+  KernelCode code;
+  std::string entry = ("entry." + name).str();
+  auto hostCode = retarget(*function, jit->getDataLayout(), entry, code);
+  if (!hostCode)
+    return hostCode.takeError();
+  auto object = orc::SimpleCompiler(*machine)(**hostCode);
+  if (!object)
+    return object.takeError();
+  if (Error error = jit->addObjectFile(std::move(*object)))
+    return error;
+  Expected<orc::ExecutorAddr> address = jit->lookup(entry);
+  if (!address)
+    return address.takeError();
+  code.entry = address->toPtr<decltype(code.entry)>();
+
+  Kernel &kernel = kernels[name];
+  kernel.code = code;
+  kernel.maxThreads = getMaxThreads(*function, kernel.maxThreads);
+  return &kernel;
+}
