@@ -5,6 +5,7 @@
 #include "Compiler/Emulator/Grid.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -23,6 +24,16 @@ constexpr size_t kSpareStackBytes = size_t{64} << 10;
 static thread_local Grid *current = nullptr;
 
 Grid &Grid::getCurrent() { return *current; }
+
+std::optional<size_t> Grid::findRegister(llvm::StringRef name) {
+  static_assert(std::is_standard_layout_v<Grid>);
+  return llvm::StringSwitch<std::optional<size_t>>(name)
+      .Case("tid.x", offsetof(Grid, thread))
+      .Case("ntid.x", offsetof(Grid, launch.threads))
+      .Case("ctaid.x", offsetof(Grid, block))
+      .Case("nctaid.x", offsetof(Grid, launch.blocks))
+      .Default(std::nullopt);
+}
 
 //===----------------------------------------------------------------------===//
 // Scheduling
@@ -193,12 +204,13 @@ void Grid::runBlock() {
   }
 }
 
-void Grid::perform(const Operation *operation, Slot *slots, unsigned site) {
+void Grid::perform(Grid &grid, const Operation *operation, Slot *slots,
+                   unsigned site) {
   if (operation->run)
     operation->run(slots);
   if (operation->wait != Wait::None)
-    current->suspend(operation->wait == Wait::ForEver ? nullptr : operation,
-                     slots, site);
+    grid.suspend(operation->wait == Wait::ForEver ? nullptr : operation, slots,
+                 site);
 }
 
 //===----------------------------------------------------------------------===//
@@ -246,7 +258,7 @@ static const char *getVerb(Access access) {
 
 void Grid::failAccess(uint64_t address, size_t bytes, AccessKind kind,
                       const Twine &problem) {
-  std::string place = memory.describe(address);
+  std::string place = memory->describe(address);
   if (isNearShared(address) ||
       (kind.space == Space::Shared && !GlobalMemory::holds(address)))
     place = llvm::formatv("offset {0} of {1} bytes of shared memory",
@@ -258,7 +270,7 @@ void Grid::failAccess(uint64_t address, size_t bytes, AccessKind kind,
 
 char *Grid::find(uint64_t address, size_t bytes, AccessKind kind) {
   if (kind.space != Space::Shared && (address & (kind.alignment - 1)) == 0)
-    if (char *data = memory.find(address, bytes))
+    if (char *data = memory->find(address, bytes))
       return data;
   return findSlowly(address, bytes, kind);
 }
@@ -291,8 +303,9 @@ char *Grid::findSlowly(uint64_t address, size_t bytes, AccessKind kind) {
              isMisplaced ? "the wrong address space" : "out of bounds");
 }
 
-char *Grid::access(uint64_t address, size_t bytes, AccessKind kind) {
-  return current->find(address, bytes, kind);
+char *Grid::access(Grid &grid, uint64_t address, size_t bytes,
+                   AccessKind kind) {
+  return grid.find(address, bytes, kind);
 }
 
 char *Grid::accessObject(char *address, size_t bytes, AccessKind kind,

@@ -56,8 +56,6 @@ public:
 
   static Grid &getCurrent();
 
-  const Launch &getLaunch() const { return launch; }
-  unsigned getBlock() const { return block; }
   unsigned getThread() const { return thread; }
 
   /// Ends the launch. Nothing on the thread's stack is destroyed.
@@ -74,14 +72,19 @@ public:
   /// Delivers all but the latest `pendingGroups` committed groups.
   void finishCopies(unsigned pendingGroups);
 
-  // What retargeted code calls.
+  // What retargeted code uses.
 
-  static char *access(uint64_t address, size_t bytes, AccessKind kind);
+  /// Where in a `Grid` a special register is, by its name after `%`.
+  static std::optional<size_t> findRegister(llvm::StringRef name);
+
+  static char *access(Grid &grid, uint64_t address, size_t bytes,
+                      AccessKind kind);
   /// For an address that is derived from a local variable or constant.
   static char *accessObject(char *address, size_t bytes, AccessKind kind,
                             char *object, size_t objectBytes);
   /// `site` tells the kernel's instructions apart.
-  static void perform(const Operation *operation, Slot *slots, unsigned site);
+  static void perform(Grid &grid, const Operation *operation, Slot *slots,
+                      unsigned site);
   static void failIf(unsigned condition, const char *message);
   static void checkStack();
 
@@ -125,7 +128,7 @@ private:
   [[noreturn]] void failAccess(uint64_t address, size_t bytes, AccessKind kind,
                                const llvm::Twine &problem);
 
-  GlobalMemory &memory = GlobalMemory::get();
+  GlobalMemory *memory = &GlobalMemory::get();
   Launch launch = {};
   unsigned block = 0, thread = 0;
   std::optional<std::string> fault;

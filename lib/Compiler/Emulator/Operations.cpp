@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Special registers, barriers, asynchronous copies and what a warp does
+// Barriers, asynchronous copies and what a warp does
 // together, as NVIDIA's PTX ISA manual defines them.
 
 #include "Compiler/Emulator/Operations.h"
@@ -11,18 +11,6 @@
 
 using namespace mlir::named::emulator;
 using Wait = Operation::Wait;
-
-static void addRegisters(OperationTable &table) {
-  auto add = [&](const std::string &name, auto read) {
-    table["read.ptx.sreg." + name] = {
-        [=](Slot *slots) { slots->set<uint32_t>(read(Grid::getCurrent())); }};
-  };
-  add("tid.x", [](Grid &grid) { return grid.getThread(); });
-  add("ntid.x", [](Grid &grid) { return grid.getLaunch().threads; });
-  add("ctaid.x", [](Grid &grid) { return grid.getBlock(); });
-  add("nctaid.x", [](Grid &grid) { return grid.getLaunch().blocks; });
-  add("laneid", [](Grid &grid) { return grid.getThread() % kWarpSize; });
-}
 
 static void checkMask(Slot *slots) {
   if (slots[0].get<uint32_t>() != UINT32_MAX)
@@ -210,8 +198,8 @@ static void addMatrixOperations(OperationTable &table) {
 const OperationTable &mlir::named::emulator::getOperations() {
   static const OperationTable &operations = *[] {
     auto *table = new OperationTable;
-    for (auto add : {addRegisters, addBarriers, addCopies, addShuffles,
-                     addMatrixOperations, addMathOperations})
+    for (auto add : {addBarriers, addCopies, addShuffles, addMatrixOperations,
+                     addMathOperations})
       add(*table);
     return table;
   }();

@@ -5,15 +5,21 @@
 
 #include "Compiler/Emulator/Races.h"
 
-#include <cstring>
-
 using namespace mlir::named::emulator;
 
 void RaceDetector::startBlock(size_t bytes) {
   if (histories.size() < bytes)
     histories.resize(bytes);
+  sharedBytes = bytes;
+  granuleLog = 4;
   passBarrier();
   blockStart = now;
+}
+
+void RaceDetector::splitGranules() {
+  --granuleLog;
+  for (size_t i = ((sharedBytes - 1) >> granuleLog) + 1; i-- > 0;)
+    histories[i] = histories[i / 2];
 }
 
 bool RaceDetector::precedes(Stamp stamp, unsigned thread) const {
@@ -35,15 +41,11 @@ std::optional<std::string> RaceDetector::record(Access access, unsigned thread,
                             : "thread " + std::to_string(stamp.thread);
     return "a race: " + other + " " + verb + " there, with no barrier since";
   };
-  History before = {};
-  for (size_t i = offset; i < offset + bytes; ++i) {
+  while ((offset | bytes) % (size_t{1} << granuleLog) != 0)
+    splitGranules();
+  for (size_t i = offset >> granuleLog; i < (offset + bytes) >> granuleLog;
+       ++i) {
     History &history = histories[i];
-    // The bytes of an access mostly share their history.
-    if (i > offset && std::memcmp(&history, &before, sizeof(History)) == 0) {
-      history = histories[i - 1];
-      continue;
-    }
-    before = history;
     auto [write, read] = history;
     if (access != Access::FinishCopy) {
       if (write.who == PendingCopy && write.time >= blockStart)

@@ -50,7 +50,13 @@ private:
   /// Whether all that `stamp` stands for happens before what `thread` does now.
   bool precedes(Stamp stamp, unsigned thread) const;
 
+  void splitGranules();
+
+  /// One for each granule: the widest run of bytes that no access of this block
+  /// has divided.
   std::vector<History> histories;
+  size_t sharedBytes = 0;
+  unsigned granuleLog = 0;
   uint64_t now = 0, blockStart = 0, lastBarrier = 0;
   std::array<uint64_t, 32> lastWarpBarrier = {};
 };

@@ -50,6 +50,7 @@ public:
     slots =
         builder.CreateAlloca(builder.getInt64Ty(), builder.getInt32(kNumSlots));
     slots->setAlignment(Align(16));
+    grid = callHost(Grid::getCurrent, builder.getPtrTy(), {});
     if (&function != &kernel || !kernel.use_empty())
       callHost(Grid::checkStack, builder.getVoidTy(), {});
     for (Instruction *op : original) {
@@ -117,6 +118,7 @@ private:
     if (objects.empty() || !all_of(objects, [&](const Value *object) {
           return getObjectBytes(object);
         })) {
+      arguments.insert(arguments.begin(), grid);
       address = callHost(Grid::access, address->getType(), arguments);
       return;
     }
@@ -183,7 +185,15 @@ private:
     if (!callee)
       return refuse("indirect calls");
     StringRef name = callee->getName();
-    if (name.consume_front("llvm.nvvm.")) {
+    if (name.consume_front("llvm.nvvm.read.ptx.sreg.")) {
+      std::optional<size_t> offset = Grid::findRegister(name);
+      if (!offset)
+        return refuse("the intrinsic '" + callee->getName() + "'");
+      call.replaceAllUsesWith(builder.CreateLoad(
+          call.getType(),
+          builder.CreatePtrAdd(grid, builder.getInt64(*offset))));
+      call.eraseFromParent();
+    } else if (name.consume_front("llvm.nvvm.")) {
       auto found = getOperations().find(name);
       if (found == getOperations().end())
         return refuse("the intrinsic '" + callee->getName() + "'");
@@ -212,7 +222,7 @@ private:
           argument, builder.CreateConstGEP1_32(builder.getInt64Ty(), slots,
                                                argument.getOperandNo()));
     callHost(Grid::perform, builder.getVoidTy(),
-             {getAddress(&operation), slots, builder.getInt32(++sites)});
+             {grid, getAddress(&operation), slots, builder.getInt32(++sites)});
     if (!call.getType()->isVoidTy())
       call.replaceAllUsesWith(builder.CreateLoad(call.getType(), slots));
     call.eraseFromParent();
@@ -223,7 +233,9 @@ private:
   KernelCode &code;
   const DataLayout &layout;
   IRBuilder<> builder;
+  /// Of the current function.
   AllocaInst *slots = nullptr;
+  Value *grid = nullptr;
   unsigned sites = 0;
   uint64_t localBytes = 0;
 };
