@@ -1,11 +1,14 @@
 # ruff: noqa: F821 (lit provides `config` and `lit_config`)
 import os
 import shutil
+import sys
 
-import lit.formats
+sys.dont_write_bytecode = True
+sys.path.append(os.path.join(os.path.dirname(__file__), "Inputs"))
+import lit_targets  # noqa: E402
 
 config.name = "named"
-config.test_format = lit.formats.ShTest()
+config.test_format = lit_targets.TargetFormat()
 config.suffixes = [".mlir", ".py", ".test"]
 config.excludes = ["Inputs", "lit.cfg.py", "lit.site.cfg.py"]
 config.test_source_root = os.path.dirname(__file__)
@@ -30,6 +33,11 @@ config.environment["NAMED_BUILD_DIR"] = config.named_binary_dir
 # `utils/check --full` turns on the tests that say `REQUIRES: full`.
 if "full" in lit_config.params:
     config.available_features.add("full")
+
+if "CUDA_VISIBLE_DEVICES" in os.environ:
+    config.environment["CUDA_VISIBLE_DEVICES"] = os.environ["CUDA_VISIBLE_DEVICES"]
+if lit_targets.has_gpu():
+    config.available_features.add("gpu")
 
 toolkit = config.cuda_toolkit or os.environ.get("CUDA_HOME", "/usr/local/cuda")
 config.environment["CUDA_HOME"] = toolkit

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from targets import Function
 from tools import run
 
 ELEMENTS = {
@@ -97,7 +98,7 @@ class Program:
         return f"func.func @main({taken}) -> ({types}) {{\n  {body}\n}}\n"
 
     def run(self, *flags, **options):
-        """Returns the results, or the message if `status` is a failure."""
+        """Returns named-run's results, or its message if `status` is a failure."""
         with tempfile.TemporaryDirectory() as name:
             folder = pathlib.Path(name)
             (folder / "program.mlir").write_text(self.text())
@@ -111,13 +112,22 @@ class Program:
             message = run(*command, **options)
             return message if options.get("status") else list(map(np.load, outputs))
 
+    def call(self, threads=2, **options):
+        """Returns the results from this process; `options` are those of a Function."""
+        function = Function(self.text(), **options)
+        return function(*(value.array for value in self.arguments), threads=threads)
+
     def check(self, ulps=16, absolute=0.0):
         """Compares both pipelines with NumPy; `absolute` also counts in ulps."""
-        for flags in ([], ["--plain-loops"]):
-            for got, value in zip(self.run(*flags), self.results, strict=True):
+        for optimize in (True, False):
+            for got, value in zip(
+                self.call(optimize=optimize), self.results, strict=True
+            ):
                 want = value.array
                 step = np.finfo(want.dtype).eps if want.dtype.kind == "f" else 0
-                compare(got, want, ulps * step, absolute * step, (flags, value.source))
+                compare(
+                    got, want, ulps * step, absolute * step, (optimize, value.source)
+                )
 
 
 def compare(got, want, rtol, atol, context):

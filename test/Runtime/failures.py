@@ -8,6 +8,7 @@ import numpy as np
 from numpy.testing import assert_array_equal
 
 import driver
+from targets import TARGET, each_order
 
 PROGRAM = """
 !v = tensor<?xi64>
@@ -94,8 +95,13 @@ def failure(function, *arguments):
     try:
         function(*arguments, threads=2)
     except driver.Error as error:
-        return str(error)
+        # What follows gives a device's free memory.
+        return str(error).partition(" on the device, ")[0]
     raise AssertionError("the call succeeded")
+
+
+def count_live_buffers():
+    return driver.count_live_buffers() + driver.Target().count_device_buffers()
 
 
 x = np.arange(50_000)
@@ -132,9 +138,10 @@ for optimize in (False, True):
         for entry in {case[0] for case in CASES}
     }
     for entry, arguments, expected in CASES:
-        message = failure(functions[entry], *arguments)
-        assert message == expected, message
-        assert driver.count_live_buffers() == 0, entry
+        for _ in each_order():
+            message = failure(functions[entry], *arguments)
+            assert message == expected, message
+            assert count_live_buffers() == 0, entry
 
     # The one quotient that does not fit wraps, where the processor would trap.
     assert_array_equal(
@@ -144,7 +151,7 @@ for optimize in (False, True):
 
 def call_repeatedly(seed):
     """Each thread must see its own results and errors."""
-    for _ in range(200):
+    for _ in range(10 if TARGET == "cuda-emulated" else 200):
         assert_array_equal(
             functions["nested"](x + seed, 9, threads=2)[0], 34 * (x + seed)
         )
@@ -155,5 +162,5 @@ def call_repeatedly(seed):
 threading.stack_size(512 << 10)
 with ThreadPoolExecutor(4) as pool:
     list(pool.map(call_repeatedly, range(4)))
-assert driver.count_live_buffers() == 0
+assert count_live_buffers() == 0
 assert driver.count_forgotten_buffers() == 0

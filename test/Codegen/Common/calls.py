@@ -4,7 +4,7 @@
 import numpy as np
 from numpy.testing import assert_allclose
 
-import driver
+from targets import Function
 from tools import run
 
 
@@ -23,7 +23,7 @@ def make_graph(depth, calls):
     return text
 
 
-assert driver.Function(make_graph(20, 2))(0.0) == [2.0**20]
+assert Function(make_graph(20, 2))(0.0) == [2.0**20]
 assert "llvm.call @f" not in run(
     "named-opt", "--named-to-cpu", input=make_graph(3000, 1).encode()
 )
@@ -46,12 +46,12 @@ long = (
 expected = start = np.array([1.0, 2.0, -3.0])
 for i in range(24):
     expected = (expected * (2 + i % 3) - start) * (1 if i % 2 else -1)
-assert_allclose(driver.Function(long, optimize=False)(start)[0], expected, rtol=0)
+assert_allclose(Function(long, optimize=False)(start)[0], expected, rtol=0)
 lowered = run("named-opt", "--named-to-cpu=optimize=false", input=long.encode())
 assert 1 <= lowered.count("llvm.fmul") <= 6
 assert "noinline" in lowered
 
-exp = driver.Function(
+exp = Function(
     """
 func.func private @erf(%x: f64) -> f64 attributes {no_inline} {
   %y = math.erf %x : f64

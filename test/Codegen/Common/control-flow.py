@@ -7,6 +7,7 @@ import numpy as np
 from numpy.testing import assert_array_equal
 
 import driver
+from targets import Function
 
 PROGRAM = """
 !v = tensor<?xf32>
@@ -135,7 +136,7 @@ func.func @splat() -> tensor<100x100xf32> {
 
 def check(entry, *cases):
     for optimize in (False, True):
-        function = driver.Function(PROGRAM, entry, optimize)
+        function = Function(PROGRAM, entry, optimize)
         for arguments, expected in cases:
             arguments = [driver.as_argument(argument) for argument in arguments]
             before = [argument.copy() for argument in arguments]

@@ -7,7 +7,7 @@ import math
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
 
-import driver
+from targets import Function
 
 FLOATS = {"f16": 2.0**-10, "bf16": 2.0**-7, "f32": 2.0**-22, "f64": 2.0**-50}
 INTEGERS = ["i8", "i16", "i32", "i64"]
@@ -34,7 +34,7 @@ def run(arguments, ops):
     body = "\n".join(f"%r{i} = {text}" for i, (text, _) in enumerate(ops))
     results = ", ".join(f"%r{i}" for i in range(len(ops)))
     text = f"func.func @main({parameters}) -> ({types}) {{\n{body}\nreturn {results} : {types}\n}}"
-    return driver.Function(text, optimize=False)(*(a for _, a in arguments.values()))
+    return Function(text, optimize=False)(*(a for _, a in arguments.values()))
 
 
 SAME_NAME = "acos acosh asin asinh atan atanh cbrt ceil cos cosh exp exp2 expm1 floor log log10 log1p log2 sin sinh sqrt tan tanh trunc"
@@ -113,7 +113,7 @@ for (source, target), result in zip(pairs, run(arguments, casts), strict=True):
     )
 
 # ui8 and i1, as arguments and as constants.
-function = driver.Function("""
+function = Function("""
 #id = affine_map<(i) -> (i)>
 func.func @main(%x: tensor<9xui8>, %flags: tensor<9xi1>) -> (tensor<9xui8>, tensor<9xi1>) {
   %limits = arith.constant dense<[1, 2, 3, 4, 128, 129, 200, 254, 255]> : tensor<9xui8>

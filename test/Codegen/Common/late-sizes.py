@@ -4,6 +4,7 @@
 import numpy as np
 
 import driver
+from targets import Function
 
 V, M, CUBE = "tensor<?xf32>", "tensor<?x?xf32>", "tensor<?x?x?xf32>"
 CONSTANTS = "".join(f"%c{i} = arith.constant {i} : index\n" for i in range(5))
@@ -16,7 +17,7 @@ def check(argument, result, body, x, expected, helper=""):
     )
     for optimize in (True, False):
         before = x.copy()
-        (got,) = driver.Function(text, optimize=optimize)(x)
+        (got,) = Function(text, optimize=optimize)(x)
         np.testing.assert_array_equal(got, expected, text, strict=True)
         assert (x == before).all() and driver.count_forgotten_buffers() == 0, text
 

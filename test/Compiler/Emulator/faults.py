@@ -1,4 +1,5 @@
-# RUN: env NAMED_TARGET=cuda-emulated %python %s
+# TARGETS: cuda-emulated
+# RUN: %python %s
 """Each kind of faulty kernel is reported, and the nearest sound kernel is not."""
 
 import dataclasses
@@ -8,7 +9,7 @@ import re
 import numpy as np
 
 import driver
-from kernels import BARRIER, run
+from llvm_kernels import BARRIER, run
 from targets import each_order
 
 SHARED = "ptr addrspace(3) @shared"
@@ -121,6 +122,15 @@ def check_races():
     refuse("a race", swap(32, WARP_BARRIER, BARRIER), **shape)
     refuse("a race", swap(1, SHUFFLE, BARRIER), **shape)
     refuse(r"writes .* thread \d+ wrote there", f"store i32 %thread, {SHARED}", **shape)
+    # Bytes of one word have their own histories, which start as that of the word.
+    byte = (
+        f"%p = getelementptr i8, {SHARED}, i32 %thread\nstore i8 0, ptr addrspace(3) %p"
+    )
+    run(byte, **shape)
+    wide = branch("eq i32 %thread, 0", f"load <4 x i32>, {SHARED}")
+    past = byte.replace("i32 %thread", "i32 %offset")
+    run(f"{wide}\n%offset = add i32 %thread, 15\n{past}", **shape)
+    refuse("a race", f"{wide}\n%offset = add i32 %thread, 14\n{past}", **shape)
     # Many read, and then one of them writes, whether it comes first or last.
     for writer in (0, 63):
         write = branch(f"eq i32 %thread, {writer}", f"store i32 0, {SHARED}")

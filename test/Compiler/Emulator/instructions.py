@@ -1,12 +1,11 @@
-# RUN: env NAMED_TARGET=cuda-emulated %python %s
+# TARGETS: cuda-emulated cuda
+# RUN: %python %s
 """Instructions give what the PTX manual says. On a GPU this checks our reading of it."""
-
-import os
 
 import numpy as np
 
-from kernels import BARRIER, run
-from targets import each_order
+from llvm_kernels import BARRIER, run
+from targets import TARGET, each_order
 
 rng = np.random.default_rng(0)
 LANES = np.arange(32)
@@ -205,5 +204,5 @@ for order in each_order():
     check_zero_fill()
     check_tf32()
     check_atomics_and_scalars()
-    if os.environ["NAMED_TARGET"] == "cuda-emulated":
+    if TARGET == "cuda-emulated":
         check_order(order)

@@ -65,5 +65,5 @@ values = fractions(shape, seed, 24)[0].astype(np.float32)
 uniform.expect("rand", operands, "seed ?", values, dynamic=[False, False, True])
 uniform.check(ulps=0)
 normal.check(absolute=32)
-for one, many in zip(normal.run("--threads=1"), normal.run("--threads=3"), strict=True):
+for one, many in zip(normal.call(threads=1), normal.call(threads=3), strict=True):
     assert one.tobytes() == many.tobytes()

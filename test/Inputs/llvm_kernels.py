@@ -1,11 +1,11 @@
 """Runs hand-written kernels on the device of NAMED_TARGET."""
 
-import os
 import subprocess
 
 import numpy as np
 
 import driver
+from targets import TARGET
 
 BARRIER = "call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)"
 SCALARS = {"int32": "i32", "int64": "i64", "float32": "float", "bool": "i1"}
@@ -13,7 +13,7 @@ SCALARS = {"int32": "i32", "int64": "i64", "float32": "float", "bool": "i1"}
 
 def assemble(text):
     """What the driver loads, from LLVM IR."""
-    real = os.environ["NAMED_TARGET"] == "cuda"
+    real = TARGET == "cuda"
     command = ["llc", "-mcpu=sm_80", "-mattr=+ptx80"] if real else ["llvm-as"]
     module = 'target triple = "nvptx64-nvidia-cuda"\n' + text
     return subprocess.run(

@@ -4,7 +4,7 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-import driver
+from targets import TARGET, Function
 
 random = np.random.default_rng(3)
 
@@ -14,8 +14,9 @@ def integers(*shape):
 
 
 def check(text, inputs, expected):
-    function = driver.Function(text, remarks=True)
-    assert not function.diagnostics, function.diagnostics
+    function = Function(text, remarks=True)
+    # The CPU has remarks only for what it leaves to plain loops.
+    assert TARGET != "cpu" or not function.diagnostics, function.diagnostics
     np.testing.assert_array_equal(function(*inputs, threads=3)[0], expected)
 
 
