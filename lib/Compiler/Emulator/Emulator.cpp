@@ -282,9 +282,9 @@ static cuda::Driver makeDriver() {
   return driver;
 }
 
-runtime::Failure emulator::openDevice(int capability,
-                                      runtime::Device *&device) {
-  static const cuda::Driver driver = makeDriver();
+runtime::Failure emulator::getDriver(const cuda::Driver *&driver) {
+  static const cuda::Driver table = makeDriver();
+  driver = &table;
   StringRef text = std::getenv("NAMED_EMULATOR_MEMORY");
   size_t bytes = runtime::getMemoryLimit() / 2;
   if (!text.empty() && text.trim().getAsInteger(10, bytes))
@@ -292,8 +292,16 @@ runtime::Failure emulator::openDevice(int capability,
             "'")
         .str();
   totalBytes = std::min(bytes, runtime::getMemoryLimit());
+  return std::nullopt;
+}
+
+runtime::Failure emulator::openDevice(int capability,
+                                      runtime::Device *&device) {
+  const cuda::Driver *driver = nullptr;
+  if (runtime::Failure failure = getDriver(driver))
+    return failure;
   for (auto [ordinal, chip] : llvm::enumerate(kChips))
     if (chip.capability == capability)
-      return runtime::Device::open(driver, static_cast<int>(ordinal), device);
+      return runtime::Device::open(*driver, static_cast<int>(ordinal), device);
   return "the emulator has no chip sm_" + std::to_string(capability);
 }

@@ -11,6 +11,9 @@
 
 namespace mlir::named::emulator {
 
+/// Its devices are the chips that it knows, from the oldest.
+runtime::Failure getDriver(const runtime::cuda::Driver *&driver);
+
 /// The emulated device of a compute capability: 90 for sm_90.
 runtime::Failure openDevice(int capability, runtime::Device *&device);
 
