@@ -4,6 +4,6 @@ configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
 add_custom_target(check-named
   COMMAND ${NAMED_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR}
-  DEPENDS named-opt named-run NamedDocs NamedDriver NamedPlugin
+  DEPENDS named-compile named-opt named-run NamedDocs NamedDriver NamedPlugin
   USES_TERMINAL
 )

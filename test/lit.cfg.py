@@ -1,5 +1,6 @@
 # ruff: noqa: F821 (lit provides `config` and `lit_config`)
 import os
+import platform
 import shutil
 import sys
 
@@ -25,6 +26,7 @@ config.environment["PYTHONPATH"] = os.pathsep.join(
     [
         os.path.join(config.test_source_root, "Inputs"),
         os.path.join(config.named_source_dir, "benchmarks"),
+        os.path.join(config.named_source_dir, "benchmarks", "gpu"),
     ]
 )
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
@@ -39,13 +41,21 @@ if "CUDA_VISIBLE_DEVICES" in os.environ:
 if lit_targets.has_gpu():
     config.available_features.add("gpu")
 
+if platform.machine() == "x86_64":
+    config.available_features.add("x86-64")
+
 toolkit = config.cuda_toolkit or os.environ.get("CUDA_HOME", "/usr/local/cuda")
 config.environment["CUDA_HOME"] = toolkit
 if ptxas := shutil.which("ptxas", path=f"{toolkit}/bin") or shutil.which("ptxas"):
     config.available_features.add("ptxas")
     config.substitutions.append(("%ptxas", ptxas))
+if os.path.exists(f"{toolkit}/include/cuda.h"):
+    config.available_features.add("cuda-header")
 
 config.substitutions += [
+    ("%toolkit", toolkit),
+    ("%mock", os.path.join(config.test_exec_root, "mock")),
+    ("%cc", config.c_compiler),
     ("%python", config.python),
     ("%plugin", os.path.join(config.named_binary_dir, "lib", "NamedPlugin.so")),
     ("%root", config.named_source_dir),

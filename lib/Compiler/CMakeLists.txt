@@ -34,3 +34,25 @@ add_named_library(NamedJIT
   NamedRuntime
   ${CMAKE_DL_LIBS}
 )
+
+add_named_library(NamedAheadOfTime
+  AheadOfTime.cpp
+  Embedded.cpp
+  Interface.cpp
+  Linker.cpp
+  Processor.cpp
+
+  DEPENDS
+  NamedRuntimeObject
+
+  LINK_LIBS
+  NamedJIT
+)
+set(header ${PROJECT_SOURCE_DIR}/include/named/Runtime/Library.h)
+set(object ${PROJECT_BINARY_DIR}/lib/Runtime/LibraryRuntime.o)
+set_source_files_properties(Embedded.cpp PROPERTIES
+  COMPILE_DEFINITIONS
+    "NAMED_LIBRARY_HEADER=\"${header}\";NAMED_RUNTIME_OBJECT=\"${object}\""
+  OBJECT_DEPENDS "${header};${object}")
+set_source_files_properties(Linker.cpp PROPERTIES
+  COMPILE_DEFINITIONS NAMED_C_COMPILER="${CMAKE_C_COMPILER}")

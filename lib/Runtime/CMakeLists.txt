@@ -11,6 +11,27 @@ add_library(NamedRuntime STATIC
   Memory.cpp
   Threads.cpp
 )
-target_compile_options(NamedRuntime PRIVATE -fno-exceptions)
+target_compile_options(NamedRuntime PRIVATE -fno-exceptions -ffunction-sections)
 target_include_directories(NamedRuntime PUBLIC ${PROJECT_SOURCE_DIR}/lib)
 target_link_libraries(NamedRuntime PUBLIC ${CMAKE_DL_LIBS})
+
+# What named-compile links into each library: the runtime, the C interface and
+# their share of the C++ library, as one object. With no section groups left in
+# it, its symbols can be made local.
+add_library(NamedLibraryRuntime STATIC
+  DLPack.cpp
+  Instructions.cpp
+  Library.cpp
+)
+target_link_libraries(NamedLibraryRuntime PUBLIC NamedRuntime)
+target_compile_options(NamedLibraryRuntime PRIVATE -fno-exceptions)
+separate_arguments(linker_flags NATIVE_COMMAND "${CMAKE_EXE_LINKER_FLAGS}")
+add_custom_command(OUTPUT LibraryRuntime.o
+  COMMAND ${CMAKE_CXX_COMPILER} ${linker_flags} -r -nostdlib -o LibraryRuntime.o
+    -Wl,--force-group-allocation,--strip-debug,--whole-archive
+    $<TARGET_FILE:NamedLibraryRuntime> $<TARGET_FILE:NamedRuntime>
+    -Wl,--no-whole-archive -l:libstdc++.a -lgcc_eh
+  DEPENDS NamedLibraryRuntime NamedRuntime
+  VERBATIM
+)
+add_custom_target(NamedRuntimeObject DEPENDS LibraryRuntime.o)

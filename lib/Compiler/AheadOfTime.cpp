@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// From a program to LLVM IR with a C interface, and on to machine code.
+
+#include "Compiler/AheadOfTime.h"
+
+#if !__has_include("Codegen/NVPTX/Target.h")
+#include "Compiler/PendingNVPTX.h"
+#endif
+#include "Compiler/Executable.h"
+#include "Compiler/Interface.h"
+#include "Compiler/Linker.h"
+#include "Compiler/Translation.h"
+
+#include "mlir/Pass/PassManager.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace mlir;
+using namespace mlir::named;
+using Format = OutputOptions::Format;
+
+static llvm::Expected<std::string> emitHostCode(ModuleOp module,
+                                                const Interface &interface,
+                                                const OutputOptions &output) {
+  auto machine = output.processor.createMachine();
+  if (!machine)
+    return machine.takeError();
+  llvm::LLVMContext context;
+  auto code =
+      translateToLLVM(module, **machine, context, output.processor.name);
+  if (!code)
+    return code.takeError();
+  (*code)->setPICLevel(llvm::PICLevel::BigPIC);
+  interface.define(**code);
+
+  SmallString<0> bytes;
+  llvm::raw_svector_ostream stream(bytes);
+  if (output.format == Format::LLVM) {
+    stream << **code;
+    return std::string(bytes);
+  }
+  llvm::legacy::PassManager passes;
+  if ((*machine)->addPassesToEmitFile(passes, stream, nullptr,
+                                      llvm::CodeGenFileType::ObjectFile))
+    return llvm::createStringError("LLVM cannot write an object file here");
+  passes.run(**code);
+  return linkWithRuntime(bytes, interface.getSymbols(),
+                         output.format == Format::Shared);
+}
+
+static FailureOr<CompiledOutput> compile(ModuleOp module, StringRef entry,
+                                         const CompileOptions &options,
+                                         const OutputOptions &output) {
+  FailureOr<FunctionInfo> info = isolateEntry(module, entry);
+  if (failed(info))
+    return failure();
+  PassManager pm(module->getName());
+  if (output.forCUDA)
+    buildNamedToNVPTXPipeline(pm, options);
+  else
+    buildNamedToCPUPipeline(pm, options);
+  if (failed(pm.run(module)))
+    return failure();
+
+  Interface interface{std::move(*info), output.prefix, output.processor.name,
+                      output.processor.features, std::nullopt};
+  if (output.forCUDA) {
+    interface.processor = options.gpu.chip;
+    interface.kernels = takeKernels(module);
+  }
+  if (output.format == Format::PTX)
+    return CompiledOutput{*interface.kernels, ""};
+  llvm::Expected<std::string> contents =
+      emitHostCode(module, interface, output);
+  if (!contents)
+    return emitError(module.getLoc()) << llvm::toString(contents.takeError());
+  return CompiledOutput{std::move(*contents), interface.writeHeader()};
+}
+
+FailureOr<CompiledOutput> named::compileAheadOfTime(Source source,
+                                                    StringRef entry,
+                                                    CompileOptions options,
+                                                    const OutputOptions &output,
+                                                    raw_ostream &diagnostics) {
+  options.target = output.processor.target;
+  options.gpu.format = NVPTXPipelineOptions::Format::PTX;
+  FailureOr<CompiledOutput> result = failure();
+  withParsedSource(std::move(source), diagnostics, [&](ModuleOp module) {
+    result = compile(module, entry, options, output);
+  });
+  return result;
+}
