@@ -3,12 +3,11 @@
 // Outlines a kernel and runs it on as many threads as it is worth.
 
 #include "Codegen/CPU/Kernels.h"
+#include "Codegen/Common/Outline.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/IR/IRMapping.h"
-#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using namespace mlir::named::cpu;
@@ -35,32 +34,6 @@ Launch::Launch(KernelBuilder &b, KernelModule &module, ArrayRef<Nest> nests,
                    [&] { return Values{worth.min(getMaxThreads(b, module))}; },
                    [&] { return Values{b.index(1)}; })
                   .front());
-}
-
-/// Turns the values of its caller that `kernel` uses into arguments, and
-/// returns them. Constants are copied instead.
-static Values isolate(func::FuncOp kernel) {
-  Values captures;
-  IRMapping inside;
-  auto builder = OpBuilder::atBlockBegin(&kernel.front());
-  kernel.walk([&](Operation *op) {
-    for (OpOperand &operand : op->getOpOperands()) {
-      Value value = operand.get();
-      if (kernel.getBody().isAncestor(value.getParentRegion()))
-        continue;
-      if (!inside.contains(value) && matchPattern(value, m_Constant()))
-        builder.clone(*value.getDefiningOp(), inside);
-      if (!inside.contains(value)) {
-        captures.push_back(value);
-        inside.map(value,
-                   kernel.front().addArgument(value.getType(), value.getLoc()));
-      }
-      operand.set(inside.lookup(value));
-    }
-  });
-  kernel.setType(
-      builder.getFunctionType(kernel.front().getArgumentTypes(), {}));
-  return captures;
 }
 
 void Launch::run(StringRef kind, function_ref<void(Index, Span)> body) {

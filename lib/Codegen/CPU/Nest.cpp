@@ -22,34 +22,19 @@ using namespace mlir::named::cpu;
 //===----------------------------------------------------------------------===//
 
 Strip View::at(ArrayRef<Index> point, unsigned loop) const {
-  Index position = offset;
-  for (auto [index, stride] : llvm::zip_equal(point, strides))
-    position = position + index * stride;
-  return {buffer, type, position, strides[loop]};
-}
-
-static Index getDimSize(KernelBuilder &b, Value buffer, unsigned dim) {
-  return b.index(b.createOrFold<memref::DimOp>(buffer, Value(b.index(dim))));
+  return {buffer, type, getOffset(point), strides[loop]};
 }
 
 static Layout getLayout(KernelBuilder &b, Value buffer) {
   auto type = dyn_cast<MemRefType>(buffer.getType());
   if (!type)
-    return {buffer, buffer.getType(), b.index(0), {}};
+    return {{b.index(0), {}}, buffer, buffer.getType()};
 
   auto metadata = memref::ExtractStridedMetadataOp::create(b, buffer);
-  auto known = [&](int64_t constant, Value value) {
-    return ShapedType::isStatic(constant) ? b.index(constant) : b.index(value);
-  };
-  auto [strides, offset] = type.getStridesAndOffset();
-  Layout layout{
-      {}, type.getElementType(), known(offset, metadata.getOffset()), {}};
+  Layout layout{b.getStrides(buffer), {}, type.getElementType()};
   Index extent = layout.offset;
-  for (auto [dim, stride] : llvm::enumerate(strides)) {
-    layout.strides.push_back(known(stride, metadata.getStrides()[dim]));
-    extent = extent +
-             (getDimSize(b, buffer, dim) - b.index(1)) * layout.strides.back();
-  }
+  for (auto [dim, stride] : llvm::enumerate(layout.strides))
+    extent = extent + (b.getSize(buffer, dim) - b.index(1)) * stride;
   auto flatType = MemRefType::get(ShapedType::kDynamic, layout.type);
   OpFoldResult size = Value(extent + b.index(1));
   layout.buffer = memref::ReinterpretCastOp::create(
@@ -65,25 +50,8 @@ static Layout getLayout(KernelBuilder &b, Value buffer) {
   return layout;
 }
 
-/// Prefers an operand that has the size in its type.
-static Index getLoopSize(KernelBuilder &b, linalg::LinalgOp op, unsigned loop) {
-  SmallVector<std::pair<Value, unsigned>> dims;
-  AffineExpr expr = b.getAffineDimExpr(loop);
-  for (OpOperand &operand : op->getOpOperands())
-    if (std::optional<unsigned> dim =
-            op.getMatchingIndexingMap(&operand).getResultPosition(expr))
-      dims.emplace_back(operand.get(), *dim);
-  for (auto [buffer, dim] : dims)
-    if (!cast<MemRefType>(buffer.getType()).isDynamicDim(dim))
-      return getDimSize(b, buffer, dim);
-  return getDimSize(b, dims.front().first, dims.front().second);
-}
-
 Nest::Nest(KernelBuilder &b, const ScheduledOp &scheduled)
-    : ScheduledOp(scheduled) {
-  for (const LoopRun &run : schedule.loops)
-    sizes.push_back(b.product(llvm::map_to_vector(
-        run, [&](unsigned loop) { return getLoopSize(b, op, loop); })));
+    : ScheduledOp(scheduled), sizes(getSizes(b, op, schedule.loops)) {
   if (sizes.empty())
     sizes.push_back(b.index(1));
   for (OpOperand &operand : op->getOpOperands())
@@ -98,20 +66,8 @@ SmallVector<Nest, 0> cpu::buildNests(KernelBuilder &b,
 
 View Nest::getView(KernelBuilder &b, OpOperand &operand,
                    const Layout &layout) const {
-  auto distance = [&](ArrayRef<int64_t> steps) {
-    Index total = b.index(0);
-    for (auto [step, stride] : llvm::zip_equal(steps, layout.strides))
-      total = total + stride * b.index(step);
-    return total;
-  };
-  linalg::LinalgOp linalgOp = op;
-  AffineMap map = linalgOp.getMatchingIndexingMap(&operand);
-  SmallVector<int64_t> origin(map.getNumDims(), 0);
-  View view{layout.buffer, layout.type, layout.offset, {}};
-  if (map.getNumResults() != 0)
-    view.offset = view.offset + distance(map.compose(origin));
-  for (const LoopRun &run : schedule.loops)
-    view.strides.push_back(distance(getIndexSteps(op, operand, run.back())));
+  View view{Access(operand).project(b, layout, schedule.loops), layout.buffer,
+            layout.type};
   view.strides.resize(getDepth(), b.index(0));
   return view;
 }
@@ -176,20 +132,6 @@ Value Nest::emitIndex(KernelBuilder &b, unsigned opLoop, ArrayRef<Index> point,
                                vector::StepOp::create(b, first.getType()));
 }
 
-/// The multiplication that `op` adds to a sum. Only there are two roundings
-/// replaced by one; pointwise arithmetic rounds as it is written.
-static arith::MulFOp getSummedProduct(linalg::LinalgOp linalgOp,
-                                      Operation &op) {
-  if (!isa<arith::AddFOp>(op) || linalgOp.getNumReductionLoops() == 0 ||
-      &op != matchCombiner(linalgOp))
-    return {};
-  for (Value operand : op.getOperands())
-    if (auto mul = operand.getDefiningOp<arith::MulFOp>())
-      if (mul->getBlock() == op.getBlock())
-        return mul;
-  return {};
-}
-
 static bool dividesIntegers(Operation &op) {
   return isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp,
              arith::CeilDivSIOp, arith::CeilDivUIOp, arith::FloorDivSIOp>(op);
@@ -222,6 +164,10 @@ Values Nest::emitBody(KernelBuilder &b, ArrayRef<Index> point, Lanes lanes,
     return vector;
   };
 
+  Operation *combiner = matchCombiner(linalgOp);
+  Operation *mul = combiner && linalgOp.getNumReductionLoops() != 0
+                       ? getSummedProduct(combiner)
+                       : nullptr;
   for (Operation &scalarOp : body->without_terminator()) {
     if (auto constant = dyn_cast<arith::ConstantOp>(scalarOp)) {
       vectors.map(constant.getResult(),
@@ -229,10 +175,10 @@ Values Nest::emitBody(KernelBuilder &b, ArrayRef<Index> point, Lanes lanes,
     } else if (auto index = dyn_cast<linalg::IndexOp>(scalarOp)) {
       vectors.map(index.getResult(),
                   emitIndex(b, index.getDim(), point, lanes.count));
-    } else if (arith::MulFOp mul = getSummedProduct(linalgOp, scalarOp)) {
-      Value lhs = get(mul.getLhs());
+    } else if (mul && &scalarOp == combiner) {
+      Value lhs = get(mul->getOperand(0));
       vectors.map(scalarOp.getResult(0),
-                  multiplyAdd(b, lhs, get(mul.getRhs()), totals.front()));
+                  multiplyAdd(b, lhs, get(mul->getOperand(1)), totals.front()));
     } else {
       Values operands = llvm::map_to_vector(scalarOp.getOperands(), get);
       // An inactive lane must not trap.

@@ -16,12 +16,10 @@ using Point = SmallVector<Index>;
 using Box = SmallVector<Span>;
 
 /// Where an operand's element is at each point of a nest.
-struct View {
+struct View : Strides {
   /// A flat buffer, or the operand itself if that is a scalar.
   Value buffer;
   Type type;
-  Index offset;
-  SmallVector<Index> strides;
 
   /// The elements from `point` on, along `loop`.
   Strip at(ArrayRef<Index> point, unsigned loop) const;

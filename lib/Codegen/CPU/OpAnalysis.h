@@ -6,51 +6,19 @@
 #ifndef NAMED_LIB_CODEGEN_CPU_OPANALYSIS_H
 #define NAMED_LIB_CODEGEN_CPU_OPANALYSIS_H
 
-#include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
-
-#include <optional>
+#include "Codegen/Common/Loops.h"
 
 namespace mlir::named::cpu {
+
+using namespace codegen;
 
 /// Says why no vector kernel can run `op`, or nothing if one can. The other
 /// functions of this file expect an op that passed.
 std::optional<StringRef> findObstacle(linalg::LinalgOp op);
 
-/// How far the index into each dim of `operand` moves in one step of `loop`.
-SmallVector<int64_t> getIndexSteps(linalg::LinalgOp op, OpOperand &operand,
-                                   unsigned loop);
-
-/// How many elements `operand` moves in one step of `loop`, or
-/// `ShapedType::kDynamic`.
-int64_t getStride(linalg::LinalgOp op, OpOperand &operand, unsigned loop);
-
-/// The dim of `operand` that is indexed by `loop` alone, if it is the only one
-/// that depends on `loop`.
-std::optional<unsigned> getSoleDim(linalg::LinalgOp op, OpOperand &operand,
-                                   unsigned loop);
-
-bool isReduction(linalg::LinalgOp op, unsigned loop);
-
-/// Whether the two loops can be walked as one, with the stride of `inner`.
-bool canCollapse(linalg::LinalgOp op, unsigned outer, unsigned inner);
-
-/// The op that folds each value into the only result, if it is associative and
-/// commutative (up to rounding), so that the reduction may be reordered.
-Operation *matchCombiner(linalg::LinalgOp op);
-
-/// The value that leaves every other one unchanged under `combiner`.
-TypedAttr getNeutral(Operation *combiner);
-
-/// Whether the body is `out += in0 * in1`, with each input perhaps extended to
-/// the type of `out` first.
-bool isMultiplyAdd(linalg::LinalgOp op);
-
 /// Whether `fill` is a `linalg.fill`, without conversion, of the only result of
 /// `op`.
 bool isFillOf(linalg::LinalgOp fill, linalg::LinalgOp op);
-
-/// The bytes that one element of this type takes in memory.
-int64_t getElementBytes(Type type);
 
 /// An op and those of its loops that it shares with the others of a kernel.
 struct SharedLoops {

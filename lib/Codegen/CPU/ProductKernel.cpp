@@ -84,8 +84,8 @@ ProductEmitter::ProductEmitter(KernelBuilder &b, ArrayRef<Nest> nests)
     : b(b), nest(nests[nests.front().schedule.isProduct() ? 0 : 1]),
       epilogue(&nest + 1, nests.end()), n(nest.getNumLeadingParallel() - 1),
       m(n - 1), k(nest.getDepth() - 1), firstRow(m),
-      left(getStride(nest.op, nest.op->getOpOperand(0),
-                     nest.schedule.loops[n].back()) == 0
+      left(Access(nest.op->getOpOperand(0))
+                       .getStride(nest.schedule.loops[n].back()) == 0
                ? 0
                : 1),
       right(1 - left), type(nest.views.back().type),

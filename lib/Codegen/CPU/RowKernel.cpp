@@ -63,15 +63,14 @@ static Scratch planScratch(KernelBuilder &b, const Nest &writer,
   for (const LoopRun &run :
        ArrayRef(writer.schedule.loops).take_front(writer.schedule.shared))
     for (unsigned loop : run)
-      if (std::optional<unsigned> dim = getSoleDim(writer.op, result, loop))
+      if (std::optional<unsigned> dim = Access(result).getSoleDim(loop))
         isShared[*dim] = true;
 
   Index zero = b.index(0);
   Scratch scratch{alloc,
-                  {{},
-                   type.getElementType(),
-                   zero,
-                   SmallVector<Index>(type.getRank(), zero)},
+                  {{zero, SmallVector<Index>(type.getRank(), zero)},
+                   {},
+                   type.getElementType()},
                   b.index(1)};
   for (int64_t dim : llvm::reverse(llvm::seq(type.getRank()))) {
     if (isShared[dim])

@@ -139,9 +139,9 @@ static LogicalResult verifyProduct(LinalgOp op, const Schedule &schedule) {
                          "end in m, n and reductions";
   unsigned m = schedule.loops[parallel - 2].back();
   unsigned n = schedule.loops[parallel - 1].back();
-  unsigned left = getStride(op, op->getOpOperand(0), n) == 0 ? 0 : 1;
-  if (getStride(op, op->getOpOperand(left), n) != 0 ||
-      getStride(op, op->getOpOperand(1 - left), m) != 0)
+  unsigned left = Access(op->getOpOperand(0)).getStride(n) == 0 ? 0 : 1;
+  if (Access(op->getOpOperand(left)).getStride(n) != 0 ||
+      Access(op->getOpOperand(1 - left)).getStride(m) != 0)
     return reject(op) << "one factor must not depend on m, the other not on n";
   int64_t rows = schedule.tiles[parallel - 2];
   int64_t columns = schedule.tiles[parallel - 1];

@@ -6,12 +6,9 @@
 #ifndef NAMED_LIB_CODEGEN_CPU_SCHEDULE_H
 #define NAMED_LIB_CODEGEN_CPU_SCHEDULE_H
 
-#include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
+#include "Codegen/CPU/OpAnalysis.h"
 
 namespace mlir::named::cpu {
-
-/// Loops of an op that are walked as one, outermost first.
-using LoopRun = SmallVector<unsigned, 2>;
 
 /// Bounds what a kernel puts on its thread's stack in one buffer.
 constexpr int64_t kMaxStackBytes = int64_t{512} * 1024;

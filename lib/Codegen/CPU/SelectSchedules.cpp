@@ -6,11 +6,9 @@
 #include "Codegen/CPU/OpAnalysis.h"
 #include "Codegen/CPU/Passes.h"
 #include "Codegen/CPU/Strategy.h"
-#include "Codegen/Common/RuntimeCalls.h"
+#include "Codegen/Common/Stretches.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Interfaces/CallInterfaces.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 
 using namespace mlir;
@@ -189,40 +187,6 @@ static std::pair<size_t, Kernel> formRows(ArrayRef<LinalgOp> ops, size_t anchor,
 // The pass
 //===----------------------------------------------------------------------===//
 
-static bool isRuntimeCall(CallOpInterface call) {
-  auto callee = dyn_cast<SymbolRefAttr>(call.getCallableForCallee());
-  return callee &&
-         callee.getLeafReference().getValue().starts_with(kRuntimePrefix);
-}
-
-/// Whether a linalg op can move down past `op`. A size check can: it touches no
-/// buffer. So can a deallocation, by moving along.
-static bool canSinkPast(Operation *op) {
-  if (isa<memref::DeallocOp>(op))
-    return true;
-  WalkResult result = op->walk([](Operation *nested) {
-    auto call = dyn_cast<CallOpInterface>(nested);
-    bool mayTouchBuffers =
-        call ? !isRuntimeCall(call)
-             : !isMemoryEffectFree(nested) &&
-                   llvm::any_of(nested->getOperandTypes(),
-                                llvm::IsaPred<BaseMemRefType>);
-    return mayTouchBuffers ? WalkResult::interrupt() : WalkResult::advance();
-  });
-  return !result.wasInterrupted();
-}
-
-/// Moves the ops of a kernel next to its last one.
-static void gather(const Kernel &kernel) {
-  Operation *last = kernel.back().op;
-  for (Operation &op : llvm::make_early_inc_range(llvm::make_range(
-           kernel.front().op->getIterator(), last->getIterator())))
-    if (isa<memref::DeallocOp>(op))
-      op.moveAfter(last);
-  for (const ScheduledOp &member : llvm::drop_end(kernel))
-    member.op->moveBefore(last);
-}
-
 namespace {
 
 struct SelectSchedulesPass : CodegenPass<SelectSchedulesPass> {
@@ -255,7 +219,8 @@ struct SelectSchedulesPass : CodegenPass<SelectSchedulesPass> {
 void SelectSchedulesPass::scheduleNeighbours(ArrayRef<LinalgOp> ops,
                                              bool isNested) {
   auto record = [&](Kernel kernel) {
-    gather(kernel);
+    gather(llvm::map_to_vector(
+        kernel, [](const ScheduledOp &member) { return member.op; }));
     for (ScheduledOp &member : kernel) {
       member.schedule.fused = &member != &kernel.front();
       if (isNested)
@@ -295,39 +260,20 @@ void SelectSchedulesPass::scheduleNeighbours(ArrayRef<LinalgOp> ops,
 }
 
 void SelectSchedulesPass::scheduleBlock(Block &block, bool isNested) {
-  SmallVector<SmallVector<LinalgOp>> stretches(1);
-  for (Operation &op : block) {
-    if (auto linalgOp = dyn_cast<LinalgOp>(op)) {
-      std::optional<StringRef> obstacle = findObstacle(linalgOp);
-      if (!obstacle) {
-        stretches.back().push_back(linalgOp);
-        continue;
-      }
-      leaveToLoops(linalgOp, *obstacle);
-    } else {
+  for (Operation &op : block)
+    if (!isa<LinalgOp>(op))
       for (Region &region : op.getRegions())
         for (Block &nested : region)
           scheduleBlock(nested,
                         isNested || op.hasTrait<OpTrait::HasParallelRegion>());
-    }
-    if (!stretches.back().empty() && !canSinkPast(&op))
-      stretches.emplace_back();
-  }
-  for (ArrayRef<LinalgOp> stretch : stretches)
+  auto hasKernel = [&](LinalgOp op) {
+    std::optional<StringRef> obstacle = findObstacle(op);
+    if (obstacle)
+      leaveToLoops(op, *obstacle);
+    return !obstacle;
+  };
+  for (ArrayRef<LinalgOp> stretch : findStretches(block, hasKernel))
     scheduleNeighbours(stretch, isNested);
-}
-
-/// Slices and concatenations bufferize to such copies.
-static void convertStridedCopy(memref::CopyOp copy) {
-  auto source = dyn_cast<MemRefType>(copy.getSource().getType());
-  auto target = dyn_cast<MemRefType>(copy.getTarget().getType());
-  if (!source || !target || !source.getElementType().isIntOrFloat() ||
-      (source.getLayout().isIdentity() && target.getLayout().isIdentity()))
-    return;
-  OpBuilder builder(copy);
-  linalg::CopyOp::create(builder, copy.getLoc(), copy.getSource(),
-                         copy.getTarget());
-  copy.erase();
 }
 
 void SelectSchedulesPass::runOnOperation() {
@@ -336,7 +282,7 @@ void SelectSchedulesPass::runOnOperation() {
   if (failed(complete))
     return signalPassFailure();
   target = *complete;
-  module.walk(convertStridedCopy);
+  convertStridedCopies(module);
   scheduleBlock(*module.getBody(), /*isNested=*/false);
 }
 

@@ -41,65 +41,16 @@ constexpr int64_t kStagedTiles = 8;
 // Loop order
 //===----------------------------------------------------------------------===//
 
-int64_t cpu::getExtent(LinalgOp op, ArrayRef<unsigned> loops) {
-  constexpr int64_t kUnknown = std::numeric_limits<int64_t>::max();
-  SmallVector<int64_t> sizes = op.getStaticLoopRanges();
-  int64_t extent = 1;
-  for (unsigned loop : loops)
-    if (ShapedType::isDynamic(sizes[loop]) ||
-        llvm::MulOverflow(extent, sizes[loop], extent))
-      return kUnknown;
-  return extent;
-}
-
-/// Loops that `operand` does not move along come first.
-static LoopOrder getOrderOf(LinalgOp op, OpOperand &operand) {
-  auto rank = [&](unsigned loop) -> int64_t {
-    if (getExtent(op, loop) == 1)
-      return -1;
-    SmallVector<int64_t> steps = getIndexSteps(op, operand, loop);
-    return steps.rend() - llvm::find_if(llvm::reverse(steps),
-                                        [](int64_t step) { return step != 0; });
-  };
-  SmallVector<int64_t> ranks =
-      llvm::map_to_vector(llvm::seq(op.getNumLoops()), rank);
-  LoopOrder order = llvm::to_vector(llvm::seq(op.getNumLoops()));
-  llvm::sort(order, [&](unsigned a, unsigned b) {
-    return std::tie(ranks[a], a) < std::tie(ranks[b], b);
-  });
-  return order;
-}
-
-LoopOrder cpu::getMemoryOrder(LinalgOp op) {
-  if (op.getNumReductionLoops() == 0)
-    return getOrderOf(op, *op.getDpsInitOperand(0));
-  auto countLoops = [&](OpOperand &operand) {
-    AffineMap map = op.getMatchingIndexingMap(&operand);
-    return llvm::count_if(llvm::seq(op.getNumLoops()), [&](unsigned loop) {
-      return map.isFunctionOfDim(loop);
-    });
-  };
-  return getOrderOf(op, *llvm::max_element(op->getOpOperands(),
-                                           [&](OpOperand &a, OpOperand &b) {
-                                             return countLoops(a) <
-                                                    countLoops(b);
-                                           }));
-}
-
-static bool isStrided(LinalgOp op, OpOperand &operand, unsigned loop) {
-  int64_t stride = getStride(op, operand, loop);
-  return stride != 0 && stride != 1;
-}
-
 bool cpu::isStridedAlong(LinalgOp op, unsigned loop) {
   return llvm::any_of(op->getOpOperands(), [&](OpOperand &operand) {
-    return isStrided(op, operand, loop);
+    return Access(operand).isStridedAlong(loop);
   });
 }
 
 static bool isTransposed(LinalgOp op, OpOperand &input, unsigned row,
                          unsigned column) {
-  return isStrided(op, input, column) && getStride(op, input, row) == 1;
+  return Access(input).isStridedAlong(column) &&
+         Access(input).getStride(row) == 1;
 }
 
 /// Puts the contiguous loop of a transposed input next to the vector loop.
@@ -142,18 +93,6 @@ std::optional<LoopOrder> cpu::chooseOrder(LinalgOp op,
   llvm::append_range(order, reductions);
   llvm::append_range(order, ArrayRef(parallel).take_back(inner));
   return order;
-}
-
-static SmallVector<LoopRun>
-joinRuns(ArrayRef<unsigned> order,
-         function_ref<bool(unsigned, unsigned)> mayJoin) {
-  SmallVector<LoopRun> runs;
-  for (unsigned loop : order) {
-    if (runs.empty() || !mayJoin(runs.back().back(), loop))
-      runs.emplace_back();
-    runs.back().push_back(loop);
-  }
-  return runs;
 }
 
 SmallVector<LoopRun> cpu::collapse(LinalgOp op, ArrayRef<unsigned> order) {
@@ -238,7 +177,7 @@ Schedule cpu::scheduleVectorKernel(LinalgOp op, SmallVector<LoopRun> loops,
 
   unsigned vectorLoop = schedule.loops.back().back();
   bool gathers = llvm::any_of(op->getOpOperands(), [&](OpOperand &operand) {
-    return isStrided(op, operand, vectorLoop) &&
+    return Access(operand).isStridedAlong(vectorLoop) &&
            !llvm::is_contained(schedule.staged, operand.getOperandNumber());
   });
   if (!gathers && llvm::none_of(*op.getBlock(), [&](Operation &scalarOp) {
@@ -270,39 +209,7 @@ Schedule cpu::scheduleVectorKernel(LinalgOp op, SmallVector<LoopRun> loops,
 std::optional<ProductLoops> cpu::matchProduct(LinalgOp op) {
   if (!isMultiplyAdd(op) || op.getNumReductionLoops() == 0)
     return std::nullopt;
-  ProductLoops loops;
-  // The factor that shares the result's innermost loop is the one packed.
-  std::optional<bool> packsFirst;
-  LoopOrder resultOrder = getOrderOf(op, *op.getDpsInitOperand(0));
-  for (unsigned loop : llvm::reverse(resultOrder)) {
-    if (isReduction(op, loop))
-      continue;
-    bool inFirst = getStride(op, op->getOpOperand(0), loop) != 0;
-    bool inSecond = getStride(op, op->getOpOperand(1), loop) != 0;
-    LoopOrder *role = &loops.batch;
-    if (inFirst != inSecond && getExtent(op, loop) != 1) {
-      packsFirst = packsFirst.value_or(inFirst);
-      role = packsFirst == inFirst ? &loops.n : &loops.m;
-    }
-    role->insert(role->begin(), loop);
-  }
-  if (loops.m.empty())
-    return std::nullopt;
-  loops.k = llvm::filter_to_vector(
-      getOrderOf(op, op->getOpOperand(packsFirst == true ? 1 : 0)),
-      [&](unsigned loop) { return isReduction(op, loop); });
-  return loops;
-}
-
-/// Moves the longest run, or the innermost of several, to the end.
-static SmallVector<LoopRun> putLongestLast(LinalgOp op,
-                                           SmallVector<LoopRun> runs) {
-  auto longest = llvm::max_element(llvm::reverse(runs),
-                                   [&](const LoopRun &a, const LoopRun &b) {
-                                     return getExtent(op, a) < getExtent(op, b);
-                                   });
-  std::rotate(runs.rbegin(), longest, std::next(longest));
-  return runs;
+  return findProductLoops(op);
 }
 
 /// The size of equal tiles, as few as `limit` allows, that cover `extent`.
@@ -356,8 +263,8 @@ Schedule cpu::scheduleProduct(LinalgOp op, const ProductLoops &loops,
   schedule.grain = kInstructionsPerThread * schedule.lanes;
 
   OpOperand &left = op->getOpOperand(
-      getStride(op, op->getOpOperand(0), n.back().back()) == 0 ? 0 : 1);
-  bool isTransposed = isStrided(op, left, k.back().back());
+      Access(op->getOpOperand(0)).getStride(n.back().back()) == 0 ? 0 : 1);
+  bool isTransposed = Access(left).isStridedAlong(k.back().back());
   bool isExtended = getElementBytes(left.get().getType()) !=
                     getElementBytes(op.getDpsInits()[0].getType());
   if (columns > width && (isTransposed || isExtended)) {

@@ -12,12 +12,6 @@
 
 namespace mlir::named::cpu {
 
-/// The loops of an op, outermost first.
-using LoopOrder = SmallVector<unsigned>;
-
-/// The order in which the op's main operand lies in memory.
-LoopOrder getMemoryOrder(linalg::LinalgOp op);
-
 /// An order for the vector kernels that starts with `leading`, which are
 /// parallel. Fails if no loop can be vectorised.
 std::optional<LoopOrder> chooseOrder(linalg::LinalgOp op,
@@ -25,9 +19,6 @@ std::optional<LoopOrder> chooseOrder(linalg::LinalgOp op,
 
 /// Joins neighbours in `order` that can be walked as one.
 SmallVector<LoopRun> collapse(linalg::LinalgOp op, ArrayRef<unsigned> order);
-
-/// The product of the loops' sizes, or the largest integer if any is dynamic.
-int64_t getExtent(linalg::LinalgOp op, ArrayRef<unsigned> loops);
 
 /// Whether some operand is neither contiguous nor constant along `loop`.
 bool isStridedAlong(linalg::LinalgOp op, unsigned loop);
@@ -39,11 +30,6 @@ int64_t getStepCost(linalg::LinalgOp op, int64_t lanes,
 /// `shared` counts the leading `loops` that a fused kernel iterates over.
 Schedule scheduleVectorKernel(linalg::LinalgOp op, SmallVector<LoopRun> loops,
                               int64_t shared, const CPUTarget &target);
-
-/// The loops of a product by their role, each list in memory order.
-struct ProductLoops {
-  LoopOrder batch, m, n, k;
-};
 
 /// Succeeds if each factor is reused along a loop, so that packing pays. Other
 /// products read a factor just once, and run as reductions.

@@ -276,9 +276,10 @@ static View stage(KernelBuilder &b, const Nest &nest, const View &input,
              b.store(piece, {tile, input.type, i * pitch + j, b.index(1)},
                      {getNumLanes(piece)});
            });
-  View copy{tile, input.type,
-            b.index(0) - box[row].begin * pitch - box[column].begin,
-            SmallVector<Index>(row, b.index(0))};
+  View copy{{b.index(0) - box[row].begin * pitch - box[column].begin,
+             SmallVector<Index>(row, b.index(0))},
+            tile,
+            input.type};
   copy.strides.append({pitch, b.index(1)});
   return copy;
 }

@@ -1,4 +1,5 @@
 add_named_library(NamedCodegenCommon
+  Access.cpp
   Buffers.cpp
   Destinations.cpp
   Division.cpp
@@ -7,12 +8,15 @@ add_named_library(NamedCodegenCommon
   Fusion.cpp
   Inline.cpp
   Legality.cpp
+  LoopBuilder.cpp
+  Loops.cpp
   Math.cpp
   Outline.cpp
   Pipelines.cpp
   Reshapes.cpp
   RuntimeCalls.cpp
   Simplify.cpp
+  Stretches.cpp
   Tensors.cpp
   Threads.cpp
   Views.cpp

@@ -69,6 +69,27 @@ static LogicalResult checkOp(Operation *op) {
   return success();
 }
 
+LogicalResult named::checkLowered(Operation *module) {
+  // Casts surround any op that was left behind, which is the better culprit.
+  Operation *culprit = nullptr;
+  module->getRegion(0).walk<WalkOrder::PreOrder>([&](Operation *op) {
+    StringRef dialect = op->getName().getDialectNamespace();
+    if (llvm::is_contained({"llvm", "nvvm", "omp"}, dialect) ||
+        op->getName().getStringRef() == "gpu.binary")
+      return WalkResult::advance();
+    bool isCast = isa<UnrealizedConversionCastOp>(op);
+    if (!culprit || !isCast)
+      culprit = op;
+    return isCast ? WalkResult::advance() : WalkResult::interrupt();
+  });
+  if (!culprit)
+    return success();
+  return emitError(culprit->getLoc())
+         << "cannot compile '" << culprit->getName() << "' of type "
+         << FunctionType::get(module->getContext(), culprit->getOperandTypes(),
+                              culprit->getResultTypes());
+}
+
 namespace {
 
 struct CheckInputPass : CodegenPass<CheckInputPass> {
@@ -88,24 +109,8 @@ struct CheckLoweredPass : CodegenPass<CheckLoweredPass> {
   static constexpr StringLiteral kName = "named-check-lowered";
 
   void runOnOperation() override {
-    // Casts surround any op that was left behind, which is the better culprit.
-    Operation *culprit = nullptr;
-    getOperation().getBody()->walk<WalkOrder::PreOrder>([&](Operation *op) {
-      StringRef dialect = op->getName().getDialectNamespace();
-      if (dialect == "llvm" || dialect == "omp")
-        return WalkResult::advance();
-      bool isCast = isa<UnrealizedConversionCastOp>(op);
-      if (!culprit || !isCast)
-        culprit = op;
-      return isCast ? WalkResult::advance() : WalkResult::interrupt();
-    });
-    if (!culprit)
-      return;
-    emitError(culprit->getLoc())
-        << "cannot compile '" << culprit->getName() << "' of type "
-        << FunctionType::get(&getContext(), culprit->getOperandTypes(),
-                             culprit->getResultTypes());
-    signalPassFailure();
+    if (failed(checkLowered(getOperation())))
+      signalPassFailure();
   }
 };
 

@@ -3,11 +3,13 @@
 // LLVM takes more than linear time in the size of a function, so a long program
 // gives each linalg op a function, which equal ops then share.
 
+#include "Outline.h"
+
 #include "Passes.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/IRMapping.h"
-#include "mlir/Transforms/RegionUtils.h"
+#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using namespace mlir::named;
@@ -20,38 +22,15 @@ static bool isLinalgOnBuffers(Operation *op) {
          op->getNumResults() == 0 && !op->hasTrait<OpTrait::IsTerminator>();
 }
 
-/// Returns a detached function that does what `op` does, given `arguments`.
-static func::FuncOp copyIntoFunction(Operation *op,
-                                     SmallVectorImpl<Value> &arguments) {
-  SetVector<Value> used(op->operand_begin(), op->operand_end());
-  getUsedValuesDefinedAbove(op->getRegions(), used);
-  Location loc = op->getLoc();
-  OpBuilder builder(op->getContext());
-  auto function =
-      func::FuncOp::create(loc, "loops", builder.getFunctionType({}, {}));
-  Block *body = function.addEntryBlock();
-  builder.setInsertionPointToStart(body);
-  IRMapping mapping;
-  for (Value value : used) {
-    Operation *definition = value.getDefiningOp();
-    if (definition && definition->hasTrait<OpTrait::ConstantLike>()) {
-      builder.clone(*definition, mapping);
-    } else {
-      mapping.map(value, body->addArgument(value.getType(), loc));
-      arguments.push_back(value);
-    }
-  }
-  builder.clone(*op, mapping);
-  func::ReturnOp::create(builder, loc);
-  function.setType(builder.getFunctionType(body->getArgumentTypes(), {}));
-  function.setPrivate();
-  function.setNoInline(true);
-  return function;
+static NamedAttrList getAttrsButName(Operation *function) {
+  NamedAttrList attrs(function->getAttrDictionary());
+  attrs.erase(SymbolTable::getSymbolAttrName());
+  return attrs;
 }
 
-static size_t hashBody(func::FuncOp function) {
+static size_t hashBody(FunctionOpInterface function) {
   llvm::hash_code hash = hash_value(function.getFunctionType());
-  function.getBody().walk([&](Operation *op) {
+  function.getFunctionBody().walk([&](Operation *op) {
     hash =
         llvm::hash_combine(hash, OperationEquivalence::computeHash(
                                      op, OperationEquivalence::ignoreHashValue,
@@ -59,6 +38,41 @@ static size_t hashBody(func::FuncOp function) {
                                      OperationEquivalence::IgnoreLocations));
   });
   return hash;
+}
+
+SmallVector<Value> codegen::isolate(FunctionOpInterface function) {
+  SmallVector<Value> captures;
+  IRMapping inside;
+  auto builder = OpBuilder::atBlockBegin(&function.front());
+  function->walk([&](Operation *op) {
+    for (OpOperand &operand : op->getOpOperands()) {
+      Value value = operand.get();
+      if (function.getFunctionBody().isAncestor(value.getParentRegion()))
+        continue;
+      if (!inside.contains(value) && matchPattern(value, m_Constant()))
+        builder.clone(*value.getDefiningOp(), inside);
+      if (!inside.contains(value)) {
+        captures.push_back(value);
+        inside.map(value, function.front().addArgument(value.getType(),
+                                                       value.getLoc()));
+      }
+      operand.set(inside.lookup(value));
+    }
+  });
+  function.setFunctionTypeAttr(TypeAttr::get(
+      builder.getFunctionType(function.front().getArgumentTypes(), {})));
+  return captures;
+}
+
+FunctionOpInterface codegen::FunctionSet::insert(FunctionOpInterface function) {
+  auto &candidates = byHash[hashBody(function)];
+  for (FunctionOpInterface other : candidates)
+    if (getAttrsButName(other) == getAttrsButName(function) &&
+        OperationEquivalence::isRegionEquivalentTo(
+            &other.getFunctionBody(), &function.getFunctionBody(),
+            OperationEquivalence::IgnoreLocations))
+      return other;
+  return candidates.emplace_back(function);
 }
 
 namespace {
@@ -79,23 +93,22 @@ struct OutlineLinalgPass : CodegenPass<OutlineLinalgPass> {
       return;
 
     SymbolTable symbols(getOperation());
-    DenseMap<size_t, SmallVector<func::FuncOp, 1>> byHash;
+    codegen::FunctionSet functions;
     for (auto [index, op] : llvm::enumerate(ops)) {
-      SmallVector<Value> arguments;
-      OwningOpRef<func::FuncOp> copy = copyIntoFunction(op, arguments);
-      auto &candidates = byHash[hashBody(*copy)];
-      auto *callee = llvm::find_if(candidates, [&](func::FuncOp other) {
-        return OperationEquivalence::isRegionEquivalentTo(
-            &other.getBody(), &copy->getBody(),
-            OperationEquivalence::IgnoreLocations);
-      });
-      if (callee == candidates.end()) {
-        copy->setName("loops" + std::to_string(index));
-        callee = &candidates.emplace_back(copy.release());
-        symbols.insert(*callee);
-      }
       OpBuilder builder(op);
-      func::CallOp::create(builder, op->getLoc(), *callee, arguments);
+      OwningOpRef<func::FuncOp> copy =
+          func::FuncOp::create(op->getLoc(), "loops" + std::to_string(index),
+                               builder.getFunctionType({}, {}));
+      copy->setPrivate();
+      copy->setNoInline(true);
+      auto body = OpBuilder::atBlockEnd(copy->addEntryBlock());
+      body.clone(*op);
+      func::ReturnOp::create(body, op->getLoc());
+      SmallVector<Value> arguments = codegen::isolate(*copy);
+      auto callee = cast<func::FuncOp>(functions.insert(*copy));
+      if (callee == *copy)
+        symbols.insert(copy.release());
+      func::CallOp::create(builder, op->getLoc(), callee, arguments);
       op->erase();
     }
   }

@@ -21,12 +21,20 @@ public:
   StringRef getArgument() const final { return Derived::kName; }
 };
 
+// Pipelines.cpp
+
+/// The two halves of `buildBufferization`.
+void buildBufferizationWithoutFreeing(OpPassManager &pm);
+void buildFreeing(OpPassManager &pm);
+
 // Legality.cpp
 
 /// Reports external functions, unranked or overflowing shapes, nested modules
 /// and reserved symbol names.
 std::unique_ptr<Pass> createCheckInputPass();
-/// Reports the first op that is in neither the LLVM nor the OpenMP dialect.
+/// Reports the first op, other than a `gpu.binary`, that is in none of the
+/// LLVM, NVVM and OpenMP dialects.
+LogicalResult checkLowered(Operation *module);
 std::unique_ptr<Pass> createCheckLoweredPass();
 
 // Tensors.cpp

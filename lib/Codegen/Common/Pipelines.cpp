@@ -40,7 +40,7 @@ void named::buildPreparation(OpPassManager &pm) {
   pm.addPass(createCSEPass());
 }
 
-void named::buildBufferization(OpPassManager &pm) {
+void named::buildBufferizationWithoutFreeing(OpPassManager &pm) {
   pm.addPass(createPrepareBufferizationPass());
   bufferization::OneShotBufferizePassOptions options;
   options.allowReturnAllocsFromLoops = true;
@@ -50,10 +50,18 @@ void named::buildBufferization(OpPassManager &pm) {
   pm.addPass(bufferization::createOneShotBufferizePass(options));
   pm.addPass(createCopyStridedViewsPass());
   addCleanup(pm);
+}
+
+void named::buildFreeing(OpPassManager &pm) {
   bufferization::buildBufferDeallocationPipeline(pm);
   pm.addPass(createConvertBufferizationToMemRefPass());
   pm.addNestedPass<func::FuncOp>(
       bufferization::createOptimizeAllocationLivenessPass());
+}
+
+void named::buildBufferization(OpPassManager &pm) {
+  buildBufferizationWithoutFreeing(pm);
+  buildFreeing(pm);
 }
 
 /// Leaves `scf.for`, `scf.while` and `scf.if`, some inside OpenMP regions.

@@ -22,6 +22,11 @@ constexpr StringLiteral kFailComparison = "named_rt_fail_comparison";
 constexpr StringLiteral kCheckStack = "named_rt_check_stack";
 constexpr StringLiteral kFailed = "named_rt_failed";
 constexpr StringLiteral kNumThreads = "named_rt_num_threads";
+constexpr StringLiteral kLaunch = "named_rt_launch";
+constexpr StringLiteral kCopy = "named_rt_copy";
+constexpr StringLiteral kRead = "named_rt_read";
+constexpr StringLiteral kWrite = "named_rt_write";
+constexpr StringLiteral kConstant = "named_rt_constant";
 
 /// Emits calls in the LLVM dialect, and the symbols that they need.
 class RuntimeCalls {

@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Making functions of pieces of code.
+
+#ifndef NAMED_LIB_CODEGEN_COMMON_OUTLINE_H
+#define NAMED_LIB_CODEGEN_COMMON_OUTLINE_H
+
+#include "mlir/Interfaces/FunctionInterfaces.h"
+
+namespace mlir::named::codegen {
+
+/// Turns the values of its caller that `function` uses into arguments, and
+/// returns them. Constants are copied instead.
+SmallVector<Value> isolate(FunctionOpInterface function);
+
+/// Lets functions with equal bodies be emitted once.
+class FunctionSet {
+public:
+  /// Returns an earlier function equal to `function`, or adds and returns that.
+  FunctionOpInterface insert(FunctionOpInterface function);
+
+private:
+  DenseMap<size_t, SmallVector<FunctionOpInterface, 1>> byHash;
+};
+
+} // namespace mlir::named::codegen
+
+#endif // NAMED_LIB_CODEGEN_COMMON_OUTLINE_H
