@@ -4,9 +4,6 @@
 
 #include "Compiler/AheadOfTime.h"
 
-#if !__has_include("Codegen/NVPTX/Target.h")
-#include "Compiler/PendingNVPTX.h"
-#endif
 #include "Compiler/Executable.h"
 #include "Compiler/Interface.h"
 #include "Compiler/Linker.h"

@@ -6,6 +6,7 @@ add_named_library(NamedCompiler
 
   LINK_LIBS
   NamedCodegenCPU
+  NamedCodegenNVPTX
   NamedToLinalg
 )
 target_include_directories(NamedCompiler PUBLIC ${PROJECT_SOURCE_DIR}/lib)

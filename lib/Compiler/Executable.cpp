@@ -4,9 +4,6 @@
 
 #include "Compiler/Executable.h"
 
-#if !__has_include("Codegen/NVPTX/Target.h")
-#include "Compiler/PendingNVPTX.h"
-#endif
 #include "Compiler/Emulator/Emulator.h"
 #include "Runtime/Arguments.h"
 #include "Runtime/DeviceCall.h"

@@ -5,6 +5,7 @@
 #include "Compiler/Pipelines.h"
 
 #include "Codegen/CPU/Flags.h"
+#include "Codegen/NVPTX/Flags.h"
 #include "named/Codegen/CPU/Pipeline.h"
 #include "named/Conversion/NamedToLinalg/Passes.h"
 
@@ -16,12 +17,14 @@ using namespace mlir;
 
 namespace {
 
-struct NamedToCPUFlags : PassPipelineOptions<NamedToCPUFlags>, named::CPUFlags {
-  Option<bool> optimize{
+template <typename TargetFlags>
+struct Flags : PassPipelineOptions<Flags<TargetFlags>>, TargetFlags {
+  detail::PassOptions::Option<bool> optimize{
       *this, "optimize", llvm::cl::init(true),
       llvm::cl::desc("Fuse, vectorise and thread; false gives plain loops")};
-  Option<bool> strict{*this, "strict", llvm::cl::init(false),
-                      llvm::cl::desc("Check names in strict mode")};
+  detail::PassOptions::Option<bool> strict{
+      *this, "strict", llvm::cl::init(false),
+      llvm::cl::desc("Check names in strict mode")};
 };
 
 } // namespace
@@ -36,13 +39,33 @@ void named::buildNamedToCPUPipeline(OpPassManager &pm,
   buildCPUPipeline(pm, cpu);
 }
 
+void named::buildNamedToNVPTXPipeline(OpPassManager &pm,
+                                      const CompileOptions &options) {
+  pm.addPass(createConvertNamedToLinalgPass({options.strict}));
+  NVPTXPipelineOptions gpu = options.gpu;
+  gpu.optimize = options.optimize;
+  gpu.remarks = options.remarks;
+  buildNVPTXPipeline(pm, gpu);
+}
+
 void named::registerPipelines() {
-  PassPipelineRegistration<NamedToCPUFlags>(
+  PassPipelineRegistration<Flags<CPUFlags>>(
       "named-to-cpu",
       "Check names and compile to the LLVM dialect for this CPU",
-      [](OpPassManager &pm, const NamedToCPUFlags &flags) {
+      [](OpPassManager &pm, const Flags<CPUFlags> &flags) {
         buildNamedToCPUPipeline(pm, {flags.optimize, flags.strict,
                                      flags.getTarget(), flags.remarks});
       });
+  PassPipelineRegistration<Flags<NVPTXFlags>>(
+      "named-to-nvptx",
+      "Check names and compile to PTX, with host code in the LLVM dialect",
+      [](OpPassManager &pm, const Flags<NVPTXFlags> &flags) {
+        buildNamedToNVPTXPipeline(pm, {flags.optimize,
+                                       flags.strict,
+                                       {},
+                                       flags.remarks,
+                                       flags.getOptions()});
+      });
   registerCPUTestPipeline();
+  registerNVPTXTestPipeline();
 }

@@ -4,11 +4,7 @@
 
 #include "Compiler/Target.h"
 
-#if __has_include("Codegen/NVPTX/Target.h")
 #include "Codegen/NVPTX/Target.h"
-#else
-#include "Compiler/PendingNVPTX.h"
-#endif
 #include "Compiler/Emulator/Emulator.h"
 
 #include "llvm/ADT/STLExtras.h"

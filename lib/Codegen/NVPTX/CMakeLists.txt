@@ -1,4 +1,27 @@
 add_named_library(NamedCodegenNVPTX
+  Dataflow.cpp
+  DeviceMemory.cpp
+  EmitKernels.cpp
+  Evaluator.cpp
+  Fold.cpp
+  Group.cpp
+  KernelBuilder.cpp
+  LoopKernel.cpp
+  MemoryBuilder.cpp
+  Nest.cpp
+  OutlineKernels.cpp
+  Pipeline.cpp
+  PointwiseKernel.cpp
+  ProductKernel.cpp
+  ProductStrategy.cpp
+  ReductionKernel.cpp
+  ScalarMultiplier.cpp
+  ScanKernel.cpp
+  Serialize.cpp
+  Strategy.cpp
+  Target.cpp
+  Team.cpp
+  TensorCoreMultiplier.cpp
   Toolkit.cpp
 
   LINK_LIBS

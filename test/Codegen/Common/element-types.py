@@ -7,24 +7,11 @@ import math
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
 
+from elements import decode, encode
 from targets import Function
 
 FLOATS = {"f16": 2.0**-10, "bf16": 2.0**-7, "f32": 2.0**-22, "f64": 2.0**-50}
 INTEGERS = ["i8", "i16", "i32", "i64"]
-
-
-def encode(values, type_):
-    if type_ != "bf16":
-        return np.asarray(values).astype(f"{type_[0]}{int(type_[1:]) // 8}")
-    fraction, exponent = np.frexp(np.asarray(values, np.float64))
-    rounded = np.ldexp(np.rint(fraction * 256), exponent - 8).astype(np.float32)
-    return (rounded.view(np.uint32) >> 16).astype(np.uint16).view("V2")
-
-
-def decode(array):
-    if array.dtype.kind == "V":
-        array = (array.view(np.uint16).astype(np.uint32) << 16).view(np.float32)
-    return array.astype(np.float64)
 
 
 def run(arguments, ops):

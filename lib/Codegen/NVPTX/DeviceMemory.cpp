@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Which buffers are on the device, and how the host reaches them.
+
+#include "Codegen/Common/Loops.h"
+#include "Codegen/Common/RuntimeCalls.h"
+#include "Codegen/NVPTX/MemoryBuilder.h"
+#include "Codegen/NVPTX/Passes.h"
+
+#include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
+#include "mlir/Conversion/LLVMCommon/TypeConverter.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
+
+using namespace mlir;
+using namespace mlir::named;
+using namespace mlir::named::nvptx;
+
+/// Moves the buffers in memory space `from` to `to`.
+static void moveBuffers(Operation *root, Attribute from, Attribute to) {
+  AttrTypeReplacer replacer;
+  replacer.addReplacement([&](MemRefType type) -> MemRefType {
+    if (type.getMemorySpace() != from)
+      return type;
+    return MemRefType::Builder(type).setMemorySpace(to);
+  });
+  replacer.recursivelyReplaceElementsIn(root, /*replaceAttrs=*/true,
+                                        /*replaceLocs=*/false,
+                                        /*replaceTypes=*/true);
+}
+
+/// Replaces an allocation by one of the other kind.
+template <typename To, typename From>
+static void reallocate(From op) {
+  IRRewriter rewriter(op);
+  rewriter.replaceOpWithNewOp<To>(op, op.getType(), op.getDynamicSizes(),
+                                  op.getSymbolOperands(),
+                                  op.getAlignmentAttr());
+}
+
+static LogicalResult checkBuffers(Operation *op) {
+  auto check = [&](TypeRange types) {
+    for (Type type : types) {
+      auto buffer = dyn_cast<MemRefType>(type);
+      if (buffer && (!buffer.isStrided() || buffer.getMemorySpace() ||
+                     !buffer.getElementType().isIntOrIndexOrFloat()))
+        return LogicalResult(emitError(op->getLoc())
+                             << "cannot compile " << type << " for the GPU");
+    }
+    return success();
+  };
+  return failure(failed(check(op->getOperandTypes())) ||
+                 failed(check(op->getResultTypes())));
+}
+
+namespace {
+
+class HostAccesses {
+public:
+  explicit HostAccesses(ModuleOp module)
+      : runtime(module), converter(module.getContext()) {}
+
+  LogicalResult lower(Operation *op);
+
+private:
+  Value call(MemoryBuilder &b, StringRef function, Values operands, Index bytes,
+             Type result = {}) {
+    operands.append({b.toInteger(bytes, 64), runtime.message(b, b.getLoc())});
+    return runtime.call(b, b.getLoc(), function, operands, result);
+  }
+
+  void transferElement(Operation *op, Value buffer, ValueRange indices,
+                       Value stored);
+  void lowerGlobal(memref::GetGlobalOp op);
+  void warnIfInLoop(Operation *op);
+
+  RuntimeCalls runtime;
+  LLVMTypeConverter converter;
+  DenseSet<Operation *> seenLoops;
+};
+
+} // namespace
+
+static Index countBytes(MemoryBuilder &b, Value buffer) {
+  auto type = cast<MemRefType>(buffer.getType());
+  Index bytes = b.index(getElementBytes(type));
+  for (unsigned dim : llvm::seq(type.getRank()))
+    bytes = bytes * b.getSize(buffer, dim);
+  return bytes;
+}
+
+void HostAccesses::warnIfInLoop(Operation *op) {
+  Operation *loop = op->getParentOfType<LoopLikeOpInterface>();
+  if (loop && seenLoops.insert(loop).second &&
+      !loop->walk([](Operation *nested) {
+             return isa<gpu::LaunchOp>(nested) ? WalkResult::interrupt()
+                                               : WalkResult::advance();
+           })
+           .wasInterrupted())
+    emitWarning(loop->getLoc())
+        << "this loop runs on the host, which moves one element at a time to "
+           "or from the GPU";
+}
+
+/// Loads, or with `stored` stores, through the host's stack.
+void HostAccesses::transferElement(Operation *op, Value buffer,
+                                   ValueRange indices, Value stored) {
+  warnIfInLoop(op);
+  MemoryBuilder b(op);
+  Pointer element =
+      b.advance(b.getBase(buffer),
+                b.getStrides(buffer).getOffset(llvm::map_to_vector(
+                    indices, [&](Value index) { return b.index(index); })));
+  Value slot = memref::AllocaOp::create(b, MemRefType::get({}, element.type));
+  Value host = b.getBase(slot).address;
+  if (stored) {
+    memref::StoreOp::create(b, stored, slot);
+    call(b, kWrite, {element.address, host}, countBytes(b, slot));
+  } else {
+    call(b, kRead, {host, element.address}, countBytes(b, slot));
+    op->replaceAllUsesWith(memref::LoadOp::create(b, slot));
+  }
+  op->erase();
+}
+
+void HostAccesses::lowerGlobal(memref::GetGlobalOp op) {
+  MemoryBuilder b(op);
+  MemRefType type = MemRefType::Builder(op.getType()).setMemorySpace({});
+  Value host = b.clone(*op)->getResult(0);
+  Value address = b.getBase(host).address;
+  Value copy =
+      call(b, kConstant, {address}, countBytes(b, host), address.getType());
+  Value descriptor =
+      MemRefDescriptor::fromStaticShape(b, b.getLoc(), converter, type, copy);
+  op->replaceAllUsesWith(
+      UnrealizedConversionCastOp::create(b, Type(op.getType()), descriptor));
+  op.erase();
+}
+
+LogicalResult HostAccesses::lower(Operation *op) {
+  if (auto alloc = dyn_cast<memref::AllocOp>(op)) {
+    // The runtime allocates on the device, and the host's lists are short.
+    if (!isOnDevice(alloc.getType()))
+      reallocate<memref::AllocaOp>(alloc);
+  } else if (auto dealloc = dyn_cast<memref::DeallocOp>(op)) {
+    if (!isOnDevice(dealloc.getMemref().getType()))
+      dealloc.erase();
+  } else if (auto global = dyn_cast<memref::GetGlobalOp>(op)) {
+    lowerGlobal(global);
+  } else if (llvm::none_of(op->getOperandTypes(), isOnDevice)) {
+    return success();
+  } else if (auto load = dyn_cast<memref::LoadOp>(op)) {
+    transferElement(op, load.getMemRef(), load.getIndices(), {});
+  } else if (auto store = dyn_cast<memref::StoreOp>(op)) {
+    transferElement(op, store.getMemRef(), store.getIndices(),
+                    store.getValue());
+  } else if (auto copy = dyn_cast<memref::CopyOp>(op)) {
+    MemoryBuilder b(op);
+    Value to = b.getBase(copy.getTarget()).address;
+    Value from = b.getBase(copy.getSource()).address;
+    call(b, kCopy, {to, from}, countBytes(b, copy.getSource()));
+    copy.erase();
+  } else if (!isMemoryEffectFree(op) &&
+             !isa<CallOpInterface, RegionBranchOpInterface>(op)) {
+    return emitError(op->getLoc())
+           << "cannot compile '" << op->getName() << "' for the GPU";
+  }
+  return success();
+}
+
+namespace {
+
+struct PlaceOnDevicePass : CodegenPass<PlaceOnDevicePass> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(PlaceOnDevicePass)
+  static constexpr StringLiteral kName = "named-nvptx-place-on-device";
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    registry.insert<gpu::GPUDialect>();
+  }
+
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    if (module
+            .walk([](Operation *op) -> WalkResult { return checkBuffers(op); })
+            .wasInterrupted())
+      return signalPassFailure();
+    module.walk(reallocate<memref::AllocOp, memref::AllocaOp>);
+    moveBuffers(module, {}, getDeviceSpace(&getContext()));
+  }
+};
+
+struct LowerHostAccessesPass : CodegenPass<LowerHostAccessesPass> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(LowerHostAccessesPass)
+  static constexpr StringLiteral kName = "named-nvptx-lower-host-accesses";
+
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    SmallVector<Operation *> ops;
+    module->walk<WalkOrder::PreOrder>([&](Operation *op) {
+      if (isa<gpu::LaunchOp>(op))
+        return WalkResult::skip();
+      ops.push_back(op);
+      return WalkResult::advance();
+    });
+    HostAccesses accesses(module);
+    for (Operation *op : ops)
+      if (failed(accesses.lower(op)))
+        return signalPassFailure();
+    moveBuffers(module, getDeviceSpace(&getContext()), {});
+  }
+};
+
+} // namespace
+
+std::unique_ptr<Pass> nvptx::createPlaceOnDevicePass() {
+  return std::make_unique<PlaceOnDevicePass>();
+}
+
+std::unique_ptr<Pass> nvptx::createLowerHostAccessesPass() {
+  return std::make_unique<LowerHostAccessesPass>();
+}

@@ -1,0 +1,314 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Finds the kernel for each piece of a program.
+
+#include "Codegen/Common/RuntimeCalls.h"
+#include "Codegen/Common/Stretches.h"
+#include "Codegen/NVPTX/Kernels.h"
+#include "Codegen/NVPTX/LoopKernels.h"
+#include "Codegen/NVPTX/Passes.h"
+
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/Transforms/Transforms.h"
+
+using namespace mlir;
+using namespace mlir::named;
+using namespace mlir::named::nvptx;
+using linalg::LinalgOp;
+
+//===----------------------------------------------------------------------===//
+// Groups
+//===----------------------------------------------------------------------===//
+
+static void emitReduction(KernelBuilder &b, const Dataflow &flow,
+                          OpOperand *main) {
+  ReductionOrder order = orderReduction(flow, main);
+  Nest nest(b, flow, order.runs);
+  emitReductionKernel(b, nest, planReduction(b, nest, order.isAcrossRows));
+}
+
+/// Emits the first of `plans` whose condition holds.
+static Values emitProduct(KernelBuilder &b, const Nest &nest,
+                          const Product &product, ArrayRef<ProductPlan> plans) {
+  const ProductPlan &plan = plans.front();
+  return b.branch(
+      plan.condition,
+      [&] {
+        if (plan.tiling)
+          emitProductKernel(b, nest, product, plan);
+        else
+          emitReduction(b, nest.flow, plan.main);
+        return Values();
+      },
+      [&] { return emitProduct(b, nest, product, plans.drop_front()); });
+}
+
+static void emitGroup(KernelBuilder &b, const Dataflow &flow) {
+  if (flow.writes.empty())
+    return;
+  if (std::optional<ProductLoops> loops = matchProduct(flow.group.anchor)) {
+    Product product = orderProduct(flow, *loops, b.target);
+    Nest nest(b, flow, product.runs);
+    emitProduct(b, nest, product, planProduct(b, nest, product));
+  } else if (!flow.passes.empty()) {
+    emitReduction(b, flow, /*main=*/nullptr);
+  } else {
+    Nest nest(b, flow, orderPointwise(flow));
+    emitPointwiseKernel(b, nest, planPointwise(b, nest));
+  }
+}
+
+/// Lets the rest of the pass find every index at the top of its body.
+static void hoistIndex(linalg::IndexOp index) {
+  Operation *first = &index->getParentOfType<LinalgOp>().getBlock()->front();
+  if (index->getBlock() != first->getBlock())
+    index->moveBefore(first);
+}
+
+//===----------------------------------------------------------------------===//
+// Loops
+//===----------------------------------------------------------------------===//
+
+/// Moves `op` into a parallel loop of one iteration.
+static scf::ParallelOp wrap(Operation *op) {
+  LoopBuilder b(op);
+  Value zero = b.index(0), one = b.index(1);
+  auto loop = scf::ParallelOp::create(b, zero, one, one);
+  op->moveBefore(loop.getBody()->getTerminator());
+  return loop;
+}
+
+/// Rewrites `op` as a parallel loop over its results, around the other loops.
+static scf::ParallelOp convertToLoops(LinalgOp op) {
+  IRRewriter rewriter(op);
+  if (!isa<linalg::GenericOp>(op.getOperation())) {
+    FailureOr<linalg::GenericOp> generic =
+        linalg::generalizeNamedOp(rewriter, op);
+    if (failed(generic))
+      return wrap(op);
+    op = *generic;
+  }
+  auto isIndependent = [&](unsigned loop) {
+    return !isReduction(op, loop) &&
+           llvm::all_of(op.getDpsInitsMutable(), [&](OpOperand &init) {
+             return Access(init).getSoleDim(loop);
+           });
+  };
+  LoopOrder order = llvm::to_vector(llvm::seq(op.getNumLoops()));
+  size_t parallel = moveToFront<unsigned>(order, isIndependent);
+  if (parallel == 0)
+    return wrap(op);
+
+  auto generic = cast<linalg::GenericOp>(op.getOperation());
+  (void)linalg::interchangeGenericOp(rewriter, generic, order);
+  SmallVector<Attribute> iterators(
+      parallel, linalg::IteratorTypeAttr::get(op.getContext(),
+                                              utils::IteratorType::parallel));
+  iterators.resize(order.size(),
+                   linalg::IteratorTypeAttr::get(
+                       op.getContext(), utils::IteratorType::reduction));
+  generic.setIteratorTypesAttr(rewriter.getArrayAttr(iterators));
+  rewriter.setInsertionPoint(op);
+  FailureOr<linalg::LinalgLoops> loops =
+      linalg::linalgOpToParallelLoops(rewriter, op);
+  if (failed(loops))
+    return wrap(op);
+  op.erase();
+  return cast<scf::ParallelOp>(loops->front());
+}
+
+namespace {
+
+class Emitter {
+public:
+  Emitter(ModuleOp module, const NVPTXPipelineOptions &options,
+          const Target &target)
+      : options(options), target(target), symbols(module), calls(module) {}
+
+  void emitBlock(Block &block);
+
+private:
+  bool isScalarFunction(func::CallOp call);
+  bool canRunOnDevice(scf::ParallelOp loop);
+  /// Returns whether `loop` was replaced.
+  bool emitLoop(scf::ParallelOp loop);
+  void emitAsLoops(LinalgOp op);
+  /// Replaces `ops`, which are adjacent, by what `emit` builds.
+  void replace(ArrayRef<Operation *> ops, Location loc,
+               function_ref<void(KernelBuilder &)> emit);
+
+  const NVPTXPipelineOptions &options;
+  Target target;
+  SymbolTable symbols;
+  CallStateAnalysis calls;
+  DenseMap<Operation *, bool> scalarFunctions;
+};
+
+} // namespace
+
+/// Whether the callee can be copied to the device as it is.
+bool Emitter::isScalarFunction(func::CallOp call) {
+  if (calls.usesCallState(call))
+    return false;
+  Operation *callee = symbols.lookup(call.getCallee());
+  if (auto found = scalarFunctions.find(callee); found != scalarFunctions.end())
+    return found->second;
+  WalkResult search = callee->walk([&](Operation *op) {
+    auto nested = dyn_cast<func::CallOp>(op);
+    return llvm::any_of(op->getOperandTypes(), llvm::IsaPred<MemRefType>) ||
+                   (nested && !isScalarFunction(nested))
+               ? WalkResult::interrupt()
+               : WalkResult::advance();
+  });
+  return scalarFunctions[callee] = !search.wasInterrupted();
+}
+
+bool Emitter::canRunOnDevice(scf::ParallelOp loop) {
+  WalkResult search = loop.walk([&](Operation *op) {
+    bool isFit = !isa<CallOpInterface>(op) && !calls.usesCallState(op);
+    if (auto call = dyn_cast<LLVM::CallOp>(op))
+      isFit = call.getCallee() == kFail || call.getCallee() == kFailComparison;
+    else if (auto call = dyn_cast<func::CallOp>(op))
+      isFit = isScalarFunction(call);
+    return isFit ? WalkResult::advance() : WalkResult::interrupt();
+  });
+  return loop.getNumResults() == 0 && !search.wasInterrupted();
+}
+
+void Emitter::replace(ArrayRef<Operation *> ops, Location loc,
+                      function_ref<void(KernelBuilder &)> emit) {
+  KernelBuilder b(ops.back(), target);
+  b.setLoc(loc);
+  Operation *before = ops.back()->getPrevNode();
+  emit(b);
+  if (options.remarks) {
+    SmallVector<StringRef> kinds;
+    for (Operation *op = before ? before->getNextNode()
+                                : &ops.back()->getBlock()->front();
+         op != ops.back(); op = op->getNextNode())
+      op->walk([&](gpu::LaunchOp launch) {
+        kinds.push_back(launch.getFunctionAttr().getValue());
+      });
+    if (!kinds.empty())
+      emitRemark(loc) << "runs as kernel " << llvm::join(kinds, " or ");
+  }
+  for (Operation *op : ops)
+    op->erase();
+}
+
+bool Emitter::emitLoop(scf::ParallelOp loop) {
+  if (!canRunOnDevice(loop))
+    return false;
+  // Only the host can find a constant on the device.
+  loop.walk([&](memref::GetGlobalOp global) { global->moveBefore(loop); });
+  scf::ForOp scan = options.optimize ? findScan(loop) : nullptr;
+  if (options.optimize && !scan)
+    loop.walk([&](LinalgOp op) {
+      if (op.getNumLoops() != 0)
+        emitWarning(op.getLoc())
+            << "this op runs on one thread of the GPU, because "
+            << (llvm::all_of(loop.getUpperBound(), isOneInteger)
+                    ? findObstacle(op).value_or("it is inside a parallel loop")
+                    : "it is inside a parallel loop");
+    });
+  replace(loop.getOperation(), loop.getLoc(), [&](KernelBuilder &b) {
+    if (scan)
+      emitScanKernel(b, loop, scan);
+    else
+      emitLoopKernel(b, loop);
+  });
+  return true;
+}
+
+void Emitter::emitAsLoops(LinalgOp op) {
+  scf::ParallelOp loop = convertToLoops(op);
+  if (emitLoop(loop))
+    return;
+  IRRewriter rewriter(loop);
+  loop.walk([&](LinalgOp left) {
+    rewriter.setInsertionPoint(left);
+    if (succeeded(linalg::linalgOpToLoops(rewriter, left)))
+      left.erase();
+  });
+}
+
+void Emitter::emitBlock(Block &block) {
+  SmallVector<Operation *> others;
+  for (Operation &op : block)
+    if (op.getNumRegions() != 0)
+      others.push_back(&op);
+  auto canJoinGroup = [&](Operation *op) {
+    auto linalgOp = dyn_cast<LinalgOp>(op);
+    return linalgOp && options.optimize && !findObstacle(linalgOp);
+  };
+  llvm::erase_if(others, canJoinGroup);
+
+  SmallVector<Group, 0> groups;
+  for (ArrayRef<LinalgOp> stretch : findStretches(block, canJoinGroup))
+    groups.append(formGroups(stretch));
+  // Whether a buffer is used later shows only while its users are linalg ops.
+  std::vector<Dataflow> flows(groups.begin(), groups.end());
+  for (const Dataflow &flow : flows)
+    replace(llvm::map_to_vector(
+                flow.group.members,
+                [](const Member &member) -> Operation * { return member.op; }),
+            flow.group.anchor->getLoc(),
+            [&](KernelBuilder &b) { emitGroup(b, flow); });
+
+  for (Operation *op : others) {
+    if (auto linalgOp = dyn_cast<LinalgOp>(op)) {
+      emitAsLoops(linalgOp);
+      continue;
+    }
+    if (auto loop = dyn_cast<scf::ForOp>(op); loop && isScan(loop, &block))
+      op = wrap(op);
+    if (auto loop = dyn_cast<scf::ParallelOp>(op); loop && emitLoop(loop))
+      continue;
+    for (Region &region : op->getRegions())
+      for (Block &nested : region)
+        emitBlock(nested);
+  }
+}
+
+namespace {
+
+struct EmitKernelsPass : CodegenPass<EmitKernelsPass> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(EmitKernelsPass)
+  static constexpr StringLiteral kName = "named-nvptx-emit-kernels";
+
+  explicit EmitKernelsPass(NVPTXPipelineOptions options)
+      : options(std::move(options)) {}
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    registry
+        .insert<affine::AffineDialect, arith::ArithDialect, gpu::GPUDialect,
+                linalg::LinalgDialect, LLVM::LLVMDialect, math::MathDialect,
+                memref::MemRefDialect, NVVM::NVVMDialect, scf::SCFDialect>();
+  }
+
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    llvm::Expected<Target> target = findTarget(options);
+    if (!target) {
+      emitError(module.getLoc()) << llvm::toString(target.takeError());
+      return signalPassFailure();
+    }
+    convertStridedCopies(module);
+    module.walk(hoistIndex);
+    Emitter(module, options, *target).emitBlock(*module.getBody());
+  }
+
+  NVPTXPipelineOptions options;
+};
+
+} // namespace
+
+std::unique_ptr<Pass>
+nvptx::createEmitKernelsPass(const NVPTXPipelineOptions &options) {
+  return std::make_unique<EmitKernelsPass>(options);
+}

@@ -1,0 +1,333 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Tiled products. Tiles of the factors stream through a ring in shared memory,
+// several copies ahead, and fragments through registers, one step ahead. The
+// results then pass through shared memory too, so that the ops that follow run
+// on whole vectors, with code for just one of them.
+
+#include "Codegen/NVPTX/Kernels.h"
+#include "Codegen/NVPTX/Multiplier.h"
+
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace mlir::named;
+using namespace mlir::named::nvptx;
+
+/// Blocks that run together cover so many rows of tiles, and share their
+/// factors in the L2 cache.
+constexpr int64_t kBandRows = 8;
+/// The narrowest asynchronous copy.
+constexpr int64_t kMinAsyncBytes = 4;
+constexpr unsigned kGlobalAddressSpace = 1;
+
+/// Copies `point` to shared memory, with zeros for what lies outside the nest.
+static void copyChunk(KernelBuilder &b, const Nest &nest, const Transfer &read,
+                      const Point &point, Pointer to) {
+  int64_t elementBytes = getElementBytes(to.type);
+  int64_t bytes = point.lanes * elementBytes;
+  if (bytes < kMinAsyncBytes)
+    return b.store(b.unpack(nest.load(b, read, point), to.type), to);
+  Value from = LLVM::AddrSpaceCastOp::create(
+      b, b.getType<LLVM::LLVMPointerType>(kGlobalAddressSpace),
+      nest.getView(read).at(b, point).address);
+  Index present =
+      b.select(point.isActive, point.count * b.index(elementBytes), b.index(0));
+  NVVM::CpAsyncOp::create(b, to.address, from, bytes,
+                          bytes == kVectorBytes
+                              ? NVVM::LoadCacheModifierKind::CG
+                              : NVVM::LoadCacheModifierKind::CA,
+                          b.toInteger(present, 32));
+}
+
+namespace {
+
+/// What the host works out for all blocks.
+struct Launch {
+  const Nest &nest;
+  const Product &product;
+  const ProductPlan &plan;
+  /// The tiles along each parallel run, and each reduced one.
+  SmallVector<Index> tileCounts, depthCounts;
+  Index tiles, depths, depthsPerSplit;
+  /// Each split's tile of results, if there are several.
+  Pointer partials;
+};
+
+class Body {
+public:
+  Body(KernelBuilder &b, const Launch &launch, Index stage, Index block,
+       Index thread);
+
+  void emit() {
+    Values sums = multiply();
+    NVVM::CpAsyncWaitGroupOp::create(b, 0);
+    b.barrier();
+    SharedLayout layout = tiling.getResultLayout(sums.front().getType());
+    Pointer results =
+        b.getShared(sums.front().getType(), 0, layout.rows * layout.pitch);
+    multiplier->store(sums, results);
+    b.barrier();
+    Tile{origin, product.left.run, product.right.run, tiling.m, tiling.n}
+        .forEachChunk(
+            b, nest, thread, tiling.threads, launch.plan.lanes,
+            /*unroll=*/false, [&](const Point &point, Index row, Index column) {
+              Pointer own =
+                  b.advance(results, row * b.index(layout.pitch) + column);
+              finish(point, row * b.index(tiling.n) + column,
+                     b.load(own, point.lanes));
+            });
+  }
+
+private:
+  void locateTile();
+  /// The origin of this block's tile number `depth` along k.
+  Point locateDepth(Index depth);
+  SharedTiles getSlot(Index slot);
+  void copy(const Factor &factor, const Point &point, Index slot);
+  Values multiply();
+  void finish(const Point &point, Index place, Values sums);
+
+  KernelBuilder &b;
+  const Launch &launch;
+  const Nest &nest;
+  const Product &product;
+  const Tiling &tiling;
+  const Fold &fold;
+  Index thread, tile, split;
+  /// Whether this launch leaves partial results, or adds them up.
+  Value storesPartials, readsPartials;
+  /// The tiles along k that this block multiplies.
+  Span depths;
+  Point origin;
+  std::unique_ptr<Multiplier> multiplier;
+};
+
+} // namespace
+
+Body::Body(KernelBuilder &b, const Launch &launch, Index stage, Index block,
+           Index thread)
+    : b(b), launch(launch), nest(launch.nest), product(launch.product),
+      tiling(*launch.plan.tiling), fold(nest.flow.passes[0][0]), thread(thread),
+      tile(block), split(b.index(0)), storesPartials(stage.equals(b.index(0))),
+      readsPartials(b.both(b.negate(storesPartials),
+                           b.index(1).isBelow(launch.plan.splits))),
+      depths(b.span(launch.depths)), origin(nest.getOrigin(b)),
+      multiplier(
+          product.usesTensorCores
+              ? createTensorCoreMultiplier(b, product, tiling, thread)
+              : createScalarMultiplier(b, nest, product, tiling, thread)) {
+  if (!launch.plan.splits.is(1)) {
+    tile = block % launch.tiles;
+    split = block / launch.tiles;
+    depths.begin = split * launch.depthsPerSplit;
+    depths.count = b.select(
+        readsPartials, b.index(0),
+        launch.depths.excessOver(depths.begin).min(launch.depthsPerSplit));
+  }
+  locateTile();
+}
+
+void Body::locateTile() {
+  unsigned m = product.left.run, n = product.right.run;
+  Index rows = launch.tileCounts[m], columns = launch.tileCounts[n];
+  SmallVector<Index> counts(ArrayRef(launch.tileCounts).take_front(m));
+  counts.push_back(rows * columns);
+  SmallVector<Index> indices = b.delinearize(tile, counts);
+  llvm::copy(indices, origin.indices.begin());
+
+  Index perBand = columns * b.index(kBandRows);
+  Index inBand = indices.back() % perBand;
+  Span band = b.getTile(
+      b.span(rows), indices.back() / perBand * b.index(kBandRows), kBandRows);
+  origin.indices[m] = (band.begin + inBand % band.count) * b.index(tiling.m);
+  origin.indices[n] = inBand / band.count * b.index(tiling.n);
+}
+
+Point Body::locateDepth(Index depth) {
+  Point point = origin;
+  point.isActive = depth.isBelow(depths.count);
+  llvm::copy(b.delinearize(depths.begin + depth, launch.depthCounts),
+             &point.indices[product.right.run + 1]);
+  point.indices.back() = point.indices.back() * b.index(tiling.k);
+  return point;
+}
+
+SharedTiles Body::getSlot(Index slot) {
+  int64_t start = 0;
+  auto next = [&](const Factor &factor) {
+    SharedLayout layout = tiling.getLayout(product, factor);
+    int64_t size = layout.rows * layout.pitch;
+    Pointer ring =
+        b.getShared(factor.read->value.getType(), start, tiling.stages * size);
+    start += tiling.stages * size * getElementBytes(ring.type);
+    return b.advance(ring, slot * b.index(size));
+  };
+  Pointer left = next(product.left);
+  return {left, next(product.right)};
+}
+
+void Body::copy(const Factor &factor, const Point &point, Index slot) {
+  bool isLeft = factor.run == product.left.run;
+  SharedTiles tiles = getSlot(slot);
+  Pointer to = isLeft ? tiles.left : tiles.right;
+  SharedLayout layout = tiling.getLayout(product, factor);
+  Tile source{point, factor.run, nest.getDepth() - 1,
+              isLeft ? tiling.m : tiling.n, tiling.k};
+  if (!factor.isContiguousInK)
+    source = source.transpose();
+  bool transposes = factor.isContiguousInK != layout.hasRowsAlongK;
+
+  auto copyBy = [&](int64_t lanes, bool unroll) {
+    source.forEachChunk(
+        b, nest, thread, tiling.threads, lanes, unroll,
+        [&](const Point &chunk, Index row, Index column) {
+          if (transposes)
+            std::swap(row, column);
+          copyChunk(b, nest, *factor.read, chunk,
+                    b.advance(to, row * b.index(layout.pitch) + column));
+        });
+    return Values();
+  };
+  int64_t bytes = getElementBytes(to.type);
+  int64_t lanes = transposes ? 1 : kVectorBytes / bytes;
+  // Even a copy of no bytes needs an aligned address.
+  auto isAligned = [&] {
+    return nest.isAligned(b, nest.getView(*factor.read), source.columnRun,
+                          lanes, /*beyond=*/true);
+  };
+  while (getConstantIntValue(isAligned()) == 0)
+    lanes = lanes * bytes > kMinAsyncBytes ? lanes / 2 : 1;
+  // Each unrolled copy holds an address in registers.
+  constexpr int64_t kMaxUnrolled = 8;
+  bool isShort =
+      source.rows * source.columns <= kMaxUnrolled * lanes * tiling.threads;
+  b.branch(
+      isAligned(), [&] { return copyBy(lanes, isShort); },
+      [&] { return copyBy(1, /*unroll=*/false); });
+}
+
+Values Body::multiply() {
+  int64_t ahead = tiling.stages - 1;
+  auto waitForNextTile = [&] {
+    NVVM::CpAsyncWaitGroupOp::create(b, ahead - 1);
+    b.barrier();
+  };
+  b.forEach(b.span(b.index(ahead)), 1, [&](Index depth) {
+    Point point = locateDepth(depth);
+    copy(product.left, point, depth);
+    copy(product.right, point, depth);
+    NVVM::CpAsyncCommitGroupOp::create(b);
+  });
+  waitForNextTile();
+
+  // The loop carries the sums, the next step's fragments and their slot.
+  int64_t numSums = multiplier->getNumSums();
+  int64_t stepDepth = multiplier->getStepDepth(), steps = tiling.k / stepDepth;
+  Values inits(numSums, fold.getIdentity(b).front());
+  inits.append(multiplier->loadFragments(getSlot(b.index(0)), 0));
+  inits.push_back(b.index(0));
+  bool ignoresZeros = isMultiplyAdd(fold.op);
+
+  auto multiplyTile = [&](Index depth, ValueRange carried) {
+    Values sums = carried.take_front(numSums);
+    Values fragments = carried.drop_front(numSums).drop_back();
+    Index slot = b.index(carried.back()), zero = b.index(0), one = b.index(1);
+    // Every thread has passed a barrier since it last read the slot before.
+    Index free = b.select(slot.equals(zero), b.index(ahead), slot - one);
+    Point later = locateDepth(depth + b.index(ahead));
+    Index firstK = locateDepth(depth).indices.back();
+    for (int64_t step : llvm::seq(steps)) {
+      if (step == steps - 1) {
+        waitForNextTile();
+        slot = b.select(slot.equals(b.index(ahead)), zero, slot + one);
+      }
+      Values next = multiplier->loadFragments(getSlot(slot),
+                                              (step + 1) % steps * stepDepth);
+      if (step == 0)
+        copy(product.left, later, free);
+      if (step == (steps - 1) / 2) {
+        copy(product.right, later, free);
+        NVVM::CpAsyncCommitGroupOp::create(b);
+      }
+      Value counts = ignoresZeros
+                         ? b.boolean(true)
+                         : b.isWithin(firstK + b.index(step), nest.sizes.back(),
+                                      b.index(tiling.k));
+      sums = b.branch(
+          counts, [&] { return multiplier->multiply(fragments, sums); },
+          [&] { return sums; });
+      fragments = next;
+    }
+    sums.append(fragments);
+    sums.push_back(slot);
+    return sums;
+  };
+  Values results = b.fold(b.span(depths.count), 1, inits, multiplyTile);
+  results.truncate(numSums);
+  return results;
+}
+
+/// `place` is that of `point` in a tile of partial results.
+void Body::finish(const Point &point, Index place, Values sums) {
+  auto findPartial = [&](Index ofSplit) {
+    return b.advance(
+        launch.partials,
+        (ofSplit * launch.tiles + tile) * b.index(tiling.m * tiling.n) + place);
+  };
+  b.when(storesPartials, [&] { b.store(sums, findPartial(split)); });
+  b.when(b.both(b.negate(storesPartials), point.isActive), [&] {
+    Index partials = b.select(readsPartials, launch.plan.splits, b.index(0));
+    sums = b.fold(b.span(partials), 1, sums, [&](Index other, ValueRange own) {
+      Values next;
+      for (auto [sum, partial] :
+           llvm::zip_equal(own, b.load(findPartial(other), point.lanes)))
+        next.append(fold.combine(b, sum, partial));
+      return next;
+    });
+    Point inside = point;
+    inside.isActive = b.boolean(true);
+    Evaluator evaluator(b, nest, inside);
+    evaluator.finish(
+        fold, llvm::map_to_vector(sums, [](Value sum) { return Values{sum}; }));
+    evaluator.storeAll();
+  });
+}
+
+void nvptx::emitProductKernel(KernelBuilder &b, const Nest &nest,
+                              const Product &product, const ProductPlan &plan) {
+  const Tiling &tiling = *plan.tiling;
+  unsigned m = product.left.run, n = product.right.run;
+  SmallVector<Index> tileCounts(ArrayRef(nest.sizes).take_front(n + 1));
+  SmallVector<Index> depthCounts(ArrayRef(nest.sizes).drop_front(n + 1));
+  tileCounts[m] = tileCounts[m].ceilDiv(b.index(tiling.m));
+  tileCounts[n] = tileCounts[n].ceilDiv(b.index(tiling.n));
+  depthCounts.back() = depthCounts.back().ceilDiv(b.index(tiling.k));
+  Index tiles = b.product(tileCounts), depths = b.product(depthCounts);
+
+  Value isSplit = b.index(1).isBelow(plan.splits);
+  Scratch partials(b, isSplit,
+                   plan.splits * tiles * b.index(tiling.m * tiling.n));
+  Launch launch{
+      nest,
+      product,
+      plan,
+      tileCounts,
+      depthCounts,
+      tiles,
+      depths,
+      depths.ceilDiv(plan.splits),
+      {partials.getAddress(), nest.flow.passes[0][0].results[0].getType()}};
+
+  std::string kind = llvm::formatv("{0}_{1}x{2}x{3}",
+                                   product.usesTensorCores ? "mma" : "product",
+                                   tiling.m, tiling.n, tiling.k);
+  b.forEachStage(isSplit, 1, [&](Index stage) {
+    Index splits = b.select(stage.equals(b.index(0)), plan.splits, b.index(1));
+    b.launch(kind, {tiles * splits, b.index(tiling.threads), tiling.threads},
+             [&](Index block, Index thread) {
+               Body(b, launch, stage, block, thread).emit();
+             });
+  });
+}

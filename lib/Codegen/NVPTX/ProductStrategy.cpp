@@ -1,0 +1,191 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The choices for products: loop roles, tiles, and splitting k.
+
+#include "Codegen/NVPTX/Strategy.h"
+
+using namespace mlir;
+using namespace mlir::named;
+using namespace mlir::named::nvptx;
+using linalg::LinalgOp;
+
+/// Largest first. For the tensor cores k is in 16-bit elements, and a warp has
+/// 64 x 64 results, or 32 x 32. With FMAs a thread has 8 x 16 results at most.
+constexpr Tiling kTensorTilings[] = {
+    {128, 256, 64, 3, 256}, {128, 128, 32, 4, 128}, {64, 64, 32, 4, 128}};
+constexpr Tiling kFmaTilings[] = {
+    {128, 256, 8, 4, 256}, {128, 128, 8, 4, 256}, {64, 64, 8, 4, 256}};
+constexpr Tiling kWideFmaTilings[] = {{128, 64, 8, 4, 256},
+                                      {64, 64, 8, 4, 256}};
+
+/// With so few rows or columns, or results, tiles would be mostly empty.
+constexpr int64_t kMaxThinSide = 2;
+constexpr int64_t kMaxThinResults = 128;
+/// The widest tile has its multiprocessor to itself, so nothing hides its start
+/// and end unless k is this long.
+constexpr int64_t kMinLargeK = 256;
+/// The part of k that makes one more block worthwhile.
+constexpr int64_t kKPerSplit = 512;
+constexpr int64_t kMaxSplits = 128;
+
+static int64_t getBytes(const Factor &factor) {
+  return getElementBytes(factor.read->value.getType());
+}
+
+static Type getResultType(const Dataflow &flow) {
+  return flow.passes[0][0].results[0].getType();
+}
+
+Product nvptx::orderProduct(const Dataflow &flow, const ProductLoops &loops,
+                            const Target &target) {
+  LinalgOp anchor = flow.group.anchor;
+  auto join = [&](ArrayRef<unsigned> order) {
+    return joinRuns(order, [&](unsigned outer, unsigned inner) {
+      return flow.canCollapse(outer, inner);
+    });
+  };
+  SmallVector<LoopRun> m = putLongestLast(anchor, join(loops.m));
+  SmallVector<LoopRun> n = join(loops.n), runs = join(loops.batch);
+  SmallVector<LoopRun> k = putLongestLast(anchor, join(loops.k));
+  llvm::append_range(runs, llvm::drop_end(m));
+  llvm::append_range(runs, llvm::drop_end(n));
+  unsigned mRun = runs.size();
+  runs.append({m.back(), n.back()});
+  runs.append(k);
+
+  auto findFactor = [&](unsigned run) {
+    unsigned loop = runs[run].back();
+    bool isSecond = Access(anchor->getOpOperand(0)).getStride(loop) == 0;
+    Value value = flow.resolve(anchor.getRegionInputArgs()[isSecond]);
+    const Transfer *read =
+        llvm::find_if(flow.reads, [&](const Transfer &known) {
+          return known.value == value;
+        });
+    return Factor{read, run,
+                  read->access.getStride(k.back().back()) == 1 ||
+                      read->access.getStride(loop) != 1};
+  };
+  Factor left = findFactor(mRun), right = findFactor(mRun + 1);
+  Type type = left.read->value.getType();
+  bool usesTensorCores =
+      isMultiplyAdd(anchor) && getResultType(flow).isF32() &&
+      type == right.read->value.getType() &&
+      (type.isF16() || type.isBF16() || (type.isF32() && target.tf32));
+  return {runs, left, right, usesTensorCores};
+}
+
+/// Rows are padded so that those which a warp reads together start in
+/// different banks.
+SharedLayout Tiling::getLayout(const Product &product,
+                               const Factor &factor) const {
+  int64_t side = factor.run == product.left.run ? m : n;
+  int64_t padding = kVectorBytes / getBytes(factor);
+  if (!product.usesTensorCores)
+    return {k, side + padding, false};
+  if (factor.isContiguousInK)
+    return {side, k + padding, true};
+  return {k, side + 8, false};
+}
+
+SharedLayout Tiling::getResultLayout(Type type) const {
+  return {m, n + 2 * kVectorBytes / getElementBytes(type), false};
+}
+
+static bool fits(const Tiling &tiling, const Product &product, Type result,
+                 const Target &target) {
+  int64_t stage = 0;
+  for (const Factor &factor : {product.left, product.right}) {
+    SharedLayout layout = tiling.getLayout(product, factor);
+    stage += layout.rows * layout.pitch * getBytes(factor);
+  }
+  SharedLayout layout = tiling.getResultLayout(result);
+  return std::max(tiling.stages * stage,
+                  layout.rows * layout.pitch * getElementBytes(result)) <=
+         target.sharedBytes;
+}
+
+static SmallVector<Tiling> listTilings(const Nest &nest, const Product &product,
+                                       const Target &target) {
+  Type result = getResultType(nest.flow);
+  ArrayRef<Tiling> all = kFmaTilings;
+  if (product.usesTensorCores)
+    all = kTensorTilings;
+  else if (getElementBytes(result) > 4)
+    all = kWideFmaTilings;
+  // Other bodies need more registers and code for each result.
+  if (!isMultiplyAdd(nest.flow.group.anchor) ||
+      (!product.usesTensorCores &&
+       (getBytes(product.left) < 4 || getBytes(product.right) < 4)))
+    all = all.take_back();
+
+  SmallVector<Tiling> tilings;
+  for (Tiling tiling : all) {
+    if (product.usesTensorCores)
+      tiling.k = tiling.k * 2 / getBytes(product.left);
+    // Twice as many tiles of half the depth take less padding.
+    if (!fits(tiling, product, result, target) && tiling.stages == 3)
+      tiling = {tiling.m, tiling.n, tiling.k / 2, 4, tiling.threads};
+    if (fits(tiling, product, result, target))
+      tilings.push_back(tiling);
+  }
+  return tilings;
+}
+
+SmallVector<ProductPlan> nvptx::planProduct(KernelBuilder &b, const Nest &nest,
+                                            const Product &product) {
+  LinalgOp anchor = nest.flow.group.anchor;
+  ArrayRef<Index> sizes = nest.sizes;
+  Index m = sizes[product.left.run], n = sizes[product.right.run];
+  Index k = b.product(sizes.drop_front(product.right.run + 1));
+  Index batch = b.product(sizes.take_front(product.left.run));
+  Index one = b.index(1);
+  auto isAbove = [&](Index value, int64_t bound) {
+    return b.index(bound).isBelow(value);
+  };
+
+  SmallVector<ProductPlan> plans;
+  auto isSettled = [&] {
+    return !plans.empty() && getConstantIntValue(plans.back().condition);
+  };
+  auto add = [&](const ProductPlan &plan) {
+    if (!isSettled() && getConstantIntValue(plan.condition) != 0)
+      plans.push_back(plan);
+  };
+  auto addThin = [&](Value isWide, const Factor &main) {
+    bool isFirst = Access(anchor->getOpOperand(0)) == main.read->access;
+    add({b.negate(isWide), std::nullopt, &anchor->getOpOperand(isFirst ? 0 : 1),
+         one});
+  };
+  // Where one side is known to be wide, only the other can make it tiny.
+  bool mayBeTiny = std::max(m.getConstant(), n.getConstant()) <=
+                   kMaxThinResults / kMaxThinSide;
+  Value hasManyResults =
+      mayBeTiny ? isAbove(m * n, kMaxThinResults) : b.boolean(true);
+  addThin(b.both(isAbove(m, kMaxThinSide), hasManyResults), product.right);
+  addThin(isAbove(n, kMaxThinSide), product.left);
+
+  int64_t multiprocessors = b.target.multiprocessors;
+  int64_t lanes = chooseLanes(nest, product.right.run,
+                              std::not_fn(std::mem_fn(&Transfer::varies)));
+  SmallVector<Tiling> tilings = listTilings(nest, product, b.target);
+  auto countTiles = [&](const Tiling &tiling) {
+    return batch * m.ceilDiv(b.index(tiling.m)) * n.ceilDiv(b.index(tiling.n));
+  };
+  for (const Tiling &tiling : llvm::drop_end(tilings)) {
+    Value fills =
+        b.both(b.both(isAbove(m, tiling.m / 2), isAbove(n, tiling.n / 2)),
+               b.both(isAbove(countTiles(tiling), multiprocessors * 3 / 4),
+                      isAbove(k, tiling.n > tiling.m ? kMinLargeK - 1 : 0)));
+    add({fills, tiling, nullptr, one, lanes});
+    // Each tiling is a kernel to compile, so dynamic sizes get just two.
+    if (!getConstantIntValue(fills))
+      break;
+  }
+
+  Index room =
+      b.index(2 * multiprocessors) / countTiles(tilings.back()).max(one);
+  Index work = (k / b.index(kKPerSplit)).min(b.index(kMaxSplits)).max(one);
+  add({b.boolean(true), tilings.back(), nullptr,
+       work.is(1) ? one : room.min(work).max(one), lanes});
+  return plans;
+}

@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// From the kernels' module to NVVM, and on to PTX or bitcode.
+
+#include "Codegen/NVPTX/Passes.h"
+#include "Codegen/NVPTX/Toolkit.h"
+
+#include "mlir/Conversion/Passes.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/Linalg/Passes.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Math/Transforms/Passes.h"
+#include "mlir/Dialect/MemRef/Transforms/Passes.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Target/LLVM/NVVM/Target.h"
+#include "mlir/Target/LLVMIR/Dialect/GPU/GPUToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h"
+#include "mlir/Transforms/Passes.h"
+#include "mlir/Transforms/WalkPatternRewriteDriver.h"
+
+using namespace mlir;
+using namespace mlir::named;
+using namespace mlir::named::nvptx;
+
+/// Parameters of one kernel, at 8 bytes each: in any PTX, and from 8.1 on.
+constexpr unsigned kFewParameters = 512;
+constexpr unsigned kMaxParameters = 4095;
+constexpr int kManyParametersVersion = 81;
+
+/// libdevice's square root is approximate, and a call of it for each FMA would
+/// only have to be inlined again.
+template <typename From, typename To>
+static LogicalResult useIntrinsic(From op, PatternRewriter &rewriter) {
+  if (!LLVM::isCompatibleFloatingPointType(op.getType()))
+    return failure();
+  rewriter.replaceOpWithNewOp<To>(op, op->getOperands());
+  return success();
+}
+
+static OpPassManager buildKernelLowering() {
+  OpPassManager pm(gpu::GPUModuleOp::getOperationName());
+  pm.addPass(createConvertLinalgToLoopsPass());
+  pm.addPass(createConvertVectorToSCFPass(
+      VectorTransferToSCFOptions().enableFullUnroll()));
+  pm.addPass(memref::createExpandStridedMetadataPass());
+  pm.addPass(createLowerAffinePass());
+  pm.addPass(createSCFToControlFlowPass());
+  pm.addPass(createConvertGpuOpsToNVVMOps());
+  pm.addPass(createReconcileUnrealizedCastsPass());
+  return pm;
+}
+
+namespace {
+
+struct LowerKernelsPass : CodegenPass<LowerKernelsPass> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(LowerKernelsPass)
+  static constexpr StringLiteral kName = "named-nvptx-lower-kernels";
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    buildKernelLowering().getDependentDialects(registry);
+  }
+
+  void runOnOperation() override {
+    for (auto kernels : getOperation().getOps<gpu::GPUModuleOp>()) {
+      RewritePatternSet patterns(&getContext());
+      patterns.add(useIntrinsic<math::SqrtOp, LLVM::SqrtOp>);
+      patterns.add(useIntrinsic<math::FmaOp, LLVM::FMAOp>);
+      math::populateExpansionPatterns(patterns, {"clampf"});
+      walkAndApplyPatterns(kernels, std::move(patterns));
+      OpPassManager pm = buildKernelLowering();
+      if (failed(runPipeline(pm, kernels)) || failed(checkLowered(kernels)))
+        return signalPassFailure();
+    }
+  }
+};
+
+struct SerializePass : CodegenPass<SerializePass> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(SerializePass)
+  static constexpr StringLiteral kName = "named-nvptx-serialize";
+
+  explicit SerializePass(NVPTXPipelineOptions options)
+      : options(std::move(options)) {}
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    NVVM::registerNVVMTargetInterfaceExternalModels(registry);
+    registerGPUDialectTranslation(registry);
+    registerLLVMDialectTranslation(registry);
+    registerNVVMDialectTranslation(registry);
+  }
+
+  void runOnOperation() override {
+    for (auto kernels :
+         llvm::make_early_inc_range(getOperation().getOps<gpu::GPUModuleOp>()))
+      if (failed(serialize(kernels)))
+        return signalPassFailure();
+  }
+
+  LogicalResult serialize(gpu::GPUModuleOp kernels) const;
+
+  NVPTXPipelineOptions options;
+};
+
+} // namespace
+
+LogicalResult SerializePass::serialize(gpu::GPUModuleOp kernels) const {
+  Location loc = kernels.getLoc();
+  llvm::Expected<std::string> toolkit = findToolkit(options.toolkit);
+  if (!toolkit)
+    return emitError(loc) << llvm::toString(toolkit.takeError());
+  Target target = llvm::cantFail(findTarget(options));
+  for (auto kernel : kernels.getOps<LLVM::LLVMFuncOp>()) {
+    if (kernel.getNumArguments() > kMaxParameters)
+      return emitError(kernel.getLoc())
+             << "this op needs " << kernel.getNumArguments()
+             << " addresses, sizes and strides, but a GPU kernel takes at most "
+             << kMaxParameters;
+    if (kernel.getNumArguments() > kFewParameters)
+      target.ptxVersion = std::max(target.ptxVersion, kManyParametersVersion);
+  }
+
+  OpBuilder builder(kernels);
+  Attribute attr = builder.getAttr<NVVM::NVVMTargetAttr>(
+      /*optLevel=*/3, "nvptx64-nvidia-cuda", target.name,
+      "+ptx" + std::to_string(target.ptxVersion));
+  gpu::CompilationTarget format =
+      options.format == NVPTXPipelineOptions::Format::PTX
+          ? gpu::CompilationTarget::Assembly
+          : gpu::CompilationTarget::Offload;
+  std::optional<SmallVector<char, 0>> bytes =
+      cast<gpu::TargetAttrInterface>(attr).serializeToObject(
+          kernels, gpu::TargetOptions(*toolkit, {}, {}, {}, format));
+  if (!bytes)
+    return emitError(loc) << "cannot generate code for " << target.name;
+  StringRef contents(bytes->data(), bytes->size());
+  if (format == gpu::CompilationTarget::Assembly)
+    contents = contents.rtrim('\0');
+  // Upstream's own object records how long this took, so its text would vary.
+  Attribute object =
+      gpu::ObjectAttr::get(attr, format, builder.getStringAttr(contents));
+  gpu::BinaryOp::create(builder, loc, kernels.getName(), Attribute(),
+                        ArrayRef(object));
+  kernels.erase();
+  return success();
+}
+
+std::unique_ptr<Pass> nvptx::createLowerKernelsPass() {
+  return std::make_unique<LowerKernelsPass>();
+}
+
+std::unique_ptr<Pass>
+nvptx::createSerializePass(const NVPTXPipelineOptions &options) {
+  return std::make_unique<SerializePass>(options);
+}
+
+std::string named::takeKernels(ModuleOp module) {
+  auto binaries = module.getOps<gpu::BinaryOp>();
+  if (binaries.empty())
+    return {};
+  gpu::BinaryOp binary = *binaries.begin();
+  std::string contents =
+      cast<gpu::ObjectAttr>(binary.getObjects()[0]).getObject().str();
+  binary.erase();
+  return contents;
+}

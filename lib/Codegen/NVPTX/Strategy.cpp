@@ -1,0 +1,270 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The choices for pointwise groups, reductions and scans.
+
+#include "Codegen/NVPTX/Strategy.h"
+
+#include <numeric>
+
+using namespace mlir;
+using namespace mlir::named;
+using namespace mlir::named::nvptx;
+using linalg::LinalgOp;
+
+constexpr int64_t kThreadsLog = 8;
+constexpr int64_t kThreads = 1 << kThreadsLog;
+/// A team of 512 leaves each thread 128 registers.
+constexpr int64_t kMaxTeamLog = 9;
+constexpr int64_t kMinTeamBlock = 128;
+/// Threads that keep a multiprocessor's loads in flight.
+constexpr int64_t kBusyThreads = 1024;
+/// Neighbouring threads that fill a cache line with 16 bytes each.
+constexpr int64_t kLineThreadsLog = 3;
+/// Unrolling stops at this many instructions, which only cost compile time.
+constexpr int64_t kMaxUnrolledCost = 2048;
+/// Tiles narrower than this are mostly empty.
+constexpr int64_t kMinTransposed = 8;
+constexpr size_t kMaxStaged = 4;
+/// Elements that a thread keeps in registers between passes.
+constexpr int64_t kCachedElements = 16;
+constexpr int64_t kMinCachedChunks = 4;
+constexpr int64_t kLoadsInFlight = 4;
+/// Chunks that one thread sums in order, along and across rows, if there are
+/// threads to share them with.
+constexpr int64_t kChunksAlongRows = 16;
+constexpr int64_t kChunksAcrossRows = 256;
+/// Chunks for each thread that make one more launch worthwhile.
+constexpr int64_t kChunksPerSplit = 8;
+constexpr int64_t kMaxSplits = 1024;
+/// What the states of a block may take in shared memory.
+constexpr int64_t kMaxStateBytes = int64_t{32} * 1024;
+
+static SmallVector<LoopRun> collapse(const Dataflow &flow,
+                                     ArrayRef<unsigned> order) {
+  return joinRuns(order, [&](unsigned outer, unsigned inner) {
+    return flow.canCollapse(outer, inner);
+  });
+}
+
+int64_t nvptx::chooseLanes(const Nest &nest, unsigned run,
+                           function_ref<bool(const Transfer &)> isAccessed) {
+  int64_t bytes = 0;
+  for (const Transfer &transfer : nest.flow.getTransfers())
+    if (isAccessed(transfer) &&
+        nest.getView(transfer).layout.strides[run].is(1))
+      bytes = std::max(bytes, getElementBytes(transfer.value.getType()));
+  int64_t lanes = bytes == 0 ? 1 : kVectorBytes / bytes;
+  while (lanes > 1 && lanes * nest.flow.getCost() > 4 * kMaxUnrolledCost)
+    lanes /= 2;
+  std::optional<int64_t> size = nest.sizes[run].getConstant();
+  if (!size)
+    return lanes;
+  // Rows of an odd length would each start at another alignment.
+  bool isAlone =
+      llvm::count_if(nest.sizes, [](Index other) { return !other.is(1); }) <= 1;
+  return isAlone && *size > lanes ? lanes : std::gcd(*size, lanes);
+}
+
+static bool isAny(const Transfer &) { return true; }
+
+/// At most `wanted` copies of the group's code for `lanes`.
+static int64_t limitCopies(const Nest &nest, int64_t lanes, int64_t wanted) {
+  return std::clamp<int64_t>(kMaxUnrolledCost / (lanes * nest.flow.getCost()),
+                             1, wanted);
+}
+
+//===----------------------------------------------------------------------===//
+// Pointwise groups
+//===----------------------------------------------------------------------===//
+
+static bool isTransposed(const Dataflow &flow, const Transfer &read,
+                         const LoopRun &rows, const LoopRun &columns) {
+  LinalgOp anchor = flow.group.anchor;
+  return getExtent(anchor, rows) >= kMinTransposed &&
+         getExtent(anchor, columns) >= kMinTransposed &&
+         read.access.getStride(rows.back()) == 1 &&
+         read.access.isStridedAlong(columns.back());
+}
+
+SmallVector<LoopRun> nvptx::orderPointwise(const Dataflow &flow) {
+  SmallVector<LoopRun> runs = collapse(flow, getMemoryOrder(flow.group.anchor));
+  if (runs.empty())
+    return {{}};
+  for (const Transfer &read : flow.reads)
+    for (LoopRun &run : llvm::drop_end(runs))
+      if (isTransposed(flow, read, run, runs.back())) {
+        std::rotate(&run, &run + 1, &runs.back());
+        return runs;
+      }
+  return runs;
+}
+
+PointwisePlan nvptx::planPointwise(KernelBuilder &b, const Nest &nest) {
+  unsigned last = nest.getDepth() - 1;
+  PointwisePlan plan{kThreads, chooseLanes(nest, last, isAny), 1, {}, 0, 1};
+  int64_t stagedBytes = 0;
+  for (const Transfer &read : nest.flow.reads)
+    if (last > 0 && plan.staged.size() < kMaxStaged &&
+        isTransposed(nest.flow, read, nest.runs[last - 1], nest.runs[last])) {
+      plan.staged.push_back(&read);
+      stagedBytes += getElementBytes(read.value.getType());
+    }
+
+  if (plan.staged.empty()) {
+    std::optional<int64_t> size = b.product(nest.sizes).getConstant();
+    if (!size || *size > b.target.multiprocessors * kBusyThreads * plan.lanes)
+      plan.unroll =
+          limitCopies(nest, plan.lanes, plan.lanes == 1 ? kLoadsInFlight : 2);
+    return plan;
+  }
+  plan.tile = stagedBytes <= 4 ? 2 * kWarpSize : kWarpSize;
+  plan.stagedLanes = chooseLanes(nest, last - 1, [&](const Transfer &read) {
+    return llvm::is_contained(plan.staged, &read);
+  });
+  return plan;
+}
+
+//===----------------------------------------------------------------------===//
+// Reductions and scans
+//===----------------------------------------------------------------------===//
+
+namespace {
+
+struct TeamWishes {
+  bool isAcrossRows;
+  /// Steps for each thread, past which a larger team is better.
+  int64_t steps;
+  /// Threads for each multiprocessor, short of which rows are split; or 0.
+  int64_t splitBelow;
+};
+
+} // namespace
+
+static TeamPlan planTeams(KernelBuilder &b, Index rows, Index steps,
+                          const TeamWishes &wishes) {
+  Index one = b.index(1);
+  int64_t multiprocessors = b.target.multiprocessors;
+  Index wanted =
+      steps.ceilDiv(b.index(wishes.steps))
+          .max(b.index(multiprocessors * kBusyThreads) / rows.max(one));
+  // Either way, neighbouring threads must read neighbouring memory.
+  Index maxLog = b.index(kMaxTeamLog);
+  if (wishes.isAcrossRows)
+    maxLog =
+        b.index(kThreadsLog) - b.ceilLog2(rows).min(b.index(kLineThreadsLog));
+  else
+    wanted = wanted.max(b.index(1 << kLineThreadsLog));
+  Index sizeLog = b.ceilLog2(wanted.min(steps)).min(maxLog);
+
+  Index threads = wishes.isAcrossRows
+                      ? b.index(kThreads)
+                      : (one << sizeLog).max(b.index(kMinTeamBlock));
+  Index rowBlocks = rows.ceilDiv(threads >> sizeLog);
+  Index room = b.index(multiprocessors * wishes.splitBelow) /
+               (rowBlocks * threads).max(one);
+  // Sizes that are known in part can still rule splitting out.
+  Index work = (steps >> sizeLog) / b.index(kChunksPerSplit);
+  bool isShort = steps.getConstant().value_or(INT64_MAX) <
+                 (2 * kChunksPerSplit << (kThreadsLog - kLineThreadsLog));
+  Index splits = isShort || wishes.splitBelow == 0
+                     ? one
+                     : room.min(work).min(b.index(kMaxSplits)).max(one);
+  return {threads,
+          threads.getConstant().value_or(1 << kMaxTeamLog),
+          sizeLog,
+          wishes.isAcrossRows ? b.index(kThreadsLog) - sizeLog : b.index(0),
+          rowBlocks,
+          splits};
+}
+
+ReductionOrder nvptx::orderReduction(const Dataflow &flow, OpOperand *main) {
+  LinalgOp anchor = flow.group.anchor;
+  auto measure = [&](OpOperand &operand) {
+    auto loops = llvm::filter_to_vector(
+        llvm::seq(anchor.getNumLoops()), [&](unsigned loop) {
+          return Access(operand).map.isFunctionOfDim(loop);
+        });
+    return std::make_pair(loops.size(), getExtent(anchor, loops));
+  };
+  if (!main)
+    main = llvm::max_element(anchor->getOpOperands(),
+                             [&](OpOperand &lhs, OpOperand &rhs) {
+                               return measure(lhs) < measure(rhs);
+                             });
+  LoopOrder order = getOrderOf(anchor, *main);
+  auto isParallel = [&](unsigned loop) { return !isReduction(anchor, loop); };
+  bool isAcrossRows = isParallel(order.back());
+  bool hasRows = moveToFront<unsigned>(order, isParallel) != 0;
+  SmallVector<LoopRun> runs = collapse(flow, order);
+  if (!hasRows)
+    runs.insert(runs.begin(), LoopRun());
+  return {runs, isAcrossRows};
+}
+
+/// Blocks that share a row all read its inputs, so none may overwrite one.
+static bool maySplit(const Dataflow &flow) {
+  return llvm::none_of(flow.writes, std::mem_fn(&Transfer::varies)) ||
+         llvm::none_of(flow.writes, [&](const Transfer &write) {
+           return !write.varies &&
+                  llvm::any_of(flow.reads, [&](const Transfer &read) {
+                    return read.access == write.access;
+                  });
+         });
+}
+
+ReductionPlan nvptx::planReduction(KernelBuilder &b, const Nest &nest,
+                                   bool isAcrossRows) {
+  const Dataflow &flow = nest.flow;
+  unsigned parallel = nest.getNumParallel();
+  int64_t lanes =
+      chooseLanes(nest, isAcrossRows ? parallel - 1 : nest.getDepth() - 1,
+                  std::mem_fn(&Transfer::varies));
+  size_t stateSize = 0;
+  for (ArrayRef<Fold> pass : flow.passes)
+    for (const Fold &fold : pass)
+      stateSize += fold.getStateSize();
+  while (isAcrossRows && lanes > 1 &&
+         lanes * kThreads * Scratch::kSlotBytes *
+                 static_cast<int64_t>(stateSize) >
+             kMaxStateBytes)
+    lanes /= 2;
+  int64_t rowLanes = isAcrossRows ? lanes : 1, stepLanes = lanes / rowLanes;
+  Index rows = Chunks(b, nest, 0, parallel, rowLanes).count;
+  Index steps = Chunks(b, nest, parallel, nest.getDepth(), stepLanes).count;
+
+  int64_t streams = std::max<int64_t>(
+      1, llvm::count_if(flow.reads, std::mem_fn(&Transfer::varies)));
+  bool readsOnce = flow.passes.size() == 1 &&
+                   llvm::none_of(flow.writes, std::mem_fn(&Transfer::varies));
+  if (readsOnce) {
+    TeamPlan teams = planTeams(
+        b, rows, steps,
+        {isAcrossRows, isAcrossRows ? kChunksAcrossRows : kChunksAlongRows,
+         2 * kBusyThreads});
+    int64_t unroll = limitCopies(
+        nest, lanes, std::max<int64_t>(1, 2 * kLoadsInFlight / (streams + 1)));
+    if (auto each = steps.ceilDiv(teams.splits << teams.sizeLog).getConstant())
+      unroll = std::clamp<int64_t>(*each, 1, unroll);
+    return {rowLanes, stepLanes, 0, unroll, teams};
+  }
+
+  int64_t cached = std::max(kMinCachedChunks, kCachedElements / lanes);
+  // Layer norm's three inputs still fit into the registers.
+  cached = std::max<int64_t>(1, cached / llvm::divideCeilSigned(streams, 3));
+  cached = limitCopies(nest, lanes, cached);
+  // Splitting reads the row again in each pass.
+  TeamPlan teams =
+      planTeams(b, rows, steps,
+                {isAcrossRows, cached, maySplit(flow) ? kBusyThreads / 2 : 0});
+  if (auto each = steps.ceilDiv(teams.splits << teams.sizeLog).getConstant())
+    cached = std::min(cached, *each);
+  return {rowLanes, stepLanes, cached, 1, teams};
+}
+
+TeamPlan nvptx::planScan(KernelBuilder &b, Index rows, Index steps,
+                         bool isAcrossRows) {
+  return planTeams(b, rows, steps,
+                   {isAcrossRows,
+                    isAcrossRows ? kChunksAcrossRows : kChunksAlongRows,
+                    kBusyThreads});
+}

@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The choices for one group: its kernel, loop order, vectors, tiles and teams.
+// All heuristics are here and in Group.cpp. A choice that depends on dynamic
+// sizes is built as host code, and so is made at each call.
+
+#ifndef NAMED_LIB_CODEGEN_NVPTX_STRATEGY_H
+#define NAMED_LIB_CODEGEN_NVPTX_STRATEGY_H
+
+#include "Codegen/NVPTX/Nest.h"
+#include "Codegen/NVPTX/Team.h"
+
+namespace mlir::named::nvptx {
+
+/// The lanes along `run` that make the widest access of `kVectorBytes`, or
+/// fewer if rows would then be misaligned.
+int64_t chooseLanes(const Nest &nest, unsigned run,
+                    function_ref<bool(const Transfer &)> isAccessed);
+
+//===----------------------------------------------------------------------===//
+// Pointwise groups
+//===----------------------------------------------------------------------===//
+
+/// In the order of the anchor's result, but with the run along which a
+/// transposed input is contiguous last but one.
+SmallVector<LoopRun> orderPointwise(const Dataflow &flow);
+
+struct PointwisePlan {
+  int64_t threads;
+  int64_t lanes;
+  /// Chunks of `lanes` for each thread, unless inputs are staged.
+  int64_t unroll;
+  /// The reads that pass through a square tile in shared memory, its side, and
+  /// their lanes along the last run but one.
+  SmallVector<const Transfer *> staged;
+  int64_t tile;
+  int64_t stagedLanes;
+};
+
+PointwisePlan planPointwise(KernelBuilder &b, const Nest &nest);
+
+//===----------------------------------------------------------------------===//
+// Reductions and scans
+//===----------------------------------------------------------------------===//
+
+struct ReductionOrder {
+  /// The parallel runs, of which there is at least one, then the reduced ones.
+  SmallVector<LoopRun> runs;
+  /// Whether memory is contiguous across rows rather than along them.
+  bool isAcrossRows;
+};
+
+/// Follows `main`, an operand of the anchor, or else the largest.
+ReductionOrder orderReduction(const Dataflow &flow, OpOperand *main = nullptr);
+
+struct ReductionPlan {
+  /// Along the last parallel run and the last reduced one. One of them is 1.
+  int64_t rowLanes, stepLanes;
+  /// The first chunks of each thread, which stay in registers between passes.
+  int64_t cached;
+  /// Chunks in each round of the loop over the rest.
+  int64_t unroll;
+  TeamPlan teams;
+};
+
+ReductionPlan planReduction(KernelBuilder &b, const Nest &nest,
+                            bool isAcrossRows);
+
+TeamPlan planScan(KernelBuilder &b, Index rows, Index steps, bool isAcrossRows);
+
+//===----------------------------------------------------------------------===//
+// Products
+//===----------------------------------------------------------------------===//
+
+struct Factor {
+  const Transfer *read;
+  /// The run of the result that only this factor has.
+  unsigned run;
+  /// Whether neighbouring threads copy along k, rather than along `run`.
+  bool isContiguousInK;
+};
+
+struct Product {
+  /// `[others..., m, n, other reduced ones..., k]`.
+  SmallVector<LoopRun> runs;
+  /// With m, and with n.
+  Factor left, right;
+  bool usesTensorCores;
+};
+
+Product orderProduct(const Dataflow &flow, const ProductLoops &loops,
+                     const Target &target);
+
+/// A matrix in shared memory: one row is `pitch` elements from the next.
+struct SharedLayout {
+  int64_t rows, pitch;
+  /// For a factor: whether a row runs along k.
+  bool hasRowsAlongK;
+};
+
+struct Tiling {
+  int64_t m, n, k;
+  /// Tiles of the factors that are in shared memory, or on their way there.
+  int64_t stages;
+  int64_t threads;
+
+  SharedLayout getLayout(const Product &product, const Factor &factor) const;
+  SharedLayout getResultLayout(Type type) const;
+};
+
+struct ProductPlan {
+  /// When to use this plan, unless an earlier one applies.
+  Value condition;
+  /// Nothing if the product is too thin for tiles. It then runs as a reduction
+  /// that follows `main`.
+  std::optional<Tiling> tiling;
+  OpOperand *main = nullptr;
+  /// How many blocks share the k of one tile.
+  Index splits;
+  /// Along n, as the result is finished and stored.
+  int64_t lanes = 1;
+};
+
+/// The condition of the last plan is true.
+SmallVector<ProductPlan> planProduct(KernelBuilder &b, const Nest &nest,
+                                     const Product &product);
+
+} // namespace mlir::named::nvptx
+
+#endif // NAMED_LIB_CODEGEN_NVPTX_STRATEGY_H
