@@ -15,8 +15,9 @@ from notation import Program, Sizes
 Array = NDArray[Any]
 
 # The largest error allowed, over the largest value of the result. That of f32 is
-# too small for a product that rounded its factors to TF32.
-TOLERANCES = {"f64": 1e-12, "f32": 2e-5, "tf32": 2e-3, "f16": 2e-3, "bf16": 1e-2}
+# too small for a product that rounded its factors to TF32; those of the narrow types
+# are four roundings.
+TOLERANCES = {"f64": 1e-12, "f32": 2e-5, "tf32": 2e-3, "f16": 2e-3, "bf16": 1.6e-2}
 
 
 @dataclass(frozen=True)
@@ -398,7 +399,7 @@ CHECKS = [
         DIVIDE,
         kind="divide-by-zero",
         text=DIVIDE.text.replace("ones", "zeros"),
-        error="by zero",
+        error="divides an integer by 0",
     ),
     replace(
         ADD,
