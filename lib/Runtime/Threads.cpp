@@ -16,10 +16,10 @@
 #include <csignal>
 #include <cstdarg>
 #include <cstdlib>
+#include <cstring>
 #include <linux/futex.h>
 #include <pthread.h>
 #include <sched.h>
-#include <string_view>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -191,14 +191,12 @@ std::optional<std::string> runtime::readDefaultThreadCount(unsigned &threads) {
     threads = countProcessors();
     return std::nullopt;
   }
-  constexpr std::string_view kSpace = " \t\r\n";
-  std::string_view text = value;
-  text.remove_prefix(std::min(text.size(), text.find_first_not_of(kSpace)));
-  text = text.substr(0, text.find_last_not_of(kSpace) + 1);
-  const char *end = text.data() + text.size();
+  const char *space = " \t\r\n";
   threads = 0;
-  if (std::from_chars(text.data(), end, threads).ptr == end && threads >= 1 &&
-      threads <= kMaxThreads)
+  const char *rest = std::from_chars(value + std::strspn(value, space),
+                                     value + std::strlen(value), threads)
+                         .ptr;
+  if (!rest[std::strspn(rest, space)] && threads >= 1 && threads <= kMaxThreads)
     return std::nullopt;
   return "NAMED_NUM_THREADS must be from 1 to " + std::to_string(kMaxThreads) +
          ", not '" + value + "'";
