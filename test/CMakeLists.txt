@@ -2,8 +2,18 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_program(NAMED_LIT NAMES lit llvm-lit HINTS ${LLVM_TOOLS_BINARY_DIR})
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
+add_library(NamedMockDriver MODULE Runtime/Inputs/MockDriver.cpp)
+target_link_libraries(NamedMockDriver PRIVATE NamedJIT)
+target_link_options(NamedMockDriver PRIVATE
+  LINKER:-z,defs LINKER:--exclude-libs,ALL)
+set_target_properties(NamedMockDriver PROPERTIES
+  OUTPUT_NAME cuda
+  SUFFIX .so.1
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/mock)
+
 add_custom_target(check-named
   COMMAND ${NAMED_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR}
-  DEPENDS named-compile named-opt named-run NamedDocs NamedDriver NamedPlugin
+  DEPENDS named-compile named-opt named-run NamedDocs NamedDriver
+    NamedMockDriver NamedPlugin
   USES_TERMINAL
 )
