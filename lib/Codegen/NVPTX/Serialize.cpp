@@ -31,11 +31,15 @@ constexpr int kManyParametersVersion = 81;
 
 /// libdevice's square root is approximate, and a call of it for each FMA would
 /// only have to be inlined again.
-template <typename From, typename To>
-static LogicalResult useIntrinsic(From op, PatternRewriter &rewriter) {
+template <typename Op>
+static LogicalResult useIntrinsic(Op op, PatternRewriter &rewriter) {
   if (!LLVM::isCompatibleFloatingPointType(op.getType()))
     return failure();
-  rewriter.replaceOpWithNewOp<To>(op, op->getOperands());
+  // The conversion to NVVM forbids the op `llvm.intr.sqrt`.
+  rewriter.replaceOpWithNewOp<LLVM::CallIntrinsicOp>(
+      op, op.getType(),
+      rewriter.getStringAttr("llvm." + op->getName().stripDialect()),
+      op->getOperands());
   return success();
 }
 
@@ -65,8 +69,8 @@ struct LowerKernelsPass : CodegenPass<LowerKernelsPass> {
   void runOnOperation() override {
     for (auto kernels : getOperation().getOps<gpu::GPUModuleOp>()) {
       RewritePatternSet patterns(&getContext());
-      patterns.add(useIntrinsic<math::SqrtOp, LLVM::SqrtOp>);
-      patterns.add(useIntrinsic<math::FmaOp, LLVM::FMAOp>);
+      patterns.add(useIntrinsic<math::SqrtOp>);
+      patterns.add(useIntrinsic<math::FmaOp>);
       math::populateExpansionPatterns(patterns, {"clampf"});
       walkAndApplyPatterns(kernels, std::move(patterns));
       OpPassManager pm = buildKernelLowering();
