@@ -25,27 +25,25 @@ using linalg::LinalgOp;
 // Groups
 //===----------------------------------------------------------------------===//
 
+/// Emits the first of `plans` whose condition holds.
+template <typename Plan, typename Emit>
+static Values emitFirst(KernelBuilder &b, ArrayRef<Plan> plans, Emit emit) {
+  return b.branch(
+      plans.front().condition,
+      [&] {
+        emit(plans.front());
+        return Values();
+      },
+      [&] { return emitFirst(b, plans.drop_front(), emit); });
+}
+
 static void emitReduction(KernelBuilder &b, const Dataflow &flow,
                           OpOperand *main) {
   ReductionOrder order = orderReduction(flow, main);
   Nest nest(b, flow, order.runs);
-  emitReductionKernel(b, nest, planReduction(b, nest, order.isAcrossRows));
-}
-
-/// Emits the first of `plans` whose condition holds.
-static Values emitProduct(KernelBuilder &b, const Nest &nest,
-                          const Product &product, ArrayRef<ProductPlan> plans) {
-  const ProductPlan &plan = plans.front();
-  return b.branch(
-      plan.condition,
-      [&] {
-        if (plan.tiling)
-          emitProductKernel(b, nest, product, plan);
-        else
-          emitReduction(b, nest.flow, plan.main);
-        return Values();
-      },
-      [&] { return emitProduct(b, nest, product, plans.drop_front()); });
+  emitFirst<ReductionPlan>(
+      b, planReduction(b, nest, order.isAcrossRows),
+      [&](const ReductionPlan &plan) { emitReductionKernel(b, plan); });
 }
 
 static void emitGroup(KernelBuilder &b, const Dataflow &flow) {
@@ -54,7 +52,13 @@ static void emitGroup(KernelBuilder &b, const Dataflow &flow) {
   if (std::optional<ProductLoops> loops = matchProduct(flow.group.anchor)) {
     Product product = orderProduct(flow, *loops, b.target);
     Nest nest(b, flow, product.runs);
-    emitProduct(b, nest, product, planProduct(b, nest, product));
+    emitFirst<ProductPlan>(b, planProduct(b, nest, product),
+                           [&](const ProductPlan &plan) {
+                             if (plan.tiling)
+                               emitProductKernel(b, product, plan);
+                             else
+                               emitReduction(b, flow, plan.main);
+                           });
   } else if (!flow.passes.empty()) {
     emitReduction(b, flow, /*main=*/nullptr);
   } else {

@@ -15,12 +15,11 @@ void emitPointwiseKernel(KernelBuilder &b, const Nest &nest,
 
 /// One or more passes over each row, and what comes before, between and after.
 /// If rows are split, each pass ends a launch of the same kernel.
-void emitReductionKernel(KernelBuilder &b, const Nest &nest,
-                         const ReductionPlan &plan);
+void emitReductionKernel(KernelBuilder &b, const ReductionPlan &plan);
 
 /// A product, and the ops around it on its results.
-void emitProductKernel(KernelBuilder &b, const Nest &nest,
-                       const Product &product, const ProductPlan &plan);
+void emitProductKernel(KernelBuilder &b, const Product &product,
+                       const ProductPlan &plan);
 
 } // namespace mlir::named::nvptx
 

@@ -4,7 +4,7 @@
 
 #include "Codegen/NVPTX/Nest.h"
 
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 
 using namespace mlir;
 using namespace mlir::named;
@@ -20,7 +20,8 @@ Pointer View::at(KernelBuilder &b, const Point &point) const {
 
 Nest::Nest(KernelBuilder &b, const Dataflow &flow, SmallVector<LoopRun> runs)
     : flow(flow), runs(std::move(runs)),
-      sizes(getSizes(b, flow.group.anchor, this->runs)) {
+      sizes(getSizes(b, flow.group.anchor, this->runs)),
+      granules(sizes.size(), 1) {
   for (const Transfer &transfer : flow.getTransfers()) {
     Value buffer = transfer.access.buffer;
     Strides layout =
@@ -62,7 +63,7 @@ void Nest::widen(KernelBuilder &b, Point &point, unsigned run,
   Index all = b.index(lanes);
   point.run = run;
   point.lanes = lanes;
-  point.count = (sizes[run] % all).is(0)
+  point.count = granules[run] >= lanes || (sizes[run] % all).is(0)
                     ? all
                     : (sizes[run] - point.indices[run]).min(all);
 }
@@ -75,6 +76,8 @@ Value Nest::isAligned(KernelBuilder &b, const View &view, unsigned run,
                       int64_t lanes, bool beyond) const {
   if (lanes == 1 || !view.layout.strides[run].is(1))
     return b.boolean(lanes == 1);
+  if (view.isKnownAligned)
+    return b.boolean(true);
   OpBuilder::InsertionGuard guard(b);
   b.setInsertionPoint(hostEnd);
   auto isMultiple = [&](Index elements) {
@@ -88,6 +91,18 @@ Value Nest::isAligned(KernelBuilder &b, const View &view, unsigned run,
       aligned = b.both(aligned, b.either(isMultiple(stride), isIdle));
     }
   return aligned;
+}
+
+Value Nest::assumeWhole(KernelBuilder &b, unsigned run, int64_t lanes,
+                        function_ref<bool(const Transfer &)> chosen) {
+  Value holds = (sizes[run] % b.index(lanes)).equals(b.index(0));
+  granules[run] = std::max(granules[run], lanes);
+  for (auto [transfer, view] : llvm::zip_equal(flow.getTransfers(), views))
+    if (chosen(transfer) && view.layout.strides[run].is(1)) {
+      holds = b.both(holds, isAligned(b, view, run, lanes, /*beyond=*/true));
+      view.isKnownAligned = true;
+    }
+  return holds;
 }
 
 /// Lanes past the end of a run repeat the last element, which needs no branch.
@@ -178,11 +193,18 @@ void Tile::forEachChunk(
   Index firstRow = thread / b.index(perRow);
   Index column = thread % b.index(perRow) * b.index(lanes);
   Point start = origin;
+  // Within a tile, 32 bits are enough, and take half the instructions.
   auto move = [&](Point &point, unsigned run, Index steps, int64_t side) {
+    Index size = nest.sizes[run];
+    if (!(size % b.index(side)).is(0)) {
+      Index left = size.excessOver(origin.indices[run]).min(b.index(side));
+      point.isActive =
+          b.both(point.isActive,
+                 b.createOrFold<arith::CmpIOp>(arith::CmpIPredicate::ult,
+                                               b.toInteger(steps, 32),
+                                               b.toInteger(left, 32)));
+    }
     point.indices[run] = point.indices[run] + steps;
-    point.isActive =
-        b.both(point.isActive,
-               b.isWithin(point.indices[run], nest.sizes[run], b.index(side)));
   };
   move(start, columnRun, column, columns);
   nest.widen(b, start, columnRun, lanes);

@@ -30,6 +30,7 @@ struct Point {
 struct View {
   Pointer first;
   Strides layout;
+  bool isKnownAligned = false;
 
   Pointer at(KernelBuilder &b, const Point &point) const;
 };
@@ -55,6 +56,11 @@ public:
   Value isAligned(KernelBuilder &b, const View &view, unsigned run,
                   int64_t lanes, bool beyond = false) const;
 
+  /// From here on, takes it that all points of `lanes` along `run` are full and
+  /// aligned in the `chosen` transfers. Returns the condition for that.
+  Value assumeWhole(KernelBuilder &b, unsigned run, int64_t lanes,
+                    function_ref<bool(const Transfer &)> chosen);
+
   /// One packed value, of just one lane if all would be the same.
   Value load(KernelBuilder &b, const Transfer &read, const Point &point) const;
   /// `lanes` may hold one value for all.
@@ -68,6 +74,8 @@ public:
 private:
   /// The reads, then the writes.
   SmallVector<View> views;
+  /// For each run, what its size is taken to be a multiple of.
+  SmallVector<int64_t> granules;
   /// What all threads would compute alike is added before this op of the host.
   Operation *hostEnd;
 };

@@ -295,8 +295,9 @@ void Body::finish(const Point &point, Index place, Values sums) {
   });
 }
 
-void nvptx::emitProductKernel(KernelBuilder &b, const Nest &nest,
-                              const Product &product, const ProductPlan &plan) {
+void nvptx::emitProductKernel(KernelBuilder &b, const Product &product,
+                              const ProductPlan &plan) {
+  const Nest &nest = plan.nest;
   const Tiling &tiling = *plan.tiling;
   unsigned m = product.left.run, n = product.right.run;
   SmallVector<Index> tileCounts(ArrayRef(nest.sizes).take_front(n + 1));

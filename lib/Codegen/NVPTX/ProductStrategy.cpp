@@ -131,7 +131,23 @@ static SmallVector<Tiling> listTilings(const Nest &nest, const Product &product,
   return tilings;
 }
 
-SmallVector<ProductPlan> nvptx::planProduct(KernelBuilder &b, const Nest &nest,
+/// For tiles that leave neither time nor registers to look at each copy.
+static Variant assumeWhole(KernelBuilder &b, const Nest &nest,
+                           const Product &product) {
+  Variant whole{b.boolean(true), nest};
+  for (const Factor &factor : {product.left, product.right})
+    if (product.usesTensorCores || !factor.isContiguousInK)
+      whole.condition = b.both(
+          whole.condition,
+          whole.nest.assumeWhole(
+              b, factor.isContiguousInK ? nest.getDepth() - 1 : factor.run,
+              kVectorBytes / getBytes(factor),
+              [&](const Transfer &read) { return &read == factor.read; }));
+  return getConstantIntValue(whole.condition) ? Variant{b.boolean(true), nest}
+                                              : whole;
+}
+
+std::vector<ProductPlan> nvptx::planProduct(KernelBuilder &b, const Nest &nest,
                                             const Product &product) {
   LinalgOp anchor = nest.flow.group.anchor;
   ArrayRef<Index> sizes = nest.sizes;
@@ -143,7 +159,7 @@ SmallVector<ProductPlan> nvptx::planProduct(KernelBuilder &b, const Nest &nest,
     return b.index(bound).isBelow(value);
   };
 
-  SmallVector<ProductPlan> plans;
+  std::vector<ProductPlan> plans;
   auto isSettled = [&] {
     return !plans.empty() && getConstantIntValue(plans.back().condition);
   };
@@ -153,7 +169,9 @@ SmallVector<ProductPlan> nvptx::planProduct(KernelBuilder &b, const Nest &nest,
   };
   auto addThin = [&](Value isWide, const Factor &main) {
     bool isFirst = Access(anchor->getOpOperand(0)) == main.read->access;
-    add({b.negate(isWide), std::nullopt, &anchor->getOpOperand(isFirst ? 0 : 1),
+    add({{b.negate(isWide), nest},
+         std::nullopt,
+         &anchor->getOpOperand(isFirst ? 0 : 1),
          one});
   };
   // Where one side is known to be wide, only the other can make it tiny.
@@ -172,20 +190,30 @@ SmallVector<ProductPlan> nvptx::planProduct(KernelBuilder &b, const Nest &nest,
     return batch * m.ceilDiv(b.index(tiling.m)) * n.ceilDiv(b.index(tiling.n));
   };
   for (const Tiling &tiling : llvm::drop_end(tilings)) {
+    bool isWidest = tiling.n > tiling.m;
     Value fills =
         b.both(b.both(isAbove(m, tiling.m / 2), isAbove(n, tiling.n / 2)),
                b.both(isAbove(countTiles(tiling), multiprocessors * 3 / 4),
-                      isAbove(k, tiling.n > tiling.m ? kMinLargeK - 1 : 0)));
-    add({fills, tiling, nullptr, one, lanes});
-    // Each tiling is a kernel to compile, so dynamic sizes get just two.
-    if (!getConstantIntValue(fills))
+                      isAbove(k, isWidest ? kMinLargeK - 1 : 0)));
+    Variant variant = isWidest || product.usesTensorCores
+                          ? assumeWhole(b, nest, product)
+                          : Variant{b.boolean(true), nest};
+    bool servesAll =
+        product.usesTensorCores || getConstantIntValue(variant.condition);
+    variant.condition = b.both(fills, variant.condition);
+    add({variant, tiling, nullptr, one, lanes});
+    // Each tiling is a kernel to compile, so dynamic sizes get few.
+    if (servesAll && !getConstantIntValue(variant.condition))
       break;
   }
 
   Index room =
       b.index(2 * multiprocessors) / countTiles(tilings.back()).max(one);
   Index work = (k / b.index(kKPerSplit)).min(b.index(kMaxSplits)).max(one);
-  add({b.boolean(true), tilings.back(), nullptr,
-       work.is(1) ? one : room.min(work).max(one), lanes});
+  add({{b.boolean(true), nest},
+       tilings.back(),
+       nullptr,
+       work.is(1) ? one : room.min(work).max(one),
+       lanes});
   return plans;
 }

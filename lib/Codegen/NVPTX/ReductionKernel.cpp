@@ -227,21 +227,19 @@ void Body::store() {
   });
 }
 
-void nvptx::emitReductionKernel(KernelBuilder &b, const Nest &nest,
-                                const ReductionPlan &plan) {
+void nvptx::emitReductionKernel(KernelBuilder &b, const ReductionPlan &plan) {
+  const Nest &nest = plan.nest;
   const Dataflow &flow = nest.flow;
   const TeamPlan &teams = plan.teams;
   unsigned parallel = nest.getNumParallel();
   Chunks rows(b, nest, 0, parallel, plan.rowLanes);
   Chunks steps(b, nest, parallel, nest.getDepth(), plan.stepLanes);
   Index stride = teams.splits << teams.sizeLog;
-  Launch launch{nest,
-                plan,
-                rows,
-                steps,
-                stride,
-                steps.count.excessOver(stride * b.index(plan.cached))
-                    .ceilDiv(stride * b.index(plan.unroll))};
+  Index rounds = plan.unroll == 0
+                     ? b.index(0)
+                     : steps.count.excessOver(stride * b.index(plan.cached))
+                           .ceilDiv(stride * b.index(plan.unroll));
+  Launch launch{nest, plan, rows, steps, stride, rounds};
 
   int64_t width = 0;
   for (ArrayRef<Fold> pass : flow.passes)

@@ -212,13 +212,12 @@ static bool maySplit(const Dataflow &flow) {
          });
 }
 
-ReductionPlan nvptx::planReduction(KernelBuilder &b, const Nest &nest,
-                                   bool isAcrossRows) {
+std::vector<ReductionPlan>
+nvptx::planReduction(KernelBuilder &b, const Nest &nest, bool isAcrossRows) {
   const Dataflow &flow = nest.flow;
   unsigned parallel = nest.getNumParallel();
-  int64_t lanes =
-      chooseLanes(nest, isAcrossRows ? parallel - 1 : nest.getDepth() - 1,
-                  std::mem_fn(&Transfer::varies));
+  unsigned run = isAcrossRows ? parallel - 1 : nest.getDepth() - 1;
+  int64_t lanes = chooseLanes(nest, run, std::mem_fn(&Transfer::varies));
   size_t stateSize = 0;
   for (ArrayRef<Fold> pass : flow.passes)
     for (const Fold &fold : pass)
@@ -234,18 +233,21 @@ ReductionPlan nvptx::planReduction(KernelBuilder &b, const Nest &nest,
 
   int64_t streams = std::max<int64_t>(
       1, llvm::count_if(flow.reads, std::mem_fn(&Transfer::varies)));
-  bool readsOnce = flow.passes.size() == 1 &&
-                   llvm::none_of(flow.writes, std::mem_fn(&Transfer::varies));
-  if (readsOnce) {
+  Variant always{b.boolean(true), nest};
+  auto countEach = [&](const TeamPlan &teams) {
+    return steps.ceilDiv(teams.splits << teams.sizeLog);
+  };
+  if (flow.passes.size() == 1 &&
+      llvm::none_of(flow.writes, std::mem_fn(&Transfer::varies))) {
     TeamPlan teams = planTeams(
         b, rows, steps,
         {isAcrossRows, isAcrossRows ? kChunksAcrossRows : kChunksAlongRows,
          2 * kBusyThreads});
-    int64_t unroll = limitCopies(
-        nest, lanes, std::max<int64_t>(1, 2 * kLoadsInFlight / (streams + 1)));
-    if (auto each = steps.ceilDiv(teams.splits << teams.sizeLog).getConstant())
-      unroll = std::clamp<int64_t>(*each, 1, unroll);
-    return {rowLanes, stepLanes, 0, unroll, teams};
+    int64_t unroll =
+        std::min(2 * kLoadsInFlight / (streams + 1),
+                 countEach(teams).getConstant().value_or(INT64_MAX));
+    unroll = limitCopies(nest, lanes, std::max<int64_t>(unroll, 1));
+    return {{always, rowLanes, stepLanes, 0, unroll, teams}};
   }
 
   int64_t cached = std::max(kMinCachedChunks, kCachedElements / lanes);
@@ -256,9 +258,18 @@ ReductionPlan nvptx::planReduction(KernelBuilder &b, const Nest &nest,
   TeamPlan teams =
       planTeams(b, rows, steps,
                 {isAcrossRows, cached, maySplit(flow) ? kBusyThreads / 2 : 0});
-  if (auto each = steps.ceilDiv(teams.splits << teams.sizeLog).getConstant())
-    cached = std::min(cached, *each);
-  return {rowLanes, stepLanes, cached, 1, teams};
+  if (std::optional<int64_t> each = countEach(teams).getConstant())
+    return {{always, rowLanes, stepLanes, std::min(cached, *each), 1, teams}};
+
+  // One kernel for all sizes would take twice the registers, so rows that are
+  // whole and fit get their own.
+  ReductionPlan lean{always, rowLanes, stepLanes, cached, 0, teams};
+  lean.teams.splits = b.index(1);
+  Value fits = b.both(b.negate(teams.isSplit(b)),
+                      countEach(teams).isBelow(b.index(cached + 1)));
+  lean.condition = b.both(fits, lean.nest.assumeWhole(b, run, lanes, isAny));
+  return {lean,
+          {always, rowLanes, stepLanes, 0, limitCopies(nest, lanes, 2), teams}};
 }
 
 TeamPlan nvptx::planScan(KernelBuilder &b, Index rows, Index steps,

@@ -53,18 +53,26 @@ struct ReductionOrder {
 /// Follows `main`, an operand of the anchor, or else the largest.
 ReductionOrder orderReduction(const Dataflow &flow, OpOperand *main = nullptr);
 
-struct ReductionPlan {
+/// One of several ways to run a group, between which each call chooses.
+struct Variant {
+  /// When to run it, unless an earlier one applies. The last one always does.
+  Value condition;
+  /// May assume what `condition` says.
+  Nest nest;
+};
+
+struct ReductionPlan : Variant {
   /// Along the last parallel run and the last reduced one. One of them is 1.
   int64_t rowLanes, stepLanes;
   /// The first chunks of each thread, which stay in registers between passes.
   int64_t cached;
-  /// Chunks in each round of the loop over the rest.
+  /// Chunks in each round of the loop over the rest; 0 if there is no rest.
   int64_t unroll;
   TeamPlan teams;
 };
 
-ReductionPlan planReduction(KernelBuilder &b, const Nest &nest,
-                            bool isAcrossRows);
+std::vector<ReductionPlan> planReduction(KernelBuilder &b, const Nest &nest,
+                                         bool isAcrossRows);
 
 TeamPlan planScan(KernelBuilder &b, Index rows, Index steps, bool isAcrossRows);
 
@@ -108,9 +116,7 @@ struct Tiling {
   SharedLayout getResultLayout(Type type) const;
 };
 
-struct ProductPlan {
-  /// When to use this plan, unless an earlier one applies.
-  Value condition;
+struct ProductPlan : Variant {
   /// Nothing if the product is too thin for tiles. It then runs as a reduction
   /// that follows `main`.
   std::optional<Tiling> tiling;
@@ -121,8 +127,7 @@ struct ProductPlan {
   int64_t lanes = 1;
 };
 
-/// The condition of the last plan is true.
-SmallVector<ProductPlan> planProduct(KernelBuilder &b, const Nest &nest,
+std::vector<ProductPlan> planProduct(KernelBuilder &b, const Nest &nest,
                                      const Product &product);
 
 } // namespace mlir::named::nvptx

@@ -84,9 +84,14 @@ static Value lowerSoftmax(OpLowering &l, SoftmaxOp) {
   View input = l.operand(0);
   View weights = l.map({input, findMax(l, input)}, l.allAxes(), l.scalars.type,
                        shiftedExp);
-  return l.toResult(l.mapToResult(
-      {weights, l.sum(weights, identity)},
-      [](Scalars &s, ValueRange x) { return s.div(x[0], x[1]); }));
+  // The sum is at least 1, so its reciprocal cannot overflow.
+  View scale = l.map(
+      l.sum(weights, identity), l.outerAxes(), l.scalars.type,
+      [](Scalars &s, ValueRange x) { return s.div(s.constant(1.0), x[0]); });
+  return l.toResult(
+      l.mapToResult({weights, scale}, [](Scalars &s, ValueRange x) {
+        return s.mul(x[0], x[1]);
+      }));
 }
 
 static Value lowerLogSoftmax(OpLowering &l, LogSoftmaxOp) {

@@ -105,7 +105,7 @@ def layer_norm(x, r, w, b):
 
 
 norm = Kernel(LAYER_NORM, layer_norm, tolerance=1e-5).dynamic("MN", *SHAPES[3:8])
-assert norm.compile({}).kernels == ["rows"]
+assert norm.compile({}).kernels == ["rows or rows"]
 Kernel(LAYER_NORM.replace("?x1", "12x1"), layer_norm, tolerance=1e-5).static(
     "rows", M=12, N=768
 )
