@@ -30,7 +30,7 @@ constexpr unsigned kMaxParameters = 4095;
 constexpr int kManyParametersVersion = 81;
 
 /// libdevice's square root is approximate, and a call of it for each FMA would
-/// only have to be inlined again.
+/// only have to be inlined again. Upstream has no call for `math.trunc`.
 template <typename Op>
 static LogicalResult useIntrinsic(Op op, PatternRewriter &rewriter) {
   if (!LLVM::isCompatibleFloatingPointType(op.getType()))
@@ -71,6 +71,7 @@ struct LowerKernelsPass : CodegenPass<LowerKernelsPass> {
       RewritePatternSet patterns(&getContext());
       patterns.add(useIntrinsic<math::SqrtOp>);
       patterns.add(useIntrinsic<math::FmaOp>);
+      patterns.add(useIntrinsic<math::TruncOp>);
       math::populateExpansionPatterns(patterns, {"clampf"});
       walkAndApplyPatterns(kernels, std::move(patterns));
       OpPassManager pm = buildKernelLowering();
