@@ -91,8 +91,9 @@ FailureOr<Executable> Executable::compile(ModuleOp module, StringRef entry,
     kernels = std::make_shared<Kernels>(
         emulated ? emulator::makeImage(bytes) : std::move(bytes), target);
   }
+  // Beside emulated kernels, the speed of the host code does not matter.
   llvm::Expected<NativeCode> code =
-      loadNativeCode(module, getEntryPointName(entry));
+      loadNativeCode(module, getEntryPointName(entry), /*optimize=*/!emulated);
   if (!code)
     return emitError(module.getLoc()) << llvm::toString(code.takeError());
   return Executable(std::move(*info), std::move(*code), std::move(kernels));

@@ -11,12 +11,13 @@ using namespace mlir;
 using namespace mlir::named;
 namespace orc = llvm::orc;
 
-llvm::Expected<NativeCode> named::loadNativeCode(ModuleOp module,
-                                                 StringRef symbol) {
+llvm::Expected<NativeCode>
+named::loadNativeCode(ModuleOp module, StringRef symbol, bool optimize) {
   auto host = describeHost();
   if (!host)
     return host.takeError();
-  host->setCodeGenOptLevel(llvm::CodeGenOptLevel::Aggressive);
+  host->setCodeGenOptLevel(optimize ? llvm::CodeGenOptLevel::Aggressive
+                                    : llvm::CodeGenOptLevel::None);
   auto machine = host->createTargetMachine();
   if (!machine)
     return machine.takeError();

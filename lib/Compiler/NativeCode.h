@@ -19,8 +19,9 @@ struct NativeCode {
   std::shared_ptr<void> owner;
 };
 
-/// Optimises and links a module of the LLVM and OpenMP dialects.
-llvm::Expected<NativeCode> loadNativeCode(ModuleOp module, StringRef symbol);
+/// Compiles and links a module of the LLVM and OpenMP dialects.
+llvm::Expected<NativeCode> loadNativeCode(ModuleOp module, StringRef symbol,
+                                          bool optimize);
 
 } // namespace mlir::named
 

@@ -42,7 +42,8 @@ named::translateToLLVM(ModuleOp module, llvm::TargetMachine &machine,
     function.addFnAttr("tune-cpu", tuneFor);
   }
   if (llvm::Error error = makeOptimizingTransformer(
-          /*optLevel=*/3, /*sizeLevel=*/0, &machine)(code.get()))
+          static_cast<unsigned>(machine.getOptLevel()), /*sizeLevel=*/0,
+          &machine)(code.get()))
     return error;
   // See Runtime/Threads.h.
   for (llvm::Function &function : *code)

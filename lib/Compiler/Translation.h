@@ -19,8 +19,9 @@ namespace mlir::named {
 /// Registers LLVM's back end for this processor, once.
 llvm::Error initializeNativeTarget();
 
-/// Translates and optimises a module of the LLVM and OpenMP dialects. The
-/// result calls only the runtime, the C library and the compiler's built-ins.
+/// Translates a module of the LLVM and OpenMP dialects, and optimises it at the
+/// machine's level. The result calls only the runtime, the C library and the
+/// compiler's built-ins.
 /// `tuneFor` names a processor to tune for in place of the machine's.
 llvm::Expected<std::unique_ptr<llvm::Module>>
 translateToLLVM(ModuleOp module, llvm::TargetMachine &machine,
