@@ -7,7 +7,7 @@ For benchmarks, which interleave our calls with NumPy's, and for tests:
 
     g = driver.Function(mlir_text, target="cuda-emulated", chip="sm_80")
     before = g.target.count_launches()
-    (y,) = g(g.target.upload(x), w, on_device=True)
+    (y,) = g.on_device(g.target.upload(x), w)
     print(y.numpy(), g.target.count_launches() - before)
 
 It needs the build target NamedDriver, in $NAMED_BUILD_DIR or else build/. A call
@@ -127,6 +127,7 @@ class DeviceArray:
 
 
 _Array = NDArray[Any] | DeviceArray
+_Argument = ArrayLike | DeviceArray
 
 
 def _view(array: _Array) -> _View:
@@ -230,13 +231,17 @@ class Function:
         self._result_views = _View * _count_results(pointer)
 
     def __call__(
-        self,
-        *arguments: ArrayLike | DeviceArray,
-        threads: int = 1,
-        stream: int = 0,
-        on_device: bool = False,
+        self, *arguments: _Argument, threads: int = 1, stream: int = 0
+    ) -> list[NDArray[Any]]:
+        return self._run(arguments, threads, stream, on_device=False)
+
+    def on_device(self, *arguments: _Argument, stream: int = 0) -> list[Any]:
+        """A call whose tensor results are `DeviceArray`s."""
+        return self._run(arguments, 1, stream, on_device=True)
+
+    def _run(
+        self, arguments: Sequence[_Argument], threads: int, stream: int, on_device: bool
     ) -> list[Any]:
-        """With `on_device`, tensor results are `DeviceArray`s rather than NumPy's."""
         arrays = [a if isinstance(a, DeviceArray) else _prepare(a) for a in arguments]
         inputs = (_View * len(arrays))(*map(_view, arrays))
         outputs = self._result_views()

@@ -84,11 +84,12 @@ constexpr int64_t kMaxBlockThreads = 1024;
          unsigned, Stream, void **, void **))
 
 struct Driver {
-// NOLINTNEXTLINE(bugprone-macro-parentheses)
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define NAMED_DECLARE(member, symbol, parameters)                              \
   Result(*member) parameters = nullptr;
   NAMED_CUDA_FUNCTIONS(NAMED_DECLARE)
 #undef NAMED_DECLARE
+  // NOLINTEND(bugprone-macro-parentheses)
 
   /// Null in NVIDIA's driver. Tells a checking driver that the pool has lent
   /// out the first `bytes` of a block, or with 0, has taken it back.
