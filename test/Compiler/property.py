@@ -1,3 +1,4 @@
+# TARGETS: cpu cuda-emulated cuda
 # RUN: env NAMED_GUARD_PAGES=after %python %s 0 60
 """Random programs give the same values on the fast path, in plain loops and in NumPy.
 

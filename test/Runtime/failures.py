@@ -1,3 +1,4 @@
+# TARGETS: cpu cuda-emulated cuda
 # RUN: %python %s
 """A failure at any depth comes back as a message, with nothing left allocated."""
 

@@ -1,3 +1,4 @@
+# TARGETS: cpu cuda-emulated cuda
 # RUN: %python %s
 """Call graphs that would make inlining explode, and names that C also uses."""
 

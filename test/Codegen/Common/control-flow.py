@@ -1,3 +1,4 @@
+# TARGETS: cpu cuda-emulated cuda
 # RUN: env NAMED_GUARD_PAGES=after %python %s
 """Tensors through calls, branches and loops, and who owns the results."""
 

@@ -1,3 +1,4 @@
+# TARGETS: cpu cuda-emulated cuda
 # RUN: %python %s
 """Every math op on every float type, and every cast, against NumPy in float64."""
 

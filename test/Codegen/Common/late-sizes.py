@@ -1,3 +1,4 @@
+# TARGETS: cpu cuda-emulated cuda
 # RUN: %python %s
 """Sizes that are dynamic in the program and turn out static or 0 when it is folded."""
 

@@ -1,3 +1,4 @@
+# TARGETS: cpu cuda-emulated cuda
 # RUN: env NAMED_GUARD_PAGES=1 %python %s
 """Linalg that users write themselves: windows, views and ops inside parallel loops."""
 

@@ -1,3 +1,4 @@
+# TARGETS: cpu cuda-emulated cuda
 # RUN: %python %s
 """The ops that make tensors; random ones against the definition of Philox."""
 

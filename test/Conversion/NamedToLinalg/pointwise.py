@@ -1,3 +1,4 @@
+# TARGETS: cpu cuda-emulated cuda
 # RUN: %python %s
 """Every pointwise op on every element type that it takes, against NumPy."""
 

@@ -1,3 +1,4 @@
+# TARGETS: cpu cuda-emulated cuda
 # RUN: %python %s
 """Matrix products, contractions and distances against NumPy."""
 

@@ -1,3 +1,4 @@
+# TARGETS: cpu cuda-emulated cuda
 # RUN: %python %s
 """Reductions, scans and softmax against NumPy in f64."""
 

@@ -1,3 +1,4 @@
+# TARGETS: cpu cuda-emulated cuda
 # RUN: %python %s
 """Sizes and indices that are wrong at run time fail the call with a message."""
 

@@ -1,3 +1,4 @@
+# TARGETS: cpu cuda-emulated cuda
 # RUN: %python %s
 """The ops that move elements, with static and dynamic sizes, against NumPy."""
 
