@@ -14,7 +14,7 @@ using linalg::LinalgOp;
 constexpr Tiling kTensorTilings[] = {
     {128, 256, 64, 3, 256}, {128, 128, 32, 4, 128}, {64, 64, 32, 4, 128}};
 constexpr Tiling kFmaTilings[] = {
-    {128, 256, 8, 4, 256}, {128, 128, 8, 4, 256}, {64, 64, 8, 4, 256}};
+    {128, 256, 8, 4, 256}, {128, 128, 16, 3, 256}, {64, 64, 8, 4, 256}};
 constexpr Tiling kWideFmaTilings[] = {{128, 64, 8, 4, 256},
                                       {64, 64, 8, 4, 256}};
 
@@ -112,6 +112,14 @@ static SmallVector<Tiling> listTilings(const Nest &nest, const Product &product,
     all = kTensorTilings;
   else if (getElementBytes(result) > 4)
     all = kWideFmaTilings;
+  // With 32-bit factors, the widest tile has no registers left for strides.
+  auto hasFixedStrides = [&](const Factor &factor) {
+    ArrayRef<Index> strides = nest.getView(*factor.read).layout.strides;
+    return strides[factor.run].getConstant() && strides.back().getConstant();
+  };
+  if (all.front().n > all.front().m && getBytes(product.left) > 2 &&
+      !(hasFixedStrides(product.left) && hasFixedStrides(product.right)))
+    all = all.drop_front();
   // Other bodies need more registers and code for each result.
   if (!isMultiplyAdd(nest.flow.group.anchor) ||
       (!product.usesTensorCores &&
@@ -122,27 +130,28 @@ static SmallVector<Tiling> listTilings(const Nest &nest, const Product &product,
   for (Tiling tiling : all) {
     if (product.usesTensorCores)
       tiling.k = tiling.k * 2 / getBytes(product.left);
-    // Twice as many tiles of half the depth take less padding.
-    if (!fits(tiling, product, result, target) && tiling.stages == 3)
-      tiling = {tiling.m, tiling.n, tiling.k / 2, 4, tiling.threads};
+    if (!fits(tiling, product, result, target))
+      tiling = {tiling.m, tiling.n, tiling.k / 2, tiling.stages + 1,
+                tiling.threads};
     if (fits(tiling, product, result, target))
       tilings.push_back(tiling);
   }
   return tilings;
 }
 
-/// For tiles that leave neither time nor registers to look at each copy.
+/// Tensor cores leave no time to look at each copy, so dynamic sizes get a
+/// large tile only where all copies can be whole vectors.
 static Variant assumeWhole(KernelBuilder &b, const Nest &nest,
                            const Product &product) {
   Variant whole{b.boolean(true), nest};
   for (const Factor &factor : {product.left, product.right})
-    if (product.usesTensorCores || !factor.isContiguousInK)
-      whole.condition = b.both(
-          whole.condition,
-          whole.nest.assumeWhole(
-              b, factor.isContiguousInK ? nest.getDepth() - 1 : factor.run,
-              kVectorBytes / getBytes(factor),
-              [&](const Transfer &read) { return &read == factor.read; }));
+
+    whole.condition =
+        b.both(whole.condition,
+               whole.nest.assumeWhole(
+                   b, factor.isContiguousInK ? nest.getDepth() - 1 : factor.run,
+                   kVectorBytes / getBytes(factor),
+                   [&](const Transfer &read) { return &read == factor.read; }));
   return getConstantIntValue(whole.condition) ? Variant{b.boolean(true), nest}
                                               : whole;
 }
@@ -195,15 +204,12 @@ std::vector<ProductPlan> nvptx::planProduct(KernelBuilder &b, const Nest &nest,
         b.both(b.both(isAbove(m, tiling.m / 2), isAbove(n, tiling.n / 2)),
                b.both(isAbove(countTiles(tiling), multiprocessors * 3 / 4),
                       isAbove(k, isWidest ? kMinLargeK - 1 : 0)));
-    Variant variant = isWidest || product.usesTensorCores
-                          ? assumeWhole(b, nest, product)
-                          : Variant{b.boolean(true), nest};
-    bool servesAll =
-        product.usesTensorCores || getConstantIntValue(variant.condition);
+    Variant variant = product.usesTensorCores ? assumeWhole(b, nest, product)
+                                              : Variant{b.boolean(true), nest};
     variant.condition = b.both(fills, variant.condition);
     add({variant, tiling, nullptr, one, lanes});
-    // Each tiling is a kernel to compile, so dynamic sizes get few.
-    if (servesAll && !getConstantIntValue(variant.condition))
+    // Each tiling is a kernel to compile, so dynamic sizes get just two.
+    if (!getConstantIntValue(variant.condition))
       break;
   }
 

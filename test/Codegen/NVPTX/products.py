@@ -39,7 +39,7 @@ for index, (left, right) in enumerate(LAYOUTS):
 
 for element, tf32, chip, kernel, sizes in [
     ("f32", False, "sm_90", "product_128x256x8", (128, 256, 256)),
-    ("f32", False, "sm_90", "product_128x128x8", (130, 20, 100)),
+    ("f32", False, "sm_90", "product_128x128x16", (130, 20, 100)),
     ("f32", True, "sm_90", "mma_128x128x16", (100, 36, 128)),
     ("f16", False, "sm_90", "mma_128x256x64", (128, 256, 256)),
     ("f16", False, "sm_86", "mma_128x128x32", (128, 256, 256)),
