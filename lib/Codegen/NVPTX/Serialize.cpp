@@ -30,7 +30,7 @@ constexpr unsigned kMaxParameters = 4095;
 constexpr int kManyParametersVersion = 81;
 
 /// libdevice's square root is approximate, and a call of it for each FMA would
-/// only have to be inlined again. Upstream has no call for `math.trunc`.
+/// only have to be inlined again.
 template <typename Op>
 static LogicalResult useIntrinsic(Op op, PatternRewriter &rewriter) {
   if (!LLVM::isCompatibleFloatingPointType(op.getType()))
@@ -52,6 +52,8 @@ static OpPassManager buildKernelLowering() {
   pm.addPass(createLowerAffinePass());
   pm.addPass(createSCFToControlFlowPass());
   pm.addPass(createConvertGpuOpsToNVVMOps());
+  // What has not become a call of libdevice: `trunc`, and ops on integers.
+  pm.addPass(createConvertMathToLLVMPass());
   pm.addPass(createReconcileUnrealizedCastsPass());
   return pm;
 }
@@ -71,7 +73,6 @@ struct LowerKernelsPass : CodegenPass<LowerKernelsPass> {
       RewritePatternSet patterns(&getContext());
       patterns.add(useIntrinsic<math::SqrtOp>);
       patterns.add(useIntrinsic<math::FmaOp>);
-      patterns.add(useIntrinsic<math::TruncOp>);
       math::populateExpansionPatterns(patterns, {"clampf"});
       walkAndApplyPatterns(kernels, std::move(patterns));
       OpPassManager pm = buildKernelLowering();

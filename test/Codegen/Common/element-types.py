@@ -73,6 +73,28 @@ x = np.float16([0, 1e-6, -(2**-14), 65504, np.inf, np.nan])
 (normal,) = run({"x": ("f16", x)}, [("math.isnormal %x : tensor<?xf16>", "i1")])
 assert_array_equal(normal, [False, False, True, True, False, False])
 
+INTEGER_MATH = {
+    "absi %x": lambda x, bits: abs(x),
+    "ctlz %x": lambda x, bits: bits - (x % 2**bits).bit_length(),
+    "cttz %x": lambda x, bits: (x & -x).bit_length() - 1 if x else bits,
+    "ctpop %x": lambda x, bits: (x % 2**bits).bit_count(),
+    "ipowi %x, %y": lambda x, bits: x**3,
+}
+for type_ in INTEGERS:
+    values = [0, 1, -1, 4, -5, 2, 3]
+    arguments = {
+        "x": (type_, encode(values, type_)),
+        "y": (type_, encode([3] * 7, type_)),
+    }
+    ops = [(f"math.{op} : tensor<?x{type_}>", type_) for op in INTEGER_MATH]
+    for (op, reference), result in zip(
+        INTEGER_MATH.items(), run(arguments, ops), strict=True
+    ):
+        assert result.tolist() == [reference(x, int(type_[1:])) for x in values], (
+            op,
+            type_,
+        )
+
 
 def find_cast(source, target):
     if (source in FLOATS) != (target in FLOATS):
