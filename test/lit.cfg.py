@@ -48,6 +48,8 @@ toolkit = config.cuda_toolkit or os.environ.get("CUDA_HOME", "/usr/local/cuda")
 config.environment["CUDA_HOME"] = toolkit
 if ptxas := shutil.which("ptxas", path=f"{toolkit}/bin") or shutil.which("ptxas"):
     config.available_features.add("ptxas")
+    if "full" in lit_config.params:
+        config.environment["NAMED_TEST_PTXAS"] = ptxas
     config.substitutions.append(("%ptxas", ptxas))
 if os.path.exists(f"{toolkit}/include/cuda.h"):
     config.available_features.add("cuda-header")

@@ -1,8 +1,11 @@
 """Runs programs on the target that lit has put in NAMED_TARGET."""
 
+import functools
 import os
+import tempfile
 
 import driver
+from tools import run
 
 TARGET = os.environ.get("NAMED_TARGET", "cpu")
 
@@ -14,8 +17,27 @@ def each_order():
         yield order
 
 
+@functools.cache
+def assemble(ptxas, text, entry, chip, tf32):
+    """Takes a program through what the emulator skips: the PTX back end, and ptxas."""
+    flags = f"--entry={entry}", f"--chip={chip}", *["--tf32"] * tf32
+    ptx = run("named-compile", "-", "--emit=ptx", "-o=-", *flags, input=text.encode())
+    if ".entry" in ptx:
+        with tempfile.TemporaryDirectory() as folder:
+            run(
+                ptxas, f"-arch={chip}", "-o", f"{folder}/cubin", "-", input=ptx.encode()
+            )
+
+
 class Function(driver.Function):
     """A call runs in each thread order, which must not change a bit of its results."""
+
+    def __init__(self, text, entry="main", *arguments, **options):
+        super().__init__(text, entry, *arguments, **options)
+        ptxas = os.environ.get("NAMED_TEST_PTXAS")
+        if ptxas and TARGET == "cuda-emulated":
+            chip, tf32 = options.get("chip") or "sm_80", options.get("tf32", False)
+            assemble(ptxas, text, entry, chip, tf32)
 
     def __call__(self, *arguments, **options):
         call = super().__call__
