@@ -58,7 +58,9 @@ contract("MK", "KN", "MN", element="f16").static("mma_64x64x32", 2, M=16, K=1536
 
 # More rows of tiles than one band has, and several loops in each role.
 contract("MK", "KN", "MN").static("product_64x64x8", M=64 * 9 + 1, K=3, N=130)
-contract("BMK", "BKN", "BMN", element="f16").dynamic("BMKN", (3, 20, 24, 16), (0, 9, 9, 9))
+contract("BMK", "BKN", "BMN", element="f16").dynamic(
+    "BMKN", (3, 20, 24, 16), (0, 9, 9, 9)
+)
 contract("MKL", "LNK", "MN", over="KL").dynamic(
     "MKLN", (20, 9, 3, 30), (20, 9, 0, 30), (20, 40, 30, 30)
 )

@@ -6,7 +6,16 @@ import numpy as np
 from Inputs.kernel_checks import Kernel, values
 
 # Teams of 1 to 512 threads; rows that fit in registers, that do not, and that are split.
-SHAPES = [(1, 1), (300, 1), (70, 3), (9, 32), (5, 129), (3, 1000), (2, 9001), (1, 70000)]
+SHAPES = [
+    (1, 1),
+    (300, 1),
+    (70, 3),
+    (9, 32),
+    (5, 129),
+    (3, 1000),
+    (2, 9001),
+    (1, 70000),
+]
 SHAPES += [shape[::-1] for shape in SHAPES[1:]]
 EMPTY = [(0, 5), (5, 0), (0, 0)]
 

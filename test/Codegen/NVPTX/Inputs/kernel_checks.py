@@ -50,7 +50,9 @@ class Kernel:
 
     def call(self, function, sizes, draw):
         arrays = [draw([sizes[d] for d in dims], e) for dims, e in self.arguments]
-        inputs = [encode(a, e) for a, (_, e) in zip(arrays, self.arguments, strict=True)]
+        inputs = [
+            encode(a, e) for a, (_, e) in zip(arrays, self.arguments, strict=True)
+        ]
         with np.errstate(all="ignore"):
             expected = self.reference(*map(decode, inputs))
         expected = expected if isinstance(expected, list) else [expected]
