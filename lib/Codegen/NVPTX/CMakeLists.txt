@@ -22,6 +22,7 @@ add_named_library(NamedCodegenNVPTX
   Target.cpp
   Team.cpp
   TensorCoreMultiplier.cpp
+  ToLoops.cpp
   Toolkit.cpp
 
   LINK_LIBS

@@ -40,12 +40,18 @@ static void reallocate(From op) {
                                   op.getAlignmentAttr());
 }
 
+/// The host and the device lay these out alike.
+static bool canStore(Type type) {
+  return isLaneType(type) ||
+         (type.isInteger() && type.getIntOrFloatBitWidth() <= 8 * kVectorBytes);
+}
+
 static LogicalResult checkBuffers(Operation *op) {
   auto check = [&](TypeRange types) {
     for (Type type : types) {
       auto buffer = dyn_cast<MemRefType>(type);
       if (buffer && (!buffer.isStrided() || buffer.getMemorySpace() ||
-                     !buffer.getElementType().isIntOrIndexOrFloat()))
+                     !canStore(buffer.getElementType())))
         return LogicalResult(emitError(op->getLoc())
                              << "cannot compile " << type << " for the GPU");
     }
@@ -71,6 +77,7 @@ private:
     return runtime.call(b, b.getLoc(), function, operands, result);
   }
 
+  Index countBytes(MemoryBuilder &b, Value buffer);
   void transferElement(Operation *op, Value buffer, ValueRange indices,
                        Value stored);
   void lowerGlobal(memref::GetGlobalOp op);
@@ -83,9 +90,11 @@ private:
 
 } // namespace
 
-static Index countBytes(MemoryBuilder &b, Value buffer) {
+Index HostAccesses::countBytes(MemoryBuilder &b, Value buffer) {
   auto type = cast<MemRefType>(buffer.getType());
-  Index bytes = b.index(getElementBytes(type));
+  Type element = converter.convertType(type.getElementType());
+  Index bytes = b.index(static_cast<int64_t>(
+      llvm::PowerOf2Ceil(DataLayout().getTypeSize(element))));
   for (unsigned dim : llvm::seq(type.getRank()))
     bytes = bytes * b.getSize(buffer, dim);
   return bytes;

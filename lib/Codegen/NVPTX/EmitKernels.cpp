@@ -7,23 +7,20 @@
 #include "Codegen/NVPTX/Kernels.h"
 #include "Codegen/NVPTX/LoopKernels.h"
 #include "Codegen/NVPTX/Passes.h"
+#include "Codegen/NVPTX/ToLoops.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
-#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
-#include "mlir/Dialect/SCF/Transforms/Transforms.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
 using namespace mlir::named;
 using namespace mlir::named::nvptx;
 using linalg::LinalgOp;
-
-//===----------------------------------------------------------------------===//
-// Groups
-//===----------------------------------------------------------------------===//
 
 /// Emits the first of `plans` whose condition holds.
 template <typename Plan, typename Emit>
@@ -72,58 +69,6 @@ static void hoistIndex(linalg::IndexOp index) {
   Operation *first = &index->getParentOfType<LinalgOp>().getBlock()->front();
   if (index->getBlock() != first->getBlock())
     index->moveBefore(first);
-}
-
-//===----------------------------------------------------------------------===//
-// Loops
-//===----------------------------------------------------------------------===//
-
-/// Moves `op` into a parallel loop of one iteration.
-static scf::ParallelOp wrap(Operation *op) {
-  LoopBuilder b(op);
-  Value zero = b.index(0), one = b.index(1);
-  auto loop = scf::ParallelOp::create(b, zero, one, one);
-  op->moveBefore(loop.getBody()->getTerminator());
-  return loop;
-}
-
-/// Rewrites `op` as a parallel loop over its results, around the other loops.
-static scf::ParallelOp convertToLoops(LinalgOp op) {
-  IRRewriter rewriter(op);
-  if (!isa<linalg::GenericOp>(op.getOperation())) {
-    FailureOr<linalg::GenericOp> generic =
-        linalg::generalizeNamedOp(rewriter, op);
-    if (failed(generic))
-      return wrap(op);
-    op = *generic;
-  }
-  auto isIndependent = [&](unsigned loop) {
-    return !isReduction(op, loop) &&
-           llvm::all_of(op.getDpsInitsMutable(), [&](OpOperand &init) {
-             return Access(init).getSoleDim(loop);
-           });
-  };
-  LoopOrder order = llvm::to_vector(llvm::seq(op.getNumLoops()));
-  size_t parallel = moveToFront<unsigned>(order, isIndependent);
-  if (parallel == 0)
-    return wrap(op);
-
-  auto generic = cast<linalg::GenericOp>(op.getOperation());
-  (void)linalg::interchangeGenericOp(rewriter, generic, order);
-  SmallVector<Attribute> iterators(
-      parallel, linalg::IteratorTypeAttr::get(op.getContext(),
-                                              utils::IteratorType::parallel));
-  iterators.resize(order.size(),
-                   linalg::IteratorTypeAttr::get(
-                       op.getContext(), utils::IteratorType::reduction));
-  generic.setIteratorTypesAttr(rewriter.getArrayAttr(iterators));
-  rewriter.setInsertionPoint(op);
-  FailureOr<linalg::LinalgLoops> loops =
-      linalg::linalgOpToParallelLoops(rewriter, op);
-  if (failed(loops))
-    return wrap(op);
-  op.erase();
-  return cast<scf::ParallelOp>(loops->front());
 }
 
 namespace {
@@ -231,20 +176,14 @@ bool Emitter::emitLoop(scf::ParallelOp loop) {
 
 void Emitter::emitAsLoops(LinalgOp op) {
   scf::ParallelOp loop = convertToLoops(op);
-  if (emitLoop(loop))
-    return;
-  IRRewriter rewriter(loop);
-  loop.walk([&](LinalgOp left) {
-    rewriter.setInsertionPoint(left);
-    if (succeeded(linalg::linalgOpToLoops(rewriter, left)))
-      left.erase();
-  });
+  if (!emitLoop(loop))
+    convertToSerialLoops(loop);
 }
 
 void Emitter::emitBlock(Block &block) {
   SmallVector<Operation *> others;
   for (Operation &op : block)
-    if (op.getNumRegions() != 0)
+    if (op.getNumRegions() != 0 || needsDevice(&op))
       others.push_back(&op);
   auto canJoinGroup = [&](Operation *op) {
     auto linalgOp = dyn_cast<LinalgOp>(op);
@@ -268,6 +207,11 @@ void Emitter::emitBlock(Block &block) {
     if (auto linalgOp = dyn_cast<LinalgOp>(op)) {
       emitAsLoops(linalgOp);
       continue;
+    }
+    if (needsDevice(op)) {
+      emitWarning(op->getLoc())
+          << "this op runs on one thread of the GPU, and the host waits for it";
+      op = wrapWithResults(op);
     }
     if (auto loop = dyn_cast<scf::ForOp>(op); loop && isScan(loop, &block))
       op = wrap(op);
@@ -304,6 +248,7 @@ struct EmitKernelsPass : CodegenPass<EmitKernelsPass> {
     }
     convertStridedCopies(module);
     module.walk(hoistIndex);
+    module.walk([](memref::PrefetchOp op) { op.erase(); });
     Emitter(module, options, *target).emitBlock(*module.getBody());
   }
 

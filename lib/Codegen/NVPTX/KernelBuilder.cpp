@@ -36,6 +36,10 @@ void KernelBuilder::launch(const Twine &kind, const Grid &grid,
     op->setDiscardableAttr(
         "nvvm.maxntid",
         getDenseI32ArrayAttr({static_cast<int32_t>(grid.maxThreads), 1, 1}));
+    if (grid.residentBlocks != 0)
+      op->setDiscardableAttr(
+          "nvvm.minctasm",
+          getI32IntegerAttr(static_cast<int32_t>(grid.residentBlocks)));
     InsertionGuard guard(*this);
     setInsertionPointToStart(&op.getBody().front());
     sharedBytes = 0;

@@ -14,6 +14,9 @@ struct Grid {
   Index blocks;
   Index threads;
   int64_t maxThreads;
+  /// How many blocks must fit on a multiprocessor, which leaves them all its
+  /// registers. With 0, ptxas chooses, and may spill to fit one more.
+  int64_t residentBlocks = 0;
 };
 
 enum class Shuffle : uint8_t { Xor, Up, From };

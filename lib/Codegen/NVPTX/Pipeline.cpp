@@ -11,7 +11,10 @@
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/MathToFuncs/MathToFuncs.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Dialect/SCF/Transforms/Passes.h"
+#include "mlir/Dialect/Vector/Transforms/Passes.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassRegistry.h"
 #include "mlir/Transforms/Passes.h"
@@ -48,6 +51,8 @@ static void addSteps(OpPassManager &pm, const NVPTXPipelineOptions &options,
 
   // These leave ops that kernels know, or calls of functions that they copy.
   pm.addPass(createLowerAffinePass());
+  pm.addPass(memref::createExpandOpsPass());
+  pm.addNestedPass<func::FuncOp>(vector::createLowerVectorMaskPass());
   pm.addPass(createForallToParallelLoopPass());
   pm.addPass(createExpandClassTestsPass());
   pm.addPass(createConvertMathToFuncs());

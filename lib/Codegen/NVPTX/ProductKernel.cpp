@@ -326,7 +326,9 @@ void nvptx::emitProductKernel(KernelBuilder &b, const Product &product,
                                    tiling.m, tiling.n, tiling.k);
   b.forEachStage(isSplit, 1, [&](Index stage) {
     Index splits = b.select(stage.equals(b.index(0)), plan.splits, b.index(1));
-    b.launch(kind, {tiles * splits, b.index(tiling.threads), tiling.threads},
+    b.launch(kind,
+             {tiles * splits, b.index(tiling.threads), tiling.threads,
+              tiling.residentBlocks},
              [&](Index block, Index thread) {
                Body(b, launch, stage, block, thread).emit();
              });

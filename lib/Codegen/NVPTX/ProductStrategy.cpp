@@ -11,12 +11,14 @@ using linalg::LinalgOp;
 
 /// Largest first. For the tensor cores k is in 16-bit elements, and a warp has
 /// 64 x 64 results, or 32 x 32. With FMAs a thread has 8 x 16 results at most.
-constexpr Tiling kTensorTilings[] = {
-    {128, 256, 64, 3, 256}, {128, 128, 32, 4, 128}, {64, 64, 32, 4, 128}};
-constexpr Tiling kFmaTilings[] = {
-    {128, 256, 8, 4, 256}, {128, 128, 16, 3, 256}, {64, 64, 8, 4, 256}};
-constexpr Tiling kWideFmaTilings[] = {{128, 64, 8, 4, 256},
-                                      {64, 64, 8, 4, 256}};
+constexpr Tiling kTensorTilings[] = {{128, 256, 64, 3, 256, 1},
+                                     {128, 128, 32, 4, 128, 2},
+                                     {64, 64, 32, 4, 128, 3}};
+constexpr Tiling kFmaTilings[] = {{128, 256, 8, 4, 256, 1},
+                                  {128, 128, 16, 3, 256, 1},
+                                  {64, 64, 8, 4, 256, 2}};
+constexpr Tiling kWideFmaTilings[] = {{128, 64, 8, 4, 256, 1},
+                                      {64, 64, 8, 4, 256, 1}};
 
 /// With so few rows or columns, or results, tiles would be mostly empty.
 constexpr int64_t kMaxThinSide = 2;
@@ -130,9 +132,10 @@ static SmallVector<Tiling> listTilings(const Nest &nest, const Product &product,
   for (Tiling tiling : all) {
     if (product.usesTensorCores)
       tiling.k = tiling.k * 2 / getBytes(product.left);
-    if (!fits(tiling, product, result, target))
-      tiling = {tiling.m, tiling.n, tiling.k / 2, tiling.stages + 1,
-                tiling.threads};
+    if (!fits(tiling, product, result, target)) {
+      tiling.k /= 2;
+      ++tiling.stages;
+    }
     if (fits(tiling, product, result, target))
       tilings.push_back(tiling);
   }

@@ -255,7 +255,7 @@ void nvptx::emitReductionKernel(KernelBuilder &b, const ReductionPlan &plan) {
     Value needsAll =
         b.either(stage.isBelow(b.index(last)), b.boolean(storesElements));
     Grid grid{teams.rowBlocks * b.select(needsAll, teams.splits, b.index(1)),
-              teams.threads, teams.maxThreads};
+              teams.threads, teams.maxThreads, teams.residentBlocks};
     b.launch(storesElements || last > 1 ? "rows" : "reduction", grid,
              [&](Index block, Index thread) {
                Body(b, launch, partials, stage, block, thread).emit(0, 0);

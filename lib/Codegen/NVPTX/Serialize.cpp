@@ -2,6 +2,7 @@
 //
 // From the kernels' module to NVVM, and on to PTX or bitcode.
 
+#include "Codegen/Common/Loops.h"
 #include "Codegen/NVPTX/Passes.h"
 #include "Codegen/NVPTX/Toolkit.h"
 
@@ -43,11 +44,26 @@ static LogicalResult useIntrinsic(Op op, PatternRewriter &rewriter) {
   return success();
 }
 
-static OpPassManager buildKernelLowering() {
+/// LLVM's back end aborts on other floats.
+static WalkResult checkTypes(Operation *op) {
+  for (Type type :
+       llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes()))
+    if (Type element = getElementTypeOrSelf(type);
+        isa<FloatType>(element) && !codegen::isLaneType(element))
+      return emitError(op->getLoc())
+             << "cannot compile " << element << " for the GPU";
+  return WalkResult::advance();
+}
+
+/// Only users write ops of the vector dialect, which take long to look for.
+static OpPassManager buildKernelLowering(bool hasVectors) {
   OpPassManager pm(gpu::GPUModuleOp::getOperationName());
   pm.addPass(createConvertLinalgToLoopsPass());
-  pm.addPass(createConvertVectorToSCFPass(
-      VectorTransferToSCFOptions().enableFullUnroll()));
+  if (hasVectors) {
+    pm.addPass(createConvertVectorToSCFPass(
+        VectorTransferToSCFOptions().enableFullUnroll()));
+    pm.addPass(createConvertVectorToLLVMPass());
+  }
   pm.addPass(memref::createExpandStridedMetadataPass());
   pm.addPass(createLowerAffinePass());
   pm.addPass(createSCFToControlFlowPass());
@@ -65,7 +81,7 @@ struct LowerKernelsPass : CodegenPass<LowerKernelsPass> {
   static constexpr StringLiteral kName = "named-nvptx-lower-kernels";
 
   void getDependentDialects(DialectRegistry &registry) const override {
-    buildKernelLowering().getDependentDialects(registry);
+    buildKernelLowering(/*hasVectors=*/true).getDependentDialects(registry);
   }
 
   void runOnOperation() override {
@@ -75,8 +91,13 @@ struct LowerKernelsPass : CodegenPass<LowerKernelsPass> {
       patterns.add(useIntrinsic<math::FmaOp>);
       math::populateExpansionPatterns(patterns, {"clampf"});
       walkAndApplyPatterns(kernels, std::move(patterns));
-      OpPassManager pm = buildKernelLowering();
-      if (failed(runPipeline(pm, kernels)) || failed(checkLowered(kernels)))
+      bool hasVectors = false;
+      kernels.walk([&](Operation *op) {
+        hasVectors |= op->getName().getDialectNamespace() == "vector";
+      });
+      OpPassManager pm = buildKernelLowering(hasVectors);
+      if (kernels.walk(checkTypes).wasInterrupted() ||
+          failed(runPipeline(pm, kernels)) || failed(checkLowered(kernels)))
         return signalPassFailure();
     }
   }

@@ -111,6 +111,8 @@ struct Tiling {
   /// Tiles of the factors that are in shared memory, or on their way there.
   int64_t stages;
   int64_t threads;
+  /// As in `Grid`.
+  int64_t residentBlocks;
 
   SharedLayout getLayout(const Product &product, const Factor &factor) const;
   SharedLayout getResultLayout(Type type) const;

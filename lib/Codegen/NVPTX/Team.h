@@ -20,6 +20,8 @@ struct TeamPlan {
   Index rowBlocks;
   /// How many teams, each in another block, share a row.
   Index splits;
+  /// As in `Grid`.
+  int64_t residentBlocks = 0;
 
   Value isSplit(KernelBuilder &b) const { return b.index(1).isBelow(splits); }
   Index getRowsPerBlock() const { return threads >> sizeLog; }

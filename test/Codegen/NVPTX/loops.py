@@ -148,6 +148,23 @@ check(
     kernels=0,
 )
 
+check(
+    """func.func @main(%x: !v, %rows: index, %columns: index) -> !m {
+      %c1 = arith.constant 1 : index
+      %zero = arith.constant 0.0 : f32
+      %v = vector.transfer_read %x[%c1], %zero : !v, vector<8xf32>
+      %w = arith.mulf %v, %v : vector<8xf32>
+      %y = vector.transfer_write %w, %x[%c1] : vector<8xf32>, !v
+      %shape = tensor.from_elements %rows, %columns : tensor<2xindex>
+      %r = tensor.reshape %y(%shape) : (!v, tensor<2xindex>) -> !m
+      return %r : !m
+    }""",
+    [x, np.int64(20), np.int64(15)],
+    [np.concatenate([x[:1], x[1:9] ** 2, x[9:]]).reshape(20, 15)],
+    kernels=2,
+    warning="runs on one thread of the GPU, and the host waits for it",
+)
+
 # Of several checks in one kernel, the one that failed is reported.
 function = Function(
     HEADER

@@ -3,7 +3,8 @@
 // RUN: named-opt %s --named-to-nvptx=chip=sm_90 | diff - %t.1
 // RUN: mlir-opt %s --load-dialect-plugin=%plugin --load-pass-plugin=%plugin \
 // RUN:   --pass-pipeline='builtin.module(named-to-nvptx{chip=sm_90})' | diff - %t.1
-// RUN: named-opt %s --test-named-nvptx=to=outline | FileCheck %s --check-prefix=KERNELS
+// RUN: named-opt %s --convert-named-to-linalg --test-named-nvptx=to=outline \
+// RUN:   | FileCheck %s --check-prefix=KERNELS
 
 // RUN: not named-opt %s --named-to-nvptx=chip=sm_75 2>&1 | FileCheck %s --check-prefix=CHIP
 // RUN: not named-opt %s --named-to-nvptx=toolkit=%S 2>&1 | FileCheck %s --check-prefix=TOOLKIT
