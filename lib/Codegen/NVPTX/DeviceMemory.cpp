@@ -71,13 +71,13 @@ public:
   LogicalResult lower(Operation *op);
 
 private:
-  Value call(MemoryBuilder &b, StringRef function, Values operands, Index bytes,
+  Value call(MemoryBuilder &b, StringRef function, Values operands, Value bytes,
              Type result = {}) {
-    operands.append({b.toInteger(bytes, 64), runtime.message(b, b.getLoc())});
+    operands.append({bytes, runtime.message(b, b.getLoc())});
     return runtime.call(b, b.getLoc(), function, operands, result);
   }
 
-  Index countBytes(MemoryBuilder &b, Value buffer);
+  Value countBytes(MemoryBuilder &b, Value buffer);
   void transferElement(Operation *op, Value buffer, ValueRange indices,
                        Value stored);
   void lowerGlobal(memref::GetGlobalOp op);
@@ -90,14 +90,16 @@ private:
 
 } // namespace
 
-Index HostAccesses::countBytes(MemoryBuilder &b, Value buffer) {
+/// Only LLVM knows the padding of odd integers and vectors.
+Value HostAccesses::countBytes(MemoryBuilder &b, Value buffer) {
   auto type = cast<MemRefType>(buffer.getType());
-  Type element = converter.convertType(type.getElementType());
-  Index bytes = b.index(static_cast<int64_t>(
-      llvm::PowerOf2Ceil(DataLayout().getTypeSize(element))));
+  Index count = b.index(1);
   for (unsigned dim : llvm::seq(type.getRank()))
-    bytes = bytes * b.getSize(buffer, dim);
-  return bytes;
+    count = count * b.getSize(buffer, dim);
+  Pointer null{LLVM::ZeroOp::create(b, b.getType<LLVM::LLVMPointerType>()),
+               converter.convertType(type.getElementType())};
+  return LLVM::PtrToIntOp::create(b, b.getI64Type(),
+                                  b.advance(null, count).address);
 }
 
 void HostAccesses::warnIfInLoop(Operation *op) {
