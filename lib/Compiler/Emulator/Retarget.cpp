@@ -7,14 +7,18 @@
 #include "Compiler/Emulator/InlinePTX.h"
 
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
+#include "llvm/IR/PassInstrumentation.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
 #include "llvm/TargetParser/Host.h"
+#include "llvm/Transforms/Scalar/ScalarizeMaskedMemIntrin.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
@@ -295,6 +299,15 @@ static void returnAtExits(Function &kernel) {
   }
 }
 
+/// Makes an access of each lane, as the NVPTX back end does.
+static void scalarizeMaskedAccesses(Function &function) {
+  FunctionAnalysisManager analyses;
+  analyses.registerPass([] { return DominatorTreeAnalysis(); });
+  analyses.registerPass([] { return PassInstrumentationAnalysis(); });
+  analyses.registerPass([] { return TargetIRAnalysis(); });
+  ScalarizeMaskedMemIntrinPass().run(function, analyses);
+}
+
 /// Adds a function that takes the arguments as `cuLaunchKernel` does.
 static void addEntry(Function &kernel, StringRef name) {
   IRBuilder<> builder(kernel.getContext());
@@ -335,6 +348,7 @@ Expected<std::unique_ptr<Module>> emulator::retarget(const Function &kernel,
     function.setAttributes(
         function.getAttributes().removeFnAttributes(module->getContext()));
     function.setDoesNotThrow();
+    scalarizeMaskedAccesses(function);
     if (Error error = instrumenter.instrument(function))
       return error;
   }
