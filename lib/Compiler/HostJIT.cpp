@@ -35,6 +35,7 @@ static llvm::Error defineRuntime(orc::LLJIT &jit) {
   define("named_rt_failed", named_rt_failed);
   define("named_rt_num_threads", named_rt_num_threads);
   define("named_rt_launch", named_rt_launch);
+  define("named_rt_shared_bytes", named_rt_shared_bytes);
   define("named_rt_copy", named_rt_copy);
   define("named_rt_read", named_rt_read);
   define("named_rt_write", named_rt_write);

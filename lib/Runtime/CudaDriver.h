@@ -32,7 +32,11 @@ enum class Result : int {
   LaunchFailed = 719,
 };
 
-enum class DeviceAttribute : int { CapabilityMajor = 75, CapabilityMinor = 76 };
+enum class DeviceAttribute : int {
+  CapabilityMajor = 75,
+  CapabilityMinor = 76,
+  MaxSharedBytes = 97
+};
 enum class FunctionAttribute : int { MaxDynamicSharedBytes = 8 };
 enum class JITOption : int { ErrorLog = 5, ErrorLogBytes = 6 };
 

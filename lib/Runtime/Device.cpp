@@ -52,6 +52,7 @@ Failure Device::open(const cuda::Driver &driver, int ordinal, Device *&device) {
   int handle = 0;
   int major = 0;
   int minor = 0;
+  int shared = 0;
   char name[256] = {};
   size_t totalBytes = 0;
   cuda::Context context = nullptr;
@@ -60,13 +61,14 @@ Failure Device::open(const cuda::Driver &driver, int ordinal, Device *&device) {
   ask(driver.deviceGetName, name, int{sizeof(name) - 1}, handle);
   ask(driver.deviceGetAttribute, &major, Attribute::CapabilityMajor, handle);
   ask(driver.deviceGetAttribute, &minor, Attribute::CapabilityMinor, handle);
+  ask(driver.deviceGetAttribute, &shared, Attribute::MaxSharedBytes, handle);
   ask(driver.deviceTotalMem, &totalBytes, handle);
   ask(driver.primaryCtxRetain, &context, handle);
   if (result != Result::Success)
     return driver.describe(result,
                            "open CUDA device " + std::to_string(ordinal));
   device = devices[{&driver, ordinal}] = new Device(
-      driver, ordinal, name, 10 * major + minor, context, totalBytes);
+      driver, ordinal, name, 10 * major + minor, shared, context, totalBytes);
   return std::nullopt;
 }
 

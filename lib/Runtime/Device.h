@@ -24,6 +24,8 @@ public:
   const std::string &getName() const { return name; }
   /// 90 for sm_90.
   int getCapability() const { return capability; }
+  /// The most shared memory that one block may ask for.
+  int getSharedBytes() const { return sharedBytes; }
 
   /// Takes back a buffer from `DeviceStream::allocate` or a result of
   /// `callOnDevice`, on any thread. Work that uses it may still be queued: on
@@ -43,15 +45,17 @@ private:
   friend class LoadedProgram;
 
   Device(const cuda::Driver &driver, int ordinal, std::string name,
-         int capability, cuda::Context context, size_t totalBytes)
+         int capability, int sharedBytes, cuda::Context context,
+         size_t totalBytes)
       : driver(driver), ordinal(ordinal), name(std::move(name)),
-        capability(capability), context(context),
+        capability(capability), sharedBytes(sharedBytes), context(context),
         pool(driver, context, /*maxCachedBytes=*/totalBytes / 8) {}
 
   const cuda::Driver &driver;
   const int ordinal;
   const std::string name;
   const int capability;
+  const int sharedBytes;
   const cuda::Context context;
   DevicePool pool;
   std::atomic<uint64_t> launches = 0;

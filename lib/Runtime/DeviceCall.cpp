@@ -144,6 +144,10 @@ void named_rt_launch(const char *kernel, int64_t blocks, int64_t threads,
                                          sharedBytes, arguments));
 }
 
+int64_t named_rt_shared_bytes() {
+  return DeviceCallState::get().stream.getDevice().getSharedBytes();
+}
+
 void named_rt_copy(void *deviceTo, const void *deviceFrom, int64_t bytes,
                    const char *where) {
   DeviceCallState &call = DeviceCallState::get();

@@ -57,6 +57,9 @@ extern "C" {
 void named_rt_launch(const char *kernel, int64_t blocks, int64_t threads,
                      int64_t sharedBytes, void **arguments, const char *where);
 
+/// The most that a launch may give as `sharedBytes`.
+int64_t named_rt_shared_bytes();
+
 void named_rt_copy(void *deviceTo, const void *deviceFrom, int64_t bytes,
                    const char *where);
 /// Waits for the stream.

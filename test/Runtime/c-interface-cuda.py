@@ -149,6 +149,20 @@ assert info.trim() == 0 and measure_free_memory() == free
 older = build(PROGRAM, "--target=cuda")
 check_on_host(older, device_id=1)
 
+# Device 1 has less shared memory than the widest tile for sm_80 needs.
+product = build(
+    """!a = tensor<1152x256xf16>
+    !b = tensor<256x2560xf16>
+    func.func @main(%a: !a, %b: !b) -> tensor<1152x2560xf16> {
+      %c = named.matmul %a, %b : !a, !b -> tensor<1152x2560xf16>
+      return %c : tensor<1152x2560xf16>
+    }""",
+    "--target=cuda",
+)
+a, b = np.ones((1152, 256), "f2"), np.ones((256, 2560), "f2")
+assert (call(product, a, b, device_id=1)[0] == 256).all()
+assert product.description.trim() == 0
+
 
 def load_afresh(name):
     shutil.copy(path.with_suffix(".mlir"), f"{name}.mlir")

@@ -23,6 +23,7 @@ constexpr StringLiteral kCheckStack = "named_rt_check_stack";
 constexpr StringLiteral kFailed = "named_rt_failed";
 constexpr StringLiteral kNumThreads = "named_rt_num_threads";
 constexpr StringLiteral kLaunch = "named_rt_launch";
+constexpr StringLiteral kSharedBytes = "named_rt_shared_bytes";
 constexpr StringLiteral kCopy = "named_rt_copy";
 constexpr StringLiteral kRead = "named_rt_read";
 constexpr StringLiteral kWrite = "named_rt_write";

@@ -77,7 +77,8 @@ class Emitter {
 public:
   Emitter(ModuleOp module, const NVPTXPipelineOptions &options,
           const Target &target)
-      : options(options), target(target), symbols(module), calls(module) {}
+      : options(options), target(target), symbols(module), calls(module),
+        runtime(module) {}
 
   void emitBlock(Block &block);
 
@@ -95,6 +96,7 @@ private:
   Target target;
   SymbolTable symbols;
   CallStateAnalysis calls;
+  RuntimeCalls runtime;
   DenseMap<Operation *, bool> scalarFunctions;
 };
 
@@ -131,7 +133,7 @@ bool Emitter::canRunOnDevice(scf::ParallelOp loop) {
 
 void Emitter::replace(ArrayRef<Operation *> ops, Location loc,
                       function_ref<void(KernelBuilder &)> emit) {
-  KernelBuilder b(ops.back(), target);
+  KernelBuilder b(ops.back(), target, runtime);
   b.setLoc(loc);
   Operation *before = ops.back()->getPrevNode();
   emit(b);

@@ -51,6 +51,14 @@ void KernelBuilder::launch(const Twine &kind, const Grid &grid,
   });
 }
 
+Value KernelBuilder::hasSharedBytes(int64_t bytes) {
+  if (bytes <= target.portableSharedBytes)
+    return boolean(true);
+  Value limit = runtime.call(*this, getLoc(), kSharedBytes, {}, getI64Type());
+  return arith::CmpIOp::create(*this, arith::CmpIPredicate::sge, limit,
+                               toInteger(index(bytes), 64));
+}
+
 void KernelBuilder::forEachStage(Value isSplit, int64_t last,
                                  function_ref<void(Index)> body) {
   Index first = select(isSplit, index(0), index(last));

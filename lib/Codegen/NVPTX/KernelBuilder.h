@@ -5,6 +5,7 @@
 #ifndef NAMED_LIB_CODEGEN_NVPTX_KERNELBUILDER_H
 #define NAMED_LIB_CODEGEN_NVPTX_KERNELBUILDER_H
 
+#include "Codegen/Common/RuntimeCalls.h"
 #include "Codegen/NVPTX/MemoryBuilder.h"
 
 namespace mlir::named::nvptx {
@@ -23,8 +24,11 @@ enum class Shuffle : uint8_t { Xor, Up, From };
 
 class KernelBuilder : public MemoryBuilder {
 public:
-  KernelBuilder(Operation *before, const Target &target)
-      : MemoryBuilder(before), target(target) {}
+  KernelBuilder(Operation *before, const Target &target, RuntimeCalls &runtime)
+      : MemoryBuilder(before), target(target), runtime(runtime) {}
+
+  /// Whether a block may have so much shared memory on the device of the call.
+  Value hasSharedBytes(int64_t bytes);
 
   /// Builds a `gpu.launch` whose body gets the numbers of its block and thread.
   /// The body may use any value of the host's.
@@ -56,6 +60,7 @@ public:
   const Target &target;
 
 private:
+  RuntimeCalls &runtime;
   int64_t sharedBytes = 0;
 };
 

@@ -93,8 +93,8 @@ SharedLayout Tiling::getResultLayout(Type type) const {
   return {m, n + 2 * kVectorBytes / getElementBytes(type), false};
 }
 
-static bool fits(const Tiling &tiling, const Product &product, Type result,
-                 const Target &target) {
+static int64_t countSharedBytes(const Tiling &tiling, const Product &product,
+                                Type result) {
   int64_t stage = 0;
   for (const Factor &factor : {product.left, product.right}) {
     SharedLayout layout = tiling.getLayout(product, factor);
@@ -102,8 +102,7 @@ static bool fits(const Tiling &tiling, const Product &product, Type result,
   }
   SharedLayout layout = tiling.getResultLayout(result);
   return std::max(tiling.stages * stage,
-                  layout.rows * layout.pitch * getElementBytes(result)) <=
-         target.sharedBytes;
+                  layout.rows * layout.pitch * getElementBytes(result));
 }
 
 static SmallVector<Tiling> listTilings(const Nest &nest, const Product &product,
@@ -128,15 +127,18 @@ static SmallVector<Tiling> listTilings(const Nest &nest, const Product &product,
        (getBytes(product.left) < 4 || getBytes(product.right) < 4)))
     all = all.take_back();
 
+  auto fits = [&](const Tiling &tiling) {
+    return countSharedBytes(tiling, product, result) <= target.sharedBytes;
+  };
   SmallVector<Tiling> tilings;
   for (Tiling tiling : all) {
     if (product.usesTensorCores)
       tiling.k = tiling.k * 2 / getBytes(product.left);
-    if (!fits(tiling, product, result, target)) {
+    if (!fits(tiling)) {
       tiling.k /= 2;
       ++tiling.stages;
     }
-    if (fits(tiling, product, result, target))
+    if (fits(tiling))
       tilings.push_back(tiling);
   }
   return tilings;
@@ -209,10 +211,14 @@ std::vector<ProductPlan> nvptx::planProduct(KernelBuilder &b, const Nest &nest,
                       isAbove(k, isWidest ? kMinLargeK - 1 : 0)));
     Variant variant = product.usesTensorCores ? assumeWhole(b, nest, product)
                                               : Variant{b.boolean(true), nest};
-    variant.condition = b.both(fills, variant.condition);
+    fills = b.both(fills, variant.condition);
+    // Some later chips have less shared memory.
+    variant.condition =
+        b.both(fills, b.hasSharedBytes(countSharedBytes(
+                          tiling, product, getResultType(nest.flow))));
     add({variant, tiling, nullptr, one, lanes});
     // Each tiling is a kernel to compile, so dynamic sizes get just two.
-    if (!getConstantIntValue(variant.condition))
+    if (!getConstantIntValue(fills))
       break;
   }
 

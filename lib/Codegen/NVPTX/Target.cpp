@@ -41,7 +41,10 @@ llvm::Expected<Target> nvptx::findTarget(const NVPTXPipelineOptions &options) {
     return llvm::createStringError(
         llvm::formatv("multiprocessors must be from 1 to {0}, not {1}",
                       kMaxMultiprocessors, options.multiprocessors));
-  Target target{*chip, options.tf32};
+  Target target{*chip, chip->sharedBytes, options.tf32};
+  for (const Chip &later : llvm::ArrayRef(chip, std::end(kChips)))
+    target.portableSharedBytes =
+        std::min(target.portableSharedBytes, later.sharedBytes);
   if (options.multiprocessors != 0)
     target.multiprocessors = options.multiprocessors;
   return target;

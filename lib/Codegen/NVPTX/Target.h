@@ -32,6 +32,8 @@ struct Chip {
 llvm::ArrayRef<Chip> getChips();
 
 struct Target : Chip {
+  /// What a block may ask for on every later chip too.
+  int64_t portableSharedBytes;
   bool tf32;
 };
 

@@ -232,6 +232,8 @@ static void addDevices(cuda::Driver &driver) {
   };
   driver.deviceGetAttribute = [](int *value, cuda::DeviceAttribute attribute,
                                  int device) {
+    if (attribute == cuda::DeviceAttribute::MaxSharedBytes)
+      return answer(value, kChips[device].sharedKiB << 10);
     int both = kChips[device].capability;
     bool major = attribute == cuda::DeviceAttribute::CapabilityMajor;
     return answer(value, major ? both / 10 : both % 10);

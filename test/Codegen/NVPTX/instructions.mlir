@@ -55,7 +55,7 @@ func.func @main(%x: !t) -> !t {
   return %y : !t
 }
 
-// BF16: .entry mma_128x256x64_0(
+// BF16-DAG: .entry mma_128x256x64_0(
 // BF16-DAG: cp.async.cg.shared.global {{.*}}, 16
 // BF16-DAG: cp.async.wait_group 1;
 // BF16-DAG: ldmatrix.sync.aligned.m8n8.x4.shared.b16
@@ -69,9 +69,9 @@ func.func @main(%a: !t, %b: !t) -> !t {
   return %c : !t
 }
 
-// F32: .entry product_128x256x8_0(
-// F32: ld.shared.v4.b32
-// F32: fma.rn.f32
+// F32-DAG: .entry product_128x256x8_0(
+// F32-DAG: ld.shared.v4.b32
+// F32-DAG: fma.rn.f32
 // TF32: cvt.rna.tf32.f32
 // TF32: mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32
 

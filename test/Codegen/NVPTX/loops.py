@@ -181,7 +181,10 @@ function = Function(
       return %r : tensor<?xi32>
     }"""
 )
-for bad, message in [(0, "3:4: integer division by zero"), (77, "1:2: too large (77 vs 60)")]:
+for bad, message in [
+    (0, "3:4: integer division by zero"),
+    (77, "1:2: too large (77 vs 60)"),
+]:
     try:
         function(np.int32([1] * 200 + [bad] * 3))
     except driver.Error as error:

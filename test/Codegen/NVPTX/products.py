@@ -38,10 +38,10 @@ for index, (left, right) in enumerate(LAYOUTS):
             product.dynamic("MKN", *SHAPES, *LARGE)
 
 for element, tf32, chip, kernel, sizes in [
-    ("f32", False, "sm_90", "product_128x256x8", (128, 256, 256)),
+    ("f32", False, "sm_90", "product_128x256x8 or product_128x128x16", (128, 256, 256)),
     ("f32", False, "sm_90", "product_128x128x16", (130, 20, 100)),
     ("f32", True, "sm_90", "mma_128x128x16", (100, 36, 128)),
-    ("f16", False, "sm_90", "mma_128x256x64", (128, 256, 256)),
+    ("f16", False, "sm_90", "mma_128x256x64 or mma_128x128x32", (128, 256, 256)),
     ("f16", False, "sm_86", "mma_128x128x32", (128, 256, 256)),
     ("bf16", False, "sm_80", "mma_64x64x32", (30, 50, 34)),
     ("f64", False, "sm_90", "product_128x64x8", (129, 17, 66)),

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // A libcuda.so.1 for tests, over the emulator, so that compiled libraries run
-// as they would on a GPU. Device 0 is an sm_90 and device 1 an sm_80.
+// as they would on a GPU. Device 0 is an sm_90 and device 1 an sm_86.
 //
 // The emulator cannot read PTX, so for the PTX of `x.so` this compiles the
 // function `main` of the `x.mlir` beside it.
@@ -128,7 +128,7 @@ Mock::Mock() {
     return Result::Success;
   };
   driver.deviceGet = [](int *device, int ordinal) {
-    return findDevice(device, ordinal == 0 ? 90 : 80);
+    return findDevice(device, ordinal == 0 ? 90 : 86);
   };
   driver.getErrorString = [](Result result, const char **text) {
     *text = "injected fault";

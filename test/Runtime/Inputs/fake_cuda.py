@@ -89,7 +89,9 @@ class FakeCUDA:
             "GetErrorString": [(c_uint64, 1, ctypes.addressof(TEXT))],
             "DeviceGetCount": [(c_int, 0, self.devices)],
             "DeviceGetName": [(ctypes.c_char * 5, 0, b"Fake")],
-            "DeviceGetAttribute": [(c_int, 0, major if a[1] == 75 else minor)],
+            "DeviceGetAttribute": [
+                (c_int, 0, {75: major, 76: minor}.get(a[1], 99 << 10))
+            ],
             "DeviceTotalMem": [(c_uint64, 0, self.total_bytes)],
             "DevicePrimaryCtxRetain": [(c_uint64, 0, CONTEXT)],
             "StreamIsCapturing": [(c_int, 1, self.capturing)],

@@ -72,12 +72,12 @@ class Kernel:
             self.call(function, dict(zip(dims, sizes, strict=True)), draw)
         return self
 
-    def static(self, kernels, launches=None, draw=integers, **sizes):
-        """`kernels` are those that must run; `launches` counts split ones in full."""
+    def static(self, kernels, launches=1, draw=integers, **sizes):
+        """The program must be one group, whose remark names `kernels`."""
         function = self.compile(sizes)
-        assert function.kernels == kernels.split(), (self.text, function.kernels)
+        assert function.kernels == [kernels], (self.text, function.kernels)
         before = function.target.count_launches()
         self.call(function, sizes, draw)
         made = (function.target.count_launches() - before) / len([*each_order()])
-        assert made == (launches or len(function.kernels)), (self.text, sizes, made)
+        assert made == launches, (self.text, sizes, made)
         return self
