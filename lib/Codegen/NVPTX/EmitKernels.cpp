@@ -217,8 +217,13 @@ void Emitter::emitBlock(Block &block) {
     }
     if (auto loop = dyn_cast<scf::ForOp>(op); loop && isScan(loop, &block))
       op = wrap(op);
-    if (auto loop = dyn_cast<scf::ParallelOp>(op); loop && emitLoop(loop))
-      continue;
+    if (auto loop = dyn_cast<scf::ParallelOp>(op)) {
+      if (emitLoop(loop))
+        continue;
+      emitWarning(op->getLoc())
+          << "the iterations of this parallel loop run one after another, "
+             "because it allocates, reduces or calls a function on tensors";
+    }
     for (Region &region : op->getRegions())
       for (Block &nested : region)
         emitBlock(nested);
@@ -250,6 +255,7 @@ struct EmitKernelsPass : CodegenPass<EmitKernelsPass> {
     }
     convertStridedCopies(module);
     module.walk(hoistIndex);
+    module.walk(restoreCombiners);
     module.walk([](memref::PrefetchOp op) { op.erase(); });
     Emitter(module, options, *target).emitBlock(*module.getBody());
   }

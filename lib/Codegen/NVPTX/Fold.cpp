@@ -32,6 +32,26 @@ static Operation *getFusedProduct(Operation *combiner) {
 // Matching
 //===----------------------------------------------------------------------===//
 
+void nvptx::restoreCombiners(linalg::LinalgOp op) {
+  Operation *yield = op.getBlock()->getTerminator();
+  if (op.getNumReductionLoops() == 0)
+    return;
+  for (auto [total, result] :
+       llvm::zip_equal(op.getRegionOutputArgs(), yield->getOpOperands())) {
+    auto difference = result.get().getDefiningOp<arith::SubIOp>();
+    if (!total.getType().isInteger() ||
+        total != (difference ? difference.getLhs() : result.get()))
+      continue;
+    ImplicitLocOpBuilder b(op.getLoc(), yield);
+    Value term = arith::ConstantOp::create(b, b.getZeroAttr(total.getType()));
+    if (difference)
+      term = arith::SubIOp::create(b, term, difference.getRhs());
+    result.set(arith::AddIOp::create(b, total, term));
+    if (difference && difference.use_empty())
+      difference.erase();
+  }
+}
+
 std::optional<Fold> Fold::match(linalg::LinalgOp op) {
   Fold fold;
   fold.op = op;

@@ -54,6 +54,10 @@ private:
   bool skipsNaN = false;
 };
 
+/// Makes a sum again of each that canonicalisation has left as a difference, or
+/// as nothing at all.
+void restoreCombiners(linalg::LinalgOp op);
+
 /// Applies `combiner` to other operands, without its flags, which may not hold
 /// for another order.
 Value applyCombiner(LoopBuilder &b, Operation *combiner, Value lhs, Value rhs);

@@ -23,17 +23,22 @@ constexpr size_t kReach = 24;
 /// A product's body is emitted once for each element of a thread's tile.
 constexpr size_t kMaxProductOps = 12;
 
+static bool dependsOnDataToEnd(Operation *op) {
+  auto loop = dyn_cast<scf::ForOp>(op);
+  return isa<LoopLikeOpInterface>(op) && !(loop && loop.getStaticTripCount());
+}
+
 std::optional<StringRef> nvptx::findObstacle(LinalgOp op) {
   if (std::optional<StringRef> obstacle = findAccessObstacle(op))
     return obstacle;
   // Lanes past the end of a row compute on values that the program never had.
   WalkResult search = op.getBlock()->walk([](Operation *scalarOp) {
-    return isMemoryEffectFree(scalarOp) && !isa<scf::WhileOp>(scalarOp)
+    return isMemoryEffectFree(scalarOp) && !dependsOnDataToEnd(scalarOp)
                ? WalkResult::advance()
                : WalkResult::interrupt();
   });
   if (search.wasInterrupted())
-    return "its body loads, calls, checks or may not end";
+    return "its body loads, calls, checks or loops";
   if (op.getNumReductionLoops() != 0 && !Fold::match(op))
     return "its reduction must keep its order";
   return std::nullopt;

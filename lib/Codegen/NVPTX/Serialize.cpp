@@ -44,14 +44,20 @@ static LogicalResult useIntrinsic(Op op, PatternRewriter &rewriter) {
   return success();
 }
 
-/// LLVM's back end aborts on other floats.
+/// LLVM's back end aborts on other floats, and between floats and wide
+/// integers.
 static WalkResult checkTypes(Operation *op) {
-  for (Type type :
-       llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes()))
-    if (Type element = getElementTypeOrSelf(type);
-        isa<FloatType>(element) && !codegen::isLaneType(element))
-      return emitError(op->getLoc())
-             << "cannot compile " << element << " for the GPU";
+  auto types = llvm::map_to_vector(
+      llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes()),
+      [](Type type) { return getElementTypeOrSelf(type); });
+  if (llvm::none_of(types, llvm::IsaPred<FloatType>) ||
+      !isa<arith::ArithDialect, math::MathDialect>(op->getDialect()))
+    return WalkResult::advance();
+  for (Type type : types)
+    if (!codegen::isLaneType(type) &&
+        !(type.isInteger() && type.getIntOrFloatBitWidth() <= 64))
+      return emitError(op->getLoc()) << "cannot compile '" << op->getName()
+                                     << "' on " << type << " for the GPU";
   return WalkResult::advance();
 }
 

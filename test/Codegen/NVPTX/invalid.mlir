@@ -8,10 +8,18 @@ func.func @complex(%x: tensor<8xcomplex<f32>>) -> tensor<8xcomplex<f32>> {
 // -----
 
 func.func @quadruple(%x: tensor<8xf32>) -> tensor<8xf32> {
-  // expected-error @below {{cannot compile 'f128' for the GPU}}
+  // expected-error @below {{cannot compile 'arith.extf' on 'f128' for the GPU}}
   %w = arith.extf %x : tensor<8xf32> to tensor<8xf128>
   %s = arith.mulf %w, %w : tensor<8xf128>
   %y = arith.truncf %s : tensor<8xf128> to tensor<8xf32>
+  return %y : tensor<8xf32>
+}
+
+// -----
+
+func.func @wide_integer(%x: tensor<8xi128>) -> tensor<8xf32> {
+  // expected-error @below {{cannot compile 'arith.sitofp' on 'i128' for the GPU}}
+  %y = arith.sitofp %x : tensor<8xi128> to tensor<8xf32>
   return %y : tensor<8xf32>
 }
 

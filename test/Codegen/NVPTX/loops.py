@@ -127,6 +127,44 @@ check(
     warning="this loop runs on the host, which moves one element at a time",
 )
 
+check(
+    """func.func @main(%x: tensor<20x15xf32>) -> tensor<20x15xf32> {
+      %r = scf.forall (%i) in (20) shared_outs(%o = %x) -> tensor<20x15xf32> {
+        %row = tensor.extract_slice %x[%i, 0] [1, 15] [1, 1] : tensor<20x15xf32> to tensor<15xf32>
+        %y = named.exp %row : tensor<15xf32> -> tensor<15xf32>
+        scf.forall.in_parallel {
+          tensor.parallel_insert_slice %y into %o[%i, 0] [1, 15] [1, 1] : tensor<15xf32> into tensor<20x15xf32>
+        }
+      }
+      return %r : tensor<20x15xf32>
+    }""",
+    [m],
+    [np.exp(m)],
+    kernels=0,
+    warning="the iterations of this parallel loop run one after another",
+)
+
+# This loop would never end on the zeros that idle lanes load.
+check(
+    """func.func @main(%x: tensor<?xindex>) -> tensor<?xindex> {
+      %r = linalg.generic {indexing_maps = [#id], iterator_types = ["parallel"]}
+          outs(%x : tensor<?xindex>) {
+      ^bb0(%step: index):
+        %c0 = arith.constant 0 : index
+        %c9 = arith.constant 9 : index
+        %last = scf.for %i = %c0 to %c9 step %step iter_args(%mix = %c0) -> index {
+          %next = arith.xori %mix, %i : index
+          scf.yield %next : index
+        }
+        linalg.yield %last : index
+      } -> tensor<?xindex>
+      return %r : tensor<?xindex>
+    }""",
+    [np.int64([3, 4, 9])],
+    [[3 ^ 6, 4 ^ 8, 0]],
+    kernels=1,
+)
+
 # Reading one value between launches is how a loop ends, and draws no warning.
 check(
     """func.func @main(%x: !v) -> !v {

@@ -47,6 +47,19 @@ Kernel(unary("sum %x over [A, C]", "B", "ABC"), lambda x: x.sum((0, 2))).dynamic
     "ABC", (3, 5, 7), (400, 2, 130)
 ).static("reduction", A=5, B=3, C=8)
 
+# Canonicalisation leaves these sums without an addition.
+for factor in [-1, 0]:
+    Kernel(
+        f"""(%x: !N) -> !_ {{
+          %k = named.full {factor} : !_
+          %p = named.mul %x, %k : !N, !_ -> !N
+          %y = named.sum %p : !N -> !_
+          return %y : !_
+        }}""",
+        lambda x, factor=factor: factor * x.sum(),
+        "i32",
+    ).static("reduction", N=999)
+
 
 def with_nans(shape, element):
     x = values.integers(-3, 4, shape).astype(np.float64)
