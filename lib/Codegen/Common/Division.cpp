@@ -11,18 +11,25 @@
 using namespace mlir;
 using namespace mlir::named;
 
-/// Whether `divisor` is a constant other than 0, or `select(d == 0, c, d)` with
-/// such a constant.
+/// Whether `condition` is `value == 0`, perhaps or something else.
+static bool holdsForZero(Value condition, Value value) {
+  auto isTest = [&](Value test) {
+    auto compare = test.getDefiningOp<arith::CmpIOp>();
+    return compare && compare.getPredicate() == arith::CmpIPredicate::eq &&
+           compare.getLhs() == value &&
+           matchPattern(compare.getRhs(), m_Zero());
+  };
+  auto either = condition.getDefiningOp<arith::OrIOp>();
+  return either ? llvm::any_of(either->getOperands(), isTest)
+                : isTest(condition);
+}
+
+/// Whether `divisor` is a constant other than 0, or has one in place of 0.
 static bool isNonZero(Value divisor) {
-  if (matchPattern(divisor, m_NonZero()))
-    return true;
   auto select = divisor.getDefiningOp<arith::SelectOp>();
-  auto compare =
-      select ? select.getCondition().getDefiningOp<arith::CmpIOp>() : nullptr;
-  return compare && compare.getPredicate() == arith::CmpIPredicate::eq &&
-         compare.getLhs() == select.getFalseValue() &&
-         matchPattern(compare.getRhs(), m_Zero()) &&
-         matchPattern(select.getTrueValue(), m_NonZero());
+  return matchPattern(divisor, m_NonZero()) ||
+         (select && matchPattern(select.getTrueValue(), m_NonZero()) &&
+          holdsForZero(select.getCondition(), select.getFalseValue()));
 }
 
 static void guardDivision(Operation *op) {

@@ -109,10 +109,16 @@ Operation *codegen::matchCombiner(BlockArgument total) {
   if (!total.hasOneUse() || total.getType().isIndex())
     return nullptr;
   Operation *combiner = *total.user_begin();
-  if (!isa<arith::AddFOp, arith::MulFOp, arith::MaximumFOp, arith::MinimumFOp,
+  // Under `nnan`, their neutral value would be poison.
+  bool skipsNaN = isa<arith::MaxNumFOp, arith::MinNumFOp>(combiner) &&
+                  cast<arith::ArithFastMathInterface>(combiner)
+                          .getFastMathFlagsAttr()
+                          .getValue() == arith::FastMathFlags::none;
+  if (!skipsNaN &&
+      !isa<arith::AddFOp, arith::MulFOp, arith::MaximumFOp, arith::MinimumFOp,
            arith::AddIOp, arith::MulIOp, arith::AndIOp, arith::OrIOp,
-           arith::MaxSIOp, arith::MinSIOp, arith::MaxUIOp, arith::MinUIOp>(
-          combiner))
+           arith::XOrIOp, arith::MaxSIOp, arith::MinSIOp, arith::MaxUIOp,
+           arith::MinUIOp>(combiner))
     return nullptr;
   // The totals are the last arguments, in the order that they are yielded.
   Block *body = total.getOwner();

@@ -90,6 +90,9 @@ void Dataflow::addMember(unsigned index) {
     if (auto loop = dyn_cast<linalg::IndexOp>(scalarOp))
       node.varies =
           isReduction(group.anchor, member.loops.getDimPosition(loop.getDim()));
+    // A gather must not run for a row that has no points.
+    if (isa<memref::LoadOp>(scalarOp))
+      node.varies = variesAlongReduction(member.loops);
     for (Value result : scalarOp.getResults())
       nodes[result] = node;
   }

@@ -158,15 +158,6 @@ bool Emitter::emitLoop(scf::ParallelOp loop) {
   // Only the host can find a constant on the device.
   loop.walk([&](memref::GetGlobalOp global) { global->moveBefore(loop); });
   scf::ForOp scan = options.optimize ? findScan(loop) : nullptr;
-  if (options.optimize && !scan)
-    loop.walk([&](LinalgOp op) {
-      if (op.getNumLoops() != 0)
-        emitWarning(op.getLoc())
-            << "this op runs on one thread of the GPU, because "
-            << (llvm::all_of(loop.getUpperBound(), isOneInteger)
-                    ? findObstacle(op).value_or("it is inside a parallel loop")
-                    : "it is inside a parallel loop");
-    });
   replace(loop.getOperation(), loop.getLoc(), [&](KernelBuilder &b) {
     if (scan)
       emitScanKernel(b, loop, scan);
@@ -177,7 +168,17 @@ bool Emitter::emitLoop(scf::ParallelOp loop) {
 }
 
 void Emitter::emitAsLoops(LinalgOp op) {
+  bool reduces = op.getNumReductionLoops() != 0;
+  Location loc = op.getLoc();
+  StringRef obstacle = options.optimize ? findObstacle(op).value_or("") : "";
   scf::ParallelOp loop = convertToLoops(op);
+  bool isOnOneThread = !loop.getOps<LinalgOp>().empty();
+  if (options.optimize &&
+      (reduces || (isOnOneThread &&
+                   (*loop.getOps<LinalgOp>().begin()).getNumLoops() != 0)))
+    emitWarning(loc) << (isOnOneThread ? "this op runs"
+                                       : "each result of this op is computed")
+                     << " on one thread of the GPU, because " << obstacle;
   if (!emitLoop(loop))
     convertToSerialLoops(loop);
 }
@@ -218,8 +219,19 @@ void Emitter::emitBlock(Block &block) {
     if (auto loop = dyn_cast<scf::ForOp>(op); loop && isScan(loop, &block))
       op = wrap(op);
     if (auto loop = dyn_cast<scf::ParallelOp>(op)) {
-      if (emitLoop(loop))
+      bool holdsOps = loop.walk([](LinalgOp nested) {
+                            return nested.getNumLoops() == 0
+                                       ? WalkResult::advance()
+                                       : WalkResult::interrupt();
+                          })
+                          .wasInterrupted();
+      Location loc = loop.getLoc();
+      if (emitLoop(loop)) {
+        if (holdsOps)
+          emitWarning(loc) << "each iteration of this loop runs its ops on one "
+                              "thread of the GPU";
         continue;
+      }
       emitWarning(op->getLoc())
           << "the iterations of this parallel loop run one after another, "
              "because it allocates, reduces or calls a function on tensors";

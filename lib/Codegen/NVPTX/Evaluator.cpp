@@ -60,8 +60,15 @@ void Evaluator::compute(Value scalar) {
   for (size_t lane : llvm::seq(lanes)) {
     IRMapping mapping;
     mapping.map(inputs, getLane(inputs, static_cast<int64_t>(lane)));
-    for (OpResult result : b.clone(*op, mapping)->getResults())
-      known[op->getResult(result.getResultNumber())].push_back(result);
+    auto clone = [&] { return Values(b.clone(*op, mapping)->getResults()); };
+    // Idle lanes have no valid index to gather from.
+    Value mayRun = isMemoryEffectFree(op)
+                       ? b.boolean(true)
+                       : point.hasLane(b, static_cast<int64_t>(lane));
+    Values copies = b.branch(mayRun, clone,
+                             [&] { return Values{b.zero(scalar.getType())}; });
+    for (auto [result, copy] : llvm::zip_equal(op->getResults(), copies))
+      known[result].push_back(copy);
   }
 }
 

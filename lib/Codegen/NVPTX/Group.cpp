@@ -7,6 +7,7 @@
 #include "Codegen/Common/Stretches.h"
 #include "Codegen/NVPTX/Fold.h"
 
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
@@ -28,17 +29,36 @@ static bool dependsOnDataToEnd(Operation *op) {
   return isa<LoopLikeOpInterface>(op) && !(loop && loop.getStaticTripCount());
 }
 
+/// The buffers from which the body of `op` picks elements itself.
+static SmallVector<Value> getGathered(LinalgOp op) {
+  return llvm::map_to_vector(
+      op.getBlock()->getOps<memref::LoadOp>(),
+      [](memref::LoadOp load) -> Value { return load.getMemRef(); });
+}
+
+static bool overwrites(LinalgOp op, Value buffer) {
+  return llvm::any_of(op.getDpsInits(), [&](Value init) {
+    return !areDisjoint(init, buffer, op->getBlock());
+  });
+}
+
 std::optional<StringRef> nvptx::findObstacle(LinalgOp op) {
   if (std::optional<StringRef> obstacle = findAccessObstacle(op))
     return obstacle;
   // Lanes past the end of a row compute on values that the program never had.
-  WalkResult search = op.getBlock()->walk([](Operation *scalarOp) {
+  WalkResult search = op.getBlock()->walk([&](Operation *scalarOp) {
+    if (auto load = dyn_cast<memref::LoadOp>(scalarOp))
+      return load->getBlock() == op.getBlock() && isLaneType(load.getType()) &&
+                     load.getMemRef().getParentBlock() != op.getBlock() &&
+                     !overwrites(op, load.getMemRef())
+                 ? WalkResult::advance()
+                 : WalkResult::interrupt();
     return isMemoryEffectFree(scalarOp) && !dependsOnDataToEnd(scalarOp)
                ? WalkResult::advance()
                : WalkResult::interrupt();
   });
   if (search.wasInterrupted())
-    return "its body loads, calls, checks or loops";
+    return "its body calls, checks, loops or branches around a load";
   if (op.getNumReductionLoops() != 0 && !Fold::match(op))
     return "its reduction must keep its order";
   return std::nullopt;
@@ -51,7 +71,7 @@ static size_t countScalarOps(LinalgOp op) {
 std::optional<ProductLoops> nvptx::matchProduct(LinalgOp op) {
   if (op.getNumReductionLoops() == 0 || op.getNumDpsInputs() != 2 ||
       !matchCombiner(op) || op.hasIndexSemantics() ||
-      countScalarOps(op) > kMaxProductOps ||
+      !getGathered(op).empty() || countScalarOps(op) > kMaxProductOps ||
       llvm::any_of(op.getRegionInputArgs(),
                    [](Value factor) { return factor.use_empty(); }))
     return std::nullopt;
@@ -62,10 +82,15 @@ std::optional<ProductLoops> nvptx::matchProduct(LinalgOp op) {
 // Joining a group
 //===----------------------------------------------------------------------===//
 
-/// Whether the two ops, or at one point their two members, may run in either
-/// order as far as other points are concerned.
+/// Whether one op may write what the other touches, leaving aside the pairs of
+/// operands that `isLocal` accepts.
 static bool conflict(LinalgOp first, LinalgOp second,
                      function_ref<bool(OpOperand &, OpOperand &)> isLocal) {
+  for (auto [reader, writer] :
+       {std::pair(first, second), std::pair(second, first)})
+    for (Value buffer : getGathered(reader))
+      if (overwrites(writer, buffer))
+        return true;
   for (OpOperand &ours : first->getOpOperands())
     for (OpOperand &theirs : second->getOpOperands())
       if ((first.isDpsInit(&ours) || second.isDpsInit(&theirs)) &&

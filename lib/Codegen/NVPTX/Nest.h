@@ -21,6 +21,11 @@ struct Point {
   int64_t lanes = 1;
   unsigned run = 0;
 
+  Value hasLane(KernelBuilder &b, int64_t lane) const {
+    return lane == 0 ? isActive
+                     : b.both(isActive, b.index(lane).isBelow(count));
+  }
+
   Index getIndex(KernelBuilder &b, unsigned ofRun, int64_t lane) const {
     return indices[ofRun] + b.index(ofRun == run ? lane : 0);
   }

@@ -41,13 +41,10 @@ public:
   /// Adds the lanes of `chunk`, unless it is inactive or not `isCounted`.
   Values accumulate(ValueRange state, Evaluator &chunk, Value isCounted) const {
     const Point &point = chunk.point;
-    isCounted = b.both(isCounted, point.isActive);
     return map([&](const Fold &fold, int64_t row, Slice slice) {
       Values own = slice(state);
       for (int64_t step : llvm::seq(point.lanes / rows)) {
-        Value isValid =
-            step == 0 ? isCounted
-                      : b.both(isCounted, b.index(step).isBelow(point.count));
+        Value isValid = b.both(isCounted, point.hasLane(b, step));
         own = fold.accumulate(b, own, chunk.getLane(fold.terms, row + step),
                               getPlace(fold, point, step), isValid);
       }

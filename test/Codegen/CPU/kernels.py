@@ -181,6 +181,19 @@ def reductions():
         lambda x: x.any(1),
     )
 
+    for op, start, element, reference in [
+        ("xori", "0", "i32", lambda x: np.bitwise_xor.reduce(x, 1)),
+        ("minnumf", "9.0", "f32", lambda x: x.min(1, initial=9)),
+    ]:
+        check(
+            op,
+            "ij",
+            lambda p, op=op, start=start, element=element: p.reduce(
+                f"arith.{op}", start, p.argument("ij", element), "i"
+            ),
+            reference,
+        )
+
     def argmax(p, keep, over):
         body = f"""%n = linalg.index {over} : index
           %i = arith.index_cast %n : index to i64

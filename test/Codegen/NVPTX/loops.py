@@ -75,6 +75,7 @@ check(
     [m, np.zeros(15, np.float32)],
     [np.polyval(m, 0.5)],
     kernels=1,
+    warning="each result of this op is computed on one thread",
 )
 check(
     HORNER.replace("KEPT", "").replace("LOOP", "").replace("KIND", "reduction"),

@@ -3,7 +3,7 @@
 """Pointwise kernels and transposes, around the edges of vectors, blocks and tiles."""
 
 import numpy as np
-from Inputs.kernel_checks import Kernel
+from Inputs.kernel_checks import Kernel, values
 
 EDGES = [(0, 5), (5, 0), (1, 1), (1, 7), (3, 4), (7, 16), (33, 31), (64, 64), (65, 130)]
 
@@ -34,6 +34,15 @@ for start, step in [(1, 1), (4, 1), (2, 3)]:
         }}""",
         lambda x, start=start, step=step: abs(x[:, start:50:step]),
     ).dynamic("MN", (7, 64), (7, 21))
+
+for op, reference in [("remainder", np.mod), ("floor_divide", np.floor_divide)]:
+    divide = Kernel(
+        f"(%x: !N, %y: !N) -> !N {{ %r = named.{op} %x, %y : !N, !N -> !N\n return %r : !N }}",
+        reference,
+        "i32",
+    ).dynamic("N", [999], draw=lambda shape, _: values.choice([-7, -1, 2, 9], shape))
+    # The first looks for a zero.
+    assert divide.compile({}).kernels == ["reduction", "pointwise"]
 
 TRANSPOSE = """(%x: !MN) -> !NM {
   %y = named.align_to %x [N, M] : !MN -> !NM

@@ -60,6 +60,37 @@ for factor in [-1, 0]:
         "i32",
     ).static("reduction", N=999)
 
+# A gather fuses like any other op, though idle lanes have no valid index.
+for combiner, reference in [
+    ("addf", lambda picked, start: start + picked.sum(1)),
+    ("maxnumf", lambda picked, start: np.fmax(start, picked.max(1, initial=-9))),
+]:
+    Kernel(
+        f"""(%table: !K, %at: !MN_i32, %start: !M) -> !M {{
+          %r = linalg.generic {{iterator_types = ["parallel", "reduction"],
+              indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i)>]}}
+              ins(%at : !MN_i32) outs(%start : !M) {{
+          ^bb0(%from_one: i32, %sofar: f32):
+            %one = arith.constant 1 : i32
+            %i = arith.subi %from_one, %one : i32
+            %j = arith.index_cast %i : i32 to index
+            %e = tensor.extract %table[%j] : !K
+            %next = arith.{combiner} %e, %sofar : f32
+            linalg.yield %next : f32
+          }} -> !M
+          return %r : !M
+        }}""",
+        lambda table, at, start, reference=reference: reference(
+            table[at.astype(int) - 1], start
+        ),
+    ).dynamic(
+        "KMN",
+        (5, 3, 77),
+        (5, 2, 30_001),
+        (0, 4, 0),
+        draw=lambda shape, e: values.integers(1, 6, shape) - 3 * (e == "f32"),
+    )
+
 
 def with_nans(shape, element):
     x = values.integers(-3, 4, shape).astype(np.float64)
