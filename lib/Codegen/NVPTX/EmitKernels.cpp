@@ -71,6 +71,14 @@ static void hoistIndex(linalg::IndexOp index) {
     index->moveBefore(first);
 }
 
+static bool holdsLoopNest(scf::ParallelOp loop) {
+  WalkResult search = loop.walk([](LinalgOp op) {
+    return op.getNumLoops() == 0 ? WalkResult::advance()
+                                 : WalkResult::interrupt();
+  });
+  return search.wasInterrupted();
+}
+
 namespace {
 
 class Emitter {
@@ -170,15 +178,13 @@ bool Emitter::emitLoop(scf::ParallelOp loop) {
 void Emitter::emitAsLoops(LinalgOp op) {
   bool reduces = op.getNumReductionLoops() != 0;
   Location loc = op.getLoc();
-  StringRef obstacle = options.optimize ? findObstacle(op).value_or("") : "";
+  std::optional<StringRef> obstacle = findObstacle(op);
   scf::ParallelOp loop = convertToLoops(op);
-  bool isOnOneThread = !loop.getOps<LinalgOp>().empty();
-  if (options.optimize &&
-      (reduces || (isOnOneThread &&
-                   (*loop.getOps<LinalgOp>().begin()).getNumLoops() != 0)))
-    emitWarning(loc) << (isOnOneThread ? "this op runs"
-                                       : "each result of this op is computed")
-                     << " on one thread of the GPU, because " << obstacle;
+  if (bool isWhole = holdsLoopNest(loop);
+      options.optimize && obstacle && (isWhole || reduces))
+    emitWarning(loc) << (isWhole ? "this op runs"
+                                 : "each result of this op is computed")
+                     << " on one thread of the GPU, because " << *obstacle;
   if (!emitLoop(loop))
     convertToSerialLoops(loop);
 }
@@ -219,12 +225,7 @@ void Emitter::emitBlock(Block &block) {
     if (auto loop = dyn_cast<scf::ForOp>(op); loop && isScan(loop, &block))
       op = wrap(op);
     if (auto loop = dyn_cast<scf::ParallelOp>(op)) {
-      bool holdsOps = loop.walk([](LinalgOp nested) {
-                            return nested.getNumLoops() == 0
-                                       ? WalkResult::advance()
-                                       : WalkResult::interrupt();
-                          })
-                          .wasInterrupted();
+      bool holdsOps = holdsLoopNest(loop);
       Location loc = loop.getLoc();
       if (emitLoop(loop)) {
         if (holdsOps)
@@ -232,7 +233,7 @@ void Emitter::emitBlock(Block &block) {
                               "thread of the GPU";
         continue;
       }
-      emitWarning(op->getLoc())
+      emitWarning(loc)
           << "the iterations of this parallel loop run one after another, "
              "because it allocates, reduces or calls a function on tensors";
     }

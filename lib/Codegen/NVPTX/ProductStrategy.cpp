@@ -150,7 +150,6 @@ static Variant assumeWhole(KernelBuilder &b, const Nest &nest,
                            const Product &product) {
   Variant whole{b.boolean(true), nest};
   for (const Factor &factor : {product.left, product.right})
-
     whole.condition =
         b.both(whole.condition,
                whole.nest.assumeWhole(

@@ -55,7 +55,7 @@ static WalkResult checkTypes(Operation *op) {
     return WalkResult::advance();
   for (Type type : types)
     if (!codegen::isLaneType(type) &&
-        !(type.isInteger() && type.getIntOrFloatBitWidth() <= 64))
+        (!type.isInteger() || type.getIntOrFloatBitWidth() > 64))
       return emitError(op->getLoc()) << "cannot compile '" << op->getName()
                                      << "' on " << type << " for the GPU";
   return WalkResult::advance();
