@@ -246,8 +246,10 @@ nvptx::planReduction(KernelBuilder &b, const Nest &nest, bool isAcrossRows) {
     int64_t unroll =
         std::min(2 * kLoadsInFlight / (streams + 1),
                  countEach(teams).getConstant().value_or(INT64_MAX));
-    // An extremum also holds positions, which ptxas would spill.
-    if (llvm::any_of(flow.passes[0], std::mem_fn(&Fold::isExtremum)))
+    // Positions and dynamic sizes take about 64 registers, and ptxas would
+    // spill a few to stay at that.
+    if (!countEach(teams).getConstant() ||
+        llvm::any_of(flow.passes[0], std::mem_fn(&Fold::isExtremum)))
       teams.residentBlocks = 1;
     unroll = limitCopies(nest, lanes, std::max<int64_t>(unroll, 1));
     return {{always, rowLanes, stepLanes, 0, unroll, teams}};
