@@ -28,7 +28,9 @@ def read_output(*command: str) -> str:
 @functools.cache
 def describe_file(name: str) -> str:
     path = (BUILD / name).resolve()
-    return f"{path} {hashlib.sha256(path.read_bytes()).hexdigest()}"
+    digest = hashlib.sha256(path.read_bytes()).hexdigest()
+    # Without the root, these sort alike in every checkout.
+    return f"{str(path).removeprefix(str(ROOT))} {digest}"
 
 
 def compute_key(source: Path, command: str, version: str) -> str:
