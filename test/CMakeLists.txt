@@ -1,5 +1,6 @@
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
+find_package(Python REQUIRED COMPONENTS Interpreter)
 find_program(NAMED_LIT NAMES lit llvm-lit HINTS ${LLVM_TOOLS_BINARY_DIR})
+llvm_canonicalize_cmake_booleans(NAMED_ENABLE_PYTHON)
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
 add_library(NamedMockDriver MODULE Runtime/Inputs/MockDriver.cpp)
@@ -17,3 +18,6 @@ add_custom_target(check-named
     NamedMockDriver NamedPlugin
   USES_TERMINAL
 )
+if(NAMED_ENABLE_PYTHON)
+  add_dependencies(check-named NamedPython)
+endif()

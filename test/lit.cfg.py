@@ -12,6 +12,8 @@ config.name = "named"
 config.test_format = lit_targets.TargetFormat()
 config.suffixes = [".mlir", ".py", ".test"]
 config.excludes = ["Inputs", "lit.cfg.py", "lit.site.cfg.py"]
+if not config.has_python_package:
+    config.excludes.append("Python")
 config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = os.path.join(config.named_binary_dir, "test")
 
@@ -25,12 +27,14 @@ config.environment["PATH"] = os.pathsep.join(
 config.environment["PYTHONPATH"] = os.pathsep.join(
     [
         os.path.join(config.test_source_root, "Inputs"),
+        os.path.join(config.named_binary_dir, "python"),
         os.path.join(config.named_source_dir, "benchmarks"),
         os.path.join(config.named_source_dir, "benchmarks", "gpu"),
     ]
 )
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 config.environment["NAMED_BUILD_DIR"] = config.named_binary_dir
+config.environment["NAMED_CACHE_DIR"] = os.path.join(config.test_exec_root, "cache")
 
 # `utils/check --full` turns on the tests that say `REQUIRES: full`.
 if "full" in lit_config.params:

@@ -1,0 +1,27 @@
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+find_package(nanobind CONFIG QUIET)
+if(NOT nanobind_FOUND)
+  message(FATAL_ERROR "${Python_EXECUTABLE} has no nanobind; install it, or "
+    "leave Python out with -DNAMED_ENABLE_PYTHON=OFF")
+endif()
+
+# nanobind needs RTTI, whether or not LLVM has it.
+add_compile_options(-frtti)
+
+nanobind_add_module(NamedPython NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS
+  NB_DOMAIN named_mlir
+  native/Execution.cpp
+  native/Module.cpp
+)
+target_link_libraries(NamedPython PRIVATE NamedCAPI)
+# With a RUNPATH in place of an RPATH, libLLVM would load the system's
+# libstdc++, which may be too old for a conda package that is imported later.
+target_link_options(NamedPython PRIVATE
+  LINKER:--exclude-libs,ALL LINKER:--disable-new-dtags)
+set_target_properties(NamedPython PROPERTIES
+  OUTPUT_NAME _native
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/modules)
+
+configure_file(named_mlir.py.in named_mlir.py @ONLY)

@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The parts of the module `named_mlir._native`, and what they share.
+
+#ifndef NAMED_PYTHON_NATIVE_BINDINGS_H
+#define NAMED_PYTHON_NATIVE_BINDINGS_H
+
+#include "mlir-c/Support.h"
+
+#include <nanobind/nanobind.h>
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace mlir::named::python {
+
+/// Reaches Python as `_native.Error`.
+struct Error : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+inline MlirStringRef toRef(std::string_view text) {
+  return {text.data(), text.size()};
+}
+
+/// An `MlirStringCallback` for the `std::string` at `string`.
+inline void appendTo(MlirStringRef text, void *string) {
+  static_cast<std::string *>(string)->append(text.data, text.length);
+}
+
+/// Bytes that are not UTF-8, as a message may quote, become escapes.
+nanobind::str toPython(std::string_view text);
+
+void bindExecution(nanobind::module_ &module);
+
+} // namespace mlir::named::python
+
+#endif // NAMED_PYTHON_NATIVE_BINDINGS_H
