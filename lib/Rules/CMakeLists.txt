@@ -1,5 +1,6 @@
 add_named_library(NamedRules
   Dims.cpp
+  Elements.cpp
   Errors.cpp
   NamingRules.cpp
   PointwiseRules.cpp

@@ -85,11 +85,12 @@ RuleOr<Signature> named::flattenRule(ArrayRef<Dims> operands,
   return builder.finish();
 }
 
+static std::string printSize(int64_t size) {
+  return size == kDynamic ? "?" : std::to_string(size);
+}
+
 static std::string printSizes(ArrayRef<int64_t> sizes) {
-  auto text = llvm::map_range(sizes, [](int64_t size) {
-    return size == kDynamic ? "?" : std::to_string(size);
-  });
-  return "[" + llvm::join(text, ", ") + "]";
+  return "[" + llvm::join(llvm::map_range(sizes, printSize), ", ") + "]";
 }
 
 static bool hasNegativeSize(ArrayRef<int64_t> sizes) {
@@ -224,6 +225,32 @@ RuleOr<Signature> named::sliceRule(ArrayRef<Dims> operands, DimRef ref,
                       step};
         unsigned axis = builder.addAxis(
             AxisKind::Whole, {countPoints(window, builder.get(dim).size)});
+        builder.setIndex(dim,
+                         {Index::Windowed, axis, 1, builder.addWindow(window)});
+        builder.append(builder.inherit(Index::plain(axis), dim));
+      });
+}
+
+RuleOr<Signature> named::narrowRule(ArrayRef<Dims> operands, DimRef ref,
+                                    int64_t start, int64_t length) {
+  if (length < 0 && length != kDynamic)
+    return Malformed{"needs a length of 0 or more"};
+  return replaceDim(
+      operands, ref, [&](SignatureBuilder &builder, OperandDim dim) {
+        int64_t size = builder.get(dim).size;
+        if (size != kDynamic && start != kDynamic &&
+            (start < -size || start > size))
+          builder.fail(BadSize{dim, "the start is " + std::to_string(start)});
+        int64_t first = start == kDynamic ? 0 : start;
+        if (size != kDynamic && length > size - Window::place(first, size))
+          builder.fail(
+              BadSize{dim, llvm::formatv("the op takes {0} from {1} on", length,
+                                         printSize(start))});
+
+        Window window{builder.takeExtent(start)};
+        window.exact = true;
+        unsigned axis =
+            builder.addAxis(AxisKind::Whole, builder.takeExtent(length));
         builder.setIndex(dim,
                          {Index::Windowed, axis, 1, builder.addWindow(window)});
         builder.append(builder.inherit(Index::plain(axis), dim));

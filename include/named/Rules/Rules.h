@@ -98,6 +98,10 @@ RuleOr<Signature> selectRule(ArrayRef<Dims> operands, DimRef dim,
 RuleOr<Signature> sliceRule(ArrayRef<Dims> operands, DimRef dim, int64_t start,
                             int64_t stop, int64_t step);
 
+/// Takes `length` points of `dim` from `start` on, which must all exist.
+RuleOr<Signature> narrowRule(ArrayRef<Dims> operands, DimRef dim, int64_t start,
+                             int64_t length);
+
 /// Replaces the two dimensions `dims` by their diagonal, called `name`, at the
 /// end.
 RuleOr<Signature> diagonalRule(ArrayRef<Dims> operands, ArrayRef<DimRef> dims,

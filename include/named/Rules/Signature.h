@@ -40,6 +40,9 @@ struct Window {
   Extent start{0};
   Extent stop{std::numeric_limits<int64_t>::max()};
   int64_t step = 1;
+  /// Nothing is clamped: the start, and as many points as the axis is given,
+  /// must lie inside the dimension.
+  bool exact = false;
 
   /// Where the static `bound` lies in a dimension of the static `size`.
   static int64_t place(int64_t bound, int64_t size) {

@@ -162,6 +162,17 @@ void AxisSizes::cut(OperandDim dim, const Index &index) {
   };
   OpFoldResult start = offsets[index.window] = place(window.start);
 
+  if (window.exact) {
+    std::string message =
+        formatv("{0} has a range that leaves {1}", getPrefix(), describe(dim));
+    OpFoldResult given = getValue(window.start);
+    tracker.require(CmpIPredicate::sle, given, size, message);
+    tracker.require(CmpIPredicate::sge, given,
+                    tracker.compute<arith::SubIOp>(zero, size), message);
+    return tracker.require(CmpIPredicate::sle, axes[index.axis],
+                           tracker.compute<arith::SubIOp>(size, start),
+                           message);
+  }
   if (ShapedType::isStatic(signature.axes[index.axis].size.value))
     return;
 

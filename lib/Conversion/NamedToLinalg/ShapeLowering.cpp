@@ -25,8 +25,8 @@ static Value lowerCat(OpLowering &l, CatOp op) {
 }
 
 void named::addShapeLowerings(LoweringTable &table) {
-  table.add<DiagonalOp, ExpandAsOp, ExpandOp, FlattenOp, PermuteOp, SelectOp,
-            SliceOp, SqueezeOp, TransposeOp, UnflattenOp>(
+  table.add<DiagonalOp, ExpandAsOp, ExpandOp, FlattenOp, NarrowOp, PermuteOp,
+            SelectOp, SliceOp, SqueezeOp, TransposeOp, UnflattenOp>(
       [](OpLowering &l, Operation *) { return l.toResult(l.operand(0)); });
   table.add<CatOp>(lowerCat);
   table.add<SizeOp>([](OpLowering &l, SizeOp op) {

@@ -35,6 +35,9 @@ fails("add", [NC, ("C", (4,))], [], "", MATRIX, says.format(4))
 # A dynamic size never stretches.
 fails("add", [NC, ("C", (1,))], [], "", MATRIX, says.format(1))
 fails("matmul", [NC, ("CM", (5, 2))], [], "", MATRIX, says.format(5))
+for extents in ([2, 2], [4, 0], [-4, 1], [-1, 2]):
+    leaves = "has a range that leaves dimension 'C'"
+    fails("narrow", [NC], extents, "C from ? length ?", MATRIX, leaves)
 fails("cat", [NC, ("NC", (2, 0))], [], "over [N]", MATRIX, says.format(0))
 fails(
     "contract",

@@ -48,6 +48,11 @@ def check(shape, dynamic, dtype):
     for index in sorted({0, -1, w - 1, -w}) if w else []:
         expect("select", [x], f"W at {index}", a[..., index])
         expect("select", [x, program.index(index)], "W at ?", a[..., index])
+    for start, length in {(0, w), (w, 0), (-(w // 2), w // 2), (w // 2, w - w // 2)}:
+        part = a[..., start:][..., :length]
+        expect("narrow", [x], f"W from {start} length {length}", part)
+        extents = [program.index(start), program.index(length)]
+        expect("narrow", [x, *extents], "W from ? length ?", part)
     for offset in [0, 1, -2, 9]:
         diagonal = np.diagonal(a, offset, 2, 0)
         expect("diagonal", [x], f"[W, N] offset {offset} into D", diagonal)

@@ -13,6 +13,7 @@ class Named_CreationOp<string mnemonic, string doc, string clauses = "",
     : Named_Op<mnemonic,
         "creationRule(operands, getWrittenDims(getType()), " # parameters # ")"> {
   let summary = doc;
+  let promotion = "Given";
   let arguments = (ins Variadic<Index>:$extents);
   let results = (outs Named_Tensor:$result);
   let assemblyFormat = "($extents^)? " # clauses #
@@ -77,6 +78,7 @@ def Named_ConstantOp : Named_Op<"constant",
     "creationRule(operands, getWrittenDims(getType()))", "",
     [ConstantLike, AlwaysSpeculatable, AllTypesMatch<["value", "result"]>]> {
   let summary = "A tensor of given values";
+  let promotion = "Given";
   let description = [{
     ```mlir
     %mean = named.constant dense<[0.485, 0.456, 0.406]> : tensor<3xf32, #named.dims<C>>

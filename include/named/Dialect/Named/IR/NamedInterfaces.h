@@ -5,7 +5,7 @@
 #ifndef NAMED_DIALECT_NAMED_IR_NAMEDINTERFACES_H
 #define NAMED_DIALECT_NAMED_IR_NAMEDINTERFACES_H
 
-#include "named/Rules/Errors.h"
+#include "named/Rules/Elements.h"
 
 #include "mlir/IR/OpDefinition.h"
 
@@ -51,6 +51,12 @@ public:
     return detail::verifyFollowsSignature(op);
   }
 };
+
+/// Marks an op whose result holds elements of its first operand as they are,
+/// in the places that its signature says.
+template <typename ConcreteType>
+// NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): a base of mlir::Op
+class IsView : public OpTrait::TraitBase<ConcreteType, IsView> {};
 
 } // namespace mlir::named
 

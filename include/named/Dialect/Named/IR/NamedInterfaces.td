@@ -40,4 +40,24 @@ def Named_ByNameOpInterface : OpInterface<"ByNameOpInterface"> {
   ];
 }
 
+def Named_BuildableOpInterface : OpInterface<"BuildableOpInterface"> {
+  let cppNamespace = "::mlir::named";
+  let description = [{
+    An op with a signature that `buildOp` can make from its name, operands and
+    attributes.
+  }];
+  let methods = [
+    StaticInterfaceMethod<"The element types that the op takes and gives.",
+      "::mlir::named::ElementRule", "getElementRule">,
+    StaticInterfaceMethod<"What the op computes, in one line.",
+      "::llvm::StringRef", "getSummary">,
+    InterfaceMethod<[{
+        Checks the attributes and element types, after which the op's rule is
+        safe to apply whatever the sizes of its results.
+      }],
+      "::llvm::LogicalResult", "verifyConstraints", (ins),
+      "return $_op.verifyInvariantsImpl();">,
+  ];
+}
+
 #endif // NAMED_DIALECT_NAMED_IR_NAMEDINTERFACES_TD

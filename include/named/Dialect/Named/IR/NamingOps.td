@@ -63,7 +63,7 @@ def Named_AlignToOp : Named_ViewOp<"align_to",
 def Named_AlignAsOp : Named_ViewOp<"align_as", "alignAsRule(operands)", "",
     "asPermute(getContext(), signature)"> {
   let summary = "`align_to` the names of another tensor";
-  let arguments = (ins Named_Tensor:$input, Named_Tensor:$other);
+  let arguments = (ins Named_Tensor:$input, Named_ModelTensor:$other);
 }
 
 def Named_PermuteOp : Named_ViewOp<"permute",

@@ -17,21 +17,51 @@ include "named/Dialect/Named/IR/NamedInterfaces.td"
 defvar Named_Floats = [F16, BF16, F32, F64];
 defvar Named_Integers = [UI8, I8, I16, I32, I64];
 
-class Named_TensorOf<list<Type> elements, string text>
+// `kind` is an `ElementKind`, which tells front ends what to cast.
+class Named_TensorOf<string kind, list<Type> elements, string text>
     : RankedTensorOf<elements> {
   let summary = "ranked tensor of " # text;
+  string elementKind = kind;
 }
 
-def Named_FloatTensor
-    : Named_TensorOf<Named_Floats, "f16, bf16, f32 or f64">;
-def Named_NumberTensor : Named_TensorOf<Named_Floats # Named_Integers,
+class Named_AnyTensor<string kind>
+    : Named_TensorOf<kind, Named_Floats # Named_Integers # [I1],
+                     "f16, bf16, f32, f64, i1, ui8, i8, i16, i32 or i64">;
+
+def Named_Tensor : Named_AnyTensor<"Any">;
+def Named_NumberTensor : Named_TensorOf<"Number", Named_Floats # Named_Integers,
     "f16, bf16, f32, f64, ui8, i8, i16, i32 or i64">;
-def Named_BitsTensor
-    : Named_TensorOf<Named_Integers # [I1], "i1, ui8, i8, i16, i32 or i64">;
-def Named_BoolTensor : Named_TensorOf<[I1], "i1">;
-def Named_IndicesTensor : Named_TensorOf<[I64], "i64">;
-def Named_Tensor : Named_TensorOf<Named_Floats # Named_Integers # [I1],
-    "f16, bf16, f32, f64, i1, ui8, i8, i16, i32 or i64">;
+def Named_FloatTensor
+    : Named_TensorOf<"Float", Named_Floats, "f16, bf16, f32 or f64">;
+def Named_BitsTensor : Named_TensorOf<"Bits", Named_Integers # [I1],
+    "i1, ui8, i8, i16, i32 or i64">;
+def Named_BoolTensor : Named_TensorOf<"Bool", [I1], "i1">;
+def Named_IndicesTensor : Named_TensorOf<"Indices", [I64], "i64">;
+def Named_F64Tensor : Named_TensorOf<"F64", [F64], "f64">;
+def Named_ModelTensor : Named_AnyTensor<"Model">;
+
+// What an `ElementRule` says of the operands or results in `values`.
+class Named_Elements<dag values> {
+  list<TypeConstraint> types = !filter(type,
+      !foreach(i, !range(!size(values)), !getdagarg<TypeConstraint>(values, i)),
+      !initialized(type));
+  list<TypeConstraint> bases = !foreach(type, types, !cond(
+      !isa<Variadic>(type): !cast<Variadic>(type).baseType,
+      !isa<Optional>(type): !cast<Optional>(type).baseType,
+      true: type));
+  list<string> kinds = !foreach(type, bases, "ElementKind::" #
+      !if(!isa<Named_TensorOf>(type), !cast<Named_TensorOf>(type).elementKind,
+          "Index"));
+
+  string all = !interleave(kinds, ", ");
+  string tensors =
+      !interleave(!filter(kind, kinds, !ne(kind, "ElementKind::Index")), ", ");
+  string varies = !if(!foldl(false, types, found, type, !or(found,
+      !isa<Optional>(type),
+      !if(!isa<Variadic>(type),
+          !isa<Named_TensorOf>(!cast<Variadic>(type).baseType), false))),
+      "true", "false");
+}
 
 //===----------------------------------------------------------------------===//
 // Clauses
@@ -65,6 +95,10 @@ def Named_FollowsSignature : NativeOpTrait<"FollowsSignature"> {
   let cppNamespace = "::mlir::named";
 }
 
+def Named_IsView : NativeOpTrait<"IsView"> {
+  let cppNamespace = "::mlir::named";
+}
+
 // `rule` is the C++ expression for the signature, given `operands`. The ops are
 // not speculatable, since a dynamic size may fail its check.
 class Named_Op<string mnemonic, code rule, string clauses = "",
@@ -72,7 +106,10 @@ class Named_Op<string mnemonic, code rule, string clauses = "",
     : Op<Named_Dialect, mnemonic, traits # [
         NoMemoryEffect,
         DeclareOpInterfaceMethods<Named_SignatureOpInterface>,
+        DeclareOpInterfaceMethods<Named_BuildableOpInterface>,
         Named_FollowsSignature]> {
+  // A `Promotion`.
+  string promotion = "Common";
   code definitions = "";
 
   let assemblyFormat = "operands " # clauses #
@@ -81,6 +118,15 @@ class Named_Op<string mnemonic, code rule, string clauses = "",
     RuleOr<Signature> $cppClass::getSignature(ArrayRef<Dims> operands) {
       return }] # rule # [{;
     }
+    ElementRule $cppClass::getElementRule() {
+      static const std::initializer_list<ElementKind>
+          operands{}] # Named_Elements<arguments>.tensors # [{},
+          results{}] # Named_Elements<results>.all # [{};
+      return {Promotion::}] # promotion # [{,
+              operands, }] # Named_Elements<arguments>.varies # [{,
+              results, }] # Named_Elements<results>.varies # [{};
+    }
+    StringRef $cppClass::getSummary() { return "}] # summary # [{"; }
   }] # definitions;
 }
 
@@ -104,7 +150,8 @@ defvar Named_KeepsElementType = AllElementTypesMatch<["input", "result"]>;
 // An op whose result holds elements of `input`, as they are. It folds away
 // where its signature is the identity.
 class Named_ViewOp<string mnemonic, code rule, string clauses, code form>
-    : Named_ByNameOp<mnemonic, rule, clauses, form, [Named_KeepsElementType]> {
+    : Named_ByNameOp<mnemonic, rule, clauses, form,
+                     [Named_KeepsElementType, Named_IsView]> {
   let results = (outs Named_Tensor:$result);
   let hasFolder = 1;
   let hasCanonicalizeMethod = 1;

@@ -55,8 +55,10 @@ def Named_AddOp : Named_BinaryOp<"add", "Sum; for i1, or", Named_Tensor> {
   }];
 }
 def Named_SubOp : Named_BinaryOp<"sub", "Difference", Named_NumberTensor>;
+let promotion = "Scale" in {
 def Named_MulOp : Named_BinaryOp<"mul", "Product; for i1, and", Named_Tensor>;
 def Named_DivOp : Named_BinaryOp<"div", "True quotient", Named_FloatTensor>;
+}
 def Named_FloorDivideOp : Named_BinaryOp<"floor_divide",
     "Quotient rounded down; an integer divisor of 0 fails the call",
     Named_NumberTensor>;
@@ -122,6 +124,7 @@ def Named_FloorOp : Named_UnaryOp<"floor", "Round down">;
 def Named_RoundOp : Named_UnaryOp<"round", "Round to nearest, ties to even">;
 def Named_TruncOp : Named_UnaryOp<"trunc", "Round toward 0">;
 
+let promotion = "Exact" in
 def Named_GeluOp : Named_UnaryOp<"gelu", "Gaussian error linear unit",
                                  Named_FloatTensor, "(`tanh` $tanh^)?"> {
   let description = "With `tanh`, the approximation by that function.";
@@ -144,6 +147,7 @@ def Named_WhereOp : Named_PointwiseOp<"where",
 }
 
 def Named_CastOp : Named_PointwiseOp<"cast", "Convert the element type", []> {
+  let promotion = "Given";
   let description = [{
     Anything but 0 becomes a true i1. Integers wrap around. Floats become
     integers by rounding toward 0; one that does not fit gives an unspecified
@@ -157,6 +161,7 @@ def Named_CastOp : Named_PointwiseOp<"cast", "Convert the element type", []> {
 def Named_AssignOp : Named_Op<"assign", "assignRule(operands)", "",
                               [SameOperandsAndResultElementType]> {
   let summary = "The target after a value is written into it";
+  let promotion = "Into";
   let description = [{
     The rule of `out=` and of in-place ops: `x.add_(y)` is `assign(x, add(x,
     y))`. The sizes must be equal. A target with no names takes the value's; one

@@ -10,6 +10,8 @@ include "named/Dialect/Named/IR/OpBase.td"
 def Named_PairListAttr : TypedArrayAttrBase<Attr<CPred<"isDimPair($_self)">>,
     "names, positions or pairs of them">;
 
+let promotion = "Exact" in {
+
 def Named_MatmulOp : Named_Op<"matmul", "matmulRule(operands)", "",
                               [SameOperandsAndResultElementType]> {
   let summary = "Matrix product, for operands of any rank from 1";
@@ -103,5 +105,7 @@ def Named_TensordotOp : Named_ByNameOp<"tensordot",
                        OptionalAttr<Named_PairListAttr>:$batch);
   let results = (outs Named_NumberTensor:$result);
 }
+
+} // let promotion
 
 #endif // NAMED_DIALECT_NAMED_IR_PRODUCTOPS_TD

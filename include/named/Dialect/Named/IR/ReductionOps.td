@@ -23,6 +23,7 @@ class Named_ReductionOp<string mnemonic, string doc, Type type,
   let results = (outs type:$result);
 }
 
+let promotion = "Wide" in
 def Named_SumOp : Named_ReductionOp<"sum", "Sum", Named_NumberTensor> {
   let description = [{
     As in all reductions, the dimensions in `over`, or without that clause all
@@ -36,7 +37,9 @@ def Named_SumOp : Named_ReductionOp<"sum", "Sum", Named_NumberTensor> {
     ```
   }];
 }
+let promotion = "Wide" in
 def Named_ProdOp : Named_ReductionOp<"prod", "Product", Named_NumberTensor>;
+let promotion = "Exact" in
 def Named_MeanOp : Named_ReductionOp<"mean", "Mean", Named_FloatTensor>;
 def Named_LogSumExpOp : Named_ReductionOp<"logsumexp",
     "log(sum(exp(x))), without overflow", Named_FloatTensor>;
@@ -45,6 +48,7 @@ class Named_SpreadOp<string mnemonic, string doc>
     : Named_ReductionOp<mnemonic, doc, Named_FloatTensor,
         "(`correction` custom<Float>($correction)^)?",
         (ins DefaultValuedOptionalAttr<F64Attr, "1.0">:$correction)> {
+  let promotion = "Exact";
   let description = "Divides by the count less `correction`, by default 1.";
 }
 def Named_VarOp : Named_SpreadOp<"var", "Variance">;
@@ -75,11 +79,14 @@ class Named_AlongOp<string mnemonic, string doc, string rule, Type type>
   let arguments = (ins type:$input, Named_DimListAttr:$dims);
   let results = (outs type:$result);
 }
+let promotion = "Wide" in
 def Named_CumsumOp : Named_AlongOp<"cumsum",
     "Running sum along one dimension", "scanRule", Named_NumberTensor>;
+let promotion = "Exact" in
 def Named_SoftmaxOp : Named_AlongOp<"softmax",
     "exp(x) over its sum along some dimensions", "normalizationRule",
     Named_FloatTensor>;
+let promotion = "Exact" in
 def Named_LogSoftmaxOp : Named_AlongOp<"log_softmax",
     "The logarithm of `softmax`", "normalizationRule", Named_FloatTensor>;
 

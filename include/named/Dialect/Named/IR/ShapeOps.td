@@ -69,7 +69,7 @@ def Named_SqueezeOp : Named_ViewOp<"squeeze",
 }
 
 def Named_ExpandOp : Named_Op<"expand", "expandRule(operands, getSizes())",
-    "`to` custom<Extents>($sizes)", [Named_KeepsElementType]> {
+    "`to` custom<Extents>($sizes)", [Named_KeepsElementType, Named_IsView]> {
   let summary = "Stretch dimensions of size 1, and add new ones on the left";
   let description = [{
     -1 keeps a size. The new dimensions are unnamed unless the result type names
@@ -89,9 +89,9 @@ def Named_ExpandOp : Named_Op<"expand", "expandRule(operands, getSizes())",
 }
 
 def Named_ExpandAsOp : Named_Op<"expand_as", "expandAsRule(operands)", "",
-    [Named_KeepsElementType]> {
+    [Named_KeepsElementType, Named_IsView]> {
   let summary = "Stretch to the sizes of another tensor, and unify the names";
-  let arguments = (ins Named_Tensor:$input, Named_Tensor:$other);
+  let arguments = (ins Named_Tensor:$input, Named_ModelTensor:$other);
   let results = (outs Named_Tensor:$result);
 }
 
@@ -133,6 +133,27 @@ def Named_SliceOp : Named_ViewOp<"slice", [{
   let arguments = (ins Named_Tensor:$input, Variadic<Index>:$extents,
                        Named_DimAttr:$dim, OptionalAttr<I64Attr>:$start,
                        OptionalAttr<I64Attr>:$stop, OptionalAttr<I64Attr>:$step);
+}
+
+def Named_NarrowOp : Named_ViewOp<"narrow", [{
+      narrowRule(operands, DimRef::from(getDim()), getStartAttr().getInt(),
+                 getLengthAttr().getInt())}],
+    [{custom<Entry>($dim) `from` custom<Extent>($start)
+      `length` custom<Extent>($length)}],
+    "withPositions(*this, operands, getDimAttrName())"> {
+  let summary = "Take a range of a dimension, by its start and length";
+  let description = [{
+    A negative start counts from the end. Unlike in `named.slice`, a range that
+    leaves the dimension is an error.
+
+    ```mlir
+    %x = named.zeros : tensor<2x9xf32, #named.dims<N, T>>
+    %s = named.narrow %x T from 1 length 4
+        : tensor<2x9xf32, #named.dims<N, T>> -> tensor<2x4xf32, #named.dims<N, T>>
+    ```
+  }];
+  let arguments = (ins Named_Tensor:$input, Variadic<Index>:$extents,
+                       Named_DimAttr:$dim, I64Attr:$start, I64Attr:$length);
 }
 
 def Named_DiagonalOp : Named_ViewOp<"diagonal", [{
