@@ -22,6 +22,17 @@ RuleOr<Signature> named::creationRule(ArrayRef<Dims> operands,
   return builder.finish();
 }
 
+RuleOr<Signature> named::randomRule(ArrayRef<Dims> operands,
+                                    unsigned numTensors, int64_t seed) {
+  SignatureBuilder builder(operands, numTensors);
+  for (unsigned dim : llvm::seq(builder.rank()))
+    builder.append(builder.pass({0, dim}));
+  for (unsigned parameter : llvm::seq(1U, numTensors))
+    builder.stretchOverResult(parameter);
+  builder.takeExtent(seed);
+  return builder.finish();
+}
+
 RuleOr<Signature> named::pointwiseRule(ArrayRef<Dims> operands) {
   SignatureBuilder builder(operands, operands.size());
   builder.appendUnified(/*first=*/0, /*skip=*/0);

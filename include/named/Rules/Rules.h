@@ -22,6 +22,11 @@ namespace mlir::named {
 RuleOr<Signature> creationRule(ArrayRef<Dims> operands, const Dims &result,
                                ArrayRef<int64_t> parameters = {});
 
+/// A new tensor like operand 0. The others of the first `numTensors` operands
+/// stretch over it, and unify their names with it.
+RuleOr<Signature> randomRule(ArrayRef<Dims> operands, unsigned numTensors,
+                             int64_t seed);
+
 /// Lines the operands up at their last dimensions and unifies names and sizes.
 /// A static size 1 stretches.
 RuleOr<Signature> pointwiseRule(ArrayRef<Dims> operands);

@@ -35,6 +35,7 @@ public:
     addCreationLowerings(table);
     addPointwiseLowerings(table);
     addProductLowerings(table);
+    addRandomLowerings(table);
     addReductionLowerings(table);
     addShapeLowerings(table);
   }

@@ -137,6 +137,7 @@ private:
 void addCreationLowerings(LoweringTable &table);
 void addPointwiseLowerings(LoweringTable &table);
 void addProductLowerings(LoweringTable &table);
+void addRandomLowerings(LoweringTable &table);
 void addReductionLowerings(LoweringTable &table);
 void addShapeLowerings(LoweringTable &table);
 

@@ -4,16 +4,19 @@
 
 #include "named/Dialect/Named/IR/PointwiseOps.h"
 
+#include "ElementChecks.h"
 #include "OpLowering.h"
+#include "SpecialFunctions.h"
 
-#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "llvm/Support/MathExtras.h"
+
+#include <cmath>
 
 using namespace mlir;
 using namespace mlir::named;
+using real::Real;
 
 /// Whether the truncated remainder `rest` has another sign than the divisor.
 static Value needsFlooring(Scalars &s, Value rest, Value divisor) {
@@ -65,20 +68,9 @@ static Value flooredQuotient(Scalars &s, ValueRange x) {
 
 static Value lowerDivision(OpLowering &l, Body body) {
   SmallVector<View, 3> operands = l.operands();
-  if (!l.scalars.isFloat()) {
-    const View &divisor = operands[1];
-    Value yes = l.scalars.make<arith::ConstantOp>(l.builder.getBoolAttr(true));
-    View isValid =
-        l.generic(divisor, l.fill({}, yes), getLoops(divisor),
-                  [](Scalars &s, ValueRange x) -> SmallVector<Value, 2> {
-                    return {s.both(x[1], s.isTrue(x[0]))};
-                  })
-            .front();
-    cf::AssertOp::create(
-        l.builder, l.loc,
-        l.scalars.make<tensor::ExtractOp>(isValid.tensor, ValueRange()),
-        l.sizes.getPrefix() + " divides an integer by 0");
-  }
+  if (!l.scalars.isFloat())
+    requireOfAll(l, operands[1], "divides an integer by 0",
+                 [](Scalars &s, ValueRange x) { return s.isTrue(x[0]); });
   return l.toResult(l.mapToResult(operands, body));
 }
 
@@ -113,6 +105,38 @@ static Value sign(Scalars &s, Value x) {
   Value negative = s.select(s.compare(Relation::Lt, x, 0.0), s.constant(-1.0),
                             s.constant(0.0));
   return s.select(s.compare(Relation::Gt, x, 0.0), s.constant(1.0), negative);
+}
+
+static Value signBit(Scalars &s, Value x) {
+  if (s.isFloat())
+    x = s.make<math::CopySignOp>(s.constant(1.0), x);
+  return s.compare(Relation::Lt, x, 0.0);
+}
+
+static Value hypotenuse(Scalars &s, Value a, Value b) {
+  // Scaling by a power of 2 is exact, and keeps the larger square in range.
+  int range = APFloat::semanticsMaxExponent(
+                  cast<FloatType>(s.type).getFloatSemantics()) *
+              2 / 5;
+  Value size = s.add(s.abs(a), s.abs(b));
+  Value scale = s.select(s.compare(Relation::Lt, size, std::ldexp(1, -range)),
+                         s.constant(std::ldexp(1, 2 * range)), s.constant(1.0));
+  scale = s.select(s.compare(Relation::Gt, size, std::ldexp(1, range)),
+                   s.constant(std::ldexp(1, -2 * range)), scale);
+  Value x = s.mul(a, scale), y = s.mul(b, scale);
+  Value length = s.make<math::SqrtOp>(s.add(s.mul(x, x), s.mul(y, y)));
+  return s.select(s.either(s.isInfinite(a), s.isInfinite(b)),
+                  s.extreme(/*greatest=*/true), s.div(length, scale));
+}
+
+/// `PowerOp` raises the base to a power, and `logOfE` is log(e) to that base.
+template <typename PowerOp>
+static Value logAddExp(Scalars &s, Value a, Value b, double logOfE) {
+  // Equal infinities have no difference.
+  Value gap = s.select(s.compare(Relation::Eq, a, b), s.constant(0.0),
+                       s.abs(s.sub(a, b)));
+  Value rest = s.make<math::Log1pOp>(s.make<PowerOp>(s.neg(gap)));
+  return s.add(s.max(a, b), s.mul(rest, s.constant(logOfE)));
 }
 
 static Value gelu(Scalars &s, Value x, bool useTanh) {
@@ -162,6 +186,28 @@ public:
         [](Scalars &s, ValueRange x) { return s.make<ScalarOp>(s.type, x); });
   }
 
+  /// As `same`, but integers are whole already.
+  template <typename Op, typename ScalarOp>
+  void rounding() {
+    unary<Op>([](Scalars &s, Value x) {
+      return s.isFloat() ? s.make<ScalarOp>(x) : x;
+    });
+  }
+
+  /// `function` is computed in f64.
+  template <typename Op>
+  void special(Real (*function)(Real)) {
+    unary<Op>(
+        [function](Scalars &s, Value x) { return function({s, x}).in(s); });
+  }
+
+  template <typename Op>
+  void incompleteGamma(bool upper) {
+    binary<Op>([upper](Scalars &s, Value a, Value x) {
+      return real::incompleteGamma({s, a}, {s, x}, upper).in(s);
+    });
+  }
+
   template <typename Op>
   void relation(Relation kind) {
     binary<Op>(
@@ -190,6 +236,13 @@ void named::addPointwiseLowerings(LoweringTable &table) {
   ops.binary<MinimumOp>(&Scalars::min);
   ops.add<PowOp>(power);
   ops.same<Atan2Op, math::Atan2Op>();
+  ops.binary<HypotOp>(hypotenuse);
+  ops.binary<LogAddExpOp>([](Scalars &s, Value a, Value b) {
+    return logAddExp<math::ExpOp>(s, a, b, 1);
+  });
+  ops.binary<LogAddExp2Op>([](Scalars &s, Value a, Value b) {
+    return logAddExp<math::Exp2Op>(s, a, b, llvm::numbers::log2e);
+  });
   ops.same<BitwiseAndOp, arith::AndIOp>();
   ops.same<BitwiseOrOp, arith::OrIOp>();
   ops.same<BitwiseXorOp, arith::XOrIOp>();
@@ -205,6 +258,7 @@ void named::addPointwiseLowerings(LoweringTable &table) {
   ops.logical<LogicalXorOp, arith::XOrIOp>();
   ops.unary<LogicalNotOp>(
       [](Scalars &s, Value x) { return s.compare(Relation::Eq, x, 0.0); });
+  ops.unary<SignBitOp>(signBit);
   ops.unary<IsNanOp>(&Scalars::isNan);
   ops.unary<IsInfOp>(&Scalars::isInfinite);
   ops.unary<IsFiniteOp>([](Scalars &s, Value x) {
@@ -226,6 +280,19 @@ void named::addPointwiseLowerings(LoweringTable &table) {
   ops.unary<SigmoidOp>([](Scalars &s, Value x) {
     Value one = s.constant(1.0);
     return s.div(one, s.add(one, s.make<math::ExpOp>(s.neg(x))));
+  });
+  ops.unary<SoftsignOp>([](Scalars &s, Value x) {
+    return s.div(x, s.add(s.constant(1.0), s.abs(x)));
+  });
+  ops.unary<TanhshrinkOp>(
+      [](Scalars &s, Value x) { return s.sub(x, s.make<math::TanhOp>(x)); });
+  ops.unary<FracOp>(
+      [](Scalars &s, Value x) { return s.sub(x, s.make<math::TruncOp>(x)); });
+  ops.unary<Deg2RadOp>([](Scalars &s, Value x) {
+    return s.mul(x, s.constant(llvm::numbers::pi / 180));
+  });
+  ops.unary<Rad2DegOp>([](Scalars &s, Value x) {
+    return s.mul(x, s.constant(180 / llvm::numbers::pi));
   });
   ops.same<SqrtOp, math::SqrtOp>();
   ops.same<RsqrtOp, math::RsqrtOp>();
@@ -250,11 +317,27 @@ void named::addPointwiseLowerings(LoweringTable &table) {
   ops.same<AtanhOp, math::AtanhOp>();
   ops.same<ErfOp, math::ErfOp>();
   ops.same<ErfcOp, math::ErfcOp>();
-  ops.same<CeilOp, math::CeilOp>();
-  ops.same<FloorOp, math::FloorOp>();
-  ops.same<RoundOp, math::RoundEvenOp>();
-  ops.same<TruncOp, math::TruncOp>();
+  ops.rounding<CeilOp, math::CeilOp>();
+  ops.rounding<FloorOp, math::FloorOp>();
+  ops.rounding<RoundOp, math::RoundEvenOp>();
+  ops.rounding<TruncOp, math::TruncOp>();
 
+  ops.special<LgammaOp>(real::lgamma);
+  ops.special<DigammaOp>(real::digamma);
+  ops.special<ErfinvOp>(real::erfinv);
+  ops.special<I0Op>(real::besselI0);
+  ops.incompleteGamma<IgammaOp>(/*upper=*/false);
+  ops.incompleteGamma<IgammacOp>(/*upper=*/true);
+
+  ops.add<ThresholdOp>([](Scalars &s, ValueRange x) {
+    return s.select(s.compare(Relation::Le, x[0], x[1]), x[2], x[0]);
+  });
+  ops.add<AddcmulOp>([](Scalars &s, ValueRange x) {
+    return s.add(x[0], s.mul(s.mul(x[3], x[1]), x[2]));
+  });
+  ops.add<AddcdivOp>([](Scalars &s, ValueRange x) {
+    return s.add(x[0], s.div(s.mul(x[3], x[1]), x[2]));
+  });
   ops.add<ClampOp>(
       [](Scalars &s, ValueRange x) { return s.min(s.max(x[0], x[1]), x[2]); });
   ops.add<WhereOp>(
@@ -270,6 +353,12 @@ void named::addPointwiseLowerings(LoweringTable &table) {
     return l.toResult(
         l.mapToResult(l.operands(), [&](Scalars &s, ValueRange x) {
           return gelu(s, x[0], op.getTanh());
+        }));
+  });
+  table.add<PolygammaOp>([](OpLowering &l, PolygammaOp op) {
+    return l.toResult(
+        l.mapToResult(l.operands(), [&](Scalars &s, ValueRange x) {
+          return real::polygamma(op.getN(), {s, x[0]}).in(s);
         }));
   });
   table.add<CastOp>([](OpLowering &l, CastOp op) {

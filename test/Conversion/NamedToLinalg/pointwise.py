@@ -18,7 +18,8 @@ FLOAT_UNARY = {
     "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
     "erf": erf,
     "erfc": np.vectorize(math.erfc),
-    "round": np.rint,
+    "frac": lambda x: x - np.trunc(x),
+    "softsign": lambda x: x / (1 + abs(x)),
     **{
         name: getattr(np, name)
         for name in [
@@ -42,9 +43,8 @@ FLOAT_UNARY = {
             "asinh",
             "acosh",
             "atanh",
-            "ceil",
-            "floor",
-            "trunc",
+            "deg2rad",
+            "rad2deg",
         ]
     },
 }
@@ -53,11 +53,13 @@ NUMBER_UNARY = {
     "neg": np.negative,
     "square": np.square,
     "relu": lambda x: np.maximum(x, x.dtype.type(0)),
+    **{name: getattr(np, name) for name in ["ceil", "floor", "round", "trunc"]},
     # PyTorch gives 0 for NaN, where NumPy gives NaN.
     "sign": lambda x: np.sign(np.where(np.isnan(x), x.dtype.type(0), x)),
 }
 TESTS = {
-    name: getattr(np, name) for name in ["logical_not", "isnan", "isinf", "isfinite"]
+    name: getattr(np, name)
+    for name in ["logical_not", "isnan", "isinf", "isfinite", "signbit"]
 }
 ANY_BINARY = {
     "add": np.add,
@@ -73,6 +75,7 @@ ANY_BINARY = {
         for name in ["maximum", "minimum", "logical_and", "logical_or", "logical_xor"]
     },
 }
+FLOAT_BINARY = ["hypot", "logaddexp", "logaddexp2"]
 BITS = ["bitwise_and", "bitwise_or", "bitwise_xor"]
 
 
@@ -109,10 +112,13 @@ def check_type(dtype):
     if dtype.kind != "b":
         unary |= NUMBER_UNARY
         binary["sub"] = np.subtract
+    else:
+        unary["sign"] = np.copy
     if dtype.kind == "f":
         for name, function in FLOAT_UNARY.items():
             unary[name] = lambda v, f=function: f(v.astype(np.float64)).astype(dtype)
         binary |= {"div": np.divide, "pow": np.power, "atan2": np.atan2}
+        binary |= {name: getattr(np, name) for name in FLOAT_BINARY}
     else:
         unary["bitwise_not"] = np.invert
         binary |= {name: getattr(np, name) for name in BITS}
@@ -127,6 +133,13 @@ def check_type(dtype):
         high = program.argument(np.array(3, dtype))
         clamped = np.minimum(np.maximum(x.array, y.array), high.array)
         program.expect("clamp", [x, y, high], "", clamped)
+        kept = np.where(x.array <= y.array, high.array, x.array)
+        program.expect("threshold", [x, y, high], "", kept)
+        added = x.array + high.array * y.array * x.array
+        program.expect("addcmul", [x, y, x, high], "", added)
+        if dtype.kind == "f":
+            added = x.array + high.array * y.array / x.array
+            program.expect("addcdiv", [x, y, x, high], "", added)
         divisors = values if dtype.kind == "f" else values[values != 0]
         divisor = program.argument(divisors[:, None], ["D", None])
         for name in ["floor_divide", "remainder"]:
@@ -150,7 +163,7 @@ def check_casts():
     program.check(ulps=0)
 
 
-def check_gelu():
+def check_activations():
     program = Program()
     x = program.argument(np.linspace(-6, 6, 101, dtype=np.float32))
     v = x.array.astype(np.float64)
@@ -158,7 +171,21 @@ def check_gelu():
     approximate = v * (1 + np.tanh(math.sqrt(2 / math.pi) * (v + 0.044715 * v**3))) / 2
     program.expect("gelu", [x], "", exact.astype(np.float32))
     program.expect("gelu", [x], "tanh", approximate.astype(np.float32))
+    program.expect("tanhshrink", [x], "", (v - np.tanh(v)).astype(np.float32))
     program.check(absolute=16)
+
+
+def check_extremes():
+    """Where the plain formulas would overflow or underflow."""
+    program = Program(dynamic=True)
+    for info in map(np.finfo, [np.float32, np.float64]):
+        powers = np.linspace(info.minexp - info.nmant, info.maxexp - 2, 60)
+        values = np.exp2(powers).astype(info.dtype)
+        x, y = program.argument(values), program.argument(-values[:, None])
+        program.expect("hypot", [x, y], "", np.hypot(x.array, y.array))
+        for name in ["logaddexp", "logaddexp2"]:
+            program.expect(name, [x, x], "", getattr(np, name)(values, values))
+    program.check(ulps=2)
 
 
 def to_bf16(array):
@@ -189,5 +216,6 @@ def check_bf16():
 for element in ELEMENTS:
     check_type(np.dtype(element))
 check_casts()
-check_gelu()
+check_activations()
+check_extremes()
 check_bf16()

@@ -11,6 +11,7 @@ add_named_library(NamedDialect
   PointwiseOps.cpp
   PositionalForms.cpp
   ProductOps.cpp
+  RandomOps.cpp
   ReductionOps.cpp
   ShapeOps.cpp
 

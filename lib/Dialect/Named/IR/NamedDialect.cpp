@@ -67,6 +67,7 @@ void NamedDialect::initialize() {
   registerNamingOps();
   registerPointwiseOps();
   registerProductOps();
+  registerRandomOps();
   registerReductionOps();
   registerShapeOps();
 }

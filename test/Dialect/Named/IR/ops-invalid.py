@@ -16,6 +16,7 @@ TYPES = {
     "long": tensor_type([2**32], "f32"),
     "rank64": tensor_type([1] * 64, "f32"),
     "rank65": tensor_type([1] * 65, "f32"),
+    "chances": tensor_type([3], "f64", "P"),
     "n": "index",
 }
 R = "tensor<2xf32>"
@@ -87,6 +88,12 @@ CASES = [
     ("contract x x", "over [C, C]", R, "twice"),
     ("contract x dynamic", "over [W]", R, "operand #1 has no dimension 'W'"),
     ("assign plain x", "", R, "the target has rank 2"),
+    ("polygamma plain", "order -1", TYPES["plain"], "whose value is non-negative"),
+    ("bernoulli dynamic chances", "seed 0", R, "matches 'C'"),
+    ("bernoulli scalar chances", "seed 0", R, "the result has only rank 0"),
+    ("bernoulli plain chances", "seed ?", R, "which is 1, but has 0"),
+    ("bernoulli plain scalar", "seed 0", R, "must be ranked tensor of f64"),
+    ("dropout plain chances", "seed 0", "tensor<2x3xf64>", "same element type"),
     ("zeros", "", "tensor<?xf32>", "which is 1, but has 0"),
     ("zeros", "", f"tensor<{2**32}x{2**32}xf32>", "number of elements overflows"),
     ("zeros", "", "tensor<2xf8E5M2>", "must be ranked tensor of"),

@@ -129,3 +129,16 @@ func.func @arithmetic(%x: !image, %w: tensor<4x4xf32, #named.dims<W, K>>) {
   %11 = named.cdist %x, %y p inf : !image, tensor<2x3x4xf32> -> tensor<2x3x3xf32>
   return
 }
+
+// CHECK-LABEL: @draws
+func.func @draws(%x: !image, %p: tensor<f64>, %i: tensor<i64>, %n: index) {
+  // CHECK-NEXT: named.normal %arg0, %arg1, %arg1 seed -3 :
+  %0 = named.normal %x, %p, %p seed -3 : !image, tensor<f64>, tensor<f64> -> !image
+  // CHECK-NEXT: named.dropout %arg0, %arg1, %arg3 seed ? :
+  %1 = named.dropout %x, %p, %n seed ? : !image, tensor<f64>, index -> !image
+  // CHECK-NEXT: named.randint %arg0, %arg2, %arg2 seed 1 unbounded :
+  %2 = named.randint %x, %i, %i seed 1 unbounded : !image, tensor<i64>, tensor<i64> -> !image
+  // CHECK-NEXT: named.polygamma %arg0 order 2 :
+  %3 = named.polygamma %x order 2 : !image -> !image
+  return
+}

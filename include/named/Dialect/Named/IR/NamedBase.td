@@ -46,6 +46,7 @@ def Named_Dialect : Dialect {
     void registerNamingOps();
     void registerPointwiseOps();
     void registerProductOps();
+    void registerRandomOps();
     void registerReductionOps();
     void registerShapeOps();
   }];

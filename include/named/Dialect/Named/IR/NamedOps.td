@@ -9,6 +9,7 @@ include "named/Dialect/Named/IR/CreationOps.td"
 include "named/Dialect/Named/IR/NamingOps.td"
 include "named/Dialect/Named/IR/PointwiseOps.td"
 include "named/Dialect/Named/IR/ProductOps.td"
+include "named/Dialect/Named/IR/RandomOps.td"
 include "named/Dialect/Named/IR/ReductionOps.td"
 include "named/Dialect/Named/IR/ShapeOps.td"
 

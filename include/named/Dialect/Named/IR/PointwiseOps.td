@@ -67,6 +67,13 @@ def Named_RemainderOp : Named_BinaryOp<"remainder",
 def Named_PowOp : Named_BinaryOp<"pow",
     "Power; for integers, truncated toward 0", Named_NumberTensor>;
 def Named_Atan2Op : Named_BinaryOp<"atan2", "Angle of the point (rhs, lhs)", Named_FloatTensor>;
+def Named_HypotOp : Named_BinaryOp<"hypot", "Length of the vector (lhs, rhs)", Named_FloatTensor>;
+def Named_LogAddExpOp : Named_BinaryOp<"logaddexp", "log(exp(lhs) + exp(rhs))", Named_FloatTensor>;
+def Named_LogAddExp2Op : Named_BinaryOp<"logaddexp2", "log2(exp2(lhs) + exp2(rhs))", Named_FloatTensor>;
+def Named_IgammaOp : Named_BinaryOp<"igamma",
+    "Regularised lower incomplete gamma function P(lhs, rhs)", Named_FloatTensor>;
+def Named_IgammacOp : Named_BinaryOp<"igammac",
+    "Regularised upper incomplete gamma function Q(lhs, rhs)", Named_FloatTensor>;
 def Named_MaximumOp : Named_BinaryOp<"maximum", "The greater; NaN wins", Named_Tensor>;
 def Named_MinimumOp : Named_BinaryOp<"minimum", "The lesser; NaN wins", Named_Tensor>;
 def Named_BitwiseAndOp : Named_BinaryOp<"bitwise_and", "And of each bit", Named_BitsTensor>;
@@ -84,6 +91,7 @@ def Named_LogicalOrOp : Named_RelationOp<"logical_or", "Either is not 0">;
 def Named_LogicalXorOp : Named_RelationOp<"logical_xor", "Just one is not 0">;
 
 def Named_LogicalNotOp : Named_TestOp<"logical_not", "Is 0">;
+def Named_SignBitOp : Named_TestOp<"signbit", "Has a minus sign, as -0.0 does">;
 def Named_IsNanOp : Named_TestOp<"isnan", "Is NaN">;
 def Named_IsInfOp : Named_TestOp<"isinf", "Is infinite">;
 def Named_IsFiniteOp : Named_TestOp<"isfinite", "Is neither infinite nor NaN">;
@@ -91,7 +99,7 @@ def Named_IsFiniteOp : Named_TestOp<"isfinite", "Is neither infinite nor NaN">;
 def Named_BitwiseNotOp : Named_UnaryOp<"bitwise_not", "Complement of each bit", Named_BitsTensor>;
 def Named_AbsOp : Named_UnaryOp<"abs", "Magnitude", Named_NumberTensor>;
 def Named_NegOp : Named_UnaryOp<"neg", "Negation", Named_NumberTensor>;
-def Named_SignOp : Named_UnaryOp<"sign", "-1, 0 or 1; 0 for NaN", Named_NumberTensor>;
+def Named_SignOp : Named_UnaryOp<"sign", "-1, 0 or 1; 0 for NaN", Named_Tensor>;
 def Named_SquareOp : Named_UnaryOp<"square", "Square", Named_NumberTensor>;
 def Named_ReluOp : Named_UnaryOp<"relu", "0 in place of negative values", Named_NumberTensor>;
 def Named_ReciprocalOp : Named_UnaryOp<"reciprocal", "1 / x">;
@@ -119,10 +127,34 @@ def Named_AtanhOp : Named_UnaryOp<"atanh", "Inverse hyperbolic tangent">;
 def Named_ErfOp : Named_UnaryOp<"erf", "Error function">;
 def Named_ErfcOp : Named_UnaryOp<"erfc", "1 - erf(x)">;
 def Named_SigmoidOp : Named_UnaryOp<"sigmoid", "1 / (1 + exp(-x))">;
-def Named_CeilOp : Named_UnaryOp<"ceil", "Round up">;
-def Named_FloorOp : Named_UnaryOp<"floor", "Round down">;
-def Named_RoundOp : Named_UnaryOp<"round", "Round to nearest, ties to even">;
-def Named_TruncOp : Named_UnaryOp<"trunc", "Round toward 0">;
+def Named_SoftsignOp : Named_UnaryOp<"softsign", "x / (1 + abs(x))">;
+def Named_TanhshrinkOp : Named_UnaryOp<"tanhshrink", "x - tanh(x)">;
+def Named_Deg2RadOp : Named_UnaryOp<"deg2rad", "Degrees to radians">;
+def Named_Rad2DegOp : Named_UnaryOp<"rad2deg", "Radians to degrees">;
+def Named_ErfinvOp : Named_UnaryOp<"erfinv", "Inverse error function">;
+def Named_I0Op : Named_UnaryOp<"i0", "Modified Bessel function of the first kind and order 0">;
+def Named_LgammaOp : Named_UnaryOp<"lgamma", "Logarithm of the gamma function's magnitude">;
+def Named_DigammaOp : Named_UnaryOp<"digamma", "Derivative of `lgamma`">;
+def Named_CeilOp : Named_UnaryOp<"ceil", "Round up", Named_NumberTensor>;
+def Named_FloorOp : Named_UnaryOp<"floor", "Round down", Named_NumberTensor>;
+def Named_RoundOp : Named_UnaryOp<"round", "Round to nearest, ties to even", Named_NumberTensor>;
+def Named_TruncOp : Named_UnaryOp<"trunc", "Round toward 0", Named_NumberTensor>;
+def Named_FracOp : Named_UnaryOp<"frac", "x - trunc(x)"> {
+  let promotion = "Exact";
+}
+
+def Named_PolygammaOp : Named_UnaryOp<"polygamma", "Derivative number `n` of `digamma`",
+                                      Named_FloatTensor, "`order` $n"> {
+  let description = [{
+    ```mlir
+    %x = named.full 0.5 : tensor<3xf32, #named.dims<C>>
+    %y = named.polygamma %x order 1
+        : tensor<3xf32, #named.dims<C>> -> tensor<3xf32, #named.dims<C>>
+    ```
+  }];
+  let arguments = (ins Named_FloatTensor:$input,
+                       ConfinedAttr<I64Attr, [IntNonNegative]>:$n);
+}
 
 let promotion = "Exact" in
 def Named_GeluOp : Named_UnaryOp<"gelu", "Gaussian error linear unit",
@@ -137,6 +169,23 @@ def Named_ClampOp : Named_PointwiseOp<"clamp",
                        Named_NumberTensor:$high);
   let results = (outs Named_NumberTensor:$result);
 }
+
+def Named_ThresholdOp : Named_PointwiseOp<"threshold",
+    "`value` where the input is at most `threshold`, and the input elsewhere",
+    [SameOperandsAndResultElementType]> {
+  let promotion = "First";
+  let arguments = (ins Named_NumberTensor:$input, Named_NumberTensor:$threshold,
+                       Named_NumberTensor:$value);
+  let results = (outs Named_NumberTensor:$result);
+}
+
+class Named_ScaledAddOp<string mnemonic, string doc, Type type>
+    : Named_PointwiseOp<mnemonic, doc, [SameOperandsAndResultElementType]> {
+  let arguments = (ins type:$input, type:$lhs, type:$rhs, type:$scale);
+  let results = (outs type:$result);
+}
+def Named_AddcmulOp : Named_ScaledAddOp<"addcmul", "input + scale * lhs * rhs", Named_NumberTensor>;
+def Named_AddcdivOp : Named_ScaledAddOp<"addcdiv", "input + scale * lhs / rhs", Named_FloatTensor>;
 
 def Named_WhereOp : Named_PointwiseOp<"where",
     "`lhs` where the condition holds, and `rhs` elsewhere",
