@@ -132,7 +132,7 @@ static LogicalResult dropEmptyParts(tensor::ConcatOp op,
   return success();
 }
 
-void named::applySoundPatterns(Operation *op, RewritePatternSet &&patterns) {
+static FrozenRewritePatternSet keepSound(RewritePatternSet &&patterns) {
   const std::string unsound[] = {
       // Gives a carried tensor its initial size, though the loop may change it.
       "(anonymous namespace)::ForOpTensorCastFolder",
@@ -149,11 +149,19 @@ void named::applySoundPatterns(Operation *op, RewritePatternSet &&patterns) {
   patterns.add(foldEmptyView<tensor::ExtractSliceOp>, kFirst);
   patterns.add(dropEmptyWrite, kFirst);
   patterns.add(dropEmptyParts, kFirst);
+  return {std::move(patterns), unsound};
+}
+
+static void applyGreedily(Operation *op,
+                          const FrozenRewritePatternSet &patterns) {
   GreedyRewriteConfig config;
   config.setUseTopDownTraversal().setRegionSimplificationLevel(
       GreedySimplifyRegionLevel::Normal);
-  (void)applyPatternsGreedily(
-      op, FrozenRewritePatternSet(std::move(patterns), unsound), config);
+  (void)applyPatternsGreedily(op, patterns, config);
+}
+
+void named::applySoundPatterns(Operation *op, RewritePatternSet &&patterns) {
+  applyGreedily(op, keepSound(std::move(patterns)));
 }
 
 namespace {
@@ -167,17 +175,23 @@ struct SimplifyPass : CodegenPass<SimplifyPass> {
         .insert<arith::ArithDialect, tensor::TensorDialect, ub::UBDialect>();
   }
 
-  void runOnOperation() override {
-    // Upstream's pass cannot serve, since the verifier runs after it.
-    MLIRContext *context = &getContext();
+  LogicalResult initialize(MLIRContext *context) override {
     RewritePatternSet patterns(context);
     for (Dialect *dialect : context->getLoadedDialects())
       dialect->getCanonicalizationPatterns(patterns);
     for (RegisteredOperationName name : context->getRegisteredOperations())
       name.getCanonicalizationPatterns(patterns, context);
-    applySoundPatterns(getOperation(), std::move(patterns));
+    canonicalizations = keepSound(std::move(patterns));
+    return success();
+  }
+
+  void runOnOperation() override {
+    // Upstream's pass cannot serve, since the verifier runs after it.
+    applyGreedily(getOperation(), canonicalizations);
     getOperation()->walk<WalkOrder::PreOrder>(dropUnreachedOps);
   }
+
+  FrozenRewritePatternSet canonicalizations;
 };
 
 } // namespace
