@@ -12,6 +12,8 @@ add_compile_options(-frtti)
 
 nanobind_add_module(NamedPython NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS
   NB_DOMAIN named_mlir
+  native/Array.cpp
+  native/DLPack.cpp
   native/Execution.cpp
   native/Module.cpp
 )

@@ -1,8 +1,10 @@
 add_named_library(NamedCAPI
+  Execution.cpp
   Registration.cpp
+  Tensor.cpp
 
   LINK_LIBS
-  NamedJIT
+  NamedHosting
   # By file, or CMake would add static copies of what libMLIR holds.
   $<TARGET_FILE:MLIRCAPIIR>
 )

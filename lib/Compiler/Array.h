@@ -76,6 +76,9 @@ public:
     return {dtype, sizes, data.get(), data.get_deleter().device};
   }
 
+  /// Leaves the data for the caller to release.
+  char *takeData() { return data.release(); }
+
 private:
   struct Release {
     void operator()(char *data) const;

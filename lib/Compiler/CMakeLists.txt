@@ -3,6 +3,7 @@ add_named_library(NamedCompiler
   Pipelines.cpp
   Registration.cpp
   Source.cpp
+  Stack.cpp
 
   LINK_LIBS
   NamedCodegenCPU
@@ -13,6 +14,7 @@ target_include_directories(NamedCompiler PUBLIC ${PROJECT_SOURCE_DIR}/lib)
 
 add_named_library(NamedJIT
   Array.cpp
+  Busy.cpp
   Emulator/Emulator.cpp
   Emulator/Fiber.cpp
   Emulator/GlobalMemory.cpp
@@ -26,7 +28,7 @@ add_named_library(NamedJIT
   Executable.cpp
   FunctionInfo.cpp
   HostJIT.cpp
-  NativeCode.cpp
+  Lowering.cpp
   Target.cpp
   Translation.cpp
 
@@ -35,6 +37,22 @@ add_named_library(NamedJIT
   NamedRuntime
   ${CMAKE_DL_LIBS}
 )
+
+# For a process that compiles and calls many functions.
+add_named_library(NamedHosting
+  Hosting/Cache.cpp
+  Hosting/Callable.cpp
+  Hosting/CopyKernel.cpp
+  Hosting/DiskCache.cpp
+  Hosting/LoadedLibrary.cpp
+  Hosting/Tensors.cpp
+  Hosting/Workbench.cpp
+
+  LINK_LIBS
+  NamedJIT
+)
+# The cache on disk tells builds apart by it.
+target_link_options(NamedHosting INTERFACE LINKER:--build-id)
 
 add_named_library(NamedAheadOfTime
   AheadOfTime.cpp

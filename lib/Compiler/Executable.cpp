@@ -4,7 +4,7 @@
 
 #include "Compiler/Executable.h"
 
-#include "Compiler/Emulator/Emulator.h"
+#include "Compiler/HostJIT.h"
 #include "Runtime/Arguments.h"
 #include "Runtime/DeviceCall.h"
 #include "Runtime/Threads.h"
@@ -14,7 +14,6 @@
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/Parser/Parser.h"
-#include "mlir/Pass/PassManager.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/OpenMP/OpenMPToLLVMIRTranslation.h"
@@ -51,6 +50,12 @@ const DialectRegistry &named::getCompilerRegistry() {
 void named::withParsedSource(Source source, raw_ostream &diagnostics,
                              function_ref<void(ModuleOp)> body) {
   MLIRContext context(getCompilerRegistry());
+  withParsedSource(std::move(source), context, diagnostics, body);
+}
+
+void named::withParsedSource(Source source, MLIRContext &context,
+                             raw_ostream &diagnostics,
+                             function_ref<void(ModuleOp)> body) {
   context.printOpOnDiagnostic(false);
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(std::move(source), SMLoc());
@@ -66,37 +71,17 @@ llvm::Expected<unsigned> named::getDefaultThreadCount() {
   return threads;
 }
 
-FailureOr<Executable> Executable::compile(ModuleOp module, StringRef entry,
-                                          const Target &target,
-                                          const CompileOptions &options) {
-  FailureOr<FunctionInfo> info = isolateEntry(module, entry);
-  if (failed(info))
-    return failure();
-  PassManager pm(module->getName());
-  bool emulated = target.kind == Target::Kind::CUDAEmulated;
-  if (target.device) {
-    using Format = NVPTXPipelineOptions::Format;
-    CompileOptions forChip = options;
-    forChip.gpu.chip = "sm_" + std::to_string(target.capability);
-    forChip.gpu.format = emulated ? Format::Bitcode : Format::PTX;
-    buildNamedToNVPTXPipeline(pm, forChip);
-  } else {
-    buildNamedToCPUPipeline(pm, options);
-  }
-  if (failed(pm.run(module)))
-    return failure();
+llvm::Expected<Executable> Executable::link(CompiledCode code,
+                                            const Target &target) {
+  llvm::Expected<std::shared_ptr<void>> entry =
+      linkObject(code.object, getEntryPointName(code.info.name));
+  if (!entry)
+    return entry.takeError();
   std::shared_ptr<Kernels> kernels;
-  if (target.device) {
-    std::string bytes = takeKernels(module);
-    kernels = std::make_shared<Kernels>(
-        emulated ? emulator::makeImage(bytes) : std::move(bytes), target);
-  }
-  // Beside emulated kernels, the speed of the host code does not matter.
-  llvm::Expected<NativeCode> code =
-      loadNativeCode(module, getEntryPointName(entry), /*optimize=*/!emulated);
-  if (!code)
-    return emitError(module.getLoc()) << llvm::toString(code.takeError());
-  return Executable(std::move(*info), std::move(*code), std::move(kernels));
+  if (target.device)
+    kernels = std::make_shared<Kernels>(std::move(code.kernels), target);
+  return Executable(std::move(code.info), std::move(*entry),
+                    std::move(kernels));
 }
 
 FailureOr<Executable> Executable::compile(Source source, StringRef entry,
@@ -105,7 +90,18 @@ FailureOr<Executable> Executable::compile(Source source, StringRef entry,
                                           raw_ostream &diagnostics) {
   FailureOr<Executable> result = failure();
   withParsedSource(std::move(source), diagnostics, [&](ModuleOp module) {
-    result = compile(module, entry, target, options);
+    FailureOr<FunctionInfo> info = isolateEntry(module, entry);
+    if (failed(info))
+      return;
+    FailureOr<CompiledCode> code =
+        Lowering(module.getContext(), target, options)
+            .run(module, std::move(*info));
+    if (failed(code))
+      return;
+    if (llvm::Expected<Executable> linked = link(std::move(*code), target))
+      result = std::move(*linked);
+    else
+      emitError(module.getLoc()) << toString(linked.takeError());
   });
   return result;
 }
@@ -174,12 +170,13 @@ Executable::call(ArrayRef<ArrayView> arguments,
                                nullptr, room.data()));
   }
 
+  auto code = reinterpret_cast<runtime::EntryPoint>(entry.get());
   runtime::Failure failure =
       kernels
-          ? runtime::callOnDevice(code.entry, kernels->program, kernels->device,
+          ? runtime::callOnDevice(code, kernels->program, kernels->device,
                                   options.stream, inputs.data(), inputs.size(),
                                   outputs.data(), outputs.size())
-          : callOnHost(code.entry, inputs, outputs, options.threads);
+          : callOnHost(code, inputs, outputs, options.threads);
   if (failure)
     return llvm::createStringError(Twine(*failure));
 

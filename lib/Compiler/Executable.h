@@ -5,11 +5,8 @@
 #ifndef NAMED_LIB_COMPILER_EXECUTABLE_H
 #define NAMED_LIB_COMPILER_EXECUTABLE_H
 
-#include "Compiler/FunctionInfo.h"
-#include "Compiler/NativeCode.h"
-#include "Compiler/Pipelines.h"
+#include "Compiler/Lowering.h"
 #include "Compiler/Source.h"
-#include "Compiler/Target.h"
 
 namespace mlir::named {
 
@@ -19,6 +16,10 @@ const DialectRegistry &getCompilerRegistry();
 /// Calls `body` with the module of a source that has passed `checkSource`,
 /// unless it does not parse. Prints the diagnostics of both.
 void withParsedSource(Source source, raw_ostream &diagnostics,
+                      function_ref<void(ModuleOp)> body);
+/// In a context that has `getCompilerRegistry`.
+void withParsedSource(Source source, MLIRContext &context,
+                      raw_ostream &diagnostics,
                       function_ref<void(ModuleOp)> body);
 
 /// `NAMED_NUM_THREADS` if set, or else the number of processors.
@@ -36,19 +37,16 @@ struct CallOptions {
 /// Independent of any `MLIRContext`, and callable from several threads at once.
 class Executable {
 public:
-  /// Compiles what the function `entry` reaches, and leaves `module` lowered.
-  /// Its context needs `getCompilerRegistry`, and receives the diagnostics.
-  /// `target` decides the chip and the format of kernels, whatever `options`
-  /// say.
-  static FailureOr<Executable> compile(ModuleOp module, StringRef entry,
-                                       const Target &target,
-                                       const CompileOptions &options);
-
-  /// Compiles a source that has passed `checkSource`.
+  /// Compiles what the function `entry` reaches, in a source that has passed
+  /// `checkSource`.
   static FailureOr<Executable> compile(Source source, StringRef entry,
                                        const Target &target,
                                        const CompileOptions &options,
                                        raw_ostream &diagnostics);
+
+  /// Takes code for the kind and the chip of `target`.
+  static llvm::Expected<Executable> link(CompiledCode code,
+                                         const Target &target);
 
   const FunctionInfo &getInfo() const { return info; }
 
@@ -61,15 +59,16 @@ public:
 private:
   struct Kernels;
 
-  Executable(FunctionInfo info, NativeCode code,
+  Executable(FunctionInfo info, std::shared_ptr<void> entry,
              std::shared_ptr<Kernels> kernels)
-      : info(std::move(info)), code(std::move(code)),
+      : info(std::move(info)), entry(std::move(entry)),
         kernels(std::move(kernels)) {}
 
   llvm::Error checkArguments(ArrayRef<ArrayView> arguments) const;
 
   FunctionInfo info;
-  NativeCode code;
+  /// A `runtime::EntryPoint`.
+  std::shared_ptr<void> entry;
   /// Null on the CPU.
   std::shared_ptr<Kernels> kernels;
 };

@@ -17,15 +17,23 @@
 using namespace mlir;
 using namespace mlir::named;
 
+NamedValue
+ValueInfo::describe(SmallVectorImpl<const char *> &nameStorage) const {
+  for (const std::string &name : names)
+    nameStorage.push_back(name.c_str());
+  return {sizes.data(),
+          nameStorage.data(),
+          elementType.c_str(),
+          toDLPack(dtype),
+          static_cast<int32_t>(names.size()),
+          isScalar};
+}
+
 /// Calls `body` with `value` in the form that the runtime words messages from.
 template <typename Body>
 static auto withNamedValue(const ValueInfo &value, const Body &body) {
   SmallVector<const char *, 8> names;
-  for (const std::string &name : value.names)
-    names.push_back(name.c_str());
-  return body(NamedValue{value.sizes.data(), names.data(),
-                         value.elementType.c_str(), toDLPack(value.dtype),
-                         static_cast<int32_t>(names.size()), value.isScalar});
+  return body(value.describe(names));
 }
 
 std::string ValueInfo::describeDim(size_t dim) const {

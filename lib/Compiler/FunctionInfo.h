@@ -23,6 +23,9 @@ struct ValueInfo {
   /// A scalar is passed as an array of rank 0.
   bool isScalar = false;
 
+  /// As the runtime takes it, pointing into this and into `nameStorage`.
+  NamedValue describe(SmallVectorImpl<const char *> &nameStorage) const;
+
   /// `dimension 'N'`, or `dimension 1` if it has no name.
   std::string describeDim(size_t dim) const;
 

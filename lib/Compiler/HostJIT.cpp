@@ -5,13 +5,16 @@
 
 #include "Compiler/HostJIT.h"
 
+#include "Compiler/Busy.h"
 #include "Compiler/Translation.h"
 #include "Runtime/BFloat16.h"
 #include "Runtime/DeviceCall.h"
 #include "Runtime/Threads.h"
 
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
+#include "llvm/ExecutionEngine/Orc/CompileUtils.h"
 #include "llvm/ExecutionEngine/Orc/ExecutionUtils.h"
+#include "llvm/ExecutionEngine/Orc/LLJIT.h"
 
 #include <dlfcn.h>
 
@@ -65,18 +68,106 @@ static llvm::Error linkLibrary(orc::LLJIT &jit, const char *path) {
 llvm::Expected<orc::JITTargetMachineBuilder> named::describeHost() {
   if (llvm::Error error = initializeNativeTarget())
     return error;
-  return orc::JITTargetMachineBuilder::detectHost();
+  auto host = orc::JITTargetMachineBuilder::detectHost();
+  if (host)
+    host->setRelocationModel(llvm::Reloc::PIC_)
+        .setCodeModel(llvm::CodeModel::Small);
+  return host;
 }
 
-llvm::Expected<std::unique_ptr<orc::LLJIT>>
-named::createJIT(const orc::JITTargetMachineBuilder &host) {
-  auto jit = orc::LLJITBuilder().setJITTargetMachineBuilder(host).create();
-  if (!jit)
-    return jit;
-  if (llvm::Error error = defineRuntime(**jit))
+llvm::Expected<std::string> named::emitObject(llvm::Module &code,
+                                              llvm::TargetMachine &machine) {
+  auto object = orc::SimpleCompiler(machine)(code);
+  if (!object)
+    return object.takeError();
+  return (*object)->getBuffer().str();
+}
+
+namespace {
+
+/// One JIT for the process, in which each object has a library to itself.
+class Linker {
+public:
+  /// Never destroyed, since code may run or be released during exit.
+  static Linker &get() {
+    static Linker &linker = *new Linker;
+    return linker;
+  }
+
+  llvm::Expected<std::shared_ptr<void>> link(StringRef object,
+                                             StringRef symbol);
+
+private:
+  llvm::Error start();
+  void remove(orc::JITDylib &library);
+
+  std::mutex mutex;
+  std::unique_ptr<orc::LLJIT> jit;
+  uint64_t numLinked = 0;
+  /// Why the current object could not be linked.
+  std::string report;
+};
+
+} // namespace
+
+llvm::Error Linker::start() {
+  auto host = describeHost();
+  if (!host)
+    return host.takeError();
+  auto created = orc::LLJITBuilder()
+                     .setJITTargetMachineBuilder(*host)
+                     .setPlatformSetUp(orc::setUpInactivePlatform)
+                     .create();
+  if (!created)
+    return created.takeError();
+  if (llvm::Error error = defineRuntime(**created))
     return error;
   for (const char *library : {"libm.so.6", "libgcc_s.so.1"})
-    if (llvm::Error error = linkLibrary(**jit, library))
+    if (llvm::Error error = linkLibrary(**created, library))
       return error;
-  return jit;
+  jit = std::move(*created);
+  jit->getExecutionSession().setErrorReporter([this](llvm::Error error) {
+    report += toString(std::move(error)) + "\n";
+  });
+  return llvm::Error::success();
+}
+
+void Linker::remove(orc::JITDylib &library) {
+  orc::ExecutionSession &session = jit->getExecutionSession();
+  // At worst its pages stay mapped.
+  llvm::consumeError(session.removeJITDylib(library));
+  session.getSymbolStringPool()->clearDeadEntries();
+}
+
+llvm::Expected<std::shared_ptr<void>> Linker::link(StringRef object,
+                                                   StringRef symbol) {
+  BusyScope busy;
+  std::scoped_lock lock(mutex);
+  if (!jit)
+    if (llvm::Error error = start())
+      return error;
+  orc::JITDylib *library = &jit->getExecutionSession().createBareJITDylib(
+      std::to_string(numLinked++));
+  library->addToLinkOrder(jit->getMainJITDylib());
+  library->addToLinkOrder(jit->defaultLinkOrder());
+  report.clear();
+  llvm::Error error = jit->addObjectFile(
+      *library, llvm::MemoryBuffer::getMemBufferCopy(object));
+  llvm::Expected<orc::ExecutorAddr> address =
+      error ? std::move(error) : jit->lookup(*library, symbol);
+  if (!address) {
+    report += toString(address.takeError());
+    remove(*library);
+    return llvm::createStringError(Twine(report));
+  }
+  return std::shared_ptr<void>(address->toPtr<void *>(), [=](void *) {
+    BusyScope busy;
+    std::scoped_lock lock(mutex);
+    remove(*library);
+  });
+}
+
+llvm::Expected<std::shared_ptr<void>> named::linkObject(StringRef object,
+                                                        StringRef symbol) {
+  return Linker::get().link(object, symbol);
 }

@@ -1,20 +1,29 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The JIT that programs and emulated kernels are linked in.
+// Generates code for this processor, and links it into this process.
 
 #ifndef NAMED_LIB_COMPILER_HOSTJIT_H
 #define NAMED_LIB_COMPILER_HOSTJIT_H
 
-#include "llvm/ExecutionEngine/Orc/LLJIT.h"
+#include "llvm/ExecutionEngine/Orc/JITTargetMachineBuilder.h"
+
+namespace llvm {
+class Module;
+} // namespace llvm
 
 namespace mlir::named {
 
-/// This processor, with its back end ready for use.
+/// This processor, with its back end ready for use, and set up for
+/// `linkObject`.
 llvm::Expected<llvm::orc::JITTargetMachineBuilder> describeHost();
 
-/// Offers its code the runtime, the math library and the compiler's built-ins.
-llvm::Expected<std::unique_ptr<llvm::orc::LLJIT>>
-createJIT(const llvm::orc::JITTargetMachineBuilder &host);
+llvm::Expected<std::string> emitObject(llvm::Module &code,
+                                       llvm::TargetMachine &machine);
+
+/// Returns the address of `symbol`, which keeps the object mapped. The object
+/// may use the runtime, the C and math libraries and the compiler's built-ins.
+llvm::Expected<std::shared_ptr<void>> linkObject(llvm::StringRef object,
+                                                 llvm::StringRef symbol);
 
 } // namespace mlir::named
 

@@ -4,6 +4,7 @@
 
 #include "Compiler/Source.h"
 
+#include "Compiler/Stack.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
 
 #include "mlir/Bytecode/BytecodeReader.h"
@@ -11,7 +12,6 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/thread.h"
 
 using namespace mlir;
 using namespace mlir::named;
@@ -210,16 +210,14 @@ static std::string describeNesting() {
 /// once the file is read. It is read here unverified, on a stack that holds any
 /// nesting a file of its size can encode.
 static std::optional<std::string>
-findBytecodeFault(llvm::MemoryBufferRef buffer,
-                  const DialectRegistry &registry) {
+findBytecodeFault(llvm::MemoryBufferRef buffer, MLIRContext &context) {
   constexpr size_t kStackPerByte = 256;
-  std::optional<unsigned> stackBytes = std::clamp<size_t>(
-      buffer.getBufferSize() * kStackPerByte, 16 << 20, size_t{1} << 31);
+  size_t stackBytes = std::min(
+      (4 << 20) + buffer.getBufferSize() * kStackPerByte, size_t{1} << 31);
   std::optional<std::string> fault;
-  llvm::thread(stackBytes, [&] {
-    MLIRContext context(registry, MLIRContext::Threading::DISABLED);
-    context.allowUnregisteredDialects();
-    context.printOpOnDiagnostic(false);
+  bool wasAllowed = context.allowsUnregisteredDialects();
+  context.allowUnregisteredDialects();
+  llvm::Error error = withStack(stackBytes, [&] {
     ScopedDiagnosticHandler record(&context, [&](Diagnostic &diag) {
       if (fault)
         return;
@@ -236,8 +234,10 @@ findBytecodeFault(llvm::MemoryBufferRef buffer,
     fault.reset();
     if (isRead && IRScanner().exceeds(block, 0))
       fault = describeNesting();
-  }).join();
-  return fault;
+    return llvm::Error::success();
+  });
+  context.allowUnregisteredDialects(wasAllowed);
+  return error ? toString(std::move(error)) : fault;
 }
 
 static llvm::Error makeError(const Twine &location, const Twine &message) {
@@ -246,10 +246,16 @@ static llvm::Error makeError(const Twine &location, const Twine &message) {
 
 llvm::Expected<Source> named::checkSource(Source source,
                                           const DialectRegistry &registry) {
+  MLIRContext context(registry, MLIRContext::Threading::DISABLED);
+  context.printOpOnDiagnostic(false);
+  return checkSource(std::move(source), context);
+}
+
+llvm::Expected<Source> named::checkSource(Source source, MLIRContext &context) {
   StringRef name = source->getBufferIdentifier();
   StringRef text = source->getBuffer();
   if (isBytecode(*source)) {
-    if (std::optional<std::string> fault = findBytecodeFault(*source, registry))
+    if (std::optional<std::string> fault = findBytecodeFault(*source, context))
       return makeError(name, *fault);
     return source;
   }

@@ -26,6 +26,8 @@ llvm::Expected<Source> readSource(StringRef path,
 /// parser. The error is a whole diagnostic, starting with its location.
 llvm::Expected<Source> checkSource(Source source,
                                    const DialectRegistry &registry);
+/// Saves making a context, to read bytecode in.
+llvm::Expected<Source> checkSource(Source source, MLIRContext &context);
 
 } // namespace mlir::named
 

@@ -32,7 +32,8 @@ static int getCapability(llvm::StringRef chip) {
   return capability;
 }
 
-llvm::Expected<Target> Target::open(Kind kind, llvm::StringRef chip) {
+llvm::Expected<Target> Target::open(Kind kind, llvm::StringRef chip,
+                                    int ordinal) {
   Target target{kind};
   if (kind == Kind::CPU)
     return target;
@@ -43,7 +44,7 @@ llvm::Expected<Target> Target::open(Kind kind, llvm::StringRef chip) {
   target.capability = getCapability(options.chip);
   runtime::Failure failure =
       kind == Kind::CUDA
-          ? runtime::Device::open(0, target.device)
+          ? runtime::Device::open(ordinal, target.device)
           : emulator::openDevice(target.capability, target.device);
   if (failure)
     return llvm::createStringError(llvm::Twine(*failure));
@@ -56,9 +57,9 @@ llvm::Expected<Target> Target::open(Kind kind, llvm::StringRef chip) {
       return target;
   }
   return llvm::createStringError(
-      "CUDA device 0 (" + target.device->getName() + ") is sm_" +
-      llvm::Twine(target.device->getCapability()) + ", but kernels need sm_" +
-      llvm::Twine(target.capability) +
+      "CUDA device " + llvm::Twine(ordinal) + " (" + target.device->getName() +
+      ") is sm_" + llvm::Twine(target.device->getCapability()) +
+      ", but kernels need sm_" + llvm::Twine(target.capability) +
       " or later; choose another with CUDA_VISIBLE_DEVICES, or use the target "
       "'cpu'");
 }

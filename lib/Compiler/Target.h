@@ -20,9 +20,11 @@ struct Target {
   /// that is empty too, for `cpu`.
   static llvm::Expected<Kind> parseKind(llvm::StringRef name);
 
-  /// Opens the first device, unless `kind` is the CPU. An empty `chip` stands
-  /// for the newest that a real device can run, and for sm_90 when emulating.
-  static llvm::Expected<Target> open(Kind kind, llvm::StringRef chip);
+  /// Opens a device, unless `kind` is the CPU. An empty `chip` stands for the
+  /// newest that a real device can run, and for sm_90 when emulating. `ordinal`
+  /// chooses among real devices.
+  static llvm::Expected<Target> open(Kind kind, llvm::StringRef chip,
+                                     int ordinal = 0);
 
   Kind kind = Kind::CPU;
   /// Null on the CPU.

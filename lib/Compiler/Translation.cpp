@@ -6,9 +6,12 @@
 
 #include "mlir/ExecutionEngine/OptUtils.h"
 #include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Pass.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/Scalar.h"
 
 using namespace mlir;
 
@@ -18,6 +21,20 @@ llvm::Error named::initializeNativeTarget() {
                                   llvm::InitializeNativeTargetAsmParser();
   if (hasNoTarget)
     return llvm::createStringError("LLVM has no back end for this processor");
+  return llvm::Error::success();
+}
+
+static llvm::Error optimize(llvm::Module &code, llvm::TargetMachine &machine) {
+  if (machine.getOptLevel() != llvm::CodeGenOptLevel::None)
+    return makeOptimizingTransformer(
+        static_cast<unsigned>(machine.getOptLevel()), /*sizeLevel=*/0,
+        &machine)(&code);
+  // These save more time than they take: they remove the buffers' descriptors,
+  // which the quick instruction selector cannot handle.
+  llvm::legacy::PassManager passes;
+  passes.add(llvm::createInstSimplifyLegacyPass());
+  passes.add(llvm::createCFGSimplificationPass());
+  passes.run(code);
   return llvm::Error::success();
 }
 
@@ -41,9 +58,7 @@ named::translateToLLVM(ModuleOp module, llvm::TargetMachine &machine,
     function.addFnAttr("target-features", machine.getTargetFeatureString());
     function.addFnAttr("tune-cpu", tuneFor);
   }
-  if (llvm::Error error = makeOptimizingTransformer(
-          static_cast<unsigned>(machine.getOptLevel()), /*sizeLevel=*/0,
-          &machine)(code.get()))
+  if (llvm::Error error = optimize(*code, machine))
     return error;
   // See Runtime/Threads.h.
   for (llvm::Function &function : *code)

@@ -8,7 +8,9 @@ add_library(NamedRuntime STATIC
   DeviceCall.cpp
   DevicePool.cpp
   DeviceProgram.cpp
+  DLPack.cpp
   Memory.cpp
+  Strides.cpp
   Threads.cpp
 )
 target_compile_options(NamedRuntime PRIVATE -fno-exceptions -ffunction-sections)
@@ -19,7 +21,6 @@ target_link_libraries(NamedRuntime PUBLIC ${CMAKE_DL_LIBS})
 # their share of the C++ library, as one object. With no section groups left in
 # it, its symbols can be made local.
 add_library(NamedLibraryRuntime STATIC
-  DLPack.cpp
   Instructions.cpp
   Library.cpp
 )

@@ -20,13 +20,16 @@ char *getData(const NamedTensor &tensor);
 /// Whether the elements lie in row-major order with no gaps.
 bool isContiguous(const NamedTensor &tensor);
 
+/// Whether the address is a multiple of the size of an element.
+bool isAligned(const NamedTensor &tensor);
+
 /// Copies the elements of a host tensor that is not empty, in row-major order.
 void gather(const NamedTensor &tensor, void *to);
 
 /// Takes ownership of contiguous `data`, which is in the memory of `device`, or
 /// of the host if that is null.
-NamedManagedTensor *manage(void *data, Device *device, const NamedValue &value,
-                           const int64_t *sizes);
+NamedManagedTensor *manage(void *data, Device *device, NamedDataType dtype,
+                           const int64_t *sizes, size_t rank);
 
 } // namespace mlir::named::runtime
 

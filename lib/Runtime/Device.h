@@ -91,6 +91,8 @@ public:
   /// `hostFrom` is not used after the return. Waits unless `bytes` are few.
   Failure write(void *deviceTo, const void *hostFrom, size_t bytes);
   Failure wait();
+  /// For every stream of the device.
+  Failure waitForDevice() { return device.pool.waitForDevice(); }
 
 private:
   friend class LoadedProgram;

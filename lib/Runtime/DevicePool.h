@@ -42,6 +42,9 @@ public:
 
   size_t countLiveBuffers();
 
+  /// Needs the context to be current.
+  Failure waitForDevice() const;
+
 private:
   struct LiveBlock {
     size_t bytes;
@@ -55,7 +58,6 @@ private:
 
   /// Frees the oldest cached blocks until so much is left.
   Failure shrinkTo(size_t bytes, size_t blocks);
-  Failure waitForDevice() const;
 
   const cuda::Driver &driver;
   const cuda::Context context;

@@ -172,8 +172,7 @@ Failure LibraryCall::addArgument(const NamedTensor &tensor,
 
 Failure LibraryCall::makeUsable(const NamedTensor &tensor, DeviceValue &value) {
   if (value.place == Place::Device || !value.data ||
-      (isContiguous(tensor) &&
-       reinterpret_cast<uintptr_t>(value.data) % value.elementBytes == 0))
+      (isContiguous(tensor) && isAligned(tensor)))
     return std::nullopt;
   if (Failure failure = allocateOnHost(countBytes(value), value.data))
     return failure;
@@ -277,7 +276,7 @@ Outcome LibraryCall::run(const NamedTensor *arguments, size_t numArguments,
     const DeviceValue &value = values[function.num_arguments + i];
     results[i] =
         manage(value.data, value.place == Place::Device ? device : nullptr,
-               function.results[i], value.sizes);
+               function.results[i].dtype, value.sizes, value.rank);
   }
   return outcome;
 }

@@ -6,6 +6,7 @@ from typing import Any, TypeAlias, final
 version: str
 
 class Error(RuntimeError): ...
+class ExportError(Error, BufferError): ...
 
 # Execution
 

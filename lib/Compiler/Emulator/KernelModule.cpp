@@ -9,7 +9,8 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Bitcode/BitcodeReader.h"
-#include "llvm/ExecutionEngine/Orc/CompileUtils.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 using namespace mlir::named::emulator;
@@ -22,18 +23,33 @@ Expected<std::unique_ptr<KernelModule>> KernelModule::load(StringRef bitcode) {
   if (Error error = parseBitcodeFile({bitcode, "kernels"}, *self->context)
                         .moveInto(self->module))
     return error;
-  Expected<orc::JITTargetMachineBuilder> host = describeHost();
+  return self;
+}
+
+static Expected<std::unique_ptr<TargetMachine>> createMachine() {
+  Expected<orc::JITTargetMachineBuilder> host = mlir::named::describeHost();
   if (!host)
     return host.takeError();
   host->setCodeGenOptLevel(CodeGenOptLevel::None);
   // Their conversions to bf16 flush subnormal numbers, which a GPU's keep.
   if (host->getTargetTriple().isX86())
     host->addFeatures({"-avx512bf16", "-avxneconvert"});
-  if (Error error = createJIT(*host).moveInto(self->jit))
-    return error;
-  if (Error error = host->createTargetMachine().moveInto(self->machine))
-    return error;
-  return self;
+  return host->createTargetMachine();
+}
+
+static Expected<std::string> compileForHost(const Function &kernel,
+                                            StringRef entry, KernelCode &code) {
+  // A machine weighs more than a module, so all modules share one.
+  static std::mutex mutex;
+  static auto &machine = *new std::unique_ptr<TargetMachine>;
+  std::scoped_lock lock(mutex);
+  if (!machine)
+    if (Error error = createMachine().moveInto(machine))
+      return error;
+  auto hostCode = retarget(kernel, machine->createDataLayout(), entry, code);
+  if (!hostCode)
+    return hostCode.takeError();
+  return mlir::named::emitObject(**hostCode, *machine);
 }
 
 static uint64_t getMaxThreads(const Function &kernel, uint64_t limit) {
@@ -59,20 +75,16 @@ Expected<Kernel *> KernelModule::getKernel(StringRef name) {
 
   KernelCode code;
   std::string entry = ("entry." + name).str();
-  auto hostCode = retarget(*function, jit->getDataLayout(), entry, code);
-  if (!hostCode)
-    return hostCode.takeError();
-  auto object = orc::SimpleCompiler(*machine)(**hostCode);
+  Expected<std::string> object = compileForHost(*function, entry, code);
   if (!object)
     return object.takeError();
-  if (Error error = jit->addObjectFile(std::move(*object)))
-    return error;
-  Expected<orc::ExecutorAddr> address = jit->lookup(entry);
-  if (!address)
-    return address.takeError();
-  code.entry = address->toPtr<decltype(code.entry)>();
+  Expected<std::shared_ptr<void>> linked = linkObject(*object, entry);
+  if (!linked)
+    return linked.takeError();
+  code.entry = reinterpret_cast<decltype(code.entry)>(linked->get());
 
   Kernel &kernel = kernels[name];
+  kernel.owner = std::move(*linked);
   kernel.code = code;
   kernel.maxThreads = getMaxThreads(*function, kernel.maxThreads);
   return &kernel;

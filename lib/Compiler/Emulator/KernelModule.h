@@ -15,16 +15,14 @@
 namespace llvm {
 class LLVMContext;
 class Module;
-class TargetMachine;
-namespace orc {
-class LLJIT;
-} // namespace orc
 } // namespace llvm
 
 namespace mlir::named::emulator {
 
 struct Kernel {
   KernelCode code;
+  /// Keeps the code mapped.
+  std::shared_ptr<void> owner;
   /// From `maxntid`.
   uint64_t maxThreads = runtime::cuda::kMaxBlockThreads;
   std::atomic<int64_t> allowedSharedBytes = runtime::cuda::kDefaultSharedBytes;
@@ -45,8 +43,6 @@ private:
   std::mutex mutex;
   std::unique_ptr<llvm::LLVMContext> context;
   std::unique_ptr<llvm::Module> module;
-  std::unique_ptr<llvm::TargetMachine> machine;
-  std::unique_ptr<llvm::orc::LLJIT> jit;
   llvm::StringMap<Kernel> kernels;
 };
 

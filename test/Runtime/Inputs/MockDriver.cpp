@@ -4,13 +4,15 @@
 // as they would on a GPU. Device 0 is an sm_90 and device 1 an sm_86.
 //
 // The emulator cannot read PTX, so for the PTX of `x.so` this compiles the
-// function `main` of the `x.mlir` beside it.
+// function `main` of the `x.mlir` beside it. PTX that is in no such
+// file stands for the program at the path in NAMED_MOCK_PROGRAM.
 
 #include "Compiler/Emulator/Emulator.h"
 #include "Compiler/Executable.h"
 
 #include "mlir/Pass/PassManager.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 #include <dlfcn.h>
@@ -69,10 +71,10 @@ struct Forwarder {
 /// Empty on failure.
 static std::string compileImage(const char *ptx) {
   Dl_info library;
-  if (!dladdr(ptx, &library))
-    return "";
-  SmallString<128> path(library.dli_fname);
+  SmallString<128> path(dladdr(ptx, &library) ? library.dli_fname : "");
   llvm::sys::path::replace_extension(path, "mlir");
+  if (!llvm::sys::fs::exists(path))
+    path = StringRef(std::getenv("NAMED_MOCK_PROGRAM"));
   CompileOptions options;
   options.gpu.format = NVPTXPipelineOptions::Format::Bitcode;
   options.gpu.chip =

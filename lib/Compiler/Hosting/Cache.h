@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Compiles a program only if neither memory nor the disk has its code.
+
+#ifndef NAMED_LIB_COMPILER_HOSTING_CACHE_H
+#define NAMED_LIB_COMPILER_HOSTING_CACHE_H
+
+#include "Compiler/Hosting/Callable.h"
+
+namespace mlir::named {
+
+struct CacheCounts {
+  uint64_t compiled = 0;
+  uint64_t memoryHits = 0;
+  uint64_t diskHits = 0;
+  /// The functions that are now kept in memory.
+  uint64_t entries = 0;
+};
+
+/// As `Workbench::compile`, from any thread.
+llvm::Expected<std::shared_ptr<const Callable>>
+compileWithCache(llvm::StringRef program, llvm::StringRef entry,
+                 NamedDevice device, bool optimize, bool strict);
+
+CacheCounts getCacheCounts();
+
+} // namespace mlir::named
+
+#endif // NAMED_LIB_COMPILER_HOSTING_CACHE_H
