@@ -18,7 +18,7 @@ Real erfinv(Real x);
 Real besselI0(Real x);
 
 /// The regularised incomplete gamma function: P(a, x), or with `upper`,
-/// Q(a, x). It takes at most about 120 steps.
+/// Q(a, x). It loops at most 122 times.
 Real incompleteGamma(Real a, Real x, bool upper);
 
 } // namespace mlir::named::real

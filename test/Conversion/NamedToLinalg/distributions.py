@@ -133,6 +133,21 @@ def check_edges():
     assert (long == 127).all() and exact == 7 and empty.shape == (0, 3)
 
 
+def check_constants():
+    """Static sizes, parameters that fold, and bf16, which NumPy lacks."""
+    program, zeros = Program(), np.zeros(COUNT, np.float32)
+    like = program.op("empty", [], "", zeros, element="bf16")
+    bounds = [program.op("full", [], str(x), np.zeros(())) for x in (128.0, 132.0)]
+    values = program.op("uniform", [like, *bounds], "seed 0", zeros, element="bf16")
+    program.expect("cast", [values], "", zeros)
+    points, counts = np.unique(draw(program), return_counts=True)
+    assert points.tolist() == [128, 129, 130, 131]
+    np.testing.assert_allclose(counts / COUNT, 0.25, atol=DISTANCE)
+
+    program.expect("dropout", [program.results[0], bounds[0]], "seed 0", zeros)
+    assert "'p' to be from 0 to 1" in program.run(status=1)
+
+
 def check_seeds():
     """The bits are those of `rand`, which creation.py checks, however a seed comes."""
     program = Program(dynamic=True)
@@ -184,5 +199,6 @@ def check_domains():
 check_statistics()
 check_integers()
 check_edges()
+check_constants()
 check_seeds()
 check_domains()

@@ -80,7 +80,9 @@ fails("zeros", [], [2**25, 2**25], "", MATRIX, "alloc")
 
 for op in ["floor_divide", "remainder"]:
     program = Program()
-    x = program.argument(np.arange(3, dtype=np.int32))
+    # A scalar is checked without a kernel.
+    values = np.arange(3, dtype=np.int32) if op == "remainder" else np.uint8(0)
+    x = program.argument(values)
     program.expect(op, [x, x], "", x.array)
     check(program, f"'named.{op}' op divides an integer by 0")
 

@@ -2,11 +2,12 @@
 # RUN: %python %s %S/Inputs/special-functions.jsonl
 """The special functions against mpmath's values, and at the ends of their domains.
 
-Prints the largest errors, as docs/accuracy.md counts them.
+Prints the largest errors, as docs/special-functions.md counts them.
 """
 
 import collections
 import json
+import math
 import pathlib
 import sys
 
@@ -17,31 +18,36 @@ from programs import Program
 
 np.seterr(all="ignore")
 
-# In ulps of f64. The error of `polygamma` counts for each unit of its order + 1.
+# For f64, in the units of `measure`. An f32 result may only have been rounded.
 BOUNDS = {
-    "lgamma": 16,
-    "digamma": 16,
-    "polygamma": 4,
-    "erfinv": 6,
-    "i0": 12,
-    "igamma": 24,
-    "igammac": 24,
+    "lgamma": 6,
+    "digamma": 6,
+    "polygamma": 3,
+    "erfinv": 3,
+    "i0": 8,
+    "igamma": 10,
+    "igammac": 10,
 }
 
 
 def measure(op, clauses, operands, got, want):
+    """The errors, in units of the type's epsilon."""
     info = np.finfo(got.dtype)
     size = np.maximum(abs(want), info.tiny)
+    # Reflection subtracts, so the roots below 0 have only an absolute bound.
     if op in ("lgamma", "digamma"):
-        # Reflection subtracts, so the roots below 0 have only an absolute bound.
         least = np.maximum(1, np.log(abs(operands[0])))
         size = np.where(operands[0] < 0, np.maximum(size, least), size)
-    if op == "polygamma" and got.dtype == np.float64:
-        size *= int(clauses.split()[1]) + 1
+    if op == "polygamma":
+        n = int(clauses.split()[1])
+        if n % 2 == 0 and n < 100:
+            least = math.factorial(n) * 2.0 ** (n + 1)
+            size = np.where(operands[0] < 0, np.maximum(size, least), size)
+        size *= n + 1 if got.dtype == np.float64 else 1
     if op.startswith("igamma") and got.dtype == np.float64:
         size *= 1 - np.log(size)
     error = abs(got - want) / size / info.eps
-    return np.where(got == want.astype(got.dtype), np.fmin(error, 0.5), error)
+    return np.where(np.isinf(got) & (got == want.astype(got.dtype)), 0, error)
 
 
 def check_values(tables, dtype, optimize):
