@@ -2,6 +2,7 @@ add_named_library(NamedRules
   Dims.cpp
   Elements.cpp
   Errors.cpp
+  MaskRules.cpp
   NamingRules.cpp
   PointwiseRules.cpp
   ProductRules.cpp
@@ -10,4 +11,5 @@ add_named_library(NamedRules
   ShapeRules.cpp
   Signature.cpp
   SignatureBuilder.cpp
+  WindowRules.cpp
 )

@@ -8,10 +8,10 @@ using namespace mlir;
 using namespace mlir::named;
 using namespace mlir::named::errors;
 
-static RuleOr<Signature> reduce(ArrayRef<Dims> operands,
-                                std::optional<ArrayRef<DimRef>> over,
-                                bool keepDim, bool needsElement) {
-  SignatureBuilder builder(operands, 1);
+/// Returns the reduced dimensions.
+static llvm::SmallBitVector reduce(SignatureBuilder &builder,
+                                   std::optional<ArrayRef<DimRef>> over,
+                                   bool keepDim, bool needsElement) {
   llvm::SmallBitVector reduced = builder.select(over);
   for (unsigned position : llvm::seq(builder.rank())) {
     OperandDim dim{0, position};
@@ -26,38 +26,61 @@ static RuleOr<Signature> reduce(ArrayRef<Dims> operands,
     if (keepDim)
       builder.append(builder.inherit(Index(), dim));
   }
-  return builder.finish();
+  return reduced;
 }
 
 RuleOr<Signature> named::reductionRule(ArrayRef<Dims> operands,
                                        std::optional<ArrayRef<DimRef>> over,
                                        bool keepDim) {
-  return reduce(operands, over, keepDim, /*needsElement=*/false);
+  SignatureBuilder builder(operands, 1);
+  reduce(builder, over, keepDim, /*needsElement=*/false);
+  return builder.finish();
 }
 
 RuleOr<Signature> named::extremumRule(ArrayRef<Dims> operands,
                                       std::optional<ArrayRef<DimRef>> over,
                                       bool keepDim, unsigned numResults) {
-  RuleOr<Signature> signature =
-      reduce(operands, over, keepDim, /*needsElement=*/true);
-  if (signature)
-    signature->results.resize(numResults, signature->results.front());
-  return signature;
+  SignatureBuilder builder(operands, 1);
+  reduce(builder, over, keepDim, /*needsElement=*/true);
+  return builder.finish(numResults);
+}
+
+RuleOr<Signature> named::orderRule(ArrayRef<Dims> operands,
+                                   std::optional<ArrayRef<DimRef>> over,
+                                   bool keepDim, int64_t k,
+                                   unsigned numResults) {
+  SignatureBuilder builder(operands, 1);
+  llvm::SmallBitVector reduced =
+      reduce(builder, over, keepDim, /*needsElement=*/true);
+  if (builder.takeExtent(k).operand)
+    return builder.finish(numResults);
+
+  SmallVector<int64_t> sizes;
+  for (unsigned dim : reduced.set_bits())
+    sizes.push_back(builder.get({0, dim}).size);
+  int64_t count = multiplySizes(sizes).value_or(ShapedType::kDynamic);
+  if (k >= 1 && (k <= count || ShapedType::isDynamic(count)))
+    return builder.finish(numResults);
+  std::string reason = "'k', which counts from 1, is " + std::to_string(k);
+  if (sizes.size() == 1)
+    builder.fail(BadSize{{0, unsigned(reduced.find_first())}, reason});
+  else
+    builder.fail(Malformed{"has no such element to pick: " + reason});
+  return builder.finish();
 }
 
 RuleOr<Signature> named::normalizationRule(ArrayRef<Dims> operands,
                                            ArrayRef<DimRef> over) {
   SignatureBuilder builder(operands, 1);
-  llvm::SmallBitVector whole = builder.select(over);
-  for (unsigned dim : llvm::seq(builder.rank()))
-    builder.append(builder.pass({0, dim}, whole[dim] ? AxisKind::Whole
-                                                     : AxisKind::Parallel));
+  builder.appendAll(/*whole=*/builder.select(over));
   return builder.finish();
 }
 
 RuleOr<Signature> named::scanRule(ArrayRef<Dims> operands,
-                                  ArrayRef<DimRef> over) {
+                                  ArrayRef<DimRef> over, unsigned numResults) {
   if (over.size() != 1)
     return Malformed{"runs over exactly one dimension"};
-  return normalizationRule(operands, over);
+  SignatureBuilder builder(operands, 1);
+  builder.appendAll(/*whole=*/builder.select(over));
+  return builder.finish(numResults);
 }

@@ -84,6 +84,11 @@ ResultDim SignatureBuilder::pass(OperandDim dim, AxisKind kind) {
   return inherit(shareAxis(dim, kind, /*stretch=*/false), dim);
 }
 
+void SignatureBuilder::appendAll(const llvm::SmallBitVector &whole) {
+  for (unsigned dim : llvm::seq(rank()))
+    append(pass({0, dim}, whole[dim] ? AxisKind::Whole : AxisKind::Parallel));
+}
+
 Index SignatureBuilder::shareAxis(ArrayRef<OperandDim> column, AxisKind kind,
                                   bool stretch) {
   auto isUnit = [&](OperandDim dim) { return get(dim).size == 1; };
@@ -184,7 +189,7 @@ static bool sizesFit(const Signature &signature, ArrayRef<ResultDim> result) {
   return multiplySizes(factors).has_value();
 }
 
-RuleOr<Signature> SignatureBuilder::finish() {
+RuleOr<Signature> SignatureBuilder::finish(unsigned numResults) {
   if (error)
     return std::move(*error);
   if (nextOperand != operands.size())
@@ -202,5 +207,6 @@ RuleOr<Signature> SignatureBuilder::finish() {
     return std::move(*duplicate);
   if (sizeError)
     return *sizeError;
+  signature.results.resize(numResults, signature.results.front());
   return std::move(signature);
 }

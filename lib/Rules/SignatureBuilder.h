@@ -16,9 +16,9 @@ inline StringAttr nameOrNull(StringAttr entry) {
   return entry && entry == kWildcard ? StringAttr() : entry;
 }
 
-/// Builds a signature with one result. A step that fails records its error and
-/// leaves the builder usable; `finish` returns the first error, where a clash
-/// of sizes comes last since a clash of names explains it better.
+/// Builds a signature whose results are alike. A step that fails records its
+/// error and leaves the builder usable; `finish` returns the first error, where
+/// a clash of sizes comes last since a clash of names explains it better.
 class SignatureBuilder {
 public:
   /// The operands after the first `numTensors` are for `takeExtent`.
@@ -47,6 +47,9 @@ public:
   /// continues it.
   ResultDim pass(OperandDim dim, AxisKind kind = AxisKind::Parallel);
 
+  /// Appends each dimension of operand 0, with an axis of its own.
+  void appendAll(const llvm::SmallBitVector &whole);
+
   /// Gives the dimensions in `column` one axis, and so one size. With `stretch`
   /// those of static size 1 are exempt.
   Index shareAxis(ArrayRef<OperandDim> column, AxisKind kind, bool stretch);
@@ -72,7 +75,7 @@ public:
   void append(const ResultDim &dim) { result().push_back(dim); }
   SmallVectorImpl<ResultDim> &result() { return signature.results.front(); }
 
-  RuleOr<Signature> finish();
+  RuleOr<Signature> finish(unsigned numResults = 1);
 
   Signature signature;
 

@@ -135,12 +135,45 @@ RuleOr<Signature> extremumRule(ArrayRef<Dims> operands,
                                std::optional<ArrayRef<DimRef>> over,
                                bool keepDim, unsigned numResults);
 
+/// As `extremumRule`, for the `k`th element in order, counted from 1.
+RuleOr<Signature> orderRule(ArrayRef<Dims> operands,
+                            std::optional<ArrayRef<DimRef>> over, bool keepDim,
+                            int64_t k, unsigned numResults);
+
 /// Keeps all dimensions, and needs those in `over` whole.
 RuleOr<Signature> normalizationRule(ArrayRef<Dims> operands,
                                     ArrayRef<DimRef> over);
 
 /// As `normalizationRule`, over exactly one dimension.
-RuleOr<Signature> scanRule(ArrayRef<Dims> operands, ArrayRef<DimRef> over);
+RuleOr<Signature> scanRule(ArrayRef<Dims> operands, ArrayRef<DimRef> over,
+                           unsigned numResults = 1);
+
+//===----------------------------------------------------------------------===//
+// Masks and windows
+//===----------------------------------------------------------------------===//
+
+/// `pointwiseRule` for an input, a mask of no greater rank, and a scalar.
+RuleOr<Signature> maskedFillRule(ArrayRef<Dims> operands);
+
+/// Unifies as `pointwiseRule`, then gives one unnamed, counted dimension.
+RuleOr<Signature> maskedSelectRule(ArrayRef<Dims> operands);
+
+/// Keeps all dimensions of operand 0. Operand 1 lists positions along the one
+/// in `over`, and operand 2 is a scalar.
+RuleOr<Signature> indexFillRule(ArrayRef<Dims> operands, ArrayRef<DimRef> over);
+
+/// The taps and the `Slide` of each of some dimensions. The stride is by
+/// default the window.
+struct SlidingClauses {
+  ArrayRef<int64_t> window;
+  std::optional<ArrayRef<int64_t>> stride, padding, dilation;
+  bool ceil = false;
+};
+
+/// Reduces each window of the dimensions `over`, which keep their names.
+RuleOr<Signature> poolingRule(ArrayRef<Dims> operands, ArrayRef<DimRef> over,
+                              const SlidingClauses &clauses,
+                              unsigned numResults);
 
 //===----------------------------------------------------------------------===//
 // Products

@@ -22,6 +22,8 @@ enum class AxisKind : uint8_t {
   Reduced,
   /// The op needs all points at once and in order, as a scan does.
   Whole,
+  /// Indexes only results, and the op finds its size from the elements.
+  Counted,
 };
 
 /// One dimension of an op's iteration space.
@@ -50,6 +52,28 @@ struct Window {
   }
 };
 
+/// How a window of some *taps* moves along a dimension, as in pooling and
+/// convolution. Tap `t` of window `w` is at `w * stride + t * dilation -
+/// padding`, which may lie outside the dimension.
+struct Slide {
+  int64_t stride = 1;
+  int64_t dilation = 1;
+  int64_t padding = 0;
+  /// Whether the last window may reach past the padding, if it starts before
+  /// it.
+  bool ceil = false;
+
+  /// How many points a window spans.
+  int64_t getReach(int64_t taps) const { return (taps - 1) * dilation + 1; }
+
+  /// A dimension has `(size - margin) / stride + 1` windows. Its size must be
+  /// at least the margin, and over 0.
+  int64_t getMargin(int64_t taps) const {
+    int64_t margin = getReach(taps) - 2 * padding;
+    return ceil ? std::max(margin - stride, -padding) + 1 : margin;
+  }
+};
+
 /// How the axes index one dimension of an operand or result.
 struct Index {
   enum Kind : uint8_t {
@@ -67,6 +91,9 @@ struct Index {
     /// No axis: the one point at the start of `Signature::windows[window]`,
     /// which must lie inside the dimension.
     Point,
+    /// The axis `axis` runs over the windows of `Signature::slides[window]`,
+    /// and the next one, whose size is static, over their taps.
+    Sliding,
   };
 
   Kind kind = Unit;
@@ -101,6 +128,7 @@ struct Tie {
 struct Signature {
   SmallVector<Axis, 4> axes;
   SmallVector<Window, 0> windows;
+  SmallVector<Slide, 0> slides;
   SmallVector<SmallVector<Index, 4>, 2> operands;
   SmallVector<SmallVector<ResultDim, 4>, 1> results;
   SmallVector<Tie, 4> ties;

@@ -22,6 +22,7 @@ AxisSizes::AxisSizes(Operation *op, const Signature &signature,
   forEachDim(Index::Product, [&](auto dim, auto index) { split(dim, index); });
   forEachDim(Index::Windowed, [&](auto dim, auto index) { cut(dim, index); });
   forEachDim(Index::Point, [&](auto dim, auto index) { pick(dim, index); });
+  forEachDim(Index::Sliding, [&](auto dim, auto index) { slide(dim, index); });
   for (OpResult result : op->getResults())
     finishResult(result);
 }
@@ -45,7 +46,7 @@ void AxisSizes::forEachDim(
         visit({unsigned(operand), unsigned(dim)}, index);
 }
 
-OpFoldResult AxisSizes::getSize(OperandDim dim) {
+OpFoldResult AxisSizes::getSize(OperandDim dim) const {
   return tracker.getSize(op->getOperand(dim.operand), dim.dim);
 }
 
@@ -212,6 +213,25 @@ void AxisSizes::pick(OperandDim dim, const Index &index) {
     offset = tracker.choose(CmpIPredicate::slt, given, zero,
                             tracker.compute<arith::AddIOp>(given, size), given);
   }
+}
+
+void AxisSizes::slide(OperandDim dim, const Index &index) {
+  if (axes[index.axis])
+    return;
+  const Slide &slide = signature.slides[index.window];
+  int64_t margin = slide.getMargin(signature.axes[index.axis + 1].size.value);
+  OpFoldResult size = getSize(dim);
+  OpFoldResult least = builder.getIndexAttr(std::max<int64_t>(margin, 1));
+  tracker.require(CmpIPredicate::sge, size, least,
+                  formatv("{0} needs {1} to be long enough for a window",
+                          getPrefix(), describe(dim)));
+  // The maximum keeps the size valid where it is folded after a failed check.
+  Value room = tracker.compute<arith::SubIOp>(
+      tracker.compute<arith::MaxSIOp>(size, least),
+      builder.getIndexAttr(margin));
+  axes[index.axis] = tracker.compute<arith::AddIOp>(
+      tracker.compute<arith::DivUIOp>(room, builder.getIndexAttr(slide.stride)),
+      builder.getIndexAttr(1));
 }
 
 OpFoldResult AxisSizes::getSize(const Index &index) {

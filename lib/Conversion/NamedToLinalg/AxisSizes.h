@@ -19,10 +19,16 @@ public:
   AxisSizes(Operation *op, const Signature &signature, const ErasedOp &original,
             SizeTracker &tracker);
 
-  /// An attribute exactly where the signature's size is static.
+  /// An attribute exactly where the signature's size is static, and null for a
+  /// counted axis.
   OpFoldResult operator[](unsigned axis) const { return axes[axis]; }
 
-  Value getAsValue(unsigned axis) const { return tracker.toValue(axes[axis]); }
+  Value getAsValue(unsigned axis) const { return toValue(axes[axis]); }
+
+  /// A constant is built at the start of the op's block.
+  Value toValue(OpFoldResult size) const { return tracker.toValue(size); }
+
+  OpFoldResult getSize(OperandDim dim) const;
 
   /// Where `Signature::windows[window]` starts, from the front.
   OpFoldResult getOffset(unsigned window) const { return offsets[window]; }
@@ -33,6 +39,8 @@ public:
 
   /// The name of the op, as a message about it starts.
   std::string getPrefix() const;
+  /// `dim`, as a message calls it.
+  std::string describe(OperandDim dim) const;
 
 private:
   void takeGivenSizes();
@@ -40,15 +48,14 @@ private:
   void split(OperandDim dim, const Index &index);
   void cut(OperandDim dim, const Index &index);
   void pick(OperandDim dim, const Index &index);
+  void slide(OperandDim dim, const Index &index);
   void finishResult(OpResult result);
 
-  OpFoldResult getSize(OperandDim dim);
   OpFoldResult getValue(const Extent &extent);
   OpFoldResult getSize(const Index &index);
   OpFoldResult multiplySaturating(ArrayRef<OpFoldResult> factors);
   void forEachDim(Index::Kind kind,
                   function_ref<void(OperandDim, const Index &)> visit);
-  std::string describe(OperandDim dim) const;
 
   Operation *op;
   const Signature &signature;

@@ -2,8 +2,11 @@ add_named_library(NamedToLinalg
   AxisSizes.cpp
   CreationLowering.cpp
   ElementChecks.cpp
+  ElementLoops.cpp
+  MaskLowering.cpp
   NamedToLinalg.cpp
   OpLowering.cpp
+  OrderLowering.cpp
   Philox.cpp
   PointwiseLowering.cpp
   ProductLowering.cpp
@@ -11,9 +14,12 @@ add_named_library(NamedToLinalg
   Real.cpp
   ReductionLowering.cpp
   Scalars.cpp
+  ScanLowering.cpp
   ShapeLowering.cpp
   SizeTracker.cpp
+  Sort.cpp
   SpecialFunctions.cpp
+  WindowLowering.cpp
 
   DEPENDS NamedNamedToLinalgPassIncGen
   LINK_LIBS NamedTransforms

@@ -33,11 +33,15 @@ class ModuleLowering {
 public:
   explicit ModuleLowering(const ErasedOps &erased) : erased(erased) {
     addCreationLowerings(table);
+    addMaskLowerings(table);
+    addOrderLowerings(table);
     addPointwiseLowerings(table);
     addProductLowerings(table);
     addRandomLowerings(table);
     addReductionLowerings(table);
+    addScanLowerings(table);
     addShapeLowerings(table);
+    addWindowLowerings(table);
   }
 
   LogicalResult run(ModuleOp module);

@@ -2,6 +2,7 @@
 
 #include "OpLowering.h"
 
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -20,7 +21,24 @@ OpLowering::OpLowering(Operation *op, const Signature &signature,
                        const AxisSizes &sizes, UnitInsertions &unitInsertions)
     : op(op), signature(signature), sizes(sizes), builder(op),
       loc(op->getLoc()), scalars(builder, loc, getMainElementType(op)),
-      unitInsertions(unitInsertions) {}
+      unitInsertions(unitInsertions) {
+  for (unsigned axis : llvm::seq(signature.axes.size()))
+    axisSizes.push_back(sizes[axis]);
+}
+
+Value OpLowering::index(int64_t value) const {
+  return sizes.toValue(Builder(op).getIndexAttr(value));
+}
+
+Value OpLowering::integer(int64_t value) {
+  return scalars.make<arith::ConstantOp>(builder.getI64IntegerAttr(value));
+}
+
+void named::require(Scalars &s, arith::CmpIPredicate predicate, Value lhs,
+                    Value rhs, StringRef message) {
+  cf::AssertOp::create(s.builder, s.loc,
+                       s.make<arith::CmpIOp>(predicate, lhs, rhs), message);
+}
 
 //===----------------------------------------------------------------------===//
 // Axes
@@ -65,11 +83,31 @@ Axes OpLowering::outerAxes() const {
   });
 }
 
+unsigned OpLowering::addAxis(Value size) {
+  axisSizes.push_back(getAsOpFoldResult(size));
+  return axisSizes.size() - 1;
+}
+
+void OpLowering::supplySize(unsigned axis, Value size) {
+  axisSizes[axis] = size;
+  auto type = cast<ShapedType>(op->getResult(0).getType());
+  for (auto [dim, result] : llvm::enumerate(resultIndices()))
+    if (result.kind == Index::Plain && result.axis == axis &&
+        !type.isDynamicDim(dim))
+      require(scalars, arith::CmpIPredicate::eq, size,
+              index(type.getDimSize(dim)),
+              sizes.getPrefix() + " needs dimension " + std::to_string(dim) +
+                  " of the result to have the size that the result type gives");
+}
+
+Value named::getIndex(Scalars &inner, const Axes &loops, unsigned axis) {
+  return inner.make<linalg::IndexOp>(llvm::find(loops, axis) - loops.begin());
+}
+
 Value OpLowering::countPoints(const Axes &axes) {
   Value count = arith::ConstantIndexOp::create(builder, loc, 1);
   for (unsigned axis : axes)
-    count =
-        builder.createOrFold<arith::MulIOp>(loc, sizes.getAsValue(axis), count);
+    count = builder.createOrFold<arith::MulIOp>(loc, getSizeValue(axis), count);
   return count;
 }
 
@@ -77,11 +115,10 @@ Value OpLowering::getPosition(Scalars &inner, const Axes &loops,
                               const Axes &axes) {
   Value position;
   for (unsigned axis : axes) {
-    Value index =
-        inner.make<linalg::IndexOp>(llvm::find(loops, axis) - loops.begin());
+    Value index = getIndex(inner, loops, axis);
     if (position)
       index = inner.make<arith::AddIOp>(
-          inner.make<arith::MulIOp>(position, sizes.getAsValue(axis)), index);
+          inner.make<arith::MulIOp>(position, getSizeValue(axis)), index);
     position = index;
   }
   if (!position)
@@ -95,7 +132,7 @@ Value OpLowering::getPosition(Scalars &inner, const Axes &loops,
 
 View OpLowering::empty(const Axes &axes, Type type) {
   auto shape =
-      llvm::map_to_vector(axes, [&](unsigned axis) { return sizes[axis]; });
+      llvm::map_to_vector(axes, [&](unsigned axis) { return getSize(axis); });
   return {tensor::EmptyOp::create(builder, loc, shape, type),
           {axes.begin(), axes.end()}};
 }
@@ -110,13 +147,16 @@ View OpLowering::fill(const Axes &axes, Value scalar) {
 SmallVector<View, 2> OpLowering::generic(ArrayRef<View> inputs,
                                          ArrayRef<View> outputs,
                                          const Axes &loops, MultiBody body) {
+  AffineExpr zero = builder.getAffineConstantExpr(0);
+  SmallVector<AffineExpr> loopOf(axisSizes.size(), zero);
+  for (auto [loop, axis] : llvm::enumerate(loops))
+    loopOf[axis] = builder.getAffineDimExpr(loop);
   SmallVector<AffineMap> maps;
   for (const View &view : llvm::concat<const View>(inputs, outputs)) {
-    auto exprs = llvm::map_to_vector(view.axes, [&](auto axis) -> AffineExpr {
-      return axis ? builder.getAffineDimExpr(llvm::find(loops, *axis) -
-                                             loops.begin())
-                  : builder.getAffineConstantExpr(0);
-    });
+    auto exprs = llvm::map_to_vector(
+        view.axes, [&](auto axis) { return axis ? loopOf[*axis] : zero; });
+    for (AffineExpr position : view.positions)
+      exprs.push_back(position.replaceDims(loopOf));
     maps.push_back(AffineMap::get(loops.size(), 0, exprs, op->getContext()));
   }
   auto iterators = llvm::map_to_vector(loops, [&](unsigned axis) {
@@ -237,7 +277,7 @@ View OpLowering::spread(ArrayRef<Index> indices) const {
 Value OpLowering::expand(Value tensor, const View &target,
                          ArrayRef<ReassociationIndices> groups) {
   auto shape = llvm::map_to_vector(target.axes, [&](auto axis) -> OpFoldResult {
-    return axis ? sizes[*axis] : builder.getIndexAttr(1);
+    return axis ? getSize(*axis) : builder.getIndexAttr(1);
   });
   auto type = RankedTensorType::get(decomposeMixedValues(shape).first,
                                     getElementTypeOrSelf(tensor));
@@ -319,6 +359,31 @@ Value OpLowering::reorder(const View &view, const Axes &order, Type element) {
   return linalg::TransposeOp::create(builder, loc, tensor,
                                      empty(order, element).tensor, permutation)
       ->getResult(0);
+}
+
+View OpLowering::merge(const View &view, const Axes &kept, const Axes &merged,
+                       unsigned into) {
+  Type element = getElementTypeOrSelf(view.tensor);
+  Axes order = kept;
+  order.append(merged);
+  View result{reorder(view, order, element), {kept.begin(), kept.end()}};
+  if (merged.empty()) {
+    result.axes.push_back(std::nullopt);
+    result.tensor = expand(result.tensor, result, groupUnits(result));
+    result.axes.pop_back();
+  } else if (merged.size() > 1) {
+    SmallVector<Index> indices(kept.size());
+    indices.push_back({Index::Product, 0, unsigned(merged.size())});
+    result.tensor = tensor::CollapseShapeOp::create(builder, loc, result.tensor,
+                                                    groupProducts(indices));
+  }
+  result.axes.push_back(into);
+  auto shape = llvm::map_to_vector(result.axes,
+                                   [&](auto axis) { return getSize(*axis); });
+  result.tensor =
+      castTo(result.tensor,
+             RankedTensorType::get(decomposeMixedValues(shape).first, element));
+  return result;
 }
 
 Value OpLowering::toResult(const View &view, unsigned index) {

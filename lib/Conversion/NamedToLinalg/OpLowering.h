@@ -19,10 +19,20 @@ using Axes = SmallVector<unsigned, 4>;
 struct View {
   Value tensor;
   SmallVector<std::optional<unsigned>, 4> axes;
+  /// For an input of a kernel, these may stand in for `axes`: the index into
+  /// each dimension, in which `dN` is axis N.
+  SmallVector<AffineExpr, 0> positions = {};
 };
 
 /// The axes of `view`, in its order.
 Axes getLoops(const View &view);
+
+/// In a kernel's body whose loops are `loops`: the `index` along `axis`.
+Value getIndex(Scalars &inner, const Axes &loops, unsigned axis);
+
+/// Builds a check that fails the call with `message` and the two integers.
+void require(Scalars &s, arith::CmpIPredicate predicate, Value lhs, Value rhs,
+             StringRef message);
 
 /// The scalar body of a kernel. Its arguments and results are of compute types.
 using Body = function_ref<Value(Scalars &, ValueRange)>;
@@ -50,6 +60,28 @@ public:
   /// The parallel axes, and the others.
   Axes outerAxes() const;
   Axes innerAxes() const;
+
+  /// Adds an axis for temporaries, which the lists above leave out.
+  unsigned addAxis(Value size);
+  unsigned addProductAxis(const Axes &axes) {
+    return addAxis(countPoints(axes));
+  }
+  /// Gives a counted axis its size, and checks that against the result type.
+  void supplySize(unsigned axis, Value size);
+  OpFoldResult getSize(unsigned axis) const { return axisSizes[axis]; }
+  Value getSizeValue(unsigned axis) const {
+    return sizes.toValue(axisSizes[axis]);
+  }
+
+  /// An `index` constant that all code for the op can use.
+  Value index(int64_t value) const;
+  /// An i64 constant, at the builder's place.
+  Value integer(int64_t value);
+
+  /// `view`, with a dimension for each of `kept`, and then one for `into`,
+  /// which is the row-major product of `merged`.
+  View merge(const View &view, const Axes &kept, const Axes &merged,
+             unsigned into);
 
   /// The tensor over `axes` whose elements, of `type`, `body` computes.
   View map(ArrayRef<View> inputs, const Axes &axes, Type type, Body body);
@@ -106,6 +138,7 @@ private:
   Value reorder(const View &view, const Axes &order, Type element);
 
   UnitInsertions &unitInsertions;
+  SmallVector<OpFoldResult> axisSizes;
 };
 
 /// How each op is lowered: to the values of its results, whose types may still
@@ -135,11 +168,15 @@ private:
 };
 
 void addCreationLowerings(LoweringTable &table);
+void addMaskLowerings(LoweringTable &table);
+void addOrderLowerings(LoweringTable &table);
 void addPointwiseLowerings(LoweringTable &table);
 void addProductLowerings(LoweringTable &table);
 void addRandomLowerings(LoweringTable &table);
 void addReductionLowerings(LoweringTable &table);
+void addScanLowerings(LoweringTable &table);
 void addShapeLowerings(LoweringTable &table);
+void addWindowLowerings(LoweringTable &table);
 
 } // namespace mlir::named
 

@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Lowers reductions, and the scans and normalisations built from them.
+// Lowers reductions, and the normalisations built from them.
 
 #include "OpLowering.h"
 #include "named/Dialect/Named/IR/ReductionOps.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 using namespace mlir;
 using namespace mlir::named;
@@ -112,8 +110,7 @@ static LoweringTable::Results lowerExtremum(OpLowering &l, bool greatest) {
     return {l.toResult(
         combine(l, input, init, greatest ? &Scalars::max : &Scalars::min))};
 
-  Value zero =
-      l.scalars.make<arith::ConstantOp>(l.builder.getI64IntegerAttr(0));
+  Value zero = l.integer(0);
   SmallVector<View, 2> best = l.reduce(
       input, {init, zero},
       [&](Scalars &s, ValueRange x) -> SmallVector<Value, 2> {
@@ -127,69 +124,15 @@ static LoweringTable::Results lowerExtremum(OpLowering &l, bool greatest) {
   return {l.toResult(best[0], 0), l.toResult(best[1], 1)};
 }
 
-/// A sequential loop along the one inner axis, for each point of the others.
-static Value lowerCumsum(OpLowering &l, CumsumOp) {
+static Value lowerTruth(OpLowering &l, bool needsAll) {
   View input = l.operand(0);
-  Axes outer = l.outerAxes(), inner = l.innerAxes();
-  if (inner.empty())
-    return l.toResult(input);
-
-  Type element = l.scalars.element;
-  View output = l.empty(l.allAxes(), element);
-  OpFoldResult length = l.sizes[inner[0]], one = l.builder.getIndexAttr(1);
-  Value zero = l.scalars.make<arith::ConstantIndexOp>(0);
-  Value step = l.scalars.make<arith::ConstantIndexOp>(1);
-  size_t position = llvm::find(output.axes, inner[0]) - output.axes.begin();
-  auto scanLine = [&](OpBuilder &builder, ValueRange point, Value line) {
-    auto body = [&](OpBuilder &nested, Location loc, Value i,
-                    ValueRange state) {
-      auto indices = llvm::map_to_vector(input.axes, [&](auto axis) -> Value {
-        if (!axis || axis == inner[0])
-          return axis ? i : zero;
-        return point[llvm::find(outer, *axis) - outer.begin()];
-      });
-      Scalars s(nested, loc, element);
-      Value total = s.add(
-          state[0], s.load(s.make<tensor::ExtractOp>(input.tensor, indices)));
-      SmallVector<Value> place(output.axes.size(), zero);
-      place[position] = i;
-      Value updated =
-          s.make<tensor::InsertOp>(s.store(total, element), state[1], place);
-      scf::YieldOp::create(nested, loc, ValueRange{total, updated});
-    };
-    Value init = Scalars(builder, l.loc, element).constant(0.0);
-    return scf::ForOp::create(builder, l.loc, zero,
-                              l.sizes.getAsValue(inner[0]), step,
-                              ValueRange{init, line}, body)
-        .getResult(1);
+  Value init =
+      l.scalars.make<arith::ConstantOp>(l.builder.getBoolAttr(needsAll));
+  auto step = [&](Scalars &s, ValueRange x) -> SmallVector<Value, 2> {
+    Value isTrue = s.isTrue(x[0]);
+    return {needsAll ? s.both(x[1], isTrue) : s.either(x[1], isTrue)};
   };
-  if (outer.empty()) {
-    output.tensor = scanLine(l.builder, {}, output.tensor);
-    return l.toResult(output);
-  }
-
-  auto bounds =
-      llvm::map_to_vector(outer, [&](unsigned axis) { return l.sizes[axis]; });
-  auto lines = scf::ForallOp::create(l.builder, l.loc, bounds, output.tensor,
-                                     /*mapping=*/std::nullopt);
-  SmallVector<Value> point = lines.getInductionVars();
-
-  SmallVector<OpFoldResult> offsets = getAsOpFoldResult(point);
-  offsets.insert(offsets.begin() + position, l.builder.getIndexAttr(0));
-  SmallVector<OpFoldResult> extents(offsets.size(), one), steps = extents;
-  extents[position] = length;
-
-  OpBuilder builder(lines.getTerminator());
-  Value shared = lines.getRegionIterArgs().front();
-
-  Value line = scanLine(builder, point,
-                        tensor::ExtractSliceOp::create(
-                            builder, l.loc, shared, offsets, extents, steps));
-  builder.setInsertionPointToStart(lines.getTerminator().getBody());
-  tensor::ParallelInsertSliceOp::create(builder, l.loc, line, shared, offsets,
-                                        extents, steps);
-  output.tensor = lines.getResult(0);
-  return l.toResult(output);
+  return l.toResult(l.reduce(input, init, step).front());
 }
 
 void named::addReductionLowerings(LoweringTable &table) {
@@ -210,8 +153,10 @@ void named::addReductionLowerings(LoweringTable &table) {
   table.add<MaxOp, MinOp>([](OpLowering &l, Operation *op) {
     return lowerExtremum(l, /*greatest=*/isa<MaxOp>(op));
   });
+  table.add<AnyOp, AllOp>([](OpLowering &l, Operation *op) {
+    return lowerTruth(l, /*needsAll=*/isa<AllOp>(op));
+  });
   table.add<LogSumExpOp>(lowerLogSumExp);
   table.add<SoftmaxOp>(lowerSoftmax);
   table.add<LogSoftmaxOp>(lowerLogSoftmax);
-  table.add<CumsumOp>(lowerCumsum);
 }

@@ -66,6 +66,25 @@ fails(
     "max", [("NC", (2, 0))], [], "over [C]", VECTOR, "'C' of operand #0 to have a size"
 )
 
+K = "needs a 'k' from 1 to the size of dimension 'C' of operand #0"
+fails("kthvalue", [NC], [], "k 4 over [C]", VECTOR, f"{K} (4 vs 3)")
+fails("kthvalue", [NC], [0], "k ? over [C]", VECTOR, f"{K} (0 vs 1)")
+says = "'C' of operand #0 to be long enough for a window (3 vs 5)"
+fails("max_pool", [NC], [], "over [C] window [3] dilation [2]", MATRIX, says)
+
+for index, says in [([0, 3], "(3 vs 3)"), (-4, "(-4 vs -3)")]:
+    program = Program(dynamic=True)
+    x, value = program.argument(zeros(2, 3), "NC"), program.argument(zeros())
+    program.expect(
+        "index_fill", [x, program.argument(index), value], "over [C]", x.array
+    )
+    check(program, f"out of range for dimension 'C' of operand #0 {says}")
+
+program = Program()
+operands = [program.argument(zeros(3)), program.argument(np.ones(3, bool))]
+program.expect("masked_select", operands, "", VECTOR)
+check(program, "the size that the result type gives (3 vs 2)")
+
 F, SPLIT = ("F", (12,)), "cannot split dimension 'F' of operand #0"
 fails("unflatten", [F], [], "F into [A = 5, B = -1]", MATRIX, SPLIT)
 fails("unflatten", [F], [], "F into [A = 5, B = 2]", MATRIX, "(12 vs 10)")

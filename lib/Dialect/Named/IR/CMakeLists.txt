@@ -5,6 +5,7 @@ add_named_library(NamedDialect
   DimsAttr.cpp
   Folding.cpp
   LocalNames.cpp
+  MaskOps.cpp
   NamedDialect.cpp
   NamedInterfaces.cpp
   NamingOps.cpp
@@ -14,6 +15,7 @@ add_named_library(NamedDialect
   RandomOps.cpp
   ReductionOps.cpp
   ShapeOps.cpp
+  WindowOps.cpp
 
   DEPENDS NamedDialectIncGen
   LINK_LIBS NamedRules

@@ -64,12 +64,14 @@ void NamedDialect::initialize() {
   registerAttributes();
   addInterfaces<NamedInliner, NamedBytecode>();
   registerCreationOps();
+  registerMaskOps();
   registerNamingOps();
   registerPointwiseOps();
   registerProductOps();
   registerRandomOps();
   registerReductionOps();
   registerShapeOps();
+  registerWindowOps();
 }
 
 Operation *NamedDialect::materializeConstant(OpBuilder &builder,

@@ -142,3 +142,19 @@ func.func @draws(%x: !image, %p: tensor<f64>, %i: tensor<i64>, %n: index) {
   %3 = named.polygamma %x order 2 : !image -> !image
   return
 }
+
+// CHECK-LABEL: @picking
+func.func @picking(%x: !image, %n: index, %i: tensor<2xi64>, %v: tensor<f32>) {
+  // CHECK-NEXT: named.kthvalue %arg0 k 2 over [C] keepdim :
+  %0 = named.kthvalue %x k 2 over [C] keepdim : !image -> tensor<2x1x4xf32>
+  // CHECK-NEXT: named.kthvalue %arg0, %arg1 k ? : {{.*}} -> tensor<f32>, tensor<i64>
+  %1:2 = named.kthvalue %x, %n k ? : !image, index -> tensor<f32>, tensor<i64>
+  // CHECK-NEXT: named.index_fill %arg0, %arg2, %arg3 over [W] :
+  %2 = named.index_fill %x, %i, %v over [W] : !image, tensor<2xi64>, tensor<f32> -> !image
+  // CHECK-NEXT: named.max_pool %arg0 over [W] window [2] :
+  %3 = named.max_pool %x over [W] window [2] : !image -> tensor<2x3x2xf32>
+  // CHECK-NEXT: named.max_pool %arg0 over [W, 1] window [2, 1] stride [3, 1] padding [1, 0] dilation [2, 1] ceil :
+  %4 = named.max_pool %x over [W, 1] window [2, 1] stride [3, 1] padding [1, 0] dilation [2, 1] ceil
+      : !image -> tensor<2x3x2xf32>
+  return
+}

@@ -43,12 +43,14 @@ def Named_Dialect : Dialect {
   private:
     void registerAttributes();
     void registerCreationOps();
+    void registerMaskOps();
     void registerNamingOps();
     void registerPointwiseOps();
     void registerProductOps();
     void registerRandomOps();
     void registerReductionOps();
     void registerShapeOps();
+    void registerWindowOps();
   }];
 }
 

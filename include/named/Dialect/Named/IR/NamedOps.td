@@ -6,11 +6,13 @@
 #define NAMED_DIALECT_NAMED_IR_NAMEDOPS_TD
 
 include "named/Dialect/Named/IR/CreationOps.td"
+include "named/Dialect/Named/IR/MaskOps.td"
 include "named/Dialect/Named/IR/NamingOps.td"
 include "named/Dialect/Named/IR/PointwiseOps.td"
 include "named/Dialect/Named/IR/ProductOps.td"
 include "named/Dialect/Named/IR/RandomOps.td"
 include "named/Dialect/Named/IR/ReductionOps.td"
 include "named/Dialect/Named/IR/ShapeOps.td"
+include "named/Dialect/Named/IR/WindowOps.td"
 
 #endif // NAMED_DIALECT_NAMED_IR_NAMEDOPS_TD

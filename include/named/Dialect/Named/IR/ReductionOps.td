@@ -44,6 +44,18 @@ def Named_MeanOp : Named_ReductionOp<"mean", "Mean", Named_FloatTensor>;
 def Named_LogSumExpOp : Named_ReductionOp<"logsumexp",
     "log(sum(exp(x))), without overflow", Named_FloatTensor>;
 
+class Named_TruthOp<string mnemonic, string doc>
+    : Named_ByNameOp<mnemonic,
+        "reductionRule(operands, toOptionalRefs(getDimsAttr()), getKeepdim())",
+        Named_OverClauses, Named_OverForm> {
+  let summary = doc;
+  let description = "An element is true if it is not 0, as NaN is.";
+  let arguments = !con((ins Named_Tensor:$input), Named_OverArguments);
+  let results = (outs Named_BoolTensor:$result);
+}
+def Named_AnyOp : Named_TruthOp<"any", "Whether some element is true">;
+def Named_AllOp : Named_TruthOp<"all", "Whether every element is true">;
+
 class Named_SpreadOp<string mnemonic, string doc>
     : Named_ReductionOp<mnemonic, doc, Named_FloatTensor,
         "(`correction` custom<Float>($correction)^)?",
@@ -54,22 +66,64 @@ class Named_SpreadOp<string mnemonic, string doc>
 def Named_VarOp : Named_SpreadOp<"var", "Variance">;
 def Named_StdOp : Named_SpreadOp<"std", "Standard deviation">;
 
-class Named_ExtremumOp<string mnemonic, string doc>
-    : Named_ByNameOp<mnemonic, [{
+defvar Named_PickedResults =
+    (outs Named_Tensor:$result, Optional<Named_IndicesTensor>:$indices);
+
+// A reduction that picks an element.
+class Named_PickOp<string mnemonic, string doc, code rule = [{
         extremumRule(operands, toOptionalRefs(getDimsAttr()), getKeepdim(),
-                     getNumResults())}],
-        Named_OverClauses, Named_OverForm, [Named_KeepsElementType]> {
+                     getNumResults())}], string clauses = "">
+    : Named_ByNameOp<mnemonic, rule, !strconcat(clauses, Named_OverClauses),
+                     Named_OverForm, [Named_KeepsElementType]> {
   let summary = doc;
-  let description = [{
+  let arguments = !con((ins Named_Tensor:$input), Named_OverArguments);
+  let results = Named_PickedResults;
+}
+
+let description = [{
     NaN wins. An optional second result gives the index of the first such
     element, row-major over the reduced dimensions. Those may not be empty.
-  }];
-  let arguments = !con((ins Named_Tensor:$input), Named_OverArguments);
-  let results = (outs Named_Tensor:$result,
-                      Optional<Named_IndicesTensor>:$indices);
+  }] in {
+def Named_MaxOp : Named_PickOp<"max", "Greatest element">;
+def Named_MinOp : Named_PickOp<"min", "Least element">;
 }
-def Named_MaxOp : Named_ExtremumOp<"max", "Greatest element">;
-def Named_MinOp : Named_ExtremumOp<"min", "Least element">;
+
+def Named_KthValueOp : Named_PickOp<"kthvalue", "The k-th least element", [{
+      orderRule(operands, toOptionalRefs(getDimsAttr()), getKeepdim(),
+                getKAttr().getInt(), getNumResults())}],
+    "`k` custom<Extent>($k)"> {
+  let description = [{
+    `k` counts from 1. NaN is the greatest, and equal elements keep their order.
+    An optional second result gives the index, as that of `max` does.
+
+    ```mlir
+    %x = named.ones : tensor<2x3xf32, #named.dims<N, C>>
+    %v, %i = named.kthvalue %x k 2 over [C] : tensor<2x3xf32, #named.dims<N, C>>
+        -> tensor<2xf32, #named.dims<N>>, tensor<2xi64, #named.dims<N>>
+    ```
+  }];
+  let arguments = !con((ins Named_Tensor:$input, Variadic<Index>:$extents,
+                            I64Attr:$k), Named_OverArguments);
+}
+def Named_MedianOp : Named_PickOp<"median", "Middle element"> {
+  let description = [{
+    The `kthvalue` in the middle, or the lower of two. If there is a NaN, it is
+    the first of those.
+  }];
+}
+def Named_NanMedianOp : Named_PickOp<"nanmedian",
+    "Middle element, leaving out NaN"> {
+  let description = [{
+    The `median` of the elements that are not NaN, or the first element if all
+    are.
+  }];
+}
+def Named_ModeOp : Named_PickOp<"mode", "Commonest element"> {
+  let description = [{
+    The least of the commonest values; no two NaNs are equal. An optional second
+    result gives the index of its last occurrence.
+  }];
+}
 
 class Named_AlongOp<string mnemonic, string doc, string rule, Type type>
     : Named_ByNameOp<mnemonic, rule # "(operands, toRefs(getDims()))",
@@ -82,6 +136,31 @@ class Named_AlongOp<string mnemonic, string doc, string rule, Type type>
 let promotion = "Wide" in
 def Named_CumsumOp : Named_AlongOp<"cumsum",
     "Running sum along one dimension", "scanRule", Named_NumberTensor>;
+let promotion = "Wide" in
+def Named_CumprodOp : Named_AlongOp<"cumprod",
+    "Running product along one dimension", "scanRule", Named_NumberTensor>;
+let promotion = "Exact" in
+def Named_LogCumsumExpOp : Named_AlongOp<"logcumsumexp",
+    "log(cumsum(exp(x))), without overflow", "scanRule", Named_FloatTensor>;
+
+class Named_RunningExtremumOp<string mnemonic, string doc>
+    : Named_ByNameOp<mnemonic,
+        "scanRule(operands, toRefs(getDims()), getNumResults())",
+        "`over` custom<Entries>($dims)", Named_OverForm,
+        [Named_KeepsElementType]> {
+  let summary = doc;
+  let description = [{
+    NaN wins. An optional second result gives the index of the last such element
+    so far.
+  }];
+  let arguments = (ins Named_Tensor:$input, Named_DimListAttr:$dims);
+  let results = Named_PickedResults;
+}
+def Named_CummaxOp : Named_RunningExtremumOp<"cummax",
+    "Running maximum along one dimension">;
+def Named_CumminOp : Named_RunningExtremumOp<"cummin",
+    "Running minimum along one dimension">;
+
 let promotion = "Exact" in
 def Named_SoftmaxOp : Named_AlongOp<"softmax",
     "exp(x) over its sum along some dimensions", "normalizationRule",

@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "ElementLoops.h"
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace mlir::named;
+
+Point named::getPoint(Scalars &s, const Axes &loops) {
+  Point point;
+  for (unsigned axis : loops)
+    point[axis] = getIndex(s, loops, axis);
+  return point;
+}
+
+Point named::moveTo(Point point, unsigned axis, Value index) {
+  point[axis] = index;
+  return point;
+}
+
+Value named::read(const OpLowering &l, Scalars &s, const View &view,
+                  const Point &point) {
+  auto indices = llvm::map_to_vector(view.axes, [&](auto axis) {
+    return axis ? point.at(*axis) : l.index(0);
+  });
+  return s.load(s.make<tensor::ExtractOp>(view.tensor, indices));
+}
+
+//===----------------------------------------------------------------------===//
+// LineLoop
+//===----------------------------------------------------------------------===//
+
+LineLoop::LineLoop(OpLowering &l, const Axes &axes, ArrayRef<View> outputs,
+                   unsigned along)
+    : builder(l.builder), indices(builder, l.loc, builder.getIndexType()), l(l),
+      outputs(outputs), along(along) {
+  auto bounds =
+      llvm::map_to_vector(axes, [&](unsigned axis) { return l.getSize(axis); });
+  if (bounds.empty())
+    bounds.push_back(builder.getIndexAttr(1));
+  auto forall = scf::ForallOp::create(
+      builder, l.loc, bounds,
+      llvm::map_to_vector(outputs, std::mem_fn(&View::tensor)),
+      /*mapping=*/std::nullopt);
+  for (auto [axis, index] : llvm::zip_first(axes, forall.getInductionVars()))
+    point[axis] = index;
+  builder.setInsertionPoint(forall.getTerminator());
+  loop = forall;
+}
+
+SmallVector<Value, 2> LineLoop::take(OpFoldResult offset, OpFoldResult size) {
+  OpFoldResult one = builder.getIndexAttr(1);
+  for (unsigned axis : getLoops(outputs.front())) {
+    offsets.push_back(axis == along ? offset : point.at(axis));
+    extents.push_back(axis == along ? size : one);
+    steps.push_back(one);
+  }
+  return llvm::map_to_vector<2>(cast<scf::ForallOp>(loop).getRegionIterArgs(),
+                                [&](Value shared) {
+                                  return indices.make<tensor::ExtractSliceOp>(
+                                      shared, offsets, extents, steps);
+                                });
+}
+
+Value LineLoop::write(Scalars &s, Value range, Value index, Value value) const {
+  auto place = llvm::map_to_vector(outputs.front().axes, [&](auto axis) {
+    return axis == along ? index : l.index(0);
+  });
+  return s.make<tensor::InsertOp>(s.store(value, getElementTypeOrSelf(range)),
+                                  range, place);
+}
+
+SmallVector<View, 2> LineLoop::finish(ValueRange ranges) {
+  auto forall = cast<scf::ForallOp>(loop);
+  builder.setInsertionPointToStart(forall.getTerminator().getBody());
+  for (auto [range, shared, output, result] : llvm::zip_equal(
+           ranges, forall.getRegionIterArgs(), outputs, forall.getResults())) {
+    tensor::ParallelInsertSliceOp::create(builder, l.loc, range, shared,
+                                          offsets, extents, steps);
+    output.tensor = result;
+  }
+  return outputs;
+}
+
+//===----------------------------------------------------------------------===//
+// Scans
+//===----------------------------------------------------------------------===//
+
+View named::scan(OpLowering &l, const Axes &axes, unsigned along, Type element,
+                 Value init, ScanStep step) {
+  Axes others = axes;
+  llvm::erase(others, along);
+  LineLoop lines(l, others, l.empty(axes, element), along);
+  Value line = lines.take(l.builder.getIndexAttr(0), l.getSize(along)).front();
+  auto loop = scf::ForOp::create(
+      lines.builder, l.loc, l.index(0), l.getSizeValue(along), l.index(1),
+      ValueRange{init, line},
+      [&](OpBuilder &builder, Location loc, Value index, ValueRange state) {
+        Scalars s(builder, loc, element);
+        Value total = step(s, moveTo(lines.point, along, index), state[0]);
+        Value updated = lines.write(s, state[1], index, total);
+        scf::YieldOp::create(builder, loc, ValueRange{total, updated});
+      });
+  return lines.finish(loop.getResult(1)).front();
+}
+
+View named::findLast(OpLowering &l, const Axes &axes, unsigned along,
+                     function_ref<Value(Scalars &, const Point &)> holds) {
+  Value zero = l.integer(0);
+  return scan(
+      l, axes, along, zero.getType(), zero,
+      [&](Scalars &s, const Point &point, Value last) {
+        Scalars elements(s.builder, s.loc, l.scalars.element);
+        Value here = s.make<arith::IndexCastOp>(s.type, point.at(along));
+        return s.max(last, s.select(holds(elements, point), here, zero));
+      });
+}

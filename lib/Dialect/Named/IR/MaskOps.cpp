@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "named/Dialect/Named/IR/MaskOps.h"
+
+#include "Clauses.h"
+#include "PositionalForms.h"
+
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace mlir::named;
+
+#define GET_OP_CLASSES
+#include "named/Dialect/Named/IR/MaskOps.cpp.inc"
+
+void NamedDialect::registerMaskOps() {
+  addOperations<
+#define GET_OP_LIST
+#include "named/Dialect/Named/IR/MaskOps.cpp.inc"
+      >();
+}
