@@ -1,4 +1,5 @@
 add_named_library(NamedCAPI
+  Dialect.cpp
   Execution.cpp
   Registration.cpp
   Tensor.cpp

@@ -195,10 +195,12 @@ RuleOr<Signature> named::selectRule(ArrayRef<Dims> operands, DimRef ref,
       operands, ref, [&](SignatureBuilder &builder, OperandDim dim) {
         int64_t size = builder.get(dim).size;
         if (size == 0)
-          builder.fail(BadSize{dim, "the op needs an element to pick"});
+          builder.fail(BadSize{dim, "the op needs an element to pick",
+                               /*isOutOfRange=*/true});
         if (size != kDynamic && index != kDynamic &&
             (index < -size || index >= size))
-          builder.fail(BadSize{dim, "the index is " + std::to_string(index)});
+          builder.fail(BadSize{dim, "the index is " + std::to_string(index),
+                               /*isOutOfRange=*/true});
         unsigned window = builder.addWindow({builder.takeExtent(index)});
         builder.setIndex(dim, {Index::Point, 0, 1, window});
       });
@@ -240,7 +242,8 @@ RuleOr<Signature> named::narrowRule(ArrayRef<Dims> operands, DimRef ref,
         int64_t size = builder.get(dim).size;
         if (size != kDynamic && start != kDynamic &&
             (start < -size || start > size))
-          builder.fail(BadSize{dim, "the start is " + std::to_string(start)});
+          builder.fail(BadSize{dim, "the start is " + std::to_string(start),
+                               /*isOutOfRange=*/true});
         int64_t first = start == kDynamic ? 0 : start;
         if (size != kDynamic && length > size - Window::place(first, size))
           builder.fail(

@@ -78,6 +78,8 @@ struct SizeMismatch {
 struct BadSize {
   OperandDim dim;
   std::string reason;
+  /// Whether an index lies outside of it.
+  bool isOutOfRange = false;
 };
 /// The rank of `operand` does not suit the op; `reason` completes "..., but".
 struct BadRank {

@@ -1,4 +1,5 @@
 add_named_library(NamedTransforms
+  Builder.cpp
   Erasure.cpp
   Inference.cpp
   Passes.cpp
@@ -6,3 +7,4 @@ add_named_library(NamedTransforms
   DEPENDS NamedTransformsPassIncGen
   LINK_LIBS NamedAnalysis
 )
+target_include_directories(NamedTransforms PRIVATE ${PROJECT_SOURCE_DIR}/lib)
