@@ -13,11 +13,14 @@ add_compile_options(-frtti)
 nanobind_add_module(NamedPython NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS
   NB_DOMAIN named_mlir
   native/Array.cpp
+  native/Context.cpp
   native/DLPack.cpp
   native/Execution.cpp
+  native/Graph.cpp
   native/Module.cpp
 )
-target_link_libraries(NamedPython PRIVATE NamedCAPI)
+target_link_libraries(NamedPython PRIVATE NamedCAPI
+  $<TARGET_FILE:MLIRCAPIFunc> $<TARGET_FILE:MLIRCAPIMath>)
 # With a RUNPATH in place of an RPATH, libLLVM would load the system's
 # libstdc++, which may be too old for a conda package that is imported later.
 target_link_options(NamedPython PRIVATE

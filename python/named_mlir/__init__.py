@@ -1,5 +1,47 @@
-"""Tensors whose dimensions have names."""
+"""Tensors whose dims have names: PyTorch's API, checked and compiled by MLIR."""
 
-from . import _native
+from typing import TYPE_CHECKING as _TYPE_CHECKING
+
+from . import _native, _spellings
+from . import _ops as _ops
+from . import nn as nn
+from ._arguments import ValuesIndices as ValuesIndices
+from ._dispatch import strict as strict
+from ._errors import Error as Error
+from ._errors import NamedError as NamedError
+from ._errors import NamedWarning as NamedWarning
+from ._errors import RangeError as RangeError
+from ._errors import TracingError as TracingError
+from ._jit import JitFunction as JitFunction
+from ._jit import jit as jit
+from ._numbers import TracedNumber as TracedNumber
+from ._programs import CompiledFunction as CompiledFunction
+from ._programs import compile as compile
+from ._programs import load as load
+from ._random import Generator as Generator
+from ._random import manual_seed as manual_seed
+from ._settings import cache_info as cache_info
+from ._settings import get_num_threads as get_num_threads
+from ._settings import set_num_threads as set_num_threads
+from ._tensor import Tensor as Tensor
+from ._types import bfloat16 as bfloat16
+from ._types import bool as bool
+from ._types import dtype as dtype
+from ._types import float16 as float16
+from ._types import float32 as float32
+from ._types import float64 as float64
+from ._types import int8 as int8
+from ._types import int16 as int16
+from ._types import int32 as int32
+from ._types import int64 as int64
+from ._types import uint8 as uint8
+
+if _TYPE_CHECKING:
+    from ._functions import *  # noqa: F403
+else:
+    globals().update(_spellings.FUNCTIONS)
+
+half, float, double = float16, float32, float64
+short, int, long = int16, int32, int64
 
 __version__ = _native.version

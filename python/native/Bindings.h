@@ -33,6 +33,7 @@ inline void appendTo(MlirStringRef text, void *string) {
 nanobind::str toPython(std::string_view text);
 
 void bindExecution(nanobind::module_ &module);
+void bindGraph(nanobind::module_ &module);
 
 } // namespace mlir::named::python
 

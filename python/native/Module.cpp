@@ -40,4 +40,5 @@ NB_MODULE(_native, module) {
   module.attr("version") = nb::str(version.data, version.length);
   bindError(module);
   python::bindExecution(module);
+  python::bindGraph(module);
 }

@@ -1,0 +1,157 @@
+"""Asks the C++ rules to build an op, and reads their answer."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+from . import _types
+from ._errors import Line, NamedError, RangeError, current_line, warn
+from ._native import Array, Graph, Problem
+from ._tensor import Origins, Tensor, make_tensor
+from ._types import TensorType, dtype
+
+if TYPE_CHECKING:
+    from ._native import _TypeSpec as TypeSpec
+
+Attribute: TypeAlias = "str | int | float | tuple[Attribute, ...]"
+
+#: The scalar type that each class of number enters the IR in.
+SCALARS: dict[type, str] = {bool: "i1", int: "i64", float: "f64"}
+
+
+class Integers(tuple[int, ...]):
+    """The value of an attribute that is a dense array."""
+
+
+class Op(NamedTuple):
+    """An op of the dialect, apart from its operands."""
+
+    name: str
+    attributes: tuple[tuple[str, Attribute], ...] = ()
+    #: The element type of a cast, or the type of a new tensor.
+    result: dtype | TensorType | None = None
+    with_indices: bool = False
+
+
+def op(name: str, /, **attributes: Attribute | None) -> Op:
+    """Leaves out the attributes that are None or False."""
+    given = [(k, v) for k, v in attributes.items() if v is not None and v is not False]
+    return Op(name, tuple(given))
+
+
+def to_spec(type: TensorType | dtype) -> TypeSpec:
+    if isinstance(type, dtype):
+        return type._mlir, None, ()
+    return type.dtype._mlir, type.shape, type.names
+
+
+#: Where a result's name comes from: a dim of an operand, a line, or, if None, the
+#: line that is running.
+Source: TypeAlias = tuple[int, int] | Line | None
+
+
+class Output:
+    """How to make one result of an op or a function into a tensor."""
+
+    __slots__ = ("fixed", "is_dynamic", "model", "sources", "type")
+
+    def __init__(
+        self, type: TensorType, sources: Sequence[Source], operands: Sequence[object]
+    ) -> None:
+        self.type, self.sources = type, sources
+        self.is_dynamic = None in type.shape
+        # Two short cuts, which cover most ops: no names, and an operand's names.
+        self.fixed = None if any(type.names) else (None,) * len(sources)
+        self.model: int | None = None
+        for index, operand in enumerate(operands):
+            if isinstance(operand, Tensor) and operand._type.names == type.names:
+                pairs = enumerate(zip(type.names, sources, strict=True))
+                if all(not name or s == (index, dim) for dim, (name, s) in pairs):
+                    self.model = index
+
+    def get_origins(self, operands: Sequence[object]) -> Origins:
+        if self.fixed is not None:
+            return self.fixed
+        if self.model is not None:
+            return operands[self.model]._origins  # type: ignore[attr-defined,no-any-return]
+        origins: list[Line | None] = []
+        here = None
+        for name, source in zip(self.type.names, self.sources, strict=True):
+            if not name or isinstance(source, Line):
+                origins.append(source if isinstance(source, Line) else None)
+            elif source:
+                origins.append(operands[source[0]]._origins[source[1]])  # type: ignore[attr-defined]
+            else:
+                origins.append(here := here or current_line())
+        return tuple(origins)
+
+    def wrap(self, array: Array, operands: Sequence[object]) -> Tensor:
+        type = self.type
+        if self.is_dynamic:
+            type = TensorType(type.dtype, array.shape, type.names, type.device)
+        return make_tensor(type, array, self.get_origins(operands))
+
+
+def report(problem: Problem, operands: Sequence[object]) -> None:
+    """Raises or warns, with the lines that the names at fault come from."""
+    tensors = {i: x for i, x in enumerate(operands) if isinstance(x, Tensor)}
+    culprits = problem.culprits
+    notes = []
+    if (
+        shown := tensors.get(-1 if problem.operand is None else problem.operand)
+    ) is not None:
+        notes.append(f"operand #{problem.operand} has the names {shown._type.names}")
+        culprits = culprits or [
+            (problem.operand or 0, d) for d in range(len(shown._origins))
+        ]
+    for index, dim in culprits:
+        if origin := tensors[index]._origins[dim]:
+            notes.append(f"{tensors[index]._type.names[dim]!r} comes from {origin}")
+    notes += problem.hints
+    message = "\nnote: ".join([problem.message, *dict.fromkeys(notes)])
+    if not problem.is_warning:
+        raise (RangeError if problem.is_out_of_range else NamedError)(message)
+    warn(message)
+
+
+class Built(NamedTuple):
+    values: list[int]
+    #: One for each value that is a tensor.
+    outputs: list[Output]
+    warning: Problem | None
+
+
+def build(
+    graph: Graph,
+    op: Op,
+    values: Sequence[int],
+    extents: Sequence[int],
+    operands: Sequence[object],
+    *,
+    strict: bool,
+    device: str,
+) -> Built:
+    """Adds `op` to `graph`, or raises. `values` stand for `operands` there."""
+    attributes = {k: list(v) if type(v) is Integers else v for k, v in op.attributes}
+    results, problem = graph.add_op(
+        "named." + op.name,
+        values,
+        extents,
+        attributes,
+        None if op.result is None else to_spec(op.result),
+        op.with_indices,
+        strict,
+    )
+    if problem and not problem.is_warning:
+        report(problem, operands)
+    outputs = [
+        Output(
+            TensorType(_types.find_dtype(element), tuple(shape), tuple(names), device),
+            sources,
+            operands,
+        )
+        for _, (element, shape, names), sources in results
+        if shape is not None
+    ]
+    return Built([value for value, _, _ in results], outputs, problem)

@@ -1,0 +1,293 @@
+"""Compiles a Python function whole."""
+
+from __future__ import annotations
+
+import enum
+import functools
+import threading
+import types
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, final, overload
+
+import numpy as np
+
+from . import _native, _types
+from ._arguments import check_names
+from ._cache import Cache
+from ._dispatch import get_mode, in_mode
+from ._eager import get_default_target
+from ._errors import Line, TracingError, warn
+from ._exchange import to_number
+from ._graph import Output, Source
+from ._native import Array
+from ._numbers import TracedNumber
+from ._tensor import Tensor
+from ._trace import ESCAPED, Trace
+from ._trees import flatten, is_foreign_array, map_leaves
+from ._types import TensorType
+
+P = ParamSpec("P")
+Q = ParamSpec("Q")
+R = TypeVar("R")
+
+Key = tuple[object, ...]
+
+
+class _Slot:
+    """The place of a result in what the function returns."""
+
+    def __init__(self, index: int, output: Output | None) -> None:
+        #: `output` is None for a number.
+        self.index, self.output = index, output
+
+
+class _Traced:
+    """A function's ops for one kind of arguments, and how to read its results."""
+
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        call: tuple[Sequence[Any], dict[str, Any]],
+        tensors: Sequence[Tensor],
+        types: Iterable[TensorType],
+    ) -> None:
+        self.trace = trace = Trace("main")
+        # Copies of the origins, whose identity then tells where a name came in.
+        inputs = [
+            trace.add_argument(type, tuple([x and Line(*x) for x in tensor._origins]))
+            for tensor, type in zip(tensors, types, strict=True)
+        ]
+        self._sources: dict[int, Source] = {
+            id(origin): (index, dim)
+            for index, tensor in enumerate(inputs)
+            for dim, origin in enumerate(tensor._origins)
+            if origin
+        }
+        unused = iter(inputs)
+        call = map_leaves(
+            lambda x: (
+                next(unused) if isinstance(x, Tensor) or is_foreign_array(x) else x
+            ),
+            call,
+        )
+        before = self._identify(call)
+        try:
+            with in_mode(trace=trace):
+                returned = function(*call[0], **call[1])
+            if self._identify(call) != before:
+                raise TracingError(
+                    "a function under named_mlir.jit cannot change the containers "
+                    "that it is given; return the new one"
+                )
+            results: list[Tensor | TracedNumber] = []
+            map_leaves(lambda x: self._collect(x, results), returned)
+            values = [trace.get_value(result) for result in results]
+        finally:
+            trace.is_open = False
+        trace.graph.finish(values)
+        slots = (self._describe(i, x, inputs) for i, x in enumerate(results))
+        self.template = map_leaves(
+            lambda x: next(slots) if isinstance(x, Tensor | TracedNumber) else x,
+            returned,
+        )
+
+    @staticmethod
+    def _identify(call: object) -> list[object]:
+        key: list[object] = []
+        tensors: list[Tensor] = []
+        flatten([call], key, tensors)
+        return key + [id(tensor) for tensor in tensors]
+
+    @staticmethod
+    def _collect(value: object, results: list[Tensor | TracedNumber]) -> object:
+        if isinstance(value, Tensor | TracedNumber):
+            results.append(value)
+        elif not isinstance(value, _CONSTANTS):
+            raise TracingError(
+                "a function under named_mlir.jit cannot return a "
+                f"{type(value).__name__}; it may return tensors, numbers, strings and "
+                "None, in tuples, lists, dicts and dataclasses"
+            )
+        return value
+
+    def _describe(
+        self, index: int, result: Tensor | TracedNumber, inputs: Sequence[Tensor]
+    ) -> _Slot:
+        if isinstance(result, TracedNumber):
+            return _Slot(index, None)
+        sources = [self._sources.get(id(x), x) for x in result._origins]
+        type = result._type._replace(device=self.trace.device)
+        return _Slot(index, Output(type, sources, inputs))
+
+
+_CONSTANTS = (int, float, str, bytes, type(None), _types.dtype, np.generic, enum.Enum)
+
+
+class _Program:
+    """A traced function, compiled."""
+
+    __slots__ = ("executable", "on_device", "only", "suppliers", "template")
+
+    def __init__(self, traced: _Traced, target: str | None) -> None:
+        device = traced.trace.device
+        self.on_device = device != _types.CPU
+        if self.on_device and target in (None, "cuda"):
+            target = device
+        self.executable = _native.compile(
+            traced.trace.graph.get_bytecode(False),
+            entry="main",
+            target=target or get_default_target(),
+            optimize=True,
+            strict=False,
+        )
+        self.suppliers, self.template = traced.trace.suppliers, traced.template
+        #: A short cut for a function that returns one tensor.
+        self.only = self.template.output if isinstance(self.template, _Slot) else None
+
+    def fill(self, arrays: Sequence[Array], tensors: Sequence[Tensor]) -> Any:
+        def read(slot: object) -> object:
+            if not isinstance(slot, _Slot):
+                return slot
+            array = arrays[slot.index]
+            return slot.output.wrap(array, tensors) if slot.output else to_number(array)
+
+        return map_leaves(read, self.template)
+
+
+@final
+class JitFunction(Generic[P, R]):
+    """What `jit` returns. Call it as the function itself."""
+
+    __module__ = "named_mlir"
+
+    def __init__(
+        self, function: Callable[P, R], dynamic: Iterable[str], target: str | None
+    ) -> None:
+        if not callable(function):
+            raise TypeError(f"jit() needs a function, not {type(function).__name__}")
+        functools.update_wrapper(self, function, updated=())
+        self._function, self._target = function, target
+        self._dynamic = {name for name in check_names(dynamic) if name}
+        # By the exact types of the arguments, and by those that the trace saw.
+        self._by_call: Cache[Key, _Program] = Cache(1024)
+        self._by_trace: Cache[Key, _Program] = Cache(256)
+        self._lock = threading.RLock()
+
+    def _generalise(self, type: TensorType) -> TensorType:
+        if type.device == _types.TRACED:
+            raise TracingError(ESCAPED)
+        sizes = zip(type.names, type.shape, strict=True)
+        return type._replace(
+            shape=tuple([None if name in self._dynamic else n for name, n in sizes])
+        )
+
+    def _trace(
+        self, args: Sequence[Any], kwargs: dict[str, Any], tensors: Sequence[Tensor]
+    ) -> _Traced:
+        names = {name for tensor in tensors for name in tensor._type.names}
+        if missing := sorted(self._dynamic - names):
+            warn(f"dynamic= lists {missing}, which no argument has as a name")
+        types = [self._generalise(tensor._type) for tensor in tensors]
+        return _Traced(self._function, (args, kwargs), tensors, types)
+
+    def _find_program(
+        self,
+        key: Key,
+        args: Sequence[Any],
+        kwargs: dict[str, Any],
+        tensors: Sequence[Tensor],
+    ) -> _Program:
+        general = tuple(
+            [self._generalise(k) if type(k) is TensorType else k for k in key]
+        )
+        with self._lock:
+            program = self._by_trace.get(general) or self._by_trace.add(
+                general, _Program(self._trace(args, kwargs, tensors), self._target)
+            )
+        return self._by_call.add(key, program)
+
+    def __call__(self, /, *args: P.args, **kwargs: P.kwargs) -> R:
+        is_strict, trace = get_mode()
+        if trace:
+            return self._function(*args, **kwargs)
+
+        key: list[object] = [is_strict]
+        tensors: list[Tensor] = []
+        flatten(args, key, tensors)
+        if kwargs:
+            key.append("**")
+            flatten((kwargs,), key, tensors)
+        try:
+            program = self._by_call.get(tuple(key))
+        except TypeError as error:
+            raise TypeError(
+                "an argument of a function under named_mlir.jit must be a tensor, a "
+                f"container or hashable; {error}"
+            ) from None
+        if program is None:
+            program = self._find_program(tuple(key), args, kwargs, tensors)
+
+        arguments: list[Any] = []
+        for tensor in tensors:
+            arguments.append(tensor._data)
+        for supplier in program.suppliers:
+            arguments.append(supplier())
+        arrays = program.executable(arguments, program.on_device)
+        if program.only:
+            return program.only.wrap(arrays[0], tensors)  # type: ignore[return-value]
+        return program.fill(arrays, tensors)  # type: ignore[no-any-return]
+
+    def mlir(self, /, *args: P.args, **kwargs: P.kwargs) -> str:
+        """The function in the `named` dialect, as it is for these arguments.
+
+        Tensors that it refers to, and seeds, are further arguments after its own.
+        """
+        tensors: list[Tensor] = []
+        flatten((args, kwargs), [], tensors)
+        return self._trace(args, kwargs, tensors).trace.graph.get_text()
+
+    @overload
+    def __get__(self, instance: None, owner: type) -> JitFunction[P, R]: ...
+    @overload
+    def __get__(
+        self: JitFunction[Concatenate[Any, Q], R], instance: object, owner: type
+    ) -> JitFunction[Q, R]: ...
+    def __get__(self, instance: object, owner: type | None = None) -> Any:
+        if instance is None:
+            return self
+        function: Any = self
+        bound: Any = functools.partial(function, instance)
+        bound.mlir = types.MethodType(self.mlir, instance)
+        return bound
+
+
+@overload
+def jit(
+    function: Callable[P, R],
+    *,
+    dynamic: str | Iterable[str] = (),
+    target: str | None = None,
+) -> JitFunction[P, R]: ...
+@overload
+def jit(
+    *, dynamic: str | Iterable[str] = (), target: str | None = None
+) -> Callable[[Callable[P, R]], JitFunction[P, R]]: ...
+def jit(
+    function: Callable[P, R] | None = None,
+    *,
+    dynamic: str | Iterable[str] = (),
+    target: str | None = None,
+) -> Any:
+    """Traces `function` and compiles it whole, once for each kind of arguments.
+
+    Arguments and results are tensors, in any nesting of tuples, lists, dicts and
+    dataclasses. Any other argument is a constant of the compilation. Dims with a name
+    in `dynamic` may have any size. `target` is "cpu", "cuda" or "cuda-emulated"; by
+    default the device of the arguments, or else `NAMED_TARGET`.
+    """
+    names = (dynamic,) if isinstance(dynamic, str) else tuple(dynamic)
+    if target is not None:
+        _types.find_device(target)
+    if function is None:
+        return lambda function: JitFunction(function, names, target)
+    return JitFunction(function, names, target)

@@ -1,0 +1,219 @@
+"""Making tensors."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from .. import _types
+from .._arguments import Name, Number, Size, check_names, unpack
+from .._dispatch import apply, cast, clone, find_common_type, get_mode, to_operand
+from .._errors import NamedError
+from .._exchange import copy_from_numpy, from_array
+from .._graph import Op, op
+from .._native import DYNAMIC, Array
+from .._numbers import TracedNumber
+from .._random import Generator, next_seed
+from .._spellings import spell
+from .._tensor import Tensor
+from .._types import TensorType, dtype
+
+
+def _create(
+    creation: Op,
+    size: Sequence[Size],
+    names: Sequence[Name] | None,
+    element: dtype | None,
+    device: str | None,
+    *extents: Size,
+) -> Tensor:
+    traced = [x for x in size if isinstance(x, TracedNumber)]
+    shape = [None if isinstance(x, TracedNumber) else operator.index(x) for x in size]
+    if any(x and not 0 <= x < -DYNAMIC for x in shape):
+        raise NamedError(f"sizes must be from 0 to 2**63 - 1, not {tuple(size)}")
+    type = TensorType(
+        _types.check_dtype(_types.float32 if element is None else element),
+        tuple(shape),
+        (None,) * len(shape) if names is None else check_names(names),
+        _types.find_device(device or _types.CPU),
+    )
+    return apply(creation._replace(result=type), [], [*traced, *extents])
+
+
+def _get_sizes(size: tuple[Any, ...], keyword: Sequence[Size] | None) -> Sequence[Size]:
+    if bool(size) == (keyword is not None):
+        raise TypeError("give the sizes once, as arguments or as size=")
+    return unpack(size or (keyword,))
+
+
+def _define_plain(name: str, doc: str) -> None:
+    def entry(
+        *sizes: Size | Sequence[Size],
+        size: Sequence[Size] | None = None,
+        names: Sequence[Name] | None = None,
+        dtype: dtype | None = None,
+        device: str | None = None,
+    ) -> Tensor:
+        return _create(Op(name), _get_sizes(sizes, size), names, dtype, device)
+
+    def like(
+        input: Tensor, *, dtype: dtype | None = None, device: str | None = None
+    ) -> Tensor:
+        return _keep_origins(input, entry(input.shape, **_like(input, dtype, device)))
+
+    _publish(name, doc, entry, like)
+
+
+def _define_random(name: str, doc: str) -> None:
+    def entry(
+        *sizes: Size | Sequence[Size],
+        size: Sequence[Size] | None = None,
+        names: Sequence[Name] | None = None,
+        dtype: dtype | None = None,
+        device: str | None = None,
+        generator: Generator | None = None,
+    ) -> Tensor:
+        shape, seed = _get_sizes(sizes, size), next_seed(generator)
+        return _create(op(name, seed=DYNAMIC), shape, names, dtype, device, seed)
+
+    def like(
+        input: Tensor, *, dtype: dtype | None = None, device: str | None = None
+    ) -> Tensor:
+        return _keep_origins(input, entry(input.shape, **_like(input, dtype, device)))
+
+    _publish(name, doc, entry, like)
+
+
+def _publish(name: str, doc: str, entry: Any, like: Any) -> None:
+    entry.__name__, entry.__doc__ = name, doc
+    like.__name__ = f"{name}_like"
+    like.__doc__ = f"`{name}` with the names and sizes of `input`."
+    spell(method=False, out=True)(entry)
+    spell(method=False)(like)
+
+
+def _like(input: Tensor, element: dtype | None, device: str | None) -> dict[str, Any]:
+    return {
+        "names": input.names,
+        "dtype": input.dtype if element is None else element,
+        "device": device or input.device,
+    }
+
+
+def _keep_origins(model: Tensor, result: Tensor) -> Tensor:
+    result._origins = model._origins
+    return result
+
+
+def _with_names(result: Tensor, names: Sequence[Name] | None) -> Tensor:
+    if names is None:
+        return result
+    if len(names := check_names(names)) != result.dim():
+        raise NamedError(
+            f"names= needs {result.dim()} entries, one for each dim, but is {names}"
+        )
+    return result.rename(*names)
+
+
+def _has_dtype(data: object) -> bool:
+    """Whether nested lists hold arrays, rather than Python's numbers."""
+    while isinstance(data, list | tuple) and data:
+        data = data[0]
+    return hasattr(data, "dtype")
+
+
+@spell(method=False)
+def _tensor(
+    data: object,
+    *,
+    names: Sequence[Name] | None = None,
+    dtype: dtype | None = None,
+    device: str | None = None,
+) -> Tensor:
+    """A copy of a number, nested lists, a NumPy array or a tensor.
+
+    Python's floats become float32 unless `dtype` says otherwise.
+    """
+    place = _types.find_device(device) if device else None
+    if dtype is not None:
+        _types.check_dtype(dtype)
+    if isinstance(data, TracedNumber):
+        data = cast(data, dtype or find_common_type(data))
+    if isinstance(data, Tensor):
+        return _with_names(cast(clone(data, place), dtype), names)
+
+    if _has_dtype(data):
+        values = np.asarray(data)
+    elif dtype is not None and dtype is not _types.bfloat16:
+        values = np.array(data, dtype._name)
+    else:
+        values = np.array(data)
+        if values.dtype == np.float64 and dtype is None:
+            values = values.astype(np.float32)
+    result = copy_from_numpy(values, place or _types.CPU)
+    # Under jit the values are a constant, which each call must start from.
+    result = clone(result) if get_mode().trace else result
+    return _with_names(cast(result, dtype), names)
+
+
+@spell("from_numpy", method=False)
+def _from_dlpack(source: object, names: Sequence[Name] | None = None) -> Tensor:
+    """A tensor in the memory of a NumPy, PyTorch, JAX or other DLPack array.
+
+    Nothing is copied, so each sees the other's writes. If `source` is read-only, so is
+    the tensor.
+    """
+    if isinstance(source, Tensor):
+        return _with_names(source.detach(), names)
+    return _with_names(from_array(Array.from_dlpack(source)), names)
+
+
+@spell(method=False)
+def _from_xarray(array: Any) -> Tensor:
+    """The values of an `xarray.DataArray`, with its dims as names.
+
+    Coordinates and attributes are left behind. Memory is shared where it can be.
+    """
+    if not hasattr(array, "dims") or not hasattr(array, "dtype"):
+        raise TypeError(f"expected an xarray.DataArray, not {type(array).__name__}")
+    _types.find_dtype(array.dtype.name)
+    values = np.asarray(array.values, array.dtype.newbyteorder("="))
+    return _from_dlpack(values, array.dims)
+
+
+_define_plain("empty", "A tensor of unspecified values.")
+_define_plain("zeros", "A tensor of zeros.")
+_define_plain("ones", "A tensor of ones.")
+_define_random("rand", "A tensor of uniform random values in [0, 1).")
+_define_random("randn", "A tensor of standard normal random values.")
+
+
+@spell(method=False, out=True)
+def _full(
+    size: Sequence[Size],
+    fill_value: Number,
+    *,
+    names: Sequence[Name] | None = None,
+    dtype: dtype | None = None,
+    device: str | None = None,
+) -> Tensor:
+    """A tensor of one value, whose type decides the default `dtype`."""
+    value = to_operand(fill_value)
+    element = find_common_type(value) if dtype is None else dtype
+    return _create(Op("empty"), size, names, element, device).fill_(value)
+
+
+@spell(method=False)
+def _full_like(
+    input: Tensor,
+    fill_value: Number,
+    *,
+    dtype: dtype | None = None,
+    device: str | None = None,
+) -> Tensor:
+    """`full` with the names and sizes of `input`."""
+    result = _full(input.shape, fill_value, **_like(input, dtype, device))
+    return _keep_origins(input, result)

@@ -1,0 +1,222 @@
+"""Pointwise ops."""
+
+from __future__ import annotations
+
+import operator
+from typing import Any
+
+from .. import _types
+from .._arguments import Number, Operand
+from .._dispatch import apply, apply_all, cast, find_common_type, to_operand
+from .._errors import NamedError
+from .._graph import Op, op
+from .._native import get_summary
+from .._numbers import TracedNumber
+from .._spellings import Function, spell
+from .._tensor import Tensor
+
+
+def publish(entry: Function, name: str, *aliases: str, **spellings: Any) -> None:
+    """Spells an entry that is the dialect's op `name`, and takes its summary."""
+    entry.__name__, entry.__doc__ = name, get_summary(f"named.{name}") + "."
+    spell(*aliases, **spellings)(entry)
+
+
+def unary(name: str) -> Function:
+    described = Op(name)
+
+    def entry(input: Tensor) -> Tensor:
+        return apply_all(described, (input,))[0]
+
+    return entry
+
+
+def _unary(
+    name: str, *aliases: str, in_place: bool = True, operator: str | None = None
+) -> None:
+    publish(unary(name), name, *aliases, out=True, in_place=in_place, operator=operator)
+
+
+def _binary(
+    name: str, *aliases: str, in_place: bool = True, operator: str | None = None
+) -> None:
+    described = Op(name)
+
+    def entry(input: Operand, other: Operand) -> Tensor:
+        return apply_all(described, (input, other))[0]
+
+    publish(entry, name, *aliases, out=True, in_place=in_place, operator=operator)
+
+
+_unary("abs", "absolute", operator="abs")
+_unary("neg", "negative", operator="neg")
+_unary("bitwise_not", operator="invert")
+_unary("trunc", "fix")
+for _name in ("asin", "acos", "atan", "asinh", "acosh", "atanh"):
+    _unary(_name, "arc" + _name[1:])
+for _name in """
+    sign sqrt rsqrt reciprocal exp exp2 expm1 log log2 log10 log1p sin cos tan
+    sinh cosh tanh erf erfc erfinv sigmoid relu ceil floor round frac deg2rad rad2deg
+    digamma lgamma i0 logical_not
+""".split():  # noqa: SIM905
+    _unary(_name)
+for _name in ("signbit", "isnan", "isinf", "isfinite"):
+    _unary(_name, in_place=False)
+
+
+@spell(out=True, in_place=True)
+def _square(input: Tensor) -> Tensor:
+    """`input ** 2`."""
+    return apply(Op("square"), [cast(input, find_common_type(input, 2))])
+
+
+@spell(operator="pos")
+def _positive(input: Tensor) -> Tensor:
+    """`input` itself."""
+    return input
+
+
+def _polygamma(input: Tensor, n: int) -> Tensor:
+    """The `n`th derivative of `digamma`."""
+    return apply(op("polygamma", n=operator.index(n)), [input])
+
+
+def _polygamma_function(n: int, input: Tensor) -> Tensor:
+    return _polygamma(input, n)
+
+
+spell(function=False, in_place=True)(_polygamma)
+publish(_polygamma_function, "polygamma", method=False, out=True)
+
+_ADD, _SUB, _MUL, _DIV = Op("add"), Op("sub"), Op("mul"), Op("div")
+
+
+def is_one(factor: object) -> bool:
+    return isinstance(factor, int | float) and factor == 1
+
+
+def scale(value: Operand, factor: Number, element: _types.dtype) -> Tensor:
+    """`factor * value`, in `element`."""
+    if find_common_type(factor).is_floating_point and not element.is_floating_point:
+        raise NamedError(f"a factor for {element} must be an integer, not {factor}")
+    return cast(apply(_MUL, [cast(value, element), factor]), element)
+
+
+@spell(out=True, in_place=True, operator="add")
+def _add(input: Operand, other: Operand, *, alpha: Number = 1) -> Tensor:
+    """`input + alpha * other`."""
+    if type(alpha) is not int or alpha != 1:
+        other = scale(other, alpha, find_common_type(input, other))
+    return apply_all(_ADD, (input, other))[0]
+
+
+@spell("subtract", out=True, in_place=True, operator="sub")
+def _sub(input: Operand, other: Operand, *, alpha: Number = 1) -> Tensor:
+    """`input - alpha * other`."""
+    if type(alpha) is not int or alpha != 1:
+        other = scale(other, alpha, find_common_type(input, other))
+    return apply_all(_SUB, (input, other))[0]
+
+
+@spell()
+def _rsub(input: Tensor, other: Operand, *, alpha: Number = 1) -> Tensor:
+    """`other - alpha * input`."""
+    return _sub(other, input, alpha=alpha)
+
+
+_binary("mul", "multiply", operator="mul")
+
+
+@spell("divide", "true_divide", out=True, in_place=True, operator="truediv")
+def _div(input: Operand, other: Operand) -> Tensor:
+    """True quotient; integers become floats."""
+    return apply_all(_DIV, (input, other))[0]
+
+
+_binary("floor_divide", operator="floordiv")
+_binary("remainder", operator="mod")
+
+
+@spell(out=True, in_place=True, operator="pow")
+def _pow(input: Operand, exponent: Operand) -> Tensor:
+    """Power."""
+    exponent = to_operand(exponent)
+    if type(exponent) is int and isinstance(input, Tensor):
+        if exponent < 0 and not input.is_floating_point():
+            raise NamedError("pow() cannot raise integers to a negative integer power")
+        if exponent == 2:
+            return _square(input)
+    return apply(Op("pow"), [input, exponent])
+
+
+_binary("atan2", "arctan2")
+for _name in ("hypot", "igamma", "igammac", "logical_and", "logical_or", "logical_xor"):
+    _binary(_name)
+for _name in ("logaddexp", "logaddexp2", "maximum", "minimum"):
+    _binary(_name, in_place=False)
+for _name in ("and", "or", "xor"):
+    _binary(f"bitwise_{_name}", operator=_name)
+_binary("eq", operator="eq")
+_binary("ne", "not_equal", operator="ne")
+_binary("lt", "less", operator="lt")
+_binary("le", "less_equal", operator="le")
+_binary("gt", "greater", operator="gt")
+_binary("ge", "greater_equal", operator="ge")
+
+
+@spell(out=True, in_place=True)
+def _addcmul(
+    input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Number = 1
+) -> Tensor:
+    """`input + value * tensor1 * tensor2`."""
+    if not find_common_type(input, tensor1, tensor2).is_floating_point:
+        value = value if isinstance(value, TracedNumber) else int(value)
+    return apply(Op("addcmul"), [input, tensor1, tensor2, value])
+
+
+@spell(out=True, in_place=True)
+def _addcdiv(
+    input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Number = 1
+) -> Tensor:
+    """`input + value * tensor1 / tensor2`."""
+    return apply(Op("addcdiv"), [input, tensor1, tensor2, value])
+
+
+@spell(out=True, in_place=True)
+def _clamp_min(input: Tensor, min: Operand) -> Tensor:
+    """`input`, but no less than `min`."""
+    return apply(Op("maximum"), [input, min])
+
+
+@spell(out=True, in_place=True)
+def _clamp_max(input: Tensor, max: Operand) -> Tensor:
+    """`input`, but no more than `max`."""
+    return apply(Op("minimum"), [input, max])
+
+
+@spell("clip", out=True, in_place=True)
+def _clamp(
+    input: Tensor, min: Operand | None = None, max: Operand | None = None
+) -> Tensor:
+    """`input`, but no less than `min` and no more than `max`."""
+    if min is not None and max is not None:
+        return apply(Op("clamp"), [input, min, max])
+    if min is not None:
+        return _clamp_min(input, min)
+    if max is not None:
+        return _clamp_max(input, max)
+    raise NamedError("clamp() needs min, max or both")
+
+
+@spell(method=False, out=True, in_place=True)
+def _threshold(input: Tensor, threshold: Number, value: Number) -> Tensor:
+    """`value` where `input` is at most `threshold`, and `input` elsewhere."""
+    for number in (threshold, value):
+        _types.check_fits(to_operand(number), input.dtype)
+    return apply(Op("threshold"), [input, threshold, value])
+
+
+@spell(method=False, out=True)
+def _where(condition: Tensor, input: Operand, other: Operand) -> Tensor:
+    """`input` where `condition` holds, and `other` elsewhere."""
+    return apply(Op("where"), [condition, input, other])

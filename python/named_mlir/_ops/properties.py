@@ -1,0 +1,144 @@
+"""Asking about a tensor."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, overload
+
+from .._arguments import Dim, Name, Operand, to_dim
+from .._dispatch import find_common_type, infer
+from .._graph import op
+from .._spellings import attribute, method, spell
+from .._tensor import Tensor, get_array
+from .._trace import Node
+from .._types import dtype
+
+
+def find_dim(input: Tensor, dim: Dim) -> int:
+    """The position of `dim`, from the front."""
+    names, dim = input._type.names, to_dim(dim)
+    if dim in names:
+        return names.index(dim)
+    if isinstance(dim, str) or not -len(names) <= dim < len(names):
+        infer(op("size", dim=dim), [input])  # Words the error.
+    return int(dim) % len(names)
+
+
+def _get_size(input: Tensor, position: int) -> Any:
+    size = input._type.shape[position]
+    if size is None and isinstance(input._data, Node):
+        return input._data.trace.get_size(input, position)
+    return size
+
+
+@attribute
+def _names(input: Tensor) -> tuple[Name, ...]:
+    """The name of each dim, or None where it has none. It can be assigned to."""
+    return input._type.names
+
+
+@attribute
+def _shape(input: Tensor) -> tuple[int, ...]:
+    """The size of each dim. Under `jit`, a dynamic one is a `TracedNumber`."""
+    shape: Any = input._type.shape
+    if None in shape:
+        shape = tuple([_get_size(input, dim) for dim in range(len(shape))])
+    return shape  # type: ignore[no-any-return]
+
+
+@attribute
+def _dtype(input: Tensor) -> dtype:
+    """The element type."""
+    return input._type.dtype
+
+
+@attribute
+def _device(input: Tensor) -> str:
+    """Where the elements are: "cpu", "cuda:N" or "cuda-emulated"."""
+    data = input._data
+    return data.trace.device if isinstance(data, Node) else input._type.device
+
+
+@attribute
+def _ndim(input: Tensor) -> int:
+    """The number of dims."""
+    return len(input._type.shape)
+
+
+@overload
+def _size(input: Tensor, dim: None = None) -> tuple[int, ...]: ...
+@overload
+def _size(input: Tensor, dim: Dim) -> int: ...
+@method
+def _size(input: Tensor, dim: Dim | None = None) -> Any:
+    """The size of `dim`, or without it `shape`."""
+    return _shape(input) if dim is None else _get_size(input, find_dim(input, dim))
+
+
+@spell("ndimension", function=False)
+def _dim(input: Tensor) -> int:
+    """The number of dims."""
+    return len(input._type.shape)
+
+
+@spell()
+def _numel(input: Tensor) -> int:
+    """The number of elements."""
+    return math.prod(_shape(input))
+
+
+@method
+def _has_names(input: Tensor) -> bool:
+    """Whether any dim has a name."""
+    return any(input._type.names)
+
+
+@spell()
+def _is_floating_point(input: Tensor) -> bool:
+    """Whether the elements are floats."""
+    return input._type.dtype.is_floating_point
+
+
+@method
+def _is_contiguous(input: Tensor) -> bool:
+    """Whether the elements lie in row-major order, with no gaps."""
+    return get_array(input, "ask for the layout of a tensor").is_contiguous
+
+
+@overload
+def _stride(input: Tensor, dim: None = None) -> tuple[int, ...]: ...
+@overload
+def _stride(input: Tensor, dim: Dim) -> int: ...
+@method
+def _stride(input: Tensor, dim: Dim | None = None) -> Any:
+    """The step in memory along `dim`, or along each dim, in elements."""
+    strides = get_array(input, "ask for the layout of a tensor").strides
+    return strides if dim is None else strides[find_dim(input, dim)]
+
+
+@method
+def _data_ptr(input: Tensor) -> int:
+    """The address of the first element."""
+    return get_array(input, "ask for the address of a tensor").address
+
+
+@spell()
+def _equal(input: Tensor, other: Tensor) -> bool:
+    """Whether the names, the sizes and the values are all equal."""
+    if not isinstance(other, Tensor):
+        raise TypeError(f"equal() needs a tensor, not {type(other).__name__}")
+    if (input.names, input.shape) != (other.names, other.shape):
+        return False
+    return bool(input.eq(other).all())
+
+
+@spell(method=False)
+def _is_tensor(obj: object) -> bool:
+    """Whether `obj` is a `Tensor`."""
+    return isinstance(obj, Tensor)
+
+
+@spell(method=False)
+def _result_type(tensor1: Operand, tensor2: Operand) -> dtype:
+    """The element type that arithmetic on the two would have."""
+    return find_common_type(tensor1, tensor2)

@@ -1,0 +1,153 @@
+"""Merging, splitting, stretching and joining dims."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from .._arguments import (
+    ELLIPSIS,
+    WILDCARD,
+    Dim,
+    Dims,
+    Extents,
+    Name,
+    Size,
+    to_dim,
+    to_dims,
+    to_name,
+    unpack,
+)
+from .._dispatch import alias, apply, cast, get_mode, infer, view
+from .._graph import Integers, Op, op
+from .._spellings import method, spell
+from .._tensor import Tensor, get_array
+from .properties import find_dim
+
+_UNSET: Any = object()
+
+
+@spell()
+def _flatten(
+    input: Tensor,
+    start_dim: Dims = 0,
+    end_dim: Dim | None = -1,
+    out_dim: Name = _UNSET,
+    *,
+    dims: Sequence[Dim] | None = None,
+) -> Tensor:
+    """Merges adjacent dims into one called `out_dim`.
+
+    Takes the first and the last, or a list of all: `flatten(["H", "W"], "F")`. The
+    result is a view unless the strides of `input` call for a copy.
+    """
+    if isinstance(start_dim, tuple | list):
+        dims = start_dim
+        if out_dim is _UNSET and end_dim != -1:
+            out_dim = end_dim  # type: ignore[assignment]
+    if dims is not None:
+        listed = tuple(map(to_dim, dims))
+    elif input.dim() == 0:
+        listed = (to_dim(start_dim), to_dim(end_dim))
+    else:
+        listed = (to_dim(start_dim), ELLIPSIS, to_dim(end_dim))
+        if out_dim is _UNSET and find_dim(input, listed[0]) == find_dim(
+            input, listed[2]
+        ):
+            return alias(input)
+    into = WILDCARD if out_dim is _UNSET else to_name(out_dim)
+    return view(op("flatten", dims=listed, into=into), [input])
+
+
+@spell()
+def _unflatten(
+    input: Tensor,
+    dim: Dim,
+    sizes: Sequence[Size | tuple[Name, Size]] | Mapping[str, Size],
+) -> Tensor:
+    """A view with `dim` split by `(name, size)` pairs or a dict. One size may be -1.
+
+    A size without a name gives an unnamed dim.
+    """
+    names, parts, extents = [], [], Extents()
+    for part in sizes.items() if isinstance(sizes, Mapping) else sizes:
+        name, size = part if isinstance(part, tuple | list) else (None, part)
+        names.append(to_name(name))
+        parts.append(extents.take(size))
+    split = op("unflatten", dim=to_dim(dim), names=tuple(names), sizes=Integers(parts))
+    return view(split, [input], extents)
+
+
+@spell()
+def _squeeze(input: Tensor, dim: Dims | None = None) -> Tensor:
+    """A view without those of `dim`, by default of all dims, that have size 1."""
+    dims = None if dim is None else to_dims(dim) or ()
+    return view(op("squeeze", dims=dims), [input])
+
+
+@method
+def _expand(input: Tensor, *sizes: Size | Sequence[Size]) -> Tensor:
+    """A view with dims of size 1 stretched, and unnamed ones added on the left.
+
+    -1 keeps a size.
+    """
+    extents = Extents()
+    wanted = Integers([extents.take(size) for size in unpack(sizes)])
+    return view(op("expand", sizes=wanted), [input], extents)
+
+
+@method
+def _expand_as(input: Tensor, other: Tensor) -> Tensor:
+    """A view stretched to the sizes of `other`. Their names unify."""
+    return view(Op("expand_as"), [input, other])
+
+
+@spell(method=False)
+def _broadcast_tensors(*tensors: Tensor) -> tuple[Tensor, ...]:
+    """Views of all, stretched to the same sizes and with their names unified."""
+    models = list(itertools.accumulate(tensors, Tensor.logical_or))
+    return tuple([_expand_as(tensor, models[-1]) for tensor in tensors])
+
+
+@spell()
+def _diagonal(
+    input: Tensor,
+    offset: int = 0,
+    dim1: Dim = 0,
+    dim2: Dim = 1,
+    *,
+    outdim: Name = None,
+) -> Tensor:
+    """A view with two dims replaced by their diagonal, last and called `outdim`."""
+    dims, into = (to_dim(dim1), to_dim(dim2)), to_name(outdim)
+    return view(
+        op("diagonal", dims=dims, offset=Extents().take(offset), into=into), [input]
+    )
+
+
+@spell("concat", "concatenate", method=False, out=True)
+def _cat(tensors: Sequence[Tensor], dim: Dim = 0) -> Tensor:
+    """Joins tensors along `dim`. All their names unify."""
+    if not isinstance(tensors, tuple | list) or not all(
+        isinstance(tensor, Tensor) for tensor in tensors
+    ):
+        raise TypeError("cat() needs a list or a tuple of tensors")
+    join = op("cat", dims=(to_dim(dim),))
+    if get_mode().trace:
+        return apply(join, tensors)
+
+    # A kernel would serve only one number of operands, so this copies each into place.
+    (output,) = infer(join, tensors)
+    unnamed = output.type._replace(names=(None,) * len(output.type.names))
+    result = output.wrap(
+        get_array(apply(Op("empty", result=unnamed), []), "join"), tensors
+    )
+    memory, position, start = get_array(result, "join"), find_dim(result, dim), 0
+    for tensor in tensors:
+        piece = get_array(cast(tensor, result.dtype), "join a tensor")
+        if 0 not in piece.shape:
+            offset = start * memory.strides[position]
+            memory.view(piece.shape, memory.strides, offset).assign(piece)
+        start += piece.shape[position]
+    return result

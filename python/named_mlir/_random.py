@@ -1,0 +1,43 @@
+"""The seeds of random ops."""
+
+from __future__ import annotations
+
+import operator
+import random
+
+from ._dispatch import get_mode
+from ._numbers import TracedNumber
+
+
+class Generator:
+    """A stream of seeds, one for each random op. The system seeds it at first."""
+
+    __module__ = "named_mlir"
+
+    def __init__(self) -> None:
+        self._source = random.Random()
+
+    def manual_seed(self, seed: int) -> Generator:
+        """Starts the stream that `seed` stands for, and returns the generator."""
+        self._source.seed(operator.index(seed) % 2**64)
+        return self
+
+    def _draw(self) -> int:
+        return self._source.getrandbits(63)
+
+
+_default = Generator()
+
+
+def manual_seed(seed: int) -> Generator:
+    """Seeds the generator that random ops use by default, and returns it."""
+    return _default.manual_seed(seed)
+
+
+def next_seed(generator: Generator | None) -> int | TracedNumber:
+    """Under `jit`, each call of the compiled function draws afresh."""
+    if not isinstance(generator, Generator | None):
+        raise TypeError(f"expected a named_mlir.Generator, not {generator!r}")
+    draw = (generator or _default)._draw
+    trace = get_mode().trace
+    return trace.add_integer(draw) if trace else draw()

@@ -1,0 +1,59 @@
+"""The tensor class. The ops add their methods to it; see `_spellings`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from ._errors import Line, TracingError
+from ._native import Array
+from ._types import TensorType
+
+if TYPE_CHECKING:
+    from ._methods import Methods
+    from ._trace import Node
+else:
+    Methods = object
+
+#: For each dim, the line that gave it its name.
+Origins: TypeAlias = tuple[Line | None, ...]
+
+
+class Tensor(Methods):
+    """An array whose dims may have names. `tensor`, `zeros` and the like make one."""
+
+    __module__ = "named_mlir"
+    __slots__ = ("__weakref__", "_data", "_origins", "_type")
+    #: Makes NumPy's operators defer to ours, which keep the names.
+    __array_priority__ = 1000
+
+    _type: TensorType
+    #: The memory, or under `jit` the value that stands for it.
+    _data: Array | Node
+    _origins: Origins
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        raise TypeError("make a tensor with named_mlir.tensor, or a factory like zeros")
+
+    def __hash__(self) -> int:
+        return id(self)
+
+
+_new = object.__new__
+
+
+def make_tensor(type: TensorType, data: Array | Node, origins: Origins) -> Tensor:
+    tensor = _new(Tensor)
+    tensor._type = type
+    tensor._data = data
+    tensor._origins = origins
+    return tensor
+
+
+def get_array(tensor: Tensor, purpose: str) -> Array:
+    """The memory of `tensor`. `purpose` is for the error if it has none."""
+    if isinstance(tensor._data, Array):
+        return tensor._data
+    raise TracingError(
+        f"cannot {purpose}: it is traced by named_mlir.jit, and has no values until "
+        "the compiled function runs. Return it, or choose with named_mlir.where"
+    )

@@ -1,0 +1,188 @@
+"""Records the ops of a function under `jit` as one MLIR function."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from ._errors import Line, TracingError, current_line
+from ._graph import SCALARS, Op, build, op, report, to_spec
+from ._native import Array, Graph
+from ._numbers import TracedNumber
+from ._tensor import Origins, Tensor, make_tensor
+from ._types import CPU, TRACED, TensorType
+
+ESCAPED = (
+    "a value that named_mlir.jit traced is used outside of that function or its "
+    "thread; return it from the function instead"
+)
+
+
+@dataclass(slots=True)
+class Memory:
+    """What a tensor and its views would share if they ran eagerly."""
+
+    is_input: bool = False
+    #: Counts the writes in place.
+    version: int = 0
+    written_at: Line | None = None
+
+
+class Node(NamedTuple):
+    """The value that stands for a tensor's memory, as of `version`."""
+
+    trace: Trace
+    value: int
+    memory: Memory
+    version: int = 0
+
+
+class Trace:
+    def __init__(self, name: str) -> None:
+        self.graph = Graph(name)
+        self.is_open = True
+        #: Where the results will be.
+        self.device = CPU
+        #: For each argument after the caller's own, what gives it at each call.
+        self.suppliers: list[Callable[[], Array | int]] = []
+        self._captures: dict[tuple[int, TensorType], Node] = {}
+        self._arguments: set[Tensor] = set()
+        self._sizes: dict[tuple[int, int], TracedNumber] = {}
+
+    def place(self, device: str) -> None:
+        if self.device == CPU:
+            self.device = device
+
+    def _add_input(self, type: TensorType) -> Node:
+        self.place(type.device)
+        return Node(self, self.graph.add_argument(to_spec(type)), Memory(is_input=True))
+
+    def add_argument(self, type: TensorType, origins: Origins) -> Tensor:
+        tensor = make_tensor(
+            type._replace(device=TRACED), self._add_input(type), origins
+        )
+        self._arguments.add(tensor)
+        return tensor
+
+    def add_integer(self, supplier: Callable[[], int]) -> TracedNumber:
+        self.suppliers.append(supplier)
+        return TracedNumber(self, self.graph.add_argument(("index", None, ())), False)
+
+    def _check(self, owner: Trace) -> None:
+        if owner is not self or not self.is_open:
+            raise TracingError(ESCAPED)
+
+    def get_node(self, tensor: Tensor) -> Node:
+        """A tensor from outside becomes an argument, so its values are not copied."""
+        data = tensor._data
+        if isinstance(data, Array):
+            key = (id(data), tensor._type)
+            if key not in self._captures:
+                self._captures[key] = self._add_input(tensor._type)
+                self.suppliers.append(lambda: data)
+            return self._captures[key]
+        self._check(data.trace)
+        if data.version != data.memory.version:
+            raise TracingError(
+                "under named_mlir.jit, a write in place does not reach the other views "
+                "of a tensor, and this one is used after such a write. Compute a new "
+                f"tensor instead\nnote: it was written at {data.memory.written_at}"
+            )
+        return data
+
+    def copy(self, tensor: Tensor) -> Node:
+        return Node(self, self.get_node(tensor).value, Memory())
+
+    def get_value(self, operand: Any) -> int:
+        if isinstance(operand, Tensor):
+            return self.get_node(operand).value
+        if isinstance(operand, TracedNumber):
+            self._check(operand._trace)
+            return operand._value
+        return self.graph.add_constant(operand, SCALARS[type(operand)])
+
+    def get_index(self, number: Any) -> int:
+        self._check(self)
+        if not isinstance(number, TracedNumber):
+            return self.graph.add_constant(operator.index(number), "index")
+        if number._is_float:
+            raise TypeError("expected an integer, not a traced float; divide with //")
+        return self.get_value(number)
+
+    def get_float(self, number: float | TracedNumber) -> int:
+        self._check(self)
+        if not isinstance(number, TracedNumber):
+            return self.graph.add_constant(float(number), "f64")
+        value = self.get_value(number)
+        if number._is_float:
+            return value
+        value = self.graph.add_scalar_op("arith.index_cast", [value], "i64")
+        return self.graph.add_scalar_op("arith.sitofp", [value], "f64")
+
+    def get_size(self, tensor: Tensor, dim: int) -> TracedNumber:
+        # A write in place changes no size, so the value may be out of date.
+        assert isinstance(tensor._data, Node)
+        self._check(tensor._data.trace)
+        key = (tensor._data.value, dim)
+        if key not in self._sizes:
+            size = op("size", dim=tensor._type.names[dim] or dim)
+            built = build(
+                self.graph, size, key[:1], [], [tensor], strict=False, device=TRACED
+            )
+            self._sizes[key] = TracedNumber(self, built.values[0], False)
+        return self._sizes[key]
+
+    def apply(
+        self,
+        op: Op,
+        operands: Sequence[object],
+        extents: Sequence[object] = (),
+        *,
+        strict: bool = False,
+        is_view: bool = False,
+    ) -> list[Tensor]:
+        self._check(self)
+        file, line = current_line()
+        self.graph.move_to(ascii(file)[1:-1], line)
+        if isinstance(op.result, TensorType):
+            self.place(op.result.device)
+        built = build(
+            self.graph,
+            op,
+            [self.get_value(operand) for operand in operands],
+            [self.get_index(extent) for extent in extents],
+            operands,
+            strict=strict,
+            device=TRACED,
+        )
+        if built.warning:
+            report(built.warning, operands)
+        base = operands[0] if is_view else None
+        results = []
+        for value, output in zip(built.values, built.outputs, strict=True):
+            if isinstance(base, Tensor):
+                node = self.get_node(base)._replace(value=value)
+            else:
+                node = Node(self, value, Memory())
+            results.append(make_tensor(output.type, node, output.get_origins(operands)))
+        return results
+
+    def check_owned(self, tensor: Tensor, *, values_too: bool) -> None:
+        """Refuses to change what the caller can see, since it would not see that."""
+        is_callers = isinstance(tensor._data, Array) or tensor in self._arguments
+        if is_callers or (values_too and self.get_node(tensor).memory.is_input):
+            raise TracingError(
+                "a function under named_mlir.jit cannot change its arguments, the "
+                "tensors that it refers to, or their views; return the new value"
+            )
+
+    def overwrite(self, target: Tensor, value: Tensor) -> None:
+        """Makes `target` stand for `value`, and puts its other views out of use."""
+        self.check_owned(target, values_too=True)
+        memory = self.get_node(target).memory
+        memory.version += 1
+        memory.written_at = current_line()
+        target._data = Node(self, self.get_node(value).value, memory, memory.version)
+        target._type, target._origins = value._type, value._origins

@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// One function under construction, through the C API.
+
+#ifndef NAMED_PYTHON_NATIVE_GRAPH_H
+#define NAMED_PYTHON_NATIVE_GRAPH_H
+
+#include "Bindings.h"
+#include "named-c/Dialect.h"
+
+#include "mlir-c/Pass.h"
+
+#include <memory>
+#include <optional>
+#include <tuple>
+#include <vector>
+
+namespace mlir::named::python {
+
+/// A context, and what is kept for as long. It is used only under the GIL.
+class Context {
+public:
+  /// MLIR never frees a type or an attribute, so this moves on to a new context
+  /// every so many calls.
+  static std::shared_ptr<Context> acquire();
+
+  Context();
+  Context(const Context &) = delete;
+  Context &operator=(const Context &) = delete;
+  ~Context();
+
+  /// The first error diagnostic since the last call, as an exception.
+  Error takeError();
+  void eraseNames(MlirOperation module);
+
+  const MlirContext handle;
+
+private:
+  std::string error;
+  MlirPassManager erasure = {};
+};
+
+using Sizes = std::vector<std::optional<int64_t>>;
+using Names = std::vector<std::optional<std::string>>;
+/// The element type, the sizes (None if dynamic) and the names. A number has no
+/// sizes.
+using TypeSpec = std::tuple<std::string, std::optional<Sizes>, Names>;
+
+/// Python refers to a value by its number, in order of creation.
+class Graph {
+public:
+  using Id = size_t;
+
+  explicit Graph(std::string_view name);
+  Graph(const Graph &) = delete;
+  Graph &operator=(const Graph &) = delete;
+  ~Graph();
+
+  /// Sets the location of what is added from here on.
+  void moveTo(std::string_view file, unsigned line);
+
+  Id addArgument(const TypeSpec &type);
+  Id addConstant(nanobind::handle number, std::string_view type);
+  /// An upstream op on numbers.
+  Id addScalarOp(std::string_view name, const std::vector<Id> &operands,
+                 std::string_view type);
+  /// Returns the results, which are none after an error, and the problem.
+  nanobind::tuple addOp(std::string_view name, const std::vector<Id> &operands,
+                        const std::vector<Id> &extents,
+                        const nanobind::dict &attributes,
+                        const std::optional<TypeSpec> &resultType,
+                        bool withIndices, bool strict);
+
+  std::string getCommonType(const std::vector<Id> &ids) const;
+  /// The strides and the offset of the last `addOp`, if it can be a view.
+  nanobind::object getViewLayout(const std::vector<int64_t> &strides) const;
+
+  void finish(const std::vector<Id> &results);
+  nanobind::str getText() const;
+  nanobind::bytes getBytecode(bool eraseNames);
+
+private:
+  Id remember(MlirValue value);
+  std::vector<MlirValue> lookUp(const std::vector<Id> &ids) const;
+  MlirOperation append(MlirOperationState &state);
+  MlirBlock getBody() const;
+  MlirType makeType(const TypeSpec &spec);
+  MlirAttribute makeAttribute(nanobind::handle value) const;
+
+  std::shared_ptr<Context> context;
+  MlirLocation location;
+  MlirModule module;
+  MlirOperation function;
+  MlirOperation lastOp = {};
+  std::vector<MlirValue> values;
+  std::vector<MlirOperation> constants;
+  bool isFinished = false;
+};
+
+} // namespace mlir::named::python
+
+#endif // NAMED_PYTHON_NATIVE_GRAPH_H
