@@ -1,0 +1,63 @@
+"""What the tests of the Python package share."""
+
+import contextlib
+import warnings
+
+import named_mlir as nm
+import numpy as np
+
+
+@contextlib.contextmanager
+def raises(kind, *parts):
+    try:
+        yield
+    except kind as error:
+        for part in parts:
+            assert part in str(error), (part, str(error))
+    else:
+        raise AssertionError(f"no {kind.__name__}")
+
+
+@contextlib.contextmanager
+def compiles(count):
+    """How many programs the block needs that this process has not seen."""
+
+    def seen():
+        info = nm.cache_info()
+        return info["compiled"] + info["disk_hits"]
+
+    before = seen()
+    yield
+    assert seen() - before == count, seen() - before
+
+
+@contextlib.contextmanager
+def warns(part):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        yield caught
+    assert [w.category for w in caught] == [nm.NamedWarning], caught
+    assert part in str(caught[0].message), caught[0]
+
+
+def counting(*shape, names=None, dtype=np.float32):
+    """A tensor of distinct values, and a NumPy array of the same."""
+    array = np.arange(np.prod(shape, dtype=int)).astype(dtype).reshape(shape)
+    return nm.tensor(array, names=names and tuple(names)), array
+
+
+def same(tensor, array, names=None, rtol=1e-5):
+    array = np.asarray(array)
+    assert tensor.shape == array.shape, (tensor.shape, array.shape)
+    np.testing.assert_allclose(tensor.numpy(), array, rtol=rtol, atol=rtol / 10)
+    assert names is None or tensor.names == tuple(names), tensor.names
+
+
+def run_tests(scope):
+    """Calls each function `test_...`, with warnings as errors."""
+    warnings.simplefilter("error")
+    tests = [value for name, value in scope.items() if name.startswith("test_")]
+    assert tests
+    for test in tests:
+        print(test.__name__, flush=True)
+        test()

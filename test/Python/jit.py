@@ -1,0 +1,227 @@
+# TARGETS: cpu cuda-emulated cuda
+# RUN: %python %s
+"""Tracing and compiling whole functions, against NumPy."""
+
+import collections
+import dataclasses
+import math
+
+import named_mlir as nm
+import numpy as np
+
+from checks import compiles, counting, raises, run_tests, same, warns
+from tools import run
+
+Pair = collections.namedtuple("Pair", "left right")
+
+
+@dataclasses.dataclass(frozen=True)
+class Layer:
+    weight: nm.Tensor
+    activation: str
+
+
+def test_containers():
+    x, a = counting(2, 3, names="NK")
+    w, b = counting(3, 2, names="KM")
+
+    @nm.jit
+    def model(inputs, *, layers, scale=None):
+        y = getattr(inputs["x"][0] @ layers.left.weight, layers.left.activation)()
+        return {"y": y * scale, "best": y.max("M"), "rest": [Pair(None, layers.right)]}
+
+    layers = Pair(Layer(w, "sqrt"), w)
+    with compiles(1):
+        for _ in range(2):
+            result = model({"x": [x]}, layers=layers, scale=2)
+    same(result["y"], 2 * np.sqrt(a @ b), "NM")
+    same(result["best"].indices, [1, 1], "N")
+    assert result["rest"][0].left is None
+    same(result["rest"][0].right, b, "KM")
+    same(model({"x": [x]}, layers=Pair(Layer(w, "neg"), w), scale=2)["y"], -2 * a @ b)
+
+
+def test_what_a_compilation_depends_on():
+    times = nm.jit(lambda x, factor: x * factor)
+    x = nm.tensor([1], names=("N",), dtype=nm.int32)
+    assert times(x, 1).dtype == nm.int32 and times(x, 1.0).dtype == nm.float32
+    assert (
+        times(x.bool(), True).dtype == nm.bool and times(x.bool(), 1).dtype == nm.int64
+    )
+    assert [math.copysign(1, times(x, zero).item()) for zero in (0.0, -0.0)] == [1, -1]
+    assert times(x.rename("M"), 1).names == ("M",)
+    same(times(np.arange(3.0)[::-1], 2), [4, 2, 0], [None])
+    with raises(TypeError, "hashable"):
+        times(x, {1})
+
+
+def test_dynamic_sizes():
+    @nm.jit(dynamic=["batch"])
+    def f(x):
+        n = x.size("batch")
+        half = x[: n // 2].sum("batch") + x[n - 1] + x.narrow("batch", n % 2, 0).sum()
+        ones = nm.ones(n * 2, 3, names=("batch", "C"))
+        spread = ones.unflatten("batch", [("pair", 2), ("batch", n)]).sum("pair")
+        return half / n * n**-0.5, spread + nm.zeros_like(x), n**2 + 1, n > 2
+
+    with compiles(1):
+        for n in (4, 1, 7, 2):
+            x, a = counting(n, 3, names=("batch", "C"))
+            scaled, twos, square, is_long = f(x)
+            same(scaled, (a[: n // 2].sum(0) + a[-1]) / n**1.5, "C")
+            same(twos, np.full((n, 3), 2), ("batch", "C"))
+            assert (square, is_long.item()) == (n * n + 1, n > 2)
+    with raises(nm.Error, "out of range", "'batch'", f"{__file__}:"):
+        f(nm.tensor(np.zeros((0, 3), np.float32), names=("batch", "C")))
+
+
+def test_dynamic_sizes_are_checked():
+    x, y = nm.ones(2, names=("N",)), nm.ones(3, names=("N",))
+    with raises(nm.Error, "'N'", "2 vs 3"):
+        nm.jit(nm.add, dynamic="N")(x, y)
+    split = nm.jit(lambda x: x.split([1, 1]), dynamic="N")
+    assert [piece.shape for piece in split(x)] == [(1,), (1,)]
+    with raises(nm.Error, "'N'"):
+        split(y)
+    with warns("['n']"):
+        nm.jit(nm.neg, dynamic="n")(x)
+
+
+def test_branching():
+    x = nm.ones(2, names=("N",))
+    for function in [
+        lambda x: x if x.sum() > 0 else -x,
+        lambda x: x if x.size("N") > 1 else -x,
+        lambda x: x if x.size("N") else -x,
+        lambda x: [x for _ in range(x.size("N"))],
+        lambda x: x / math.sqrt(x.size("N")),
+        lambda x: x * x.sum().item(),
+        lambda x: x.numpy(),
+        lambda x: x.unbind("N"),
+        len,
+    ]:
+        with raises(nm.TracingError, "until the compiled function runs"):
+            nm.jit(function, dynamic="N")(x)
+
+
+def test_tensors_from_outside():
+    weight, a = counting(3, names="C")
+    f = nm.jit(lambda x: x * weight[:] + nm.tensor([1.0, 2.0, 3.0]).mul_(2))
+    x = nm.ones(3)
+    same(f(x), a + np.array([2, 4, 6]), "C")
+    weight.mul_(2)
+    with compiles(0):
+        same(f(x), 2 * a + np.array([2, 4, 6]), "C")
+    assert "dense" not in f.mlir(x)
+
+
+def test_writes_are_never_lost():
+    x, a = counting(2, 2, names="NC")
+    outside = nm.zeros(2)
+
+    def local(x):
+        y = (x + 1).rename(None)
+        y *= 2
+        y.add_(x)
+        return nm.neg(y, out=nm.empty(0)), x.clone().zero_()
+
+    same(nm.jit(local)(x)[0], -(3 * a + 2), "NC")
+
+    def through_view(x):
+        y = x + 1
+        y[0].zero_()
+        return y
+
+    def stale_view(x):
+        y = x + 1
+        row = y[0]
+        y.zero_()
+        return row + 1
+
+    for function, part in [
+        (through_view, "y[0].zero_()"),
+        (stale_view, "y.zero_()"),
+        (lambda x: x.add_(1), "cannot change its arguments"),
+        (lambda x: x.t().contiguous().add_(1), "cannot change its arguments"),
+        (lambda x: x.rename_(None), "cannot change its arguments"),
+        (lambda x: outside.add_(1), "cannot change its arguments"),
+        (lambda x: outside[0].add_(1), "cannot change its arguments"),
+        (lambda x: (x + 1).__setitem__(0, 1), "would not reach"),
+    ]:
+        with raises(nm.TracingError, part):
+            nm.jit(function)(x)
+    with raises(nm.TracingError, "containers"):
+        nm.jit(lambda state: state.update(x=state["x"] + 1))({"x": x})
+    same(x, a)
+    same(outside, [0, 0])
+
+
+def test_escapes():
+    kept = []
+    x = nm.ones(2, names=("N",))
+    nm.jit(lambda x: kept.extend([x + 1, x.size("N")]), dynamic="N")(x)
+    tensor, size = kept
+    assert repr(tensor) == "tensor(<traced>, names=('N',), size=(?,))"
+    for use in [
+        lambda: tensor + 1,
+        lambda: tensor.rename(None),
+        lambda: tensor.clone(),
+        lambda: x.copy_(tensor),
+        lambda: size + 1,
+        lambda: x * size,
+        lambda: x[:size],
+        lambda: nm.zeros(size),
+        lambda: nm.jit(nm.neg)(tensor),
+        nm.jit(lambda: tensor * 2),
+    ]:
+        with raises(nm.TracingError, "outside of that function"):
+            use()
+    with raises(nm.TracingError, "cannot return a set"):
+        nm.jit(lambda x: {x})(x)
+
+
+def test_random_values_are_fresh():
+    def draw(x):
+        return nm.rand_like(x) + nm.nn.functional.dropout(x)
+
+    x, compiled = nm.ones(8), nm.jit(draw)
+    nm.manual_seed(1)
+    expected = [draw(x).numpy() for _ in range(2)]
+    assert not np.array_equal(*expected)
+    nm.manual_seed(1)
+    for values in expected:
+        same(compiled(x), values)
+
+
+def test_methods_and_nesting():
+    inner = nm.jit(lambda x: x * 2)
+
+    class Model:
+        def __init__(self, bias):
+            self.bias = nm.tensor(bias)
+
+        @nm.jit
+        def forward(self, x):
+            """Doc."""
+            return inner(x) + self.bias
+
+    x = nm.ones(2)
+    with compiles(1):
+        same(Model(1.0).forward(x), [3, 3])
+        same(Model(2.0).forward(x), [4, 4])
+    assert Model.forward.__doc__ == "Doc." and "named.mul" in Model(1.0).forward.mlir(x)
+
+
+def test_mlir_compiles_again():
+    x, a = counting(2, 3, names=("batch", "class"), dtype=np.int32)
+    f = nm.jit(lambda x: (x / 2).softmax("class").sum("batch"), dynamic="batch")
+    text = f.mlir(x)
+    assert "tensor<?x3xi32, #named.dims<batch, class>>" in text and "named.cast" in text
+    run("named-opt", "--named-verify=strict", input=text.encode())
+    weights = np.exp(a / 2)
+    same(
+        nm.compile(text)(x), (weights / weights.sum(1, keepdims=True)).sum(0), ["class"]
+    )
+
+
+run_tests(globals())

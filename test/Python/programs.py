@@ -1,0 +1,79 @@
+# RUN: rm -rf %t && mkdir %t && %python %s %t
+"""Functions from MLIR text and from named-compile's libraries."""
+
+import pathlib
+import sys
+
+import named_mlir as nm
+import numpy as np
+
+from checks import counting, raises, run_tests, same, warns
+from tools import run
+
+TEXT = """
+!x = tensor<?x3xf32, #named.dims<N, C>>
+func.func @main(%x: !x, %i: index) -> (tensor<?xf32>, index) {
+  %column = named.select %x, %i C at ? : !x, index -> tensor<?xf32>
+  %n = named.size %x N : !x -> index
+  return %column, %n : tensor<?xf32>, index
+}
+"""
+LOOSE = """
+func.func @dot(%a: tensor<2xf32, #named.dims<A>>, %b: tensor<2xf32, #named.dims<B>>) -> tensor<f32> {
+  %0 = named.matmul %a, %b : tensor<2xf32, #named.dims<A>>, tensor<2xf32, #named.dims<B>> -> tensor<f32>
+  return %0 : tensor<f32>
+}
+"""
+
+
+def check(function):
+    x, a = counting(3, 3, names="NC")
+    for argument in (x, x.rename(None), x.rename(N=None), a):
+        column, n = function(argument, 1)
+        same(column, a[:, 1], "N")
+        assert n == 3 and type(n) is int
+    same(function(x[::2], -1)[0], a[::2, 2], "N")
+    with raises(nm.NamedError, "argument #0 of @main", "('N', 'C')", "'C'"):
+        function(x.t(), 1)
+    with raises(nm.NamedError, "argument #0", "'N'"):
+        function(x.rename(None, "N"), 1)
+    with nm.strict(), raises(nm.NamedError, "strict mode"):
+        function(a, 1)
+    for arguments, part in [
+        ((x,), "argument"),
+        ((x.double(), 1), "f64"),
+        ((x[:, :2], 1), "'C'"),
+        ((x[0], 1), "rank"),
+        ((x, 3), "out of range"),
+    ]:
+        with raises(nm.Error, part):
+            function(*arguments)
+
+
+def test_compile():
+    check(nm.compile(TEXT))
+    check(nm.compile("\ufeff" + TEXT.replace("\n", "\r\n")))
+    with raises(nm.Error, "no dimension 'D'", ":4:"):
+        nm.compile(TEXT.replace("C at", "D at"))
+    with raises(nm.Error):
+        nm.compile("")
+
+
+def test_warnings_and_strict():
+    with warns("differently named"):
+        dot = nm.compile(LOOSE)
+    assert dot(np.float32([1, 2]), np.float32([3, 4])).item() == 11
+    with nm.strict(), raises(nm.Error, "differently named"):
+        nm.compile(LOOSE)
+
+
+def test_load():
+    folder = pathlib.Path(sys.argv[1])
+    (folder / "column.mlir").write_text(TEXT)
+    run("named-compile", folder / "column.mlir", "-o", folder / "column.so")
+    check(nm.load(folder / "column.so"))
+    with raises(nm.Error, "column.mlir"):
+        nm.load(folder / "column.mlir")
+
+
+run_tests(globals())

@@ -1,0 +1,126 @@
+# TARGETS: cpu cuda-emulated cuda
+# RUN: %python %s
+"""Views share memory as NumPy's do, so a write reaches the base or raises."""
+
+import os
+import random
+
+import named_mlir as nm
+import numpy as np
+
+from checks import compiles, counting, raises, run_tests, same
+
+DEVICE = os.environ["NAMED_TARGET"]
+
+
+def random_step(generator, tensor, array):
+    """One view op, on both."""
+    rank = array.ndim
+    d, e = generator.randrange(rank), generator.randrange(rank)
+    before, size = (slice(None),) * d, array.shape[d]
+    kind = generator.randrange(7)
+    if kind == 0:
+        return tensor.transpose(d, e), array.swapaxes(d, e)
+    if kind == 1:
+        bounds = [generator.choice([None, 0, 1, -1, -3, 9]) for _ in range(2)]
+        key = (*before, slice(*bounds, generator.choice([None, 2, 3, 2**62])))
+        return tensor[key], array[key]
+    if kind == 2 and size and rank > 1:
+        key = (*before, generator.randrange(-size, size))
+        return tensor[key], array[key]
+    if kind == 3 and d != e:
+        offset = generator.randrange(-1, 2)
+        diagonal = array.diagonal(offset, d, e)
+        diagonal.flags.writeable = True
+        return tensor.diagonal(offset, d, e), diagonal
+    if kind == 4 and size and size % 2 == 0:
+        shape = (*array.shape[:d], 2, size // 2, *array.shape[d + 1 :])
+        return tensor.unflatten(d, (2, -1)), array.reshape(shape)
+    if kind == 5 and d < e:
+        merged = np.prod(array.shape[d : e + 1])
+        shape = (*array.shape[:d], merged, *array.shape[e + 1 :])
+        return tensor.flatten(d, e), array.reshape(shape)
+    return tensor[(*before, None)], array[(*before, None)]
+
+
+def test_chains_of_views():
+    generator = random.Random(0)
+    for _ in range(300 if DEVICE == "cpu" else 40):
+        base, expected = counting(4, 3, 6)
+        base = base.to(DEVICE)
+        tensor, array = base, expected
+        for _ in range(generator.randrange(1, 5)):
+            tensor, array = random_step(generator, tensor, array)
+        same(tensor, array)
+        fresh = -np.arange(array.size, dtype=np.float32).reshape(array.shape)
+        tensor.copy_(nm.tensor(fresh))
+        array[...] = fresh
+        same(base, expected)
+        assert tensor.device == base.device
+
+
+def test_views_need_no_code():
+    x, array = counting(2, 3, 4, names="NCW")
+    with compiles(0):
+        y = x.rename(N="B").align_to("W", "U", ...).squeeze("U").narrow("W", 1, 2)
+        same(y, array.transpose(2, 0, 1)[1:3], "WBC")
+
+
+def test_writes():
+    x, array = counting(2, 3, names="NC")
+    x = x.to(DEVICE)
+    x[0] += 1
+    array[0] += 1
+    x.rename(None).t()[1:].mul_(2)
+    array[:, 1:] *= 2
+    x[:, 0] = 7
+    array[:, 0] = 7
+    nm.neg(x[0], out=x[1])
+    array[1] = -array[0]
+    for column in x.unbind("C")[:1]:
+        column.clamp_(max=0)
+    array[:, 0] = array[:, 0].clip(max=0)
+    same(x, array, "NC")
+
+
+def test_overlap():
+    x, array = counting(5)
+    x = x.to(DEVICE)
+    x[1:].copy_(x[:-1])
+    same(x, [0, 0, 1, 2, 3])
+    square, array = counting(3, 3)
+    square = square.to(DEVICE)
+    same(square.add_(square.t()), array + array.T)
+    with raises(nm.Error):
+        nm.zeros(1, device=DEVICE).expand(3).add_(x[:3])
+
+
+def test_results_are_new():
+    x, array = counting(3, names="N")
+    for result in (x + 0, x * 1, x.clone(), nm.cat([x]), nm.tensor(x), x.cumsum(0)):
+        result.zero_()
+    same(x, array)
+
+
+def test_names_belong_to_each_view():
+    x = nm.zeros(2, 3)
+    y = x.detach()
+    y.add_(nm.ones(3, names=("C",)))
+    y.names = ("N", "C")
+    assert (x.names, y.names) == ((None, None), ("N", "C"))
+    same(x, np.ones((2, 3)))
+
+
+def test_results_stay_on_the_device():
+    x, array = counting(2, 3, names="NC")
+    placed = x.to(DEVICE)
+    results = [placed + x, x - placed, nm.ones_like(placed), nm.cat([placed, x])]
+    results += [nm.jit(nm.exp)(placed), nm.exp(placed, out=nm.empty(0, device=DEVICE))]
+    assert {result.device for result in results} == {placed.device}
+    same(results[3], np.concatenate([array, array]), "NC")
+    same(x.add_(placed), 2 * array)
+    assert x.device == placed.cpu().device == "cpu"
+    assert placed.numpy().flags.writeable == (DEVICE == "cpu")
+
+
+run_tests(globals())
