@@ -14,7 +14,7 @@ set_target_properties(NamedMockDriver PROPERTIES
 
 add_custom_target(check-named
   COMMAND ${NAMED_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR}
-  DEPENDS named-compile named-opt named-run NamedDocs NamedDriver
+  DEPENDS named-compile named-opt named-run NamedC NamedDocs NamedDriver
     NamedMockDriver NamedPlugin
   USES_TERMINAL
 )

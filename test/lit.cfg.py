@@ -10,7 +10,7 @@ import lit_targets  # noqa: E402
 
 config.name = "named"
 config.test_format = lit_targets.TargetFormat()
-config.suffixes = [".mlir", ".py", ".test"]
+config.suffixes = [".c", ".mlir", ".py", ".test"]
 config.excludes = ["Inputs", "lit.cfg.py", "lit.site.cfg.py"]
 if not config.has_python_package:
     config.excludes.append("Python")
@@ -40,6 +40,11 @@ config.environment["NAMED_CACHE_DIR"] = os.path.join(config.test_exec_root, "cac
 if "full" in lit_config.params:
     config.available_features.add("full")
 
+# `utils/setup --full` installs PyTorch, with a Python of its own.
+torch = os.path.join(config.named_source_dir, ".venv", "torch")
+if os.path.exists(f"{torch}/installed"):
+    config.available_features.add("torch")
+
 if "CUDA_VISIBLE_DEVICES" in os.environ:
     config.environment["CUDA_VISIBLE_DEVICES"] = os.environ["CUDA_VISIBLE_DEVICES"]
 if lit_targets.has_gpu():
@@ -58,7 +63,14 @@ if ptxas := shutil.which("ptxas", path=f"{toolkit}/bin") or shutil.which("ptxas"
 if os.path.exists(f"{toolkit}/include/cuda.h"):
     config.available_features.add("cuda-header")
 
+libraries = os.path.join(config.named_binary_dir, "lib")
+includes = [f"{config.named_source_dir}/include", *config.mlir_include_dirs]
+c_api = [f"-I{folder}" for folder in includes]
+c_api += [f"{libraries}/libNamedC.so", f"-Wl,-rpath,{libraries}"]
+
 config.substitutions += [
+    ("%capi", " ".join(c_api)),
+    ("%torch", f"{torch}/bin/python"),
     ("%toolkit", toolkit),
     ("%mock", os.path.join(config.test_exec_root, "mock")),
     ("%cc", config.c_compiler),

@@ -7,6 +7,8 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 
+#include <algorithm>
+
 namespace nb = nanobind;
 using namespace mlir::named;
 using namespace mlir::named::python;
@@ -207,6 +209,23 @@ static void handOver(const Array &array, std::optional<int64_t> given) {
     array.finishUse();
 }
 
+/// PyTorch ends the process if it is given a negative stride, and the protocol
+/// does not say who is asking.
+static bool wouldAbortConsumer(const Array &array) {
+  NamedTensor tensor = array.getTensor();
+  if (std::none_of(tensor.strides, tensor.strides + tensor.ndim,
+                   [](int64_t stride) { return stride < 0; }))
+    return false;
+  for (nb::object frame = nb::borrow(
+           nb::handle(reinterpret_cast<PyObject *>(PyEval_GetFrame())));
+       frame.is_valid() && !frame.is_none(); frame = frame.attr("f_back"))
+    if (frame.attr("f_globals")
+            .attr("get")("__name__")
+            .equal(nb::str("torch.utils.dlpack")))
+      return true;
+  return false;
+}
+
 static nb::object toDLPack(const Array &self, std::optional<int64_t> stream,
                            std::optional<Pair> maxVersion,
                            std::optional<Pair> wanted,
@@ -223,13 +242,16 @@ static nb::object toDLPack(const Array &self, std::optional<int64_t> stream,
     refuseExport("cannot export to the DLPack device type " +
                  std::to_string(device.device_type));
   bool isVersioned = maxVersion && maxVersion->first >= 1;
-  bool moves = getName(device) != getName(own);
-  bool mustCopy = moves || (!isVersioned && !self.isWritable());
-  if (mustCopy && copy == false)
-    refuseExport(moves ? "an array on " + getName(own) +
-                             " needs a copy to be on " + getName(device)
-                       : "before DLPack 1, a read-only array needs a copy");
-  bool copies = mustCopy || copy == true;
+  std::string obstacle;
+  if (getName(device) != getName(own))
+    obstacle = "to reach " + getName(device) + ", an array on " + getName(own);
+  else if (!isVersioned && !self.isWritable())
+    obstacle = "before DLPack 1, a read-only array";
+  else if (wouldAbortConsumer(self))
+    obstacle = "for PyTorch, an array with a negative stride";
+  if (!obstacle.empty() && copy == false)
+    refuseExport(obstacle + " needs a copy");
+  bool copies = !obstacle.empty() || copy == true;
   Array array = copies ? self.copy(device) : self;
   handOver(array, stream);
   return isVersioned ? makeCapsule<NamedManagedTensor>(std::move(array), copies)
