@@ -1,4 +1,7 @@
 cmake_minimum_required(VERSION 3.20)
+if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  include(cmake/Defaults.cmake)
+endif()
 project(Named VERSION 0.1.0 LANGUAGES C CXX)
 
 set(CMAKE_CXX_STANDARD 17)
@@ -16,10 +19,14 @@ option(NAMED_INCLUDE_TESTS "Add the check-named target" ON)
 set(NAMED_CUDA_TOOLKIT "" CACHE PATH
   "A CUDA toolkit for the tests, and for libdevice if CUDA_HOME has none")
 
-find_package(MLIR REQUIRED CONFIG)
+find_package(MLIR CONFIG HINTS $ENV{MLIR_DIR} /usr/lib/llvm-22/lib/cmake/mlir)
+if(NOT MLIR_FOUND)
+  message(FATAL_ERROR "named needs MLIR 22, and found none. " ${NAMED_INSTALL_HINT})
+endif()
 if(NOT LLVM_VERSION_MAJOR EQUAL 22)
   message(FATAL_ERROR
-    "named needs MLIR 22, but ${MLIR_DIR} holds ${LLVM_PACKAGE_VERSION}")
+    "named needs MLIR 22, but ${MLIR_DIR} holds ${LLVM_PACKAGE_VERSION}. "
+    ${NAMED_INSTALL_HINT})
 endif()
 if(NOT CMAKE_CXX_COMPILER_ID MATCHES "Clang")
   message(FATAL_ERROR

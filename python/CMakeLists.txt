@@ -30,3 +30,7 @@ set_target_properties(NamedPython PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/modules)
 
 configure_file(named_mlir.py.in named_mlir.py @ONLY)
+
+if(SKBUILD)
+  include(Wheel.cmake)
+endif()

@@ -16,8 +16,8 @@ namespace mlir::named::nvptx {
 constexpr llvm::StringLiteral kLibdevicePath = "nvvm/libdevice/libdevice.10.bc";
 
 /// A folder that holds `kLibdevicePath`: `requested` unless that is empty, or
-/// else the first of CUDA_HOME, the build's own and the usual places. The
-/// error says what to do.
+/// else the first of CUDA_HOME, pip's, the build's own and the usual places.
+/// The error says what to do.
 llvm::Expected<std::string> findToolkit(llvm::StringRef requested);
 
 } // namespace mlir::named::nvptx
