@@ -1,0 +1,28 @@
+# REQUIRES: full
+# RUN: env NAMED_CACHE_SIZE=0 %python %s
+# TARGETS: cpu cuda-emulated
+"""Once the cache is full, further compilations take no more memory."""
+
+from pathlib import Path
+
+import numpy as np
+
+from native import ADD, build, call
+
+x = np.ones((2, 2), "f4")
+
+
+def find_peaks(numbers):
+    """The most resident pages and the most mappings while these are compiled."""
+    samples = []
+    for number in numbers:
+        call(build(ADD.replace("N,", f"N{number},")), x, x)
+        pages = int(Path("/proc/self/statm").read_text().split()[1])
+        samples.append((pages, Path("/proc/self/maps").read_text().count("\n")))
+    return np.max(samples, axis=0)
+
+
+before = find_peaks(range(800))
+after = find_peaks(range(800, 2000))
+# A page or a mapping for each function would be 1,200.
+assert (after - before < 600).all(), (before, after)
