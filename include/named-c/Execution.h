@@ -26,7 +26,10 @@ enum {
   /// Plain loops on one thread, which take the least time to compile.
   NAMED_COMPILE_PLAIN_LOOPS = 1,
   /// Checks names in strict mode.
-  NAMED_COMPILE_STRICT = 2
+  NAMED_COMPILE_STRICT = 2,
+  /// The host wrote the bytecode itself. Any other is first read in a forked
+  /// child, since MLIR's reader may crash on a damaged file.
+  NAMED_COMPILE_TRUSTED = 4
 };
 
 /// Compiles the function `entry` of MLIR text or bytecode for `device`, unless

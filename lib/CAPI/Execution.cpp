@@ -40,12 +40,16 @@ NamedExecutable namedExecutableCompile(MlirStringRef program,
                                        MlirStringCallback onError,
                                        void *userData) {
   if (llvm::Error error =
-          checkFlags(flags, NAMED_COMPILE_PLAIN_LOOPS | NAMED_COMPILE_STRICT))
+          checkFlags(flags, NAMED_COMPILE_PLAIN_LOOPS | NAMED_COMPILE_STRICT |
+                                NAMED_COMPILE_TRUSTED))
     return wrap(std::move(error), onError, userData);
-  return wrap(compileWithCache(unwrap(program), unwrap(entry), device,
-                               !(flags & NAMED_COMPILE_PLAIN_LOOPS),
-                               flags & NAMED_COMPILE_STRICT),
-              onError, userData);
+  Request request{unwrap(program),
+                  unwrap(entry),
+                  device,
+                  /*optimize=*/!(flags & NAMED_COMPILE_PLAIN_LOOPS),
+                  /*strict=*/(flags & NAMED_COMPILE_STRICT) != 0,
+                  /*isTrusted=*/(flags & NAMED_COMPILE_TRUSTED) != 0};
+  return wrap(compileWithCache(request), onError, userData);
 }
 
 NamedExecutable namedExecutableLoad(MlirStringRef path,

@@ -5,6 +5,7 @@
 #include "Compiler/Source.h"
 
 #include "Compiler/Stack.h"
+#include "Compiler/Trial.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
 
 #include "mlir/Bytecode/BytecodeReader.h"
@@ -244,8 +245,34 @@ static llvm::Error makeError(const Twine &location, const Twine &message) {
   return llvm::createStringError(location + ": error: " + message);
 }
 
+llvm::Error named::tryReading(llvm::MemoryBufferRef source,
+                              const DialectRegistry &registry) {
+  if (!isBytecode(source))
+    return llvm::Error::success();
+  auto read = [&] {
+    MLIRContext context(registry, MLIRContext::Threading::DISABLED);
+    context.allowUnregisteredDialects();
+    ScopedDiagnosticHandler ignore(&context, [](Diagnostic &) {});
+    Block block;
+    if (!findBytecodeFault(source, context))
+      (void)readBytecodeFile(source, &block, ParserConfig(&context));
+  };
+  // Far more than any sound file needs.
+  size_t size = source.getBufferSize();
+  llvm::Expected<bool> isSafe =
+      survives(2 + (size >> 17), (size_t{1} << 30) + 1024 * size, read);
+  if (isSafe && *isSafe)
+    return llvm::Error::success();
+  return makeError(source.getBufferIdentifier(),
+                   isSafe ? "the bytecode is damaged"
+                          : "cannot start a process to check the bytecode: " +
+                                toString(isSafe.takeError()));
+}
+
 llvm::Expected<Source> named::checkSource(Source source,
                                           const DialectRegistry &registry) {
+  if (llvm::Error error = tryReading(*source, registry))
+    return error;
   MLIRContext context(registry, MLIRContext::Threading::DISABLED);
   context.printOpOnDiagnostic(false);
   return checkSource(std::move(source), context);

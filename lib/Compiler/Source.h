@@ -26,7 +26,13 @@ llvm::Expected<Source> readSource(StringRef path,
 /// parser. The error is a whole diagnostic, starting with its location.
 llvm::Expected<Source> checkSource(Source source,
                                    const DialectRegistry &registry);
-/// Saves making a context, to read bytecode in.
+
+/// The first half of that. MLIR's reader may crash on damaged bytecode, or take
+/// all memory, so this tries it in a child process. Text always passes.
+llvm::Error tryReading(llvm::MemoryBufferRef source,
+                       const DialectRegistry &registry);
+
+/// The second half, which reads bytecode in `context`.
 llvm::Expected<Source> checkSource(Source source, MLIRContext &context);
 
 } // namespace mlir::named

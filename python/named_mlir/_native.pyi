@@ -66,7 +66,13 @@ class Executable:
     ) -> tuple[Array, ...]: ...
 
 def compile(
-    program: bytes, *, entry: str, target: str, optimize: bool, strict: bool
+    program: bytes,
+    *,
+    entry: str,
+    target: str,
+    optimize: bool,
+    strict: bool,
+    trusted: bool = True,
 ) -> Executable: ...
 def load(path: str) -> Executable: ...
 def default_target() -> str: ...

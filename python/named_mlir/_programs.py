@@ -96,6 +96,7 @@ def compile(
         target=target or get_default_target(),
         optimize=True,
         strict=get_mode().strict,
+        trusted=False,
     )
     if executable.warnings:
         warn(executable.warnings.rstrip())

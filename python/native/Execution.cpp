@@ -174,9 +174,11 @@ static nb::str getText(const Executable &self) {
 }
 
 static Executable compile(const nb::bytes &program, std::string_view entry,
-                          std::string_view target, bool optimize, bool strict) {
+                          std::string_view target, bool optimize, bool strict,
+                          bool trusted) {
   uint32_t flags = (optimize ? 0 : NAMED_COMPILE_PLAIN_LOOPS) |
-                   (strict ? NAMED_COMPILE_STRICT : 0);
+                   (strict ? NAMED_COMPILE_STRICT : 0) |
+                   (trusted ? NAMED_COMPILE_TRUSTED : 0);
   return Executable(checkWithoutGIL(
       namedExecutableCompile, MlirStringRef{program.c_str(), program.size()},
       toRef(entry), parseDevice(target), flags));
@@ -217,7 +219,7 @@ void python::bindExecution(nb::module_ &module) {
       .def("__call__", &Executable::call, "arguments"_a, "on_device"_a);
   module
       .def("compile", compile, "program"_a, nb::kw_only(), "entry"_a,
-           "target"_a, "optimize"_a, "strict"_a)
+           "target"_a, "optimize"_a, "strict"_a, "trusted"_a = true)
       .def("load", load, "path"_a)
       .def("default_target", getDefaultTarget)
       .def("cache_info", getCacheInfo)

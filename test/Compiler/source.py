@@ -34,6 +34,9 @@ for encoding in ("utf-16", "utf-16-le", "utf-16-be", "utf-32"):
     )
 file.write_bytes(Path("p.mlirbc").read_bytes()[:-20])
 refuse_both("error")
+# With one byte changed, this makes MLIR's reader abort.
+file.write_bytes((Path(__file__).parent / "Inputs/damaged.mlirbc").read_bytes())
+refuse_both("p.mlir: error: the bytecode is damaged")
 
 
 def attribute(text):

@@ -33,7 +33,12 @@ def give_constant(number):
 def build(text, *, entry="", target=TARGET, optimize=False, strict=False):
     program = text.encode() if isinstance(text, str) else text
     return _native.compile(
-        program, entry=entry, target=target, optimize=optimize, strict=strict
+        program,
+        entry=entry,
+        target=target,
+        optimize=optimize,
+        strict=strict,
+        trusted=False,
     )
 
 

@@ -3,7 +3,9 @@
 """Compiling and calling through `_native`."""
 
 import struct
+from pathlib import Path
 
+import named_mlir
 import numpy as np
 from named_mlir import _native
 from numpy.testing import assert_array_equal
@@ -104,6 +106,9 @@ bytecode = run(
 bytecode = bytes.fromhex(bytecode)
 assert_array_equal(call(build(bytecode), x, x)[0], 2 * x)
 refuse("error", build, bytecode[: len(bytecode) // 2])
+damaged = Path(__file__).parents[1] / "Compiler/Inputs/damaged.mlirbc"
+refuse("the bytecode is damaged", build, damaged.read_bytes())
+refuse("the bytecode is damaged", named_mlir.compile, damaged.read_bytes())
 
 for bad in [0, -1, 1025, 2**70]:
     refuse("from 1 to 1024", _native.set_num_threads, bad)

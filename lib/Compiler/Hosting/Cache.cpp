@@ -11,6 +11,8 @@
 #include "Compiler/Stack.h"
 #include "Runtime/DLPack.h"
 
+#include "mlir/Bytecode/BytecodeReader.h"
+
 #include <list>
 #include <mutex>
 
@@ -152,15 +154,16 @@ CacheCounts MemoryCache::getCounts() {
 }
 
 static llvm::Expected<std::shared_ptr<const Callable>>
-findOrCompile(StringRef program, StringRef entry, NamedDevice device,
-              bool optimize, bool strict) {
-  BusyScope busy;
+findOrCompile(const Request &request) {
+  NamedDevice device = normalize(request.device);
+  std::optional<BusyScope> busy(std::in_place);
   llvm::Expected<Target> target = openTarget(device);
   if (!target)
     return target.takeError();
-  Configuration configuration{*target, optimize, strict};
-  MemoryCache::Key key(hashRequest(program, entry, configuration),
-                       device.device_id);
+  Configuration configuration{*target, request.optimize, request.strict};
+  MemoryCache::Key key(
+      hashRequest(request.program, request.entry, configuration),
+      device.device_id);
   if (std::shared_ptr<const Callable> function = MemoryCache::get().find(key))
     return function;
 
@@ -170,9 +173,19 @@ findOrCompile(StringRef program, StringRef entry, NamedDevice device,
   std::optional<CacheEntry> found = file->read();
   bool wasOnDisk = found.has_value();
   if (!wasOnDisk) {
+    if (!request.isTrusted && isBytecode({request.program, kProgramName})) {
+      const DialectRegistry &registry = getCompilerRegistry();
+      // Only outside a scope does a fork wait for other threads.
+      busy.reset();
+      if (llvm::Error error =
+              tryReading({request.program, kProgramName}, registry))
+        return error;
+      busy.emplace();
+    }
     found.emplace();
     auto compile = [&](Workbench &bench) {
-      return bench.compile(program, entry, configuration, found->warnings);
+      return bench.compile(request.program, request.entry, configuration,
+                           found->warnings);
     };
     if (llvm::Error error = Workbench::borrow(compile).moveInto(found->code))
       return error;
@@ -191,13 +204,10 @@ findOrCompile(StringRef program, StringRef entry, NamedDevice device,
 }
 
 llvm::Expected<std::shared_ptr<const Callable>>
-named::compileWithCache(StringRef program, StringRef entry, NamedDevice device,
-                        bool optimize, bool strict) {
+named::compileWithCache(const Request &request) {
   std::shared_ptr<const Callable> function;
   if (llvm::Error error = withStack(kCompilerStackBytes, [&] {
-        return findOrCompile(program, entry, normalize(device), optimize,
-                             strict)
-            .moveInto(function);
+        return findOrCompile(request).moveInto(function);
       }))
     return error;
   return function;

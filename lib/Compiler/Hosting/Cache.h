@@ -17,10 +17,20 @@ struct CacheCounts {
   uint64_t entries = 0;
 };
 
-/// As `Workbench::compile`, from any thread.
+struct Request {
+  /// As for `Workbench::compile`.
+  llvm::StringRef program;
+  llvm::StringRef entry;
+  NamedDevice device;
+  bool optimize;
+  bool strict;
+  /// Whether to do without `tryReading`.
+  bool isTrusted;
+};
+
+/// Any thread may call this.
 llvm::Expected<std::shared_ptr<const Callable>>
-compileWithCache(llvm::StringRef program, llvm::StringRef entry,
-                 NamedDevice device, bool optimize, bool strict);
+compileWithCache(const Request &request);
 
 CacheCounts getCacheCounts();
 

@@ -68,7 +68,7 @@ Workbench::compile(StringRef program, StringRef entry,
                    const Configuration &configuration, std::string &warnings) {
   wear += program.size();
   llvm::Expected<Source> source = checkSource(
-      llvm::MemoryBuffer::getMemBufferCopy(program, "<program>"), context);
+      llvm::MemoryBuffer::getMemBufferCopy(program, kProgramName), context);
   if (!source)
     return source.takeError();
   std::string diagnostics;

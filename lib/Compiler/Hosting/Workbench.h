@@ -11,6 +11,9 @@
 
 namespace mlir::named {
 
+/// What diagnostics call a program.
+constexpr StringLiteral kProgramName = "<program>";
+
 /// What compiled code depends on, besides the program.
 struct Configuration {
   Target target;
