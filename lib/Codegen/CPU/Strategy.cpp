@@ -26,6 +26,8 @@ constexpr int64_t kMaxUnroll = 4;
 constexpr int64_t kMaxUnrolledCost = 400;
 /// Rows of a tile: as many streams as hardware prefetchers follow well.
 constexpr int64_t kTileRows = 8;
+/// A sliding window up to this long would leave most of a vector idle.
+constexpr int64_t kMaxShortWindow = 8;
 /// The side of a tile that is transposed.
 constexpr int64_t kTransposeTile = 64;
 /// Terms that one lane adds up before its sum is compensated, as in NumPy.
@@ -67,6 +69,15 @@ static void pairTransposedLoop(LinalgOp op, LoopOrder &order) {
       }
 }
 
+/// Whether `loop` runs over the few taps of a sliding window, as in pooling.
+static bool isShortWindow(LinalgOp op, unsigned loop) {
+  return getExtent(op, loop) <= kMaxShortWindow &&
+         llvm::any_of(op.getDpsInputOperands(), [&](OpOperand *input) {
+           Access access(*input);
+           return access.map.isFunctionOfDim(loop) && !access.getSoleDim(loop);
+         });
+}
+
 std::optional<LoopOrder> cpu::chooseOrder(LinalgOp op,
                                           ArrayRef<unsigned> leading) {
   LoopOrder memory = getMemoryOrder(op), parallel, reductions;
@@ -85,7 +96,8 @@ std::optional<LoopOrder> cpu::chooseOrder(LinalgOp op,
   if (reductions.empty()) {
     if (!parallel.empty())
       pairTransposedLoop(op, parallel);
-  } else if (isOrdered || !isReduction(op, memory.back())) {
+  } else if (isOrdered || !isReduction(op, memory.back()) ||
+             (!parallel.empty() && isShortWindow(op, memory.back()))) {
     inner = collapse(op, parallel).back().size();
   }
   LoopOrder order(leading);

@@ -63,6 +63,18 @@ func.func @transpose(%x: !m, %y: !m) {
   return
 }
 
+// Vectors lie across short windows, though the taps are contiguous.
+// CHECK-LABEL: @short_window
+// CHECK: linalg.generic {{.*}}loops = {{\[\[1\], \[0\]\]}}
+func.func @short_window(%x: memref<?xf32>, %taps: memref<2xi1>, %y: memref<?xf32>) {
+  linalg.generic {indexing_maps = [affine_map<(w, t) -> (2 * w + t)>, affine_map<(w, t) -> (t)>, affine_map<(w, t) -> (w)>], iterator_types = ["parallel", "reduction"]} ins(%x, %taps : memref<?xf32>, memref<2xi1>) outs(%y : memref<?xf32>) {
+  ^bb0(%in: f32, %tap: i1, %out: f32):
+    %max = arith.maximumf %out, %in : f32
+    linalg.yield %max : f32
+  }
+  return
+}
+
 // CHECK-LABEL: @plain_loops
 // CHECK-NOT: named.cpu.schedule
 func.func @plain_loops(%wide: memref<9xi128>, %x: memref<9xf32>, %total: memref<f32>) {
