@@ -11,6 +11,7 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
 
 using namespace mlir;
 using namespace mlir::named;
@@ -39,6 +40,14 @@ static void expandSplat(arith::ConstantOp constant) {
   constant->replaceAllUsesWith(
       linalg::FillOp::create(builder, loc, scalar, empty)->getResults());
   constant.erase();
+}
+
+/// CSE merges equal `tensor.empty` ops. Loops that shared one would get buffers
+/// that may overlap, or copies.
+static void unshareEmptyInits(LoopLikeOpInterface loop) {
+  for (OpOperand &init : loop.getInitsMutable())
+    if (auto empty = init.get().getDefiningOp<tensor::EmptyOp>())
+      init.set(OpBuilder(loop).clone(*empty)->getResult(0));
 }
 
 namespace {
@@ -102,6 +111,7 @@ struct PrepareBufferizationPass : CodegenPass<PrepareBufferizationPass> {
 
   void runOnOperation() override {
     getOperation().walk(expandSplat);
+    getOperation().walk(unshareEmptyInits);
     for (auto function : getOperation().getOps<FunctionOpInterface>()) {
       if (!function.isPublic())
         continue;

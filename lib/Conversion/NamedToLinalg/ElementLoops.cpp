@@ -29,6 +29,15 @@ Value named::read(const OpLowering &l, Scalars &s, const View &view,
   return s.load(s.make<tensor::ExtractOp>(view.tensor, indices));
 }
 
+/// `line`, whose other dimensions have size 1, with `value` at `index`.
+static Value insert(const OpLowering &l, Scalars &s, const View &line,
+                    unsigned along, Value index, Value value) {
+  auto place = llvm::map_to_vector(
+      line.axes, [&](auto axis) { return axis == along ? index : l.index(0); });
+  return s.make<tensor::InsertOp>(
+      s.store(value, getElementTypeOrSelf(line.tensor)), line.tensor, place);
+}
+
 //===----------------------------------------------------------------------===//
 // LineLoop
 //===----------------------------------------------------------------------===//
@@ -66,11 +75,7 @@ SmallVector<Value, 2> LineLoop::take(OpFoldResult offset, OpFoldResult size) {
 }
 
 Value LineLoop::write(Scalars &s, Value range, Value index, Value value) const {
-  auto place = llvm::map_to_vector(outputs.front().axes, [&](auto axis) {
-    return axis == along ? index : l.index(0);
-  });
-  return s.make<tensor::InsertOp>(s.store(value, getElementTypeOrSelf(range)),
-                                  range, place);
+  return insert(l, s, {range, outputs.front().axes}, along, index, value);
 }
 
 SmallVector<View, 2> LineLoop::finish(ValueRange ranges) {
@@ -91,20 +96,28 @@ SmallVector<View, 2> LineLoop::finish(ValueRange ranges) {
 
 View named::scan(OpLowering &l, const Axes &axes, unsigned along, Type element,
                  Value init, ScanStep step) {
+  View output = l.empty(axes, element);
+  auto scanLine = [&](OpBuilder &outer, const Point &point, Value line) {
+    auto body = [&](OpBuilder &builder, Location loc, Value index,
+                    ValueRange state) {
+      Scalars s(builder, loc, element);
+      Value total = step(s, moveTo(point, along, index), state[0]);
+      Value updated =
+          insert(l, s, {state[1], output.axes}, along, index, total);
+      scf::YieldOp::create(builder, loc, ValueRange{total, updated});
+    };
+    return scf::ForOp::create(outer, l.loc, l.index(0), l.getSizeValue(along),
+                              l.index(1), ValueRange{init, line}, body)
+        .getResult(1);
+  };
+  if (axes.size() == 1)
+    return {scanLine(l.builder, Point(), output.tensor), output.axes};
+
   Axes others = axes;
   llvm::erase(others, along);
-  LineLoop lines(l, others, l.empty(axes, element), along);
+  LineLoop lines(l, others, output, along);
   Value line = lines.take(l.builder.getIndexAttr(0), l.getSize(along)).front();
-  auto loop = scf::ForOp::create(
-      lines.builder, l.loc, l.index(0), l.getSizeValue(along), l.index(1),
-      ValueRange{init, line},
-      [&](OpBuilder &builder, Location loc, Value index, ValueRange state) {
-        Scalars s(builder, loc, element);
-        Value total = step(s, moveTo(lines.point, along, index), state[0]);
-        Value updated = lines.write(s, state[1], index, total);
-        scf::YieldOp::create(builder, loc, ValueRange{total, updated});
-      });
-  return lines.finish(loop.getResult(1)).front();
+  return lines.finish(scanLine(lines.builder, lines.point, line)).front();
 }
 
 View named::findLast(OpLowering &l, const Axes &axes, unsigned along,

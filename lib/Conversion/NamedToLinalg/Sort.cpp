@@ -34,7 +34,7 @@ struct Runs {
 
 /// Builds one pass, which merges the sorted runs of `width` elements in pairs.
 struct MergePass {
-  SmallVector<View, 2> build(unsigned chunks);
+  SmallVector<View, 2> build(ArrayRef<View> outputs, unsigned chunks);
 
   Runs findRuns(Scalars &s, Value position) const;
   Value isBefore(Scalars &s, Value first, Value second) const;
@@ -116,11 +116,8 @@ SmallVector<Value> MergePass::mergeOne(Scalars &s, const LineLoop &loop,
   return next;
 }
 
-SmallVector<View, 2> MergePass::build(unsigned chunks) {
+SmallVector<View, 2> MergePass::build(ArrayRef<View> outputs, unsigned chunks) {
   Axes axes = getLoops(views.front());
-  auto outputs = llvm::map_to_vector<2>(views, [&](const View &view) {
-    return l.empty(axes, getElementTypeOrSelf(view.tensor));
-  });
   *llvm::find(axes, along) = chunks;
   LineLoop loop(l, axes, outputs, along);
   line = loop.point;
@@ -163,15 +160,22 @@ SmallVector<View, 2> named::sortAlong(OpLowering &l, ArrayRef<View> views,
     for (auto [view, tensor] : llvm::zip_equal(current, tensors))
       view.tensor = tensor;
   };
-  auto loop = scf::ForOp::create(l.builder, l.loc, l.index(0), passes, one,
-                                 getTensors());
+  // A trip merges there and back, so that the loop's tensors stay in place.
+  auto loop = scf::ForOp::create(l.builder, l.loc, l.index(0), passes,
+                                 l.index(2), getTensors());
   {
     OpBuilder::InsertionGuard guard(l.builder);
     l.builder.setInsertionPointToStart(loop.getBody());
     setTensors(loop.getRegionIterArgs());
     Value width = s.make<arith::ShLIOp>(one, loop.getInductionVar());
-    current =
-        MergePass{l, current, along, precedes, length, width}.build(chunks);
+    auto spare = llvm::map_to_vector<2>(views, [&](const View &view) {
+      return l.empty(getLoops(view), getElementTypeOrSelf(view.tensor));
+    });
+    spare = MergePass{l, current, along, precedes, length, width}.build(spare,
+                                                                        chunks);
+    width = s.add(width, width);
+    current = MergePass{l, spare, along, precedes, length, width}.build(current,
+                                                                        chunks);
     scf::YieldOp::create(l.builder, l.loc, getTensors());
   }
   setTensors(loop.getResults());

@@ -56,6 +56,21 @@ check(
     kernels=1,
 )
 
+# The merges of a sort are loops, even for one short row. The scan after them has a
+# result of the same shape as theirs, and must not share their buffer.
+for shape, kept, rows in [("5x", "", x[[1, 2, 8, 3, 4]]), ("?x?x", "?x", m)]:
+    results = f"tensor<{kept}f32>, tensor<{kept}i64>"
+    check(
+        f"""func.func @main(%x: tensor<{shape}f32>) -> ({results}) {{
+          %v, %i = named.mode %x over [-1] : tensor<{shape}f32> -> {results}
+          return %v, %i : {results}
+        }}""",
+        [rows],
+        # The first element of each row is its commonest.
+        [rows[..., 0], 14 if kept else 2],
+        kernels=2,
+    )
+
 # A reduction that must keep its order has a thread for each result.
 HORNER = """
 func.func @main(%x: !m, %start: tensor<KEPTf32>) -> tensor<KEPTf32> {
