@@ -6,8 +6,8 @@ keywords. They are printed in the corpus's format, and need a Python with that P
 
     record_pytorch_cases.py > test/Python/Inputs/edges.jsonl
 
-A call that PyTorch refuses is left out unless --errors is given, since some of those
-work here (docs/pytorch.md).
+Without --all, calls that PyTorch refuses are left out, since some of those work here,
+and so are the other deliberate differences (docs/pytorch.md).
 """
 
 from __future__ import annotations
@@ -44,7 +44,7 @@ a.{ceil|floor|round|trunc|frac|deg2rad|rad2deg|isnan|isinf|isfinite|logical_not}
 a.{digamma|lgamma|erfinv|i0|bitwise_not|clone|contiguous|detach}()
 a.{abs|neg|sign|square|ceil|round|relu|logical_not|exp|zero}_()
 F.{relu|softsign|tanhshrink}(a)
-F.threshold(a, {number}, {0|2|1.5})
+F.threshold(a, {0|2|0.5}, {0|2|1.5})
 a.clamp{_min|_max||_|_min_}({number|b})
 a.clamp({number}, {number})
 a.clamp(b, c)
@@ -77,7 +77,7 @@ F.softmin(a.double(), {dim})
 T.cat([a, a.to({dtype}), a], {dim})
 a.{squeeze()|t()|mT|unbind()|diagonal()|diagonal(-1, -1, 0)}
 a.unbind({dim})
-a.squeeze({0|-1})
+a.squeeze({0|-1}).rename(None)
 a.narrow({0|-1}, {0|1|-1|-2}, {0|1|2})
 a.{split|chunk|tensor_split}({1|2|3|5}, {0|-1})
 a.tensor_split({[1]|[2, 1]|[-1, 9]|[]}, {0|-1})
@@ -165,18 +165,27 @@ def evaluate(expr: str, inputs: dict[str, Any]) -> dict[str, Any]:
     return {"results": [describe(result, is_exact) for result in results]}
 
 
+def is_known_to_differ(expr: str, inputs: dict[str, Any]) -> bool:
+    """Whether docs/pytorch.md lists another result for this kind of call."""
+    values = inputs["a"]["values"]
+    if not values:
+        return bool(re.search("softmax|mode|@|//|floor_divide", expr))
+    has_special = any(isinstance(value, str) for value in values)
+    return has_special and bool(re.search("mode|i0|cdist", expr))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--each", type=int, default=14, help="tries for each template")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--errors", action="store_true")
+    parser.add_argument("--all", action="store_true")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     generator = random.Random(options.seed)
     for index, template in enumerate(TEMPLATES * options.each):
         expr, inputs = make_case(generator, template)
         expect = evaluate(expr, inputs)
-        if options.errors or "error" not in expect:
+        if options.all or not ("error" in expect or is_known_to_differ(expr, inputs)):
             case = {"id": f"edge-{index}", "family": "edge", "expr": expr}
             case_text = json.dumps(
                 case | {"inputs": inputs, "expect": expect}, separators=(",", ":")

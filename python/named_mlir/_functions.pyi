@@ -527,9 +527,9 @@ def mean(input: Tensor, dim: Dims | None = None, keepdim: builtins.bool = False,
 def logsumexp(input: Tensor, dim: Dims | None = None, keepdim: builtins.bool = False, *, out: Tensor | None = None) -> Tensor:
     """log(sum(exp(x))), without overflow."""
 def any(input: Tensor, dim: Dims | None = None, keepdim: builtins.bool = False, *, out: Tensor | None = None) -> Tensor:
-    """."""
+    """Whether some element is true."""
 def all(input: Tensor, dim: Dims | None = None, keepdim: builtins.bool = False, *, out: Tensor | None = None) -> Tensor:
-    """."""
+    """Whether every element is true."""
 def std(input: Tensor, dim: Dims | None = None, unbiased: builtins.bool | None = None, keepdim: builtins.bool = False, *, correction: builtins.float | None = None, out: Tensor | None = None) -> Tensor:
     """Standard deviation."""
 def std_mean(input: Tensor, dim: Dims | None = None, unbiased: builtins.bool | None = None, keepdim: builtins.bool = False, *, correction: builtins.float | None = None) -> tuple[Tensor, Tensor]:
@@ -552,16 +552,16 @@ def min(input: Tensor, dim: Dim, keepdim: builtins.bool = False, *, out: Sequenc
     """The minimum of all elements; along `dim`, with its indices; or against another tensor. NaN wins."""
 @overload
 def median(input: Tensor, *, out: Tensor | None = None) -> Tensor:
-    """."""
+    """Middle element."""
 @overload
 def median(input: Tensor, dim: Dim, keepdim: builtins.bool = False, *, out: Sequence[Tensor] | None = None) -> ValuesIndices:
-    """."""
+    """Middle element."""
 @overload
 def nanmedian(input: Tensor, *, out: Tensor | None = None) -> Tensor:
-    """."""
+    """Middle element, leaving out NaN."""
 @overload
 def nanmedian(input: Tensor, dim: Dim, keepdim: builtins.bool = False, *, out: Sequence[Tensor] | None = None) -> ValuesIndices:
-    """."""
+    """Middle element, leaving out NaN."""
 def kthvalue(input: Tensor, k: Size, dim: Dim = -1, keepdim: builtins.bool = False, *, out: Sequence[Tensor] | None = None) -> ValuesIndices:
     """The `k`th least element along `dim`, counted from 1, and its index."""
 def mode(input: Tensor, dim: Dim = -1, keepdim: builtins.bool = False, *, out: Sequence[Tensor] | None = None) -> ValuesIndices:
@@ -571,19 +571,19 @@ def cumsum(input: Tensor, dim: Dim, dtype: _types.dtype | None = None, *, out: T
 def cumsum_(input: Tensor, /, dim: Dim, dtype: _types.dtype | None = None) -> Tensor:
     """`cumsum`, written into the tensor itself."""
 def cumprod(input: Tensor, dim: Dim, dtype: _types.dtype | None = None, *, out: Tensor | None = None) -> Tensor:
-    """."""
+    """Running product along one dimension."""
 def cumprod_(input: Tensor, /, dim: Dim, dtype: _types.dtype | None = None) -> Tensor:
     """`cumprod`, written into the tensor itself."""
 def logcumsumexp(input: Tensor, dim: Dim, dtype: _types.dtype | None = None, *, out: Tensor | None = None) -> Tensor:
-    """."""
+    """log(cumsum(exp(x))), without overflow."""
 def softmax(input: Tensor, dim: Dim, dtype: _types.dtype | None = None, *, out: Tensor | None = None) -> Tensor:
     """exp(x) over its sum along some dimensions."""
 def log_softmax(input: Tensor, dim: Dim, dtype: _types.dtype | None = None, *, out: Tensor | None = None) -> Tensor:
     """The logarithm of `softmax`."""
 def cummax(input: Tensor, dim: Dim, *, out: Sequence[Tensor] | None = None) -> ValuesIndices:
-    """."""
+    """Running maximum along one dimension."""
 def cummin(input: Tensor, dim: Dim, *, out: Sequence[Tensor] | None = None) -> ValuesIndices:
-    """."""
+    """Running minimum along one dimension."""
 def matmul(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Tensor:
     """Matrix product. Dims before the last two are batch dims, and unify.
 

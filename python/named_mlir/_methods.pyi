@@ -670,9 +670,9 @@ class Methods:
     def logsumexp(self, /, dim: Dims | None = None, keepdim: builtins.bool = False) -> Tensor:
         """log(sum(exp(x))), without overflow."""
     def any(self, /, dim: Dims | None = None, keepdim: builtins.bool = False) -> Tensor:
-        """."""
+        """Whether some element is true."""
     def all(self, /, dim: Dims | None = None, keepdim: builtins.bool = False) -> Tensor:
-        """."""
+        """Whether every element is true."""
     def std(self, /, dim: Dims | None = None, unbiased: builtins.bool | None = None, keepdim: builtins.bool = False, *, correction: builtins.float | None = None) -> Tensor:
         """Standard deviation."""
     def var(self, /, dim: Dims | None = None, unbiased: builtins.bool | None = None, keepdim: builtins.bool = False, *, correction: builtins.float | None = None) -> Tensor:
@@ -691,16 +691,16 @@ class Methods:
         """The minimum of all elements; along `dim`, with its indices; or against another tensor. NaN wins."""
     @overload
     def median(self, /) -> Tensor:
-        """."""
+        """Middle element."""
     @overload
     def median(self, /, dim: Dim, keepdim: builtins.bool = False) -> ValuesIndices:
-        """."""
+        """Middle element."""
     @overload
     def nanmedian(self, /) -> Tensor:
-        """."""
+        """Middle element, leaving out NaN."""
     @overload
     def nanmedian(self, /, dim: Dim, keepdim: builtins.bool = False) -> ValuesIndices:
-        """."""
+        """Middle element, leaving out NaN."""
     def kthvalue(self, /, k: Size, dim: Dim = -1, keepdim: builtins.bool = False) -> ValuesIndices:
         """The `k`th least element along `dim`, counted from 1, and its index."""
     def mode(self, /, dim: Dim = -1, keepdim: builtins.bool = False) -> ValuesIndices:
@@ -710,19 +710,19 @@ class Methods:
     def cumsum_(self, /, dim: Dim, dtype: _types.dtype | None = None) -> Tensor:
         """`cumsum`, written into the tensor itself."""
     def cumprod(self, /, dim: Dim, dtype: _types.dtype | None = None) -> Tensor:
-        """."""
+        """Running product along one dimension."""
     def cumprod_(self, /, dim: Dim, dtype: _types.dtype | None = None) -> Tensor:
         """`cumprod`, written into the tensor itself."""
     def logcumsumexp(self, /, dim: Dim, dtype: _types.dtype | None = None) -> Tensor:
-        """."""
+        """log(cumsum(exp(x))), without overflow."""
     def softmax(self, /, dim: Dim, dtype: _types.dtype | None = None) -> Tensor:
         """exp(x) over its sum along some dimensions."""
     def log_softmax(self, /, dim: Dim, dtype: _types.dtype | None = None) -> Tensor:
         """The logarithm of `softmax`."""
     def cummax(self, /, dim: Dim) -> ValuesIndices:
-        """."""
+        """Running maximum along one dimension."""
     def cummin(self, /, dim: Dim) -> ValuesIndices:
-        """."""
+        """Running minimum along one dimension."""
     def matmul(self, /, other: Tensor) -> Tensor:
         """Matrix product. Dims before the last two are batch dims, and unify.
 

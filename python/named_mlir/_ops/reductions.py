@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any, overload
 
+from .. import _types
 from .._arguments import Dim, Dims, Size, ValuesIndices, to_dim, to_dims
 from .._dispatch import apply, apply_all, cast
 from .._errors import NamedError
@@ -44,7 +45,10 @@ def _define_sum(name: str) -> None:
 
 def _define_plain(name: str) -> None:
     def entry(input: Tensor, dim: Dims | None = None, keepdim: bool = False) -> Tensor:
-        return apply(_over(name, dim, keepdim), [input])
+        result = apply(_over(name, dim, keepdim), [input])
+        # PyTorch's `any` and `all` of uint8 predate its bool.
+        is_legacy = (input.dtype, result.dtype) == (_types.uint8, _types.bool)
+        return cast(result, input.dtype) if is_legacy else result
 
     publish(entry, name, out=True)
 
