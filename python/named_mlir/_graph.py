@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from . import _types
-from ._errors import Line, NamedError, RangeError, current_line, warn
+from ._errors import Error, Line, NamedError, RangeError, current_line, warn
 from ._native import Array, Graph, Problem
 from ._tensor import Origins, Tensor, make_tensor
 from ._types import TensorType, dtype
@@ -134,15 +134,19 @@ def build(
 ) -> Built:
     """Adds `op` to `graph`, or raises. `values` stand for `operands` there."""
     attributes = {k: list(v) if type(v) is Integers else v for k, v in op.attributes}
-    results, problem = graph.add_op(
-        "named." + op.name,
-        values,
-        extents,
-        attributes,
-        None if op.result is None else to_spec(op.result),
-        op.with_indices,
-        strict,
-    )
+    result = None if op.result is None else to_spec(op.result)
+    try:
+        results, problem = graph.add_op(
+            "named." + op.name,
+            values,
+            extents,
+            attributes,
+            result,
+            op.with_indices,
+            strict,
+        )
+    except Error as error:  # A type or an attribute that MLIR cannot hold.
+        raise NamedError(*error.args) from None
     if problem and not problem.is_warning:
         report(problem, operands)
     outputs = [

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import enum
 import functools
-import threading
 import types
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, final, overload
@@ -171,7 +170,6 @@ class JitFunction(Generic[P, R]):
         # By the exact types of the arguments, and by those that the trace saw.
         self._by_call: Cache[Key, _Program] = Cache(1024)
         self._by_trace: Cache[Key, _Program] = Cache(256)
-        self._lock = threading.RLock()
 
     def _generalise(self, type: TensorType) -> TensorType:
         if type.device == _types.TRACED:
@@ -200,10 +198,9 @@ class JitFunction(Generic[P, R]):
         general = tuple(
             [self._generalise(k) if type(k) is TensorType else k for k in key]
         )
-        with self._lock:
-            program = self._by_trace.get(general) or self._by_trace.add(
-                general, _Program(self._trace(args, kwargs, tensors), self._target)
-            )
+        program = self._by_trace.get(general) or self._by_trace.add(
+            general, _Program(self._trace(args, kwargs, tensors), self._target)
+        )
         return self._by_call.add(key, program)
 
     def __call__(self, /, *args: P.args, **kwargs: P.kwargs) -> R:

@@ -9,9 +9,10 @@ from tools import refuse, run
 inputs, scratch, plugin = map(pathlib.Path, sys.argv[1:])
 
 # Frozen samples: never regenerate these; add files for a new version.
-text = run("named-opt", inputs / "version-1.mlir")
-assert "named.tensordot" in text
-assert run("named-opt", inputs / "version-1.mlirbc") == text
+for sample, op in [("version-1", "tensordot"), ("version-1-more", "max_pool")]:
+    text = run("named-opt", inputs / f"{sample}.mlir")
+    assert f"named.{op}" in text
+    assert run("named-opt", inputs / f"{sample}.mlirbc") == text
 
 # Bytecode holds the attribute as text, so an edit of equal length is well-formed.
 PROGRAMS = [
