@@ -18,6 +18,9 @@ using llvm::Error;
 using llvm::MutableArrayRef;
 using llvm::Twine;
 
+/// What compiled code needs, and enough more that no copy asks for a new stack.
+constexpr size_t kStackBytes = size_t{3} << 19;
+
 Error Callable::check(ArrayRef<NamedTensor> tensors, size_t numOutputs) const {
   auto refuse = [&](const Twine &message) {
     return llvm::createStringError(location + message);
@@ -49,8 +52,9 @@ Error Callable::run(ArrayRef<NamedTensor> tensors,
     if (followsArguments && tensor.device.device_type == NAMED_DEVICE_CUDA)
       home = tensor.device;
   }
+  // A library's own handler of a fork may hold a lock that its call needs.
   std::optional<BusyScope> busy;
-  if (!isHost(home))
+  if (!isHost(home) && !followsArguments)
     busy.emplace();
 
   bool mustBeHome = followsArguments && options.resultsOnDevice;
@@ -88,8 +92,8 @@ Error Callable::call(ArrayRef<NamedTensor> tensors,
   llvm::fill(outputs, nullptr);
   if (Error error = check(tensors, outputs.size()))
     return error;
-  Error error = withStack(kCallStackBytes,
-                          [&] { return run(tensors, outputs, options); });
+  Error error =
+      withStack(kStackBytes, [&] { return run(tensors, outputs, options); });
   if (error)
     for (NamedManagedTensor *&output : outputs)
       OwnedTensor old(std::exchange(output, nullptr));

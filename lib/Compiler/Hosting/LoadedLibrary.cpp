@@ -92,7 +92,7 @@ static Expected<const NamedFunction *> openCopy(StringRef contents) {
     close(file);
     return code ? errorCodeToError(code) : createStringError(Twine(dlerror()));
   }
-  void *symbol = dlsym(handle, kSymbol.data());
+  void *symbol = dlsym(handle, kSymbol.str().c_str());
   if (!symbol)
     return createStringError(Twine(dlerror()));
   return reinterpret_cast<decltype(&named_function_v1)>(symbol)();

@@ -25,6 +25,9 @@ using llvm::Expected;
 using runtime::CopyPlan;
 using runtime::DeviceStream;
 
+/// For compiling a kernel that copies.
+constexpr size_t kStackBytes = size_t{1} << 20;
+
 //===----------------------------------------------------------------------===//
 // Devices
 //===----------------------------------------------------------------------===//
@@ -243,10 +246,20 @@ static Error copy(const NamedTensor &to, const NamedTensor &from) {
     });
   }
   if (isLocal)
-    return withStack(kCallStackBytes,
-                     [&] { return copyOnDevice(to.device, plan); });
+    return copyOnDevice(to.device, plan);
   return copyThrough(runtime::isContiguous(from) ? to.device : from.device, to,
                      from);
+}
+
+/// Runs `body`, which copies between these, as work on a device needs it run.
+static Error runCopy(NamedDevice to, NamedDevice from,
+                     function_ref<Error()> body) {
+  if (isHost(to) && isHost(from))
+    return body();
+  return withStack(kStackBytes, [&] {
+    BusyScope busy;
+    return body();
+  });
 }
 
 static NamedTensor normalize(NamedTensor tensor) {
@@ -260,9 +273,12 @@ Expected<OwnedTensor> named::clone(const NamedTensor &from,
   if (!extent)
     return extent.takeError();
   Expected<OwnedTensor> to = allocateLike(from, normalize(device));
-  if (to && !extent->isEmpty())
-    if (Error error = copy((*to)->dl_tensor, ::normalize(from)))
-      return error;
+  if (!to || extent->isEmpty())
+    return to;
+  if (Error error = runCopy(normalize(device), normalize(from.device), [&] {
+        return copy((*to)->dl_tensor, ::normalize(from));
+      }))
+    return error;
   return to;
 }
 
@@ -288,8 +304,9 @@ Error named::assign(const NamedTensor &target, const NamedTensor &source) {
     return createStringError(
         "cannot write into a tensor in which several elements overlap at one "
         "address, as in an expanded one; copy it first");
-  if (to.device == from.device && written.begin < read.end &&
-      read.begin < written.end)
-    return copyThrough(to.device, to, from);
-  return copy(to, from);
+  bool meet = to.device == from.device && written.begin < read.end &&
+              read.begin < written.end;
+  return runCopy(to.device, from.device, [&] {
+    return meet ? copyThrough(to.device, to, from) : copy(to, from);
+  });
 }

@@ -16,9 +16,6 @@ inline bool operator==(NamedDevice lhs, NamedDevice rhs) {
 
 namespace mlir::named {
 
-/// What compiled code needs, or the compiler for a kernel that copies.
-constexpr size_t kCallStackBytes = size_t{3} << 19;
-
 // All work on a device is queued on its legacy default stream.
 
 constexpr NamedDevice kHost = {NAMED_DEVICE_CPU, 0};
