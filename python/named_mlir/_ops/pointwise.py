@@ -137,16 +137,21 @@ _binary("floor_divide", operator="floordiv")
 _binary("remainder", operator="mod")
 
 
+#: As in PyTorch, these powers are their own ops, which are quicker.
+_POWERS = {2: "square", 0.5: "sqrt", -0.5: "rsqrt", -1: "reciprocal"}
+
+
 @spell(out=True, in_place=True, operator="pow")
 def _pow(input: Operand, exponent: Operand) -> Tensor:
     """Power."""
-    exponent = to_operand(exponent)
-    if type(exponent) is int and isinstance(input, Tensor):
-        if exponent < 0 and not input.is_floating_point():
+    power = to_operand(exponent)
+    if isinstance(input, Tensor) and isinstance(power, int | float):
+        element = find_common_type(input, power)
+        if power < 0 and not element.is_floating_point:
             raise NamedError("pow() cannot raise integers to a negative integer power")
-        if exponent == 2:
-            return _square(input)
-    return apply(Op("pow"), [input, exponent])
+        if power in _POWERS:
+            return apply(Op(_POWERS[power]), [cast(input, element)])
+    return apply(Op("pow"), [input, power])
 
 
 _binary("atan2", "arctan2")
