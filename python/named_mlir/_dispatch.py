@@ -113,7 +113,7 @@ def apply_all(
     arguments += plan.sizes
     arguments += extents
     try:
-        arrays = plan.executable(arguments, plan.on_device)
+        arrays = plan.call(arguments, plan.on_device)
     except Error:
         plan.explain_failure(arguments)
         raise
@@ -146,11 +146,8 @@ def view(op: Op, operands: Sequence[Tensor], extents: Sequence[object] = ()) -> 
     if layout is None:
         first, *others = map(_to_eager, operands)
         return view(op, [clone(first), *others])
-    result = output.type
-    if result.device != array.device:
-        result = result._replace(device=array.device)
-    shape: Any = result.shape
-    return make_tensor(result, array.view(shape, *layout), output.get_origins(operands))
+    shape: Any = output.type.shape
+    return output.wrap(array.view(shape, *layout), operands)
 
 
 def alias(tensor: Tensor) -> Tensor:

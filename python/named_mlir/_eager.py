@@ -51,11 +51,12 @@ def _build_alone(
     num_extents: int,
     operands: Sequence[object] = (),
     strict: bool = False,
+    is_view: bool = False,
 ) -> tuple[Graph, Built]:
     graph = Graph(op.name)
     values = add_arguments(graph, kinds)
     extents = [graph.add_argument(("index", None, ())) for _ in range(num_extents)]
-    device = _find_device(op, kinds)
+    device = _find_device(op, kinds[:1] if is_view else kinds)
     return graph, build(
         graph, op, values, extents, operands, strict=strict, device=device
     )
@@ -93,7 +94,7 @@ _executables: Cache[Kernel, Executable] = Cache(512)
 class Plan:
     """How to run an op on operands of particular types."""
 
-    __slots__ = ("executable", "kernel", "on_device", "outputs", "sizes", "warning")
+    __slots__ = ("call", "kernel", "on_device", "outputs", "sizes", "warning")
 
     def __init__(
         self, op: Op, operands: Sequence[object], num_extents: int, strict: bool
@@ -118,9 +119,10 @@ class Plan:
             device if self.on_device else get_default_target(),
             any(math.prod(filter(None, type.shape)) > SMALL for type in types),
         )
-        self.executable = _executables.get(kernel) or _executables.add(
+        executable = _executables.get(kernel) or _executables.add(
             kernel, kernel.compile(erase_names=True)
         )
+        self.call = executable.__call__
 
     def explain_failure(self, arguments: list[Any]) -> None:
         """Fails again, in code that has kept the names for its messages."""
@@ -154,7 +156,7 @@ def infer(
     key = (op, strict, strides, *kinds)
     found = _inferences.get(key)
     if found is None:
-        graph, built = _build_alone(op, kinds, 0, operands, strict)
+        graph, built = _build_alone(op, kinds, 0, operands, strict, strides is not None)
         layout = None if strides is None else graph.get_view_layout(strides)
         found = _inferences.add(key, Inference(built.outputs, layout, built.warning))
     if found.warning:

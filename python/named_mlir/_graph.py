@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from . import _types
 from ._errors import Error, Line, NamedError, RangeError, current_line, warn
 from ._native import Array, Graph, Problem
-from ._tensor import Origins, Tensor, make_tensor
+from ._tensor import Origins, Tensor
 from ._types import TensorType, dtype
 
 if TYPE_CHECKING:
@@ -54,15 +54,14 @@ Source: TypeAlias = tuple[int, int] | Line | None
 class Output:
     """How to make one result of an op or a function into a tensor."""
 
-    __slots__ = ("fixed", "is_dynamic", "model", "sources", "type")
+    __slots__ = ("is_dynamic", "model", "sources", "type")
 
     def __init__(
         self, type: TensorType, sources: Sequence[Source], operands: Sequence[object]
     ) -> None:
         self.type, self.sources = type, sources
         self.is_dynamic = None in type.shape
-        # Two short cuts, which cover most ops: no names, and an operand's names.
-        self.fixed = None if any(type.names) else (None,) * len(sources)
+        #: A short cut for most ops: the operand that has all the same origins.
         self.model: int | None = None
         for index, operand in enumerate(operands):
             if isinstance(operand, Tensor) and operand._type.names == type.names:
@@ -70,41 +69,41 @@ class Output:
                 if all(not name or s == (index, dim) for dim, (name, s) in pairs):
                     self.model = index
 
-    def get_origins(self, operands: Sequence[object]) -> Origins:
-        if self.fixed is not None:
-            return self.fixed
-        if self.model is not None:
-            return operands[self.model]._origins  # type: ignore[attr-defined,no-any-return]
+    def get_origins(self, operands: Sequence[Any]) -> Origins:
         origins: list[Line | None] = []
         here = None
         for name, source in zip(self.type.names, self.sources, strict=True):
-            if not name or isinstance(source, Line):
-                origins.append(source if isinstance(source, Line) else None)
-            elif source:
-                origins.append(operands[source[0]]._origins[source[1]])  # type: ignore[attr-defined]
-            else:
+            if not name:
+                origins.append(None)
+            elif source is None:
                 origins.append(here := here or current_line())
+            elif isinstance(source, Line):
+                origins.append(source)
+            else:
+                origins.append(operands[source[0]]._origins[source[1]])
         return tuple(origins)
 
-    def wrap(self, array: Array, operands: Sequence[object]) -> Tensor:
-        type = self.type
-        if self.is_dynamic:
-            type = TensorType(type.dtype, array.shape, type.names, type.device)
-        return make_tensor(type, array, self.get_origins(operands))
+    def wrap(self, data: Any, operands: Sequence[Any]) -> Tensor:
+        """`make_tensor`, written out since every op comes through here."""
+        tensor = object.__new__(Tensor)
+        tensor._data, tensor._type = data, self.type
+        if self.is_dynamic and isinstance(data, Array):
+            tensor._type = TensorType(self.type.dtype, data.shape, *self.type[2:])
+        if self.model is None:
+            tensor._origins = self.get_origins(operands)
+        else:
+            tensor._origins = operands[self.model]._origins
+        return tensor
 
 
 def report(problem: Problem, operands: Sequence[object]) -> None:
     """Raises or warns, with the lines that the names at fault come from."""
     tensors = {i: x for i, x in enumerate(operands) if isinstance(x, Tensor)}
-    culprits = problem.culprits
-    notes = []
-    if (
-        shown := tensors.get(-1 if problem.operand is None else problem.operand)
-    ) is not None:
-        notes.append(f"operand #{problem.operand} has the names {shown._type.names}")
-        culprits = culprits or [
-            (problem.operand or 0, d) for d in range(len(shown._origins))
-        ]
+    culprits, shown, notes = problem.culprits, problem.operand, []
+    if shown is not None and shown in tensors:
+        names = tensors[shown]._type.names
+        notes.append(f"operand #{shown} has the names {names}")
+        culprits = culprits or [(shown, dim) for dim in range(len(names))]
     for index, dim in culprits:
         if origin := tensors[index]._origins[dim]:
             notes.append(f"{tensors[index]._type.names[dim]!r} comes from {origin}")

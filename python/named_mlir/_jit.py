@@ -125,25 +125,32 @@ _CONSTANTS = (int, float, str, bytes, type(None), _types.dtype, np.generic, enum
 class _Program:
     """A traced function, compiled."""
 
-    __slots__ = ("executable", "on_device", "only", "suppliers", "template")
+    __slots__ = ("call", "on_device", "only", "suppliers", "template")
 
     def __init__(self, traced: _Traced, target: str | None) -> None:
         device = traced.trace.device
         self.on_device = device != _types.CPU
         if self.on_device and target in (None, "cuda"):
             target = device
-        self.executable = _native.compile(
+        executable = _native.compile(
             traced.trace.graph.get_bytecode(False),
             entry="main",
             target=target or get_default_target(),
             optimize=True,
             strict=False,
         )
+        self.call = executable.__call__
         self.suppliers, self.template = traced.trace.suppliers, traced.template
-        #: A short cut for a function that returns one tensor.
-        self.only = self.template.output if isinstance(self.template, _Slot) else None
+        #: The result, if it is one tensor and the caller gives every argument.
+        self.only = None
+        if isinstance(self.template, _Slot) and not self.suppliers:
+            self.only = self.template.output
 
-    def fill(self, arrays: Sequence[Array], tensors: Sequence[Tensor]) -> Any:
+    def run(self, tensors: Sequence[Tensor]) -> Any:
+        arguments: list[Any] = [tensor._data for tensor in tensors]
+        arguments += [supplier() for supplier in self.suppliers]
+        arrays = self.call(arguments, self.on_device)
+
         def read(slot: object) -> object:
             if not isinstance(slot, _Slot):
                 return slot
@@ -204,11 +211,26 @@ class JitFunction(Generic[P, R]):
         return self._by_call.add(key, program)
 
     def __call__(self, /, *args: P.args, **kwargs: P.kwargs) -> R:
-        is_strict, trace = get_mode()
-        if trace:
-            return self._function(*args, **kwargs)
+        # A short cut for the commonest call, of tensors alone to one tensor.
+        key: list[object] = [get_mode()]
+        arguments: list[Any] = []
+        for value in args:
+            if not isinstance(value, Tensor):
+                break
+            key.append(value._type)
+            arguments.append(value._data)
+        else:
+            program = None if kwargs else self._by_call.get(tuple(key))
+            if program and program.only:
+                arrays = program.call(arguments, program.on_device)
+                return program.only.wrap(arrays[0], args)  # type: ignore[return-value]
+        return self._call(args, kwargs)  # type: ignore[no-any-return]
 
-        key: list[object] = [is_strict]
+    def _call(self, args: Any, kwargs: dict[str, Any]) -> Any:
+        mode = get_mode()
+        if mode.trace:
+            return self._function(*args, **kwargs)
+        key: list[object] = [mode]
         tensors: list[Tensor] = []
         flatten(args, key, tensors)
         if kwargs:
@@ -223,16 +245,7 @@ class JitFunction(Generic[P, R]):
             ) from None
         if program is None:
             program = self._find_program(tuple(key), args, kwargs, tensors)
-
-        arguments: list[Any] = []
-        for tensor in tensors:
-            arguments.append(tensor._data)
-        for supplier in program.suppliers:
-            arguments.append(supplier())
-        arrays = program.executable(arguments, program.on_device)
-        if program.only:
-            return program.only.wrap(arrays[0], tensors)  # type: ignore[return-value]
-        return program.fill(arrays, tensors)  # type: ignore[no-any-return]
+        return program.run(tensors)
 
     def mlir(self, /, *args: P.args, **kwargs: P.kwargs) -> str:
         """The function in the `named` dialect, as it is for these arguments.

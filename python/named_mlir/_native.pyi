@@ -62,7 +62,7 @@ class Executable:
     @property
     def results(self) -> list[_Value]: ...
     def __call__(
-        self, arguments: Sequence[Array | int | float | bool], on_device: bool
+        self, arguments: Sequence[Array | int | float | bool], on_device: bool, /
     ) -> tuple[Array, ...]: ...
 
 def compile(

@@ -38,11 +38,8 @@ class Tensor(Methods):
         return id(self)
 
 
-_new = object.__new__
-
-
 def make_tensor(type: TensorType, data: Array | Node, origins: Origins) -> Tensor:
-    tensor = _new(Tensor)
+    tensor = object.__new__(Tensor)
     tensor._type = type
     tensor._data = data
     tensor._origins = origins

@@ -166,7 +166,7 @@ class Trace:
                 node = self.get_node(base)._replace(value=value)
             else:
                 node = Node(self, value, Memory())
-            results.append(make_tensor(output.type, node, output.get_origins(operands)))
+            results.append(output.wrap(node, operands))
         return results
 
     def check_owned(self, tensor: Tensor, *, values_too: bool) -> None:

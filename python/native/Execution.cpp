@@ -216,7 +216,7 @@ void python::bindExecution(nb::module_ &module) {
       .def_prop_ro("warnings", getText<namedExecutableGetWarnings>)
       .def_prop_ro("arguments", describeValues<namedExecutableGetArguments>)
       .def_prop_ro("results", describeValues<namedExecutableGetResults>)
-      .def("__call__", &Executable::call, "arguments"_a, "on_device"_a);
+      .def("__call__", &Executable::call);
   module
       .def("compile", compile, "program"_a, nb::kw_only(), "entry"_a,
            "target"_a, "optimize"_a, "strict"_a, "trusted"_a = true)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -59,12 +59,7 @@ def _define_plain(name: str, doc: str) -> None:
     ) -> Tensor:
         return _create(Op(name), _get_sizes(sizes, size), names, dtype, device)
 
-    def like(
-        input: Tensor, *, dtype: dtype | None = None, device: str | None = None
-    ) -> Tensor:
-        return _keep_origins(input, entry(input.shape, **_like(input, dtype, device)))
-
-    _publish(name, doc, entry, like)
+    _publish(name, doc, entry)
 
 
 def _define_random(name: str, doc: str) -> None:
@@ -79,15 +74,15 @@ def _define_random(name: str, doc: str) -> None:
         shape, seed = _get_sizes(sizes, size), next_seed(generator)
         return _create(op(name, seed=DYNAMIC), shape, names, dtype, device, seed)
 
+    _publish(name, doc, entry)
+
+
+def _publish(name: str, doc: str, entry: Callable[..., Tensor]) -> None:
     def like(
         input: Tensor, *, dtype: dtype | None = None, device: str | None = None
     ) -> Tensor:
         return _keep_origins(input, entry(input.shape, **_like(input, dtype, device)))
 
-    _publish(name, doc, entry, like)
-
-
-def _publish(name: str, doc: str, entry: Any, like: Any) -> None:
     entry.__name__, entry.__doc__ = name, doc
     like.__name__ = f"{name}_like"
     like.__doc__ = f"`{name}` with the names and sizes of `input`."
