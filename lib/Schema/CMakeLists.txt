@@ -1,0 +1,6 @@
+add_named_library(NamedSchema
+  Schema.cpp
+
+  LINK_LIBS
+  NamedRules
+)
