@@ -19,12 +19,13 @@ bool named::dependsOnNames(const RuleError &error) {
       [](const auto &kind) {
         return std::is_base_of_v<OfNames, std::decay_t<decltype(kind)>>;
       },
-      error);
+      static_cast<const Kind &>(error));
 }
 
 bool named::isClash(const RuleError &error) {
   return std::holds_alternative<NameMismatch>(error) ||
-         std::holds_alternative<Misaligned>(error);
+         std::holds_alternative<Misaligned>(error) ||
+         std::holds_alternative<UnexpectedName>(error);
 }
 
 constexpr const char *kRenameHint =
@@ -56,8 +57,15 @@ static SmallVector<StringAttr> getNames(const Dims &dims) {
 namespace {
 class Explainer {
 public:
-  Explainer(ArrayRef<Dims> operands, Rule rule)
-      : operands(operands), repairs(operands, rule) {}
+  Explainer(ArrayRef<Dims> operands, Rule rule, const Roles *roles)
+      : operands(operands), roles(roles), repairs(operands, rule, roles) {}
+
+  Explanation explain(const Kind &error) const {
+    Explanation explanation = std::visit(*this, error);
+    explanation.hints.insert(explanation.hints.begin(), notes.begin(),
+                             notes.end());
+    return explanation;
+  }
 
   Explanation operator()(const NameMismatch &error) const {
     return clash(formatv("matches {0} with {1}", describe(error.first),
@@ -93,6 +101,24 @@ public:
             {refineHint(error.wildcard.dim)}};
   }
 
+  Explanation operator()(const UnexpectedName &error) const {
+    auto [operand, position] = error.dim;
+    Explanation explanation{formatv("expects {0}, but finds {1}",
+                                    quote(error.wanted), describe(error.dim)),
+                            onlyNamed(error.dim)};
+    if (std::optional<unsigned> dim = operands[operand].find(error.wanted)) {
+      explanation.message +=
+          formatv(", which has {0} at position {1}", quote(error.wanted), *dim);
+      explanation.culprits.push_back({operand, *dim});
+    } else if (explanation.culprits.empty()) {
+      explanation.message += ", which strict mode forbids";
+      explanation.operand = operand;
+      explanation.hints.push_back(refineHint(position));
+    }
+    addHint(explanation, repairs.forExpected(error.dim, error.wanted));
+    return explanation;
+  }
+
   Explanation operator()(const DuplicateName &error) const {
     SmallVector<size_t, 2> positions;
     for (auto [position, dim] : llvm::enumerate(error.result))
@@ -110,8 +136,8 @@ public:
 
   Explanation operator()(const UnknownName &error) const {
     const Dims &dims = operands[error.operand];
-    Explanation explanation{formatv("operand #{0} has no dimension {1}",
-                                    error.operand, quote(error.name)),
+    Explanation explanation{formatv("{0} has no dimension {1}",
+                                    mention(error.operand), quote(error.name)),
                             {},
                             error.operand};
     if (StringAttr nearest = findNearestName(error.name, getNames(dims))) {
@@ -158,21 +184,31 @@ public:
 
   Explanation operator()(const TargetMismatch &error) const {
     OperandDim target{0, error.dim}, value{1, error.dim};
-    Explanation explanation{
-        formatv("writes {0} into {1}; a named target must have exactly the "
-                "names of the value",
-                describe(value), describe(target)),
-        onlyNamed({target, value})};
+    Explanation explanation{describeWrite(describe(value), target),
+                            onlyNamed({target, value})};
     addHint(explanation, repairs.align(1, 0));
+    return explanation;
+  }
+
+  Explanation operator()(const OutputMismatch &error) const {
+    unsigned dim = error.target.dim;
+    std::string value =
+        formatv("{0} at position {1} of {2}", quote(error.value[dim].name), dim,
+                error.value.str());
+    Explanation explanation{describeWrite(value, error.target),
+                            onlyNamed(error.target)};
+    if (error.source)
+      llvm::append_range(explanation.culprits, onlyNamed(*error.source));
     return explanation;
   }
 
   Explanation operator()(const WrongResultName &error) const {
     Explanation explanation{
-        formatv("gives {0} at position {1} of result #{2} {3}, but its type "
-                "writes {4}",
+        formatv("gives {0} at position {1} of result #{2} {3}, but {4} writes "
+                "{5}",
                 quote(error.inferred[error.dim].name), error.dim, error.result,
-                error.inferred.str(), quote(error.written[error.dim].name))};
+                error.inferred.str(), mentionResult(error.result),
+                quote(error.written[error.dim].name))};
     if (error.source)
       explanation.culprits = onlyNamed({*error.source});
     bool isReordering = llvm::all_of(error.written, [&](const Dim &dim) {
@@ -188,9 +224,9 @@ public:
   }
 
   Explanation operator()(const WrongResultShape &error) const {
-    return {formatv("gives result #{0} the sizes {1}, but its type has {2}",
+    return {formatv("gives result #{0} the sizes {1}, but {2} has {3}",
                     error.result, printShape(error.inferred),
-                    printShape(error.written))};
+                    mentionResult(error.result), printShape(error.written))};
   }
 
   Explanation operator()(const SizeMismatch &error) const {
@@ -214,7 +250,7 @@ public:
   }
 
   Explanation operator()(const BadRank &error) const {
-    return {formatv("operand #{0} has rank {1}, but {2}", error.operand,
+    return {formatv("{0} has rank {1}, but {2}", mention(error.operand),
                     operands[error.operand].size(), error.reason),
             {},
             error.operand};
@@ -254,10 +290,34 @@ private:
       explanation.hints.push_back(std::move(*hint));
   }
 
+  void addNote(const Roles::Role &role) const {
+    if (!role.note.empty() && !llvm::is_contained(notes, role.note))
+      notes.push_back(role.note);
+  }
+
+  std::string mention(unsigned operand) const {
+    if (roles)
+      addNote(roles->operands[operand]);
+    return getTitle(operand, roles);
+  }
+
+  std::string mentionResult(unsigned result) const {
+    if (!roles)
+      return "its type";
+    addNote(roles->results[result]);
+    return roles->results[result].title;
+  }
+
+  std::string describeWrite(StringRef value, OperandDim target) const {
+    return formatv("writes {0} into {1}; a named target must have exactly the "
+                   "names of the value",
+                   value, describe(target));
+  }
+
   /// As in "'C' at position 1 of operand #0 [N, C]".
   std::string describe(OperandDim dim) const {
-    return formatv("{0} at position {1} of operand #{2} {3}",
-                   quote(dim.in(operands).name), dim.dim, dim.operand,
+    return formatv("{0} at position {1} of {2} {3}",
+                   quote(dim.in(operands).name), dim.dim, mention(dim.operand),
                    operands[dim.operand].str());
   }
 
@@ -274,13 +334,16 @@ private:
   }
 
   ArrayRef<Dims> operands;
+  const Roles *roles;
   RepairFinder repairs;
+  /// Those of the roles that the message has mentioned.
+  mutable SmallVector<std::string, 2> notes;
 };
 } // namespace
 
 Explanation named::explain(const RuleError &error, ArrayRef<Dims> operands,
                            Rule rule) {
-  return std::visit(Explainer(operands, rule), error);
+  return Explainer(operands, rule, error.roles.get()).explain(error);
 }
 
 std::optional<Explanation> named::explainConflict(const Dims &expected,

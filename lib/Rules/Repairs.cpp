@@ -10,6 +10,11 @@
 using namespace mlir;
 using namespace mlir::named;
 
+std::string named::getTitle(unsigned operand, const Roles *roles) {
+  return roles ? roles->operands[operand].title
+               : "operand #" + std::to_string(operand);
+}
+
 bool RepairFinder::accepts(unsigned operand, const Dims &dims) const {
   SmallVector<Dims> repaired(operands);
   repaired[operand] = dims;
@@ -40,9 +45,8 @@ std::optional<std::string> RepairFinder::tryOrder(unsigned operand,
   if (!aligned || !accepts(operand, aligned->getResultDims(0)))
     return std::nullopt;
   auto text = llvm::map_range(entries, [](StringAttr s) { return s.strref(); });
-  return llvm::formatv("'named.align_to [{0}]' on operand #{1} makes the "
-                       "operands fit",
-                       llvm::join(text, ", "), operand);
+  return llvm::formatv("'named.align_to [{0}]' on {1} makes the operands fit",
+                       llvm::join(text, ", "), getTitle(operand, roles));
 }
 
 std::optional<std::string> RepairFinder::tryName(OperandDim dim,
@@ -53,8 +57,15 @@ std::optional<std::string> RepairFinder::tryName(OperandDim dim,
   renamed[dim.dim].name = name;
   if (!accepts(dim.operand, renamed))
     return std::nullopt;
-  return llvm::formatv("'named.rename {0}' on operand #{1}", renamed.str(),
-                       dim.operand);
+  return llvm::formatv("'named.rename {0}' on {1}", renamed.str(),
+                       getTitle(dim.operand, roles));
+}
+
+static std::string describeRename(StringRef first, StringRef second,
+                                  StringRef rename) {
+  return llvm::formatv(
+      "if '{0}' and '{1}' are the same dimension, {2} makes the operands fit",
+      first, second, rename);
 }
 
 std::optional<std::string> RepairFinder::align(unsigned mover,
@@ -104,10 +115,8 @@ std::optional<std::string> RepairFinder::forClash(OperandDim first,
 
   for (auto [dim, model] : {std::pair(second, first), std::pair(first, second)})
     if (auto rename = tryName(dim, model.in(operands).name))
-      return llvm::formatv("if '{0}' and '{1}' are the same dimension, {2} "
-                           "makes the operands fit",
-                           first.in(operands).name.strref(),
-                           second.in(operands).name.strref(), *rename);
+      return describeRename(first.in(operands).name, second.in(operands).name,
+                            *rename);
 
   // Each has names that the other lacks, so the result needs more dimensions.
   const Dims &model = operands[first.operand];
@@ -120,6 +129,20 @@ std::optional<std::string> RepairFinder::forClash(OperandDim first,
     return std::nullopt;
   llvm::append_range(order, model);
   return tryOrder(second.operand, order);
+}
+
+std::optional<std::string> RepairFinder::forExpected(OperandDim dim,
+                                                     StringAttr wanted) const {
+  Dims order = operands[dim.operand];
+  if (std::optional<unsigned> elsewhere = order.find(wanted)) {
+    order.erase(order.begin() + *elsewhere);
+    order.insert(order.begin() + dim.dim, {wanted});
+    return tryOrder(dim.operand, order);
+  }
+  std::optional<std::string> rename = tryName(dim, wanted);
+  if (!rename)
+    return std::nullopt;
+  return describeRename(wanted, dim.in(operands).name, *rename);
 }
 
 std::optional<std::string>

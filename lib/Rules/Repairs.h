@@ -9,16 +9,23 @@
 
 namespace mlir::named {
 
+/// What a message calls `operand`. `roles` may be null.
+std::string getTitle(unsigned operand, const Roles *roles);
+
 /// Finds repairs by trying likely ones against the rule itself, so each one
 /// offered is known to work. They are returned as sentences.
 class RepairFinder {
 public:
-  RepairFinder(ArrayRef<Dims> operands, Rule rule)
-      : operands(operands), rule(rule) {}
+  RepairFinder(ArrayRef<Dims> operands, Rule rule, const Roles *roles)
+      : operands(operands), rule(rule), roles(roles) {}
 
   /// Reorders or renames one of the operands of two dimensions that clash.
   std::optional<std::string> forClash(OperandDim first,
                                       OperandDim second) const;
+
+  /// Reorders or renames the operand of `dim`, so that `wanted` is there.
+  std::optional<std::string> forExpected(OperandDim dim,
+                                         StringAttr wanted) const;
 
   /// Gives one of `sources` a name that no operand has.
   std::optional<std::string> forDuplicate(ArrayRef<OperandDim> sources) const;
@@ -34,6 +41,7 @@ private:
 
   ArrayRef<Dims> operands;
   Rule rule;
+  const Roles *roles;
 };
 
 /// The one of `names` that `typo` is most likely a slip for, if any.

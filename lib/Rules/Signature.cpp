@@ -32,8 +32,11 @@ RuleOr<Dims> named::resolveResult(const Signature &signature, unsigned result,
                                   const Dims &written) {
   ArrayRef<ResultDim> flow = signature.results[result];
   Dims inferred = signature.getResultDims(result);
+  auto fail = [&](Kind kind) {
+    return RuleError(std::move(kind), signature.roles);
+  };
   if (inferred.size() != written.size())
-    return WrongResultShape{result, inferred, written};
+    return fail(WrongResultShape{result, inferred, written});
 
   Dims resolved = written;
   for (unsigned dim : llvm::seq<unsigned>(written.size())) {
@@ -41,14 +44,14 @@ RuleOr<Dims> named::resolveResult(const Signature &signature, unsigned result,
     if (!written[dim].name)
       resolved[dim].name = name;
     else if (name ? name != written[dim].name : flow[dim].staysUnnamed)
-      return WrongResultName{{},       result,  dim,
-                             inferred, written, flow[dim].source};
+      return fail(WrongResultName{
+          {}, result, dim, inferred, written, flow[dim].source});
   }
   for (auto [have, want] : llvm::zip_equal(written, inferred))
     if (!have.isDynamic() && !want.isDynamic() && have.size != want.size)
-      return WrongResultShape{result, inferred, written};
+      return fail(WrongResultShape{result, inferred, written});
   if (std::optional<RuleError> duplicate = findDuplicate(resolved, flow))
-    return std::move(*duplicate);
+    return fail(std::move(*duplicate));
   return resolved;
 }
 
@@ -66,11 +69,17 @@ std::optional<RuleError> named::findLooseMismatch(const Signature &signature,
 std::optional<RuleError>
 named::findUnnamedMatch(const Signature &signature, ArrayRef<Dims> operands,
                         function_ref<bool(unsigned)> exempt) {
+  auto lacksName = [&](OperandDim dim) {
+    return !dim.in(operands).name && dim.in(operands).size != 1 &&
+           !exempt(dim.operand);
+  };
   for (const Tie &tie : signature.ties)
     for (auto [name, other] :
          {std::pair(tie.first, tie.second), std::pair(tie.second, tie.first)})
-      if (name.in(operands).name && !other.in(operands).name &&
-          other.in(operands).size != 1 && !exempt(other.operand))
-        return UnnamedMatch{{}, name, other};
+      if (name.in(operands).name && lacksName(other))
+        return RuleError(UnnamedMatch{{}, name, other}, signature.roles);
+  for (auto [dim, name] : signature.expectations)
+    if (lacksName(dim))
+      return RuleError(UnexpectedName{{}, dim, name}, signature.roles);
   return std::nullopt;
 }

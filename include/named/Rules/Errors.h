@@ -31,6 +31,12 @@ struct LooseMismatch : OfNames {
 struct UnnamedMatch : OfNames {
   OperandDim name, wildcard;
 };
+/// `dim` has another name than `wanted`, or has none while its operand has that
+/// name elsewhere. In strict mode it is enough that it has none.
+struct UnexpectedName : OfNames {
+  OperandDim dim;
+  StringAttr wanted;
+};
 /// A result would have `name` twice.
 struct DuplicateName : OfNames {
   StringAttr name;
@@ -58,6 +64,13 @@ struct AlreadyNamed : OfNames {
 /// A named target, operand 0, differs at `dim` from the value, operand 1.
 struct TargetMismatch : OfNames {
   unsigned dim;
+};
+/// As `TargetMismatch`, where the op itself computes the value.
+struct OutputMismatch : OfNames {
+  OperandDim target;
+  Dims value;
+  /// Where the value has its name at that position from.
+  std::optional<OperandDim> source;
 };
 /// A result type writes another name at `dim` than the rule gives.
 struct WrongResultName : OfNames {
@@ -102,17 +115,23 @@ struct Malformed {
   std::string message;
 };
 
+using Kind = std::variant<NameMismatch, Misaligned, LooseMismatch, UnnamedMatch,
+                          DuplicateName, UnknownName, UnnamedDim, UnlistedDim,
+                          AlreadyNamed, TargetMismatch, WrongResultName,
+                          WrongResultShape, SizeMismatch, BadSize, BadRank,
+                          PositionOutOfRange, RepeatedDim, NotAdjacent,
+                          Malformed, UnexpectedName, OutputMismatch>;
+
 } // namespace errors
 
-using RuleError =
-    std::variant<errors::NameMismatch, errors::Misaligned,
-                 errors::LooseMismatch, errors::UnnamedMatch,
-                 errors::DuplicateName, errors::UnknownName, errors::UnnamedDim,
-                 errors::UnlistedDim, errors::AlreadyNamed,
-                 errors::TargetMismatch, errors::WrongResultName,
-                 errors::WrongResultShape, errors::SizeMismatch,
-                 errors::BadSize, errors::BadRank, errors::PositionOutOfRange,
-                 errors::RepeatedDim, errors::NotAdjacent, errors::Malformed>;
+struct RuleError : errors::Kind {
+  using errors::Kind::Kind;
+  RuleError(errors::Kind kind, std::shared_ptr<const Roles> roles)
+      : errors::Kind(std::move(kind)), roles(std::move(roles)) {}
+
+  /// As in `Signature`.
+  std::shared_ptr<const Roles> roles;
+};
 
 /// Whether `error` is final only once all names of the operands are known.
 bool dependsOnNames(const RuleError &error);

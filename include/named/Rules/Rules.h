@@ -218,8 +218,8 @@ RuleOr<Dims> resolveResult(const Signature &signature, unsigned result,
 std::optional<RuleError> findLooseMismatch(const Signature &signature,
                                            ArrayRef<Dims> operands);
 
-/// The first tie between a name and an unnamed dimension that does not have the
-/// static size 1 and whose operand is not `exempt`.
+/// The first tie or expectation between a name and an unnamed dimension that
+/// does not have the static size 1 and whose operand is not `exempt`.
 std::optional<RuleError> findUnnamedMatch(const Signature &signature,
                                           ArrayRef<Dims> operands,
                                           function_ref<bool(unsigned)> exempt);

@@ -7,6 +7,8 @@
 
 #include "named/Rules/Dims.h"
 
+#include <memory>
+
 namespace mlir::named {
 
 /// An integer that is either known, or the value of an `index` operand.
@@ -124,6 +126,23 @@ struct Tie {
   bool loose = false;
 };
 
+/// An operand dimension for which the op itself has a name.
+struct Expectation {
+  OperandDim dim;
+  StringAttr name;
+};
+
+/// What messages say of an op that has words of its own for its parts.
+struct Roles {
+  struct Role {
+    /// In place of "operand #0" or, for a result, of "its type".
+    std::string title;
+    /// For any message that mentions it; may be empty.
+    std::string note = {};
+  };
+  SmallVector<Role, 0> operands, results;
+};
+
 /// What an op does with the dimensions of particular operands.
 struct Signature {
   SmallVector<Axis, 4> axes;
@@ -132,6 +151,10 @@ struct Signature {
   SmallVector<SmallVector<Index, 4>, 2> operands;
   SmallVector<SmallVector<ResultDim, 4>, 1> results;
   SmallVector<Tie, 4> ties;
+  /// Each of these dimensions has the expected name, or none.
+  SmallVector<Expectation, 0> expectations;
+  /// For all operands and results, or null.
+  std::shared_ptr<const Roles> roles;
   /// Whether naming an unnamed operand dimension could change the results'
   /// sizes or order, rather than only add names to them.
   bool provisional = false;
