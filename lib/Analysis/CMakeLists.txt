@@ -1,10 +1,17 @@
 add_named_library(NamedAnalysis
   Checker.cpp
+  Models/LinalgModels.cpp
+  Models/Models.cpp
+  Models/StableHLO.cpp
+  Models/TensorModels.cpp
+  Models/TosaModels.cpp
   NameAnalysis.cpp
   Program.cpp
   ProgramBuilder.cpp
-  SignatureModels.cpp
+  RuleBook.cpp
+  SchemaRules.cpp
   Solver.cpp
 
   LINK_LIBS NamedDialect
 )
+target_include_directories(NamedAnalysis PRIVATE ${PROJECT_SOURCE_DIR}/lib)

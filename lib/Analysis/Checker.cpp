@@ -5,13 +5,14 @@
 // A value is in doubt if it may lack names because of a mistake that has been
 // reported. What could be a mere consequence of that is not reported again.
 
+#include "Models/Models.h"
 #include "Program.h"
-#include "SignatureModels.h"
 #include "named/Dialect/Named/IR/Diagnostics.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
 #include "named/Rules/Rules.h"
 
 #include "mlir/Interfaces/FunctionInterfaces.h"
+#include "llvm/ADT/SmallBitVector.h"
 
 using namespace mlir;
 using namespace mlir::named;
@@ -20,7 +21,7 @@ using namespace mlir::named::detail;
 namespace {
 class Checker {
 public:
-  explicit Checker(bool strict) : strict(strict) {}
+  Checker(const RuleBook &rules, bool strict) : rules(rules), strict(strict) {}
 
   /// Checks `root`, and all that it calls and that has not been checked yet.
   void checkRoot(Instance &root);
@@ -39,6 +40,9 @@ private:
   bool enter(Frame frame);
   void checkStep(const Step &step);
   void checkRule(Operation *op);
+  void checkTiesAreNamed(Operation *op, Signature &signature,
+                         ArrayRef<Dims> operands);
+  void markBroadcasts(Operation *op, const Signature &signature);
   void checkCall(const Step &step);
   void checkArguments(Operation *call, const Body &callee,
                       ArrayRef<Label> bound);
@@ -76,16 +80,21 @@ private:
   bool isInDoubt(Value value) const {
     return !doubts.empty() && isInDoubt(current().get(value));
   }
+  /// Whether strict mode lets `dim` of `value` go without a name.
+  bool isExempt(Value value, unsigned dim) const {
+    return broadcasts.contains(&current().get(value)[dim]) || isUniform(value);
+  }
   void doubt(ArrayRef<Label> labels) {
     if (llvm::any_of(labels, [](const Label &label) { return !label.name; }))
       doubts.insert(labels.data());
   }
 
+  const RuleBook &rules;
   bool strict;
   bool hasError = false;
   SmallVector<Frame, 0> stack;
   DenseSet<Instance *> entered;
-  DenseSet<const Label *> doubts;
+  DenseSet<const Label *> doubts, broadcasts;
   DenseSet<const void *> reported, warned;
 };
 } // namespace
@@ -147,8 +156,17 @@ void Checker::reportRule(Operation *op, const RuleError &error,
   auto getOperandOrigin = [&](OperandDim dim) {
     return getOrigin(current().get(op->getOperand(dim.operand))[dim.dim]);
   };
+  // Only our own rules check the ranks and sizes that a repair may change.
+  auto rule = [&](ArrayRef<Dims> repaired) -> RuleOr<Signature> {
+    auto haveEqualSizes = [](const Dims &a, const Dims &b) {
+      return llvm::equal(a, b, [](Dim x, Dim y) { return x.size == y.size; });
+    };
+    if (isForeign(op) && !llvm::equal(repaired, operands, haveEqualSizes))
+      return error;
+    return rules.applyExactly(op, repaired);
+  };
   InFlightDiagnostic diag =
-      reportRuleError(op, error, operands, getOperandOrigin, severity);
+      reportRuleError(op, error, operands, rule, getOperandOrigin, severity);
   attachCaller(diag);
 }
 
@@ -156,10 +174,12 @@ void Checker::checkRule(Operation *op) {
   SmallVector<Dims, 2> operands = current().getOperandDims(op);
   bool inDoubt = llvm::any_of(op->getOperands(),
                               [&](Value value) { return isInDoubt(value); });
-  RuleOr<Signature> signature =
-      cast<SignatureOpInterface>(op).getSignature(operands);
+  std::optional<RuleError> repeat;
+  RuleOr<Signature> signature = rules.apply(op, operands, &repeat);
   std::optional<RuleError> error =
       signature ? findResultError(op, *signature) : signature.getError();
+  if (strict && !error && repeat && !findLooseMismatch(*signature, operands))
+    error = repeat;
   if (error || inDoubt)
     for (Value result : op->getResults())
       doubt(current().get(result));
@@ -176,10 +196,38 @@ void Checker::checkRule(Operation *op) {
                              : DiagnosticSeverity::Warning);
   if (!strict || inDoubt)
     return;
-  auto isExempt = [&](unsigned index) {
-    return isUniform(op->getOperand(index));
+  if (isForeign(op))
+    markBroadcasts(op, *signature);
+  checkTiesAreNamed(op, *signature, operands);
+}
+
+/// Other dialects spell out the broadcasts that our ops imply, and cannot name
+/// the dimensions that those add.
+void Checker::markBroadcasts(Operation *op, const Signature &signature) {
+  llvm::SmallBitVector varies(signature.axes.size());
+  for (auto [operand, indices] :
+       llvm::zip_equal(op->getOperands(), signature.operands))
+    for (auto [dim, index] : llvm::enumerate(indices))
+      if (index.kind != Index::Unit && !isExempt(operand, dim))
+        varies.set(index.axis, index.axis + index.count);
+  for (auto [result, dims] : llvm::zip(op->getResults(), signature.results))
+    for (auto [label, dim] : llvm::zip_equal(current().get(result), dims))
+      if (dim.index.kind == Index::Plain && !varies[dim.index.axis] &&
+          signature.axes[dim.index.axis].kind == AxisKind::Parallel)
+        broadcasts.insert(&label);
+}
+
+void Checker::checkTiesAreNamed(Operation *op, Signature &signature,
+                                ArrayRef<Dims> operands) {
+  auto mayStayUnnamed = [&](OperandDim dim) {
+    return !dim.in(operands).name &&
+           isExempt(op->getOperand(dim.operand), dim.dim);
   };
-  if (auto unnamed = findUnnamedMatch(*signature, operands, isExempt))
+  llvm::erase_if(signature.ties, [&](const Tie &tie) {
+    return mayStayUnnamed(tie.first) || mayStayUnnamed(tie.second);
+  });
+  if (auto unnamed =
+          findUnnamedMatch(signature, operands, [](unsigned) { return false; }))
     reportRule(op, *unnamed, operands, DiagnosticSeverity::Error);
 }
 
@@ -222,7 +270,7 @@ void Checker::checkArguments(Operation *call, const Body &callee,
     checkFlow(call, "cannot pass argument #" + Twine(index) + " of @" + name,
               operand, callee.slice(bound, index), callee.op);
     auto isNamed = [](const Label &label) { return bool(label.name); };
-    if (callee.isDeclaration &&
+    if (callee.isDeclaration && !rules.isBound(call) &&
         llvm::none_of(callee.slice(callee.written, index), isNamed))
       checkOpaque(call, operand.getOperandNumber());
   }
@@ -289,8 +337,8 @@ void Checker::checkMergeIsNamed(OpOperand &source, ArrayRef<Label> target,
   if (isInDoubt(source.get()))
     return;
   for (auto [position, dim, label] : llvm::enumerate(dims, target)) {
-    if (!label.name || dim.name || dim.size == 1 || isUniform(source.get()) ||
-        !isFirstError(&source))
+    if (!label.name || dim.name || dim.size == 1 ||
+        isExempt(source.get(), position) || !isFirstError(&source))
       continue;
     InFlightDiagnostic diag = emitAt(source.getOwner());
     diag << "matches an unnamed dimension at position " << position
@@ -335,7 +383,7 @@ void Checker::checkOpaque(Operation *op, unsigned operand) {
 }
 
 LogicalResult named::detail::check(Program &program, bool strict) {
-  Checker checker(strict);
+  Checker checker(program.rules, strict);
   for (Instance *root : program.roots)
     checker.checkRoot(*root);
 

@@ -26,9 +26,14 @@ Dims BodyNames::getResultDims(unsigned result) const {
                 body.slice(instance->labels, body.numArguments + result));
 }
 
+RuleOr<Signature> BodyNames::getSignature(Operation *op) const {
+  return instance->program->rules.apply(op, getOperandDims(op));
+}
+
 std::optional<BodyNames> BodyNames::getCallee(Operation *op) const {
   auto call = instance->program->calls.find(op);
-  if (call == instance->program->calls.end())
+  if (call == instance->program->calls.end() ||
+      !instance->callees[call->second])
     return std::nullopt;
   return BodyNames(instance->callees[call->second]);
 }
@@ -39,15 +44,29 @@ NameAnalysis::NameAnalysis(NameAnalysis &&) noexcept = default;
 NameAnalysis &NameAnalysis::operator=(NameAnalysis &&) noexcept = default;
 NameAnalysis::~NameAnalysis() = default;
 
-FailureOr<NameAnalysis> NameAnalysis::run(ModuleOp module, bool strict) {
-  auto program = std::make_unique<Program>();
+FailureOr<NameAnalysis> NameAnalysis::solve(ModuleOp module,
+                                            const AnalysisOptions &options) {
+  std::optional<SchemaRules> schemas =
+      SchemaRules::load(module, options.schemaFiles);
+  if (!schemas)
+    return failure();
+  auto program = std::make_unique<Program>(std::move(*schemas));
   if (failed(buildProgram(module, *program)))
     return failure();
-  solve(*program);
-  if (failed(check(*program, strict)))
-    return failure();
+  named::detail::solve(*program);
+  program->hasMistakes = failed(check(*program, options.strict));
   return NameAnalysis(std::move(program));
 }
+
+FailureOr<NameAnalysis> NameAnalysis::run(ModuleOp module,
+                                          const AnalysisOptions &options) {
+  std::optional<NameAnalysis> analysis = solve(module, options);
+  if (!analysis || analysis->hasMistakes())
+    return failure();
+  return std::move(*analysis);
+}
+
+bool NameAnalysis::hasMistakes() const { return program->hasMistakes; }
 
 SmallVector<Operation *> NameAnalysis::getBodies() const {
   return llvm::map_to_vector(program->bodies,
@@ -63,7 +82,8 @@ SmallVector<BodyNames, 1> NameAnalysis::getNames(Operation *body) const {
 SmallVector<Operation *> NameAnalysis::getOps(Operation *body) const {
   SmallVector<Operation *> ops;
   for (const Step &step : program->bodyOf.at(body)->steps)
-    if (step.kind == Step::Apply || step.kind == Step::Call)
+    if (step.kind == Step::Call ||
+        (step.kind == Step::Apply && !program->calls.contains(step.op)))
       ops.push_back(step.op);
   return ops;
 }

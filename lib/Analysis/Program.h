@@ -6,6 +6,7 @@
 #ifndef NAMED_LIB_ANALYSIS_PROGRAM_H
 #define NAMED_LIB_ANALYSIS_PROGRAM_H
 
+#include "RuleBook.h"
 #include "named/Analysis/NameAnalysis.h"
 #include "named/Dialect/Named/IR/NamedInterfaces.h"
 
@@ -38,7 +39,7 @@ struct Body;
 
 struct Step {
   enum Kind : uint8_t {
-    /// `op` has a signature.
+    /// `op` has a rule. A call may have one too.
     Apply,
     /// `op` is the call `Body::callees[index]`.
     Call,
@@ -117,6 +118,9 @@ struct Instance {
 };
 
 struct Program {
+  explicit Program(SchemaRules schemas) : rules(std::move(schemas)) {}
+
+  RuleBook rules;
   /// The module comes first.
   std::deque<Body> bodies;
   DenseMap<Operation *, Body *> bodyOf;
@@ -128,9 +132,11 @@ struct Program {
   std::deque<Instance> instances;
   /// The instances that are not there for a call.
   SmallVector<Instance *> roots;
+  bool hasMistakes = false;
 };
 
-/// Lays out `module` in `program`. Fails on a malformed type or deep nesting.
+/// Lays out `module` in `program`. Fails on a malformed type, an op that does
+/// not fit its schema, or deep nesting.
 LogicalResult buildProgram(ModuleOp module, Program &program);
 
 /// Finds all names. It reports nothing, since a rule that fails may succeed

@@ -6,10 +6,13 @@
 #include "named/Dialect/Named/IR/Diagnostics.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
 
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/SymbolTable.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
+#include "mlir/Interfaces/DestinationStyleOpInterface.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
+#include "mlir/Interfaces/ParallelCombiningOpInterface.h"
 
 using namespace mlir;
 using namespace mlir::named;
@@ -29,8 +32,10 @@ private:
   void addRegions();
   void addBlock(Block &block, unsigned depth);
   void addOp(Operation *op, unsigned depth);
+  bool addRule(Operation *op, FunctionOpInterface callee = {});
   bool addCall(CallOpInterface call);
   void addEdges(Operation *op);
+  void addLoopEdges(LoopLikeOpInterface loop);
   void addEdge(OpOperand &source, Value target);
   void addValue(Value value, Operation *owner);
   void addLabels(Type type, DimsAttr extra, Value origin, Location loc);
@@ -152,28 +157,49 @@ void ProgramBuilder::addEdge(OpOperand &source, Value target) {
     known.push_back(&source);
 }
 
-void ProgramBuilder::addEdges(Operation *op) {
-  // Canonicalisation turns a branch into this.
-  if (auto select = dyn_cast<SelectLikeOpInterface>(op);
-      select && !isa<ShapedType>(select.getCondition().getType()))
-    for (OpOperand &operand : op->getOpOperands())
-      if (operand.get() != select.getCondition())
-        addEdge(operand, op->getResult(0));
-  if (!op->getNumRegions())
-    return;
-
-  // A loop ties all four ends of a carried value, whatever its trip count.
-  auto loop = dyn_cast<LoopLikeOpInterface>(op);
-  auto yields = loop ? loop.getYieldedValuesMutable() : std::nullopt;
-  auto results = loop ? loop.getLoopResults() : std::nullopt;
+/// A loop ties all ends of a carried value, whatever its trip count.
+void ProgramBuilder::addLoopEdges(LoopLikeOpInterface loop) {
+  ArrayRef<BlockArgument> arguments = loop.getRegionIterArgs();
+  auto yields = loop.getYieldedValuesMutable();
+  std::optional<ResultRange> results = loop.getLoopResults();
   if (yields && results)
     for (auto [init, yield, argument, result] :
-         llvm::zip(loop.getInitsMutable(), *yields, loop.getRegionIterArgs(),
-                   *results))
+         llvm::zip(loop.getInitsMutable(), *yields, arguments, *results))
       for (Value target : {Value(argument), Value(result)})
         for (OpOperand *source : {&init, &yield})
           addEdge(*source, target);
 
+  // A parallel loop yields nothing, and writes into its arguments instead.
+  if (yields || !isa<DestinationStyleOpInterface>(*loop))
+    return;
+  for (auto [init, argument, result] :
+       llvm::zip(loop.getInitsMutable(), arguments, loop->getResults())) {
+    for (Value target : {Value(argument), Value(result)}) {
+      addEdge(init, target);
+      for (Operation *user : argument.getUsers())
+        if (isa<ParallelCombiningOpInterface>(user))
+          addEdge(user->getOpOperand(0), target);
+    }
+  }
+}
+
+/// Whether `op` picks one operand whole. Canonicalisation turns a branch into
+/// this.
+static bool isChoice(Operation *op) {
+  auto select = dyn_cast<SelectLikeOpInterface>(op);
+  return select && !isa<ShapedType>(select.getCondition().getType());
+}
+
+void ProgramBuilder::addEdges(Operation *op) {
+  if (isChoice(op))
+    for (OpOperand &operand : op->getOpOperands())
+      if (isa<RankedTensorType>(operand.get().getType()))
+        addEdge(operand, op->getResult(0));
+  if (!op->getNumRegions())
+    return;
+
+  if (auto loop = dyn_cast<LoopLikeOpInterface>(op))
+    addLoopEdges(loop);
   if (auto branch = dyn_cast<RegionBranchOpInterface>(op)) {
     RegionBranchInverseSuccessorMapping mapping;
     branch.getSuccessorInputOperandMapping(mapping);
@@ -229,6 +255,15 @@ void ProgramBuilder::addBlock(Block &block, unsigned depth) {
     addOp(&op, depth);
 }
 
+bool ProgramBuilder::addRule(Operation *op, FunctionOpInterface callee) {
+  std::optional<bool> hasRule = program.rules.add(op, callee);
+  isValid &= hasRule.has_value();
+  if (hasRule != true)
+    return false;
+  body->steps.push_back({op, Step::Apply});
+  return true;
+}
+
 bool ProgramBuilder::addCall(CallOpInterface call) {
   Body *callee = getBody(call.resolveCallableInTable(&symbols));
   if (!callee)
@@ -241,6 +276,8 @@ bool ProgramBuilder::addCall(CallOpInterface call) {
   program.calls[call] = index;
   body->callees.push_back(callee);
   body->steps.push_back({call, Step::Call, index});
+  if (function.isExternal() || isa<SignatureOpInterface>(*call))
+    addRule(call, function);
   return true;
 }
 
@@ -251,7 +288,8 @@ void ProgramBuilder::checkNotCircular(Operation *start) {
     path.emplace_back(start, 0);
   while (!path.empty() && isValid) {
     auto &[op, next] = path.back();
-    if (next == op->getNumOperands() || !isa<SignatureOpInterface>(op)) {
+    if (next == op->getNumOperands() ||
+        (isForeign(op) && !isa<tensor::CastOp>(op))) {
       isOnPath[path.pop_back_val().first] = false;
     } else if (Operation *producer = op->getOperand(next++).getDefiningOp()) {
       auto [known, isNew] = isOnPath.try_emplace(producer, true);
@@ -282,14 +320,10 @@ void ProgramBuilder::addOp(Operation *op, unsigned depth) {
   addEdges(op);
 
   auto call = dyn_cast<CallOpInterface>(op);
-  if (isa<SignatureOpInterface>(op)) {
-    body->steps.push_back({op, Step::Apply});
-  } else if (op->hasTrait<OpTrait::ReturnLike>() &&
-             op->getParentOp() == body->op &&
-             body->numArguments + op->getNumOperands() + 1 ==
-                 body->boundary.size()) {
+  if (op->hasTrait<OpTrait::ReturnLike>() && op->getParentOp() == body->op &&
+      body->numArguments + op->getNumOperands() + 1 == body->boundary.size()) {
     body->steps.push_back({op, Step::Return});
-  } else if (!call || !addCall(call)) {
+  } else if (!(call && addCall(call)) && (isChoice(op) || !addRule(op))) {
     for (OpOperand &operand : op->getOpOperands())
       if (isa<RankedTensorType>(operand.get().getType()) &&
           !forwarded.erase(&operand) && !isa<BranchOpInterface>(op))

@@ -45,7 +45,7 @@ private:
 
 static bool applyRule(Instance &instance, Operation *op) {
   RuleOr<Signature> signature =
-      cast<SignatureOpInterface>(op).getSignature(instance.getOperandDims(op));
+      instance.program->rules.apply(op, instance.getOperandDims(op));
   if (!signature)
     return false;
   bool changed = false;

@@ -4,6 +4,7 @@ add_named_library(NamedCompiler
   Registration.cpp
   Source.cpp
   Stack.cpp
+  Tosa.cpp
   Trial.cpp
 
   LINK_LIBS

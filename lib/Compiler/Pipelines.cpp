@@ -6,6 +6,7 @@
 
 #include "Codegen/CPU/Flags.h"
 #include "Codegen/NVPTX/Flags.h"
+#include "Compiler/Tosa.h"
 #include "named/Codegen/CPU/Pipeline.h"
 #include "named/Conversion/NamedToLinalg/Passes.h"
 
@@ -29,9 +30,15 @@ struct Flags : PassPipelineOptions<Flags<TargetFlags>>, TargetFlags {
 
 } // namespace
 
+static void addFrontEnd(OpPassManager &pm,
+                        const named::CompileOptions &options) {
+  pm.addPass(named::createConvertNamedToLinalgPass({options.strict, {}}));
+  pm.addPass(named::createLowerTosaPass());
+}
+
 void named::buildNamedToCPUPipeline(OpPassManager &pm,
                                     const CompileOptions &options) {
-  pm.addPass(createConvertNamedToLinalgPass({options.strict}));
+  addFrontEnd(pm, options);
   CPUPipelineOptions cpu;
   cpu.optimize = options.optimize;
   cpu.target = options.target;
@@ -41,7 +48,7 @@ void named::buildNamedToCPUPipeline(OpPassManager &pm,
 
 void named::buildNamedToNVPTXPipeline(OpPassManager &pm,
                                       const CompileOptions &options) {
-  pm.addPass(createConvertNamedToLinalgPass({options.strict}));
+  addFrontEnd(pm, options);
   NVPTXPipelineOptions gpu = options.gpu;
   gpu.optimize = options.optimize;
   gpu.remarks = options.remarks;

@@ -2,6 +2,7 @@ add_named_library(NamedRules
   Dims.cpp
   Elements.cpp
   Errors.cpp
+  Indexing.cpp
   Layout.cpp
   MaskRules.cpp
   NamingRules.cpp

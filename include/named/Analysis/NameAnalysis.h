@@ -5,7 +5,7 @@
 #ifndef NAMED_ANALYSIS_NAMEANALYSIS_H
 #define NAMED_ANALYSIS_NAMEANALYSIS_H
 
-#include "named/Rules/Dims.h"
+#include "named/Rules/Errors.h"
 
 #include "mlir/IR/BuiltinOps.h"
 
@@ -25,6 +25,12 @@ constexpr unsigned kMaxInstances = 256;
 /// The deepest nesting of regions that the analysis follows.
 constexpr unsigned kMaxRegionDepth = 1000;
 
+struct AnalysisOptions {
+  bool strict = false;
+  /// Paths of files with operator schemas, beside those in the module.
+  SmallVector<std::string, 0> schemaFiles = {};
+};
+
 /// The names in one body, for one tuple of argument names. A body is a
 /// function, or the module itself less its functions.
 class BodyNames {
@@ -42,6 +48,10 @@ public:
   /// The dimensions of a result of this body, which must be a function.
   Dims getResultDims(unsigned result) const;
 
+  /// What the rule of `op`, one of `NameAnalysis::getOps` but not a plain call,
+  /// gives for its operands.
+  RuleOr<Signature> getSignature(Operation *op) const;
+
   /// The names in the function that `op` calls, if it is a call that resolves.
   std::optional<BodyNames> getCallee(Operation *op) const;
 
@@ -49,8 +59,8 @@ private:
   const detail::Instance *instance;
 };
 
-/// The names of every value in a module that has no naming mistake. It is valid
-/// until ops or values are added or removed.
+/// The names of every value in a module. It is valid until ops or values are
+/// added or removed.
 ///
 /// A function that the module calls is checked under its callers' names, and
 /// any other under its own.
@@ -58,7 +68,14 @@ class NameAnalysis {
 public:
   /// Reports each independent mistake once, and fails if there is one. The
   /// context needs the models of `registerSignatureModels`.
-  static FailureOr<NameAnalysis> run(ModuleOp module, bool strict = false);
+  static FailureOr<NameAnalysis> run(ModuleOp module,
+                                     const AnalysisOptions &options = {});
+
+  /// Reports as `run` does, but fails only if the module cannot be followed.
+  /// After a mistake, values may lack names.
+  static FailureOr<NameAnalysis> solve(ModuleOp module,
+                                       const AnalysisOptions &options = {});
+  bool hasMistakes() const;
 
   NameAnalysis(NameAnalysis &&) noexcept;
   NameAnalysis &operator=(NameAnalysis &&) noexcept;
@@ -71,7 +88,7 @@ public:
   /// function's own names, if it is checked under them, is the first.
   SmallVector<BodyNames, 1> getNames(Operation *body) const;
 
-  /// The ops of `body` that have a signature or are calls that resolve.
+  /// The ops of `body` that have a rule or are calls that resolve.
   SmallVector<Operation *> getOps(Operation *body) const;
 
   /// Calls `visit` for each operand in `body` that control flow forwards, with

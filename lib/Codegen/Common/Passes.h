@@ -48,6 +48,11 @@ std::unique_ptr<Pass> createLowerElementwisePass();
 /// constants into fills so that they take no room in the binary.
 std::unique_ptr<Pass> createPrepareBufferizationPass();
 
+// Composites.cpp
+
+/// Replaces linalg's softmax, pack and unpack by simpler ops.
+std::unique_ptr<Pass> createDecomposeCompositesPass();
+
 // Inline.cpp
 
 /// Inlines calls into public functions, within a budget that keeps the module's

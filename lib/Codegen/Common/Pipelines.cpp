@@ -31,6 +31,7 @@ void named::buildPreparation(OpPassManager &pm) {
   pm.addPass(createSymbolDCEPass());
   pm.addPass(createCheckInputPass());
   pm.addPass(createMakeSignlessPass());
+  pm.addPass(createDecomposeCompositesPass());
   pm.addPass(createLowerElementwisePass());
   pm.addPass(createGuardDivisionsPass());
   pm.addPass(createLowerAssertsPass());

@@ -60,14 +60,19 @@ private:
 } // namespace
 
 LogicalResult ModuleLowering::lower(Operation *op, const ErasedOp &original) {
-  RuleOr<Signature> signature =
-      cast<SignatureOpInterface>(op).getSignature(getWrittenOperands(op));
-  assert(signature && "erasure leaves only ops that need no names");
+  auto described = dyn_cast<SignatureOpInterface>(op);
+  if (!described)
+    return success();
+  bool isOurs = isa<NamedDialect>(op->getDialect());
+  RuleOr<Signature> signature = described.getSignature(getWrittenOperands(op));
+  assert((signature || !isOurs) && "erasure leaves our ops no need of names");
+  if (!signature)
+    return success();
   tracker.setLoc(op->getLoc());
   AxisSizes sizes(op, *signature, original, tracker);
 
   SmallVector<Value, 2> results(op->getResults());
-  if (isa<NamedDialect>(op->getDialect())) {
+  if (isOurs) {
     const LoweringTable::Lowering *lowering = table.find(op);
     if (!lowering)
       return emitAt(op) << "has no lowering to linalg";

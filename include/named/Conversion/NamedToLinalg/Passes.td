@@ -15,13 +15,15 @@ def ConvertNamedToLinalgPass
     op or `#named.dims` encoding remains; other encodings are kept. The output
     is the same as for the program written with positions, apart from messages.
 
-    Dynamic sizes that an op, or a `tensor.cast`, needs to be equal are compared
-    by a `cf.assert` whose message names the dimensions. Each equality is checked
+    Dynamic sizes that an op of any dialect needs to be equal are compared by a
+    `cf.assert` whose message names the dimensions. Each equality is checked
     once, as early in its block as both sizes are known.
   }];
   let options = [
     Option<"strict", "strict", "bool", /*default=*/"false",
            "Check in strict mode">,
+    ListOption<"schemas", "schemas", "std::string",
+               "Files with operator schemas">,
   ];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",

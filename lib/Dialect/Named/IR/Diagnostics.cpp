@@ -2,8 +2,6 @@
 
 #include "named/Dialect/Named/IR/Diagnostics.h"
 
-#include "named/Dialect/Named/IR/NamedInterfaces.h"
-
 #include "mlir/IR/SymbolTable.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -41,11 +39,9 @@ void named::attachOrigin(InFlightDiagnostic &diag, StringAttr name,
 }
 
 InFlightDiagnostic named::reportRuleError(
-    Operation *op, const RuleError &error, ArrayRef<Dims> operands,
+    Operation *op, const RuleError &error, ArrayRef<Dims> operands, Rule rule,
     function_ref<Value(OperandDim)> getOrigin, DiagnosticSeverity severity) {
-  Explanation explanation = explain(error, operands, [&](ArrayRef<Dims> dims) {
-    return cast<SignatureOpInterface>(op).getSignature(dims);
-  });
+  Explanation explanation = explain(error, operands, rule);
   InFlightDiagnostic diag = emitAt(op, severity);
   diag << explanation.message;
   for (OperandDim culprit : explanation.culprits)

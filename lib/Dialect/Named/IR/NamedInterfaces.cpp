@@ -61,6 +61,9 @@ static LogicalResult report(Operation *op, const RuleError &error) {
   bool isCertain = better && (!dependsOnNames(*better) || isClash(*better));
   return reportRuleError(
       op, isCertain ? *better : error, operands,
+      [&](ArrayRef<Dims> dims) {
+        return cast<SignatureOpInterface>(op).getSignature(dims);
+      },
       [&](OperandDim dim) { return names[dim.operand].origins[dim.dim]; });
 }
 

@@ -2,7 +2,7 @@
 
 #include "named/Dialect/Named/Transforms/Builder.h"
 
-#include "Analysis/SignatureModels.h"
+#include "Analysis/Models/Models.h"
 #include "named/Dialect/Named/IR/CreationOps.h"
 #include "named/Dialect/Named/IR/PointwiseOps.h"
 #include "named/Rules/Rules.h"

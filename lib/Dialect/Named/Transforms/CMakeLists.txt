@@ -3,6 +3,7 @@ add_named_library(NamedTransforms
   Erasure.cpp
   Inference.cpp
   Passes.cpp
+  Remarks.cpp
 
   DEPENDS NamedTransformsPassIncGen
   LINK_LIBS NamedAnalysis

@@ -77,9 +77,8 @@ static std::optional<PositionalForm> getForm(Operation *op, BodyNames names) {
   auto byName = dyn_cast<ByNameOpInterface>(op);
   if (!byName)
     return std::nullopt;
-  SmallVector<Dims, 2> operands = names.getOperandDims(op);
-  return byName.getPositionalForm(
-      operands, *cast<SignatureOpInterface>(op).getSignature(operands));
+  return byName.getPositionalForm(names.getOperandDims(op),
+                                  *names.getSignature(op));
 }
 
 void Eraser::plan(Operation *body) {

@@ -6,24 +6,84 @@
 #include "named/Dialect/Named/IR/NamedDialect.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Interfaces/DestinationStyleOpInterface.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/Support/Threading.h"
 
 using namespace mlir;
 using namespace mlir::named;
 
+/// Whether `type`, a ranked tensor's, has no other encoding.
+static bool hasRoom(Type type) {
+  return !cast<RankedTensorType>(type).getEncoding() || getDimsEncoding(type);
+}
+
 /// `type` with the names of `dims`, if it has room for them.
 static Type addNames(Type type, const Dims &dims) {
-  auto tensor = dyn_cast<RankedTensorType>(type);
-  if (!dims.hasNames() || (tensor.getEncoding() && !getDimsEncoding(type)))
+  if (!dims.hasNames() || !hasRoom(type))
     return type;
-  return withNames(tensor, dims);
+  return withNames(cast<RankedTensorType>(type), dims);
 }
 
 /// Whether `op` takes operands of any naming.
 static bool isFlexible(Operation *op) {
   return isa_and_present<NamedDialect>(op->getDialect()) ||
          isa<tensor::CastOp>(op);
+}
+
+/// Whether `op` would verify with these types. It is left as it was.
+static bool accepts(Operation *op, TypeRange operands, TypeRange results) {
+  // Other threads may be reporting on other modules.
+  ScopedDiagnosticHandler quiet(
+      op->getContext(), [thread = llvm::get_threadid()](Diagnostic &) {
+        return success(llvm::get_threadid() == thread);
+      });
+  OpBuilder builder(op);
+  SmallVector<std::pair<OpOperand *, tensor::CastOp>> casts;
+  for (auto [operand, type] : llvm::zip_equal(op->getOpOperands(), operands)) {
+    if (operand.get().getType() == type)
+      continue;
+    casts.emplace_back(&operand, tensor::CastOp::create(builder, op->getLoc(),
+                                                        type, operand.get()));
+    operand.set(casts.back().second);
+  }
+  SmallVector<Type> oldResults(op->getResultTypes());
+  auto setResults = [&](TypeRange types) {
+    for (auto [result, type] : llvm::zip_equal(op->getResults(), types))
+      result.setType(type);
+  };
+  setResults(results);
+
+  bool isValid = succeeded(op->getName().verifyInvariants(op)) &&
+                 succeeded(op->getName().verifyRegionInvariants(op));
+
+  setResults(oldResults);
+  for (auto [operand, cast] : casts) {
+    operand->set(cast.getSource());
+    cast.erase();
+  }
+  return isValid;
+}
+
+/// The result whose type `operand` may have to share: the one that it is the
+/// destination of, or else the first with the same dimensions in the same
+/// order.
+static Value findTwin(OpOperand &operand, const Signature &signature) {
+  Operation *op = operand.getOwner();
+  if (auto destination = dyn_cast<DestinationStyleOpInterface>(op))
+    return op->getNumResults() && destination.isDpsInit(&operand)
+               ? destination.getTiedOpResult(&operand)
+               : Value();
+  auto isSame = [](const Index &index, const ResultDim &dim) {
+    return index.kind == Index::Plain && dim.index.kind == Index::Plain &&
+           index.axis == dim.index.axis;
+  };
+  for (auto [result, dims] : llvm::zip(op->getResults(), signature.results))
+    if (llvm::equal(signature.operands[operand.getOperandNumber()], dims,
+                    isSame))
+      return result;
+  return nullptr;
 }
 
 namespace {
@@ -52,6 +112,7 @@ private:
   }
 
   void retypeBoundary(FunctionOpInterface function);
+  void retypeForeign(Operation *op);
   void retypeCast(tensor::CastOp cast);
 
   const NameAnalysis &analysis;
@@ -69,6 +130,38 @@ void BodyWriter::retypeBoundary(FunctionOpInterface function) {
   for (Operation &op : function.getFunctionBody().getOps())
     if (op.hasTrait<OpTrait::ReturnLike>())
       demand(op.getOpOperands(), function.getResultTypes());
+}
+
+/// Only its verifier knows which types an op of another dialect demands to be
+/// equal. If it takes none of those tried, it keeps the ones that it had.
+void BodyWriter::retypeForeign(Operation *op) {
+  auto getNamedType = [&](Value value) {
+    return addNames(value.getType(), names.getDims(value));
+  };
+  auto results = llvm::map_to_vector(op->getResults(), getNamedType);
+  auto operands = llvm::map_to_vector(op->getOperands(), [&](Value value) {
+    return value.getDefiningOp<tensor::CastOp>() ? getNamedType(value)
+                                                 : value.getType();
+  });
+  if (llvm::none_of(llvm::concat<Type>(operands, results), getDimsEncoding))
+    return;
+
+  if (!accepts(op, operands, results)) {
+    Signature signature = std::move(*names.getSignature(op));
+    for (auto [operand, type] :
+         llvm::zip_equal(op->getOpOperands(), operands)) {
+      auto tensor = dyn_cast<RankedTensorType>(type);
+      if (!tensor || !hasRoom(tensor))
+        continue;
+      if (Value twin = findTwin(operand, signature))
+        type = withNames(tensor, names.getDims(twin));
+    }
+    if (!accepts(op, operands, results))
+      return;
+  }
+  demand(op->getOpOperands(), operands);
+  for (auto [result, type] : llvm::zip_equal(op->getResults(), results))
+    retype(result, type);
 }
 
 /// A cast whose users need the type that it gives stays, so that running the
@@ -109,6 +202,8 @@ void BodyWriter::run() {
     } else if (isFlexible(op)) {
       for (Value result : op->getResults())
         retype(result);
+    } else {
+      retypeForeign(op);
     }
   }
   for (tensor::CastOp cast : casts)

@@ -16,6 +16,10 @@ namespace {
 struct NamedVerifyPass
     : CheckingPass<impl::NamedVerifyPassBase<NamedVerifyPass>> {
   using CheckingPass::CheckingPass;
+  void inspect(const NameAnalysis &analysis) override {
+    if (remarks)
+      remarkOnNames(analysis);
+  }
   void runWith(const NameAnalysis &) override { markAllAnalysesPreserved(); }
 };
 

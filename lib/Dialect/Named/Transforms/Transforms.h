@@ -22,15 +22,23 @@ public:
 
   void runOnOperation() final {
     std::optional<NameAnalysis> analysis =
-        NameAnalysis::run(this->getOperation(), this->strict);
-    if (!analysis)
+        NameAnalysis::solve(this->getOperation(),
+                            {this->strict, llvm::to_vector<0>(this->schemas)});
+    if (analysis)
+      inspect(*analysis);
+    if (!analysis || analysis->hasMistakes())
       return this->signalPassFailure();
     runWith(*analysis);
   }
 
 private:
+  /// Comes first, and also if there are mistakes.
+  virtual void inspect(const NameAnalysis &analysis) {}
   virtual void runWith(const NameAnalysis &analysis) = 0;
 };
+
+/// Gives the names of each value as a remark.
+void remarkOnNames(const NameAnalysis &analysis);
 
 /// Writes the names that `analysis` found into the types.
 void writeNames(const NameAnalysis &analysis);

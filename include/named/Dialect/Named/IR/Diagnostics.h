@@ -20,11 +20,11 @@ emitAt(Operation *op, DiagnosticSeverity severity = DiagnosticSeverity::Error);
 /// Attaches a note that `name` was first given to `origin`.
 void attachOrigin(InFlightDiagnostic &diag, StringAttr name, Value origin);
 
-/// Reports `error`, which the rule of `op` gave for `operands`. `getOrigin`
-/// finds the value that first had the name of an operand dimension.
+/// Reports `error`, which `rule`, that of `op`, gave for `operands`.
+/// `getOrigin` finds the value that first had the name of an operand dimension.
 InFlightDiagnostic
 reportRuleError(Operation *op, const RuleError &error, ArrayRef<Dims> operands,
-                function_ref<Value(OperandDim)> getOrigin,
+                Rule rule, function_ref<Value(OperandDim)> getOrigin,
                 DiagnosticSeverity severity = DiagnosticSeverity::Error);
 
 } // namespace mlir::named

@@ -8,14 +8,19 @@
 include "mlir/Pass/PassBase.td"
 
 // A pass that runs the name analysis first.
-class Named_CheckingPass<string argument> : Pass<argument, "::mlir::ModuleOp"> {
+class Named_CheckingPass<string argument, list<Option> more = []>
+    : Pass<argument, "::mlir::ModuleOp"> {
   let options = [
     Option<"strict", "strict", "bool", /*default=*/"false",
            "Check in strict mode">,
-  ];
+    ListOption<"schemas", "schemas", "std::string",
+               "Files with operator schemas">,
+  ] # more;
 }
 
-def NamedVerifyPass : Named_CheckingPass<"named-verify"> {
+def NamedVerifyPass : Named_CheckingPass<"named-verify", [
+    Option<"remarks", "remarks", "bool", /*default=*/"false",
+           "Report the names of each value">]> {
   let summary = "Check the dimension names of a whole module";
   let description = [{
     Follows names through ops, branches, loops and calls, reports each
@@ -23,8 +28,12 @@ def NamedVerifyPass : Named_CheckingPass<"named-verify"> {
 
     Strict mode (`--named-verify=strict`) makes every warning an error. It also
     rejects a named dimension that is matched with an unnamed one, unless that
-    has the static size 1 or belongs to an empty or splat tensor, and a named
-    operand of an op that has no rule.
+    has the static size 1, comes from a broadcast, or belongs to an empty or
+    splat tensor; a named operand of an op that has no rule; and an op of another
+    dialect whose result would repeat a name.
+
+    `--named-verify=remarks` also gives the names of each value as a remark, even
+    if there are mistakes.
   }];
 }
 
@@ -33,8 +42,8 @@ def NamedInferPass : Named_CheckingPass<"named-infer"> {
   let description = [{
     Checks names first, as `named-verify` does. Adds a `tensor.cast` where an op
     demands another type than its operand now has. Leaves alone other encodings,
-    arguments and results that have a `named.dims` attribute, and functions
-    whose callers pass different names.
+    arguments and results that have a `named.dims` attribute, functions whose
+    callers pass different names, and ops whose verifier takes no names.
   }];
   let dependentDialects = ["::mlir::tensor::TensorDialect"];
 }

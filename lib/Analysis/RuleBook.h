@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Finds and applies the rule of any op.
+
+#ifndef NAMED_LIB_ANALYSIS_RULEBOOK_H
+#define NAMED_LIB_ANALYSIS_RULEBOOK_H
+
+#include "SchemaRules.h"
+
+namespace mlir::named::detail {
+
+/// Whether `op` is of another dialect than `named`.
+bool isForeign(Operation *op);
+
+class RuleBook {
+public:
+  explicit RuleBook(SchemaRules schemas) : schemas(std::move(schemas)) {}
+
+  /// Whether `op` has a rule: by its interface, else by a schema, else as an op
+  /// of StableHLO. `callee` is the external function that it calls, or null. A
+  /// failure has been reported.
+  FailureOr<bool> add(Operation *op, FunctionOpInterface callee = {});
+
+  /// Applies the rule of `op`, which has been added, as it is.
+  RuleOr<Signature> applyExactly(Operation *op, ArrayRef<Dims> operands) const;
+
+  /// The author of another dialect's op cannot add a `rename`, so a name that
+  /// its result would repeat is dropped instead, and the error put in `repeat`.
+  RuleOr<Signature> apply(Operation *op, ArrayRef<Dims> operands,
+                          std::optional<RuleError> *repeat = nullptr) const;
+
+  /// Whether the rule of `op` is not its interface's.
+  bool isBound(Operation *op) const { return bound.contains(op); }
+
+private:
+  SchemaRules schemas;
+  DenseMap<Operation *, BoundRule> bound;
+};
+
+} // namespace mlir::named::detail
+
+#endif // NAMED_LIB_ANALYSIS_RULEBOOK_H
