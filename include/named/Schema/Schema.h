@@ -97,7 +97,7 @@ struct SchemaType {
     RRef,
     /// The elements are the key and the value.
     Dict,
-    // These have any number, and a union at least one.
+    // These have any number, and a union at least two.
     Tuple,
     Union,
   };
@@ -150,6 +150,10 @@ struct SchemaValue {
   std::string text = {};
   std::vector<SchemaValue> elements = {};
   size_t offset = 0;
+  /// Whether a list was written as the one value that fills it.
+  bool isRepeated = false;
+
+  void print(raw_ostream &os) const;
 };
 
 /// An argument or a result.
