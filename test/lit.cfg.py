@@ -44,6 +44,8 @@ if "full" in lit_config.params:
 torch = os.path.join(config.named_source_dir, ".venv", "torch")
 if os.path.exists(f"{torch}/installed"):
     config.available_features.add("torch")
+if os.path.exists(f"{torch}-2.9/installed"):
+    config.available_features.add("old-torch")
 
 if "CUDA_VISIBLE_DEVICES" in os.environ:
     config.environment["CUDA_VISIBLE_DEVICES"] = os.environ["CUDA_VISIBLE_DEVICES"]
@@ -71,6 +73,7 @@ c_api += [f"{libraries}/libNamedC.so", f"-Wl,-rpath,{libraries}"]
 config.substitutions += [
     ("%capi", " ".join(c_api)),
     ("%torch", f"{torch}/bin/python"),
+    ("%old-torch", f"{torch}-2.9/bin/python"),
     ("%toolkit", toolkit),
     ("%mock", os.path.join(config.test_exec_root, "mock")),
     ("%cc", config.c_compiler),

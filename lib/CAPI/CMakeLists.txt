@@ -2,10 +2,12 @@ add_named_library(NamedCAPI
   Dialect.cpp
   Execution.cpp
   Registration.cpp
+  Schema.cpp
   Tensor.cpp
 
   LINK_LIBS
   NamedHosting
+  NamedSchema
   # By file, or CMake would add static copies of what libMLIR holds.
   $<TARGET_FILE:MLIRCAPIIR>
 )
@@ -20,7 +22,7 @@ set_target_properties(NamedC PROPERTIES
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
 target_link_libraries(NamedC PRIVATE -Wl,--whole-archive
   $<TARGET_FILE:NamedCAPI> $<TARGET_FILE:MLIRCAPIIR> -Wl,--no-whole-archive
-  NamedHosting)
+  NamedHosting NamedSchema)
 add_dependencies(NamedC NamedCAPI)
 target_link_options(NamedC PRIVATE LINKER:-z,defs LINKER:-z,nodelete
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)

@@ -28,28 +28,6 @@ static void printAll(raw_ostream &os, const std::vector<T> &items) {
   llvm::interleaveComma(items, os, [&](const T &item) { item.print(os); });
 }
 
-static void printSets(raw_ostream &os, ArrayRef<std::string> sets) {
-  // The wildcard sorts first, but is written last.
-  ListSeparator bar("|");
-  for (bool isWildcard : {false, true})
-    for (const std::string &set : sets)
-      if ((set == "*") == isWildcard)
-        os << bar << set;
-}
-
-static void printAlias(raw_ostream &os, const SchemaAlias &alias) {
-  if (alias.after.empty()) {
-    os << '!';
-    return;
-  }
-  printSets(os << '(', alias.before);
-  if (alias.isWrite)
-    os << '!';
-  if (alias.after != alias.before)
-    printSets(os << " -> ", alias.after);
-  os << ')';
-}
-
 static void printRefinement(raw_ostream &os, const TensorRefinement &tensor) {
   ListSeparator comma;
   os << tensor.dtype << '(';
@@ -73,13 +51,10 @@ static void printRefinement(raw_ostream &os, const TensorRefinement &tensor) {
   os << ')';
 }
 
-static void printPattern(raw_ostream &os, ArrayRef<PatternDim> dims) {
-  // In the order of `PatternDim::Kind`.
+void PatternDim::print(raw_ostream &os) const {
+  // In the order of `Kind`.
   constexpr StringRef kPrefixes[] = {"", "$", "*", "..."};
-  llvm::interleaveComma(dims, os << '<', [&](const PatternDim &dim) {
-    os << kPrefixes[dim.kind] << dim.name;
-  });
-  os << '>';
+  os << kPrefixes[kind] << name;
 }
 
 void SchemaType::print(raw_ostream &os) const {
@@ -93,8 +68,10 @@ void SchemaType::print(raw_ostream &os) const {
       printRefinement(os, *refinement);
     else
       os << "Tensor";
-    if (pattern)
-      printPattern(os, *pattern);
+    if (pattern) {
+      printAll(os << '<', *pattern);
+      os << '>';
+    }
     break;
   case Base:
   case Variable:
@@ -129,7 +106,7 @@ void SchemaType::print(raw_ostream &os) const {
     break;
   }
   if (alias)
-    printAlias(os, *alias);
+    os << alias->text;
 }
 
 std::string SchemaType::str() const { return printToString(*this); }

@@ -33,7 +33,7 @@ private:
   ParseResult parseSuffixes();
   ParseResult parseListSize();
   ParseResult parseAlias();
-  ParseResult parseAliasSets(std::vector<std::string> &sets);
+  ParseResult parseAliasSets(std::vector<std::string> &sets, std::string &text);
   /// Makes the type so far the element of a list or an optional.
   ParseResult wrap(SchemaType::Kind kind);
   ParseResult checkNesting();
@@ -234,23 +234,27 @@ ParseResult TypeParser::parseListSize() {
 
 ParseResult TypeParser::parseAlias() {
   if (lexer.takeIf("!")) {
-    type.alias = SchemaAlias{{"$" + std::to_string(numFreshSets++)}, {}, true};
+    std::string fresh = "$" + std::to_string(numFreshSets++);
+    type.alias = SchemaAlias{{fresh}, {}, /*isWrite=*/true, "!"};
     return success();
   }
   if (!lexer.takeIf("("))
     return success();
   SchemaAlias &alias = type.alias.emplace();
-  if (parseAliasSets(alias.before))
+  if (parseAliasSets(alias.before, alias.text = "("))
     return failure();
   alias.isWrite = lexer.takeIf("!");
+  alias.text += alias.isWrite ? "!" : "";
   if (!lexer.takeIf("->"))
     alias.after = alias.before;
-  else if (parseAliasSets(alias.after))
+  else if (parseAliasSets(alias.after, alias.text += " -> "))
     return failure();
+  alias.text += ")";
   return lexer.expect(")", "write an annotation such as '(a! -> a|b)'");
 }
 
-ParseResult TypeParser::parseAliasSets(std::vector<std::string> &sets) {
+ParseResult TypeParser::parseAliasSets(std::vector<std::string> &sets,
+                                       std::string &text) {
   do {
     if (lexer.takeIf("*")) {
       sets.emplace_back("*");
@@ -266,6 +270,7 @@ ParseResult TypeParser::parseAliasSets(std::vector<std::string> &sets) {
       return failure();
     }
   } while (lexer.takeIf("|"));
+  text += llvm::join(sets, "|");
   llvm::sort(sets);
   sets.erase(llvm::unique(sets), sets.end());
   return success();

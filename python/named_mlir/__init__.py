@@ -20,6 +20,11 @@ from ._programs import compile as compile
 from ._programs import load as load
 from ._random import Generator as Generator
 from ._random import manual_seed as manual_seed
+from ._schema import Schema as Schema
+from ._schema import SchemaArgument as SchemaArgument
+from ._schema import SchemaError as SchemaError
+from ._schema import SchemaType as SchemaType
+from ._schema import parse_schema as parse_schema
 from ._settings import cache_info as cache_info
 from ._settings import get_num_threads as get_num_threads
 from ._settings import set_num_threads as set_num_threads

@@ -80,6 +80,37 @@ def cache_info() -> dict[str, int]: ...
 def get_num_threads() -> int: ...
 def set_num_threads(n: int) -> None: ...
 
+# Schemas
+
+# The sets before and after, and whether it is written.
+_Alias: TypeAlias = tuple[tuple[str, ...], tuple[str, ...], bool]
+# The dtype, sizes, strides, requires_grad and device.
+_Refinement: TypeAlias = tuple[
+    str, tuple[int | None, ...], tuple[int, ...] | None, bool | None, str
+]
+_SchemaType: TypeAlias = tuple[
+    str,  # as printed
+    int,  # the kind
+    str,  # the name
+    tuple[_SchemaType, ...],
+    int,  # the list's size, or -1
+    _Alias | None,
+    tuple[str, ...] | None,  # the pattern
+    _Refinement | None,
+]
+# The name, type, default as printed and as a value, keyword-only, alias and offset.
+_SchemaArgument: TypeAlias = tuple[str, _SchemaType, str, Any, bool, _Alias | None, int]
+_Arguments: TypeAlias = tuple[_SchemaArgument, ...]
+# The text, name, overload, arguments, results, whether each ends in `...`, and offset.
+_Schema: TypeAlias = tuple[str, str, str, _Arguments, _Arguments, bool, bool, int]
+# The message, problem, suggestion, line and column.
+_Mistake: TypeAlias = tuple[str, str, str, int, int]
+
+def parse_schema(text: bytes, /) -> tuple[_Schema, None] | tuple[None, _Mistake]: ...
+def describe_schema_error(
+    text: bytes, offset: int, problem: bytes, suggestion: bytes, /
+) -> _Mistake: ...
+
 # Building IR. A value is known by its number.
 
 # The element type, the sizes (None for a scalar) and the names.

@@ -41,4 +41,5 @@ NB_MODULE(_native, module) {
   bindError(module);
   python::bindExecution(module);
   python::bindGraph(module);
+  python::bindSchema(module);
 }

@@ -29,6 +29,8 @@ struct SchemaAlias {
   /// fresh set, `$0`, `$1`, ..., and in none afterwards.
   std::vector<std::string> before, after;
   bool isWrite = false;
+  /// As it is printed, with the sets in the order that they were written in.
+  std::string text = {};
 };
 
 /// One entry of a name pattern.
@@ -48,6 +50,8 @@ struct PatternDim {
   /// Without the `$`. No literal, and no variable, is in a pattern twice.
   std::string name = {};
   size_t offset = 0;
+
+  void print(raw_ostream &os) const;
 };
 
 /// One size of a refined tensor.
