@@ -12,6 +12,8 @@ set_target_properties(NamedMockDriver PROPERTIES
   SUFFIX .so.1
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/mock)
 
+add_subdirectory(Fuzz)
+
 add_custom_target(check-named
   COMMAND ${NAMED_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR}
   DEPENDS named-compile named-opt named-run NamedC NamedDocs NamedDriver

@@ -4,9 +4,9 @@
 import pickle
 
 import named_mlir as nm
+from schema_cases import ADDED, COMMON, INVALID, MISREAD, REFINED, RESPELLED
 
 from checks import raises, run_tests
-from schema_cases import ADDED, COMMON, INVALID, MISREAD, REFINED, RESPELLED
 
 
 def refuse(text):

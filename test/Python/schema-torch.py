@@ -10,9 +10,9 @@ from pathlib import Path
 import named_mlir as nm
 import torch
 import torchgen
+from schema_cases import ADDED, COMMON, INVALID, MISREAD, REFINED, RESPELLED
 
 from checks import run_tests
-from schema_cases import ADDED, COMMON, INVALID, MISREAD, REFINED, RESPELLED
 
 assert torch.__version__ == "2.9.1", torch.__version__
 
@@ -128,7 +128,9 @@ def test_refined_tensors():
         graph = torch._C.parse_ir(f"graph(%x : {type}):\n  return (%x)")
         return next(graph.inputs()).type()
 
-    dtypes = {torch.TensorType.get().with_dtype(d).scalarType() for d in DTYPES.values()}
+    dtypes = {
+        torch.TensorType.get().with_dtype(d).scalarType() for d in DTYPES.values()
+    }
     assert len(dtypes) == 46
     for type in [f"{dtype}()" for dtype in dtypes] + [
         "Float(10, *, SS(-2), requires_grad=0, device=cuda:1)",
@@ -171,7 +173,9 @@ def test_mutations():
         elif taken:
             assert re.search("a list's size|limit of 1024|not imaginary", problem), text
         elif not problem:
-            assert re.search(r"Union|None(Type)? (\(.*\) |! )?\?|__torch__|^f [.:]", text), text
+            assert re.search(
+                r"Union|None(Type)? (\(.*\) |! )?\?|__torch__|^f [.:]", text
+            ), text
     print(counts)
     assert counts[True, True] > 10_000 and counts[False, False] > 10_000
 
