@@ -62,8 +62,10 @@ public:
 
   Explanation explain(const Kind &error) const {
     Explanation explanation = std::visit(*this, error);
-    explanation.hints.insert(explanation.hints.begin(), notes.begin(),
-                             notes.end());
+    // Inserting nothing would move each hint onto itself, which empties it.
+    if (!notes.empty())
+      explanation.hints.insert(explanation.hints.begin(), notes.begin(),
+                               notes.end());
     return explanation;
   }
 
