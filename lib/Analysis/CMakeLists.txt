@@ -12,6 +12,6 @@ add_named_library(NamedAnalysis
   SchemaRules.cpp
   Solver.cpp
 
-  LINK_LIBS NamedDialect
+  LINK_LIBS NamedDialect NamedSchema
 )
 target_include_directories(NamedAnalysis PRIVATE ${PROJECT_SOURCE_DIR}/lib)

@@ -113,7 +113,15 @@ std::optional<std::string> RepairFinder::forClash(OperandDim first,
   if (std::optional<std::string> repair = align(anchor, mover))
     return repair;
 
-  for (auto [dim, model] : {std::pair(second, first), std::pair(first, second)})
+  auto sides = {std::pair(second, first), std::pair(first, second)};
+  // The patterns of a schema need not list what they share in one order.
+  for (auto [dim, model] : sides)
+    if (StringAttr name = model.in(operands).name;
+        roles && operands[dim.operand].find(name))
+      if (std::optional<std::string> repair = forExpected(dim, name))
+        return repair;
+
+  for (auto [dim, model] : sides)
     if (auto rename = tryName(dim, model.in(operands).name))
       return describeRename(first.in(operands).name, second.in(operands).name,
                             *rename);

@@ -1,10 +1,13 @@
 add_named_library(NamedSchema
+  Binding.cpp
   DefaultParser.cpp
   Lexer.cpp
+  Matching.cpp
   Parser.cpp
   Printer.cpp
   Schema.cpp
   SchemaError.cpp
+  SchemaRule.cpp
   TensorParser.cpp
   TypeParser.cpp
   Vocabulary.cpp
@@ -12,3 +15,4 @@ add_named_library(NamedSchema
   LINK_LIBS
   NamedRules
 )
+target_include_directories(NamedSchema PRIVATE ${PROJECT_SOURCE_DIR}/lib)

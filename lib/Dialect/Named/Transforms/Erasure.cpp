@@ -2,6 +2,7 @@
 //
 // Turns names into positions, and removes them from types and attributes.
 
+#include "Analysis/SchemaRules.h"
 #include "Transforms.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
 #include "named/Dialect/Named/IR/NamedInterfaces.h"
@@ -221,7 +222,11 @@ void Eraser::rewrite(Operation *op, const PositionalForm &form) {
 
 static void removeNamesFromTypes(Operation *module) {
   StringRef attr = NamedDialect::kDimsAttrName;
+  module->walk([](ModuleOp scope) {
+    scope->removeDiscardableAttr(named::detail::kSchemasAttrName);
+  });
   module->walk([&](FunctionOpInterface function) {
+    function->removeDiscardableAttr(named::detail::kSchemaAttrName);
     StringAttr name = StringAttr::get(module->getContext(), attr);
     for (unsigned index : llvm::seq(function.getNumArguments()))
       if (function.getArgAttr(index, name))
