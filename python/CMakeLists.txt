@@ -18,6 +18,7 @@ nanobind_add_module(NamedPython NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS
   native/Execution.cpp
   native/Graph.cpp
   native/Module.cpp
+  native/Operators.cpp
   native/Schema.cpp
 )
 target_link_libraries(NamedPython PRIVATE NamedCAPI

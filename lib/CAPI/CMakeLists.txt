@@ -1,8 +1,10 @@
 add_named_library(NamedCAPI
   Dialect.cpp
   Execution.cpp
+  Import.cpp
   Registration.cpp
   Schema.cpp
+  SchemaRule.cpp
   Tensor.cpp
 
   LINK_LIBS

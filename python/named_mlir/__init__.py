@@ -20,6 +20,7 @@ from ._programs import compile as compile
 from ._programs import load as load
 from ._random import Generator as Generator
 from ._random import manual_seed as manual_seed
+from ._registry import register_op as register_op
 from ._schema import Schema as Schema
 from ._schema import SchemaArgument as SchemaArgument
 from ._schema import SchemaError as SchemaError

@@ -96,13 +96,19 @@ class Output:
         return tensor
 
 
-def report(problem: Problem, operands: Sequence[object]) -> None:
-    """Raises or warns, with the lines that the names at fault come from."""
+def report(
+    problem: Problem, operands: Sequence[object], *, is_numbered: bool = True
+) -> None:
+    """Raises or warns, with the lines that the names at fault come from.
+
+    `is_numbered` is whether the message calls operands by their positions.
+    """
     tensors = {i: x for i, x in enumerate(operands) if isinstance(x, Tensor)}
     culprits, shown, notes = problem.culprits, problem.operand, []
     if shown is not None and shown in tensors:
         names = tensors[shown]._type.names
-        notes.append(f"operand #{shown} has the names {names}")
+        title = f"operand #{shown}" if is_numbered else "it"
+        notes.append(f"{title} has the names {names}")
         culprits = culprits or [(shown, dim) for dim in range(len(names))]
     for index, dim in culprits:
         if origin := tensors[index]._origins[dim]:

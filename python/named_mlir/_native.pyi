@@ -139,6 +139,18 @@ class Problem:
     def hints(self) -> list[str]: ...
 
 @final
+class SchemaRule:
+    """With a `mistake`, it has no slots and checks no call."""
+
+    def __init__(self, text: bytes, /) -> None: ...
+    @property
+    def mistake(self) -> _Mistake | None: ...
+    @property
+    def targets(self) -> list[int | None]: ...
+    @property
+    def is_output(self) -> list[bool]: ...
+
+@final
 class Graph:
     def __init__(self, name: str, /) -> None: ...
     def move_to(self, file: str, line: int, /) -> None: ...
@@ -158,6 +170,19 @@ class Graph:
         strict: bool,
         /,
     ) -> tuple[list[_Result], Problem | None]: ...
+    def check_call(
+        self,
+        rule: SchemaRule,
+        operands: Sequence[tuple[int, int | None]],
+        results: Sequence[tuple[int, int | None]],
+        attributes: Mapping[str, object],
+        strict: bool,
+        add_checks: bool,
+        /,
+    ) -> tuple[list[list[str | None]], Problem | None]: ...
+    def add_call(
+        self, program: str, name: str, operands: Sequence[int], /
+    ) -> list[tuple[int, _TypeSpec]]: ...
     def get_common_type(self, values: Sequence[int], /) -> str: ...
     def get_view_layout(
         self, strides: Sequence[int], /

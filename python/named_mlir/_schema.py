@@ -142,7 +142,7 @@ def _encode(text: str) -> bytes:
     return text.encode("utf-8", "surrogatepass")
 
 
-def _make_error(fields: _native._Mistake) -> SchemaError:
+def make_error(fields: _native._Mistake) -> SchemaError:
     error = SchemaError(fields[0])
     error.problem, error.suggestion, error.line, error.column = fields[1:]
     return error
@@ -153,7 +153,7 @@ def error_at(
 ) -> SchemaError:
     """An error that points at an argument or a result, or else at the name."""
     offset = (argument or schema)._offset
-    return _make_error(
+    return make_error(
         _native.describe_schema_error(
             schema._source, offset, _encode(problem), _encode(suggestion)
         )
@@ -195,7 +195,7 @@ def parse_schema(text: str) -> Schema:
     source = _encode(text)
     parsed = _native.parse_schema(source)
     if parsed[0] is None:
-        raise _make_error(parsed[1])
+        raise make_error(parsed[1])
     printed, name, overload, arguments, returns, vararg, varret, offset = parsed[0]
     return Schema(
         name,

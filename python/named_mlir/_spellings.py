@@ -30,7 +30,7 @@ SPELLINGS: list[Spelling] = []
 FUNCTIONS: dict[str, Function] = {}
 
 
-def _is_resizable(target: Tensor) -> bool:
+def is_resizable(target: Tensor) -> bool:
     return 0 in target._type.shape and not any(target._type.names)
 
 
@@ -48,7 +48,7 @@ def write_out(out: Any, results: Any) -> Any:
     pairs = []
     for target, result in zip(out, results, strict=True):
         room = target
-        if _is_resizable(target):
+        if is_resizable(target):
             room = cast(result, target.dtype).rename(None)
             room = clone(room, target.device) if room.device != target.device else room
         infer(ASSIGN, [room, result])

@@ -74,6 +74,12 @@ class Trace:
         if owner is not self or not self.is_open:
             raise TracingError(ESCAPED)
 
+    def move_to_caller(self) -> None:
+        """Locates the next ops at the user's line."""
+        self._check(self)
+        file, line = current_line()
+        self.graph.move_to(ascii(file)[1:-1], line)
+
     def get_node(self, tensor: Tensor) -> Node:
         """A tensor from outside becomes an argument, so its values are not copied."""
         data = tensor._data
@@ -143,9 +149,7 @@ class Trace:
         strict: bool = False,
         is_view: bool = False,
     ) -> list[Tensor]:
-        self._check(self)
-        file, line = current_line()
-        self.graph.move_to(ascii(file)[1:-1], line)
+        self.move_to_caller()
         if isinstance(op.result, TensorType):
             self.place(op.result.device)
         built = build(

@@ -17,11 +17,6 @@ namespace nb = nanobind;
 using namespace mlir::named;
 using namespace mlir::named::python;
 
-template <typename T>
-static intptr_t count(const std::vector<T> &items) {
-  return intptr_t(items.size());
-}
-
 //===----------------------------------------------------------------------===//
 // From MLIR to Python
 //===----------------------------------------------------------------------===//
@@ -36,7 +31,7 @@ static std::string print(MlirType type) {
   return text;
 }
 
-static TypeSpec describe(MlirType type) {
+TypeSpec python::describe(MlirType type) {
   if (!mlirTypeIsARankedTensor(type))
     return {print(type), std::nullopt, {}};
   Sizes sizes(mlirShapedTypeGetRank(type));
@@ -53,30 +48,23 @@ static TypeSpec describe(MlirType type) {
   return {print(mlirShapedTypeGetElementType(type)), sizes, names};
 }
 
-namespace {
-/// A `NamedProblem`, kept past its callback.
-struct Problem {
-  explicit Problem(NamedProblem problem)
-      : isWarning(namedProblemIsWarning(problem)),
-        isOutOfRange(namedProblemIsOutOfRange(problem)) {
-    appendTo(namedProblemGetMessage(problem), &message);
-    for (intptr_t i = 0; i < namedProblemGetNumCulprits(problem); ++i) {
-      NamedOperandDim culprit = namedProblemGetCulprit(problem, i);
-      culprits.emplace_back(culprit.operand, culprit.dim);
-    }
-    for (intptr_t i = 0; i < namedProblemGetNumHints(problem); ++i)
-      appendTo(namedProblemGetHint(problem, i), &hints.emplace_back());
-    if (intptr_t index = namedProblemGetOperand(problem); index >= 0)
-      operand = index;
+Problem::Problem(NamedProblem problem)
+    : isWarning(namedProblemIsWarning(problem)),
+      isOutOfRange(namedProblemIsOutOfRange(problem)) {
+  appendTo(namedProblemGetMessage(problem), &message);
+  for (intptr_t i = 0; i < namedProblemGetNumCulprits(problem); ++i) {
+    NamedOperandDim culprit = namedProblemGetCulprit(problem, i);
+    culprits.emplace_back(culprit.operand, culprit.dim);
   }
+  for (intptr_t i = 0; i < namedProblemGetNumHints(problem); ++i)
+    appendTo(namedProblemGetHint(problem, i), &hints.emplace_back());
+  if (intptr_t index = namedProblemGetOperand(problem); index >= 0)
+    operand = index;
+}
 
-  std::string message;
-  bool isWarning, isOutOfRange;
-  std::vector<std::tuple<intptr_t, intptr_t>> culprits;
-  std::optional<intptr_t> operand;
-  std::vector<std::string> hints;
-};
-} // namespace
+void Problem::keep(NamedProblem problem, void *kept) {
+  static_cast<std::optional<Problem> *>(kept)->emplace(problem);
+}
 
 /// For each dimension of a result, the operand dimension that it has its name
 /// from, or None.
@@ -163,6 +151,15 @@ MlirAttribute Graph::makeAttribute(nb::handle value) const {
     return mlirArrayAttrGet(handle, count(items), items.data());
   }
   return mlirIntegerAttrGet(mlirIntegerTypeGet(handle, 64), toInteger(value));
+}
+
+std::vector<MlirNamedAttribute>
+Graph::makeAttributes(const nb::dict &attributes) const {
+  std::vector<MlirNamedAttribute> made;
+  for (auto [key, value] : attributes)
+    made.push_back(
+        withName(nb::cast<std::string_view>(key), makeAttribute(value)));
+  return made;
 }
 
 //===----------------------------------------------------------------------===//
@@ -252,15 +249,8 @@ nb::tuple Graph::addOp(std::string_view name, const std::vector<Id> &operands,
                        const std::optional<TypeSpec> &resultType,
                        bool withIndices, bool strict) {
   std::vector<MlirValue> inputs = lookUp(operands), integers = lookUp(extents);
-  std::vector<MlirNamedAttribute> clauses;
-  for (auto [key, value] : attributes)
-    clauses.push_back(
-        withName(nb::cast<std::string_view>(key), makeAttribute(value)));
-
+  std::vector<MlirNamedAttribute> clauses = makeAttributes(attributes);
   std::optional<Problem> problem;
-  auto report = [](NamedProblem found, void *kept) {
-    static_cast<std::optional<Problem> *>(kept)->emplace(found);
-  };
   NamedOpRequest request = {sizeof(NamedOpRequest),
                             toRef(name),
                             location,
@@ -273,7 +263,7 @@ nb::tuple Graph::addOp(std::string_view name, const std::vector<Id> &operands,
                             resultType ? makeType(*resultType) : MlirType{},
                             withIndices,
                             strict,
-                            report,
+                            Problem::keep,
                             &problem};
   std::array<MlirValue, 2> outputs;
   lastOp = namedBlockAppendOp(getBody(), &request, outputs.data());
@@ -372,8 +362,9 @@ void python::bindGraph(nb::module_ &module) {
       .def_ro("operand", &Problem::operand)
       .def_ro("hints", &Problem::hints);
 
-  nb::class_<Graph>(module, "Graph")
-      .def(nb::init<std::string_view>())
+  nb::class_<Graph> graph(module, "Graph");
+  bindOperators(module, graph);
+  graph.def(nb::init<std::string_view>())
       .def("move_to", &Graph::moveTo)
       .def("add_argument", &Graph::addArgument)
       .def("add_constant", &Graph::addConstant)

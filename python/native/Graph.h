@@ -6,10 +6,11 @@
 #define NAMED_PYTHON_NATIVE_GRAPH_H
 
 #include "Bindings.h"
-#include "named-c/Dialect.h"
+#include "named-c/Operators.h"
 
 #include "mlir-c/Pass.h"
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <tuple>
@@ -46,6 +47,29 @@ using Names = std::vector<std::optional<std::string>>;
 /// sizes.
 using TypeSpec = std::tuple<std::string, std::optional<Sizes>, Names>;
 
+TypeSpec describe(MlirType type);
+
+template <typename T>
+intptr_t count(const std::vector<T> &items) {
+  return intptr_t(items.size());
+}
+
+/// A `NamedProblem`, kept past its callback.
+struct Problem {
+  explicit Problem(NamedProblem problem);
+
+  /// A `NamedProblemCallback` for the `std::optional<Problem>` at `kept`.
+  static void keep(NamedProblem problem, void *kept);
+
+  std::string message;
+  bool isWarning, isOutOfRange;
+  std::vector<std::tuple<intptr_t, intptr_t>> culprits;
+  std::optional<intptr_t> operand;
+  std::vector<std::string> hints;
+};
+
+class SchemaRule;
+
 /// Python refers to a value by its number, in order of creation.
 class Graph {
 public:
@@ -71,6 +95,19 @@ public:
                         const std::optional<TypeSpec> &resultType,
                         bool withIndices, bool strict);
 
+  /// A slot of a schema, and a value or None.
+  using Slotted = std::vector<std::pair<intptr_t, std::optional<Id>>>;
+  /// Returns the names of the operands and the results, which are none after an
+  /// error, and the problem.
+  nanobind::tuple checkCall(const SchemaRule &rule, const Slotted &operands,
+                            const Slotted &results,
+                            const nanobind::dict &attributes, bool strict,
+                            bool addChecks);
+  /// Calls the function of the MLIR text `program`, which is added once.
+  std::vector<std::pair<Id, TypeSpec>> addCall(const std::string &program,
+                                               std::string_view name,
+                                               const std::vector<Id> &operands);
+
   std::string getCommonType(const std::vector<Id> &ids) const;
   /// The strides and the offset of the last `addOp`, if it can be a view.
   nanobind::object getViewLayout(const std::vector<int64_t> &strides) const;
@@ -86,6 +123,8 @@ private:
   MlirBlock getBody() const;
   MlirType makeType(const TypeSpec &spec);
   MlirAttribute makeAttribute(nanobind::handle value) const;
+  std::vector<MlirNamedAttribute>
+  makeAttributes(const nanobind::dict &attributes) const;
 
   std::shared_ptr<Context> context;
   MlirLocation location;
@@ -94,8 +133,11 @@ private:
   MlirOperation lastOp = {};
   std::vector<MlirValue> values;
   std::vector<MlirOperation> constants;
+  std::map<std::string, MlirOperation> imports;
   bool isFinished = false;
 };
+
+void bindOperators(nanobind::module_ &module, nanobind::class_<Graph> &graph);
 
 } // namespace mlir::named::python
 

@@ -3,7 +3,7 @@
 // Parses a schema into the tuples that `_native.pyi` describes.
 
 #include "named-c/Schema.h"
-#include "Bindings.h"
+#include "Mistake.h"
 
 #include <memory>
 
@@ -137,30 +137,6 @@ static nb::object convert(NamedSchema schema) {
       namedSchemaIsVararg(schema), namedSchemaIsVarret(schema),
       namedSchemaGetOffset(schema));
 }
-
-namespace {
-
-/// Copies an error, since nothing may throw inside the callback.
-struct Mistake {
-  static void record(const NamedSchemaError *error, void *self) {
-    auto &mistake = *static_cast<Mistake *>(self);
-    appendTo(error->message, &mistake.message);
-    appendTo(error->problem, &mistake.problem);
-    appendTo(error->suggestion, &mistake.suggestion);
-    mistake.line = error->line;
-    mistake.column = error->column;
-  }
-
-  nb::tuple toTuple() const {
-    return nb::make_tuple(toPython(message), toPython(problem),
-                          toPython(suggestion), line, column);
-  }
-
-  std::string message, problem, suggestion;
-  size_t line = 0, column = 0;
-};
-
-} // namespace
 
 void mlir::named::python::bindSchema(nb::module_ &module) {
   module.def("parse_schema", [](const nb::bytes &text) {

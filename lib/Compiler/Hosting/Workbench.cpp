@@ -55,7 +55,7 @@ Lowering &Workbench::getLowering(const Configuration &configuration) {
       .first->second;
 }
 
-static StringRef findDefaultEntry(ModuleOp module) {
+StringRef named::findDefaultEntry(ModuleOp module) {
   SmallVector<StringRef> names;
   for (auto function : module.getOps<func::FuncOp>())
     if (function.isPublic() || function.getName() == "main")

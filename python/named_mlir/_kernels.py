@@ -1,0 +1,122 @@
+"""MLIR text as the implementation of a registered op."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from . import _types
+from ._dispatch import cast, get_mode
+from ._errors import current_line
+from ._numbers import TracedNumber
+from ._programs import compile
+from ._readers import get_base
+from ._schema import Schema, SchemaArgument, error_at
+from ._tensor import Tensor, make_tensor
+from ._trace import Memory, Node, Trace
+from ._types import TensorType
+
+_NUMBERS = ("int", "SymInt", "float", "bool", "SymBool", "Scalar")
+
+
+def _flatten(values: Iterable[object]) -> Iterator[Any]:
+    for value in values:
+        if isinstance(value, list | tuple):
+            yield from _flatten(value)
+        elif isinstance(value, Tensor | TracedNumber | int | float):
+            yield value
+
+
+def _count(arguments: Iterable[SchemaArgument]) -> int | None:
+    """How many tensors and numbers there are, if that is the same in every call."""
+    count = 0
+    for argument in arguments:
+        type = argument.type
+        if type.kind == "Tensor" or type.name in _NUMBERS:
+            count += 1
+        elif get_base(type) not in ("Dimname", "str", "ScalarType", "Device"):
+            return None
+    return count
+
+
+class Kernel:
+    """Takes a schema's tensors and numbers in order, with or without its outputs."""
+
+    def __init__(self, schema: Schema, text: str, outputs: Sequence[int]) -> None:
+        """`outputs` are the positions of the arguments that are only written."""
+        self._text, self._outputs = text, outputs
+        self._name = re.sub(r"\W+", "_", schema.name)
+        self._function = function = compile(text)
+        self._by_device = {_types.CPU: function}
+        self._returns_list = [r.type.kind for r in schema.returns] == ["List"]
+
+        for result in () if self._returns_list else schema.returns:
+            if result.type.kind in ("List", "Tuple"):
+                problem = f"an MLIR function cannot return '{result}' here"
+                raise error_at(schema, result, problem, "list each as a result")
+        inputs = [x for i, x in enumerate(schema.arguments) if i not in outputs]
+        counts = (_count(schema.arguments), _count(inputs))
+        taken = len(function._arguments)
+        if not schema.is_vararg and None not in counts and taken not in counts:
+            problem = (
+                f"@{function._name} takes {taken} argument(s), but the schema has "
+                f"{counts[0]} that are tensors or numbers"
+            )
+            raise error_at(schema, None, problem)
+
+    def __call__(self, values: Sequence[object]) -> Any:
+        operands = list(_flatten(values))
+        inputs = list(
+            _flatten(x for i, x in enumerate(values) if i not in self._outputs)
+        )
+        if len(inputs) == len(self._function._arguments):
+            operands = inputs
+        trace = get_mode().trace
+        results = self._trace(trace, operands) if trace else self._run(operands)
+        if self._returns_list or len(results) > 1:
+            return results
+        return next(iter(results), None)
+
+    def _run(self, operands: Sequence[object]) -> list[Any]:
+        devices = [x._type.device for x in operands if isinstance(x, Tensor)]
+        device = next((x for x in devices if x.startswith("cuda")), _types.CPU)
+        if device not in self._by_device:
+            self._by_device[device] = compile(self._text, target=device)
+        results = self._by_device[device](*operands)
+        count = len(self._function._results)
+        return list(results) if count > 1 else [results] * count
+
+    def _to_value(self, trace: Trace, index: int, operand: Any) -> int:
+        if index >= len(self._function._arguments):
+            return trace.get_value(operand)  # The call reports the count.
+        element, _, names, is_scalar = self._function._arguments[index]
+        if isinstance(operand, Tensor):
+            if names != operand.names and len(names) == operand.dim():
+                self._function._check_names(index, operand, names)
+            return trace.get_value(operand)
+        _types.check_fits(operand, _types.find_dtype(element))
+        if not is_scalar:
+            operand = cast(operand, _types.find_dtype(element))
+        return trace.get_value(operand)
+
+    def _trace(self, trace: Trace, operands: Sequence[object]) -> list[Any]:
+        values = [self._to_value(trace, index, x) for index, x in enumerate(operands)]
+        trace.move_to_caller()
+        called = trace.graph.add_call(self._text, self._name, values)
+        results: list[Any] = []
+        for (value, (element, shape, written)), (_, _, names, _) in zip(
+            called, self._function._results, strict=True
+        ):
+            if shape is None:
+                results.append(TracedNumber(trace, value, element == "f64"))
+                continue
+            dtype = _types.find_dtype(element)
+            tensor = make_tensor(
+                TensorType(dtype, tuple(shape), tuple(written), _types.TRACED),
+                Node(trace, value, Memory()),
+                tuple([current_line() if name else None for name in written]),
+            )
+            # The type may leave out names that the function's body gives.
+            results.append(tensor if tensor.names == names else tensor.rename(*names))
+        return results
