@@ -4,7 +4,7 @@ set(NAMED_BUNDLED_LICENSES "" CACHE PATH
   "The licences of the libraries that will be added to the wheel")
 
 # The tools lie beside the module, so that all find libdevice in the same way.
-set(targets NamedPython named-compile named-opt named-run)
+set(targets NamedPython named-compile named-lsp-server named-opt named-run)
 set_target_properties(${targets} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 add_custom_target(NamedWheel DEPENDS ${targets})
 install(TARGETS ${targets} DESTINATION named_mlir)

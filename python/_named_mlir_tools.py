@@ -16,5 +16,6 @@ def _run(name: str) -> NoReturn:
 
 
 named_compile = partial(_run, "named-compile")
+named_lsp_server = partial(_run, "named-lsp-server")
 named_opt = partial(_run, "named-opt")
 named_run = partial(_run, "named-run")

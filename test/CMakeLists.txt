@@ -20,6 +20,7 @@ add_custom_target(check-named
     NamedMockDriver NamedPlugin
   USES_TERMINAL
 )
+add_dependencies(check-named named-lsp-server)
 if(NAMED_ENABLE_PYTHON)
   add_dependencies(check-named NamedPython)
 endif()
