@@ -18,12 +18,12 @@ EMBED = HEADS * DEPTH
 
 
 def attention(x: Array, wq: Array, wk: Array, wv: Array, wo: Array) -> Array:
-    q, k, v = ((x @ w).reshape(BATCH, SEQ, HEADS, DEPTH) for w in (wq, wk, wv))
+    q, k, v = ((x @ w).reshape(*x.shape[:2], HEADS, DEPTH) for w in (wq, wk, wv))
     scores = np.einsum("bshd,bkhd->bshk", q, k) / np.sqrt(DEPTH)
     weights = np.exp(scores - scores.max(-1, keepdims=True))
     weights /= weights.sum(-1, keepdims=True)
     mixed: Array = np.einsum("bshk,bkhd->bshd", weights, v)
-    return mixed.reshape(BATCH, SEQ, EMBED) @ wo
+    return mixed.reshape(x.shape) @ wo
 
 
 def main(named_run: str, folder: Path) -> None:
