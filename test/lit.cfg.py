@@ -34,6 +34,7 @@ config.environment["PYTHONPATH"] = os.pathsep.join(
 )
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 config.environment["NAMED_BUILD_DIR"] = config.named_binary_dir
+config.environment["NAMED_TEST_CMAKE"] = "\n".join(config.downstream_cmake)
 config.environment["NAMED_CACHE_DIR"] = os.path.join(config.test_exec_root, "cache")
 
 # `utils/check --full` turns on the tests that say `REQUIRES: full`.

@@ -12,7 +12,8 @@ add_named_library(NamedCompiler
   NamedCodegenNVPTX
   NamedToLinalg
 )
-target_include_directories(NamedCompiler PUBLIC ${PROJECT_SOURCE_DIR}/lib)
+target_include_directories(NamedCompiler PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/lib>)
 
 add_named_library(NamedJIT
   Array.cpp

@@ -1,5 +1,6 @@
 add_named_library(NamedRules
   Dims.cpp
+  Einsum.cpp
   Elements.cpp
   Errors.cpp
   Indexing.cpp

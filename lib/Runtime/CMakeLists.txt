@@ -14,7 +14,8 @@ add_library(NamedRuntime STATIC
   Threads.cpp
 )
 target_compile_options(NamedRuntime PRIVATE -fno-exceptions -ffunction-sections)
-target_include_directories(NamedRuntime PUBLIC ${PROJECT_SOURCE_DIR}/lib)
+target_include_directories(NamedRuntime PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/lib>)
 target_link_libraries(NamedRuntime PUBLIC ${CMAKE_DL_LIBS})
 
 # What named-compile links into each library: the runtime, the C interface and

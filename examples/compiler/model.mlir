@@ -1,0 +1,13 @@
+// The cosine between each query and each key. Names flow through the compiler's
+// own ops as they do through upstream's.
+
+!rows = tensor<2x8x8xf32>
+
+func.func @similarity(%q: !rows {named.dims = #named.dims<batch, query, depth>},
+                      %k: !rows {named.dims = #named.dims<batch, key, depth>}) -> !rows {
+  %a = toy.normalize %q : (!rows) -> !rows
+  %b = toy.normalize %k : (!rows) -> !rows
+  %cosines = toy.einsum "...qd,...kd->...qk" %a, %b : (!rows, !rows) -> !rows
+  %weights = math.exp %cosines : !rows
+  return %weights : !rows
+}
