@@ -226,6 +226,9 @@ void Checker::checkTiesAreNamed(Operation *op, Signature &signature,
   llvm::erase_if(signature.ties, [&](const Tie &tie) {
     return mayStayUnnamed(tie.first) || mayStayUnnamed(tie.second);
   });
+  llvm::erase_if(signature.expectations, [&](const Expectation &expected) {
+    return mayStayUnnamed(expected.dim);
+  });
   if (auto unnamed =
           findUnnamedMatch(signature, operands, [](unsigned) { return false; }))
     reportRule(op, *unnamed, operands, DiagnosticSeverity::Error);

@@ -5,6 +5,7 @@
 #include "SchemaRules.h"
 
 #include "Schema/SchemaRule.h"
+#include "named/Dialect/Named/IR/NamedDialect.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -181,6 +182,7 @@ struct Side {
   bool isVariadic;
   /// "operand" or "result".
   StringRef noun;
+  StringRef segmentsName;
 };
 } // namespace
 
@@ -198,9 +200,9 @@ static RuleOr<SmallVector<size_t>> readSegments(const Side &side,
   bool isByEntry = segments.size() != side.slots.size();
   if (isByEntry && segments.size() != side.numEntries)
     return errors::Malformed{
-        formatv("needs an entry in '{0}SegmentSizes' for each of the {1} "
+        formatv("needs an entry in '{0}' for each of the {1} "
                 "tensor types that its schema has there",
-                side.noun, side.slots.size())};
+                side.segmentsName, side.slots.size())};
   SmallVector<size_t> counts;
   for (auto [index, slot] : llvm::enumerate(side.slots)) {
     int64_t count = segments[isByEntry ? slot.owner : index];
@@ -241,8 +243,7 @@ static RuleOr<SmallVector<SchemaCall::Value>>
 assignSlots(Operation *op, const SchemaRule &rule, const Side &side,
             TypeRange types) {
   size_t total = llvm::count_if(types, standsForTensor);
-  auto segments =
-      op->getAttrOfType<DenseI32ArrayAttr>((side.noun + "SegmentSizes").str());
+  auto segments = op->getAttrOfType<DenseI32ArrayAttr>(side.segmentsName);
   RuleOr<SmallVector<size_t>> counts =
       segments ? readSegments(side, segments) : shareOut(side, total);
   if (!counts)
@@ -282,6 +283,11 @@ const SchemaRule *SchemaRules::lookUp(Operation *op,
   return nullptr;
 }
 
+/// As the error of a rule, a mistake lets the checker go on to others.
+static BoundRule refuse(const RuleError &error) {
+  return [error](ArrayRef<Dims>) -> RuleOr<Signature> { return error; };
+}
+
 FailureOr<BoundRule> SchemaRules::find(Operation *op,
                                        FunctionOpInterface callee) {
   const SchemaRule *rule = rules.empty() ? nullptr : lookUp(op, callee);
@@ -292,20 +298,25 @@ FailureOr<BoundRule> SchemaRules::find(Operation *op,
 
   const Schema &schema = rule->getSchema();
   ArrayRef<Slot> arguments = rule->getArgumentSlots();
-  auto operands = assignSlots(
-      op, *rule,
-      {arguments, 0, schema.arguments.size(), schema.isVararg, "operand"},
-      op->getOperandTypes());
-  auto results =
+  auto operands =
       assignSlots(op, *rule,
-                  {rule->getResultSlots(), unsigned(arguments.size()),
-                   schema.returns.size(), schema.isVarret, "result"},
-                  op->getResultTypes());
-  // As the error of a rule, this lets the checker go on to other mistakes.
+                  {arguments, 0, schema.arguments.size(), schema.isVararg,
+                   "operand", "operandSegmentSizes"},
+                  op->getOperandTypes());
+  auto results = assignSlots(op, *rule,
+                             {rule->getResultSlots(),
+                              unsigned(arguments.size()), schema.returns.size(),
+                              schema.isVarret, "result", "resultSegmentSizes"},
+                             op->getResultTypes());
   if (!operands || !results)
-    return BoundRule(
-        [error = (operands ? results : operands).getError()](
-            ArrayRef<Dims>) -> RuleOr<Signature> { return error; });
+    return refuse((operands ? results : operands).getError());
+  // Those names would win over the schema's without a word.
+  for (unsigned index : llvm::seq(callee ? callee.getNumResults() : 0))
+    if (callee.getResultAttr(index, NamedDialect::kDimsAttrName))
+      return refuse(errors::Malformed{
+          formatv("calls @{0}, whose result #{1} has names from both a schema "
+                  "and '{2}'; keep one of the two",
+                  callee.getName(), index, NamedDialect::kDimsAttrName)});
 
   auto getAttribute = [&](StringRef name) {
     Attribute attr = op->getAttr(name);

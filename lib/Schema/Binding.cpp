@@ -134,6 +134,11 @@ bool Binder::appendNames(const SchemaArgument &argument,
                    argument.name, entry));
       return false;
     }
+    if (name != kWildcard && llvm::count(entries, entry) > 1) {
+      fail(formatv("lists '{0}' twice in the argument '{1}'", name.getValue(),
+                   argument.name));
+      return false;
+    }
     // A string attribute may have a type, which no name has.
     terms.push_back({Term::Label(argument.name, index),
                      name == kWildcard

@@ -48,11 +48,15 @@ def _describe(value: object) -> str:
     return "None" if value is None else type(value).__name__
 
 
-def _replace(readers: Sequence[Reader], values: list[Any], new: list[Any]) -> list[Any]:
-    """`values` with the tensors `new`. Any past the last reader stay."""
+def _replace(
+    readers: Sequence[Reader], values: list[Any], old: list[Slotted], new: list[Any]
+) -> list[Any]:
+    """`values` with the tensors `new` for `old`. Any past the last reader stay."""
+    if all(x is y for (_, x), y in zip(old, new, strict=True)):
+        return values
     unused = iter(new)
     pairs = zip(readers, values, strict=False)
-    replaced = [read(value, lambda slot, old: next(unused)) for read, value in pairs]
+    replaced = [read(value, lambda slot, x: next(unused)) for read, value in pairs]
     return replaced + values[len(readers) :]
 
 
@@ -219,7 +223,7 @@ class Operator:
             else:
                 writes.append(_Write(slot, x))
                 lent.append(self._lend(writes[-1], names))
-        returned = self.implementation(_replace(self.readers, values, lent))
+        returned = self.implementation(_replace(self.readers, values, tensors, lent))
         return self._finish(returned, operands, writes, dimnames)
 
     def _finish(
@@ -236,31 +240,27 @@ class Operator:
         ]
         values, tensors = self._read(self._unpack(returned, hidden), are_results=True)
 
-        # A result that is a written argument is checked as the value of that.
+        # A result that is a written argument is the value of that, and gives way to it.
         unpaired = {
             slot: iter([write for write in writes if write.slot == slot])
             for slot in {write.slot for write in writes}
         }
-        results: list[Slotted] = []
         targets: list[Tensor | None] = []
         for slot, x in tensors:
             target = self._targets[slot]
             write = next(unpaired[target], None) if target in unpaired else None
             targets.append(write.target if write and x is not None else None)
             if write and targets[-1] is not None:
-                write.value, x = x, None
-            results.append((slot, x))
-        results += [(write.slot, write.value) for write in writes]
-        names = (
-            self._check(operands, results, dimnames)[len(operands) :] if results else []
-        )
-
-        self._commit(writes, names[len(tensors) :])
-        final = [
-            _refine(x, entry) if target is None else target
-            for (_, x), entry, target in zip(results, names, targets, strict=False)
-        ]
-        values = _replace(self._result_readers, values, final)
+                write.value = x
+        if results := tensors + [(write.slot, write.value) for write in writes]:
+            names = self._check(operands, results, dimnames)[len(operands) :]
+            if writes:
+                self._commit(writes, names[len(tensors) :])
+            final = [
+                _refine(x, entry) if target is None else target
+                for (_, x), entry, target in zip(tensors, names, targets, strict=False)
+            ]
+            values = _replace(self._result_readers, values, tensors, final)
         if len(values) > 1 or self.schema.is_varret:
             return tuple(values)
         return next(iter(values), None)

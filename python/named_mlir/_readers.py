@@ -111,9 +111,11 @@ def make_reader(type: SchemaType, slots: Iterator[int]) -> Reader:
         slot = next(slots)
 
         def read_tensor(value: Any, visit: Visitor) -> Any:
-            if is_foreign_array(value):
+            if not isinstance(value, Tensor):
+                if not is_foreign_array(value):
+                    raise Mismatch(value)
                 value = from_array(Array.from_dlpack(value))
-            return visit(slot, _expect(value, Tensor))
+            return visit(slot, value)
 
         return read_tensor
     if type.kind not in ("Optional", "List", "Tuple"):

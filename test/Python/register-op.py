@@ -236,6 +236,11 @@ def test_written_arguments():
             op(x, out=out)
         same(out, np.zeros((2, 3)), ("N", None))
 
+    out = nm.zeros(2, 3)
+    with raises(nm.NamedError, "result #0", "its implementation writes 'A'"):
+        register(schema, lambda x, out: x.rename("A", "B"))(x, out=out)
+    same(out, np.zeros((2, 3)), (None, None))
+
     def in_place(op, x):
         total = nm.ones(2, 3)
         assert op(total, x) is None

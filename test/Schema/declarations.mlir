@@ -75,6 +75,18 @@ module attributes {named.schemas = ["my::f(Tensor<A> x) -> ()"]} {
 
 // -----
 
+!t = tensor<2xf32>
+func.func private @f() -> (!t {named.dims = #named.dims<B>})
+    attributes {named.schema = "f() -> Tensor<A>"}
+
+func.func @main() {
+  // expected-error @below {{result #0 has names from both a schema and 'named.dims'}}
+  %0 = call @f() : () -> !t
+  return
+}
+
+// -----
+
 // A mistake gives one error, and does not hide an independent one.
 !t = tensor<2xf32>
 func.func private @f(!t) -> !t attributes {named.schema = "f(Tensor<A> x) -> Tensor<B>"}

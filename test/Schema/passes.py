@@ -36,6 +36,8 @@ named = text.replace(
     "%angle: !angle", "%angle: !angle {named.dims = #named.dims<seq, d>}"
 )
 opt("--named-verify=strict", text=named)
+uniform = '%empty = tensor.empty() : !angle\n%0 = "my.rope"(%x, %empty)'
+opt("--named-verify=strict", text=text.replace('%0 = "my.rope"(%x, %angle)', uniform))
 
 # The same schemas, from files.
 listed = re.search(r"attributes \{named.schemas = (\[.*?\])\}", text, re.S)

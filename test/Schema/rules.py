@@ -122,6 +122,7 @@ gives(NEW, [], ["A,*,B"], 'names = ["A", "*", "B"], size = [2, 2, 2]')
 gives(NEW, [], ["*,*"])
 refuses(NEW, [], ["*,*"], "the sizes", attributes='names = ["A"]')
 refuses(NEW, [], ["*"], "limit of 64", attributes=f"names = {json.dumps(['A'] * 65)}")
+refuses(NEW, [], ["*,*"], "lists 'A' twice", attributes='names = ["A", "A"]')
 
 # Written arguments.
 OUT = "(Tensor<...> a, Tensor<...> b, *, Tensor(a!)<...> out) -> Tensor(a!)"
