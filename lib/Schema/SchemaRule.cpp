@@ -51,10 +51,6 @@ llvm::Error SchemaRule::Checker::refuseConstraints(const SchemaType &type,
 llvm::Error SchemaRule::Checker::addSlots(const SchemaType &type, Slot slot) {
   slot.isWritten |= type.alias && type.alias->isWrite;
   if (type.kind == SchemaType::Tensor) {
-    if (type.pattern && type.pattern->size() > kMaxRank)
-      return fail(type.offset,
-                  formatv("the pattern of {0} is longer than the limit of {1}",
-                          slot.title, kMaxRank));
     slot.type = type;
     if (type.pattern || type.refinement)
       slot.note =
