@@ -23,6 +23,7 @@ function(add_named_fuzzer name harness)
 endfunction()
 
 get_target_property(sources NamedSchema SOURCES)
+list(FILTER sources INCLUDE REGEX "Error|Lexer|Parser|Printer|Vocabulary")
 list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/lib/Schema/)
 add_named_fuzzer(named-schema-fuzzer Inputs/SchemaFuzzer.cpp ${sources}
   LINK_LIBS NamedSchema)

@@ -110,6 +110,7 @@ for contents, message in [
     (save(np.array([{}, []], object)), "pickled Python objects"),
     (save(np.zeros(2, [("a", "f4"), ("é", "i4")]), (3, 0)), "structured"),
     (save(np.zeros(2, "c8")), "dtype '<c8' is not supported"),
+    (good.replace(b" '<f4'", b"'=>f4'"), "dtype '=>f4' is not supported"),
     (save(np.array(["text"])), "dtype '<U4' is not supported"),
     (with_shape("(4611686018427387904, 3)"), "overflows"),
     (with_shape("(99999999999999999999, 3)"), "overflows"),

@@ -101,7 +101,7 @@ static Expected<Header> parseHeader(StringRef text) {
 }
 
 static Expected<DType> parseDType(StringRef descr) {
-  StringRef code = descr.ltrim("<>|=");
+  StringRef code = descr.drop_front(descr.find_first_of("<>|=") == 0);
   if (code.starts_with("O"))
     return createStringError("the array holds pickled Python objects, which "
                              "are never loaded; save it with a numeric dtype");
