@@ -27,3 +27,9 @@ def Toy_EinsumOp : Toy_Op<"einsum"> {
   let assemblyFormat =
       "$equation $factors attr-dict `:` functional-type($factors, results)";
 }
+
+def Toy_OneHotOp : Toy_Op<"one_hot"> {
+  let summary = "Spreads each label over a new last dimension, called `class`";
+  let arguments = (ins AnyRankedTensor:$labels);
+  let assemblyFormat = "operands attr-dict `:` functional-type(operands, results)";
+}

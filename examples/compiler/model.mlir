@@ -11,3 +11,8 @@ func.func @similarity(%q: !rows {named.dims = #named.dims<batch, query, depth>},
   %weights = math.exp %cosines : !rows
   return %weights : !rows
 }
+
+func.func @targets(%labels: tensor<2xi32, #named.dims<batch>>) -> tensor<2x10xf32> {
+  %targets = toy.one_hot %labels : (tensor<2xi32, #named.dims<batch>>) -> tensor<2x10xf32>
+  return %targets : tensor<2x10xf32>
+}

@@ -39,6 +39,25 @@ RuleOr<Signature> toy::EinsumOp::getSignature(ArrayRef<Dims> operands) {
   return named::einsumRule(operands, getEquation());
 }
 
+// Any other lists its axes, and says how they index each dimension.
+RuleOr<Signature> toy::OneHotOp::getSignature(ArrayRef<Dims> operands) {
+  Signature signature;
+  auto addAxis = [&](int64_t size) {
+    signature.axes.push_back({named::AxisKind::Parallel, {size}});
+    return named::Index::plain(signature.axes.size() - 1);
+  };
+  auto &labels = signature.operands.emplace_back();
+  auto &result = signature.results.emplace_back();
+  for (const named::Dim &dim : operands[0]) {
+    named::OperandDim source{/*operand=*/0, unsigned(labels.size())};
+    labels.push_back(addAxis(dim.size));
+    result.push_back({labels.back(), dim.name, source});
+  }
+  result.push_back(
+      {addAxis(ShapedType::kDynamic), StringAttr::get(getContext(), "class")});
+  return signature;
+}
+
 void toy::ToyDialect::initialize() {
   addOperations<
 #define GET_OP_LIST

@@ -78,6 +78,7 @@ with install() as prefix:
     check_linking(build("compiler", prefix), prefix)
     inferred = run(TOY, "--named-infer=strict", "compiler/model.mlir")
     assert re.search(r"math.exp .*dims<batch, query, key>", inferred), inferred
+    assert re.search(r"toy.one_hot .*-> .*dims<batch, class>", inferred), inferred
     assert "named" not in run(TOY, "--named-erase", input=inferred.encode())
     mistakes = Path(sys.argv[1], "toy-invalid.mlir")
     run(TOY, mistakes, "--named-verify", "--split-input-file", "--verify-diagnostics")

@@ -64,3 +64,15 @@ func.func @bad_equations(%v: !v) {
   toy.einsum "...ij->i" %v : (!v) -> !v
   return
 }
+
+// -----
+
+// expected-note @below {{'N' comes from argument #1}}
+func.func @own_signature(%labels: tensor<4xi32>, %v: tensor<4xf32, #named.dims<N>>) {
+  // expected-note @below {{'class' comes from this 'toy.one_hot'}}
+  %hot = toy.one_hot %labels : (tensor<4xi32>) -> tensor<4x4xf32>
+  // expected-error @below {{matches 'class' at position 1 of operand #0 [*, class] with 'N'}}
+  // expected-note @below {{makes the operands fit}}
+  %y = named.mul %hot, %v : tensor<4x4xf32>, tensor<4xf32, #named.dims<N>> -> tensor<4x4xf32>
+  return
+}
