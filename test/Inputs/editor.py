@@ -44,13 +44,15 @@ class Editor:
             return self.server.kill()
         assert self.ask("shutdown") is None
         self.tell("exit")
+        self.server.stdin.flush()
         assert self.server.stdout.read() == b"" and self.server.wait() == 0
 
     def send(self, body):
         self.server.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
-        self.server.stdin.flush()
 
     def receive(self):
+        """What was sent since the last time arrives at once."""
+        self.server.stdin.flush()
         header = self.server.stdout.readline()
         assert header, f"the server ended with {self.server.wait()}"
         assert self.server.stdout.readline() == b"\r\n"

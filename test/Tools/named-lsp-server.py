@@ -121,6 +121,16 @@ with Editor() as editor:
     assert editor.edit(UNKNOWN) == []
     assert editor.hover("%|y").startswith("Names: `[*, *]`")
 
+    # Of edits that pile up, only the last is checked.
+    for version, text in enumerate(["f", "fu", "fun"], 100):
+        document = {"uri": URI, "version": version}
+        changes = [{"text": text}]
+        editor.tell(
+            "textDocument/didChange", textDocument=document, contentChanges=changes
+        )
+    message = editor.receive()["params"]
+    assert message["version"] == 102 and "'fun'" in str(message), message
+
 with Editor("--strict", "--stdio") as editor:
     [error] = editor.edit(UNKNOWN)
     assert error["range"]["start"] == locate(UNKNOWN, '"my.flip"'), error

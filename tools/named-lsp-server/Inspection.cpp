@@ -131,7 +131,7 @@ std::optional<Range> Chunk::getRange(Location location) {
 }
 
 /// A location in a real file, such as one of schemas.
-static std::optional<llvm::lsp::Location> getOtherFile(Location location) {
+static std::optional<json::Value> getOtherFile(Location location) {
   auto file = location->findInstanceOf<FileLineColLoc>();
   SmallString<128> path;
   if (!file || llvm::sys::fs::real_path(file.getFilename().strref(), path))
@@ -139,9 +139,10 @@ static std::optional<llvm::lsp::Location> getOtherFile(Location location) {
   auto uri = llvm::expectedToOptional(llvm::lsp::URIForFile::fromFile(path));
   if (!uri)
     return std::nullopt;
-  return llvm::lsp::Location(*uri,
-                             Position(std::max(file.getLine(), 1U) - 1,
-                                      std::max(file.getColumn(), 1U) - 1));
+  Position position(std::max(file.getLine(), 1U) - 1,
+                    std::max(file.getColumn(), 1U) - 1);
+  // Upstream's `toJSON` would only borrow the text of the URI.
+  return json::Object{{"uri", uri->uri().str()}, {"range", Range(position)}};
 }
 
 json::Value Chunk::describe(Diagnostic &diag, StringRef uri) {

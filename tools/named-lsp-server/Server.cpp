@@ -9,6 +9,8 @@
 #include "llvm/Support/LSP/Transport.h"
 
 #include <deque>
+#include <poll.h>
+#include <unistd.h>
 
 using namespace mlir;
 using namespace mlir::named;
@@ -44,9 +46,35 @@ struct Message {
 struct Document {
   Text text;
   std::optional<int64_t> version;
+  bool isChecked = false;
   bool isReadable = false;
   /// Found at the first hover.
   std::optional<std::vector<Mention>> mentions = std::nullopt;
+};
+
+/// Standard input, which tells when it is about to wait.
+class Input : public llvm::lsp::JSONTransportInput {
+public:
+  explicit Input(std::function<void()> onIdle) : onIdle(std::move(onIdle)) {
+    // `poll` would not see into a buffer.
+    setvbuf(stdin, nullptr, _IONBF, 0);
+  }
+
+  bool hasError() const override { return file.hasError(); }
+  bool isEndOfInput() const override { return file.isEndOfInput(); }
+  LogicalResult readDelimitedMessage(std::string &) override {
+    return failure();
+  }
+  LogicalResult readStandardMessage(std::string &message) override {
+    pollfd input = {STDIN_FILENO, POLLIN, 0};
+    if (poll(&input, 1, /*timeout=*/0) <= 0)
+      onIdle();
+    return file.readStandardMessage(message);
+  }
+
+private:
+  llvm::lsp::JSONTransportInputOverFile file{stdin};
+  std::function<void()> onIdle;
 };
 
 /// The requests that upstream's server answers alone.
@@ -73,6 +101,7 @@ private:
 
   void onInitialize(const Message &message, Reply reply);
   void onShutdown(const NoParams &, Reply reply) {
+    checkAll();
     hasShutDown = true;
     reply(nullptr);
   }
@@ -84,12 +113,16 @@ private:
 
   Document *find(const Message &message);
   void update(StringRef uri, Document document);
+  /// Comes before each answer, and whenever no message waits. Edits that pile
+  /// up behind a slow check thus cost one more.
+  void checkAll();
   void publish(StringRef uri, std::optional<int64_t> version,
                json::Value diagnostics);
   llvm::Expected<json::Value> forward(StringRef method, const Message &message);
 
   const Inspector &inspector;
-  llvm::lsp::JSONTransport transport{stdin, llvm::outs()};
+  llvm::lsp::JSONTransport transport{
+      std::make_unique<Input>([this] { checkAll(); }), llvm::outs()};
   Upstream upstream;
   llvm::StringMap<Document> documents;
   bool hasShutDown = false;
@@ -127,12 +160,19 @@ void Server::publish(StringRef uri, std::optional<int64_t> version,
 
 void Server::update(StringRef uri, Document document) {
   upstream.forget(uri);
-  Inspector::Report report = inspector.check(document.text, uri);
-  document.isReadable = report.isReadable;
-  json::Value diagnostics = std::move(report.diagnostics);
-  document.text.convert(diagnostics, Text::Unit::UTF16, uri);
-  publish(uri, document.version, std::move(diagnostics));
   documents.insert_or_assign(uri, std::move(document));
+}
+
+void Server::checkAll() {
+  for (auto &[uri, document] : documents) {
+    if (std::exchange(document.isChecked, true))
+      continue;
+    Inspector::Report report = inspector.check(document.text, uri);
+    document.isReadable = report.isReadable;
+    json::Value diagnostics = std::move(report.diagnostics);
+    document.text.convert(diagnostics, Text::Unit::UTF16, uri);
+    publish(uri, document.version, std::move(diagnostics));
+  }
 }
 
 void Server::onOpen(const Message &message) {
@@ -184,6 +224,7 @@ void Server::onClose(const Message &message) {
 
 llvm::Expected<json::Value> Server::forward(StringRef method,
                                             const Message &message) {
+  checkAll();
   Document *document = find(message);
   json::Value parameters = message.value;
   StringRef uri = message.getURI();
@@ -207,6 +248,7 @@ llvm::Expected<json::Value> Server::forward(StringRef method,
 }
 
 void Server::onHover(const Message &message, Reply reply) {
+  checkAll();
   Document *document = find(message);
   if (!document || !document->isReadable)
     return reply(nullptr);
