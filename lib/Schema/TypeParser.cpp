@@ -241,14 +241,18 @@ ParseResult TypeParser::parseAlias() {
   if (!lexer.takeIf("("))
     return success();
   SchemaAlias &alias = type.alias.emplace();
-  if (parseAliasSets(alias.before, alias.text = "("))
+  alias.text = "(";
+  if (parseAliasSets(alias.before, alias.text))
     return failure();
   alias.isWrite = lexer.takeIf("!");
   alias.text += alias.isWrite ? "!" : "";
-  if (!lexer.takeIf("->"))
+  if (lexer.takeIf("->")) {
+    alias.text += " -> ";
+    if (parseAliasSets(alias.after, alias.text))
+      return failure();
+  } else {
     alias.after = alias.before;
-  else if (parseAliasSets(alias.after, alias.text += " -> "))
-    return failure();
+  }
   alias.text += ")";
   return lexer.expect(")", "write an annotation such as '(a! -> a|b)'");
 }

@@ -204,7 +204,7 @@ public:
   void log(raw_ostream &os) const override;
   std::error_code convertToErrorCode() const override;
 
-  static char ID;
+  static char ID; // NOLINT(readability-identifier-naming)
 
   size_t offset;
   /// From 1. Columns count characters.
