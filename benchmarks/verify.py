@@ -1,4 +1,4 @@
-"""Times `named-opt --named-verify` against stock `mlir-opt` on as many arith ops.
+"""Times `named-opt --named-verify` against stock `mlir-opt` on as many upstream ops.
 
 Both read, verify and print the whole file. Runs alternate, and each figure is the
 median of them.
@@ -66,6 +66,29 @@ def calls(ops: int, named: bool) -> Iterator[str]:
     yield from function(f"f{depth}", 0, False, PLAIN)
 
 
+def linalg(ops: int, named: bool) -> Iterator[str]:
+    """The same linalg ops for both tools; ours has names on the arguments."""
+    square = "tensor<8x8xf32>"
+    x, w = (
+        square + f" {{named.dims = #named.dims<{names}>}}" * named
+        for names in ("N, C", "C, *")
+    )
+    yield f"func.func @main(%0: {x}, %w: {w}, %out: {square}) -> {square} {{"
+    maps = "affine_map<(i, j) -> (j, i)>, affine_map<(i, j) -> (i, j)>"
+    two, out = f"{square}, {square}", f"outs(%out : {square})"
+    forms = [
+        f"linalg.matmul ins($, %w : {two}) {out} -> {square}",
+        f"linalg.add ins($, %0 : {two}) {out} -> {square}",
+        f"linalg.transpose ins($ : {square}) {out} permutation = [1, 0]",
+        f"linalg.generic {{indexing_maps = [{maps}], "
+        f'iterator_types = ["parallel", "parallel"]}} ins($ : {square}) {out} '
+        f"{{ ^bb0(%a: f32, %b: f32): linalg.yield %a : f32 }} -> {square}",
+    ]
+    for index in range(ops):
+        yield f"  %{index + 1} = " + forms[index % len(forms)].replace("$", f"%{index}")
+    yield f"  return %{ops} : {square}\n}}"
+
+
 def measure(command: list[str]) -> tuple[float, float]:
     """Seconds and peak MiB."""
     start = time.perf_counter()
@@ -83,9 +106,12 @@ def main() -> None:
     parser.add_argument("--mlir-opt", default="mlir-opt-22")
     parser.add_argument("--ops", type=int, nargs="+", default=[100_000, 1_000_000])
     parser.add_argument("--runs", type=int, default=3)
+    writers: list[Writer] = [chain, written_chain, functions, calls, linalg]
+    every = [write.__name__ for write in writers]
+    parser.add_argument("--programs", nargs="+", choices=every, default=every)
     options = parser.parse_args()
+    writers = [write for write in writers if write.__name__ in options.programs]
 
-    writers: list[Writer] = [chain, written_chain, functions, calls]
     print("| program | ops | ours, s | stock, s | ratio | ours, MiB | stock, MiB |")
     print("| --- | --: | --: | --: | --: | --: | --: |")
     with tempfile.TemporaryDirectory() as folder:

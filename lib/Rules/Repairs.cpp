@@ -114,10 +114,10 @@ std::optional<std::string> RepairFinder::forClash(OperandDim first,
     return repair;
 
   auto sides = {std::pair(second, first), std::pair(first, second)};
-  // The patterns of a schema need not list what they share in one order.
+  // One operand has both names, as an image in another layout does.
   for (auto [dim, model] : sides)
     if (StringAttr name = model.in(operands).name;
-        roles && operands[dim.operand].find(name))
+        operands[dim.operand].find(name))
       if (std::optional<std::string> repair = forExpected(dim, name))
         return repair;
 

@@ -19,9 +19,9 @@ func.func @straight_line(%x: !nc) -> tensor<3xf32> {
 }
 
 // CHECK-LABEL: @equal_types_demanded
+// CHECK-NEXT: %[[C:.*]] = tensor.cast %arg1 : {{.*}} to tensor<2x3xf32, #named.dims<N, C>>
 // CHECK-NEXT: %[[E:.*]] = named.exp
-// CHECK-NEXT: %[[C:.*]] = tensor.cast %[[E]] : {{.*}} to tensor<2x3xf32>
-// CHECK-NEXT: arith.addf %[[C]], %arg1 : tensor<2x3xf32>
+// CHECK-NEXT: arith.addf %[[E]], %[[C]] : tensor<2x3xf32, #named.dims<N, C>>
 func.func @equal_types_demanded(%x: !nc, %y: !t) -> !t {
   %0 = named.exp %x : !nc -> !t
   %1 = arith.addf %0, %y : !t
@@ -96,11 +96,13 @@ func.func @caller(%x: !nc) -> (!t, !t) {
 // The terminator's region may not hold the cast.
 // CHECK-LABEL: @forall
 // CHECK: named.exp
-// CHECK-NEXT: tensor.cast
+// CHECK-NEXT: tensor.cast {{.*}} to tensor<2x3xf32, #named.dims<N, C>>
 // CHECK-NEXT: scf.forall.in_parallel
-func.func @forall(%x: !nc, %out: !t) -> !t {
+// CHECK: return {{.*}} #named.dims<N, C>>
+func.func @forall(%x: !t, %named: !nc) -> !t {
+  %out = named.exp %named : !nc -> !t
   %0 = scf.forall (%i) in (1) shared_outs(%shared = %out) -> !t {
-    %e = named.exp %x : !nc -> !t
+    %e = named.exp %x : !t -> !t
     scf.forall.in_parallel {
       tensor.parallel_insert_slice %e into %shared[0, 0] [2, 3] [1, 1] : !t into !t
     }
