@@ -18,7 +18,6 @@ from ._eager import get_default_target
 from ._errors import Line, TracingError, warn
 from ._exchange import to_number
 from ._graph import Output, Source
-from ._native import Array
 from ._numbers import TracedNumber
 from ._tensor import Tensor
 from ._trace import ESCAPED, Trace

@@ -9,16 +9,40 @@ import re
 from foreign import check_passes, find_names
 from programs import tensor_type
 
-OPS = """
-conv_1d_ncw_fcw conv_1d_nwc_wcf conv_2d_nchw_fchw conv_2d_nhwc_fhwc conv_2d_nhwc_hwcf
-conv_2d_ngchw_fgchw conv_2d_ngchw_gfchw conv_2d_nhwgc_gfhwc conv_3d_ncdhw_fcdhw
-conv_3d_ndhwc_dhwcf depthwise_conv_1d_ncw_cw depthwise_conv_1d_nwc_wc
-depthwise_conv_1d_nwc_wcm depthwise_conv_2d_nchw_chw depthwise_conv_2d_nhwc_hwc
-depthwise_conv_2d_nhwc_hwcm depthwise_conv_3d_ncdhw_cdhw depthwise_conv_3d_ndhwc_dhwc
-depthwise_conv_3d_ndhwc_dhwcm pooling_nchw_max pooling_nchw_sum pooling_ncw_max
-pooling_ncw_sum pooling_ndhwc_max pooling_ndhwc_min pooling_ndhwc_sum pooling_nhwc_max
-pooling_nhwc_min pooling_nhwc_sum pooling_nwc_max pooling_nwc_min pooling_nwc_sum
-""".split()
+OPS = [
+    "conv_1d_ncw_fcw",
+    "conv_1d_nwc_wcf",
+    "conv_2d_nchw_fchw",
+    "conv_2d_nhwc_fhwc",
+    "conv_2d_nhwc_hwcf",
+    "conv_2d_ngchw_fgchw",
+    "conv_2d_ngchw_gfchw",
+    "conv_2d_nhwgc_gfhwc",
+    "conv_3d_ncdhw_fcdhw",
+    "conv_3d_ndhwc_dhwcf",
+    "depthwise_conv_1d_ncw_cw",
+    "depthwise_conv_1d_nwc_wc",
+    "depthwise_conv_1d_nwc_wcm",
+    "depthwise_conv_2d_nchw_chw",
+    "depthwise_conv_2d_nhwc_hwc",
+    "depthwise_conv_2d_nhwc_hwcm",
+    "depthwise_conv_3d_ncdhw_cdhw",
+    "depthwise_conv_3d_ndhwc_dhwc",
+    "depthwise_conv_3d_ndhwc_dhwcm",
+    "pooling_nchw_max",
+    "pooling_nchw_sum",
+    "pooling_ncw_max",
+    "pooling_ncw_sum",
+    "pooling_ndhwc_max",
+    "pooling_ndhwc_min",
+    "pooling_ndhwc_sum",
+    "pooling_nhwc_max",
+    "pooling_nhwc_min",
+    "pooling_nhwc_sum",
+    "pooling_nwc_max",
+    "pooling_nwc_min",
+    "pooling_nwc_sum",
+]
 SIZES = {"n": 5, "c": 7, "f": 11, "g": 13, "m": 17, "d": 19, "h": 23, "w": 29}
 TAPS = {"d": 2, "h": 3, "w": 4}
 
