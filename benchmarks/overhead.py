@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """What the Python package adds to an op: import, first call, warm call, long loop.
 
-Each figure comes from fresh processes with an empty cache. NumPy's add is timed in the
-same run, as a measure of the machine.
+Each figure comes from fresh processes with an empty cache of compiled code, and with
+Python's bytecode cached, as in an installed package. NumPy's add is timed in the same
+run, as a measure of the machine.
 """
 
 from __future__ import annotations
@@ -87,9 +88,14 @@ PARTS: dict[str, tuple[Callable[[], dict[str, float]], int]] = {
 }
 
 
-def run_fresh(part: str) -> Any:
+def run_fresh(part: str, bytecode: str) -> Any:
     with tempfile.TemporaryDirectory() as cache:
-        environment = os.environ | {"NAMED_CACHE_DIR": cache, "NAMED_TARGET": "cpu"}
+        environment = os.environ | {
+            "NAMED_CACHE_DIR": cache,
+            "NAMED_TARGET": "cpu",
+            "PYTHONDONTWRITEBYTECODE": "",
+            "PYTHONPYCACHEPREFIX": bytecode,
+        }
         command = [sys.executable, __file__, part]
         return json.loads(subprocess.check_output(command, env=environment))
 
@@ -99,8 +105,13 @@ def main() -> None:
         print(json.dumps(PARTS[sys.argv[1]][0]()))
         return
     print(f"{'':42}{'median':>9}{'least':>9}{'most':>9}")
-    for part, (_, count) in PARTS.items():
-        runs = [run_fresh(part) for _ in range(count)]
+    with tempfile.TemporaryDirectory() as bytecode:
+        run_fresh("start", bytecode)
+        parts = [
+            [run_fresh(part, bytecode) for _ in range(count)]
+            for part, (_, count) in PARTS.items()
+        ]
+    for runs in parts:
         for key in runs[0]:
             values = [run[key] for run in runs]
             figures = statistics.median(values), min(values), max(values)

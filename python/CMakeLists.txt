@@ -9,6 +9,8 @@ endif()
 
 # nanobind needs RTTI, whether or not LLVM has it.
 add_compile_options(-frtti)
+# Its assertions ask for the GIL at each change of a reference count.
+add_compile_options(-DNDEBUG)
 
 nanobind_add_module(NamedPython NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS
   NB_DOMAIN named_mlir

@@ -18,6 +18,7 @@ from ._eager import get_default_target
 from ._errors import Line, TracingError, warn
 from ._exchange import to_number
 from ._graph import Output, Source
+from ._native import call_known
 from ._numbers import TracedNumber
 from ._tensor import Tensor
 from ._trace import ESCAPED, Trace
@@ -124,21 +125,20 @@ _CONSTANTS = (int, float, str, bytes, type(None), _types.dtype, np.generic, enum
 class _Program:
     """A traced function, compiled."""
 
-    __slots__ = ("call", "on_device", "only", "suppliers", "template")
+    __slots__ = ("executable", "on_device", "only", "suppliers", "template")
 
     def __init__(self, traced: _Traced, target: str | None) -> None:
         device = traced.trace.device
         self.on_device = device != _types.CPU
         if self.on_device and target in (None, "cuda"):
             target = device
-        executable = _native.compile(
+        self.executable = _native.compile(
             traced.trace.graph.get_bytecode(False),
             entry="main",
             target=target or get_default_target(),
             optimize=True,
             strict=False,
         )
-        self.call = executable.__call__
         self.suppliers, self.template = traced.trace.suppliers, traced.template
         #: The result, if it is one tensor and the caller gives every argument.
         self.only = None
@@ -148,7 +148,7 @@ class _Program:
     def run(self, tensors: Sequence[Tensor]) -> Any:
         arguments: list[Any] = [tensor._data for tensor in tensors]
         arguments += [supplier() for supplier in self.suppliers]
-        arrays = self.call(arguments, self.on_device)
+        arrays = self.executable(arguments, self.on_device)
 
         def read(slot: object) -> object:
             if not isinstance(slot, _Slot):
@@ -176,6 +176,8 @@ class JitFunction(Generic[P, R]):
         # By the exact types of the arguments, and by those that the trace saw.
         self._by_call: Cache[Key, _Program] = Cache(1024)
         self._by_trace: Cache[Key, _Program] = Cache(256)
+        # What `call_known` needs of those with one tensor as their result.
+        self._known: Cache[Key, Any] = Cache(1024)
 
     def _generalise(self, type: TensorType) -> TensorType:
         if type.device == _types.TRACED:
@@ -207,23 +209,14 @@ class JitFunction(Generic[P, R]):
         program = self._by_trace.get(general) or self._by_trace.add(
             general, _Program(self._trace(args, kwargs, tensors), self._target)
         )
+        if program.only:
+            entry = program.executable, program.on_device, program.only.wrap
+            self._known.add(key, entry)
         return self._by_call.add(key, program)
 
     def __call__(self, /, *args: P.args, **kwargs: P.kwargs) -> R:
-        # A short cut for the commonest call, of tensors alone to one tensor.
-        key: list[object] = [get_mode()]
-        arguments: list[Any] = []
-        for value in args:
-            if not isinstance(value, Tensor):
-                break
-            key.append(value._type)
-            arguments.append(value._data)
-        else:
-            program = None if kwargs else self._by_call.get(tuple(key))
-            if program and program.only:
-                arrays = program.call(arguments, program.on_device)
-                return program.only.wrap(arrays[0], args)  # type: ignore[return-value]
-        return self._call(args, kwargs)  # type: ignore[no-any-return]
+        result = None if kwargs else call_known(self._known, get_mode(), args, Tensor)
+        return self._call(args, kwargs) if result is None else result  # type: ignore[no-any-return]
 
     def _call(self, args: Any, kwargs: dict[str, Any]) -> Any:
         mode = get_mode()

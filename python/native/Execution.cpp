@@ -148,6 +148,31 @@ nb::tuple Executable::call(nb::handle given, bool onDevice) const {
   return results;
 }
 
+/// The commonest call under `jit`, whose few Python steps would cost more than
+/// a small kernel. `known` maps `(mode, *types)` to `(executable, on_device,
+/// wrap)`. Gives None if that has no entry, or an argument is no `tensorClass`.
+static nb::object callKnown(const nb::dict &known, nb::handle mode,
+                            const nb::tuple &tensors, nb::handle tensorClass) {
+  static const nb::handle typeSlot = PyUnicode_InternFromString("_type");
+  static const nb::handle dataSlot = PyUnicode_InternFromString("_data");
+  for (nb::handle tensor : tensors)
+    if (!tensor.type().is(tensorClass))
+      return nb::none();
+  nb::tuple key = makeTuple(tensors.size() + 1, [&](size_t index) {
+    return index ? nb::getattr(tensors[index - 1], typeSlot) : nb::borrow(mode);
+  });
+  nb::object entry = nb::borrow(PyDict_GetItem(known.ptr(), key.ptr()));
+  if (!entry.is_valid())
+    return nb::none();
+  nb::tuple arrays = makeTuple(tensors.size(), [&](size_t index) {
+    return nb::getattr(tensors[index], dataSlot);
+  });
+  auto parts = nb::cast<nb::tuple>(entry);
+  nb::tuple results = nb::cast<const Executable &>(parts[0]).call(
+      arrays, nb::cast<bool>(parts[1]));
+  return parts[2](results[0], tensors);
+}
+
 template <auto GetValues>
 static nb::list describeValues(const Executable &self) {
   size_t count = 0;
@@ -220,6 +245,7 @@ void python::bindExecution(nb::module_ &module) {
   module
       .def("compile", compile, "program"_a, nb::kw_only(), "entry"_a,
            "target"_a, "optimize"_a, "strict"_a, "trusted"_a = true)
+      .def("call_known", callKnown)
       .def("load", load, "path"_a)
       .def("default_target", getDefaultTarget)
       .def("cache_info", getCacheInfo)
