@@ -56,10 +56,9 @@ func.func @no_lowering() -> index {
 
 // -----
 
-ml_program.global private mutable @weights : tensor<2xf32>
-func.func @no_bufferization(%x: tensor<2xf32>) -> tensor<2xf32> {
+func.func @no_bufferization(%x: tensor<2xi32>) -> tensor<2xf32> {
   // expected-error @below {{op was not bufferized}}
-  %y = ml_program.global_load @weights : tensor<2xf32>
+  %y = tensor.bitcast %x : tensor<2xi32> to tensor<2xf32>
   return %y : tensor<2xf32>
 }
 

@@ -93,16 +93,15 @@ func.func @caller(%x: !nc) -> (!t, !t) {
   return %2, %4 : !t, !t
 }
 
-// The terminator's region may not hold the cast.
 // CHECK-LABEL: @forall
-// CHECK: named.exp
-// CHECK-NEXT: tensor.cast {{.*}} to tensor<2x3xf32, #named.dims<N, C>>
+// CHECK-NEXT: %[[OUT:.*]] = tensor.cast %arg1 : {{.*}} to tensor<2x3xf32, #named.dims<N, C>>
+// CHECK-NEXT: shared_outs(%{{.*}} = %[[OUT]]) -> (tensor<2x3xf32, #named.dims<N, C>>)
+// CHECK-NEXT: named.exp
 // CHECK-NEXT: scf.forall.in_parallel
-// CHECK: return {{.*}} #named.dims<N, C>>
-func.func @forall(%x: !t, %named: !nc) -> !t {
-  %out = named.exp %named : !nc -> !t
+// CHECK-NEXT: parallel_insert_slice {{.*}} #named.dims<N, C>> into {{.*}} #named.dims<N, C>>
+func.func @forall(%x: !nc, %out: !t) -> !t {
   %0 = scf.forall (%i) in (1) shared_outs(%shared = %out) -> !t {
-    %e = named.exp %x : !t -> !t
+    %e = named.exp %x : !nc -> !t
     scf.forall.in_parallel {
       tensor.parallel_insert_slice %e into %shared[0, 0] [2, 3] [1, 1] : !t into !t
     }
