@@ -13,14 +13,14 @@ set_target_properties(NamedMockDriver PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/mock)
 
 add_subdirectory(Fuzz)
+add_subdirectory(Install)
 
 add_custom_target(check-named
   COMMAND ${NAMED_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR}
-  DEPENDS named-compile named-opt named-run NamedC NamedDocs NamedDriver
-    NamedMockDriver NamedPlugin
+  DEPENDS named-compile named-lsp-server named-opt named-run NamedC NamedDocs
+    NamedDriver NamedMockDriver NamedPlugin
   USES_TERMINAL
 )
-add_dependencies(check-named named-lsp-server)
 if(NAMED_ENABLE_PYTHON)
   add_dependencies(check-named NamedPython)
 endif()
