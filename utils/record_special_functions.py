@@ -15,7 +15,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-import mpmath  # type: ignore[import-not-found]
+import mpmath
 
 Draw = Callable[[], float]
 
