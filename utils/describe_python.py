@@ -210,8 +210,8 @@ def write_reference() -> str:
 | `_` | in place: `x.add_(y)`, `nm.add_(x, y)`, and `x += y` for an operator |
 | `out=` | `nm.add(x, y, out=z)`; a tuple for several results |
 
-Tensors also take `x[...]`, `x[...] = y`, `len`, iteration, `bool`, `int`, `float`,
-`pickle`, `copy`, and NumPy's and DLPack's protocols."""
+Tensors also take `x[...]`, `x[...] = y`, `len`, `in`, iteration, `bool`, `int`,
+`float`, `pickle`, `copy`, and NumPy's and DLPack's protocols."""
     return "\n".join([header, *describe_ops(), *describe_rest()]) + "\n"
 
 

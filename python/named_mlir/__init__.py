@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from . import _native, _spellings
+from . import _numpy as _numpy
 from . import _ops as _ops
 from . import nn as nn
 from ._arguments import ValuesIndices as ValuesIndices

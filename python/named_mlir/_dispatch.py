@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import _GeneratorContextManager, contextmanager
 from contextvars import ContextVar
 from typing import Any, NamedTuple
 
@@ -41,15 +41,15 @@ def in_mode(**changes: Any) -> Iterator[None]:
         _mode.reset(token)
 
 
-@contextmanager
-def strict(enabled: bool = True) -> Iterator[None]:
+def strict(enabled: bool = True) -> _GeneratorContextManager[None]:
     """Checks names in strict mode, in a `with` block or a decorated function.
 
     Warnings become errors, and a name may not be matched with an unnamed dim whose
     size is not 1. It holds for the current thread or task.
     """
-    with in_mode(strict=bool(enabled)):
-        yield
+    if callable(enabled):
+        raise TypeError("as a decorator, write @named_mlir.strict(), with parentheses")
+    return in_mode(strict=bool(enabled))
 
 
 OPERANDS = (Tensor, int, float, TracedNumber, np.generic, np.ndarray)
@@ -60,7 +60,8 @@ def to_operand(value: object) -> Any:
     if isinstance(value, Tensor | TracedNumber) or type(value) in SCALARS:
         return value
     if isinstance(value, np.ndarray):
-        return copy_from_numpy(value, _types.CPU)
+        trace = get_mode().trace
+        return trace.follow(value) if trace else copy_from_numpy(value, _types.CPU)
     if isinstance(value, np.bool_):
         return bool(value)
     if isinstance(value, int | np.integer):

@@ -14,7 +14,7 @@ from ._random import Generator
 from ._tensor import Tensor
 
 def tensor(data: object, *, names: Sequence[Name] | None = None, dtype: _types.dtype | None = None, device: str | None = None) -> Tensor:
-    """A copy of a number, nested lists, a NumPy array or a tensor.
+    """A copy of a number, nested lists, another library's array or a tensor.
 
     Python's floats become float32 unless `dtype` says otherwise."""
 def from_dlpack(source: object, names: Sequence[Name] | None = None) -> Tensor:
@@ -55,10 +55,16 @@ def full(size: Sequence[Size], fill_value: Number, *, names: Sequence[Name] | No
     """A tensor of one value, whose type decides the default `dtype`."""
 def full_like(input: Tensor, fill_value: Number, *, dtype: _types.dtype | None = None, device: str | None = None) -> Tensor:
     """`full` with the names and sizes of `input`."""
+def get_device(input: Tensor) -> builtins.int:
+    """The number of the GPU: 0 for the emulator, and -1 for the CPU."""
 def numel(input: Tensor) -> builtins.int:
+    """The number of elements."""
+def nelement(input: Tensor) -> builtins.int:
     """The number of elements."""
 def is_floating_point(input: Tensor) -> builtins.bool:
     """Whether the elements are floats."""
+def is_signed(input: Tensor) -> builtins.bool:
+    """Whether the elements can be negative."""
 def equal(input: Tensor, other: Tensor) -> builtins.bool:
     """Whether the names, the sizes and the values are all equal."""
 def is_tensor(obj: object) -> builtins.bool:
@@ -94,6 +100,8 @@ def unflatten(input: Tensor, dim: Dim, sizes: Sequence[Size | tuple[Name, Size]]
     A size without a name gives an unnamed dim."""
 def squeeze(input: Tensor, dim: Dims | None = None) -> Tensor:
     """A view without those of `dim`, by default of all dims, that have size 1."""
+def resize_as_(input: Tensor, other: Tensor) -> Tensor:
+    """`resize_` to the sizes of `other`, whose names it takes by the rule of `out=`."""
 def broadcast_tensors(*tensors: Tensor) -> tuple[Tensor, ...]:
     """Views of all, stretched to the same sizes and with their names unified."""
 def diagonal(input: Tensor, offset: builtins.int = 0, dim1: Dim = 0, dim2: Dim = 1, *, outdim: Name = None) -> Tensor:

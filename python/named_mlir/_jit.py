@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import enum
 import functools
+import sys
 import types
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, final, overload
@@ -11,6 +12,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, final, overloa
 import numpy as np
 
 from . import _native, _types
+from ._aliases import SharedResults, take_views
 from ._arguments import check_names
 from ._cache import Cache
 from ._dispatch import get_mode, in_mode
@@ -35,9 +37,9 @@ Key = tuple[object, ...]
 class _Slot:
     """The place of a result in what the function returns."""
 
-    def __init__(self, index: int, output: Output | None) -> None:
+    def __init__(self, index: int, views: Sequence[Any], output: Output | None) -> None:
         #: `output` is None for a number.
-        self.index, self.output = index, output
+        self.index, self.views, self.output = index, views, output
 
 
 class _Traced:
@@ -49,7 +51,9 @@ class _Traced:
         call: tuple[Sequence[Any], dict[str, Any]],
         tensors: Sequence[Tensor],
         types: Iterable[TensorType],
+        to_run: bool,
     ) -> None:
+        """If it is `to_run`, the graph's results are what a call needs."""
         self.trace = trace = Trace("main")
         # Copies of the origins, whose identity then tells where a name came in.
         inputs = [
@@ -80,11 +84,25 @@ class _Traced:
                 )
             results: list[Tensor | TracedNumber] = []
             map_leaves(lambda x: self._collect(x, results), returned)
-            values = [trace.get_value(result) for result in results]
+            trace.check_followed()
+            values: list[int] = []
+
+            def add_result(result: Tensor | TracedNumber) -> int:
+                values.append(trace.get_value(result))
+                return len(values) - 1
+
+            if to_run:
+                recipes = SharedResults(trace, results, add_result).recipes
+                self.bounds = [(add_result(x), element) for x, element in trace.bounds]
+            else:
+                recipes = [(add_result(result), []) for result in results]
         finally:
             trace.is_open = False
         trace.graph.finish(values)
-        slots = (self._describe(i, x, inputs) for i, x in enumerate(results))
+        slots = (
+            _Slot(*recipe, self._describe(x, inputs))
+            for recipe, x in zip(recipes, results, strict=True)
+        )
         self.template = map_leaves(
             lambda x: next(slots) if isinstance(x, Tensor | TracedNumber) else x,
             returned,
@@ -94,7 +112,7 @@ class _Traced:
     def _identify(call: object) -> list[object]:
         key: list[object] = []
         tensors: list[Tensor] = []
-        flatten([call], key, tensors)
+        flatten([call], key, tensors, with_cached=False)
         return key + [id(tensor) for tensor in tensors]
 
     @staticmethod
@@ -110,13 +128,13 @@ class _Traced:
         return value
 
     def _describe(
-        self, index: int, result: Tensor | TracedNumber, inputs: Sequence[Tensor]
-    ) -> _Slot:
+        self, result: Tensor | TracedNumber, inputs: Sequence[Tensor]
+    ) -> Output | None:
         if isinstance(result, TracedNumber):
-            return _Slot(index, None)
+            return None
         sources = [self._sources.get(id(x), x) for x in result._origins]
         type = result._type._replace(device=self.trace.device)
-        return _Slot(index, Output(type, sources, inputs))
+        return Output(type, sources, inputs)
 
 
 _CONSTANTS = (int, float, str, bytes, type(None), _types.dtype, np.generic, enum.Enum)
@@ -125,7 +143,7 @@ _CONSTANTS = (int, float, str, bytes, type(None), _types.dtype, np.generic, enum
 class _Program:
     """A traced function, compiled."""
 
-    __slots__ = ("executable", "on_device", "only", "suppliers", "template")
+    __slots__ = ("bounds", "executable", "on_device", "only", "suppliers", "template")
 
     def __init__(self, traced: _Traced, target: str | None) -> None:
         device = traced.trace.device
@@ -140,20 +158,25 @@ class _Program:
             strict=False,
         )
         self.suppliers, self.template = traced.trace.suppliers, traced.template
+        self.bounds = traced.bounds
         #: The result, if it is one tensor and the caller gives every argument.
         self.only = None
-        if isinstance(self.template, _Slot) and not self.suppliers:
+        if isinstance(self.template, _Slot) and not (self.suppliers or self.bounds):
             self.only = self.template.output
 
     def run(self, tensors: Sequence[Tensor]) -> Any:
         arguments: list[Any] = [tensor._data for tensor in tensors]
         arguments += [supplier() for supplier in self.suppliers]
         arrays = self.executable(arguments, self.on_device)
+        for index, element in self.bounds:
+            _types.check_fits(to_number(arrays[index]), element)
 
         def read(slot: object) -> object:
             if not isinstance(slot, _Slot):
                 return slot
             array = arrays[slot.index]
+            if slot.views:
+                array = take_views(array, slot.views, arrays)
             return slot.output.wrap(array, tensors) if slot.output else to_number(array)
 
         return map_leaves(read, self.template)
@@ -188,13 +211,17 @@ class JitFunction(Generic[P, R]):
         )
 
     def _trace(
-        self, args: Sequence[Any], kwargs: dict[str, Any], tensors: Sequence[Tensor]
+        self,
+        args: Sequence[Any],
+        kwargs: dict[str, Any],
+        tensors: Sequence[Tensor],
+        to_run: bool = True,
     ) -> _Traced:
         names = {name for tensor in tensors for name in tensor._type.names}
         if missing := sorted(self._dynamic - names):
             warn(f"dynamic= lists {missing}, which no argument has as a name")
         types = [self._generalise(tensor._type) for tensor in tensors]
-        return _Traced(self._function, (args, kwargs), tensors, types)
+        return _Traced(self._function, (args, kwargs), tensors, types, to_run)
 
     def _find_program(
         self,
@@ -224,10 +251,16 @@ class JitFunction(Generic[P, R]):
             return self._function(*args, **kwargs)
         key: list[object] = [mode]
         tensors: list[Tensor] = []
-        flatten(args, key, tensors)
-        if kwargs:
-            key.append("**")
-            flatten((kwargs,), key, tensors)
+        try:
+            flatten(args, key, tensors)
+            if kwargs:
+                key.append("**")
+                flatten((kwargs,), key, tensors)
+        except RecursionError:
+            raise TracingError(
+                "an argument of a function under named_mlir.jit contains itself, or "
+                "is nested too deeply"
+            ) from None
         try:
             program = self._by_call.get(tuple(key))
         except TypeError as error:
@@ -246,7 +279,17 @@ class JitFunction(Generic[P, R]):
         """
         tensors: list[Tensor] = []
         flatten((args, kwargs), [], tensors)
-        return self._trace(args, kwargs, tensors).trace.graph.get_text()
+        return self._trace(args, kwargs, tensors, to_run=False).trace.graph.get_text()
+
+    def __reduce__(self) -> str | tuple[Any, ...]:
+        """By its name if that leads to it, as for a function; else without its code."""
+        name: str = getattr(self, "__qualname__", "")
+        found: object = sys.modules.get(self.__module__)
+        for part in name.split("."):
+            found = getattr(found, part, None)
+        if found is self:
+            return name
+        return JitFunction, (self._function, sorted(self._dynamic), self._target)
 
     @overload
     def __get__(self, instance: None, owner: type) -> JitFunction[P, R]: ...

@@ -12,7 +12,7 @@ from ._errors import current_line
 from ._numbers import TracedNumber
 from ._programs import compile
 from ._readers import get_base
-from ._schema import Schema, SchemaArgument, error_at
+from ._schema import Schema, SchemaArgument, SchemaType, error_at
 from ._tensor import Tensor, make_tensor
 from ._trace import Memory, Node, Trace
 from ._types import TensorType
@@ -40,11 +40,22 @@ def _count(arguments: Iterable[SchemaArgument]) -> int | None:
     return count
 
 
+def _is_view(type: SchemaType) -> bool:
+    alias = type.alias_info
+    return bool(alias and not alias.is_write) or any(map(_is_view, type.elements))
+
+
 class Kernel:
     """Takes a schema's tensors and numbers in order, with or without its outputs."""
 
-    def __init__(self, schema: Schema, text: str, outputs: Sequence[int]) -> None:
-        """`outputs` are the positions of the arguments that are only written."""
+    def __init__(
+        self,
+        schema: Schema,
+        text: str,
+        outputs: Sequence[int],
+        unreturned: Sequence[SchemaArgument],
+    ) -> None:
+        """`outputs` and `unreturned` are those of the `Operator`."""
         self._text, self._outputs = text, outputs
         self._name = re.sub(r"\W+", "_", schema.name)
         self._function = function = compile(text)
@@ -55,6 +66,12 @@ class Kernel:
             if result.type.kind in ("List", "Tuple"):
                 problem = f"an MLIR function cannot return '{result}' here"
                 raise error_at(schema, result, problem, "list each as a result")
+        for result in schema.returns:
+            if _is_view(result.type):
+                problem = f"MLIR returns new tensors, not the view '{result}'"
+                advice = "drop the alias annotation, or implement the op in Python"
+                raise error_at(schema, result, problem, advice)
+        self._check_results(schema, unreturned)
         inputs = [x for i, x in enumerate(schema.arguments) if i not in outputs]
         counts = (_count(schema.arguments), _count(inputs))
         taken = len(function._arguments)
@@ -64,6 +81,27 @@ class Kernel:
                 f"{counts[0]} that are tensors or numbers"
             )
             raise error_at(schema, None, problem)
+
+    def _check_results(
+        self, schema: Schema, unreturned: Sequence[SchemaArgument]
+    ) -> None:
+        if self._returns_list:
+            return
+        fixed = sum(argument.type.kind == "Tensor" for argument in unreturned)
+        given, needed = len(self._function._results), len(schema.returns) + fixed
+        is_open = schema.is_varret or fixed < len(unreturned)
+        if given == needed or (is_open and given > needed):
+            return
+        if (given, needed, fixed) == (0, 1, 0):  # That gives None.
+            type = schema.returns[0].type
+            if type.kind == "Optional" or type.name in ("None", "NoneType"):
+                return
+        problem = (
+            f"@{self._function._name} has {given} result(s), but the schema "
+            f"needs {needed}"
+        )
+        advice = "return each result, and then the value of each other written argument"
+        raise error_at(schema, None, problem, advice if unreturned else "")
 
     def __call__(self, values: Sequence[object]) -> Any:
         operands = list(_flatten(values))

@@ -14,6 +14,8 @@ from ._random import Generator
 from ._tensor import Tensor
 
 class Methods:
+    def __array_ufunc__(self, /, ufunc: Any, how: str, *args: Any, **kwargs: Any) -> Any: ...
+    def __array_function__(self, /, function: Any, types: Any, args: Any, kwargs: Any) -> Any: ...
     @property
     def names(self, /) -> tuple[Name, ...]:
         """The name of each dim, or None where it has none. It can be assigned to."""
@@ -29,6 +31,11 @@ class Methods:
     def device(self, /) -> str:
         """Where the elements are: "cpu", "cuda:N" or "cuda-emulated"."""
     @property
+    def is_cuda(self, /) -> builtins.bool:
+        """Whether the elements are on a GPU, or on the emulator."""
+    def get_device(self, /) -> builtins.int:
+        """The number of the GPU: 0 for the emulator, and -1 for the CPU."""
+    @property
     def ndim(self, /) -> builtins.int:
         """The number of dims."""
     @overload
@@ -43,10 +50,16 @@ class Methods:
         """The number of dims."""
     def numel(self, /) -> builtins.int:
         """The number of elements."""
+    def nelement(self, /) -> builtins.int:
+        """The number of elements."""
     def has_names(self, /) -> builtins.bool:
         """Whether any dim has a name."""
     def is_floating_point(self, /) -> builtins.bool:
         """Whether the elements are floats."""
+    def is_signed(self, /) -> builtins.bool:
+        """Whether the elements can be negative."""
+    def element_size(self, /) -> builtins.int:
+        """The bytes of one element."""
     def is_contiguous(self, /) -> builtins.bool:
         """Whether the elements lie in row-major order, with no gaps."""
     @overload
@@ -59,6 +72,7 @@ class Methods:
         """The address of the first element."""
     def equal(self, /, other: Tensor) -> builtins.bool:
         """Whether the names, the sizes and the values are all equal."""
+    def __contains__(self, /, element: Operand) -> builtins.bool: ...
     def to(self, /, *targets: _types.dtype | Tensor | str, dtype: _types.dtype | None = None, device: str | None = None, copy: builtins.bool = False, non_blocking: builtins.bool = False) -> Tensor:
         """Converts to an element type, a device, both, or those of another tensor.
 
@@ -165,6 +179,12 @@ class Methods:
         -1 keeps a size."""
     def expand_as(self, /, other: Tensor) -> Tensor:
         """A view stretched to the sizes of `other`. Their names unify."""
+    def resize_(self, /, *sizes: Size | Sequence[Size]) -> Tensor:
+        """Changes the sizes of an unnamed tensor, which keeps its first elements.
+
+        Only an empty tensor can grow. A named tensor must have these sizes already."""
+    def resize_as_(self, /, other: Tensor) -> Tensor:
+        """`resize_` to the sizes of `other`, whose names it takes by the rule of `out=`."""
     def diagonal(self, /, offset: builtins.int = 0, dim1: Dim = 0, dim2: Dim = 1, *, outdim: Name = None) -> Tensor:
         """A view with two dims replaced by their diagonal, last and called `outdim`."""
     def select(self, /, dim: Dim, index: Size) -> Tensor:

@@ -2,18 +2,29 @@
 
 from __future__ import annotations
 
+import numbers
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NoReturn, TypeAlias, final
+from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias, final
+
+import numpy as np
 
 from ._errors import TracingError
 from ._graph import Op
+from ._tensor import Tensor
 
 if TYPE_CHECKING:
-    from ._tensor import Tensor
     from ._trace import Trace
+    from ._types import dtype
 
 _Other: TypeAlias = "int | float | TracedNumber"
 _Arithmetic: TypeAlias = "Callable[[TracedNumber, _Other], TracedNumber]"
+
+
+def _to_plain(value: Any) -> Any:
+    """NumPy's numbers as Python's."""
+    if isinstance(value, np.floating):
+        return float(value)
+    return value.item() if isinstance(value, np.integer | np.bool_) else value
 
 
 def _arithmetic(
@@ -22,6 +33,7 @@ def _arithmetic(
     """An operator and its reflection, from the upstream op for each type."""
 
     def apply(trace: Trace, left: _Other, right: _Other) -> TracedNumber:
+        left, right = _to_plain(left), _to_plain(right)
         if not all(isinstance(x, int | float | TracedNumber) for x in (left, right)):
             return NotImplemented  # type: ignore[no-any-return]
         is_float = not on_integers or _is_float(left) or _is_float(right)
@@ -50,13 +62,24 @@ def _is_float(number: _Other) -> bool:
 
 def _comparison(name: str) -> Callable[[TracedNumber, object], Tensor]:
     def compare(self: TracedNumber, other: object) -> Tensor:
-        if not isinstance(other, int | float | TracedNumber):
-            return NotImplemented  # type: ignore[no-any-return]
-        return self._trace.apply(Op(name), [self, other])[0]
+        other = _to_plain(other)
+        if isinstance(other, int) and not isinstance(other, bool):
+            other = int(other)
+        if isinstance(other, np.ndarray):
+            other = self._trace.follow(other)
+        if isinstance(other, int | float | TracedNumber | Tensor):
+            return self._trace.apply(Op(name), [self, other])[0]
+        # Python would fall back on identity, and find an equal number unequal.
+        if isinstance(other, numbers.Number) or hasattr(other, "__array__"):
+            raise TypeError(
+                f"cannot compare a traced size with a {type(other).__name__}"
+            )
+        return NotImplemented  # type: ignore[no-any-return]
 
     return compare
 
 
+_maximum, _ = _arithmetic("arith.maxsi", "arith.maximumf")
 _float_power, _reflected_power = _arithmetic(None, "math.powf")
 
 
@@ -87,12 +110,21 @@ class TracedNumber:
     __ne__ = _comparison("ne")  # type: ignore[assignment]
 
     def __mod__(self, other: _Other) -> TracedNumber:
-        return self - self // other * other
+        return self.__divmod__(other)[1]
 
     def __rmod__(self, other: _Other) -> TracedNumber:
-        return other - other // self * self
+        return self.__rdivmod__(other)[1]
+
+    def __divmod__(self, other: _Other) -> tuple[TracedNumber, TracedNumber]:
+        quotient = self // other
+        return quotient, self - quotient * other
+
+    def __rdivmod__(self, other: _Other) -> tuple[TracedNumber, TracedNumber]:
+        quotient = other // self
+        return quotient, other - quotient * self
 
     def __pow__(self, other: _Other) -> TracedNumber:
+        other = _to_plain(other)
         if self._is_float or not isinstance(other, int) or other < 0:
             return _float_power(self, other)
         if other < 2:
@@ -104,6 +136,21 @@ class TracedNumber:
 
     def __pos__(self) -> TracedNumber:
         return self
+
+    def __abs__(self) -> TracedNumber:
+        return _maximum(self, -self)
+
+    def __array__(self, *args: object, **kwargs: object) -> NoReturn:
+        raise TracingError(
+            "a traced size cannot be put in a list for named_mlir.tensor, or given to "
+            "NumPy: it is not known until the compiled function runs. Make a tensor of "
+            "it alone with named_mlir.tensor or full, and join those with cat"
+        )
+
+    def _check_fits(self, element: dtype) -> None:
+        """Has each call check it, unless `element` holds any size."""
+        if element._high < 2**63 - 1 or (self._is_float and element._name == "int64"):
+            self._trace.bounds.append((self, element))
 
     def _refuse(self, *args: object) -> NoReturn:
         raise TracingError(

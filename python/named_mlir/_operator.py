@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from . import _native
+from ._aliases import overlap
 from ._arguments import to_pattern
 from ._cache import Cache
 from ._dispatch import ASSIGN, alias, become, clone, get_mode, infer
@@ -17,7 +18,8 @@ from ._native import Graph
 from ._readers import Mismatch, Reader, get_base, make_reader
 from ._schema import Schema, SchemaArgument, make_error
 from ._spellings import is_resizable, write_out
-from ._tensor import Tensor
+from ._tensor import Tensor, make_tensor
+from ._trace import Node
 
 Names: TypeAlias = tuple[str | None, ...]
 #: A slot of the schema, and a tensor or None.
@@ -76,12 +78,17 @@ class Operator:
         self.readers: list[Reader] = []
         #: The positions of the arguments that are only written.
         self.outputs: list[int] = []
+        #: The written arguments that no result stands for.
+        self.unreturned: list[SchemaArgument] = []
         for index, argument in enumerate(schema.arguments):
             first = next(slots)
             slots = itertools.count(first)
             self.readers.append(make_reader(argument.type, slots))
             if argument.is_write and self._is_output[first : first + 1] == [True]:
                 self.outputs.append(index)
+            is_alone = self._targets.count(first) == 1
+            if argument.is_write and is_alone:
+                self.unreturned.append(argument)
         self._result_readers = [make_reader(x.type, slots) for x in schema.returns]
         self._dimnames = {
             argument.name: index
@@ -184,6 +191,7 @@ class Operator:
     def _commit(writes: Sequence[_Write], names: Sequence[Names]) -> None:
         """Follows the rule of `out=`, for all targets or for none."""
         copies, renames = [], []
+        targets = [write.target for write in writes if write.target is not None]
         for write, final in zip(writes, names, strict=True):
             if write.target is None:
                 continue
@@ -191,11 +199,57 @@ class Operator:
             if write.value._data is write.memory and not get_mode().trace:
                 infer(ASSIGN, pair)
                 renames.append(pair)
+            elif is_resizable(write.target) or any(
+                overlap(pair[1], x) for x in targets
+            ):
+                copies.append((write.target, clone(pair[1])))
             else:
                 copies.append(pair)
         write_out([target for target, _ in copies], [value for _, value in copies])
         for target, value in renames:
             become(target, value)
+
+    def _separate(self, tensors: list[Slotted], lent: list[Any]) -> list[Any]:
+        """`lent`, with a copy of each read argument that a write would change."""
+        targets: list[Tensor] = []
+        for slot, x in tensors:
+            if x is not None and self._targets[slot] is not None:
+                if any(overlap(x, other) for other in targets):
+                    raise NamedError(
+                        f"'{self.name}' op cannot write two arguments that share memory"
+                    )
+                targets.append(x)
+        return [
+            clone(x)
+            if x is not None
+            and self._targets[slot] is None
+            and any(overlap(x, target) for target in targets)
+            else x
+            for (slot, _), x in zip(tensors, lent, strict=True)
+        ]
+
+    @staticmethod
+    def _keep(result: Any, writes: Sequence[_Write]) -> Any:
+        """`result`, or a copy if it lies in an argument that gets another value."""
+        for write in writes:
+            if result is None or write.room is None or not overlap(result, write.room):
+                continue
+            if write.value._data is not write.room._data:
+                return clone(result)
+        return result
+
+    @staticmethod
+    def _attach(result: Any, writes: Sequence[_Write]) -> Any:
+        """Under `jit`, makes a view of what was lent a view of the argument."""
+        for write in writes:
+            if result is None or write.target is None:
+                continue
+            node, whole = result._data, write.target._data
+            if isinstance(whole, Node) and overlap(result, write.room):
+                whole.trace.get_node(result)  # Refuses one that is out of date.
+                node = node._replace(memory=whole.memory, version=whole.version)
+                return make_tensor(result._type, node, result._origins)
+        return result
 
     def __call__(self, given: Sequence[Any]) -> Any:
         values, tensors = self._read(given, are_results=False)
@@ -223,6 +277,8 @@ class Operator:
             else:
                 writes.append(_Write(slot, x))
                 lent.append(self._lend(writes[-1], names))
+        if writes:
+            lent = self._separate(tensors, lent)
         returned = self.implementation(_replace(self.readers, values, tensors, lent))
         return self._finish(returned, operands, writes, dimnames)
 
@@ -254,11 +310,15 @@ class Operator:
                 write.value = x
         if results := tensors + [(write.slot, write.value) for write in writes]:
             names = self._check(operands, results, dimnames)[len(operands) :]
+            kept = [x for _, x in tensors]
             if writes:
+                pairs = zip(kept, targets, strict=True)
+                kept = [self._keep(x, writes) if t is None else None for x, t in pairs]
                 self._commit(writes, names[len(tensors) :])
+                kept = [self._attach(x, writes) for x in kept]
             final = [
                 _refine(x, entry) if target is None else target
-                for (_, x), entry, target in zip(tensors, names, targets, strict=False)
+                for x, entry, target in zip(kept, names, targets, strict=False)
             ]
             values = _replace(self._result_readers, values, tensors, final)
         if len(values) > 1 or self.schema.is_varret:

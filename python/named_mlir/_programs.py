@@ -10,7 +10,7 @@ from ._arguments import to_pattern
 from ._dispatch import get_mode, infer, to_operand
 from ._eager import get_default_target
 from ._errors import NamedError, TracingError, current_line, warn
-from ._exchange import from_array, to_number
+from ._exchange import from_array, from_foreign, to_number
 from ._graph import op
 from ._native import Array, Executable
 from ._tensor import Tensor, get_array, make_tensor
@@ -47,7 +47,7 @@ class CompiledFunction:
 
     def _to_argument(self, index: int, value: object) -> Any:
         if is_foreign_array(value):
-            value = from_array(Array.from_dlpack(value))
+            value = from_foreign(value)
         if not isinstance(value, Tensor):
             return to_operand(value)
         # The compiled code reports a wrong count, rank, size or element type.

@@ -9,8 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ._arguments import check_name
-from ._exchange import from_array
-from ._native import Array
+from ._exchange import from_foreign
 from ._numbers import TracedNumber
 from ._random import Generator
 from ._schema import SchemaType
@@ -114,7 +113,7 @@ def make_reader(type: SchemaType, slots: Iterator[int]) -> Reader:
             if not isinstance(value, Tensor):
                 if not is_foreign_array(value):
                     raise Mismatch(value)
-                value = from_array(Array.from_dlpack(value))
+                value = from_foreign(value)
             return visit(slot, value)
 
         return read_tensor

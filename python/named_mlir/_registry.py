@@ -148,7 +148,9 @@ def register_op(
             )
             raise error_at(schema, None, problem, advice)
         if isinstance(implementation, str):
-            operator.implementation = Kernel(schema, implementation, operator.outputs)
+            operator.implementation = Kernel(
+                schema, implementation, operator.outputs, operator.unreturned
+            )
         else:
             operator.implementation = _adapt(schema, implementation)
         _registered[key] = current_line()

@@ -23,7 +23,7 @@ class Tensor(Methods):
 
     __module__ = "named_mlir"
     __slots__ = ("__weakref__", "_data", "_origins", "_type")
-    #: Makes NumPy's operators defer to ours, which keep the names.
+    #: Makes the operators of NumPy's subclasses defer to ours, which keep the names.
     __array_priority__ = 1000
 
     _type: TensorType

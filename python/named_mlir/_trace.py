@@ -7,12 +7,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from numpy.typing import NDArray
+
 from ._errors import Line, TracingError, current_line
+from ._exchange import copy_from_numpy, make_supplier
 from ._graph import SCALARS, Op, build, op, report, to_spec
 from ._native import Array, Graph
 from ._numbers import TracedNumber
-from ._tensor import Origins, Tensor, make_tensor
-from ._types import CPU, TRACED, TensorType
+from ._tensor import Origins, Tensor, get_array, make_tensor
+from ._types import CPU, TRACED, TensorType, dtype
 
 ESCAPED = (
     "a value that named_mlir.jit traced is used outside of that function or its "
@@ -30,6 +33,15 @@ class Memory:
     written_at: Line | None = None
 
 
+class Step(NamedTuple):
+    """How a view was taken of its first operand."""
+
+    op: Op
+    #: As they were then.
+    operands: Sequence[Tensor]
+    extents: Sequence[object]
+
+
 class Node(NamedTuple):
     """The value that stands for a tensor's memory, as of `version`."""
 
@@ -37,6 +49,8 @@ class Node(NamedTuple):
     value: int
     memory: Memory
     version: int = 0
+    #: The views that lead here from the last value of the whole memory.
+    path: tuple[Step, ...] = ()
 
 
 class Trace:
@@ -48,6 +62,9 @@ class Trace:
         #: For each argument after the caller's own, what gives it at each call.
         self.suppliers: list[Callable[[], Array | int]] = []
         self._captures: dict[tuple[int, TensorType], Node] = {}
+        #: Numbers that each call must check to fit a type.
+        self.bounds: list[tuple[TracedNumber, dtype]] = []
+        self._followed: dict[int, tuple[Array, NDArray[Any]]] = {}
         self._arguments: set[Tensor] = set()
         self._sizes: dict[tuple[int, int], TracedNumber] = {}
 
@@ -70,6 +87,23 @@ class Trace:
         self.suppliers.append(supplier)
         return TracedNumber(self, self.graph.add_argument(("index", None, ())), False)
 
+    def follow(self, values: NDArray[Any]) -> Tensor:
+        """A tensor for which each call passes what `values` then holds."""
+        tensor = copy_from_numpy(values, CPU)
+        array = get_array(tensor, "follow an array")
+        self._followed[id(array)] = array, values
+        return tensor
+
+    def check_followed(self) -> None:
+        """A call passes an array once, so all its uses must have seen one value."""
+        for seen, values in self._followed.values():
+            now = get_array(copy_from_numpy(values, CPU), "follow an array")
+            if (seen.shape, seen.to_bytes()) != (now.shape, now.to_bytes()):
+                raise TracingError(
+                    "a function under named_mlir.jit cannot change a NumPy array "
+                    "after an op has used it; give the op a copy()"
+                )
+
     def _check(self, owner: Trace) -> None:
         if owner is not self or not self.is_open:
             raise TracingError(ESCAPED)
@@ -87,7 +121,10 @@ class Trace:
             key = (id(data), tensor._type)
             if key not in self._captures:
                 self._captures[key] = self._add_input(tensor._type)
-                self.suppliers.append(lambda: data)
+                followed = self._followed.get(id(data))
+                self.suppliers.append(
+                    make_supplier(followed[1]) if followed else lambda: data
+                )
             return self._captures[key]
         self._check(data.trace)
         if data.version != data.memory.version:
@@ -167,7 +204,11 @@ class Trace:
         results = []
         for value, output in zip(built.values, built.outputs, strict=True):
             if isinstance(base, Tensor):
-                node = self.get_node(base)._replace(value=value)
+                tensors = [x for x in operands if isinstance(x, Tensor)]
+                kept = [make_tensor(x._type, x._data, x._origins) for x in tensors]
+                node = self.get_node(base)
+                path = (*node.path, Step(op, kept, extents))
+                node = node._replace(value=value, path=path)
             else:
                 node = Node(self, value, Memory())
             results.append(output.wrap(node, operands))

@@ -2,39 +2,106 @@
 
 from __future__ import annotations
 
-import copy
-import dataclasses
+import contextlib
+import enum
+import functools
+import types
+from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 
-from ._exchange import from_array
-from ._native import Array
+from ._exchange import from_foreign
 from ._tensor import Tensor
 
 
-def _split(value: Any) -> tuple[object, Iterable[Any]] | None:
-    """A container's keys or length, and its items. None for anything else."""
+@functools.lru_cache(256)
+def _get_slots(cls: Any) -> dict[str, Any]:
+    return {
+        name: member
+        for base in reversed(cls.__mro__)
+        if "__slots__" in vars(base)
+        for name, member in vars(base).items()
+        if isinstance(member, types.MemberDescriptorType)
+    }
+
+
+def _get_attributes(value: Any) -> dict[str, Any]:
+    """All that an instance holds beside its items."""
+    cls: Any = type(value)
+    found = {}
+    if cls.__dictoffset__ and vars(value) is not value:
+        found.update(vars(value))
+        found.pop("__orig_class__", None)  # Only for type checkers.
+    for name, slot in _get_slots(cls).items():
+        with contextlib.suppress(AttributeError):
+            found[name] = slot.__get__(value)
+    return found
+
+
+def _split(value: Any, with_cached: bool = True) -> tuple[Any, Iterable[Any]] | None:
+    """A container's layout, and its items and attributes. None for anything else."""
+    cls = type(value)
+    keys: object = None
+    items: Iterable[Any] = ()
     if isinstance(value, tuple | list):
-        return len(value), value
-    if isinstance(value, dict):
-        return tuple([(type(key), key) for key in value]), value.values()
-    if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        return None, [getattr(value, f.name) for f in dataclasses.fields(value)]
-    return None
+        keys, items = len(value), value
+    elif isinstance(value, dict):
+        keys, items = tuple([(type(key), key) for key in value]), value.values()
+    elif not hasattr(cls, "__dataclass_fields__"):
+        return None
+    if cls is tuple or cls is list or cls is dict:
+        return keys, items
+    if isinstance(value, enum.Enum):
+        return None
+    attributes = _get_attributes(value)
+    if not with_cached:
+        attributes = {
+            name: item
+            for name, item in attributes.items()
+            if not isinstance(getattr(cls, name, None), functools.cached_property)
+        }
+    return (keys, tuple(attributes)), [*items, *attributes.values()]
 
 
-def _refill(container: Any, items: list[Any]) -> Any:
-    """A container like the given one, with other items."""
-    if isinstance(container, tuple | list):
-        return getattr(container, "_make", type(container))(items)
-    result = copy.copy(container)
-    if isinstance(container, dict):
-        result.update(zip(container, items, strict=True))
-        return result
-    for field, item in zip(dataclasses.fields(container), items, strict=True):
-        object.__setattr__(result, field.name, item)
+def _refill(container: Any, layout: Any, items: list[Any]) -> Any:
+    """A container like the given one, with other items and attributes.
+
+    A subclass's constructor and setters may do anything, so none of them runs.
+    """
+    cls: Any = type(container)
+    if cls is tuple or cls is list:
+        return cls(items)
+    if cls is dict:
+        return dict(zip(container, items, strict=True))
+    names = layout[1]
+    count = len(items) - len(names)
+    result: Any
+    if isinstance(container, tuple):
+        try:
+            result = tuple.__new__(cls, items[:count])
+        except TypeError:  # A class written in C, such as torch.Size.
+            result = cls(items[:count])
+    elif isinstance(container, list):
+        result = list.__new__(cls)
+        list.extend(result, items[:count])
+    elif isinstance(container, dict):
+        base: Any = OrderedDict if isinstance(container, OrderedDict) else dict
+        result = base.__new__(cls)
+        for key, item in zip(container, items[:count], strict=True):
+            base.__setitem__(result, key, item)
+        if isinstance(container, defaultdict):
+            object.__setattr__(result, "default_factory", container.default_factory)
+        if cls.__dictoffset__ and vars(container) is container:
+            object.__setattr__(result, "__dict__", result)
+    else:
+        result = object.__new__(cls)
+    for name, item in zip(names, items[count:], strict=True):
+        if slot := _get_slots(cls).get(name):
+            slot.__set__(result, item)
+        else:
+            vars(result)[name] = item
     return result
 
 
@@ -44,20 +111,26 @@ def is_foreign_array(value: object) -> bool:
     )
 
 
-def flatten(values: Iterable[Any], key: list[object], tensors: list[Tensor]) -> None:
+def flatten(
+    values: Iterable[Any],
+    key: list[object],
+    tensors: list[Tensor],
+    with_cached: bool = True,
+) -> None:
     """Appends the tensors in `values`, and all else that a trace depends on to `key`.
 
-    Another library's array counts as an unnamed tensor.
+    Another library's array counts as a tensor. `with_cached` is whether the value of a
+    `cached_property` is part of its container.
     """
     for value in values:
         if isinstance(value, Tensor):
             key.append(value._type)
             tensors.append(value)
-        elif parts := _split(value):
+        elif parts := _split(value, with_cached):
             key.append((type(value), parts[0], None))
-            flatten(parts[1], key, tensors)
+            flatten(parts[1], key, tensors, with_cached)
         elif is_foreign_array(value):
-            flatten([from_array(Array.from_dlpack(value))], key, tensors)
+            flatten([from_foreign(value)], key, tensors)
         elif isinstance(value, float | np.floating):
             # Equality would confuse 0.0 with -0.0, and never find a NaN.
             key.append((type(value), repr(value)))
@@ -70,4 +143,4 @@ def map_leaves(function: Callable[[Any], Any], value: Any) -> Any:
     parts = None if isinstance(value, Tensor) else _split(value)
     if parts is None:
         return function(value)
-    return _refill(value, [map_leaves(function, item) for item in parts[1]])
+    return _refill(value, parts[0], [map_leaves(function, item) for item in parts[1]])

@@ -18,6 +18,7 @@ class dtype:
 
     def __init__(self, name: str, mlir: str, low: float, high: float) -> None:
         self._name, self._mlir, self._low, self._high = name, mlir, low, high
+        self._bytes = -(-int(re.sub("[a-z]", "", mlir)) // 8)
         _BY_NAME[name] = _BY_NAME[mlir] = self
 
     @property
@@ -75,7 +76,11 @@ def check_dtype(value: object) -> dtype:
 
 def check_fits(value: object, element: dtype) -> None:
     """Refuses a number that would become another if it were stored."""
-    if not isinstance(value, int | float) or element._low <= value <= element._high:
+    if not isinstance(value, int | float):
+        if check_later := getattr(value, "_check_fits", None):  # A traced number.
+            check_later(element)
+        return
+    if element._low <= value <= element._high:
         return
     is_special = isinstance(value, float) and not math.isfinite(value)
     if not (is_special and (element.is_floating_point or element is bool)):

@@ -3,6 +3,7 @@
 
 import copy
 import gc
+import operator
 import pathlib
 import pickle
 import sys
@@ -125,6 +126,41 @@ def test_any_layout():
     with raises(nm.Error, "read-only"):
         x[0].add_(1)
     assert not x.numpy().flags.writeable and (frozen == base).all()
+
+
+def test_numpy_operators_and_functions():
+    x, a = counting(2, 3, names="NC")
+    kept = v = np.ones(3, "f")
+    v += x[1]
+    v *= x[0]
+    assert v is kept and v.tolist() == ((1 + a[1]) * a[0]).tolist()
+    for name in "add sub mul truediv floordiv mod pow eq ne lt le gt ge".split():  # noqa: SIM905
+        function = getattr(operator, name)
+        for left in (np.float32([1, 2, 3]), np.float32(2)):
+            same(function(left, x + 1), function(left, a + 1), "NC")
+    same(np.ones((4, 2), "f") @ x, np.ones((4, 2)) @ a, [None, "C"])
+    assert (np.float64(2) * x.int()).dtype is nm.float32
+    assert (np.sum(x), np.mean(x), np.shape(x)) == (15, 2.5, (2, 3))
+    assert np.array_equal(np.max(x, axis=0), a[1])
+    assert np.array_equal(np.exp(x), np.exp(a))
+    assert np.array_equal(np.concatenate([x, a]), np.concatenate([a, a]))
+    np.negative(a, out=x)
+    same(x, -a, "NC")
+
+
+def test_properties():
+    x, _ = counting(2, 3, names="NC")
+    assert (x.is_cuda, x.get_device(), x.nelement()) == (False, -1, 6)
+    placed = x.to("cuda-emulated")
+    assert (placed.is_cuda, placed.get_device()) == (True, 0)
+    typed = [x.to(getattr(nm, name)) for name in DTYPES]
+    assert [y.element_size() for y in typed] == [2, 2, 4, 8, 1, 1, 2, 4, 8, 1]
+    assert [y.dtype for y in typed if not y.is_signed()] == [nm.uint8, nm.bool]
+    assert 1 in x and x[0] in x and 7 not in x
+    with raises(TypeError, "type_as() needs a tensor"):
+        x.type_as(1)
+    with raises(TypeError, "(name, size) pairs"):
+        x.unflatten("C", [("a", 1, 2)])
 
 
 run_tests(globals())

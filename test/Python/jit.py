@@ -3,8 +3,12 @@
 """Tracing and compiling whole functions, against NumPy."""
 
 import collections
+import copy
 import dataclasses
+import fractions
+import functools
 import math
+import pickle
 
 import named_mlir as nm
 import numpy as np
@@ -222,6 +226,178 @@ def test_mlir_compiles_again():
     same(
         nm.compile(text)(x), (weights / weights.sum(1, keepdims=True)).sum(0), ["class"]
     )
+
+
+def test_outside_values_are_never_frozen():
+    x, a = counting(2, 3, names="NC")
+    s = nm.tensor(0)
+    for function in [
+        lambda x: x[s],
+        lambda x: x[s:],
+        lambda x: x * s.item(),
+        lambda x: x * s.tolist(),
+        lambda x: x * float(s),
+        lambda x: x * s.numpy().sum(),
+        lambda x: x * np.from_dlpack(s).sum(),
+        lambda x: x * nm.tensor([s]),
+        lambda x: x if s else -x,
+    ]:
+        with raises(nm.TracingError, "miss later writes"):
+            nm.jit(function)(x)
+    assert nm.jit(lambda: f"{s} {s!r}")() == "0 tensor(0)"
+
+    for values in (np.ones(3, "f"), np.ones(6, "f")[::-2], np.ones(3, ">f4")):
+        f = nm.jit(lambda x, v=values: x * v + nm.tensor(v).mul_(2))
+        same(f(x), a + 2)
+        values[:] = [1, 2, 3]
+        same(f(x), (a + 2) * [1, 2, 3])
+
+    def reuse(x):
+        buffer = np.zeros(3, "f")
+        y = x + buffer
+        buffer += 1
+        return y + buffer
+
+    with raises(nm.TracingError, "cannot change a NumPy array"):
+        nm.jit(reuse)(x)
+
+
+def test_attributes_of_containers():
+    @dataclasses.dataclass
+    class Derived:
+        w: nm.Tensor
+        unset: int = dataclasses.field(init=False)
+
+        def __post_init__(self):
+            self.twice = self.w * 2
+
+    @dataclasses.dataclass
+    class Lazy:
+        w: nm.Tensor
+        twice = functools.cached_property(lambda self: self.w * 2)
+
+    def evaluated(w):
+        lazy = Lazy(w)
+        assert lazy.twice is lazy.twice
+        return lazy
+
+    @dataclasses.dataclass(slots=True, frozen=True)
+    class Slotted:
+        twice: nm.Tensor
+
+    class Attributes(dict):
+        def __init__(self, w):
+            super().__init__(twice=w * 2)
+            self.__dict__ = self
+
+    class Couple(tuple):
+        def __new__(cls, w, other=None):
+            self = super().__new__(cls, (w, other))
+            self.twice = w * 2
+            return self
+
+    class Stack(list):
+        def __init__(self, w):
+            self.twice = w * 2
+
+    x, a = counting(3, names="N")
+    makers = (
+        Derived,
+        Lazy,
+        evaluated,
+        lambda w: Slotted(w * 2),
+        Attributes,
+        Couple,
+        Stack,
+    )
+    for make in makers:
+        read, build = nm.jit(lambda box: box.twice + 1), nm.jit(make)
+        for factor in (1, 5):
+            same(read(make(x * factor)), 2 * factor * a + 1, "N")
+            same(build(x * factor).twice, 2 * factor * a, "N")
+
+    identity = nm.jit(lambda x: x)
+    ordered = collections.OrderedDict(a=1, b=2)
+    ordered.move_to_end("a")
+    for box in (collections.Counter(a=2), ordered, collections.defaultdict(list, a=1)):
+        assert repr(identity(box)) == repr(box)
+    loop = Stack(x)
+    loop.parent = loop
+    with raises(nm.TracingError, "contains itself"):
+        identity(loop)
+
+
+def test_sizes_are_numbers():
+    def compute(x):
+        n = x.size("N")
+        return [
+            *(
+                n == np.int64(2),
+                np.int32(2) != n,
+                n < np.float32(2.5),
+                n == np.array(2),
+            ),
+            *(n * np.int64(2), np.float32(2) * n, np.int8(7) % n, n ** np.int64(2)),
+            *(abs(n - 3), abs(2.5 - n), *divmod(-n, 2), *divmod(7, n)),
+        ]
+
+    compiled = nm.jit(compute, dynamic="N")
+    for size in (2, 5):
+        x = nm.ones(size, names=("N",))
+        assert list(map(float, compiled(x))) == list(map(float, compute(x)))
+    with raises(TypeError, "Fraction"):
+        nm.jit(lambda x: x.size("N") == fractions.Fraction(5), dynamic="N")(x)
+    with raises(nm.TracingError, "in a list for named_mlir.tensor"):
+        nm.jit(lambda x: nm.tensor([x.size("N"), 1]), dynamic="N")(x)
+    fill = nm.jit(lambda x: nm.full([1], x.size("N") * 50, dtype=nm.int8), dynamic="N")
+    same(fill(x[:2]), [100])
+    with raises(nm.NamedError, "250 does not fit"):
+        fill(x)
+
+
+def test_results_that_share_memory():
+    def views(x):
+        y, n = x + 1, x.size("N")
+        split = y.unflatten("N", [("A", n // 2), ("B", 2)])
+        row = y[n - 1]
+        return y[0], y, y, y.t()[1:], split, row.align_as(y), y[1 : n - 1], y.clone()
+
+    def without_base(x):
+        y = (x + 1).t()
+        return y[:2], y[1:], y[0, 0].expand_as(x)[0, 0]
+
+    def pieces(x):
+        return (x + 1).chunk(2, "C")
+
+    for function in (views, without_base, pieces):
+        for compiled in (nm.jit(function), nm.jit(function, dynamic="N")):
+            for rows in (4, 6):
+                x, a = counting(rows, 3, names="NC")
+                got, expected = compiled(x), function(x)
+                for written in range(len(got)):
+                    got[written].add_(100)
+                    expected[written].add_(100)
+                    for result, wanted in zip(got, expected, strict=True):
+                        same(result, wanted.numpy(), wanted.names)
+                same(x, a)
+
+
+@nm.jit
+def halve(x):
+    return x / 2
+
+
+def test_copies_of_functions():
+    x, a = counting(3, names="N")
+    same(halve(x), a / 2)
+    assert copy.deepcopy(halve) is pickle.loads(pickle.dumps(halve)) is halve
+    third = nm.jit(lambda x, n: x / n, dynamic="N")
+    same(third(x, 3), a / 3)
+    same(copy.deepcopy(third)(x, 3), a / 3)
+    bound = nm.jit(functools.partial(max, key=len))
+    same(pickle.loads(pickle.dumps(bound))(x, x[:1]), a)
+    with raises(TypeError, "with parentheses"):
+        nm.strict(halve)
 
 
 run_tests(globals())

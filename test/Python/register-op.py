@@ -332,4 +332,71 @@ def test_mlir_implementation():
         register("(Tensor x) -> Tensor", NEGATE.replace("negf", "nope"))
 
 
+def test_arguments_that_share_memory():
+    def check(schema, implementation, use, *expected):
+        op = register(schema, implementation)
+        for function in both_ways(lambda x: use(op, x + 0, x + 10)):
+            for result, wanted in zip(function(x), expected, strict=True):
+                same(result, wanted)
+
+    def both(op, x, y):
+        op(x, y)
+        return x, y
+
+    def twice(op, x, y):
+        op(x, x)
+        return [x]
+
+    def add_twice(x, y):
+        x.add_(y).add_(y)
+
+    def write_result(op, x, y):
+        row = op(x)
+        return row, x
+
+    x, a = counting(2, 3, names="NC")
+    two = "(Tensor(a!) x, Tensor(b!) y) -> ()"
+    check(two, lambda x, y: (x + y, x), both, 2 * a + 10, a)
+    check(two, lambda x, y: (y, x), both, a + 10, a)
+    check("(Tensor(a!) x, Tensor y) -> ()", add_twice, twice, 3 * a)
+    check("(Tensor(a!) x) -> Tensor", lambda x: (x[0], -x), write_result, a[0], -a)
+    op = register("(Tensor(a!) x) -> Tensor", lambda x: x.neg_()[0])
+    for function in both_ways(lambda x: write_result(op, x + 0, None)):
+        row, whole = function(x)
+        row.zero_()
+        same(whole, [[0, 0, 0], -a[1]])
+
+    swap = register(two, lambda x, y: (y, x))
+    for function in both_ways(lambda x: twice(swap, x + 0, None)):
+        with raises(nm.NamedError, "two arguments that share memory"):
+            function(x)
+    y = x.clone()
+    swap(y[:, 0], y[:, 2])
+    same(y, a[:, ::-1])
+    out = nm.empty(0)
+    register("(Tensor x, *, Tensor(a!) out) -> ()", lambda x, out: x)(x, out=out)
+    out.zero_()
+    same(x, a)
+
+
+def test_what_mlir_cannot_implement():
+    for schema, part in [
+        ("(Tensor(a) x) -> Tensor(a)", "not the view"),
+        ("(Tensor(a -> *) x) -> Tensor(a)[]", "not the view"),
+        ("(Tensor x) -> (Tensor, Tensor)", "has 1 result(s), but the schema needs 2"),
+        ("(Tensor x) -> ()", "has 1 result(s), but the schema needs 0"),
+        ("(Tensor(a!) x) -> Tensor", "has 1 result(s), but the schema needs 2"),
+    ]:
+        with raises(nm.SchemaError, part):
+            register(schema, NEGATE)
+    x, a = counting(3, names="N")
+    same(register("(Tensor(a!) x) -> Tensor(a!)", NEGATE)(x), -a)
+
+    narrow = register("(int n) -> int", "func.func @f(%n: i8) -> i8 { return %n : i8 }")
+    function = nm.jit(lambda x: narrow(x.size("N") * 100), dynamic="N")
+    assert function(x[:1]) == 100
+    with raises(nm.NamedError, "200 does not fit"):
+        function(x[:2])
+
+
 run_tests(globals())

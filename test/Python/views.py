@@ -123,4 +123,28 @@ def test_results_stay_on_the_device():
     assert placed.numpy().flags.writeable == (DEVICE == "cpu")
 
 
+def test_resizing():
+    x, array = counting(2, 3, names="NC")
+    x = x.to(DEVICE)
+    assert x.resize_(2, 3) is x.resize_as_(x.int()) is x
+    same(x.rename(None).resize_as_(x), array, "NC")
+    grown = nm.empty(0, dtype=nm.int32).resize_as_(x)
+    assert (grown.names, grown.shape, grown.dtype) == (("N", "C"), (2, 3), nm.int32)
+    for change, part in [
+        (lambda: x.resize_(3, 2), "cannot resize a named tensor"),
+        (lambda: x.resize_as_(x.rename(None)), "'N'"),
+        (lambda: x.rename("N", None).resize_as_(x), "'C'"),
+        (lambda: x.rename(None)[0].resize_(6), "not grow"),
+        (lambda: x.rename(None).t().resize_(4), "contiguous"),
+        (lambda: x.rename(None).resize_(-1), "negative"),
+    ]:
+        with raises(nm.NamedError, part):
+            change()
+    same(x, array, "NC")
+    part = x.rename(None).resize_((2, 2))
+    same(part, [[0, 1], [2, 3]])
+    part.zero_()
+    same(x, [[0, 0, 0], [0, 4, 5]])
+
+
 run_tests(globals())

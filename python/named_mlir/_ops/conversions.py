@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from .. import _storage, _types
 from .._arguments import Operand
 from .._dispatch import alias, cast, clone, get_mode, in_mode, to_operand, write
-from .._errors import NamedError
+from .._errors import NamedError, TracingError
 from .._exchange import to_numpy
 from .._native import Array
 from .._spellings import method, spell
@@ -54,6 +54,8 @@ def _type(input: Tensor, dtype: dtype) -> Tensor:
 @method
 def _type_as(input: Tensor, other: Tensor) -> Tensor:
     """Converts to the element type of `other`."""
+    if not isinstance(other, Tensor):
+        raise TypeError(f"type_as() needs a tensor, not {type(other).__name__}")
     return cast(input, other.dtype)
 
 
@@ -119,10 +121,24 @@ def _zero_(input: Tensor) -> Tensor:
     return _copy_(input, 0)
 
 
+def _check_readable(input: Tensor, purpose: str) -> Array:
+    """The memory of `input`, whose values must not become constants of a trace."""
+    array = get_array(input, purpose)
+    if get_mode().trace:
+        raise TracingError(
+            f"cannot {purpose} under named_mlir.jit: the compiled function would keep "
+            "its present values and miss later writes. Use it as an operand, or read "
+            "it outside and pass the number as an argument"
+        )
+    return array
+
+
 @method
 def _numpy(input: Tensor) -> NDArray[Any]:
     """A NumPy array in the same memory; from a device, a read-only copy."""
-    return to_numpy(input, "convert a tensor to NumPy")
+    purpose = "convert a tensor to NumPy"
+    _check_readable(input, purpose)
+    return to_numpy(input, purpose)
 
 
 @method
@@ -136,7 +152,7 @@ def __array__(
 
 @method
 def __dlpack__(input: Tensor, **options: Any) -> Any:
-    return get_array(input, "export a tensor").__dlpack__(**options)
+    return _check_readable(input, "export a tensor").__dlpack__(**options)
 
 
 @method
@@ -159,7 +175,6 @@ def _to_xarray(input: Tensor) -> Any:
 
 def _read(input: Tensor, purpose: str) -> NDArray[Any]:
     """The values, in a type that NumPy has."""
-    get_array(input, purpose)
     if input.dtype is _types.bfloat16:
         with in_mode(trace=None):
             input = cast(input, _types.float32)
@@ -169,11 +184,12 @@ def _read(input: Tensor, purpose: str) -> NDArray[Any]:
 @method
 def _tolist(input: Tensor) -> Any:
     """The values as nested lists; of a tensor of rank 0, as a number."""
+    _check_readable(input, "read a tensor")
     return _read(input, "read a tensor").tolist()
 
 
 def _read_one(input: Tensor, purpose: str) -> Any:
-    get_array(input, purpose)
+    _check_readable(input, purpose)
     if input.numel() != 1:
         raise NamedError(
             f"cannot {purpose} of {input.numel()} elements; it needs just one"
@@ -212,7 +228,7 @@ def __index__(input: Tensor) -> int:
 @method
 def __format__(input: Tensor, spec: str) -> str:
     if input.dim() == 0 and isinstance(input._data, Array):
-        return format(_item(input), spec)
+        return format(_read(input, "print a tensor").item(), spec)
     return object.__format__(input, spec)
 
 
@@ -238,6 +254,7 @@ def __repr__(input: Tensor) -> str:
 
 @method
 def __reduce__(input: Tensor) -> tuple[Any, ...]:
+    _check_readable(input, "pickle a tensor")
     return _storage.reduce(input)
 
 

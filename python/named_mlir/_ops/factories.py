@@ -12,13 +12,14 @@ from .. import _types
 from .._arguments import Name, Number, Size, check_names, unpack
 from .._dispatch import apply, cast, clone, find_common_type, get_mode, to_operand
 from .._errors import NamedError
-from .._exchange import copy_from_numpy, from_array
+from .._exchange import copy_from_numpy, from_foreign
 from .._graph import Op, op
-from .._native import DYNAMIC, Array
+from .._native import DYNAMIC
 from .._numbers import TracedNumber
 from .._random import Generator, next_seed
 from .._spellings import spell
 from .._tensor import Tensor
+from .._trees import is_foreign_array
 from .._types import TensorType, dtype
 
 
@@ -128,7 +129,7 @@ def _tensor(
     dtype: dtype | None = None,
     device: str | None = None,
 ) -> Tensor:
-    """A copy of a number, nested lists, a NumPy array or a tensor.
+    """A copy of a number, nested lists, another library's array or a tensor.
 
     Python's floats become float32 unless `dtype` says otherwise.
     """
@@ -137,6 +138,10 @@ def _tensor(
         _types.check_dtype(dtype)
     if isinstance(data, TracedNumber):
         data = cast(data, dtype or find_common_type(data))
+    elif isinstance(data, np.ndarray):
+        data = to_operand(data) if get_mode().trace else data
+    elif is_foreign_array(data):
+        data = from_foreign(data)
     if isinstance(data, Tensor):
         return _with_names(cast(clone(data, place), dtype), names)
 
@@ -163,7 +168,7 @@ def _from_dlpack(source: object, names: Sequence[Name] | None = None) -> Tensor:
     """
     if isinstance(source, Tensor):
         return _with_names(source.detach(), names)
-    return _with_names(from_array(Array.from_dlpack(source)), names)
+    return _with_names(from_foreign(source), names)
 
 
 @spell(method=False)

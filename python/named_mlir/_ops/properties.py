@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any, overload
 
+from .. import _types
 from .._arguments import Dim, Name, Operand, to_dim
 from .._dispatch import find_common_type, infer
 from .._graph import op
@@ -60,6 +61,18 @@ def _device(input: Tensor) -> str:
 
 
 @attribute
+def _is_cuda(input: Tensor) -> bool:
+    """Whether the elements are on a GPU, or on the emulator."""
+    return _device(input).startswith("cuda")
+
+
+@spell()
+def _get_device(input: Tensor) -> int:
+    """The number of the GPU: 0 for the emulator, and -1 for the CPU."""
+    return int(_device(input).partition(":")[2] or 0) if _is_cuda(input) else -1
+
+
+@attribute
 def _ndim(input: Tensor) -> int:
     """The number of dims."""
     return len(input._type.shape)
@@ -81,7 +94,7 @@ def _dim(input: Tensor) -> int:
     return len(input._type.shape)
 
 
-@spell()
+@spell("nelement")
 def _numel(input: Tensor) -> int:
     """The number of elements."""
     return math.prod(_shape(input))
@@ -97,6 +110,18 @@ def _has_names(input: Tensor) -> bool:
 def _is_floating_point(input: Tensor) -> bool:
     """Whether the elements are floats."""
     return input._type.dtype.is_floating_point
+
+
+@spell()
+def _is_signed(input: Tensor) -> bool:
+    """Whether the elements can be negative."""
+    return input._type.dtype not in (_types.bool, _types.uint8)
+
+
+@method
+def _element_size(input: Tensor) -> int:
+    """The bytes of one element."""
+    return input._type.dtype._bytes
 
 
 @method
@@ -130,6 +155,11 @@ def _equal(input: Tensor, other: Tensor) -> bool:
     if (input.names, input.shape) != (other.names, other.shape):
         return False
     return bool(input.eq(other).all())
+
+
+@method
+def __contains__(input: Tensor, element: Operand) -> bool:
+    return bool(input.eq(element).any())
 
 
 @spell(method=False)

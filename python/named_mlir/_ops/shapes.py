@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import itertools
+import math
+import operator
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -19,10 +21,12 @@ from .._arguments import (
     to_name,
     unpack,
 )
-from .._dispatch import alias, apply, cast, get_mode, infer, view
+from .._dispatch import ASSIGN, alias, apply, become, cast, get_mode, infer, view
+from .._errors import NamedError, TracingError
+from .._exchange import from_array
 from .._graph import Integers, Op, op
-from .._spellings import method, spell
-from .._tensor import Tensor, get_array
+from .._spellings import FUNCTIONS, method, spell
+from .._tensor import Tensor, get_array, make_tensor
 from .properties import find_dim
 
 _UNSET: Any = object()
@@ -72,6 +76,8 @@ def _unflatten(
     """
     names, parts, extents = [], [], Extents()
     for part in sizes.items() if isinstance(sizes, Mapping) else sizes:
+        if isinstance(part, tuple | list) and len(part) != 2:
+            raise TypeError(f"unflatten() takes (name, size) pairs, not {part!r}")
         name, size = part if isinstance(part, tuple | list) else (None, part)
         names.append(to_name(name))
         parts.append(extents.take(size))
@@ -101,6 +107,57 @@ def _expand(input: Tensor, *sizes: Size | Sequence[Size]) -> Tensor:
 def _expand_as(input: Tensor, other: Tensor) -> Tensor:
     """A view stretched to the sizes of `other`. Their names unify."""
     return view(Op("expand_as"), [input, other])
+
+
+def _resized(input: Tensor, sizes: Sequence[Size]) -> Tensor:
+    if tuple(sizes) == input.shape:
+        return input
+    if input.has_names():
+        raise NamedError(
+            f"cannot resize a named tensor, {input.names}, from {input.shape} to "
+            f"{tuple(sizes)}; drop its names with rename(None) first"
+        )
+    if 0 in input._type.shape:
+        return FUNCTIONS["empty"](sizes, dtype=input.dtype, device=input.device)  # type: ignore[no-any-return]
+    if get_mode().trace:
+        raise TracingError("under named_mlir.jit, only an empty tensor can be resized")
+    array, shape = (
+        get_array(input, "resize a tensor"),
+        [operator.index(x) for x in sizes],
+    )
+    if min(shape, default=0) < 0:
+        raise NamedError(f"sizes cannot be negative, as in {tuple(shape)}")
+    if not array.is_contiguous or math.prod(shape) > input.numel():
+        raise NamedError(
+            f"cannot resize a tensor from {input.shape} to {tuple(shape)}: unless it "
+            "is empty, it must be contiguous and not grow, since new memory would part "
+            "it from its views"
+        )
+    strides = [math.prod(shape[dim + 1 :]) for dim in range(len(shape))]
+    return from_array(array.view(shape, strides, 0))
+
+
+@method
+def _resize_(input: Tensor, *sizes: Size | Sequence[Size]) -> Tensor:
+    """Changes the sizes of an unnamed tensor, which keeps its first elements.
+
+    Only an empty tensor can grow. A named tensor must have these sizes already.
+    """
+    resized = _resized(input, unpack(sizes))
+    return input if resized is input else become(input, resized)
+
+
+@spell()
+def _resize_as_(input: Tensor, other: Tensor) -> Tensor:
+    """`resize_` to the sizes of `other`, whose names it takes by the rule of `out=`."""
+    if not isinstance(other, Tensor):
+        raise TypeError(f"resize_as_() needs a tensor, not {type(other).__name__}")
+    resized = _resized(input, other.shape)
+    model = other._type._replace(dtype=input.dtype)
+    infer(ASSIGN, [resized, make_tensor(model, other._data, other._origins)])
+    if resized.names != other.names:
+        resized = resized.rename(*other.names)
+    return input if resized is input else become(input, resized)
 
 
 @spell(method=False)
