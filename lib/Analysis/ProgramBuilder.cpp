@@ -162,6 +162,10 @@ void ProgramBuilder::addLoopEdges(LoopLikeOpInterface loop) {
   ArrayRef<BlockArgument> arguments = loop.getRegionIterArgs();
   auto yields = loop.getYieldedValuesMutable();
   std::optional<ResultRange> results = loop.getLoopResults();
+  // affine.for does not say which its results are.
+  if (!results && loop->getNumRegions() == 1 &&
+      loop->getResultTypes() == TypeRange(ValueRange(arguments)))
+    results = loop->getResults();
   if (yields && results)
     for (auto [init, yield, argument, result] :
          llvm::zip(loop.getInitsMutable(), *yields, arguments, *results))
@@ -177,8 +181,10 @@ void ProgramBuilder::addLoopEdges(LoopLikeOpInterface loop) {
     for (Value target : {Value(argument), Value(result)}) {
       addEdge(init, target);
       for (Operation *user : argument.getUsers())
-        if (isa<ParallelCombiningOpInterface>(user))
-          addEdge(user->getOpOperand(0), target);
+        if (auto write = dyn_cast<ParallelCombiningOpInterface>(user))
+          for (OpOperand &destination : write.getUpdatedDestinations())
+            if (destination.get() == argument)
+              addEdge(destination, target);
     }
   }
 }
@@ -281,8 +287,13 @@ bool ProgramBuilder::addCall(CallOpInterface call) {
   return true;
 }
 
-/// Graph regions and unreachable blocks let an op use its own result.
+/// Graph regions and unreachable blocks let an op use its own result, which
+/// erasure could not replace.
 void ProgramBuilder::checkNotCircular(Operation *start) {
+  auto isErased = [](Operation *op) {
+    return !isForeign(op) ||
+           llvm::any_of(op->getResultTypes(), getDimsEncoding);
+  };
   SmallVector<std::pair<Operation *, unsigned>> path;
   if (isOnPath.try_emplace(start, true).second)
     path.emplace_back(start, 0);
@@ -295,7 +306,8 @@ void ProgramBuilder::checkNotCircular(Operation *start) {
       auto [known, isNew] = isOnPath.try_emplace(producer, true);
       if (isNew) {
         path.emplace_back(producer, 0);
-      } else if (known->second) {
+      } else if (known->second &&
+                 llvm::any_of(llvm::make_first_range(path), isErased)) {
         emitAt(producer) << "depends on its own result";
         isValid = false;
       }

@@ -79,6 +79,9 @@ RuleOr<Signature> RuleBook::apply(Operation *op, ArrayRef<Dims> operands,
       if (repeat)
         *repeat = std::move(twice);
     }
+    for (ResultDim &dim : dims)
+      if (withheld.contains({op, dim.name}))
+        dim = {dim.index};
   }
   return signature;
 }

@@ -29,12 +29,19 @@ public:
   RuleOr<Signature> apply(Operation *op, ArrayRef<Dims> operands,
                           std::optional<RuleError> *repeat = nullptr) const;
 
+  /// Makes `apply` leave `name` out of the results of `op`. Returns whether
+  /// that is new.
+  bool withhold(Operation *op, StringAttr name) {
+    return withheld.insert({op, name}).second;
+  }
+
   /// Whether the rule of `op` is not its interface's.
   bool isBound(Operation *op) const { return bound.contains(op); }
 
 private:
   SchemaRules schemas;
   DenseMap<Operation *, BoundRule> bound;
+  DenseSet<std::pair<Operation *, StringAttr>> withheld;
 };
 
 } // namespace mlir::named::detail

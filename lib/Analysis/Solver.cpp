@@ -3,11 +3,14 @@
 // Finds the names of all values.
 //
 // Labels only ever gain names, which bounds the work on cycles. A name that
-// clashes is left out, for the checker to find.
+// clashes is left out, for the checker to find. If another dialect's op takes a
+// name back once it sees more, it withholds that name, and solving starts over.
 
 #include "Program.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
 #include "named/Rules/Rules.h"
+
+#include "mlir/Interfaces/ParallelCombiningOpInterface.h"
 
 using namespace mlir;
 using namespace mlir::named;
@@ -21,6 +24,9 @@ public:
   /// Solves `body` under its own names, and all that it calls.
   void addRoot(Body &body);
 
+  /// Whether a name has spread that its op now withholds.
+  bool isOutdated = false;
+
 private:
   struct Frame {
     Instance *instance;
@@ -33,6 +39,7 @@ private:
   /// The instance of `body` for `arguments`, or null past the limit. A new one
   /// is put on the stack.
   Instance *getInstance(Body &body, ArrayRef<Label> arguments);
+  bool applyRule(Instance &instance, Operation *op);
   void runStep();
   void runCall(const Step &step);
 
@@ -43,16 +50,41 @@ private:
 };
 } // namespace
 
-static bool applyRule(Instance &instance, Operation *op) {
+/// Such an op has no result, and names its destination instead.
+static bool nameDestinations(Instance &instance,
+                             ParallelCombiningOpInterface op,
+                             const Signature &signature) {
+  bool changed = false;
+  for (OpOperand &destination : op.getUpdatedDestinations()) {
+    MutableArrayRef<Label> labels = instance.get(destination.get());
+    SmallVector<Label, 4> offered(labels.size());
+    for (const Tie &tie : signature.ties)
+      if (tie.second.operand == destination.getOperandNumber())
+        offered[tie.second.dim] =
+            instance.get(op->getOperand(tie.first.operand))[tie.first.dim];
+    changed |= mergeLabels(labels, offered, destination.get());
+  }
+  return changed;
+}
+
+bool Solver::applyRule(Instance &instance, Operation *op) {
   RuleOr<Signature> signature =
-      instance.program->rules.apply(op, instance.getOperandDims(op));
+      program.rules.apply(op, instance.getOperandDims(op));
   if (!signature)
     return false;
+  if (auto write = dyn_cast<ParallelCombiningOpInterface>(op))
+    return nameDestinations(instance, write, *signature);
   bool changed = false;
   for (OpResult result : op->getResults()) {
     unsigned index = result.getResultNumber();
-    if (!resolveResult(*signature, index, getWrittenDims(result.getType())))
+    RuleOr<Dims> dims =
+        resolveResult(*signature, index, getWrittenDims(result.getType()));
+    if (!dims)
       continue;
+    if (isForeign(op) && !program.calls.contains(op))
+      for (auto [label, dim] : llvm::zip(instance.get(result), *dims))
+        if (label.name && label.name != dim.name)
+          isOutdated |= program.rules.withhold(op, label.name);
     SmallVector<Label, 4> offered;
     for (const ResultDim &dim : signature->results[index])
       offered.push_back(dim.name && dim.source
@@ -204,8 +236,16 @@ static DenseSet<Body *> findEntries(Program &program) {
 
 void named::detail::solve(Program &program) {
   DenseSet<Body *> entries = findEntries(program);
-  Solver solver(program);
-  for (Body &body : program.bodies)
-    if (body.isAddressTaken || entries.contains(&body))
-      solver.addRoot(body);
+  while (true) {
+    Solver solver(program);
+    for (Body &body : program.bodies)
+      if (body.isAddressTaken || entries.contains(&body))
+        solver.addRoot(body);
+    if (!solver.isOutdated)
+      return;
+    program.roots.clear();
+    program.instances.clear();
+    for (Body &body : program.bodies)
+      body.instances.clear();
+  }
 }

@@ -2,6 +2,7 @@
 
 #include "Indexing.h"
 
+#include "llvm/ADT/SmallBitVector.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -125,11 +126,17 @@ void Indexing::reshape() {
 }
 
 void Indexing::allowStretching() {
+  llvm::SmallBitVector isWide(kinds.size());
+  if (result() < tensors.size())
+    for (auto [place, size] :
+         llvm::zip_equal(tensors[result()].places, getShape(result())))
+      if (place.use != Apart && size != 1)
+        isWide.set(place.loop);
   for (unsigned tensor : llvm::seq(numOperands))
     for (auto [place, size] :
          llvm::zip_equal(tensors[tensor].places, getShape(tensor)))
       if (place.use == Exact && (size == 1 || ShapedType::isDynamic(size)))
-        place.use = Part;
+        place.use = size == 1 && isWide[place.loop] ? Apart : Part;
 }
 
 struct Indexing::Loop {
@@ -160,6 +167,15 @@ std::optional<RuleError> Indexing::Loop::match(ArrayRef<Dims> operands,
                                                SmallVectorImpl<Tie> &ties) {
   dropRepeats(tied);
   dropRepeats(sliding);
+  // A window along the very dimension that it slides over gives offsets, as in
+  // the gradient of a filter.
+  bool isRenamed =
+      llvm::any_of(tied, [&](OperandDim dim) { return dim.in(operands).name; });
+  if (!isRenamed && sliding.size() == 1 &&
+      llvm::count_if(operands, [&](const Dims &dims) {
+        return dims.find(sliding.front().in(operands).name);
+      }) > 1)
+    sliding.clear();
   for (OperandDim dim : llvm::concat<OperandDim>(tied, sliding))
     if (!source || (!source->in(operands).name && dim.in(operands).name))
       source = dim;

@@ -57,7 +57,8 @@ public:
   /// Keeps those dimensions of operand 0 that, by the static sizes, are neither
   /// split nor merged in the result.
   void reshape();
-  /// Lets operand dimensions stretch from a size of 1, static or not.
+  /// Lets operand dimensions stretch from a size of 1, static or not. A static
+  /// one that does gives up its name, since nobody could rename it.
   void allowStretching();
 
   /// Whether all that was put exists.

@@ -95,10 +95,9 @@ static bool describeBroadcast(Operation *op, Indexing &indexing) {
   for (auto [dim, place] : llvm::enumerate(*places)) {
     if (place < 0 || place >= rank)
       return false;
-    indexing.put(0, int64_t(dim), place,
-                 indexing.getShape(0)[dim] == 1 ? Indexing::Part
-                                                : Indexing::Exact);
+    indexing.put(0, int64_t(dim), place);
   }
+  indexing.allowStretching();
   return true;
 }
 

@@ -73,6 +73,10 @@ def convolve(x, w):
     return jax.nn.relu(y)
 
 
+def descend(x, w):
+    return w - jax.grad(lambda w: convolve(x, w).sum())(w)
+
+
 check(attention, "BTE BSE EHD EHD EHD HDE", "BTE")
 check(layer, "BTE E EF F", "BTF")
 check(convolve, "BXYC KLCF", "BXYF")
@@ -81,6 +85,8 @@ check(lambda x: x[:, None].transpose(3, 1, 0, 2), "BTE", "E*BT")
 check(lambda x: jnp.concatenate([x[:, 1:], x[:, :1]], 1), "BTE", "BTE")
 check(lambda x: jnp.where(x > 0, x, 0).max(1), "BTE", "BE")
 check(lambda x: jnp.cumsum(jnp.sort(x, 1), 2), "BTE", "BTE")
+check(lambda gate, x: gate[:, :1] * x, "BE BD", "BD")
+check(descend, "BXYC KLCF", "KLCF", strict=False)
 check(lambda x: x.argmax(1), "BTE", "BE", strict=False)
 check(lambda x: x @ x.swapaxes(1, 2), "BTE", "B**", strict=False)
 (batch,) = jax.export.symbolic_shape("batch")

@@ -139,3 +139,26 @@ func.func @buffers(%a: memref<2x3xf32>, %b: memref<2x3xf32>, %x: tensor<2x3xf32>
   %0 = "some.op"(%x) : (tensor<2x3xf32>) -> tensor<2x3xf32>
   return
 }
+
+!square = tensor<4x4xf32>
+
+// The repeat shows only once the names have come round the loop.
+func.func @late_repeat(%x: !square {named.dims = #named.dims<T, D>}, %u: !square, %n: index) {
+  %e = tensor.empty() : !square
+  %0:2 = scf.for %i = %n to %n step %n iter_args(%k = %u, %sum = %e) -> (!square, !square) {
+    // expected-remark @below {{[*, *]}}
+    %s = linalg.matmul ins(%x, %k : !square, !square) outs(%e : !square) -> !square
+    %flipped = linalg.transpose ins(%s : !square) outs(%e : !square) permutation = [1, 0]
+    %next = arith.addf %sum, %flipped : !square
+    %t = linalg.transpose ins(%x : !square) outs(%e : !square) permutation = [1, 0]
+    scf.yield %t, %s : !square, !square
+  }
+  return
+}
+
+func.func @filter_gradient(%x: tensor<9xf32> {named.dims = #named.dims<W>},
+                           %dy: tensor<7xf32> {named.dims = #named.dims<W>}, %init: tensor<3xf32>) {
+  // expected-remark @below {{[*]}}
+  %0 = linalg.conv_1d ins(%x, %dy : tensor<9xf32>, tensor<7xf32>) outs(%init : tensor<3xf32>) -> tensor<3xf32>
+  return
+}

@@ -97,3 +97,42 @@ func.func @recursion(%x: tensor<4x6xf32> {named.dims = #named.dims<N, C>}, %agai
   %0 = call @halve(%x, %again) : (tensor<4x6xf32>, i1) -> tensor<4x6xf32>
   return
 }
+
+func.func @rows(%x: tensor<4x6xf32> {named.dims = #named.dims<N, C>}) {
+  %init = tensor.empty() : tensor<4x6xf32>
+  // expected-remark @below {{[*, C]}}
+  %0 = scf.forall (%i) in (4) shared_outs(%out = %init) -> tensor<4x6xf32> {
+    %row = tensor.extract_slice %x[%i, 0] [1, 6] [1, 1] : tensor<4x6xf32> to tensor<6xf32>
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %row into %out[%i, 0] [1, 6] [1, 1] : tensor<6xf32> into tensor<4x6xf32>
+    }
+  }
+  return
+}
+
+func.func @few_trips(%x: tensor<4xf32> {named.dims = #named.dims<C>}) {
+  // expected-remark @below {{[C]}}
+  %0 = affine.for %i = 0 to 0 iter_args(%a = %x) -> tensor<4xf32> {
+    %e = math.exp %a : tensor<4xf32>
+    affine.yield %e : tensor<4xf32>
+  }
+  %1 = affine.for %i = 0 to 1 iter_args(%a = %x) -> tensor<4xf32> {
+    %e = tensor.empty() : tensor<4xf32>
+    affine.yield %e : tensor<4xf32>
+  }
+  return
+}
+
+async.func @wrapped_result(%x: tensor<4xf32> {named.dims = #named.dims<C>}) -> !async.value<tensor<4xf32>> {
+  // expected-remark @below {{[C]}}
+  %0 = math.exp %x : tensor<4xf32>
+  async.return %0 : tensor<4xf32>
+}
+
+func.func @dead_cycle() {
+  return
+^unreachable:
+  %0 = tensor.cast %1 : tensor<?xf32> to tensor<4xf32>
+  %1 = tensor.cast %0 : tensor<4xf32> to tensor<?xf32>
+  return
+}

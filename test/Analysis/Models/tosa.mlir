@@ -95,3 +95,11 @@ func.func @windows(%x: !image {named.dims = #named.dims<N, H, W, C>},
   %4 = tosa.max_pool2d %x {kernel = array<i64: 2, 2>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 2, 2>} : (!image) -> tensor<2x4x4x3xf32>
   return
 }
+
+// TOSA cannot reduce a dimension without keeping it.
+func.func @stretched(%p: !t {named.dims = #named.dims<B, T, S>}, %o: !t {named.dims = #named.dims<B, T, D>}) {
+  %sum = tosa.reduce_sum %p {axis = 2 : i32} : (!t) -> tensor<2x3x1xf32>
+  // expected-remark @below {{[B, T, D]}}
+  %0 = tosa.sub %o, %sum : (!t, tensor<2x3x1xf32>) -> !t
+  return
+}

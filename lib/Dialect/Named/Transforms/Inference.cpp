@@ -26,6 +26,14 @@ static Type addNames(Type type, const Dims &dims) {
   return withNames(cast<RankedTensorType>(type), dims);
 }
 
+/// A function's result need not have the type that it returns: async wraps it.
+static bool differOnlyInEncoding(Type first, Type second) {
+  auto a = dyn_cast<RankedTensorType>(first);
+  auto b = dyn_cast<RankedTensorType>(second);
+  return a && b && a.getShape() == b.getShape() &&
+         a.getElementType() == b.getElementType();
+}
+
 /// Whether `op` takes operands of any naming.
 static bool isFlexible(Operation *op) {
   return isa_and_present<NamedDialect>(op->getDialect()) ||
@@ -108,7 +116,8 @@ private:
 
   void demand(MutableArrayRef<OpOperand> operands, TypeRange types) {
     for (auto [operand, type] : llvm::zip(operands, types))
-      demanded[&operand] = type;
+      if (differOnlyInEncoding(operand.get().getType(), type))
+        demanded[&operand] = type;
   }
 
   void retypeBoundary(FunctionOpInterface function);
