@@ -191,7 +191,6 @@ class Operator:
     def _commit(writes: Sequence[_Write], names: Sequence[Names]) -> None:
         """Follows the rule of `out=`, for all targets or for none."""
         copies, renames = [], []
-        targets = [write.target for write in writes if write.target is not None]
         for write, final in zip(writes, names, strict=True):
             if write.target is None:
                 continue
@@ -200,7 +199,9 @@ class Operator:
                 infer(ASSIGN, pair)
                 renames.append(pair)
             elif is_resizable(write.target) or any(
-                overlap(pair[1], x) for x in targets
+                overlap(pair[1], other.target)
+                for other in writes
+                if other is not write and other.target is not None
             ):
                 copies.append((write.target, clone(pair[1])))
             else:

@@ -141,6 +141,12 @@ def test_resizing():
         with raises(nm.NamedError, part):
             change()
     same(x, array, "NC")
+    traced = nm.jit(
+        lambda x: nm.empty(0).resize_as_(x.resize_as_(x)).fill_(1), dynamic="N"
+    )
+    same(traced(x), np.ones((2, 3)), "NC")
+    with raises(nm.TracingError, "dynamic size"):
+        nm.jit(lambda x: (x + 1).resize_(2, 3), dynamic="N")(x)
     part = x.rename(None).resize_((2, 2))
     same(part, [[0, 1], [2, 3]])
     part.zero_()

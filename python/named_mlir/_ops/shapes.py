@@ -25,6 +25,7 @@ from .._dispatch import ASSIGN, alias, apply, become, cast, get_mode, infer, vie
 from .._errors import NamedError, TracingError
 from .._exchange import from_array
 from .._graph import Integers, Op, op
+from .._numbers import TracedNumber
 from .._spellings import FUNCTIONS, method, spell
 from .._tensor import Tensor, get_array, make_tensor
 from .properties import find_dim
@@ -110,7 +111,19 @@ def _expand_as(input: Tensor, other: Tensor) -> Tensor:
 
 
 def _resized(input: Tensor, sizes: Sequence[Size]) -> Tensor:
-    if tuple(sizes) == input.shape:
+    if any(isinstance(size, TracedNumber) for size in (*sizes, *input.shape)):
+        is_same = len(sizes) == input.dim() and all(
+            a is b or (type(a) is type(b) is int and a == b)
+            for a, b in zip(sizes, input.shape, strict=True)
+        )
+        if is_same:
+            return input
+        if 0 not in input._type.shape or input.has_names():
+            raise TracingError(
+                "cannot resize a tensor from or to a dynamic size, which is not known "
+                "until the compiled function runs"
+            )
+    elif tuple(sizes) == input.shape:
         return input
     if input.has_names():
         raise NamedError(
