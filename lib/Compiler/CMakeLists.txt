@@ -1,4 +1,6 @@
 add_named_library(NamedCompiler
+  Bounds.cpp
+  Checks.cpp
   OutputFile.cpp
   Pipelines.cpp
   Registration.cpp

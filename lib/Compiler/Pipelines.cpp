@@ -6,6 +6,7 @@
 
 #include "Codegen/CPU/Flags.h"
 #include "Codegen/NVPTX/Flags.h"
+#include "Compiler/Bounds.h"
 #include "Compiler/Tosa.h"
 #include "named/Codegen/CPU/Pipeline.h"
 #include "named/Conversion/NamedToLinalg/Passes.h"
@@ -32,8 +33,10 @@ struct Flags : PassPipelineOptions<Flags<TargetFlags>>, TargetFlags {
 
 static void addFrontEnd(OpPassManager &pm,
                         const named::CompileOptions &options) {
+  pm.addPass(named::createMarkBoundsPass());
   pm.addPass(named::createConvertNamedToLinalgPass({options.strict, {}}));
   pm.addPass(named::createLowerTosaPass());
+  pm.addPass(named::createCheckBoundsPass());
 }
 
 void named::buildNamedToCPUPipeline(OpPassManager &pm,

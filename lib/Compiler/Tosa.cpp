@@ -3,7 +3,7 @@
 #include "Compiler/Tosa.h"
 
 #include "Codegen/Common/Passes.h"
-#include "named/Conversion/NamedToLinalg/Passes.h"
+#include "Compiler/Bounds.h"
 
 #include "mlir/Conversion/TosaToArith/TosaToArith.h"
 #include "mlir/Conversion/TosaToLinalg/TosaToLinalg.h"
@@ -28,8 +28,6 @@ static OpPassManager makePipeline() {
   functions.addPass(tosa::createTosaToLinalg());
   functions.addPass(createTosaToArithPass({/*includeApplyRescale=*/true}));
   functions.addPass(createTosaToTensorPass());
-  // TOSA lets a dynamic size stretch, so sizes can only now be compared.
-  pm.addPass(createConvertNamedToLinalgPass());
   return pm;
 }
 
@@ -43,16 +41,26 @@ struct LowerTosaPass : CodegenPass<LowerTosaPass> {
   }
 
   void runOnOperation() override {
-    WalkResult search = getOperation().walk([](Operation *op) {
-      return op->getName().getDialectNamespace() == "tosa"
-                 ? WalkResult::interrupt()
-                 : WalkResult::advance();
+    // What an op lowers to inherits its location, and nothing else.
+    DenseSet<Location> origins;
+    getOperation().walk([&](Operation *op) {
+      if (op->getName().getDialectNamespace() != "tosa")
+        return;
+      op->setLoc(NameLoc::get(op->getName().getIdentifier(), op->getLoc()));
+      origins.insert(op->getLoc());
     });
-    if (!search.wasInterrupted())
+    if (origins.empty())
       return markAllAnalysesPreserved();
     OpPassManager pm = makePipeline();
     if (failed(runPipeline(pm, getOperation())))
-      signalPassFailure();
+      return signalPassFailure();
+    getOperation().walk([&](Operation *op) {
+      if (!origins.contains(op->getLoc()))
+        return;
+      auto origin = cast<NameLoc>(op->getLoc());
+      op->setLoc(origin.getChildLoc());
+      markForBoundsChecks(op, origin.getName());
+    });
   }
 };
 } // namespace

@@ -24,12 +24,17 @@ func.func @empty(%n: index) -> tensor<?xi8> {{
   return %e : tensor<?xi8>
 }}
 func.func @read(%x: tensor<?xi8>, %i: index) -> i8 {{
-  %e = tensor.extract %x[%i] : tensor<?xi8>
+  %b = bufferization.to_buffer %x read_only : tensor<?xi8> to memref<?xi8>
+  %e = memref.load %b[%i] : memref<?xi8>
   return %e : i8
 }}
 func.func @write(%x: tensor<?xi8>, %i: index) -> tensor<?xi8> {{
   %one = arith.constant 1 : i8
-  %y = tensor.insert %one into %x[%i] : tensor<?xi8>
+  %c0 = arith.constant 0 : index
+  %n = tensor.dim %x, %c0 : tensor<?xi8>
+  %b = memref.alloc(%n) : memref<?xi8>
+  memref.store %one, %b[%i] : memref<?xi8>
+  %y = bufferization.to_tensor %b restrict : memref<?xi8> to tensor<?xi8>
   return %y : tensor<?xi8>
 }}
 !m = tensor<1024x1024xf64>
