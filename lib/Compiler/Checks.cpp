@@ -107,6 +107,12 @@ static bool isEvident(const Check &check) {
         lhs = *known - 1;
     }
   }
+  if (auto index = check.lhs.getDefiningOp<linalg::IndexOp>();
+      index && check.predicate == CmpIPredicate::ult) {
+    auto counts = index->getParentOfType<LinalgOp>().getStaticLoopRanges();
+    if (counts[index.getDim()] > 0)
+      lhs = counts[index.getDim()] - 1;
+  }
   return lhs && rhs &&
          arith::applyCmpPredicate(check.predicate, APInt(64, *lhs, true),
                                   APInt(64, *rhs, true));
@@ -359,7 +365,8 @@ Value Rehearsal::reduce(ImplicitLocOpBuilder &b, Value holds) {
 void Rehearsal::run(Block *block, Value holds, StringRef message) {
   Value yes = isReached =
       arith::ConstantOp::create(outer, outer.getBoolAttr(true));
-  if (failed(enter(block)) || !(holds = copy(inner, holds)))
+  holds = succeeded(enter(block)) ? copy(inner, holds) : nullptr;
+  if (!holds)
     return;
   for (; block != root->getBlock(); block = block->getParentOp()->getBlock()) {
     auto branch = dyn_cast<scf::IfOp>(block->getParentOp());
