@@ -254,9 +254,12 @@ RuleOr<Signature> Indexing::apply(ArrayRef<Dims> operands) const {
     if (dims.size() > kMaxRank)
       continue;
     for (auto [dim, place] :
-         llvm::zip_equal(dims, tensors[result(index)].places))
-      if (place.use != Apart && (dim.source = loops[place.loop].source))
+         llvm::zip_equal(dims, tensors[result(index)].places)) {
+      if (place.use != Apart)
+        dim.source = loops[place.loop].source;
+      if (dim.source)
         dim.name = dim.source->in(operands).name;
+    }
   }
   return signature;
 }
