@@ -184,6 +184,25 @@ public:
             {kRenameHint}};
   }
 
+  Explanation operator()(const NamedDim &error) const {
+    return {formatv("needs a tensor with no name, but there is {0}",
+                    describe(error.dim)),
+            {error.dim},
+            std::nullopt,
+            {"'named.flatten' and 'named.unflatten' change sizes by name"}};
+  }
+
+  Explanation operator()(const NoCommonOrder &error) const {
+    auto names = llvm::map_range(error.partial, [&](OperandDim dim) {
+      return quote(dim.in(operands).name);
+    });
+    return {formatv("needs an operand that has every name, but some lack {0}",
+                    llvm::join(names, ", ")),
+            error.partial,
+            std::nullopt,
+            {"with 'outer', the names are in the order of first appearance"}};
+  }
+
   Explanation operator()(const TargetMismatch &error) const {
     OperandDim target{0, error.dim}, value{1, error.dim};
     Explanation explanation{describeWrite(describe(value), target),

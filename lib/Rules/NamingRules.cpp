@@ -115,6 +115,7 @@ RuleOr<Signature> named::alignToRule(ArrayRef<Dims> operands,
       builder.append(builder.pass({0, *dim}));
     } else {
       builder.append({Index(), nameOrNull(entry)});
+      builder.result().back().isPlaceholder = true;
       builder.signature.provisional |= !input.isFullyNamed();
     }
   }
@@ -138,6 +139,7 @@ RuleOr<Signature> named::alignAsRule(ArrayRef<Dims> operands) {
     std::optional<unsigned> dim = input.find(builder.get(model).name);
     builder.append(dim ? builder.pass({0, *dim})
                        : builder.inherit(Index(), model));
+    builder.result().back().isPlaceholder = !dim;
     builder.pass(model, AxisKind::Whole);
   }
   return builder.finish();

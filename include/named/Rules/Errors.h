@@ -61,6 +61,15 @@ struct AlreadyNamed : OfNames {
   OperandDim dim;
   StringAttr wanted;
 };
+/// The op would lose the name of `dim`, since it takes only sizes.
+struct NamedDim : OfNames {
+  OperandDim dim;
+};
+/// No operand has all names. `partial` has a dimension for each name that some
+/// operand lacks.
+struct NoCommonOrder : OfNames {
+  SmallVector<OperandDim, 2> partial;
+};
 /// A named target, operand 0, differs at `dim` from the value, operand 1.
 struct TargetMismatch : OfNames {
   unsigned dim;
@@ -115,12 +124,13 @@ struct Malformed {
   std::string message;
 };
 
-using Kind = std::variant<NameMismatch, Misaligned, LooseMismatch, UnnamedMatch,
-                          DuplicateName, UnknownName, UnnamedDim, UnlistedDim,
-                          AlreadyNamed, TargetMismatch, WrongResultName,
-                          WrongResultShape, SizeMismatch, BadSize, BadRank,
-                          PositionOutOfRange, RepeatedDim, NotAdjacent,
-                          Malformed, UnexpectedName, OutputMismatch>;
+using Kind =
+    std::variant<NameMismatch, Misaligned, LooseMismatch, UnnamedMatch,
+                 DuplicateName, UnknownName, UnnamedDim, UnlistedDim,
+                 AlreadyNamed, TargetMismatch, WrongResultName,
+                 WrongResultShape, SizeMismatch, BadSize, BadRank,
+                 PositionOutOfRange, RepeatedDim, NotAdjacent, Malformed,
+                 UnexpectedName, OutputMismatch, NamedDim, NoCommonOrder>;
 
 } // namespace errors
 

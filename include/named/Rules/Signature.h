@@ -116,6 +116,9 @@ struct ResultDim {
   std::optional<OperandDim> source = std::nullopt;
   /// Whether the op asks for no name, so that the result type may not add one.
   bool staysUnnamed = false;
+  /// Whether alignment inserted it, in place of a dimension that the operand
+  /// lacks. It has size 1, and is meant to be stretched.
+  bool isPlaceholder = false;
 };
 
 /// Two operand dimensions that an op treats as the same.

@@ -167,8 +167,12 @@ private:
   DenseMap<TypeID, Lowering> table;
 };
 
+void addActivationLowerings(LoweringTable &table);
 void addCreationLowerings(LoweringTable &table);
+void addLayerLowerings(LoweringTable &table);
+void addLookupLowerings(LoweringTable &table);
 void addMaskLowerings(LoweringTable &table);
+void addMoveLowerings(LoweringTable &table);
 void addOrderLowerings(LoweringTable &table);
 void addPointwiseLowerings(LoweringTable &table);
 void addProductLowerings(LoweringTable &table);

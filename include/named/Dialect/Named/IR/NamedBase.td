@@ -42,9 +42,14 @@ def Named_Dialect : Dialect {
 
   private:
     void registerAttributes();
+    void registerActivationOps();
     void registerCreationOps();
+    void registerLayerOps();
+    void registerLookupOps();
     void registerMaskOps();
+    void registerMoveOps();
     void registerNamingOps();
+    void registerOrderOps();
     void registerPointwiseOps();
     void registerProductOps();
     void registerRandomOps();

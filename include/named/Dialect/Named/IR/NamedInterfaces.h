@@ -58,6 +58,12 @@ template <typename ConcreteType>
 // NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): a base of mlir::Op
 class IsView : public OpTrait::TraitBase<ConcreteType, IsView> {};
 
+/// Marks a reduction whose result grows with the number of equal elements, as a
+/// sum does and a mean or a maximum does not.
+template <typename ConcreteType>
+// NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): a base of mlir::Op
+class Accumulates : public OpTrait::TraitBase<ConcreteType, Accumulates> {};
+
 } // namespace mlir::named
 
 #include "named/Dialect/Named/IR/NamedInterfaces.h.inc"

@@ -99,6 +99,10 @@ def Named_IsView : NativeOpTrait<"IsView"> {
   let cppNamespace = "::mlir::named";
 }
 
+def Named_Accumulates : NativeOpTrait<"Accumulates"> {
+  let cppNamespace = "::mlir::named";
+}
+
 // `rule` is the C++ expression for the signature, given `operands`. The ops are
 // not speculatable, since a dynamic size may fail its check.
 class Named_Op<string mnemonic, code rule, string clauses = "",

@@ -14,17 +14,24 @@ defvar Named_OverArguments =
     (ins OptionalAttr<Named_DimListAttr>:$dims, UnitAttr:$keepdim);
 
 class Named_ReductionOp<string mnemonic, string doc, Type type,
-                        string clauses = "", dag parameters = (ins)>
+                        string clauses = "", dag parameters = (ins),
+                        list<Trait> traits = []>
     : Named_ByNameOp<mnemonic,
         "reductionRule(operands, toOptionalRefs(getDimsAttr()), getKeepdim())",
-        Named_OverClauses # clauses, Named_OverForm, [Named_KeepsElementType]> {
+        Named_OverClauses # clauses, Named_OverForm,
+        [Named_KeepsElementType] # traits> {
   let summary = doc;
   let arguments = !con((ins type:$input), Named_OverArguments, parameters);
   let results = (outs type:$result);
 }
 
+class Named_TotalOp<string mnemonic, string doc, Type type,
+                    string clauses = "", dag parameters = (ins)>
+    : Named_ReductionOp<mnemonic, doc, type, clauses, parameters,
+                        [Named_Accumulates]>;
+
 let promotion = "Wide" in
-def Named_SumOp : Named_ReductionOp<"sum", "Sum", Named_NumberTensor> {
+def Named_SumOp : Named_TotalOp<"sum", "Sum", Named_NumberTensor> {
   let description = [{
     As in all reductions, the dimensions in `over`, or without that clause all
     of them, leave the result. With `keepdim` they stay, at size 1. f16 and bf16
@@ -38,10 +45,10 @@ def Named_SumOp : Named_ReductionOp<"sum", "Sum", Named_NumberTensor> {
   }];
 }
 let promotion = "Wide" in
-def Named_ProdOp : Named_ReductionOp<"prod", "Product", Named_NumberTensor>;
+def Named_ProdOp : Named_TotalOp<"prod", "Product", Named_NumberTensor>;
 let promotion = "Exact" in
 def Named_MeanOp : Named_ReductionOp<"mean", "Mean", Named_FloatTensor>;
-def Named_LogSumExpOp : Named_ReductionOp<"logsumexp",
+def Named_LogSumExpOp : Named_TotalOp<"logsumexp",
     "log(sum(exp(x))), without overflow", Named_FloatTensor>;
 
 class Named_TruthOp<string mnemonic, string doc>
