@@ -111,6 +111,18 @@ typedef struct NamedOpRequest {
 MLIR_CAPI_EXPORTED MlirOperation namedBlockAppendOp(
     MlirBlock block, const NamedOpRequest *request, MlirValue *results);
 
+/// `causes` has, for each culprit of `problem`, the op that merged or inserted
+/// that dimension.
+typedef void (*NamedHistoryCallback)(MlirOperation op, NamedProblem problem,
+                                     const MlirOperation *causes,
+                                     void *userData);
+
+/// Reports the warnings that building one op at a time cannot find, since they
+/// depend on earlier ops; `named-verify` finds them too. Fails, with a
+/// diagnostic, if the names of `module` cannot be followed.
+MLIR_CAPI_EXPORTED MlirLogicalResult namedModuleCheckHistory(
+    MlirModule module, NamedHistoryCallback report, void *userData);
+
 /// The element type that the tensors and numbers `values` promote to, or null.
 MLIR_CAPI_EXPORTED MlirType namedGetCommonType(intptr_t numValues,
                                                const MlirValue *values);

@@ -1,5 +1,6 @@
 add_named_library(NamedAnalysis
   Checker.cpp
+  HistoryFlow.cpp
   Models/LinalgModels.cpp
   Models/Models.cpp
   Models/StableHLO.cpp

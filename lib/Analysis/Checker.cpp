@@ -5,6 +5,7 @@
 // A value is in doubt if it may lack names because of a mistake that has been
 // reported. What could be a mere consequence of that is not reported again.
 
+#include "HistoryFlow.h"
 #include "Models/Models.h"
 #include "Program.h"
 #include "named/Dialect/Named/IR/Diagnostics.h"
@@ -25,6 +26,9 @@ public:
 
   /// Checks `root`, and all that it calls and that has not been checked yet.
   void checkRoot(Instance &root);
+
+  /// Reports `mistake`, unless its op has another.
+  void report(const HistoryMistake &mistake);
 
   bool foundError() const { return hasError; }
 
@@ -168,6 +172,23 @@ void Checker::reportRule(Operation *op, const RuleError &error,
   InFlightDiagnostic diag =
       reportRuleError(op, error, operands, rule, getOperandOrigin, severity);
   attachCaller(diag);
+}
+
+void Checker::report(const HistoryMistake &mistake) {
+  if (warned.contains(mistake.op) || reported.contains(mistake.op))
+    return;
+  hasError |= strict;
+  InFlightDiagnostic diag =
+      emitAt(mistake.op,
+             strict ? DiagnosticSeverity::Error : DiagnosticSeverity::Warning);
+  diag << mistake.explanation.message;
+  for (auto [culprit, cause] :
+       llvm::zip_equal(mistake.explanation.culprits, mistake.causes))
+    diag.attachNote(cause->getLoc())
+        << "operand #" << culprit.operand << " has that dimension from this '"
+        << cause->getName() << "'";
+  for (const std::string &hint : mistake.explanation.hints)
+    diag.attachNote() << hint;
 }
 
 void Checker::checkRule(Operation *op) {
@@ -389,6 +410,8 @@ LogicalResult named::detail::check(Program &program, bool strict) {
   Checker checker(program.rules, strict);
   for (Instance *root : program.roots)
     checker.checkRoot(*root);
+  for (const HistoryMistake &mistake : findHistoryMistakes(program))
+    checker.report(mistake);
 
   for (Instance *root : program.roots)
     std::iter_swap(root->body->live.begin(),

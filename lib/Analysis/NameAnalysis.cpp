@@ -44,16 +44,23 @@ NameAnalysis::NameAnalysis(NameAnalysis &&) noexcept = default;
 NameAnalysis &NameAnalysis::operator=(NameAnalysis &&) noexcept = default;
 NameAnalysis::~NameAnalysis() = default;
 
-FailureOr<NameAnalysis> NameAnalysis::solve(ModuleOp module,
-                                            const AnalysisOptions &options) {
-  std::optional<SchemaRules> schemas =
-      SchemaRules::load(module, options.schemaFiles);
+std::unique_ptr<Program>
+named::detail::solveModule(ModuleOp module, ArrayRef<std::string> schemaFiles) {
+  std::optional<SchemaRules> schemas = SchemaRules::load(module, schemaFiles);
   if (!schemas)
-    return failure();
+    return nullptr;
   auto program = std::make_unique<Program>(std::move(*schemas));
   if (failed(buildProgram(module, *program)))
+    return nullptr;
+  solve(*program);
+  return program;
+}
+
+FailureOr<NameAnalysis> NameAnalysis::solve(ModuleOp module,
+                                            const AnalysisOptions &options) {
+  std::unique_ptr<Program> program = solveModule(module, options.schemaFiles);
+  if (!program)
     return failure();
-  named::detail::solve(*program);
   program->hasMistakes = failed(check(*program, options.strict));
   return NameAnalysis(std::move(program));
 }

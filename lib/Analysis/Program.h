@@ -105,6 +105,8 @@ struct Instance {
   SmallVector<Instance *, 1> callees = {};
   /// The instances that have read this one's results.
   llvm::SmallSetVector<Instance *, 2> readers = {};
+  /// The ops for which `startsHistory` has held.
+  llvm::SmallSetVector<Operation *, 2> historyStarts = {};
   unsigned liveIndex = 0;
 
   MutableArrayRef<Label> get(Value value);
@@ -135,13 +137,16 @@ struct Program {
   bool hasMistakes = false;
 };
 
-/// Lays out `module` in `program`. Fails on a malformed type, an op that does
-/// not fit its schema, or deep nesting.
+/// Lays out `module` in `program`. Fails on a malformed type, or deep nesting.
 LogicalResult buildProgram(ModuleOp module, Program &program);
 
 /// Finds all names. It reports nothing, since a rule that fails may succeed
 /// once more names are known.
 void solve(Program &program);
+
+/// Lays `module` out and solves it. Null after a failure has been reported.
+std::unique_ptr<Program> solveModule(ModuleOp module,
+                                     ArrayRef<std::string> schemaFiles);
 
 /// Reports the mistakes that the final names show, and marks the live
 /// instances.

@@ -262,9 +262,7 @@ void ProgramBuilder::addBlock(Block &block, unsigned depth) {
 }
 
 bool ProgramBuilder::addRule(Operation *op, FunctionOpInterface callee) {
-  std::optional<bool> hasRule = program.rules.add(op, callee);
-  isValid &= hasRule.has_value();
-  if (hasRule != true)
+  if (!program.rules.add(op, callee))
     return false;
   body->steps.push_back({op, Step::Apply});
   return true;

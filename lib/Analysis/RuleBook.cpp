@@ -14,16 +14,14 @@ bool named::detail::isForeign(Operation *op) {
   return !isa_and_present<NamedDialect>(op->getDialect());
 }
 
-FailureOr<bool> RuleBook::add(Operation *op, FunctionOpInterface callee) {
+bool RuleBook::add(Operation *op, FunctionOpInterface callee) {
   if (isa<SignatureOpInterface>(op))
     return llvm::any_of(op->getOperandTypes(),
                         llvm::IsaPred<RankedTensorType>) ||
            llvm::any_of(op->getResultTypes(), llvm::IsaPred<RankedTensorType>);
 
-  std::optional<BoundRule> rule = schemas.find(op, callee);
-  if (!rule)
-    return failure();
-  if (!*rule) {
+  BoundRule rule = schemas.find(op, callee);
+  if (!rule) {
     std::optional<Indexing> indexing = describeStableHLO(op);
     if (!indexing)
       return false;
@@ -31,7 +29,7 @@ FailureOr<bool> RuleBook::add(Operation *op, FunctionOpInterface callee) {
       return indexing.apply(operands);
     };
   }
-  bound.try_emplace(op, std::move(*rule));
+  bound.try_emplace(op, std::move(rule));
   return true;
 }
 

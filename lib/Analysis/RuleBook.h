@@ -17,9 +17,8 @@ public:
   explicit RuleBook(SchemaRules schemas) : schemas(std::move(schemas)) {}
 
   /// Whether `op` has a rule: by its interface, else by a schema, else as an op
-  /// of StableHLO. `callee` is the external function that it calls, or null. A
-  /// failure has been reported.
-  FailureOr<bool> add(Operation *op, FunctionOpInterface callee = {});
+  /// of StableHLO. `callee` is the external function that it calls, or null.
+  bool add(Operation *op, FunctionOpInterface callee = {});
 
   /// Applies the rule of `op`, which has been added, as it is.
   RuleOr<Signature> applyExactly(Operation *op, ArrayRef<Dims> operands) const;

@@ -288,8 +288,7 @@ static BoundRule refuse(const RuleError &error) {
   return [error](ArrayRef<Dims>) -> RuleOr<Signature> { return error; };
 }
 
-FailureOr<BoundRule> SchemaRules::find(Operation *op,
-                                       FunctionOpInterface callee) {
+BoundRule SchemaRules::find(Operation *op, FunctionOpInterface callee) {
   const SchemaRule *rule = rules.empty() ? nullptr : lookUp(op, callee);
   auto hasNames = llvm::IsaPred<RankedTensorType>;
   if (!rule || (llvm::none_of(op->getOperandTypes(), hasNames) &&

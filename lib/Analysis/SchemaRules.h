@@ -32,8 +32,8 @@ public:
                                      ArrayRef<std::string> files);
 
   /// The rule of `op`, which is empty if it has no schema. `callee` is the
-  /// external function that it calls, or null. A failure has been reported.
-  FailureOr<BoundRule> find(Operation *op, FunctionOpInterface callee);
+  /// external function that it calls, or null.
+  BoundRule find(Operation *op, FunctionOpInterface callee);
 
 private:
   class Loader;

@@ -7,6 +7,7 @@
 // name back once it sees more, it withholds that name, and solving starts over.
 
 #include "Program.h"
+#include "Rules/History.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
 #include "named/Rules/Rules.h"
 
@@ -72,6 +73,8 @@ bool Solver::applyRule(Instance &instance, Operation *op) {
       program.rules.apply(op, instance.getOperandDims(op));
   if (!signature)
     return false;
+  if (startsHistory(*signature))
+    instance.historyStarts.insert(op);
   if (auto write = dyn_cast<ParallelCombiningOpInterface>(op))
     return nameDestinations(instance, write, *signature);
   bool changed = false;

@@ -2,6 +2,7 @@
 
 #include "named-c/Dialect.h"
 
+#include "Analysis/HistoryFlow.h"
 #include "named/Analysis/NameAnalysis.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
 #include "named/Dialect/Named/IR/NamedInterfaces.h"
@@ -138,6 +139,26 @@ MlirOperation namedBlockAppendOp(MlirBlock block, const NamedOpRequest *request,
   for (auto [index, value] : llvm::enumerate(built->results))
     results[index] = wrap(value);
   return wrap(built->op);
+}
+
+MlirLogicalResult namedModuleCheckHistory(MlirModule module,
+                                          NamedHistoryCallback report,
+                                          void *userData) {
+  using named::detail::HistoryMistake;
+  std::optional<SmallVector<HistoryMistake, 0>> mistakes =
+      named::detail::findHistoryMistakes(unwrap(module));
+  if (!mistakes)
+    return mlirLogicalResultFailure();
+  for (HistoryMistake &mistake : *mistakes) {
+    Problem problem{std::move(mistake.explanation), /*isWarning=*/true};
+    std::string &message = problem.explanation.message;
+    message =
+        ("'" + mistake.op->getName().getStringRef() + "' op " + message).str();
+    auto causes = llvm::map_to_vector(
+        mistake.causes, [](Operation *cause) { return wrap(cause); });
+    report(wrap(mistake.op), {&problem}, causes.data(), userData);
+  }
+  return mlirLogicalResultSuccess();
 }
 
 MlirType namedGetCommonType(intptr_t numValues, const MlirValue *values) {

@@ -3,6 +3,7 @@ add_named_library(NamedRules
   Einsum.cpp
   Elements.cpp
   Errors.cpp
+  History.cpp
   Indexing.cpp
   Layout.cpp
   MaskRules.cpp

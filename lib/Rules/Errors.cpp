@@ -50,6 +50,13 @@ static std::string quote(StringAttr name) {
   return name ? "'" + name.str() + "'" : "an unnamed dimension";
 }
 
+std::string named::describeDim(OperandDim dim, ArrayRef<Dims> operands,
+                               const Roles *roles) {
+  return formatv("{0} at position {1} of {2} {3}", quote(dim.in(operands).name),
+                 dim.dim, getTitle(dim.operand, roles),
+                 operands[dim.operand].str());
+}
+
 static SmallVector<StringAttr> getNames(const Dims &dims) {
   return llvm::map_to_vector(dims, [](const Dim &dim) { return dim.name; });
 }
@@ -335,11 +342,10 @@ private:
                    value, describe(target));
   }
 
-  /// As in "'C' at position 1 of operand #0 [N, C]".
   std::string describe(OperandDim dim) const {
-    return formatv("{0} at position {1} of {2} {3}",
-                   quote(dim.in(operands).name), dim.dim, mention(dim.operand),
-                   operands[dim.operand].str());
+    if (roles)
+      addNote(roles->operands[dim.operand]);
+    return describeDim(dim, operands, roles);
   }
 
   SmallVector<OperandDim, 2> onlyNamed(ArrayRef<OperandDim> dims) const {

@@ -12,6 +12,10 @@ namespace mlir::named {
 /// What a message calls `operand`. `roles` may be null.
 std::string getTitle(unsigned operand, const Roles *roles);
 
+/// As in "'C' at position 1 of operand #0 [N, C]".
+std::string describeDim(OperandDim dim, ArrayRef<Dims> operands,
+                        const Roles *roles);
+
 /// Finds repairs by trying likely ones against the rule itself, so each one
 /// offered is known to work. They are returned as sentences.
 class RepairFinder {

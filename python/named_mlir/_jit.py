@@ -99,6 +99,7 @@ class _Traced:
         finally:
             trace.is_open = False
         trace.graph.finish(values)
+        trace.check_history()
         slots = (
             _Slot(*recipe, self._describe(x, inputs))
             for recipe, x in zip(recipes, results, strict=True)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from ._errors import Line, TracingError, current_line
+from ._errors import Line, NamedError, TracingError, current_line, warn
 from ._exchange import copy_from_numpy, make_supplier
 from ._graph import SCALARS, Op, build, op, report, to_spec
 from ._native import Array, Graph
@@ -67,6 +67,9 @@ class Trace:
         self._followed: dict[int, tuple[Array, NDArray[Any]]] = {}
         self._arguments: set[Tensor] = set()
         self._sizes: dict[tuple[int, int], TracedNumber] = {}
+        #: By the location that the graph has for each.
+        self._lines: dict[tuple[str, int], Line] = {}
+        self._strict_lines: set[Line] = set()
 
     def place(self, device: str) -> None:
         if self.device == CPU:
@@ -108,11 +111,26 @@ class Trace:
         if owner is not self or not self.is_open:
             raise TracingError(ESCAPED)
 
-    def move_to_caller(self) -> None:
+    def move_to_caller(self) -> Line:
         """Locates the next ops at the user's line."""
         self._check(self)
-        file, line = current_line()
-        self.graph.move_to(ascii(file)[1:-1], line)
+        line = current_line()
+        place = ascii(line.file)[1:-1], line.number
+        self._lines[place] = line
+        self.graph.move_to(*place)
+        return line
+
+    def check_history(self) -> None:
+        """Reports the mistakes that no single op shows. The graph must be finished."""
+        for problem, places in self.graph.check_history():
+            here, *causes = [self._lines.get(place, Line(*place)) for place in places]
+            notes = [f"the op is at {here}"]
+            for (operand, _), cause in zip(problem.culprits, causes, strict=True):
+                notes.append(f"operand #{operand} has that dimension from {cause}")
+            message = "\nnote: ".join([problem.message, *notes, *problem.hints])
+            if here in self._strict_lines:
+                raise NamedError(message)
+            warn(message)
 
     def get_node(self, tensor: Tensor) -> Node:
         """A tensor from outside becomes an argument, so its values are not copied."""
@@ -186,7 +204,9 @@ class Trace:
         strict: bool = False,
         is_view: bool = False,
     ) -> list[Tensor]:
-        self.move_to_caller()
+        line = self.move_to_caller()
+        if strict:
+            self._strict_lines.add(line)
         if isinstance(op.result, TensorType):
             self.place(op.result.device)
         built = build(

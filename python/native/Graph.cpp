@@ -329,6 +329,36 @@ void Graph::finish(const std::vector<Id> &results) {
   isFinished = true;
 }
 
+nb::list Graph::checkHistory() const {
+  using Found = std::vector<std::pair<Problem, std::vector<MlirOperation>>>;
+  auto keep = [](MlirOperation op, NamedProblem problem,
+                 const MlirOperation *causes, void *found) {
+    std::vector<MlirOperation> ops{op};
+    ops.insert(ops.end(), causes, causes + namedProblemGetNumCulprits(problem));
+    static_cast<Found *>(found)->emplace_back(Problem(problem), ops);
+  };
+  Found found;
+  if (mlirLogicalResultIsFailure(namedModuleCheckHistory(module, keep, &found)))
+    throw context->takeError();
+
+  nb::list mistakes;
+  for (const auto &[problem, ops] : found) {
+    nb::list places;
+    for (MlirOperation op : ops) {
+      MlirLocation place = mlirOperationGetLocation(op);
+      if (mlirLocationIsAFileLineColRange(place))
+        places.append(
+            nb::make_tuple(toText(mlirIdentifierStr(
+                               mlirLocationFileLineColRangeGetFilename(place))),
+                           mlirLocationFileLineColRangeGetStartLine(place)));
+      else
+        places.append(nb::make_tuple("<unknown>", 0));
+    }
+    mistakes.append(nb::make_tuple(problem, places));
+  }
+  return mistakes;
+}
+
 nb::str Graph::getText() const {
   std::string text;
   mlirOperationPrint(mlirModuleGetOperation(module), appendTo, &text);
@@ -374,6 +404,7 @@ void python::bindGraph(nb::module_ &module) {
       .def("get_common_type", &Graph::getCommonType)
       .def("get_view_layout", &Graph::getViewLayout)
       .def("finish", &Graph::finish)
+      .def("check_history", &Graph::checkHistory)
       .def("get_text", &Graph::getText)
       .def("get_bytecode", &Graph::getBytecode);
 }

@@ -113,6 +113,9 @@ public:
   nanobind::object getViewLayout(const std::vector<int64_t> &strides) const;
 
   void finish(const std::vector<Id> &results);
+  /// For each mistake that depends on earlier ops: the problem, and the file
+  /// and line of its op and then of the cause of each culprit.
+  nanobind::list checkHistory() const;
   nanobind::str getText() const;
   nanobind::bytes getBytecode(bool eraseNames);
 

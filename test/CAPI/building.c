@@ -168,6 +168,33 @@ static void testResults(MlirValue x) {
     printf("stride %" PRId64 " from %" PRId64 "\n", stride, offset);
 }
 
+static void printHistory(MlirOperation op, NamedProblem problem,
+                         const MlirOperation *causes, void *file) {
+  (void)op;
+  print(namedProblemGetMessage(problem), file);
+  printf("\nafter ");
+  print(mlirIdentifierStr(mlirOperationGetName(causes[0])), file);
+  puts("");
+}
+
+static void testHistory(void) {
+  mlirDialectHandleLoadDialect(mlirGetDialectHandle__named__(), context);
+  MlirModule module = mlirModuleCreateParse(
+      context,
+      text("!w = tensor<3xf32, #named.dims<lat>>\n"
+           "func.func @f(%w: !w) {\n"
+           "  %a = named.align_to %w [lat, lon] : !w -> tensor<3x1xf32>\n"
+           "  %s = named.sum %a over [lon] : tensor<3x1xf32> -> tensor<3xf32>\n"
+           "  return\n"
+           "}"));
+  // CHECK-NEXT: 'named.sum' op reduces 'lon'
+  // CHECK-NEXT: after named.align_to
+  // CHECK-NEXT: followed: 1
+  printf("followed: %d\n", mlirLogicalResultIsSuccess(namedModuleCheckHistory(
+                               module, printHistory, stdout)));
+  mlirModuleDestroy(module);
+}
+
 int main(void) {
   context = mlirContextCreate();
   mlirContextAttachDiagnosticHandler(context, printDiagnostic, stdout, NULL);
@@ -178,6 +205,7 @@ int main(void) {
   testAttribute();
   testMistakes(x);
   testResults(x);
+  testHistory();
   mlirBlockDestroy(block);
   mlirContextDestroy(context);
   return 0;
