@@ -52,10 +52,10 @@ for path, text in pages.items():
         assert (path.parent / target).exists(), (path, target)
 
 
-def read_type(dims, with_names=True):
+def read_type(dims, with_names=True, element="f32"):
     entries = [entry.split(" = ") for entry in dims.split(", ")]
     names = [entry[0].strip("*") for entry in entries] * with_names
-    return tensor_type([[*entry, 2][1] for entry in entries], "f32", names)
+    return tensor_type([[*entry, 2][1] for entry in entries], element, names)
 
 
 rows = re.findall(
@@ -63,7 +63,10 @@ rows = re.findall(
 )
 assert len(rows) > 30
 for op, clauses, operands, outcome in rows:
-    types = list(map(read_type, re.findall(r"\[(.*?)\]", operands)))
+    types = [
+        read_type(dims, element="i64" if is_index else "f32")
+        for is_index, dims in re.findall(r"(i?)\[(.*?)\]", operands)
+    ]
     values = [f"%a{index}" for index in range(len(types))]
     arguments = ", ".join(f"{v}: {t}" for v, t in zip(values, types, strict=True))
     dims = outcome[2:-2] if outcome.startswith("`") else "*, *"

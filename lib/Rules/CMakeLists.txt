@@ -6,8 +6,10 @@ add_named_library(NamedRules
   History.cpp
   Indexing.cpp
   Layout.cpp
+  LookupRules.cpp
   MaskRules.cpp
   NamingRules.cpp
+  OrderRules.cpp
   PointwiseRules.cpp
   ProductRules.cpp
   ReductionRules.cpp

@@ -22,12 +22,12 @@ struct Word {
   StringRef before, after;
   bool hasEllipsis = false;
 
-  static std::optional<Word> parse(StringRef text) {
+  static std::optional<Word> parse(StringRef text, bool mayRepeat) {
     auto [before, after] = text.split(kEllipsis);
     std::string letters = (before + after).str();
     llvm::sort(letters);
     if (!llvm::all_of(letters, llvm::isAlpha) ||
-        llvm::adjacent_find(letters) != letters.end())
+        (!mayRepeat && llvm::adjacent_find(letters) != letters.end()))
       return std::nullopt;
     return Word{before, after, letters.size() != text.size()};
   }
@@ -53,13 +53,36 @@ static void tieLoosely(SignatureBuilder &builder, ArrayRef<OperandDim> column) {
       builder.signature.ties.push_back({leader, dim, /*loose=*/true});
 }
 
-RuleOr<Signature> named::einsumRule(ArrayRef<Dims> operands, StringRef equation,
-                                    unsigned numResults) {
+/// The result of an equation that has only `inputs`.
+static std::string findImplicitResult(StringRef inputs) {
+  std::string letters;
+  for (char letter : inputs)
+    if (llvm::isAlpha(letter) && inputs.count(letter) == 1)
+      letters += letter;
+  llvm::sort(letters);
+  return kEllipsis.str() + letters;
+}
+
+/// A diagonal needs a square, so a size 1 does not stretch within an operand.
+static bool mayStretch(const SignatureBuilder &builder,
+                       ArrayRef<OperandDim> column) {
+  auto isUnit = [&](OperandDim dim) { return builder.get(dim).size == 1; };
+  return llvm::adjacent_find(column, [&](OperandDim a, OperandDim b) {
+           return a.operand == b.operand && isUnit(a) != isUnit(b);
+         }) == column.end();
+}
+
+/// `isProduct` chooses `einsumProductRule` over `einsumRule`.
+static RuleOr<Signature> applyEquation(ArrayRef<Dims> operands,
+                                       StringRef equation, unsigned numResults,
+                                       bool isProduct) {
   auto refuse = [&](const Twine &reason) {
     return Malformed{("has the equation '" + equation + "', " + reason).str()};
   };
   std::string text = equation.str();
   llvm::erase(text, ' ');
+  if (isProduct && !StringRef(text).contains("->"))
+    text += "->" + findImplicitResult(text);
   if (StringRef(text).count("->") != 1)
     return refuse("which needs one '->'");
   auto [inputs, output] = StringRef(text).split("->");
@@ -71,10 +94,12 @@ RuleOr<Signature> named::einsumRule(ArrayRef<Dims> operands, StringRef equation,
   texts.push_back(output);
   SmallVector<Word> words;
   for (StringRef entry : texts) {
-    std::optional<Word> word = Word::parse(entry);
+    bool mayRepeat = isProduct && words.size() < operands.size();
+    std::optional<Word> word = Word::parse(entry, mayRepeat);
     if (!word)
-      return refuse("where '" + entry +
-                    "' is not distinct letters and at most one '...'");
+      return refuse("where '" + entry + "' is not " +
+                    (mayRepeat ? "" : "distinct ") +
+                    "letters and at most one '...'");
     words.push_back(*word);
   }
   Word result = words.pop_back_val();
@@ -93,27 +118,43 @@ RuleOr<Signature> named::einsumRule(ArrayRef<Dims> operands, StringRef equation,
     for (auto [dim, key] : llvm::enumerate(word.getKeys(numCovered)))
       columns[key].push_back({unsigned(operand), unsigned(dim)});
   }
-  if (maxCovered && !result.hasEllipsis)
+  if (maxCovered && !result.hasEllipsis && !isProduct)
     return refuse("whose result lacks the '...' of an operand");
 
   SignatureBuilder builder(operands, operands.size());
-  for (Key key : result.getKeys(maxCovered)) {
-    SmallVector<OperandDim, 2> column = std::exchange(columns[key], {});
-    if (column.empty())
-      return refuse("where no operand has '" + Twine(char(key)) + "'");
+  auto unite = [&](Key key, ArrayRef<OperandDim> column, AxisKind kind) {
     OperandDim leader = builder.match(column);
     bool isCovered = key < 0;
     if (isCovered)
       builder.checkAlignment(column, leader);
-    builder.append(builder.inherit(
-        builder.shareAxis(column, AxisKind::Parallel, /*stretch=*/isCovered),
-        leader));
+    bool stretch = isCovered || (isProduct && mayStretch(builder, column));
+    return builder.inherit(builder.shareAxis(column, kind, stretch), leader);
+  };
+  for (Key key : result.getKeys(result.hasEllipsis ? maxCovered : 0)) {
+    SmallVector<OperandDim, 2> column = std::exchange(columns[key], {});
+    if (column.empty())
+      return refuse("where no operand has '" + Twine(char(key)) + "'");
+    builder.append(unite(key, column, AxisKind::Parallel));
   }
-  for (const auto &column : llvm::make_second_range(columns)) {
+  for (const auto &[key, column] : columns) {
     if (column.empty())
       continue;
-    builder.shareAxis(column, AxisKind::Reduced, /*stretch=*/false);
-    tieLoosely(builder, column);
+    if (isProduct) {
+      unite(key, column, AxisKind::Reduced);
+    } else {
+      builder.shareAxis(column, AxisKind::Reduced, /*stretch=*/false);
+      tieLoosely(builder, column);
+    }
   }
   return builder.finish(numResults);
+}
+
+RuleOr<Signature> named::einsumRule(ArrayRef<Dims> operands, StringRef equation,
+                                    unsigned numResults) {
+  return applyEquation(operands, equation, numResults, /*isProduct=*/false);
+}
+
+RuleOr<Signature> named::einsumProductRule(ArrayRef<Dims> operands,
+                                           StringRef equation) {
+  return applyEquation(operands, equation, 1, /*isProduct=*/true);
 }

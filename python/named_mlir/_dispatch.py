@@ -11,12 +11,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from . import _eager, _types
+from ._arguments import Extents, Size
 from ._cache import Cache
 from ._eager import Plan
 from ._errors import Error, TracingError
 from ._exchange import copy_from_numpy
 from ._graph import SCALARS, Op, Output, report
-from ._native import Array, Graph
+from ._native import DYNAMIC, Array, Graph
 from ._numbers import TracedNumber
 from ._tensor import Tensor, make_tensor
 from ._trace import ESCAPED, Trace
@@ -130,6 +131,24 @@ def apply(op: Op, operands: Sequence[object], extents: Sequence[object] = ()) ->
 def infer(op: Op, operands: Sequence[object]) -> list[Output]:
     """Checks `op` and finds its result types, but neither runs nor traces it."""
     return _eager.infer(op, operands, get_mode().strict).outputs
+
+
+def apply_sized(
+    op: Op, operands: Sequence[object], attribute: str, size: Size
+) -> list[Tensor]:
+    """`apply_all`, where `attribute` is a size of the results.
+
+    The rules see the size if it is known, yet one eager kernel serves all sizes.
+    """
+    extents = Extents()
+    exact, general = [
+        op._replace(attributes=(*op.attributes, (attribute, value)))
+        for value in (extents.take(size), DYNAMIC)
+    ]
+    if extents or get_mode().trace:
+        return apply_all(exact, operands, extents)
+    infer(exact, operands)
+    return apply_all(general, operands, [size])
 
 
 def view(op: Op, operands: Sequence[Tensor], extents: Sequence[object] = ()) -> Tensor:

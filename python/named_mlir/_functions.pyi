@@ -526,8 +526,25 @@ def threshold_(input: Tensor, /, threshold: Number, value: Number) -> Tensor:
     """`threshold`, written into the tensor itself."""
 def where(condition: Tensor, input: Operand, other: Operand, *, out: Tensor | None = None) -> Tensor:
     """`input` where `condition` holds, and `other` elsewhere."""
+def index_select(input: Tensor, dim: Dim, index: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The points `index` of `dim`, which keeps its name."""
+def gather(input: Tensor, dim: Dim, index: Tensor, *, sparse_grad: builtins.bool = False, out: Tensor | None = None) -> Tensor:
+    """From each line along `dim`, the elements that its own indices say.
+
+    An index of the input's rank matches its other dims by position. One of lower rank
+    matches some of them by name, and `dim` leaves the result."""
+def scatter_add(input: Tensor, dim: Dim, index: Tensor, src: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """`input`, plus each element of `src` at the point of `dim` that `index` gives."""
+def scatter_add_(input: Tensor, /, dim: Dim, index: Tensor, src: Tensor) -> Tensor:
+    """`scatter_add`, written into the tensor itself."""
+def index_add(input: Tensor, dim: Dim, index: Tensor, source: Tensor, *, alpha: Number = 1, out: Tensor | None = None) -> Tensor:
+    """`input`, plus `alpha` times each slice of `source` at its `index` along `dim`."""
+def index_add_(input: Tensor, /, dim: Dim, index: Tensor, source: Tensor, *, alpha: Number = 1) -> Tensor:
+    """`index_add`, written into the tensor itself."""
 def sum(input: Tensor, dim: Dims | None = None, keepdim: builtins.bool = False, *, dtype: _types.dtype | None = None, out: Tensor | None = None) -> Tensor:
     """Sum."""
+def nansum(input: Tensor, dim: Dims | None = None, keepdim: builtins.bool = False, *, dtype: _types.dtype | None = None, out: Tensor | None = None) -> Tensor:
+    """Sum, with NaN counted as 0."""
 def prod(input: Tensor, dim: Dims | None = None, keepdim: builtins.bool = False, *, dtype: _types.dtype | None = None, out: Tensor | None = None) -> Tensor:
     """Product."""
 def mean(input: Tensor, dim: Dims | None = None, keepdim: builtins.bool = False, *, dtype: _types.dtype | None = None, out: Tensor | None = None) -> Tensor:
@@ -546,18 +563,28 @@ def var(input: Tensor, dim: Dims | None = None, unbiased: builtins.bool | None =
     """Variance."""
 def var_mean(input: Tensor, dim: Dims | None = None, unbiased: builtins.bool | None = None, keepdim: builtins.bool = False, *, correction: builtins.float | None = None) -> tuple[Tensor, Tensor]:
     """`var` and `mean`."""
+def norm(input: Tensor, p: builtins.float | str | None = 'fro', dim: Dims | None = None, keepdim: builtins.bool = False, dtype: _types.dtype | None = None, *, out: Tensor | None = None) -> Tensor:
+    """The `p`-norm of the elements along `dim`; "fro" stands for 2."""
 @overload
 def max(input: Tensor, dim: Tensor | None = None, *, other: Tensor | None = None, out: Tensor | None = None) -> Tensor:
     """The maximum of all elements; along `dim`, with its indices; or against another tensor. NaN wins."""
 @overload
 def max(input: Tensor, dim: Dim, keepdim: builtins.bool = False, *, out: Sequence[Tensor] | None = None) -> ValuesIndices:
     """The maximum of all elements; along `dim`, with its indices; or against another tensor. NaN wins."""
+def amax(input: Tensor, dim: Dims | None = (), keepdim: builtins.bool = False, *, out: Tensor | None = None) -> Tensor:
+    """The maximum along any dims, without indices. NaN wins."""
+def argmax(input: Tensor, dim: Dim | None = None, keepdim: builtins.bool = False, *, out: Tensor | None = None) -> Tensor:
+    """The index of the first maximum along `dim`, or in the flattened tensor."""
 @overload
 def min(input: Tensor, dim: Tensor | None = None, *, other: Tensor | None = None, out: Tensor | None = None) -> Tensor:
     """The minimum of all elements; along `dim`, with its indices; or against another tensor. NaN wins."""
 @overload
 def min(input: Tensor, dim: Dim, keepdim: builtins.bool = False, *, out: Sequence[Tensor] | None = None) -> ValuesIndices:
     """The minimum of all elements; along `dim`, with its indices; or against another tensor. NaN wins."""
+def amin(input: Tensor, dim: Dims | None = (), keepdim: builtins.bool = False, *, out: Tensor | None = None) -> Tensor:
+    """The minimum along any dims, without indices. NaN wins."""
+def argmin(input: Tensor, dim: Dim | None = None, keepdim: builtins.bool = False, *, out: Tensor | None = None) -> Tensor:
+    """The index of the first minimum along `dim`, or in the flattened tensor."""
 @overload
 def median(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """Middle element."""
@@ -574,6 +601,14 @@ def kthvalue(input: Tensor, k: Size, dim: Dim = -1, keepdim: builtins.bool = Fal
     """The `k`th least element along `dim`, counted from 1, and its index."""
 def mode(input: Tensor, dim: Dim = -1, keepdim: builtins.bool = False, *, out: Sequence[Tensor] | None = None) -> ValuesIndices:
     """The least of the commonest elements along `dim`, and an index of it."""
+def sort(input: Tensor, dim: Dim = -1, descending: builtins.bool = False, *, stable: builtins.bool = False, out: Sequence[Tensor] | None = None) -> ValuesIndices:
+    """The elements along `dim` in order, and their indices. NaN is the greatest.
+
+    The sort is stable, whatever `stable` allows."""
+def argsort(input: Tensor, dim: Dim = -1, descending: builtins.bool = False, *, stable: builtins.bool = False, out: Tensor | None = None) -> Tensor:
+    """The indices of `sort`."""
+def topk(input: Tensor, k: Size, dim: Dim = -1, largest: builtins.bool = True, sorted: builtins.bool = True, *, out: Sequence[Tensor] | None = None) -> ValuesIndices:
+    """The first `k` of a descending `sort` or, without `largest`, an ascending one."""
 def cumsum(input: Tensor, dim: Dim, dtype: _types.dtype | None = None, *, out: Tensor | None = None) -> Tensor:
     """Running sum along one dimension."""
 def cumsum_(input: Tensor, /, dim: Dim, dtype: _types.dtype | None = None) -> Tensor:
@@ -604,6 +639,10 @@ def dot(input: Tensor, tensor: Tensor, *, out: Tensor | None = None) -> Tensor:
     """`matmul` of two vectors."""
 def bmm(input: Tensor, mat2: Tensor, *, out: Tensor | None = None) -> Tensor:
     """`matmul` of two batches of matrices, of equal size."""
+def outer(input: Tensor, vec2: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The product of each element of a vector with each of another."""
+def ger(input: Tensor, vec2: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The product of each element of a vector with each of another."""
 def addmm(input: Tensor, mat1: Tensor, mat2: Tensor, *, beta: Number = 1, alpha: Number = 1, out: Tensor | None = None) -> Tensor:
     """`beta * input + alpha * mm(mat1, mat2)`."""
 def addmm_(input: Tensor, /, mat1: Tensor, mat2: Tensor, *, beta: Number = 1, alpha: Number = 1) -> Tensor:
@@ -612,6 +651,10 @@ def addmv(input: Tensor, mat: Tensor, vec: Tensor, *, beta: Number = 1, alpha: N
     """`beta * input + alpha * mv(mat, vec)`."""
 def addmv_(input: Tensor, /, mat: Tensor, vec: Tensor, *, beta: Number = 1, alpha: Number = 1) -> Tensor:
     """`addmv`, written into the tensor itself."""
+def baddbmm(input: Tensor, batch1: Tensor, batch2: Tensor, *, beta: Number = 1, alpha: Number = 1, out: Tensor | None = None) -> Tensor:
+    """`beta * input + alpha * bmm(batch1, batch2)`."""
+def baddbmm_(input: Tensor, /, batch1: Tensor, batch2: Tensor, *, beta: Number = 1, alpha: Number = 1) -> Tensor:
+    """`baddbmm`, written into the tensor itself."""
 def cdist(x1: Tensor, x2: Tensor, p: builtins.float = 2.0, compute_mode: str = 'use_mm_for_euclid_dist_if_necessary') -> Tensor:
     """The distance in the `p`-norm between each row of `x1` and each row of `x2`.
 
@@ -621,6 +664,16 @@ def contract(input: Tensor, other: Tensor, over: str | Sequence[str] | Mapping[s
 
     A dict pairs names of `input` with names of `other`. Remaining names that both have
     are batch dims. The result has the rest of `input`, then the new dims of `other`."""
+def tensordot(a: Tensor, b: Tensor, dims: builtins.int | Sequence[Dims] | Tensor = 2, *, out: Tensor | None = None) -> Tensor:
+    """Multiplies, and sums over `dims`: a list for each operand, or a number.
+
+    A number pairs that many last dims of `a` with the first of `b`. Paired names may
+    differ, and there are no batch dims."""
+def einsum(*args: Any) -> Tensor:
+    """Multiplies and sums as an equation says. Dims under one letter match.
+
+    Takes `equation, *operands`, or each operand followed by a list of subscripts, and
+    then perhaps the result's."""
 @overload
 def max_pool1d(input: Tensor, kernel_size: builtins.int | Sequence[builtins.int], stride: builtins.int | Sequence[builtins.int] | None = None, padding: builtins.int | Sequence[builtins.int] = 0, dilation: builtins.int | Sequence[builtins.int] = 1, ceil_mode: builtins.bool = False, return_indices: Literal[False] = False) -> Tensor:
     """The maximum of each window over the last 1 of the dims."""

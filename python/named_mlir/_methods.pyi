@@ -681,8 +681,25 @@ class Methods:
         """`input`, but no less than `min` and no more than `max`."""
     def clip_(self, /, min: Operand | None = None, max: Operand | None = None) -> Tensor:
         """`clip`, written into the tensor itself."""
+    def index_select(self, /, dim: Dim, index: Tensor) -> Tensor:
+        """The points `index` of `dim`, which keeps its name."""
+    def gather(self, /, dim: Dim, index: Tensor, *, sparse_grad: builtins.bool = False) -> Tensor:
+        """From each line along `dim`, the elements that its own indices say.
+
+        An index of the input's rank matches its other dims by position. One of lower rank
+        matches some of them by name, and `dim` leaves the result."""
+    def scatter_add(self, /, dim: Dim, index: Tensor, src: Tensor) -> Tensor:
+        """`input`, plus each element of `src` at the point of `dim` that `index` gives."""
+    def scatter_add_(self, /, dim: Dim, index: Tensor, src: Tensor) -> Tensor:
+        """`scatter_add`, written into the tensor itself."""
+    def index_add(self, /, dim: Dim, index: Tensor, source: Tensor, *, alpha: Number = 1) -> Tensor:
+        """`input`, plus `alpha` times each slice of `source` at its `index` along `dim`."""
+    def index_add_(self, /, dim: Dim, index: Tensor, source: Tensor, *, alpha: Number = 1) -> Tensor:
+        """`index_add`, written into the tensor itself."""
     def sum(self, /, dim: Dims | None = None, keepdim: builtins.bool = False, *, dtype: _types.dtype | None = None) -> Tensor:
         """Sum."""
+    def nansum(self, /, dim: Dims | None = None, keepdim: builtins.bool = False, *, dtype: _types.dtype | None = None) -> Tensor:
+        """Sum, with NaN counted as 0."""
     def prod(self, /, dim: Dims | None = None, keepdim: builtins.bool = False, *, dtype: _types.dtype | None = None) -> Tensor:
         """Product."""
     def mean(self, /, dim: Dims | None = None, keepdim: builtins.bool = False, *, dtype: _types.dtype | None = None) -> Tensor:
@@ -697,18 +714,28 @@ class Methods:
         """Standard deviation."""
     def var(self, /, dim: Dims | None = None, unbiased: builtins.bool | None = None, keepdim: builtins.bool = False, *, correction: builtins.float | None = None) -> Tensor:
         """Variance."""
+    def norm(self, /, p: builtins.float | str | None = 'fro', dim: Dims | None = None, keepdim: builtins.bool = False, dtype: _types.dtype | None = None) -> Tensor:
+        """The `p`-norm of the elements along `dim`; "fro" stands for 2."""
     @overload
     def max(self, /, dim: Tensor | None = None, *, other: Tensor | None = None) -> Tensor:
         """The maximum of all elements; along `dim`, with its indices; or against another tensor. NaN wins."""
     @overload
     def max(self, /, dim: Dim, keepdim: builtins.bool = False) -> ValuesIndices:
         """The maximum of all elements; along `dim`, with its indices; or against another tensor. NaN wins."""
+    def amax(self, /, dim: Dims | None = (), keepdim: builtins.bool = False) -> Tensor:
+        """The maximum along any dims, without indices. NaN wins."""
+    def argmax(self, /, dim: Dim | None = None, keepdim: builtins.bool = False) -> Tensor:
+        """The index of the first maximum along `dim`, or in the flattened tensor."""
     @overload
     def min(self, /, dim: Tensor | None = None, *, other: Tensor | None = None) -> Tensor:
         """The minimum of all elements; along `dim`, with its indices; or against another tensor. NaN wins."""
     @overload
     def min(self, /, dim: Dim, keepdim: builtins.bool = False) -> ValuesIndices:
         """The minimum of all elements; along `dim`, with its indices; or against another tensor. NaN wins."""
+    def amin(self, /, dim: Dims | None = (), keepdim: builtins.bool = False) -> Tensor:
+        """The minimum along any dims, without indices. NaN wins."""
+    def argmin(self, /, dim: Dim | None = None, keepdim: builtins.bool = False) -> Tensor:
+        """The index of the first minimum along `dim`, or in the flattened tensor."""
     @overload
     def median(self, /) -> Tensor:
         """Middle element."""
@@ -725,6 +752,14 @@ class Methods:
         """The `k`th least element along `dim`, counted from 1, and its index."""
     def mode(self, /, dim: Dim = -1, keepdim: builtins.bool = False) -> ValuesIndices:
         """The least of the commonest elements along `dim`, and an index of it."""
+    def sort(self, /, dim: Dim = -1, descending: builtins.bool = False, *, stable: builtins.bool = False) -> ValuesIndices:
+        """The elements along `dim` in order, and their indices. NaN is the greatest.
+
+        The sort is stable, whatever `stable` allows."""
+    def argsort(self, /, dim: Dim = -1, descending: builtins.bool = False, *, stable: builtins.bool = False) -> Tensor:
+        """The indices of `sort`."""
+    def topk(self, /, k: Size, dim: Dim = -1, largest: builtins.bool = True, sorted: builtins.bool = True) -> ValuesIndices:
+        """The first `k` of a descending `sort` or, without `largest`, an ascending one."""
     def cumsum(self, /, dim: Dim, dtype: _types.dtype | None = None) -> Tensor:
         """Running sum along one dimension."""
     def cumsum_(self, /, dim: Dim, dtype: _types.dtype | None = None) -> Tensor:
@@ -763,6 +798,10 @@ class Methods:
         """`matmul` of two vectors."""
     def bmm(self, /, mat2: Tensor) -> Tensor:
         """`matmul` of two batches of matrices, of equal size."""
+    def outer(self, /, vec2: Tensor) -> Tensor:
+        """The product of each element of a vector with each of another."""
+    def ger(self, /, vec2: Tensor) -> Tensor:
+        """The product of each element of a vector with each of another."""
     def addmm(self, /, mat1: Tensor, mat2: Tensor, *, beta: Number = 1, alpha: Number = 1) -> Tensor:
         """`beta * input + alpha * mm(mat1, mat2)`."""
     def addmm_(self, /, mat1: Tensor, mat2: Tensor, *, beta: Number = 1, alpha: Number = 1) -> Tensor:
@@ -771,6 +810,10 @@ class Methods:
         """`beta * input + alpha * mv(mat, vec)`."""
     def addmv_(self, /, mat: Tensor, vec: Tensor, *, beta: Number = 1, alpha: Number = 1) -> Tensor:
         """`addmv`, written into the tensor itself."""
+    def baddbmm(self, /, batch1: Tensor, batch2: Tensor, *, beta: Number = 1, alpha: Number = 1) -> Tensor:
+        """`beta * input + alpha * bmm(batch1, batch2)`."""
+    def baddbmm_(self, /, batch1: Tensor, batch2: Tensor, *, beta: Number = 1, alpha: Number = 1) -> Tensor:
+        """`baddbmm`, written into the tensor itself."""
     def contract(self, /, other: Tensor, over: str | Sequence[str] | Mapping[str, str]) -> Tensor:
         """Multiplies two fully named tensors, and sums `over` some names.
 

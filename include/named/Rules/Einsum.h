@@ -20,6 +20,13 @@ namespace mlir::named {
 RuleOr<Signature> einsumRule(ArrayRef<Dims> operands, StringRef equation,
                              unsigned numResults = 1);
 
+/// The rule of `named.einsum`, in all of PyTorch's notation. Unlike in
+/// `einsumRule`, different names on a summed letter are an error, and a static
+/// size 1 stretches under any letter. A word may repeat a letter, the result
+/// may leave out `...`, and the equation may leave out the result.
+RuleOr<Signature> einsumProductRule(ArrayRef<Dims> operands,
+                                    StringRef equation);
+
 } // namespace mlir::named
 
 #endif // NAMED_RULES_EINSUM_H

@@ -1,10 +1,13 @@
 add_named_library(NamedToLinalg
   AxisSizes.cpp
+  Contraction.cpp
   CreationLowering.cpp
   ElementChecks.cpp
   ElementLoops.cpp
+  LookupLowering.cpp
   MaskLowering.cpp
   NamedToLinalg.cpp
+  Norms.cpp
   OpLowering.cpp
   OrderLowering.cpp
   Philox.cpp

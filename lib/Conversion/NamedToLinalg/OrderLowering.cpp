@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Lowers the reductions that pick an element from each sorted row.
+// Lowers the ops that give sorted rows, or pick an element from each.
 
 #include "ElementLoops.h"
 #include "Sort.h"
+#include "named/Dialect/Named/IR/OrderOps.h"
 #include "named/Dialect/Named/IR/ReductionOps.h"
 
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -13,9 +15,13 @@ using namespace mlir;
 using namespace mlir::named;
 
 namespace {
-/// The operand with its reduced axes merged into one, and sorted along that.
+/// The operand with its inner axes merged into one, and sorted along that.
 struct SortedRows {
-  explicit SortedRows(OpLowering &l);
+  explicit SortedRows(OpLowering &l, bool descending = false);
+
+  /// The op's results: the start of each row, as long as the results' own inner
+  /// axis.
+  LoweringTable::Results takeFront();
 
   /// The op's results: from each row, the element at the i64 that `locate`
   /// gives for the elements of `inputs`.
@@ -30,16 +36,52 @@ struct SortedRows {
 };
 } // namespace
 
-SortedRows::SortedRows(OpLowering &l)
-    : l(l), along(l.addProductAxis(l.innerAxes())) {
-  views = {l.merge(l.operand(0), l.outerAxes(), l.innerAxes(), along)};
+static Axes keepInner(OpLowering &l, const Axes &axes) {
+  return llvm::filter_to_vector<4>(axes, [&](unsigned axis) {
+    return l.signature.axes[axis].kind != AxisKind::Parallel;
+  });
+}
+
+/// The inner axes of the operand; those of a `topk` are not all there are.
+static Axes getSortedAxes(OpLowering &l) {
+  Axes axes;
+  for (const Index &dim : l.signature.operands.front())
+    axes.push_back(dim.axis);
+  return keepInner(l, axes);
+}
+
+SortedRows::SortedRows(OpLowering &l, bool descending)
+    : l(l), along(l.addProductAxis(getSortedAxes(l))) {
+  views = {l.merge(l.operand(0), l.outerAxes(), getSortedAxes(l), along)};
   axes = getLoops(views.front());
   if (l.op->getNumResults() == 2)
     views.push_back(
         l.map({}, axes, l.builder.getI64Type(), [&](Scalars &s, ValueRange) {
           return l.getPosition(s, axes, {along});
         }));
-  views = sortAlong(l, views, along, isAscending);
+  views = sortAlong(l, views, along, [&](Scalars &s, Value lhs, Value rhs) {
+    return descending ? isAscending(s, rhs, lhs) : isAscending(s, lhs, rhs);
+  });
+}
+
+LoweringTable::Results SortedRows::takeFront() {
+  OpFoldResult one = l.builder.getIndexAttr(1);
+  View front{nullptr, views.front().axes};
+  // A scalar has no such axis.
+  Axes inner = keepInner(l, l.resultAxes());
+  front.axes.back() = inner.empty() ? std::nullopt : std::optional(inner[0]);
+  auto extents = llvm::map_to_vector(
+      front.axes, [&](auto axis) { return axis ? l.getSize(*axis) : one; });
+  SmallVector<OpFoldResult> offsets(axes.size(), l.builder.getIndexAttr(0));
+  SmallVector<OpFoldResult> steps(axes.size(), one);
+
+  LoweringTable::Results results;
+  for (const View &view : views) {
+    front.tensor = l.scalars.make<tensor::ExtractSliceOp>(view.tensor, offsets,
+                                                          extents, steps);
+    results.push_back(l.toResult(front, results.size()));
+  }
+  return results;
 }
 
 LoweringTable::Results SortedRows::pick(ArrayRef<View> inputs, Body locate) {
@@ -94,17 +136,24 @@ static LoweringTable::Results lowerMedian(OpLowering &l, bool skipsNan) {
   });
 }
 
-static LoweringTable::Results lowerKthValue(OpLowering &l, KthValueOp op) {
+/// The `k` of `op`, checked to lie from `least` to the length of a row.
+template <typename Op>
+static Value getCheckedK(OpLowering &l, Op op, int64_t least) {
   Value k = op.getExtents().empty() ? l.index(op.getKAttr().getInt())
                                     : op.getExtents().front();
-  Axes inner = l.innerAxes();
+  Axes inner = getSortedAxes(l);
   std::string message = llvm::formatv(
-      "{0} needs a 'k' from 1 to the size of {1}", l.sizes.getPrefix(),
+      "{0} needs a 'k' from {1} to the size of {2}", l.sizes.getPrefix(), least,
       inner.size() == 1 ? l.sizes.describe({0, inner.front()})
                         : "the reduced dimensions of operand #0");
-  require(l.scalars, arith::CmpIPredicate::sge, k, l.index(1), message);
+  require(l.scalars, arith::CmpIPredicate::sge, k, l.index(least), message);
   require(l.scalars, arith::CmpIPredicate::sle, k, l.countPoints(inner),
           message);
+  return k;
+}
+
+static LoweringTable::Results lowerKthValue(OpLowering &l, KthValueOp op) {
+  Value k = getCheckedK(l, op, /*least=*/1);
   Value rank = toInteger(l, k);
   return SortedRows(l).pick(
       {}, [&](Scalars &s, ValueRange) { return s.sub(rank, s.constant(1.0)); });
@@ -141,4 +190,11 @@ void named::addOrderLowerings(LoweringTable &table) {
   });
   table.add<KthValueOp>(lowerKthValue);
   table.add<ModeOp>(lowerMode);
+  table.add<SortOp>([](OpLowering &l, SortOp op) {
+    return SortedRows(l, op.getDescending()).takeFront();
+  });
+  table.add<TopKOp>([](OpLowering &l, TopKOp op) {
+    getCheckedK(l, op, /*least=*/0);
+    return SortedRows(l, /*descending=*/!op.getLeast()).takeFront();
+  });
 }

@@ -2,7 +2,7 @@
 //
 // Lowers reductions, and the normalisations built from them.
 
-#include "OpLowering.h"
+#include "Norms.h"
 #include "named/Dialect/Named/IR/ReductionOps.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -138,6 +138,18 @@ static Value lowerTruth(OpLowering &l, bool needsAll) {
 void named::addReductionLowerings(LoweringTable &table) {
   table.add<SumOp>([](OpLowering &l, SumOp) {
     return l.toResult(l.sum(l.operand(0), identity));
+  });
+  table.add<NanSumOp>([](OpLowering &l, NanSumOp) {
+    return l.toResult(l.sum(l.operand(0), [](Scalars &s, ValueRange x) {
+      return s.select(s.isNan(x[0]), s.constant(0.0), x[0]);
+    }));
+  });
+  table.add<NormOp>([](OpLowering &l, NormOp op) {
+    if (double p = op.getP().convertToDouble(); p != 0)
+      return lowerNorm(l, l.operand(0), p, identity);
+    return l.toResult(l.sum(l.operand(0), [](Scalars &s, ValueRange x) {
+      return s.select(s.isTrue(x[0]), s.constant(1.0), s.constant(0.0));
+    }));
   });
   table.add<ProdOp>([](OpLowering &l, ProdOp) {
     View input = l.operand(0);

@@ -8,6 +8,7 @@ from . import naming as naming
 from . import shapes as shapes
 from . import indexing as indexing
 from . import pointwise as pointwise
+from . import lookups as lookups
 from . import reductions as reductions
 from . import products as products
 from . import windows as windows

@@ -120,23 +120,41 @@ def _tensor_split(
     return tuple([_slice(input, dim, slice(start, stop)) for start, stop in bounds])
 
 
+_MASKS = (_types.bool, _types.uint8)
+
+
 def _is_point(key: object) -> bool:
     if isinstance(key, Tensor):
-        return key.dim() == 0 and key.dtype not in (_types.bool, _types.uint8)
+        return key.dim() == 0 and key.dtype not in _MASKS
     return isinstance(key, int | np.integer | TracedNumber) and not isinstance(
         key, bool
     )
 
 
+def _is_basic(key: object) -> bool:
+    """Whether indexing by `key` gives a view."""
+    return key is None or key is ... or isinstance(key, slice) or _is_point(key)
+
+
+def _to_indices(key: object) -> Tensor:
+    if isinstance(key, list | range):
+        key = np.array(key, None if key else np.int64)
+    indices = to_operand(key) if isinstance(key, np.ndarray) else key
+    if not isinstance(indices, Tensor) or indices.dtype in _MASKS:
+        what = "mask" if isinstance(indices, Tensor) else type(key).__name__
+        raise TypeError(
+            f"an index holds integers, slices, None, '...' and a tensor of integers, "
+            f"not a {what}; see select, masked_select and masked_fill"
+        )
+    return indices
+
+
 @method
 def __getitem__(input: Tensor, key: Any) -> Tensor:
     keys = key if isinstance(key, tuple) else (key,)
-    for key in keys:
-        if not (key is None or key is ... or isinstance(key, slice) or _is_point(key)):
-            raise TypeError(
-                f"an index holds integers, slices, None and '...', not a "
-                f"{type(key).__name__}; see select, masked_select and masked_fill"
-            )
+    keys = tuple([key if _is_basic(key) else _to_indices(key) for key in keys])
+    if sum(not _is_basic(key) for key in keys) > 1:
+        raise TypeError("an index holds at most one tensor or list; see gather")
     ellipses = sum(key is ... for key in keys)
     unlisted = input.dim() - len(keys) + ellipses + sum(key is None for key in keys)
     if ellipses > 1:
@@ -145,6 +163,8 @@ def __getitem__(input: Tensor, key: Any) -> Tensor:
         raise RangeError(f"too many indices for a tensor with the names {input.names}")
 
     result, position = alias(input), 0
+    # A lookup copies, so it waits until the views have cut the tensor down.
+    lookup: tuple[Op, Tensor] | None = None
     for key in keys:
         if key is ...:
             position += unlisted
@@ -152,13 +172,16 @@ def __getitem__(input: Tensor, key: Any) -> Tensor:
             order = (*range(position), WILDCARD, *range(position, result.dim()))
             result = view(op("permute", dims=order), [result])
             position += 1
+        elif not _is_basic(key):
+            lookup = op("lookup", dims=(position,), wrap=True), key
+            position += 1
         elif not isinstance(key, slice):
             result = _select(result, position, key)
         else:
             if not (key.start is None and key.stop is None and key.step is None):
                 result = _slice(result, position, key)
             position += 1
-    return result
+    return apply(lookup[0], [result, lookup[1]]) if lookup else result
 
 
 @method
@@ -167,6 +190,11 @@ def __setitem__(input: Tensor, key: Any, value: Operand) -> None:
         raise TracingError(
             "under named_mlir.jit, a write to part of a tensor would not reach the "
             "whole; build the new tensor with cat, where, masked_fill or index_fill"
+        )
+    if not all(map(_is_basic, key if isinstance(key, tuple) else (key,))):
+        raise TypeError(
+            "an index that is written to holds only integers, slices, None and '...'; "
+            "see index_fill_, index_add_ and masked_fill_"
         )
     _types.check_fits(to_operand(value), input.dtype)
     __getitem__(input, key).copy_(value)

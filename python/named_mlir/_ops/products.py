@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
+import operator
+import string
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
 
-from .._arguments import Number, to_dim, to_dims
-from .._dispatch import apply, infer
+from .. import _types
+from .._arguments import ELLIPSIS, Dim, Dims, Number, to_dim, to_dims, unpack
+from .._dispatch import apply, cast, infer
 from .._errors import NamedError
 from .._graph import Attribute, Op, op
 from .._spellings import spell
 from .._tensor import Tensor
 from .pointwise import is_one, scale
+from .properties import find_dim
 
 _MATMUL, _ADDMM = Op("matmul"), Op("addmm")
 
@@ -55,18 +61,31 @@ def _dot(input: Tensor, tensor: Tensor) -> Tensor:
     return _matmul(input, tensor)
 
 
+def _check_batches(name: str, left: Tensor, right: Tensor) -> None:
+    _check_ranks(name, (3, 3), left, right)
+    sizes = left._type.shape[0], right._type.shape[0]
+    if sizes.count(1) == 1:
+        (product,) = infer(_MATMUL, [left, right])
+        raise NamedError(
+            f"{name}() needs equal batch sizes, but {product.type.names[0] or 0!r} has "
+            f"{sizes[0] or '?'} and {sizes[1] or '?'}; matmul stretches size 1"
+        )
+
+
 @spell(out=True)
 def _bmm(input: Tensor, mat2: Tensor) -> Tensor:
     """`matmul` of two batches of matrices, of equal size."""
-    _check_ranks("bmm", (3, 3), input, mat2)
-    sizes = input._type.shape[0], mat2._type.shape[0]
-    if sizes.count(1) == 1:
-        (product,) = infer(_MATMUL, [input, mat2])
-        raise NamedError(
-            f"bmm() needs equal batch sizes, but {product.type.names[0] or 0!r} has "
-            f"{sizes[0] or '?'} and {sizes[1] or '?'}; matmul stretches size 1"
-        )
+    _check_batches("bmm", input, mat2)
     return _matmul(input, mat2)
+
+
+@spell("ger", out=True)
+def _outer(input: Tensor, vec2: Tensor) -> Tensor:
+    """The product of each element of a vector with each of another."""
+    _check_ranks("outer", (1, 1), input, vec2)
+    if input.dtype == vec2.dtype == _types.bool:
+        return cast(_outer(cast(input, _types.uint8), vec2), _types.bool)
+    return _einsum("i,j->ij", input, vec2)
 
 
 def add_product(
@@ -101,6 +120,20 @@ def _addmv(
     """`beta * input + alpha * mv(mat, vec)`."""
     _check_ranks("addmv", (2, 1), mat, vec)
     return add_product(input, mat, vec, beta, alpha)
+
+
+@spell(out=True, in_place=True)
+def _baddbmm(
+    input: Tensor,
+    batch1: Tensor,
+    batch2: Tensor,
+    *,
+    beta: Number = 1,
+    alpha: Number = 1,
+) -> Tensor:
+    """`beta * input + alpha * bmm(batch1, batch2)`."""
+    _check_batches("baddbmm", batch1, batch2)
+    return add_product(input, batch1, batch2, beta, alpha)
 
 
 _COMPUTE_MODES = (
@@ -138,3 +171,69 @@ def _contract(
     else:
         pairs = to_dims(over) or ()
     return apply(op("contract", over=pairs), [input, other])
+
+
+def _stretch(input: Tensor, dim: Dim, other: Tensor, partner: Dim) -> Tensor:
+    """`input`, where `dim` has the size of `partner` if its own is 1."""
+    position = find_dim(input, dim)
+    if input._type.shape[position] != 1:
+        return input
+    size = other.shape[find_dim(other, partner)]
+    return input.expand([size if d == position else -1 for d in range(input.dim())])
+
+
+@spell(method=False, out=True)
+def _tensordot(a: Tensor, b: Tensor, dims: int | Sequence[Dims] | Tensor = 2) -> Tensor:
+    """Multiplies, and sums over `dims`: a list for each operand, or a number.
+
+    A number pairs that many last dims of `a` with the first of `b`. Paired names may
+    differ, and there are no batch dims.
+    """
+    if not isinstance(b, Tensor):
+        raise TypeError("tensordot() needs tensors")
+    given: Any = dims
+    if isinstance(dims, Tensor):
+        given = dims.item() if dims.numel() == 1 else dims.tolist()
+    if not isinstance(given, Sequence):
+        if not 0 <= operator.index(given) <= min(a.dim(), b.dim()):
+            raise NamedError(
+                f"tensordot() cannot sum over {given} dims of {a.names} and {b.names}"
+            )
+        given = [*range(-given, 0)], [*range(given)]
+    lists = [to_dims(entry) or () for entry in given]
+    if isinstance(given, str) or len(lists) != 2 or len(lists[0]) != len(lists[1]):
+        raise NamedError(f"tensordot() needs two lists of one length, not {dims!r}")
+    pairs = tuple(zip(*lists, strict=True))
+    for left, right in pairs:
+        with suppress(NamedError):  # The op words a missing dim better.
+            a, b = _stretch(a, left, b, right), _stretch(b, right, a, left)
+    return apply(op("tensordot", over=pairs), [a, b])
+
+
+_LETTERS = string.ascii_uppercase + string.ascii_lowercase
+
+
+def _to_word(subscripts: Sequence[Any]) -> str:
+    for subscript in subscripts:
+        if subscript is not ... and not 0 <= operator.index(subscript) < len(_LETTERS):
+            raise NamedError(f"a subscript is from 0 to 51 or '...', not {subscript}")
+    return "".join(ELLIPSIS if x is ... else _LETTERS[x] for x in subscripts)
+
+
+@spell(method=False)
+def _einsum(*args: Any) -> Tensor:
+    """Multiplies and sums as an equation says. Dims under one letter match.
+
+    Takes `equation, *operands`, or each operand followed by a list of subscripts, and
+    then perhaps the result's.
+    """
+    if len(args) < 2:
+        raise TypeError("einsum() needs an equation and at least one operand")
+    if isinstance(args[0], str):
+        equation, operands = args[0], unpack(args[1:])
+    else:
+        equation, operands = ",".join(map(_to_word, args[1::2])), args[:-1:2]
+        equation += "->" + _to_word(args[-1]) if len(args) % 2 else ""
+    if not all(isinstance(operand, Tensor) for operand in operands):
+        raise TypeError("einsum() needs tensors")
+    return apply(op("einsum", equation=equation), operands)

@@ -1,4 +1,4 @@
-"""Reductions and scans."""
+"""Reductions, scans and sorting."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from typing import Any, overload
 
 from .. import _types
 from .._arguments import Dim, Dims, Size, ValuesIndices, to_dim, to_dims
-from .._dispatch import apply, apply_all, cast
+from .._dispatch import apply, apply_all, apply_sized, cast
 from .._errors import NamedError
 from .._graph import Attribute, Op, op
 from .._native import DYNAMIC
@@ -86,12 +86,27 @@ def _define_spread(name: str) -> None:
     spell(method=False)(with_mean)
 
 
-for _name in ("sum", "prod", "mean"):
+for _name in ("sum", "nansum", "prod", "mean"):
     _define_sum(_name)
 for _name in ("logsumexp", "any", "all"):
     _define_plain(_name)
 for _name in ("std", "var"):
     _define_spread(_name)
+
+
+@spell(out=True)
+def _norm(
+    input: Tensor,
+    p: float | str | None = "fro",
+    dim: Dims | None = None,
+    keepdim: bool = False,
+    dtype: dtype | None = None,
+) -> Tensor:
+    """The `p`-norm of the elements along `dim`; "fro" stands for 2."""
+    if isinstance(p, str) and p != "fro":
+        raise NamedError(f"norm() takes a number or 'fro' for p, not {p!r}")
+    order = 2.0 if p is None or p == "fro" else float(p)
+    return _in_type(_over("norm", dim, keepdim, p=order), input, dtype)
 
 
 def _define_extremum(name: str, pointwise: str) -> None:
@@ -120,6 +135,21 @@ def _define_extremum(name: str, pointwise: str) -> None:
         "another tensor. NaN wins."
     )
     spell(out=True)(entry)
+
+    def values(input: Tensor, dim: Dims | None = (), keepdim: bool = False) -> Tensor:
+        return apply(_over(name, dim, keepdim), [input])
+
+    def indices(input: Tensor, dim: Dim | None = None, keepdim: bool = False) -> Tensor:
+        dims = None if dim is None else to_dim(dim)
+        return _pick(_over(name, dims, keepdim), input).indices
+
+    values.__name__, indices.__name__ = f"a{name}", f"arg{name}"
+    values.__doc__ = f"The {pointwise} along any dims, without indices. NaN wins."
+    indices.__doc__ = (
+        f"The index of the first {pointwise} along `dim`, or in the flattened tensor."
+    )
+    spell(out=True)(values)
+    spell(out=True)(indices)
 
 
 def _define_median(name: str) -> None:
@@ -153,6 +183,38 @@ def _kthvalue(
 def _mode(input: Tensor, dim: Dim = -1, keepdim: bool = False) -> ValuesIndices:
     """The least of the commonest elements along `dim`, and an index of it."""
     return _pick(_over("mode", to_dim(dim), keepdim), input)
+
+
+@spell(out=True)
+def _sort(
+    input: Tensor, dim: Dim = -1, descending: bool = False, *, stable: bool = False
+) -> ValuesIndices:
+    """The elements along `dim` in order, and their indices. NaN is the greatest.
+
+    The sort is stable, whatever `stable` allows.
+    """
+    return _pick(op("sort", dims=(to_dim(dim),), descending=bool(descending)), input)
+
+
+@spell(out=True)
+def _argsort(
+    input: Tensor, dim: Dim = -1, descending: bool = False, *, stable: bool = False
+) -> Tensor:
+    """The indices of `sort`."""
+    return _sort(input, dim, descending).indices
+
+
+@spell(out=True)
+def _topk(
+    input: Tensor,
+    k: Size,
+    dim: Dim = -1,
+    largest: bool = True,
+    sorted: bool = True,
+) -> ValuesIndices:
+    """The first `k` of a descending `sort` or, without `largest`, an ascending one."""
+    top = op("topk", dims=(to_dim(dim),), least=not largest)
+    return ValuesIndices(*apply_sized(top._replace(with_indices=True), [input], "k", k))
 
 
 def _define_scan(name: str, in_place: bool) -> None:

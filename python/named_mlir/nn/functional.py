@@ -8,6 +8,7 @@ from .._arguments import Dim, Number
 from .._dispatch import apply, cast, write
 from .._errors import NamedError
 from .._graph import Op, op
+from .._ops.lookups import embedding, one_hot
 from .._ops.pointwise import _threshold
 from .._ops.products import add_product
 from .._ops.sampling import _dropout
@@ -17,12 +18,14 @@ from .._types import dtype
 
 __all__ = [
     "dropout",
+    "embedding",
     "gelu",
     "linear",
     "log_softmax",
     "max_pool1d",
     "max_pool2d",
     "max_pool3d",
+    "one_hot",
     "relu",
     "relu_",
     "sigmoid",

@@ -1,6 +1,6 @@
 # TARGETS: cpu cuda-emulated cuda
 # RUN: %python %s
-"""Order statistics against Python's stable sort."""
+"""Sorts and order statistics against Python's stable sort."""
 
 import collections
 
@@ -74,3 +74,26 @@ check(np.ones((3, 1), np.float16), False, "over [C]", (1,), [nanmedian, mode])
 check(np.ones((0, 3), np.int16), True, "over [C]", (1,), [mode])
 check(np.ones((2, 1), np.int8), False, "over []", (), [median])
 check(np.array(2.5), True, "over [0]", (), ALL)
+
+
+def check_sorts(a, dynamic, dim, k):
+    program = Program(dynamic)
+    x = program.argument(a, "NCW"[: a.ndim])
+    # Equal elements share a rank, as do all NaNs.
+    ranks = np.unique(a, return_inverse=True)[1].reshape(a.shape or 1)
+    operands, given = ([x, program.index(k)], "?") if dynamic else ([x], k)
+    for keys, sort, topk in [(ranks, "", "least"), (-ranks, "descending", "")]:
+        order = np.argsort(keys, dim, kind="stable")
+        both = np.take_along_axis(a.reshape(order.shape), order, dim), order
+        if dynamic or sort:
+            results = [r.reshape(a.shape) for r in both]
+            program.expect("sort", [x], f"over [{dim}] {sort}", *results[: 1 + dynamic])
+        results = [r.take(range(k) if a.ndim else 0, dim) for r in both]
+        program.expect("topk", operands, f"k {given} over [{dim}] {topk}", *results)
+    program.check(ulps=0)
+
+
+check_sorts(special, True, 0, k=40)
+check_sorts(rng.integers(0, 256, (2, 1, 70), np.uint8), False, 2, k=1)
+check_sorts(rng.integers(0, 2, 9).astype(bool), True, 0, k=0)
+check_sorts(np.array(2.5), False, 0, k=1)

@@ -31,6 +31,11 @@ class Products(Program):
         a, b = self.tensor(left), self.tensor(right)
         self.expect("contract", [a, b], over, np.einsum(subscripts, a.array, b.array))
 
+    def einsum(self, equation, *names):
+        xs = [self.tensor(dims) for dims in names]
+        expected = np.einsum(equation, *(x.array for x in xs))
+        self.expect("einsum", xs, f'by "{equation}"', expected)
+
     def addmm(self, addend, left, right, beta=1, alpha=1):
         c, a, b = self.tensor(addend), self.tensor(left), self.tensor(right)
         clauses = "" if beta == alpha == 1 else f"beta {beta} alpha {alpha}"
@@ -73,3 +78,21 @@ for clause, p in [("", 2), ("p 0", 0), ("p 1", 1), ("p 2.5", 2.5), ("p inf", np.
 w, unread = program.tensor("KM"), program.argument(np.float32("nan"))
 program.expect("addmm", [unread, a, w], "beta 0", a.array @ w.array)
 program.check()
+
+for dynamic in [False, True]:
+    program = Products(np.float32, dynamic)
+    program.einsum("bn,nk,km,bm->b", "BN", "NK", "KM", "BM")
+    program.einsum("...k, ...kA", "A1K", "BKM")
+    program.einsum("ank,k->n", "A1K", "1")
+    program.einsum("n,m,->mn", "N", "M", "")
+    program.einsum("kak->ka", "KAK")
+    program.einsum("kk,nk", "KK", "NK")
+    program.einsum("nk->kn", "NK")
+    x = program.tensor("ABK")
+    program.expect("einsum", [x], 'by "...k->k"', x.array.sum((0, 1)))
+    program.check(ulps=0)
+
+for element, sizes in [(np.float16, {}), (np.int8, {}), (np.float64, {"K": 0})]:
+    program = Products(element, False, **sizes)
+    program.einsum("nk,km,a->ma", "NK", "KM", "A")
+    program.check(ulps=0)

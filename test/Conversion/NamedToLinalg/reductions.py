@@ -75,6 +75,13 @@ special[2, 0, :] = -np.inf
 special[3, 0, :4] = -np.inf
 check(special, False, [LAST])
 
+norms = Program(dynamic=True)
+x = norms.argument(np.concatenate([special, [[range(-4, 5)]]], dtype=np.float32), "NCW")
+norms.expect("nansum", [x], "over [W]", np.nansum(x.array, 2))
+for p in [2, 0, 1, -1.5, np.inf, -np.inf]:
+    norms.expect("norm", [x], f"over [W] p {p}", np.linalg.norm(x.array, p, 2))
+norms.check(absolute=16)
+
 # Small ranges make ties, and the products wrap around.
 check(rng.integers(250, 256, (3, 2, 40)).astype(np.uint8), True, [LAST, FIRST])
 check(rng.integers(-3, 4, (3, 2, 40)).astype(np.int32), False, [LAST, OVERS[3]])

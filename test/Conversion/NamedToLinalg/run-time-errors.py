@@ -66,6 +66,10 @@ fails(
     "max", [("NC", (2, 0))], [], "over [C]", VECTOR, "'C' of operand #0 to have a size"
 )
 
+TOP = "needs a 'k' from 0 to the size of dimension 'C' of operand #0 (4 vs 3)"
+fails("topk", [NC], [4], "k ? over [C]", MATRIX, TOP)
+fails("einsum", [NC, ("C", (4,))], [], 'by "ij,j"', VECTOR, says.format(4))
+
 K = "needs a 'k' from 1 to the size of dimension 'C' of operand #0"
 fails("kthvalue", [NC], [], "k 4 over [C]", VECTOR, f"{K} (4 vs 3)")
 fails("kthvalue", [NC], [0], "k ? over [C]", VECTOR, f"{K} (0 vs 1)")

@@ -5,10 +5,12 @@ add_named_library(NamedDialect
   DimsAttr.cpp
   Folding.cpp
   LocalNames.cpp
+  LookupOps.cpp
   MaskOps.cpp
   NamedDialect.cpp
   NamedInterfaces.cpp
   NamingOps.cpp
+  OrderOps.cpp
   PointwiseOps.cpp
   PositionalForms.cpp
   ProductOps.cpp

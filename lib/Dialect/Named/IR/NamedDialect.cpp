@@ -64,8 +64,10 @@ void NamedDialect::initialize() {
   registerAttributes();
   addInterfaces<NamedInliner, NamedBytecode>();
   registerCreationOps();
+  registerLookupOps();
   registerMaskOps();
   registerNamingOps();
+  registerOrderOps();
   registerPointwiseOps();
   registerProductOps();
   registerRandomOps();

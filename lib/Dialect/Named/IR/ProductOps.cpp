@@ -4,6 +4,7 @@
 
 #include "Clauses.h"
 #include "PositionalForms.h"
+#include "named/Rules/Einsum.h"
 
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/TypeUtilities.h"

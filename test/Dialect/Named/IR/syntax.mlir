@@ -143,6 +143,31 @@ func.func @draws(%x: !image, %p: tensor<f64>, %i: tensor<i64>, %n: index) {
   return
 }
 
+// CHECK-LABEL: @lookups
+func.func @lookups(%x: !image, %i: tensor<2xi64>, %all: tensor<2x3x4xi64>, %n: index) {
+  // CHECK-NEXT: named.lookup %arg0, %arg1 over [C] wrap :
+  %0 = named.lookup %x, %i over [C] wrap : !image, tensor<2xi64> -> tensor<2x2x4xf32>
+  // CHECK-NEXT: named.index_select %arg0, %arg1 over [-1] :
+  %1 = named.index_select %x, %i over [-1] : !image, tensor<2xi64> -> tensor<2x3x2xf32>
+  // CHECK-NEXT: named.gather %arg0, %arg1 over [C] batch [N] :
+  %2 = named.gather %x, %i over [C] batch [N] : !image, tensor<2xi64> -> tensor<2x4xf32>
+  // CHECK-NEXT: named.scatter_add %arg0, %arg2, %arg0 over [W] :
+  %3 = named.scatter_add %x, %all, %x over [W] : !image, tensor<2x3x4xi64>, !image -> !image
+  // CHECK-NEXT: named.index_add %arg0, %arg1, %arg0 over [N] :
+  %4 = named.index_add %x, %i, %x over [N] : !image, tensor<2xi64>, !image -> !image
+  // CHECK-NEXT: named.one_hot %arg1, %arg3 classes ? into K :
+  %5 = named.one_hot %i, %n classes ? into K : tensor<2xi64>, index -> tensor<2x?xi64>
+  // CHECK-NEXT: named.sort %arg0 over [C] descending :
+  %6 = named.sort %x over [C] descending : !image -> !image
+  // CHECK-NEXT: named.topk %arg0 k 1 over [C] least :
+  %7:2 = named.topk %x k 1 over [C] least : !image -> tensor<2x1x4xf32>, tensor<2x1x4xi64>
+  // CHECK-NEXT: named.norm %arg0 over [C] keepdim p -inf :
+  %8 = named.norm %x over [C] keepdim p -inf : !image -> tensor<2x1x4xf32>
+  // CHECK-NEXT: named.einsum %arg0, %arg0 by "n...,n...->n" :
+  %9 = named.einsum %x, %x by "n...,n...->n" : !image, !image -> tensor<2xf32>
+  return
+}
+
 // CHECK-LABEL: @picking
 func.func @picking(%x: !image, %n: index, %i: tensor<2xi64>, %v: tensor<f32>) {
   // CHECK-NEXT: named.kthvalue %arg0 k 2 over [C] keepdim :

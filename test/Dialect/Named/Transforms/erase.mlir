@@ -33,6 +33,15 @@ func.func @positions(%x: !x, %k: tensor<4x5x2xf32> {named.dims = #named.dims<W, 
   return
 }
 
+// CHECK-LABEL: func.func @indices
+func.func @indices(%x: !x, %i: tensor<4x2xi64> {named.dims = #named.dims<W, N>}) {
+  // CHECK-NEXT: named.gather %arg0, %arg1 over [1] batch [2, 0] :
+  %0 = named.gather %x, %i over [C] : !x, tensor<4x2xi64> -> tensor<2x4xf32>
+  // CHECK-NEXT: named.one_hot %arg1 classes 3 :
+  %1 = named.one_hot %i classes 3 into K : tensor<4x2xi64> -> tensor<4x2x3xi64>
+  return
+}
+
 // CHECK-LABEL: func.func @constants(%arg0: tensor<2xf32, "other">)
 func.func @constants(%x: tensor<2xf32, "other"> {named.dims = #named.dims<N>}) {
   // CHECK-NEXT: arith.constant dense<[1, 2]> : tensor<2xi32>

@@ -6,8 +6,10 @@
 #define NAMED_DIALECT_NAMED_IR_NAMEDOPS_TD
 
 include "named/Dialect/Named/IR/CreationOps.td"
+include "named/Dialect/Named/IR/LookupOps.td"
 include "named/Dialect/Named/IR/MaskOps.td"
 include "named/Dialect/Named/IR/NamingOps.td"
+include "named/Dialect/Named/IR/OrderOps.td"
 include "named/Dialect/Named/IR/PointwiseOps.td"
 include "named/Dialect/Named/IR/ProductOps.td"
 include "named/Dialect/Named/IR/RandomOps.td"

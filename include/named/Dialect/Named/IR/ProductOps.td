@@ -108,4 +108,30 @@ def Named_TensordotOp : Named_ByNameOp<"tensordot",
 
 } // let promotion
 
+def Named_EinsumOp : Named_Op<"einsum",
+    "einsumProductRule(operands, getEquation())", "`by` $equation",
+    [SameOperandsAndResultElementType]> {
+  let summary = "Multiply any number of tensors and sum, as an equation says";
+  let description = [{
+    The equation is PyTorch's. Dimensions under one letter, or at one place from
+    the end of `...`, match, and a static size 1 stretches to those of other
+    operands. A letter that a word repeats takes a diagonal. What the result
+    lacks is summed. Without `->`, the result has `...` and then the letters
+    that occur once, in ASCII order.
+
+    The operands are multiplied in pairs, in an order chosen from their static
+    sizes.
+
+    ```mlir
+    %x = named.ones : tensor<2x3xf32, #named.dims<N, K>>
+    %w = named.ones : tensor<3x5xf32, #named.dims<K, M>>
+    %y = named.einsum %x, %w by "ij,jk->ki"
+        : tensor<2x3xf32, #named.dims<N, K>>, tensor<3x5xf32, #named.dims<K, M>>
+        -> tensor<5x2xf32, #named.dims<M, N>>
+    ```
+  }];
+  let arguments = (ins Variadic<Named_NumberTensor>:$inputs, StrAttr:$equation);
+  let results = (outs Named_NumberTensor:$result);
+}
+
 #endif // NAMED_DIALECT_NAMED_IR_PRODUCTOPS_TD

@@ -45,11 +45,38 @@ def Named_SumOp : Named_TotalOp<"sum", "Sum", Named_NumberTensor> {
   }];
 }
 let promotion = "Wide" in
+def Named_NanSumOp : Named_TotalOp<"nansum", "Sum, with NaN counted as 0",
+                                   Named_NumberTensor>;
+let promotion = "Wide" in
 def Named_ProdOp : Named_TotalOp<"prod", "Product", Named_NumberTensor>;
 let promotion = "Exact" in
 def Named_MeanOp : Named_ReductionOp<"mean", "Mean", Named_FloatTensor>;
 def Named_LogSumExpOp : Named_TotalOp<"logsumexp",
     "log(sum(exp(x))), without overflow", Named_FloatTensor>;
+
+def Named_NormOp : Named_ByNameOp<"norm", [{
+      getP().isInfinity() || getP().convertToDouble() < 0
+          ? extremumRule(operands, toOptionalRefs(getDimsAttr()), getKeepdim(), 1)
+          : reductionRule(operands, toOptionalRefs(getDimsAttr()), getKeepdim())}],
+    !strconcat(Named_OverClauses, " (`p` custom<Float>($p)^)?"), Named_OverForm,
+    [Named_KeepsElementType, Named_Accumulates]> {
+  let summary = "The p-norm of the elements, by default Euclidean";
+  let description = [{
+    `sum(abs(x) ** p) ** (1 / p)`. For `p 0` it counts the elements that are not
+    0, and for `inf` and `-inf` it is the greatest and least magnitude. An
+    infinite or negative `p` needs an element.
+
+    ```mlir
+    %x = named.ones : tensor<2x3xf32, #named.dims<N, C>>
+    %n = named.norm %x over [C] p 1
+        : tensor<2x3xf32, #named.dims<N, C>> -> tensor<2xf32, #named.dims<N>>
+    ```
+  }];
+  let arguments = !con((ins Named_FloatTensor:$input), Named_OverArguments,
+                       (ins DefaultValuedOptionalAttr<F64Attr, "2.0">:$p));
+  let results = (outs Named_FloatTensor:$result);
+  let promotion = "Exact";
+}
 
 class Named_TruthOp<string mnemonic, string doc>
     : Named_ByNameOp<mnemonic,

@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The rules of ops that read or write the places that an index tensor gives.
+//
+// The dimension in `over` is needed whole, since any index may point anywhere
+// in it. The index is operand 1, except in `oneHotRule`.
+
+#ifndef NAMED_RULES_LOOKUPRULES_H
+#define NAMED_RULES_LOOKUPRULES_H
+
+#include "named/Rules/Errors.h"
+
+namespace mlir::named {
+
+/// Puts the dimensions of the index in place of the one in `over`.
+RuleOr<Signature> lookupRule(ArrayRef<Dims> operands, ArrayRef<DimRef> over);
+
+/// The dimension in `over` keeps its name and takes the length of the index,
+/// which has rank 0 or 1.
+RuleOr<Signature> indexSelectRule(ArrayRef<Dims> operands,
+                                  ArrayRef<DimRef> over);
+
+/// An index of the input's rank matches its other dimensions by position. One
+/// of lower rank matches those in `batch`, by default those with its names, and
+/// the dimension in `over` then leaves the result.
+RuleOr<Signature> gatherRule(ArrayRef<Dims> operands, ArrayRef<DimRef> over,
+                             std::optional<ArrayRef<DimRef>> batch);
+
+/// Keeps exactly the dimensions of operand 0. Along the one in `over`, the
+/// index and the source, operand 2, match each other; along the rest, all do.
+RuleOr<Signature> scatterRule(ArrayRef<Dims> operands, ArrayRef<DimRef> over);
+
+/// As `scatterRule`, for an index of rank 0 or 1 that runs along `over`.
+RuleOr<Signature> indexAddRule(ArrayRef<Dims> operands, ArrayRef<DimRef> over);
+
+/// Appends a dimension of the size `classes`, called `name` if that is not
+/// null.
+RuleOr<Signature> oneHotRule(ArrayRef<Dims> operands, int64_t classes,
+                             StringAttr name);
+
+} // namespace mlir::named
+
+#endif // NAMED_RULES_LOOKUPRULES_H

@@ -1,0 +1,20 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The rules of ops that put the elements of a dimension in order.
+
+#ifndef NAMED_RULES_ORDERRULES_H
+#define NAMED_RULES_ORDERRULES_H
+
+#include "named/Rules/Errors.h"
+
+namespace mlir::named {
+
+/// The one dimension in `over`, which is needed whole, keeps its name and gets
+/// the size `k`. A dynamic `k` is the `index` operand 1. All `numResults`
+/// results have the same dimensions.
+RuleOr<Signature> topKRule(ArrayRef<Dims> operands, ArrayRef<DimRef> over,
+                           int64_t k, unsigned numResults);
+
+} // namespace mlir::named
+
+#endif // NAMED_RULES_ORDERRULES_H

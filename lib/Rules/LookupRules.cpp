@@ -1,0 +1,203 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "named/Rules/LookupRules.h"
+
+#include "SignatureBuilder.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace mlir::named;
+using namespace mlir::named::errors;
+using llvm::formatv;
+
+constexpr unsigned kIndex = 1, kSource = 2;
+
+/// The dimension of operand 0 that the indices point into, or fails.
+static std::optional<unsigned> findIndexed(SignatureBuilder &builder,
+                                           ArrayRef<Dims> operands,
+                                           ArrayRef<DimRef> over) {
+  if (over.size() != 1) {
+    builder.fail(Malformed{"indexes exactly one dimension"});
+    return std::nullopt;
+  }
+  std::optional<unsigned> dim = builder.find(0, over.front());
+  auto isFilled = [](const Dim &dim) { return dim.size > 0; };
+  if (dim && builder.get({0, *dim}).size == 0 &&
+      llvm::all_of(operands[kIndex], isFilled))
+    builder.fail(BadSize{
+        {0, *dim}, "every index is then out of range", /*isOutOfRange=*/true});
+  return dim;
+}
+
+static void requireList(SignatureBuilder &builder) {
+  if (builder.rank(kIndex) > 1)
+    builder.fail(BadRank{kIndex, "the index must have rank 0 or 1"});
+}
+
+/// Ties the dimensions in `column`, and gives them one size.
+static ResultDim unite(SignatureBuilder &builder, ArrayRef<OperandDim> column,
+                       AxisKind kind = AxisKind::Parallel) {
+  return builder.inherit(builder.shareAxis(column, kind, /*stretch=*/false),
+                         builder.match(column));
+}
+
+//===----------------------------------------------------------------------===//
+// Reading
+//===----------------------------------------------------------------------===//
+
+/// Appends the dimensions of operand 0, but lets `replace` append what stands
+/// for the indexed one.
+static RuleOr<Signature>
+replaceIndexed(SignatureBuilder &builder, std::optional<unsigned> indexed,
+               function_ref<void(OperandDim)> replace) {
+  for (unsigned dim : llvm::seq(builder.rank())) {
+    if (dim != indexed) {
+      builder.append(builder.pass({0, dim}));
+      continue;
+    }
+    builder.pass({0, dim}, AxisKind::Whole);
+    replace({0, dim});
+  }
+  return builder.finish();
+}
+
+RuleOr<Signature> named::lookupRule(ArrayRef<Dims> operands,
+                                    ArrayRef<DimRef> over) {
+  SignatureBuilder builder(operands, 2);
+  return replaceIndexed(builder, findIndexed(builder, operands, over),
+                        [&](OperandDim) {
+                          for (unsigned dim : llvm::seq(builder.rank(kIndex)))
+                            builder.append(builder.pass({kIndex, dim}));
+                        });
+}
+
+RuleOr<Signature> named::indexSelectRule(ArrayRef<Dims> operands,
+                                         ArrayRef<DimRef> over) {
+  SignatureBuilder builder(operands, 2);
+  requireList(builder);
+  return replaceIndexed(
+      builder, findIndexed(builder, operands, over), [&](OperandDim indexed) {
+        Index length =
+            builder.rank(kIndex) ? builder.pass({kIndex, 0}).index : Index();
+        builder.append(builder.inherit(length, indexed));
+      });
+}
+
+/// For each dimension of the input, that of the index which it matches.
+using Partners = SmallVector<std::optional<unsigned>>;
+
+static Partners findPartners(SignatureBuilder &builder, unsigned indexed,
+                             std::optional<ArrayRef<DimRef>> batch) {
+  Partners partners(builder.rank());
+  for (unsigned own : llvm::seq(builder.rank(kIndex))) {
+    DimRef ref =
+        batch ? (*batch)[own] : DimRef{builder.get({kIndex, own}).name};
+    if (!batch && !ref.name) {
+      builder.fail(UnnamedDim{{}, {kIndex, own}});
+    } else if (std::optional<unsigned> dim = builder.find(0, ref)) {
+      if (*dim == indexed || partners[*dim])
+        builder.fail(RepeatedDim{{0, *dim}});
+      partners[*dim] = own;
+    }
+  }
+  return partners;
+}
+
+RuleOr<Signature> named::gatherRule(ArrayRef<Dims> operands,
+                                    ArrayRef<DimRef> over,
+                                    std::optional<ArrayRef<DimRef>> batch) {
+  SignatureBuilder builder(operands, 2);
+  std::optional<unsigned> indexed = findIndexed(builder, operands, over);
+  unsigned rank = builder.rank(), indexRank = builder.rank(kIndex);
+  if (!indexed)
+    return builder.finish();
+  if (indexRank > rank)
+    return BadRank{kIndex, formatv("the input has only rank {0}", rank)};
+  if (batch && batch->size() != indexRank)
+    return BadRank{kIndex, formatv("'batch' has length {0}", batch->size())};
+
+  bool isPositional = !batch && indexRank == rank;
+  Partners partners =
+      isPositional
+          ? llvm::to_vector_of<std::optional<unsigned>>(llvm::seq(rank))
+          : findPartners(builder, *indexed, batch);
+  for (unsigned position : llvm::seq(rank)) {
+    OperandDim dim{0, position};
+    std::optional<unsigned> partner = partners[position];
+    if (position != *indexed) {
+      builder.append(partner ? unite(builder, {dim, {kIndex, *partner}})
+                             : builder.pass(dim));
+      continue;
+    }
+    builder.pass(dim, AxisKind::Whole);
+    if (!isPositional)
+      continue;
+    ResultDim picked = builder.pass({kIndex, position});
+    builder.append(picked.name ? picked : builder.inherit(picked.index, dim));
+  }
+  return builder.finish();
+}
+
+//===----------------------------------------------------------------------===//
+// Writing
+//===----------------------------------------------------------------------===//
+
+/// With `isList`, the index lacks all dimensions but the indexed one.
+static RuleOr<Signature> addAtIndices(ArrayRef<Dims> operands,
+                                      ArrayRef<DimRef> over, bool isList) {
+  SignatureBuilder builder(operands, 3);
+  std::optional<unsigned> indexed = findIndexed(builder, operands, over);
+  if (!indexed)
+    return builder.finish();
+  if (isList)
+    requireList(builder);
+  for (unsigned operand : llvm::seq(isList ? kSource : kIndex, kSource + 1))
+    if (builder.rank(operand) != builder.rank())
+      return BadRank{operand,
+                     formatv("the input has rank {0}", builder.rank())};
+
+  for (unsigned position : llvm::seq(builder.rank())) {
+    OperandDim dim{0, position}, source{kSource, position};
+    if (position != *indexed) {
+      SmallVector<OperandDim, 3> column{dim, source};
+      if (!isList)
+        column.insert(column.begin() + kIndex, {kIndex, position});
+      builder.append(builder.inherit(unite(builder, column).index, dim));
+      continue;
+    }
+    builder.append(builder.pass(dim, AxisKind::Whole));
+    if (builder.rank(kIndex) != 0)
+      unite(builder, {{kIndex, isList ? 0 : position}, source},
+            AxisKind::Reduced);
+    else if (builder.get(source).size == 1 || builder.get(source).isDynamic())
+      builder.setIndex(source,
+                       Index::plain(builder.addAxis(AxisKind::Reduced, {1})));
+    else
+      builder.fail(BadSize{source, "an index of rank 0 is one position"});
+  }
+  return builder.finish();
+}
+
+RuleOr<Signature> named::scatterRule(ArrayRef<Dims> operands,
+                                     ArrayRef<DimRef> over) {
+  return addAtIndices(operands, over, /*isList=*/false);
+}
+
+RuleOr<Signature> named::indexAddRule(ArrayRef<Dims> operands,
+                                      ArrayRef<DimRef> over) {
+  return addAtIndices(operands, over, /*isList=*/true);
+}
+
+RuleOr<Signature> named::oneHotRule(ArrayRef<Dims> operands, int64_t classes,
+                                    StringAttr name) {
+  if (classes < 1 && ShapedType::isStatic(classes))
+    return Malformed{formatv("needs 1 or more classes, not {0}", classes)};
+  SignatureBuilder builder(operands, 1);
+  for (unsigned dim : llvm::seq(builder.rank()))
+    builder.append(builder.pass({0, dim}));
+  // Each element depends on its own position among the classes.
+  unsigned axis = builder.addAxis(AxisKind::Whole, builder.takeExtent(classes));
+  builder.append({Index::plain(axis), nameOrNull(name)});
+  return builder.finish();
+}
