@@ -95,9 +95,9 @@ func.func @nested(%x: !cube) {
 
 // Two orders that meet are one mistake, which later ops do not repeat.
 func.func @meet(%x: !hd, %y: !dh) {
-  // expected-note @below 2 {{operand #0 has that dimension}}
+  // expected-note @below {{operand #0 has that dimension}}
   %0 = named.flatten %x [H, D] into E : !hd -> !flat
-  // expected-note @below 2 {{operand #1 has that dimension}}
+  // expected-note @below {{operand #1 has that dimension}}
   %1 = named.flatten %y [D, H] into E : !dh -> !flat
   // expected-warning @below {{which merges [H, D], with 'E' at position 0 of operand #1 [E], which merges [D, H]}}
   // expected-note @below {{one order}}
@@ -125,7 +125,7 @@ func.func private @twice(%x: !flat) -> !flat {
   return %1 : !flat
 }
 func.func private @merge(%x: !hd) -> !flat {
-  // expected-note @below 2 {{from this 'named.flatten'}}
+  // expected-note @below {{from this 'named.flatten'}}
   %0 = named.flatten %x [H, D] into E : !hd -> !flat
   return %0 : !flat
 }

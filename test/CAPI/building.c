@@ -6,6 +6,7 @@
 // RUN: %t | FileCheck %s
 
 #include "named-c/Dialect.h"
+#include "named-c/Registration.h"
 
 #include "mlir-c/BuiltinAttributes.h"
 #include "mlir-c/BuiltinTypes.h"
@@ -178,7 +179,10 @@ static void printHistory(MlirOperation op, NamedProblem problem,
 }
 
 static void testHistory(void) {
-  mlirDialectHandleLoadDialect(mlirGetDialectHandle__named__(), context);
+  MlirDialectRegistry registry = mlirDialectRegistryCreate();
+  namedRegisterAllDialects(registry);
+  mlirContextAppendDialectRegistry(context, registry);
+  mlirDialectRegistryDestroy(registry);
   MlirModule module = mlirModuleCreateParse(
       context,
       text("!w = tensor<3xf32, #named.dims<lat>>\n"
