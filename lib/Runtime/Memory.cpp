@@ -42,16 +42,15 @@ class BlockCache {
 public:
   /// The most recently freed block that holds `bytes` with little to spare.
   Block take(size_t bytes) {
-    std::scoped_lock lock(mutex);
-    auto found = std::find_if(blocks.rbegin(), blocks.rend(), [&](Block block) {
-      return block.bytes >= bytes && block.bytes - bytes <= bytes / 4;
-    });
-    if (found == blocks.rend())
-      return {};
-    Block block = *found;
-    blocks.erase(std::next(found).base());
-    total -= block.bytes;
-    return block;
+    return takeIf([&](size_t held) { return suits(held, bytes); });
+  }
+
+  /// Unmaps one block that a new one of `bytes` could stand in for, if any.
+  bool dropOutgrown(size_t bytes) {
+    Block block = takeIf([&](size_t held) { return suits(bytes, held); });
+    if (block.start)
+      munmap(block.start, block.bytes);
+    return block.start != nullptr;
   }
 
   /// Keeps `block`, and unmaps the oldest blocks that exceed `capacity`.
@@ -75,6 +74,24 @@ public:
   void unlock() { mutex.unlock(); }
 
 private:
+  static bool suits(size_t held, size_t needed) {
+    return held >= needed && held - needed <= needed / 4;
+  }
+
+  template <typename Predicate>
+  Block takeIf(Predicate accepts) {
+    std::scoped_lock lock(mutex);
+    auto found = std::find_if(blocks.rbegin(), blocks.rend(), [&](Block block) {
+      return accepts(block.bytes);
+    });
+    if (found == blocks.rend())
+      return {};
+    Block block = *found;
+    blocks.erase(std::next(found).base());
+    total -= block.bytes;
+    return block;
+  }
+
   void evict(size_t capacity) {
     while (total > capacity || blocks.size() >= kMaxCachedBlocks) {
       munmap(blocks.front().start, blocks.front().bytes);
@@ -157,8 +174,8 @@ static char *mapPages(size_t bytes) {
   return start == MAP_FAILED ? nullptr : static_cast<char *>(start);
 }
 
+/// What is left after the last whole huge page gets small ones.
 static Block mapHugePages(size_t bytes) {
-  bytes = roundUp(bytes, kHugePageBytes);
   char *start = mapPages(bytes + kHugePageBytes);
   if (!start)
     return {};
@@ -175,12 +192,16 @@ static Block obtainBlock(Heap &heap, size_t bytes) {
   if (bytes < kMappedBytes)
     return {static_cast<char *>(std::aligned_alloc(kAlignment, bytes)), bytes};
 
-  bool huge = bytes >= kHugePageBytes;
-  bytes = roundUp(bytes, huge ? kHugePageBytes : heap.pageBytes);
+  bytes = roundUp(bytes, heap.pageBytes);
   if (Block block = heap.cache.take(bytes); block.start)
     return block;
+  // A tensor that grows from call to call, such as a cache of keys, would
+  // otherwise touch fresh pages each time and leave all its old ones behind.
+  if (heap.cache.dropOutgrown(bytes))
+    bytes = roundUp(bytes + bytes / 8, heap.pageBytes);
   auto map = [&] {
-    return huge ? mapHugePages(bytes) : Block{mapPages(bytes), bytes};
+    return bytes >= kHugePageBytes ? mapHugePages(bytes)
+                                   : Block{mapPages(bytes), bytes};
   };
   heap.cache.shrinkTo(heap.limit -
                       std::min<size_t>(heap.limit, heap.liveBytes));

@@ -83,6 +83,15 @@ for _ in range(3):
     assert (chain(np.ones((1024, 1024)))[0] == STEPS + 1).all()
 assert count_mapped_mib() - before < 64
 
+# A tensor that grows leaves no trail of blocks, and mostly reuses its pages.
+start, reused = count_mapped_mib(), 0
+for size in range(1 << 20, 4 << 20, 1 << 14):
+    (grown,) = empty(size)
+    reused += grown[0] == 9
+    grown[0] = 9
+    del grown
+assert count_mapped_mib() - start < 16 and reused > 150
+
 # The cache is bounded: many sizes pass through it, untouched.
 for step in range(16):
     empty(int(1.3**step * 10) << 20)
