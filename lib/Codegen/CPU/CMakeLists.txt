@@ -7,6 +7,7 @@ add_named_library(NamedCodegenCPU
   Launch.cpp
   Nest.cpp
   OpAnalysis.cpp
+  PackedProduct.cpp
   Pipeline.cpp
   ProductKernel.cpp
   RowKernel.cpp
@@ -14,6 +15,7 @@ add_named_library(NamedCodegenCPU
   SelectSchedules.cpp
   SmallLoops.cpp
   Strategy.cpp
+  ThinProduct.cpp
   VectorKernel.cpp
 
   LINK_LIBS

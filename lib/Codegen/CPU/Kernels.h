@@ -7,6 +7,7 @@
 #define NAMED_LIB_CODEGEN_CPU_KERNELS_H
 
 #include "Codegen/CPU/Nest.h"
+#include "Codegen/Common/Outline.h"
 #include "Codegen/Common/RuntimeCalls.h"
 
 #include "mlir/IR/SymbolTable.h"
@@ -19,21 +20,28 @@ struct KernelModule {
 
   SymbolTable symbols;
   RuntimeCalls runtime;
+  FunctionSet kernels;
 };
 
 /// Deals the tasks of one kernel out to threads. Which thread runs a task must
 /// not change its results.
 class Launch {
 public:
-  /// Works out how many threads `nests` are worth.
+  /// Uses up to `worth` threads.
+  Launch(KernelBuilder &b, KernelModule &module, Index worth, Index tasks);
   Launch(KernelBuilder &b, KernelModule &module, ArrayRef<Nest> nests,
-         Index tasks);
+         Index tasks)
+      : Launch(b, module, countWorth(b, nests), tasks) {}
+
+  /// How many threads the work of `nests` is worth.
+  static Index countWorth(KernelBuilder &b, ArrayRef<Nest> nests);
 
   /// At least 1, and at most the number of tasks otherwise.
   Index getNumWorkers() const { return workers; }
 
   /// Builds a function from `body`, which gets a worker's number and its tasks,
-  /// and calls it for each worker: directly if there is just one.
+  /// and calls it for each worker: directly if there is just one. Equal kernels
+  /// share a function.
   void run(StringRef kind, function_ref<void(Index, Span)> body);
 
 private:

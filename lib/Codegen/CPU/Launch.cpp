@@ -3,7 +3,6 @@
 // Outlines a kernel and runs it on as many threads as it is worth.
 
 #include "Codegen/CPU/Kernels.h"
-#include "Codegen/Common/Outline.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -18,13 +17,16 @@ static Index getMaxThreads(KernelBuilder &b, KernelModule &module) {
   return b.index(arith::IndexCastOp::create(b, b.getIndexType(), count));
 }
 
-Launch::Launch(KernelBuilder &b, KernelModule &module, ArrayRef<Nest> nests,
-               Index tasks)
-    : b(b), module(module), tasks(tasks), workers(b.index(1)) {
+Index Launch::countWorth(KernelBuilder &b, ArrayRef<Nest> nests) {
   Index worth = b.index(0);
   for (const Nest &nest : nests)
     if (nest.schedule.grain != 0)
       worth = worth + b.product(nest.sizes) / b.index(nest.schedule.grain);
+  return worth;
+}
+
+Launch::Launch(KernelBuilder &b, KernelModule &module, Index worth, Index tasks)
+    : b(b), module(module), tasks(tasks), workers(b.index(1)) {
   if (worth.is(0) || tasks.is(1))
     return;
   worth = worth.min(tasks);
@@ -40,7 +42,6 @@ void Launch::run(StringRef kind, function_ref<void(Index, Span)> body) {
   auto kernel = func::FuncOp::create(b.getLoc(), (kind + "_kernel").str(),
                                      b.getFunctionType(b.getIndexType(), {}));
   kernel.setPrivate();
-  module.symbols.insert(kernel);
   // Inlining would double the code, and add up the frames of all kernels.
   kernel.setNoInline(true);
   kernel->setDiscardableAttr("passthrough", b.getStrArrayAttr({"noinline"}));
@@ -54,11 +55,16 @@ void Launch::run(StringRef kind, function_ref<void(Index, Span)> body) {
     func::ReturnOp::create(b);
   }
   Values captures = isolate(kernel);
+  auto callee = cast<func::FuncOp>(module.kernels.insert(kernel));
+  if (callee == kernel)
+    module.symbols.insert(kernel);
+  else
+    kernel.erase();
 
   auto call = [&](Value worker) {
     Values arguments = {worker};
     llvm::append_range(arguments, captures);
-    func::CallOp::create(b, kernel, arguments);
+    func::CallOp::create(b, callee, arguments);
     return Values();
   };
   b.branch(

@@ -43,6 +43,10 @@ std::optional<StringRef> cpu::findObstacle(LinalgOp op) {
 // Bodies
 //===----------------------------------------------------------------------===//
 
+unsigned cpu::getLeftFactor(LinalgOp product, unsigned n) {
+  return Access(product->getOpOperand(0)).getStride(n) == 0 ? 0 : 1;
+}
+
 bool cpu::isFillOf(LinalgOp fill, LinalgOp op) {
   return isa<linalg::FillOp>(fill.getOperation()) && op.getNumDpsInits() == 1 &&
          fill->getOperand(1) == op.getDpsInits().front() &&

@@ -16,6 +16,9 @@ using namespace codegen;
 /// functions of this file expect an op that passed.
 std::optional<StringRef> findObstacle(linalg::LinalgOp op);
 
+/// The number of the input that does not move along the product's loop `n`.
+unsigned getLeftFactor(linalg::LinalgOp product, unsigned n);
+
 /// Whether `fill` is a `linalg.fill`, without conversion, of the only result of
 /// `op`.
 bool isFillOf(linalg::LinalgOp fill, linalg::LinalgOp op);

@@ -29,6 +29,10 @@ static void visitFields(S &schedule, Visit visit) {
   visit("unroll", schedule.unroll);
   visit("grain", schedule.grain);
   visit("register_rows", schedule.registerRows);
+  visit("thin_rows", schedule.thinRows);
+  visit("thin_depth", schedule.thinDepth);
+  visit("thin_columns", schedule.thinColumns);
+  visit("thin_streams", schedule.thinStreams);
   visit("staged", schedule.staged);
   visit("splits", schedule.splits);
   visit("shared", schedule.shared);
@@ -131,6 +135,24 @@ static LogicalResult verifyLoops(LinalgOp op, const Schedule &schedule) {
   return success();
 }
 
+static LogicalResult verifyThinProduct(LinalgOp op, const Schedule &schedule) {
+  auto isWholeVectors = [&](int64_t tile) {
+    return tile > 0 && tile <= kMaxTile && tile % schedule.lanes == 0;
+  };
+  if (schedule.thinRows > kMaxRegisterRows ||
+      !isWholeVectors(schedule.thinDepth) ||
+      !isWholeVectors(schedule.thinColumns) ||
+      !fitsOnStack(schedule.thinRows, schedule.thinDepth + schedule.thinColumns,
+                   op.getDpsInits().front()))
+    return reject(op) << "the thin blocks must be whole vectors that fit the "
+                         "stack";
+  if (!llvm::isPowerOf2_64(schedule.thinStreams) ||
+      schedule.thinStreams > kMaxRegisterRows)
+    return reject(op) << "'thin_streams' must be a power of two, up to "
+                      << kMaxRegisterRows;
+  return success();
+}
+
 static LogicalResult verifyProduct(LinalgOp op, const Schedule &schedule) {
   unsigned parallel = ScheduledOp{op, schedule}.getNumLeadingParallel();
   if (!isMultiplyAdd(op) || parallel < 2 ||
@@ -139,7 +161,7 @@ static LogicalResult verifyProduct(LinalgOp op, const Schedule &schedule) {
                          "end in m, n and reductions";
   unsigned m = schedule.loops[parallel - 2].back();
   unsigned n = schedule.loops[parallel - 1].back();
-  unsigned left = Access(op->getOpOperand(0)).getStride(n) == 0 ? 0 : 1;
+  unsigned left = getLeftFactor(op, n);
   if (Access(op->getOpOperand(left)).getStride(n) != 0 ||
       Access(op->getOpOperand(1 - left)).getStride(m) != 0)
     return reject(op) << "one factor must not depend on m, the other not on n";
@@ -153,7 +175,7 @@ static LogicalResult verifyProduct(LinalgOp op, const Schedule &schedule) {
   if (!schedule.staged.empty() &&
       !llvm::equal(schedule.staged, ArrayRef<int64_t>(left)))
     return reject(op) << "only the factor that depends on m can be staged";
-  return success();
+  return schedule.thinRows == 0 ? success() : verifyThinProduct(op, schedule);
 }
 
 static LogicalResult verifyVectorKernel(LinalgOp op, const Schedule &schedule) {

@@ -32,6 +32,13 @@ struct Schedule {
   int64_t grain = 0;
   /// For a product, and only for one: the rows of the micro-kernel.
   int64_t registerRows = 0;
+  /// A product of up to `thinRows` rows packs nothing. It reads the right
+  /// factor in blocks of `thinDepth` x `thinColumns`, in `thinStreams` places
+  /// at once.
+  int64_t thinRows = 0;
+  int64_t thinDepth = 0;
+  int64_t thinColumns = 0;
+  int64_t thinStreams = 0;
   /// Inputs whose tile is copied to the stack, in the order it will be read.
   SmallVector<int64_t> staged;
   /// For a reduction with no parallel loop: the most parts to cut it into.

@@ -35,6 +35,8 @@ constexpr int64_t kTermsPerLane = 16;
 constexpr int64_t kReductionSplits = 64;
 /// Each row of the micro-kernel needs an address register.
 constexpr int64_t kMaxRows = 8;
+/// Up to this many rows take less time than fetching the right factor does.
+constexpr int64_t kMaxThinRows = 8;
 /// Tiles of a left factor that are transposed at once, to use whole cache
 /// lines.
 constexpr int64_t kStagedTiles = 8;
@@ -126,6 +128,13 @@ static int64_t getLaneBytes(LinalgOp op) {
   return bytes;
 }
 
+/// A row of a tile takes an eighth of L1.
+static int64_t getTileLength(int64_t laneBytes, const CPUTarget &target) {
+  return static_cast<int64_t>(llvm::bit_floor<uint64_t>(
+      std::clamp(target.l1Bytes / 8 / laneBytes, kTransposeTile * kMaxUnroll,
+                 kMaxStackBytes / 8 / kMaxThinRows / 2)));
+}
+
 static bool isFunction(Operation &op) {
   return isa<math::MathDialect>(op.getDialect()) &&
          !isa<math::AbsFOp, math::AbsIOp, math::CeilOp, math::CopySignOp,
@@ -176,11 +185,8 @@ Schedule cpu::scheduleVectorKernel(LinalgOp op, SmallVector<LoopRun> loops,
   schedule.grain =
       llvm::divideCeilSigned(kInstructionsPerThread * schedule.lanes, cost);
 
-  // A row of a tile takes an eighth of L1.
   schedule.tiles.assign(depth, 1);
-  schedule.tiles.back() = static_cast<int64_t>(llvm::bit_floor<uint64_t>(
-      std::clamp(target.l1Bytes / 8 / laneBytes, kTransposeTile * kMaxUnroll,
-                 kMaxStackBytes / 8)));
+  schedule.tiles.back() = getTileLength(laneBytes, target);
   if (depth > 1)
     schedule.tiles[depth - 2] = kTileRows;
   bool isPointwise = op.getNumReductionLoops() == 0;
@@ -230,6 +236,32 @@ static int64_t balance(int64_t extent, int64_t limit) {
   return llvm::divideCeilSigned(extent, llvm::divideCeilSigned(extent, limit));
 }
 
+/// The fewest iterations of `loops`, if there are any.
+static int64_t countLeast(LinalgOp op, ArrayRef<unsigned> loops) {
+  SmallVector<int64_t> sizes = op.getStaticLoopRanges();
+  return getExtent(op, llvm::filter_to_vector(loops, [&](unsigned loop) {
+                     return ShapedType::isStatic(sizes[loop]);
+                   }));
+}
+
+/// Streams are as long as a row of a vector kernel's tile. No lane adds up more
+/// terms in order than it does for a packed block.
+static void scheduleThinRows(const Access &right, unsigned n, unsigned k,
+                             int64_t bytes, const CPUTarget &target,
+                             Schedule &schedule) {
+  bool isAlongColumns = right.getStride(n) == 1;
+  if (!isAlongColumns && right.getStride(k) != 1)
+    return;
+  int64_t length = getTileLength(bytes, target);
+  schedule.thinRows = kMaxThinRows;
+  schedule.thinStreams = kTileRows;
+  schedule.thinColumns = length;
+  schedule.thinDepth = static_cast<int64_t>(
+      llvm::alignTo(std::min(length, schedule.tiles.back() *
+                                         (isAlongColumns ? 1 : schedule.lanes)),
+                    schedule.lanes));
+}
+
 Schedule cpu::scheduleProduct(LinalgOp op, const ProductLoops &loops,
                               function_ref<bool(unsigned, unsigned)> mayJoin,
                               const CPUTarget &target) {
@@ -274,8 +306,11 @@ Schedule cpu::scheduleProduct(LinalgOp op, const ProductLoops &loops,
   schedule.tiles.back() = depth;
   schedule.grain = kInstructionsPerThread * schedule.lanes;
 
-  OpOperand &left = op->getOpOperand(
-      Access(op->getOpOperand(0)).getStride(n.back().back()) == 0 ? 0 : 1);
+  OpOperand &left = op->getOpOperand(getLeftFactor(op, n.back().back()));
+  if (countLeast(op, loops.m) <= kMaxThinRows)
+    scheduleThinRows(Access(op->getOpOperand(1 - left.getOperandNumber())),
+                     n.back().back(), k.back().back(), bytes, target, schedule);
+
   bool isTransposed = Access(left).isStridedAlong(k.back().back());
   bool isExtended = getElementBytes(left.get().getType()) !=
                     getElementBytes(op.getDpsInits()[0].getType());

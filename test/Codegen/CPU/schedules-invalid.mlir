@@ -99,6 +99,15 @@ func.func @block_too_large(%x: memref<?x?xf32>, %y: memref<?x?xf32>) {
 
 // -----
 
+func.func @thin_block_of_half_a_vector(%x: memref<?x?xf32>, %y: memref<?x?xf32>) {
+  // expected-error @below {{the thin blocks must be whole vectors that fit the stack}}
+  linalg.matmul {named.cpu.schedule = {loops = [[0], [1], [2]], tiles = [6, 8, 8], lanes = 8, register_rows = 6, thin_rows = 4, thin_depth = 4, thin_columns = 8, thin_streams = 2}}
+      ins(%x, %x : memref<?x?xf32>, memref<?x?xf32>) outs(%y : memref<?x?xf32>)
+  return
+}
+
+// -----
+
 func.func @shared_reduction(%x: memref<?x?xf32>, %y: memref<?x?xf32>) {
   // expected-error @below {{only parallel loops can be shared}}
   linalg.matmul {named.cpu.schedule = {loops = [[0], [1], [2]], tiles = [1, 1, 8], shared = 3}}

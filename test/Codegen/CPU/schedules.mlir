@@ -12,9 +12,9 @@
 // The sums take 12 of 16 registers or 24 of 32, and the packed block half of L2.
 // CHECK-LABEL: @product
 // CHECK: linalg.fill {{.*}}shared = 2
-// AVX2: linalg.matmul {{.*}}fused = true, {{.*}}lanes = 8 : i64, {{.*}}register_rows = 6 : i64, shared = 2 : i64, tiles = [6, 128, 512], unroll = 2
-// AVX512: linalg.matmul {{.*}}fused = true, {{.*}}lanes = 16 : i64, {{.*}}register_rows = 6 : i64, shared = 2 : i64, tiles = [6, 128, 768], unroll = 4
-// NEON: linalg.matmul {{.*}}fused = true, {{.*}}lanes = 4 : i64, {{.*}}register_rows = 6 : i64, shared = 2 : i64, tiles = [6, 128, 1024], unroll = 4
+// AVX2: linalg.matmul {{.*}}fused = true, {{.*}}lanes = 8 : i64, {{.*}}register_rows = 6 : i64, shared = 2 : i64, {{.*}}thin_rows = 8 {{.*}}tiles = [6, 128, 512], unroll = 2
+// AVX512: linalg.matmul {{.*}}fused = true, {{.*}}lanes = 16 : i64, {{.*}}register_rows = 6 : i64, shared = 2 : i64, {{.*}}thin_rows = 8 {{.*}}tiles = [6, 128, 768], unroll = 4
+// NEON: linalg.matmul {{.*}}fused = true, {{.*}}lanes = 4 : i64, {{.*}}register_rows = 6 : i64, shared = 2 : i64, {{.*}}thin_rows = 8 {{.*}}tiles = [6, 128, 1024], unroll = 4
 // CHECK-NEXT: linalg.tanh {{.*}}fused = true
 func.func @product(%a: !m, %b: !m, %m: index, %n: index) -> !m {
   %zero = arith.constant 0.0 : f32

@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Products of a few rows, whose time goes into reading the right factor. It is
+// read once and in place, in the order of memory, several streams at a time.
+
+#include "Codegen/CPU/Product.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+using namespace mlir;
+using namespace mlir::named;
+using namespace mlir::named::cpu;
+
+namespace {
+/// A task is one vector of columns, in all rows. The scratch holds a sweep's
+/// part of each row of the left factor, then the sweep's sums for each row.
+class ThinEmitter : public ProductEmitter {
+public:
+  explicit ThinEmitter(const Product &product)
+      : ProductEmitter(product), lanes(nest.schedule.lanes),
+        maxColumns(nest.schedule.thinColumns),
+        maxDepth(nest.schedule.thinDepth), rows(b.product(getRowSizes())),
+        vectors(nest.sizes[n].ceilDiv(b.index(lanes))) {}
+
+  Index countTasks() const override {
+    return b.product(getBatchSizes()) * vectors * rows.min(b.index(1));
+  }
+  int64_t getScratchSize() const override {
+    return nest.schedule.thinRows * (maxDepth + maxColumns);
+  }
+  void emitTasks(Span tasks, Value buffer) override;
+
+private:
+  Strip getTerms(Index row, Index term) const {
+    return {scratch, type, row * b.index(maxDepth) + term, b.index(1)};
+  }
+  Strip getSums(Index row, Index column) const {
+    Index first = b.index(nest.schedule.thinRows * maxDepth);
+    return {scratch, type, first + row * b.index(maxColumns) + column,
+            b.index(1)};
+  }
+  /// Counts from the sweep's corner at `point`, and runs along `loop`.
+  Value loadRight(Point point, Index term, Index column, unsigned loop,
+                  Lanes active) const;
+
+  void emitSweep(const Point &point, const Sweep &sweep);
+  void sumAlongColumns(const Point &point, const Sweep &sweep);
+  void sumAlongDepth(const Point &point, const Sweep &sweep);
+  Value addLanes(Values parts);
+
+  int64_t lanes, maxColumns, maxDepth;
+  Index rows, vectors;
+  Value scratch;
+};
+} // namespace
+
+Value ThinEmitter::loadRight(Point point, Index term, Index column,
+                             unsigned loop, Lanes active) const {
+  point[k] = point[k] + term;
+  point[n] = point[n] + column;
+  return extend(right, b.load(nest.views[right].at(point, loop), active));
+}
+
+/// Adds multiples of a few rows of the right factor to each row of sums.
+void ThinEmitter::sumAlongColumns(const Point &point, const Sweep &sweep) {
+  Span columns = b.span(sweep.columns.count);
+  b.forEach(b.span(rows), 1, [&](Index row) {
+    b.forEach(columns, lanes, [&](Index column) {
+      b.store(getZero(lanes), getSums(row, column), {lanes});
+    });
+  });
+  auto addTerms = [&](Span depth, int64_t count) {
+    b.forEach(depth, count, [&](Index first) {
+      b.forEachVector(columns, lanes, 1, [&](Index column, Lanes active) {
+        Values factors;
+        for (int64_t i = 0; i < count; ++i)
+          factors.push_back(
+              loadRight(point, first + b.index(i), column, n, active));
+        b.forEach(b.span(rows), 1, [&](Index row) {
+          Value sum = b.load(getSums(row, column), {active.count});
+          for (int64_t i = 0; i < count; ++i) {
+            Strip element = getTerms(row, first + b.index(i));
+            element.stride = b.index(0);
+            sum = multiplyAdd(b, b.load(element, {active.count}), factors[i],
+                              sum);
+          }
+          b.store(sum, getSums(row, column), {active.count});
+        });
+      });
+    });
+  };
+  int64_t streams = nest.schedule.thinStreams;
+  auto [whole, rest] = b.peel(b.span(sweep.depth.count), streams);
+  addTerms(whole, streams);
+  addTerms(rest, 1);
+}
+
+/// The vector whose lane i is the sum of the lanes of `parts[i]`.
+Value ThinEmitter::addLanes(Values parts) {
+  auto addPairs = [&](Value low, Value high, int64_t count) {
+    auto takeAlternate = [&](int64_t first) -> Value {
+      return vector::ShuffleOp::create(
+          b, low, high, llvm::map_to_vector(llvm::seq(count), [&](int64_t i) {
+            return first + 2 * i;
+          }));
+    };
+    Value even = takeAlternate(0);
+    return add(even, takeAlternate(1));
+  };
+  auto count = static_cast<int64_t>(parts.size());
+  for (; parts.size() > 1; parts.truncate(parts.size() / 2))
+    for (size_t i = 0; i < parts.size() / 2; ++i)
+      parts[i] = addPairs(parts[2 * i], parts[2 * i + 1], lanes);
+  Value sums = parts.front();
+  for (int64_t half = lanes / 2; half >= count; half /= 2)
+    sums = addPairs(sums, sums, half);
+  return sums;
+}
+
+/// Takes the dot products of each row with a few columns at a time. Fewer
+/// columns repeat their last.
+void ThinEmitter::sumAlongDepth(const Point &point, const Sweep &sweep) {
+  int64_t streams = std::min(nest.schedule.thinStreams, lanes);
+  std::pair<Span, Span> depth = b.peel(b.span(sweep.depth.count), lanes);
+  b.forEach(b.span(sweep.columns.count), streams, [&](Index first) {
+    Index last = sweep.columns.count - b.index(1);
+    b.forEach(b.span(rows), 1, [&](Index row) {
+      auto step = [&](Index term, Lanes active, ValueRange parts) {
+        Value factor = b.load(getTerms(row, term), active);
+        Values next;
+        for (int64_t i = 0; i < streams; ++i) {
+          Index column = (first + b.index(i)).min(last);
+          Value sum = multiplyAdd(
+              b, factor, loadRight(point, term, column, k, active), parts[i]);
+          if (active.mask)
+            sum = arith::SelectOp::create(b, active.mask, sum, parts[i]);
+          next.push_back(sum);
+        }
+        return next;
+      };
+      Values parts = b.fold(depth.first, lanes, Values(streams, getZero(lanes)),
+                            [&](Index term, ValueRange carried) {
+                              return step(term, {lanes}, carried);
+                            });
+      b.store(addLanes(b.foldMasked(depth.second, lanes, parts, step)),
+              getSums(row, first), {streams});
+    });
+  });
+}
+
+void ThinEmitter::emitSweep(const Point &point, const Sweep &sweep) {
+  auto forEachRow = [&](function_ref<void(Index, Point)> body) {
+    b.forEach(b.span(rows), 1, [&](Index row) {
+      Point start = point;
+      llvm::copy(b.delinearize(row, getRowSizes()), &start[firstRow]);
+      body(row, start);
+    });
+  };
+  forEachRow([&](Index row, Point at) {
+    b.forEachVector(sweep.depth, lanes, 1, [&](Index term, Lanes active) {
+      at[k] = term;
+      b.store(extend(left, b.load(nest.views[left].at(at, k), active)),
+              getTerms(row, term - sweep.depth.begin), {active.count});
+    });
+  });
+  if (nest.views[right].strides[n].is(1))
+    sumAlongColumns(point, sweep);
+  else
+    sumAlongDepth(point, sweep);
+  forEachRow([&](Index row, Point at) {
+    b.forEachVector(sweep.columns, lanes, 1, [&](Index column, Lanes active) {
+      at[n] = column;
+      Strip sums = getSums(row, column - sweep.columns.begin);
+      addToResult(nest.views.back().at(at, n), b.load(sums, {active.count}),
+                  active, sweep);
+    });
+    finish(at, {at[m], b.index(1)}, sweep);
+  });
+}
+
+void ThinEmitter::emitTasks(Span tasks, Value buffer) {
+  scratch = buffer;
+  forEachGroup(tasks, getBatchSizes(), vectors, [&](Point point, Span share) {
+    Index begin = share.begin * b.index(lanes);
+    Index count = (share.count * b.index(lanes)).min(nest.sizes[n] - begin);
+    Blocks blocks(b, count, maxColumns, lanes);
+    b.forEach(b.span(blocks.count), 1, [&](Index block) {
+      Span columns = blocks.get(block);
+      columns.begin = begin + columns.begin;
+      forEachSweep(point, columns, maxDepth,
+                   [&](const Sweep &sweep) { emitSweep(point, sweep); });
+    });
+  });
+}
+
+std::unique_ptr<ProductEmitter> cpu::createThinEmitter(const Product &product) {
+  return std::make_unique<ThinEmitter>(product);
+}
