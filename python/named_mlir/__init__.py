@@ -13,6 +13,8 @@ from ._errors import NamedError as NamedError
 from ._errors import NamedWarning as NamedWarning
 from ._errors import RangeError as RangeError
 from ._errors import TracingError as TracingError
+from ._files import load_tensors as load_tensors
+from ._files import save_tensors as save_tensors
 from ._jit import JitFunction as JitFunction
 from ._jit import jit as jit
 from ._numbers import TracedNumber as TracedNumber
