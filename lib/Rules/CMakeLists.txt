@@ -1,10 +1,12 @@
 add_named_library(NamedRules
+  ConvolutionRules.cpp
   Dims.cpp
   Einsum.cpp
   Elements.cpp
   Errors.cpp
   History.cpp
   Indexing.cpp
+  LayerRules.cpp
   Layout.cpp
   LookupRules.cpp
   MaskRules.cpp

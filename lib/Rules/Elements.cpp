@@ -119,11 +119,13 @@ static Type resolve(ElementKind kind, Type data, MLIRContext *context) {
 RuleOr<ElementTypes> named::applyElementRule(const ElementRule &rule,
                                              ArrayRef<Promotable> operands,
                                              Type given) {
-  if (rule.isVariadic ? operands.size() < rule.operands.size()
-                      : operands.size() != rule.operands.size())
-    return Malformed{
-        formatv("takes {0}{1} tensors, but has {2}", rule.operands.size(),
-                rule.isVariadic ? " or more" : "", operands.size())};
+  // A last operand that may repeat may also be left out, unless it is alone.
+  size_t least =
+      rule.operands.size() - (rule.isVariadic && rule.operands.size() > 1);
+  if (rule.isVariadic ? operands.size() < least : operands.size() != least)
+    return Malformed{formatv("takes {0}{1} tensors, but has {2}", least,
+                             rule.isVariadic ? " or more" : "",
+                             operands.size())};
   bool isGiven = rule.promotion == Promotion::Given;
   if (isGiven != bool(given))
     return Malformed{isGiven ? "needs to be given its element type"

@@ -2,6 +2,8 @@
 
 #include "AxisSizes.h"
 
+#include "named/Rules/WindowRules.h"
+
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -216,22 +218,43 @@ void AxisSizes::pick(OperandDim dim, const Index &index) {
 }
 
 void AxisSizes::slide(OperandDim dim, const Index &index) {
+  int64_t taps = signature.axes[index.axis + 1].size.value;
+  if (ShapedType::isDynamic(taps))
+    tracker.require(CmpIPredicate::sle, axes[index.axis + 1],
+                    builder.getIndexAttr(kMaxWindowParameter),
+                    formatv("{0} has too long a window for {1}", getPrefix(),
+                            describe(dim)));
   if (axes[index.axis])
     return;
+
   const Slide &slide = signature.slides[index.window];
-  int64_t margin = slide.getMargin(signature.axes[index.axis + 1].size.value);
-  OpFoldResult size = getSize(dim);
-  OpFoldResult least = builder.getIndexAttr(std::max<int64_t>(margin, 1));
+  OpFoldResult size = getSize(dim), one = builder.getIndexAttr(1);
+  bool isSame = slide.padding == kSamePadding;
+  OpFoldResult margin = one, least = one;
+  if (!isSame && ShapedType::isStatic(taps)) {
+    margin = builder.getIndexAttr(slide.getMargin(taps));
+    least = builder.getIndexAttr(std::max<int64_t>(slide.getMargin(taps), 1));
+  } else if (!isSame) {
+    // Without `ceil`, each tap adds the dilation to the margin.
+    margin = tracker.compute<arith::AddIOp>(
+        tracker.compute<arith::MulIOp>(axes[index.axis + 1],
+                                       builder.getIndexAttr(slide.dilation)),
+        builder.getIndexAttr(slide.getMargin(0)));
+    least = tracker.compute<arith::MaxSIOp>(margin, one);
+  }
   tracker.require(CmpIPredicate::sge, size, least,
                   formatv("{0} needs {1} to be long enough for a window",
                           getPrefix(), describe(dim)));
+  if (isSame) {
+    axes[index.axis] = size;
+    return;
+  }
   // The maximum keeps the size valid where it is folded after a failed check.
   Value room = tracker.compute<arith::SubIOp>(
-      tracker.compute<arith::MaxSIOp>(size, least),
-      builder.getIndexAttr(margin));
+      tracker.compute<arith::MaxSIOp>(size, least), margin);
   axes[index.axis] = tracker.compute<arith::AddIOp>(
       tracker.compute<arith::DivUIOp>(room, builder.getIndexAttr(slide.stride)),
-      builder.getIndexAttr(1));
+      one);
 }
 
 OpFoldResult AxisSizes::getSize(const Index &index) {

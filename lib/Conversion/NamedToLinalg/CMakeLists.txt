@@ -1,9 +1,11 @@
 add_named_library(NamedToLinalg
   AxisSizes.cpp
   Contraction.cpp
+  Convolution.cpp
   CreationLowering.cpp
   ElementChecks.cpp
   ElementLoops.cpp
+  LayerLowering.cpp
   LookupLowering.cpp
   MaskLowering.cpp
   NamedToLinalg.cpp
@@ -23,6 +25,7 @@ add_named_library(NamedToLinalg
   Sort.cpp
   SpecialFunctions.cpp
   WindowLowering.cpp
+  Windows.cpp
 
   DEPENDS NamedNamedToLinalgPassIncGen
   LINK_LIBS NamedTransforms

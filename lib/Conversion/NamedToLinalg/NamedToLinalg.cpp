@@ -33,6 +33,7 @@ class ModuleLowering {
 public:
   explicit ModuleLowering(const ErasedOps &erased) : erased(erased) {
     addCreationLowerings(table);
+    addLayerLowerings(table);
     addLookupLowerings(table);
     addMaskLowerings(table);
     addOrderLowerings(table);

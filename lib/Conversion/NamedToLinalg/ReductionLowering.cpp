@@ -3,6 +3,7 @@
 // Lowers reductions, and the normalisations built from them.
 
 #include "Norms.h"
+#include "Reductions.h"
 #include "named/Dialect/Named/IR/ReductionOps.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -29,27 +30,34 @@ static View findMax(OpLowering &l, const View &input) {
                  &Scalars::max);
 }
 
-/// How many elements each sum has, as a float.
-static Value countTerms(OpLowering &l) {
-  Value count = l.builder.createOrFold<arith::IndexCastOp>(
-      l.loc, l.builder.getI64Type(), l.countPoints(l.innerAxes()));
-  return l.builder.createOrFold<arith::SIToFPOp>(l.loc, l.scalars.type, count);
+Value named::toFloat(Scalars &s, Value count) {
+  return s.builder.createOrFold<arith::SIToFPOp>(
+      s.loc, s.type,
+      s.builder.createOrFold<arith::IndexCastOp>(s.loc, s.builder.getI64Type(),
+                                                 count));
 }
 
-static View findMean(OpLowering &l, const View &input, Type type) {
+Value named::countTerms(OpLowering &l) {
+  return toFloat(l.scalars, l.countPoints(l.innerAxes()));
+}
+
+View named::findMean(OpLowering &l, const View &input, Type type) {
   Value count = countTerms(l);
   return l.map(l.sum(input, identity), l.outerAxes(), type,
                [&](Scalars &s, ValueRange x) { return s.div(x[0], count); });
 }
 
+View named::sumSquares(OpLowering &l, const View &input, const View &mean) {
+  return l.sum({input, mean}, [](Scalars &s, ValueRange x) {
+    Value deviation = s.sub(x[0], x[1]);
+    return s.mul(deviation, deviation);
+  });
+}
+
 static Value lowerSpread(OpLowering &l, const APFloat &correction,
                          bool takeRoot) {
   View input = l.operand(0);
-  View squares = l.sum({input, findMean(l, input, l.scalars.type)},
-                       [](Scalars &s, ValueRange x) {
-                         Value deviation = s.sub(x[0], x[1]);
-                         return s.mul(deviation, deviation);
-                       });
+  View squares = sumSquares(l, input, findMean(l, input, l.scalars.type));
   Scalars &outer = l.scalars;
   Value degrees = outer.max(
       outer.sub(countTerms(l), outer.constant(correction.convertToDouble())),

@@ -15,19 +15,42 @@ from .._ops.sampling import _dropout
 from .._spellings import FUNCTIONS
 from .._tensor import Tensor
 from .._types import dtype
+from ._layers import (
+    batch_norm,
+    cross_entropy,
+    layer_norm,
+    mse_loss,
+    pad,
+    scaled_dot_product_attention,
+)
 
 __all__ = [
+    "adaptive_avg_pool1d",
+    "adaptive_avg_pool2d",
+    "adaptive_avg_pool3d",
+    "avg_pool1d",
+    "avg_pool2d",
+    "avg_pool3d",
+    "batch_norm",
+    "conv1d",
+    "conv2d",
+    "conv3d",
+    "cross_entropy",
     "dropout",
     "embedding",
     "gelu",
+    "layer_norm",
     "linear",
     "log_softmax",
     "max_pool1d",
     "max_pool2d",
     "max_pool3d",
+    "mse_loss",
     "one_hot",
+    "pad",
     "relu",
     "relu_",
+    "scaled_dot_product_attention",
     "sigmoid",
     "softmax",
     "softmin",
@@ -40,6 +63,15 @@ __all__ = [
 
 if TYPE_CHECKING:
     from .._functions import (
+        adaptive_avg_pool1d,
+        adaptive_avg_pool2d,
+        adaptive_avg_pool3d,
+        avg_pool1d,
+        avg_pool2d,
+        avg_pool3d,
+        conv1d,
+        conv2d,
+        conv3d,
         log_softmax,
         max_pool1d,
         max_pool2d,

@@ -89,6 +89,25 @@ operands = [program.argument(zeros(3)), program.argument(np.ones(3, bool))]
 program.expect("masked_select", operands, "", VECTOR)
 check(program, "the size that the result type gives (3 vs 2)")
 
+for label in (3, -1):
+    program = Program(dynamic=True)
+    operands = [program.argument(zeros(2, 3), "NC"), program.argument([-100, label])]
+    program.expect("cross_entropy", operands, "over [C] ignore -100", VECTOR)
+    check(program, "has a target out of range for dimension 'C' of operand #0")
+
+CL, SCALAR = ("CL", (4, 3)), ("", ())
+for weight, clauses, says in [
+    ((2, 4, 4), "", "dimension 'L' of operand #0 to be long enough for a window"),
+    ((2, 4, 0), "same", "dimension 'K' of operand #1 to have a size over 0"),
+    ((2, 3, 1), "groups 2", "cannot split dimension 'C' of operand #0"),
+]:
+    fails("conv", [CL, ("OCK", weight)], [], f"over [L] {clauses}", MATRIX, says)
+for extents, clauses, says in [
+    ([], "before [-2] after [-2]", "cuts more than there is of dimension 'L'"),
+    ([2**63 - 1] * 2, "before [?] after [?]", "adds too much to dimension 'L'"),
+]:
+    fails("pad", [CL, SCALAR], extents, f"over [L] {clauses}", MATRIX, says)
+
 F, SPLIT = ("F", (12,)), "cannot split dimension 'F' of operand #0"
 fails("unflatten", [F], [], "F into [A = 5, B = -1]", MATRIX, SPLIT)
 fails("unflatten", [F], [], "F into [A = 5, B = 2]", MATRIX, "(12 vs 10)")
@@ -115,3 +134,9 @@ x, y = program.argument(zeros(3), "C"), program.argument(zeros(4), "C")
 hidden = program.op("exp", [x], "", x.array, dynamic=[True])
 program.expect("add", [hidden, y], "", y.array)
 check(program, "(3 vs 4)")
+
+program = Program()
+x, w = program.argument(zeros(4, 2), "CL"), program.argument(zeros(2, 4, 3), "OCK")
+hidden = program.op("exp", [x], "", x.array, dynamic=[False, True])
+program.expect("conv", [hidden, w], "over [L]", MATRIX, dynamic=[False, True])
+check(program, "long enough for a window (2 vs 3)")

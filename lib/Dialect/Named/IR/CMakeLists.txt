@@ -4,6 +4,7 @@ add_named_library(NamedDialect
   Diagnostics.cpp
   DimsAttr.cpp
   Folding.cpp
+  LayerOps.cpp
   LocalNames.cpp
   LookupOps.cpp
   MaskOps.cpp

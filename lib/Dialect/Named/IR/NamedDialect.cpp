@@ -64,6 +64,7 @@ void NamedDialect::initialize() {
   registerAttributes();
   addInterfaces<NamedInliner, NamedBytecode>();
   registerCreationOps();
+  registerLayerOps();
   registerLookupOps();
   registerMaskOps();
   registerNamingOps();

@@ -183,3 +183,43 @@ func.func @picking(%x: !image, %n: index, %i: tensor<2xi64>, %v: tensor<f32>) {
       : !image -> tensor<2x3x2xf32>
   return
 }
+
+!vector = tensor<3xf32, #named.dims<C>>
+!kernel = tensor<2x3x5xf32, #named.dims<K, I, O>>
+
+// CHECK-LABEL: @windows
+func.func @windows(%x: !image, %w: !kernel, %v: tensor<f32>, %n: index,
+                   %d: tensor<3x1x2xf32>, %b: !vector) {
+  // CHECK-NEXT: named.avg_pool %arg0 over [W] window [2] stride [3] padding [1] ceil inside divisor -2 :
+  %0 = named.avg_pool %x over [W] window [2] stride [3] padding [1] ceil inside divisor -2
+      : !image -> tensor<2x3x2xf32>
+  // CHECK-NEXT: named.adaptive_avg_pool %arg0, %arg3 over [W, 0] to [?, 1] :
+  %1 = named.adaptive_avg_pool %x, %n over [W, 0] to [?, 1] : !image, index -> tensor<1x3x?xf32>
+  // CHECK-NEXT: named.pad %arg0, %arg2, %arg3 over [W] before [-1] after [?] :
+  %2 = named.pad %x, %v, %n over [W] before [-1] after [?]
+      : !image, tensor<f32>, index -> tensor<2x3x?xf32>
+  // CHECK-NEXT: named.conv %arg0, %arg1 over [W = K] channel [C = I] stride [2] padding [1] dilation [2] :
+  %3 = named.conv %x, %w over [W = K] channel [C = I] stride [2] padding [1] dilation [2]
+      : !image, !kernel -> tensor<2x5x2xf32>
+  // CHECK-NEXT: named.conv %arg0, %arg4, %arg5 over [-1] same groups 3 :
+  %4 = named.conv %x, %d, %b over [-1] same groups 3 : !image, tensor<3x1x2xf32>, !vector -> !image
+  return
+}
+
+// CHECK-LABEL: @layers
+func.func @layers(%x: !image, %c: !vector, %m: tensor<3x3xi1>, %t: tensor<2x4xi64>) {
+  // CHECK-NEXT: named.layer_norm %arg0 over [C, W] :
+  %0 = named.layer_norm %x over [C, W] : !image -> !image
+  // CHECK-NEXT: named.layer_norm %arg0, %arg1, %arg1 over [1] sizes [3] eps 0.5 :
+  %1 = named.layer_norm %x, %c, %c over [1] sizes [3] eps 0.5 : !image, !vector, !vector -> !image
+  // CHECK-NEXT: named.batch_norm %arg0, %arg1, %arg1 channel [C] :
+  %2 = named.batch_norm %x, %c, %c channel [C] : !image, !vector, !vector -> !image
+  // CHECK-NEXT: named.attention %arg0, %arg0, %arg0, %arg2 scale 2.0 causal :
+  %3 = named.attention %x, %x, %x, %m scale 2 causal : !image, !image, !image, tensor<3x3xi1> -> !image
+  // CHECK-NEXT: named.mse_loss %arg0, %arg0 sum :
+  %4 = named.mse_loss %x, %x sum : !image, !image -> tensor<f32>
+  // CHECK-NEXT: named.cross_entropy %arg0, %arg3, %arg1 over [C] ignore -100 smoothing 0.5 mean :
+  %5 = named.cross_entropy %x, %t, %c over [C] ignore -100 smoothing 0.5 mean
+      : !image, tensor<2x4xi64>, !vector -> tensor<f32>
+  return
+}

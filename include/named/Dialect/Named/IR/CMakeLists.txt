@@ -8,7 +8,7 @@ set(LLVM_TARGET_DEFINITIONS NamedInterfaces.td)
 mlir_tablegen(NamedInterfaces.h.inc -gen-op-interface-decls)
 mlir_tablegen(NamedInterfaces.cpp.inc -gen-op-interface-defs)
 
-foreach(family Creation Lookup Mask Naming Order Pointwise Product Random
+foreach(family Creation Layer Lookup Mask Naming Order Pointwise Product Random
     Reduction Shape Window)
   set(LLVM_TARGET_DEFINITIONS ${family}Ops.td)
   mlir_tablegen(${family}Ops.h.inc -gen-op-decls)

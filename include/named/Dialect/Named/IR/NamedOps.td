@@ -6,6 +6,7 @@
 #define NAMED_DIALECT_NAMED_IR_NAMEDOPS_TD
 
 include "named/Dialect/Named/IR/CreationOps.td"
+include "named/Dialect/Named/IR/LayerOps.td"
 include "named/Dialect/Named/IR/LookupOps.td"
 include "named/Dialect/Named/IR/MaskOps.td"
 include "named/Dialect/Named/IR/NamingOps.td"

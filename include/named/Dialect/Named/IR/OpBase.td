@@ -86,6 +86,8 @@ def Named_DimListAttr : Named_EntryListAttr<"kDim", "names or positions">;
 def Named_NameListAttr : Named_EntryListAttr<"kName", "names or '*'">;
 def Named_PatternAttr
     : Named_EntryListAttr<"kName | kRest", "names, '*' or '...'">;
+def Named_PairListAttr : TypedArrayAttrBase<Attr<CPred<"isDimPair($_self)">>,
+    "names, positions or pairs of them">;
 
 //===----------------------------------------------------------------------===//
 // Base classes

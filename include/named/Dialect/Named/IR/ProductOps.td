@@ -7,9 +7,6 @@
 
 include "named/Dialect/Named/IR/OpBase.td"
 
-def Named_PairListAttr : TypedArrayAttrBase<Attr<CPred<"isDimPair($_self)">>,
-    "names, positions or pairs of them">;
-
 let promotion = "Exact" in {
 
 def Named_MatmulOp : Named_Op<"matmul", "matmulRule(operands)", "",

@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The rules of convolution, adaptive pooling and padding.
+
+#ifndef NAMED_RULES_WINDOWRULES_H
+#define NAMED_RULES_WINDOWRULES_H
+
+#include "named/Rules/Rules.h"
+
+namespace mlir::named {
+
+/// The greatest window, stride, dilation or padding. It keeps all arithmetic on
+/// them within 64 bits.
+constexpr int64_t kMaxWindowParameter = std::numeric_limits<int32_t>::max();
+
+/// As `Slide::padding`: there is a window for each point of the dimension. Half
+/// of the other points that it spans, rounded down, lie before that point.
+constexpr int64_t kSamePadding = ShapedType::kDynamic;
+
+struct ConvolutionClauses {
+  /// Dimensions of the input, each perhaps with its partner in the weight. An
+  /// empty `channel` stands for the last dimension that is not in `over`.
+  ArrayRef<DimPair> over, channel;
+  std::optional<ArrayRef<int64_t>> stride, padding, dilation;
+  bool same = false;
+  int64_t groups = 1;
+};
+
+/// Slides operand 1, the weight, along the dimensions `over` of operand 0, and
+/// sums over the channel. That takes the name of the weight's remaining
+/// dimension, which any operand 2 matches. The number of taps may be dynamic.
+///
+/// With several groups, each of the two channels is the product of a whole axis
+/// for the group and one for the channel within it.
+RuleOr<Signature> convolutionRule(ArrayRef<Dims> operands,
+                                  const ConvolutionClauses &clauses);
+
+/// Gives the dimensions `over`, which keep their names, the new `sizes`.
+RuleOr<Signature> adaptivePoolingRule(ArrayRef<Dims> operands,
+                                      ArrayRef<DimRef> over,
+                                      ArrayRef<int64_t> sizes);
+
+/// Lengthens the dimensions `over` at both ends, or shortens them by negative
+/// amounts. Operand 1 is a scalar.
+RuleOr<Signature> padRule(ArrayRef<Dims> operands, ArrayRef<DimRef> over,
+                          ArrayRef<int64_t> before, ArrayRef<int64_t> after);
+
+} // namespace mlir::named
+
+#endif // NAMED_RULES_WINDOWRULES_H

@@ -1,0 +1,222 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The rule of convolution: which dimension of the weight is which, and how they
+// meet those of the input.
+
+#include "Sliding.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace mlir::named;
+using namespace mlir::named::errors;
+using llvm::formatv;
+
+constexpr unsigned kWeight = 1, kBias = 2;
+
+namespace {
+class Convolution {
+public:
+  Convolution(ArrayRef<Dims> operands, const ConvolutionClauses &clauses)
+      : operands(operands), clauses(clauses),
+        builder(operands, operands.size()) {}
+
+  RuleOr<Signature> apply(const SlidingClauses &sliding);
+
+private:
+  DimPair findChannel();
+  bool findPartners();
+  ResultDim slide(OperandDim dim, OperandDim taps, Slide how);
+  ResultDim mixChannels(OperandDim channel, OperandDim inputs);
+  Index splitIntoGroups(ArrayRef<OperandDim> column, AxisKind kind);
+
+  ArrayRef<Dims> operands;
+  const ConvolutionClauses &clauses;
+  SignatureBuilder builder;
+  /// The channel, then the dimensions that the weight slides along.
+  SmallVector<DimPair> listed;
+  /// The weight's dimension for each of `listed`, and its remaining one.
+  SmallVector<unsigned> partners;
+  unsigned outputs = 0;
+  /// An unnamed dimension whose name could yet lead to another partner.
+  std::optional<OperandDim> undecided;
+};
+} // namespace
+
+/// The default channel goes by its name, unless `over` has only positions.
+DimPair Convolution::findChannel() {
+  if (!clauses.channel.empty())
+    return clauses.channel.front();
+  SmallVector<std::optional<size_t>> entries = findEntries(
+      builder, llvm::map_to_vector(clauses.over, std::mem_fn(&DimPair::lhs)));
+  unsigned dim = builder.rank() - 1;
+  while (entries[dim])
+    --dim;
+  if (llvm::none_of(clauses.over, [](const DimPair &pair) {
+        return pair.lhs.name || pair.rhs;
+      }))
+    return {{nullptr, dim}, std::nullopt};
+  StringAttr name = builder.get({0, dim}).name;
+  if (!name && clauses.groups == 1)
+    undecided = {0, dim};
+  return {{name, dim}, std::nullopt};
+}
+
+/// A partner is written, or has the same name. Unless that finds them all, the
+/// weight is `[out, in, taps...]`, and those that were found must agree.
+bool Convolution::findPartners() {
+  const Dims &weight = operands[kWeight];
+  SmallVector<std::optional<unsigned>> found;
+  for (const DimPair &pair : listed) {
+    // With groups, the weight has only a part of the channel.
+    bool mayShareName =
+        pair.lhs.name && (!found.empty() || clauses.groups == 1);
+    if (pair.rhs)
+      found.push_back(builder.find(kWeight, *pair.rhs));
+    else
+      found.push_back(mayShareName ? weight.find(pair.lhs.name) : std::nullopt);
+    if (!found.back() && pair.rhs)
+      return false;
+    if (!found.back() && mayShareName && weight.firstUnnamed())
+      undecided = {kWeight, *weight.firstUnnamed()};
+  }
+
+  bool areAllFound = !llvm::is_contained(found, std::nullopt);
+  for (auto [entry, partner] : llvm::enumerate(found)) {
+    unsigned dim = partner.value_or(entry + 1);
+    if (!areAllFound && dim != entry + 1) {
+      builder.fail(Malformed{formatv(
+          "cannot tell which dimension of the weight {0} is which, since it is "
+          "not [out, in, taps...]; pair each of 'over' and 'channel' with its "
+          "dimension of the weight",
+          weight.str())});
+      return false;
+    }
+    if (llvm::is_contained(partners, dim)) {
+      builder.fail(RepeatedDim{{kWeight, dim}});
+      return false;
+    }
+    partners.push_back(dim);
+  }
+  while (llvm::is_contained(partners, outputs))
+    ++outputs;
+  return true;
+}
+
+ResultDim Convolution::slide(OperandDim dim, OperandDim taps, Slide how) {
+  int64_t count = builder.get(taps).size;
+  if (count == 0 || count > kMaxWindowParameter) {
+    builder.fail(BadSize{
+        taps, formatv("a window has 1 to {0} points", kMaxWindowParameter)});
+    count = 1;
+  }
+  if (clauses.same)
+    how.padding = kSamePadding;
+  ResultDim windows = slideOver(builder, dim, how, count);
+  builder.setIndex(taps, Index::plain(windows.index.axis + 1));
+  builder.signature.axes.back().needsElement = true;
+  return windows;
+}
+
+/// Makes the dimensions in `column` the product of the groups and a new axis.
+Index Convolution::splitIntoGroups(ArrayRef<OperandDim> column, AxisKind kind) {
+  Index index{Index::Product,
+              builder.addAxis(AxisKind::Whole, {clauses.groups}), 2};
+  builder.addAxis(kind, {});
+  std::optional<OperandDim> witness;
+  for (OperandDim dim : column) {
+    builder.setIndex(dim, index);
+    int64_t size = builder.get(dim).size;
+    if (ShapedType::isDynamic(size))
+      continue;
+    if (witness && builder.get(*witness).size != size)
+      builder.fail(SizeMismatch{*witness, dim});
+    if (size % clauses.groups != 0)
+      builder.fail(BadSize{
+          dim, formatv("it must divide into {0} groups", clauses.groups)});
+    builder.signature.axes.back().size.value = size / clauses.groups;
+    witness = dim;
+  }
+  return index;
+}
+
+ResultDim Convolution::mixChannels(OperandDim channel, OperandDim inputs) {
+  if (clauses.groups == 1 && !listed.front().rhs)
+    builder.match({channel, inputs});
+  SmallVector<OperandDim, 2> column{{kWeight, outputs}};
+  if (operands.size() > kBias)
+    column.push_back({kBias, 0});
+  OperandDim leader = builder.match(column);
+  if (clauses.groups == 1) {
+    builder.shareAxis({channel, inputs}, AxisKind::Reduced, /*stretch=*/false);
+    return builder.inherit(
+        builder.shareAxis(column, AxisKind::Parallel, /*stretch=*/false),
+        leader);
+  }
+
+  unsigned within = splitIntoGroups(channel, AxisKind::Reduced).axis + 1;
+  builder.setIndex(inputs, Index::plain(within));
+  if (int64_t given = builder.get(inputs).size; ShapedType::isStatic(given)) {
+    int64_t size =
+        std::exchange(builder.signature.axes[within].size.value, given);
+    StringAttr name = builder.get(inputs).name;
+    if (ShapedType::isStatic(size) && size != given)
+      builder.fail(
+          BadSize{channel, formatv("the weight takes {0} groups of {1}{2}",
+                                   clauses.groups, given,
+                                   name ? " along '" + name.str() + "'" : "")});
+    if (!multiplySizes({given, clauses.groups}))
+      builder.fail(BadSize{inputs, "that overflows with the groups"});
+  }
+  return builder.inherit(splitIntoGroups(column, AxisKind::Parallel), leader);
+}
+
+RuleOr<Signature> Convolution::apply(const SlidingClauses &sliding) {
+  listed.push_back(findChannel());
+  llvm::append_range(listed, clauses.over);
+  SmallVector<std::optional<size_t>> entries = findEntries(
+      builder, llvm::map_to_vector(listed, std::mem_fn(&DimPair::lhs)));
+  if (findPartners()) {
+    for (unsigned dim : llvm::seq(builder.rank())) {
+      std::optional<size_t> entry = entries[dim];
+      if (!entry)
+        builder.append(builder.pass({0, dim}));
+      else if (*entry == 0)
+        builder.append(mixChannels({0, dim}, {kWeight, partners.front()}));
+      else
+        builder.append(slide({0, dim}, {kWeight, partners[*entry]},
+                             getSlide(sliding, *entry - 1)));
+    }
+  }
+  builder.signature.provisional = undecided.has_value();
+  RuleOr<Signature> signature = builder.finish();
+  // The sizes may suit another layout, which more names would show.
+  if (!signature && undecided && !dependsOnNames(signature.getError()))
+    return UnnamedDim{{}, *undecided};
+  return signature;
+}
+
+RuleOr<Signature> named::convolutionRule(ArrayRef<Dims> operands,
+                                         const ConvolutionClauses &clauses) {
+  size_t count = clauses.over.size();
+  SmallVector<int64_t> ones(count, 1);
+  SlidingClauses sliding{ones, clauses.stride, clauses.padding,
+                         clauses.dilation};
+  if (std::optional<RuleError> error = checkClauses(sliding, count))
+    return std::move(*error);
+  if (clauses.channel.size() > 1)
+    return Malformed{"takes only one dimension in 'channel'"};
+  if (clauses.groups < 1 || clauses.groups > kMaxWindowParameter)
+    return Malformed{formatv("needs from 1 to {0} 'groups', but has {1}",
+                             kMaxWindowParameter, clauses.groups)};
+  if (clauses.same &&
+      (clauses.padding || clauses.stride.value_or(ones) != ArrayRef(ones)))
+    return Malformed{"takes 'same' only with a stride of 1 and no 'padding'"};
+  if (operands.front().size() <= count)
+    return BadRank{0, formatv("the input needs rank {0} or more", count + 1)};
+  if (operands[kWeight].size() != count + 2)
+    return BadRank{kWeight, formatv("the weight needs rank {0}", count + 2)};
+  if (operands.size() > kBias && operands[kBias].size() != 1)
+    return BadRank{kBias, "the bias needs rank 1"};
+  return Convolution(operands, clauses).apply(sliding);
+}
