@@ -674,24 +674,30 @@ def einsum(*args: Any) -> Tensor:
 
     Takes `equation, *operands`, or each operand followed by a list of subscripts, and
     then perhaps the result's."""
-@overload
-def max_pool1d(input: Tensor, kernel_size: builtins.int | Sequence[builtins.int], stride: builtins.int | Sequence[builtins.int] | None = None, padding: builtins.int | Sequence[builtins.int] = 0, dilation: builtins.int | Sequence[builtins.int] = 1, ceil_mode: builtins.bool = False, return_indices: Literal[False] = False) -> Tensor:
-    """The maximum of each window over the last 1 of the dims."""
-@overload
-def max_pool1d(input: Tensor, kernel_size: builtins.int | Sequence[builtins.int], stride: builtins.int | Sequence[builtins.int] | None = None, padding: builtins.int | Sequence[builtins.int] = 0, dilation: builtins.int | Sequence[builtins.int] = 1, ceil_mode: builtins.bool = False, *, return_indices: Literal[True]) -> tuple[Tensor, Tensor]:
-    """The maximum of each window over the last 1 of the dims."""
-@overload
-def max_pool2d(input: Tensor, kernel_size: builtins.int | Sequence[builtins.int], stride: builtins.int | Sequence[builtins.int] | None = None, padding: builtins.int | Sequence[builtins.int] = 0, dilation: builtins.int | Sequence[builtins.int] = 1, ceil_mode: builtins.bool = False, return_indices: Literal[False] = False) -> Tensor:
-    """The maximum of each window over the last 2 of the dims."""
-@overload
-def max_pool2d(input: Tensor, kernel_size: builtins.int | Sequence[builtins.int], stride: builtins.int | Sequence[builtins.int] | None = None, padding: builtins.int | Sequence[builtins.int] = 0, dilation: builtins.int | Sequence[builtins.int] = 1, ceil_mode: builtins.bool = False, *, return_indices: Literal[True]) -> tuple[Tensor, Tensor]:
-    """The maximum of each window over the last 2 of the dims."""
-@overload
-def max_pool3d(input: Tensor, kernel_size: builtins.int | Sequence[builtins.int], stride: builtins.int | Sequence[builtins.int] | None = None, padding: builtins.int | Sequence[builtins.int] = 0, dilation: builtins.int | Sequence[builtins.int] = 1, ceil_mode: builtins.bool = False, return_indices: Literal[False] = False) -> Tensor:
-    """The maximum of each window over the last 3 of the dims."""
-@overload
-def max_pool3d(input: Tensor, kernel_size: builtins.int | Sequence[builtins.int], stride: builtins.int | Sequence[builtins.int] | None = None, padding: builtins.int | Sequence[builtins.int] = 0, dilation: builtins.int | Sequence[builtins.int] = 1, ceil_mode: builtins.bool = False, *, return_indices: Literal[True]) -> tuple[Tensor, Tensor]:
-    """The maximum of each window over the last 3 of the dims."""
+def conv1d(input: Tensor, weight: Tensor, bias: Tensor | None = None, stride: builtins.int | Sequence[builtins.int] = 1, padding: str | builtins.int | Sequence[builtins.int] = 0, dilation: builtins.int | Sequence[builtins.int] = 1, groups: builtins.int = 1, *, dims: Dims | Mapping[Any, Dim] | None = None, channel: Dim | Mapping[Any, Dim] | None = None) -> Tensor:
+    """Slides `weight` along `dims`, by default the last dim, and sums over `channel`, by default the last of the others. The weight is `[out, in, taps...]`, or in any order if it has the names of those dims or dicts pair them with its own."""
+def conv2d(input: Tensor, weight: Tensor, bias: Tensor | None = None, stride: builtins.int | Sequence[builtins.int] = 1, padding: str | builtins.int | Sequence[builtins.int] = 0, dilation: builtins.int | Sequence[builtins.int] = 1, groups: builtins.int = 1, *, dims: Dims | Mapping[Any, Dim] | None = None, channel: Dim | Mapping[Any, Dim] | None = None) -> Tensor:
+    """Slides `weight` along `dims`, by default the last 2 dims, and sums over `channel`, by default the last of the others. The weight is `[out, in, taps...]`, or in any order if it has the names of those dims or dicts pair them with its own."""
+def conv3d(input: Tensor, weight: Tensor, bias: Tensor | None = None, stride: builtins.int | Sequence[builtins.int] = 1, padding: str | builtins.int | Sequence[builtins.int] = 0, dilation: builtins.int | Sequence[builtins.int] = 1, groups: builtins.int = 1, *, dims: Dims | Mapping[Any, Dim] | None = None, channel: Dim | Mapping[Any, Dim] | None = None) -> Tensor:
+    """Slides `weight` along `dims`, by default the last 3 dims, and sums over `channel`, by default the last of the others. The weight is `[out, in, taps...]`, or in any order if it has the names of those dims or dicts pair them with its own."""
+def max_pool1d(input: Tensor, kernel_size: builtins.int | Sequence[builtins.int], stride: builtins.int | Sequence[builtins.int] | None = None, padding: builtins.int | Sequence[builtins.int] = 0, dilation: builtins.int | Sequence[builtins.int] = 1, ceil_mode: builtins.bool = False, return_indices: builtins.bool = False, *, dims: Dims | None = None) -> Any:
+    """The maximum of each window along `dims`, by default the last dim."""
+def max_pool2d(input: Tensor, kernel_size: builtins.int | Sequence[builtins.int], stride: builtins.int | Sequence[builtins.int] | None = None, padding: builtins.int | Sequence[builtins.int] = 0, dilation: builtins.int | Sequence[builtins.int] = 1, ceil_mode: builtins.bool = False, return_indices: builtins.bool = False, *, dims: Dims | None = None) -> Any:
+    """The maximum of each window along `dims`, by default the last 2 dims."""
+def max_pool3d(input: Tensor, kernel_size: builtins.int | Sequence[builtins.int], stride: builtins.int | Sequence[builtins.int] | None = None, padding: builtins.int | Sequence[builtins.int] = 0, dilation: builtins.int | Sequence[builtins.int] = 1, ceil_mode: builtins.bool = False, return_indices: builtins.bool = False, *, dims: Dims | None = None) -> Any:
+    """The maximum of each window along `dims`, by default the last 3 dims."""
+def avg_pool1d(input: Tensor, kernel_size: builtins.int | Sequence[builtins.int], stride: builtins.int | Sequence[builtins.int] | None = None, padding: builtins.int | Sequence[builtins.int] = 0, ceil_mode: builtins.bool = False, count_include_pad: builtins.bool = True, divisor_override: builtins.int | None = None, *, dims: Dims | None = None) -> Tensor:
+    """The mean of each window along `dims`, by default the last dim."""
+def avg_pool2d(input: Tensor, kernel_size: builtins.int | Sequence[builtins.int], stride: builtins.int | Sequence[builtins.int] | None = None, padding: builtins.int | Sequence[builtins.int] = 0, ceil_mode: builtins.bool = False, count_include_pad: builtins.bool = True, divisor_override: builtins.int | None = None, *, dims: Dims | None = None) -> Tensor:
+    """The mean of each window along `dims`, by default the last 2 dims."""
+def avg_pool3d(input: Tensor, kernel_size: builtins.int | Sequence[builtins.int], stride: builtins.int | Sequence[builtins.int] | None = None, padding: builtins.int | Sequence[builtins.int] = 0, ceil_mode: builtins.bool = False, count_include_pad: builtins.bool = True, divisor_override: builtins.int | None = None, *, dims: Dims | None = None) -> Tensor:
+    """The mean of each window along `dims`, by default the last 3 dims."""
+def adaptive_avg_pool1d(input: Tensor, output_size: Size | Sequence[Size | None], *, dims: Dims | None = None) -> Tensor:
+    """The means of `output_size` windows along `dims`, by default the last dim; None keeps a size."""
+def adaptive_avg_pool2d(input: Tensor, output_size: Size | Sequence[Size | None], *, dims: Dims | None = None) -> Tensor:
+    """The means of `output_size` windows along `dims`, by default the last 2 dims; None keeps a size."""
+def adaptive_avg_pool3d(input: Tensor, output_size: Size | Sequence[Size | None], *, dims: Dims | None = None) -> Tensor:
+    """The means of `output_size` windows along `dims`, by default the last 3 dims; None keeps a size."""
 def bernoulli(input: Tensor, p: Number | None = None, *, generator: Generator | None = None, out: Tensor | None = None) -> Tensor:
     """1 with the probability `p`, by default that in `input`, and otherwise 0."""
 def dropout(input: Tensor, p: Number, train: builtins.bool) -> Tensor:
