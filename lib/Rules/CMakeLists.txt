@@ -10,6 +10,7 @@ add_named_library(NamedRules
   Layout.cpp
   LookupRules.cpp
   MaskRules.cpp
+  MoveRules.cpp
   NamingRules.cpp
   OrderRules.cpp
   PointwiseRules.cpp

@@ -24,6 +24,43 @@ static SmallVector<unsigned, 4> getMovingAxes(const Signature &signature,
       [&](unsigned axis) { return signature.axes[axis].size.value > 1; });
 }
 
+bool named::keepsOnlyOrder(const Signature &signature) {
+  unsigned next = 0;
+  auto isNext = [&](const Index &index) {
+    return index.kind == Index::Plain && index.axis == next++ &&
+           signature.axes[index.axis].kind == AxisKind::Whole;
+  };
+  return llvm::all_of(signature.operands.front(), isNext) &&
+         llvm::all_of(signature.results.front(),
+                      [&](const ResultDim &dim) { return isNext(dim.index); });
+}
+
+/// The layout of `result` over the elements of `input`, in row-major order.
+/// Each dimension must fall within a run of elements that one stride covers.
+static std::optional<Layout>
+keepOrder(const Dims &input, ArrayRef<int64_t> strides, const Dims &result) {
+  Layout layout{SmallVector<int64_t, 4>(result.size())};
+  // The points that are left of the current run, and the step between them.
+  int64_t left = 1, step = 1;
+  size_t unread = input.size();
+  for (size_t dim = result.size(); dim-- > 0;) {
+    while (left % result[dim].size != 0) {
+      int64_t size = input[--unread].size;
+      if (size == 1)
+        continue;
+      if (left == 1)
+        step = strides[unread];
+      if (strides[unread] != step * left)
+        return std::nullopt;
+      left *= size;
+    }
+    layout.strides[dim] = step;
+    step *= result[dim].size;
+    left /= result[dim].size;
+  }
+  return layout;
+}
+
 std::optional<Layout> named::getViewLayout(const Signature &signature,
                                            const Dims &input,
                                            ArrayRef<int64_t> strides) {
@@ -32,6 +69,8 @@ std::optional<Layout> named::getViewLayout(const Signature &signature,
   Dims result = signature.getResultDims(0);
   if (llvm::any_of(result, [](const Dim &dim) { return dim.size == 0; }))
     return Layout{SmallVector<int64_t, 4>(result.size(), 1)};
+  if (keepsOnlyOrder(signature))
+    return keepOrder(input, strides, result);
 
   Layout layout;
   SmallVector<int64_t, 8> axisStrides(signature.axes.size());

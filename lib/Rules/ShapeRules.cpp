@@ -3,6 +3,7 @@
 // The rules of ops that merge, split, cut, stretch or join dimensions.
 
 #include "SignatureBuilder.h"
+#include "named/Rules/MoveRules.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -98,39 +99,71 @@ static bool hasNegativeSize(ArrayRef<int64_t> sizes) {
       sizes, [](int64_t size) { return size < -1 && size != kDynamic; });
 }
 
-RuleOr<Signature> named::unflattenRule(ArrayRef<Dims> operands, DimRef ref,
-                                       ArrayRef<StringAttr> names,
-                                       ArrayRef<int64_t> sizes) {
-  if (sizes.empty() || names.size() != sizes.size())
-    return Malformed{"needs at least one new dimension, and a size for each"};
+/// Checks `sizes`, which are to share some points, and gives their product.
+static RuleOr<int64_t> multiplyParts(ArrayRef<int64_t> sizes) {
   if (hasNegativeSize(sizes) || llvm::count(sizes, -1) > 1)
     return Malformed{"needs sizes of 0 or more, and at most one -1"};
   std::optional<int64_t> known = multiplySizes(sizes);
   if (!known)
     return Malformed{"has sizes whose product overflows"};
-  bool infers = llvm::is_contained(sizes, -1);
-  if (infers && llvm::is_contained(sizes, 0))
+  if (llvm::is_contained(sizes, -1) && llvm::is_contained(sizes, 0))
     return Malformed{"cannot infer the size -1 beside a size of 0"};
+  return int64_t(*known);
+}
+
+/// Appends an unnamed dimension for each of `sizes`, whose `multiplyParts` is
+/// `known`. Returns whether they can share `total` points.
+static bool appendParts(SignatureBuilder &builder, AxisKind kind,
+                        ArrayRef<int64_t> sizes, int64_t known, int64_t total) {
+  bool isStatic = total != kDynamic && known != kDynamic;
+  for (int64_t size : sizes) {
+    Extent extent = size == -1 ? Extent{isStatic ? total / known : kDynamic}
+                               : builder.takeExtent(size);
+    builder.append({Index::plain(builder.addAxis(kind, extent))});
+  }
+  return !isStatic ||
+         (llvm::is_contained(sizes, -1) ? total % known == 0 : total == known);
+}
+
+RuleOr<Signature> named::unflattenRule(ArrayRef<Dims> operands, DimRef ref,
+                                       ArrayRef<StringAttr> names,
+                                       ArrayRef<int64_t> sizes) {
+  if (sizes.empty() || names.size() != sizes.size())
+    return Malformed{"needs at least one new dimension, and a size for each"};
+  RuleOr<int64_t> known = multiplyParts(sizes);
+  if (!known)
+    return known.getError();
 
   return replaceDim(
       operands, ref, [&](SignatureBuilder &builder, OperandDim dim) {
-        int64_t total = builder.get(dim).size;
-        bool isStatic = total != kDynamic && *known != kDynamic;
-        if (isStatic && (infers ? total % *known != 0 : total != *known))
-          builder.fail(
-              BadSize{dim, "that does not split into " + printSizes(sizes)});
-
         unsigned first = builder.signature.axes.size();
         builder.setIndex(dim, {Index::Product, first, unsigned(sizes.size())});
-        for (auto [name, size] : llvm::zip_equal(names, sizes)) {
-          Extent extent = size == -1
-                              ? Extent{isStatic ? total / *known : kDynamic}
-                              : builder.takeExtent(size);
-          builder.append(
-              {Index::plain(builder.addAxis(AxisKind::Parallel, extent)),
-               nameOrNull(name)});
-        }
+        if (!appendParts(builder, AxisKind::Parallel, sizes, *known,
+                         builder.get(dim).size))
+          builder.fail(
+              BadSize{dim, "that does not split into " + printSizes(sizes)});
+        for (auto [index, name] : llvm::enumerate(names))
+          builder.result()[dim.dim + index].name = nameOrNull(name);
       });
+}
+
+RuleOr<Signature> named::reshapeRule(ArrayRef<Dims> operands,
+                                     ArrayRef<int64_t> sizes) {
+  RuleOr<int64_t> known = multiplyParts(sizes);
+  if (!known)
+    return known.getError();
+  SignatureBuilder builder(operands, 1);
+  SmallVector<int64_t> have;
+  for (unsigned dim : llvm::seq(builder.rank())) {
+    if (builder.pass({0, dim}, AxisKind::Whole).name)
+      builder.fail(NamedDim{{}, {0, dim}});
+    have.push_back(operands[0][dim].size);
+  }
+  if (!appendParts(builder, AxisKind::Whole, sizes, *known,
+                   multiplySizes(have).value_or(kDynamic)))
+    builder.fail(Malformed{"cannot give the elements of " + printSizes(have) +
+                           " the sizes " + printSizes(sizes)});
+  return builder.finish();
 }
 
 RuleOr<Signature> named::squeezeRule(ArrayRef<Dims> operands,

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from types import EllipsisType
 from typing import Any, NamedTuple, SupportsIndex, TypeAlias
 
+from ._dispatch import get_mode
 from ._errors import NamedError
 from ._native import DYNAMIC, is_valid_name
 from ._numbers import TracedNumber
@@ -90,7 +91,14 @@ def unpack(arguments: tuple[Any, ...]) -> Sequence[Any]:
     return arguments[0] if is_packed else arguments
 
 
-class Extents(list[TracedNumber]):
+def unpack_either(arguments: tuple[Any, ...], keyword: Any, name: str) -> Sequence[Any]:
+    """`unpack`, where the items may be given as the keyword `name` instead."""
+    if bool(arguments) == (keyword is not None):
+        raise TypeError(f"give the {name} once, as arguments or as {name}=")
+    return unpack(arguments or (keyword,))
+
+
+class Extents(list[Size]):
     """Collects the integers of an op that only a call will know."""
 
     def take(self, value: SupportsIndex) -> int:
@@ -98,3 +106,14 @@ class Extents(list[TracedNumber]):
             self.append(value)
             return DYNAMIC
         return max(DYNAMIC + 1, min(operator.index(value), -DYNAMIC - 1))
+
+    def take_parameter(self, value: SupportsIndex) -> int:
+        """`take`, but outside `jit` one kernel serves all values."""
+        if not isinstance(value, TracedNumber):
+            number = operator.index(value)
+            if not DYNAMIC < number < -DYNAMIC:
+                raise NamedError(f"expected a magnitude below 2**63, not {number}")
+            if not get_mode().trace:
+                self.append(number)
+                return DYNAMIC
+        return self.take(value)

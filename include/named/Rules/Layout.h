@@ -16,6 +16,11 @@ struct Layout {
   int64_t offset = 0;
 };
 
+/// Whether a view op keeps nothing but the row-major order of the elements. Its
+/// signature says so with a whole axis for each dimension of its first operand,
+/// followed by another for each of its result.
+bool keepsOnlyOrder(const Signature &signature);
+
 /// The layout of the result of a view op, within the memory of its first
 /// operand, which has the dimensions `input` and `strides`. Nothing if a size
 /// is dynamic, or if the op merges dimensions that no one stride can cover.

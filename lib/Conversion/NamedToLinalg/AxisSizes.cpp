@@ -2,6 +2,8 @@
 
 #include "AxisSizes.h"
 
+#include "named/Dialect/Named/IR/NamedInterfaces.h"
+#include "named/Rules/Layout.h"
 #include "named/Rules/WindowRules.h"
 
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
@@ -14,6 +16,29 @@ using llvm::formatv;
 
 constexpr int64_t kLargest = std::numeric_limits<int64_t>::max();
 
+static SmallVector<OpFoldResult> getKnown(ArrayRef<OpFoldResult> sizes) {
+  return llvm::filter_to_vector(sizes,
+                                [](OpFoldResult size) { return bool(size); });
+}
+
+/// Checks that `parts` multiply to `total`, and finds the one that is null.
+/// `product` is that of the others.
+static void fitParts(SizeTracker &tracker, MutableArrayRef<OpFoldResult> parts,
+                     OpFoldResult product, OpFoldResult total,
+                     const std::string &prefix, const std::string &complaint) {
+  auto getMessage = [&] { return prefix + " " + complaint; };
+  OpFoldResult *unknown = llvm::find(parts, OpFoldResult());
+  if (unknown == parts.end())
+    return tracker.requireEqual(total, product, getMessage);
+  Builder builder(total.getContext());
+  tracker.require(CmpIPredicate::sgt, product, builder.getIndexAttr(0),
+                  prefix + " cannot infer the size -1 beside a size of 0");
+  *unknown = tracker.compute<arith::DivSIOp>(
+      total, tracker.compute<arith::MaxSIOp>(product, builder.getIndexAttr(1)));
+  Value covered = tracker.compute<arith::MulIOp>(*unknown, product);
+  tracker.requireEqual(total, covered, getMessage);
+}
+
 AxisSizes::AxisSizes(Operation *op, const Signature &signature,
                      const ErasedOp &original, SizeTracker &tracker)
     : op(op), signature(signature), original(original), tracker(tracker),
@@ -25,6 +50,14 @@ AxisSizes::AxisSizes(Operation *op, const Signature &signature,
   forEachDim(Index::Windowed, [&](auto dim, auto index) { cut(dim, index); });
   forEachDim(Index::Point, [&](auto dim, auto index) { pick(dim, index); });
   forEachDim(Index::Sliding, [&](auto dim, auto index) { slide(dim, index); });
+  if (op->hasTrait<IsView>() && keepsOnlyOrder(signature)) {
+    size_t rank = signature.operands.front().size();
+    MutableArrayRef<OpFoldResult> parts =
+        MutableArrayRef(axes).drop_front(rank);
+    OpFoldResult total = multiplySaturating(ArrayRef(axes).take_front(rank));
+    fitParts(tracker, parts, multiplySaturating(getKnown(parts)), total,
+             getPrefix(), "needs the new sizes to hold as many elements");
+  }
   for (OpResult result : op->getResults())
     finishResult(result);
 }
@@ -131,20 +164,9 @@ void AxisSizes::split(OperandDim dim, const Index &index) {
   MutableArrayRef<OpFoldResult> parts =
       MutableArrayRef(axes).slice(index.axis, index.count);
   OpFoldResult total = getSize(dim);
-  OpFoldResult product = multiplySaturating(llvm::filter_to_vector(
-      parts, [](OpFoldResult part) { return bool(part); }));
-  std::string message = formatv("{0} cannot split {1} into the new sizes",
-                                getPrefix(), describe(dim));
-
-  OpFoldResult *unknown = llvm::find(parts, OpFoldResult());
-  if (unknown == parts.end())
-    return tracker.requireEqual(total, product, [&] { return message; });
-  tracker.require(CmpIPredicate::sgt, product, builder.getIndexAttr(0),
-                  getPrefix() + " cannot infer the size -1 beside a size of 0");
-  *unknown = tracker.compute<arith::DivSIOp>(
-      total, tracker.compute<arith::MaxSIOp>(product, builder.getIndexAttr(1)));
-  Value covered = tracker.compute<arith::MulIOp>(*unknown, product);
-  tracker.requireEqual(total, covered, [&] { return message; });
+  fitParts(tracker, parts, multiplySaturating(getKnown(parts)), total,
+           getPrefix(),
+           "cannot split " + describe(dim) + " into the new sizes");
 }
 
 void AxisSizes::cut(OperandDim dim, const Index &index) {

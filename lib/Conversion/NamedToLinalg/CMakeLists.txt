@@ -1,13 +1,16 @@
 add_named_library(NamedToLinalg
+  ActivationLowering.cpp
   AxisSizes.cpp
   Contraction.cpp
   Convolution.cpp
   CreationLowering.cpp
+  Division.cpp
   ElementChecks.cpp
   ElementLoops.cpp
   LayerLowering.cpp
   LookupLowering.cpp
   MaskLowering.cpp
+  MoveLowering.cpp
   NamedToLinalg.cpp
   Norms.cpp
   OpLowering.cpp

@@ -6,6 +6,7 @@
 #include "Philox.h"
 #include "named/Dialect/Named/IR/CreationOps.h"
 
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 
 using namespace mlir;
@@ -40,6 +41,57 @@ static Value lowerConstant(OpLowering &l, ConstantOp op) {
   return l.toResult(view);
 }
 
+static Value lowerArange(OpLowering &l, ArangeOp op) {
+  Scalars wide(l.builder, l.loc, l.builder.getI64Type());
+  ValueRange given =
+      op.getExtents().drop_front(op.getType().getNumDynamicDims());
+  auto terms = llvm::map_to_vector(
+      getMixedValues(op.getStartAndStep(), given, l.builder),
+      [&](OpFoldResult term) {
+        return wide.make<arith::IndexCastOp>(wide.type, l.sizes.toValue(term));
+      });
+  Axes axes = l.resultAxes();
+  return l.toResult(l.mapToResult({}, [&](Scalars &inner, ValueRange) {
+    Scalars s(inner.builder, inner.loc, wide.type);
+    Value offset = s.mul(l.getPosition(s, axes, axes), terms[1]);
+    return s.convert(s.add(terms[0], offset), inner.element);
+  }));
+}
+
+static Value lowerEye(OpLowering &l, EyeOp) {
+  Axes axes = l.resultAxes();
+  return l.toResult(l.mapToResult({}, [&](Scalars &s, ValueRange) {
+    Value row = getIndex(s, axes, axes[0]), column = getIndex(s, axes, axes[1]);
+    Value isOne = s.make<arith::CmpIOp>(arith::CmpIPredicate::eq, row, column);
+    return Scalars(s.builder, s.loc, isOne.getType()).convert(isOne, s.element);
+  }));
+}
+
+/// Each half is counted from its own end, so that both bounds are exact.
+static Value lowerLinspace(OpLowering &l, LinspaceOp op) {
+  Type element = op.getType().getElementType();
+  Axes axes = l.resultAxes();
+  Scalars wide(l.builder, l.loc, l.builder.getI64Type());
+  Value count = wide.convert(
+      wide.make<arith::IndexCastOp>(wide.type, l.getSizeValue(axes.front())),
+      l.scalars.type);
+  Value last = l.scalars.sub(count, l.scalars.constant(1.0));
+  return l.toResult(l.mapToResult(l.operands(), [&](Scalars &s, ValueRange x) {
+    Value start = x[0], end = x[1];
+    if (isa<IntegerType>(element)) {
+      start = s.make<math::TruncOp>(start);
+      end = s.make<math::TruncOp>(end);
+    }
+    Value done = s.make<arith::SIToFPOp>(s.type, l.getPosition(s, axes, axes));
+    Value left = s.sub(last, done), step = s.div(s.sub(end, start), last);
+    Value rising = s.add(start, s.mul(step, done));
+    Value falling = s.sub(end, s.mul(step, left));
+    Value value =
+        s.select(s.compare(Relation::Lt, done, left), rising, falling);
+    return s.convert(s.select(s.isTrue(last), value, start), element);
+  }));
+}
+
 void named::addCreationLowerings(LoweringTable &table) {
   table.add<EmptyOp>([](OpLowering &l, EmptyOp) {
     return l.toResult(l.empty(l.resultAxes(), l.scalars.element));
@@ -53,6 +105,9 @@ void named::addCreationLowerings(LoweringTable &table) {
   table.add<FullOp>(
       [](OpLowering &l, FullOp op) { return lowerSplat(l, op.getValue()); });
   table.add<ConstantOp>(lowerConstant);
+  table.add<ArangeOp>(lowerArange);
+  table.add<EyeOp>(lowerEye);
+  table.add<LinspaceOp>(lowerLinspace);
   table.add<RandOp>([](OpLowering &l, RandOp op) {
     return lowerRandom(l, op.getSeedAttr(), {},
                        [](Scalars &s, const RandomBits &bits, ValueRange) {

@@ -32,10 +32,12 @@ namespace {
 class ModuleLowering {
 public:
   explicit ModuleLowering(const ErasedOps &erased) : erased(erased) {
+    addActivationLowerings(table);
     addCreationLowerings(table);
     addLayerLowerings(table);
     addLookupLowerings(table);
     addMaskLowerings(table);
+    addMoveLowerings(table);
     addOrderLowerings(table);
     addPointwiseLowerings(table);
     addProductLowerings(table);

@@ -4,6 +4,7 @@
 
 #include "named/Dialect/Named/IR/PointwiseOps.h"
 
+#include "Division.h"
 #include "ElementChecks.h"
 #include "OpLowering.h"
 #include "SpecialFunctions.h"
@@ -18,60 +19,45 @@ using namespace mlir;
 using namespace mlir::named;
 using real::Real;
 
-/// Whether the truncated remainder `rest` has another sign than the divisor.
-static Value needsFlooring(Scalars &s, Value rest, Value divisor) {
-  return s.both(s.isTrue(rest),
-                s.make<arith::XOrIOp>(s.compare(Relation::Lt, rest, 0.0),
-                                      s.compare(Relation::Lt, divisor, 0.0)));
-}
-
-/// The truncated remainder. Integer division traps on 0, and on -1 for the
-/// least dividend, so this divides by 1 instead; `safe` is the divisor used.
-static Value truncatedRemainder(Scalars &s, Value a, Value b, Value &safe) {
-  safe = b;
-  if (s.isFloat())
-    return s.make<arith::RemFOp>(a, b);
-  Value traps = s.compare(Relation::Eq, b, 0.0);
-  if (!s.isUnsigned())
-    traps = s.either(traps, s.compare(Relation::Eq, b, -1.0));
-  safe = s.select(traps, s.constant(1.0), b);
-  return s.isUnsigned() ? s.make<arith::RemUIOp>(a, safe)
-                        : s.make<arith::RemSIOp>(a, safe);
-}
-
-static Value flooredRemainder(Scalars &s, ValueRange x) {
-  Value safe, rest = truncatedRemainder(s, x[0], x[1], safe);
-  return s.select(needsFlooring(s, rest, x[1]), s.add(rest, x[1]), rest);
-}
-
-static Value flooredQuotient(Scalars &s, ValueRange x) {
-  Value a = x[0], b = x[1], safe, rest = truncatedRemainder(s, a, b, safe);
-  if (s.isUnsigned())
-    return s.make<arith::DivUIOp>(a, safe);
-  Value truncated = s.isFloat()
-                        ? s.div(s.sub(a, rest), b)
-                        : s.select(s.compare(Relation::Eq, b, -1.0), s.neg(a),
-                                   s.make<arith::DivSIOp>(a, safe));
-  Value floored = s.select(needsFlooring(s, rest, b),
-                           s.sub(truncated, s.constant(1.0)), truncated);
-  if (!s.isFloat())
-    return floored;
-
-  // As in Python: the quotient is whole up to rounding, and a zero is signed.
-  Value exact = s.div(a, b), whole = s.make<math::FloorOp>(floored);
-  whole = s.select(s.compare(Relation::Gt, s.sub(floored, whole), 0.5),
-                   s.add(whole, s.constant(1.0)), whole);
-  whole = s.select(s.isTrue(floored), whole,
-                   s.make<math::CopySignOp>(s.constant(0.0), exact));
-  return s.select(s.isTrue(b), whole, exact);
-}
-
-static Value lowerDivision(OpLowering &l, Body body) {
+template <Value (*divide)(Scalars &, Value, Value)>
+static Value lowerDivision(OpLowering &l, Operation *) {
   SmallVector<View, 3> operands = l.operands();
   if (!l.scalars.isFloat())
     requireOfAll(l, operands[1], "divides an integer by 0",
                  [](Scalars &s, ValueRange x) { return s.isTrue(x[0]); });
-  return l.toResult(l.mapToResult(operands, body));
+  return l.toResult(l.mapToResult(operands, [](Scalars &s, ValueRange x) {
+    return divide(s, x[0], x[1]);
+  }));
+}
+
+static Value lowerIsClose(OpLowering &l, IsCloseOp op) {
+  SmallVector<View, 3> operands = l.operands();
+  requireOfAll(l, ArrayRef(operands).take_back(2),
+               "needs 'rtol' and 'atol' to be 0 or more",
+               [](Scalars &s, ValueRange x) {
+                 return s.compare(Relation::Ge, s.min(x[0], x[1]), 0.0);
+               });
+  return l.toResult(l.mapToResult(operands, [&](Scalars &wide, ValueRange x) {
+    Scalars data(wide.builder, l.loc, op.getLhs().getType().getElementType());
+    Scalars &s = data.isFloat() ? data : wide;
+    Value a = data.convert(x[0], s.type), b = data.convert(x[1], s.type);
+    Value rtol = wide.convert(x[2], s.type), atol = wide.convert(x[3], s.type);
+    Value gap = s.abs(s.sub(a, b)), room = s.add(atol, s.abs(s.mul(rtol, b)));
+    // Different integers may round to one float, so no room must mean equal.
+    Value isNear = s.both(s.compare(Relation::Le, gap, room), s.isTrue(room));
+    isNear = s.both(isNear, s.compare(Relation::Lt, gap, HUGE_VAL));
+    if (op.getEqualNan())
+      isNear = s.either(isNear, s.both(s.isNan(a), s.isNan(b)));
+    return s.either(isNear, data.compare(Relation::Eq, x[0], x[1]));
+  }));
+}
+
+/// Starts from the nearer end, so that both ends are exact.
+static Value lerp(Scalars &s, ValueRange x) {
+  Value isNearStart = s.compare(Relation::Lt, s.abs(x[2]), 0.5);
+  Value weight = s.select(isNearStart, x[2], s.sub(x[2], s.constant(1.0)));
+  Value offset = s.mul(weight, s.sub(x[1], x[0]));
+  return s.add(s.select(isNearStart, x[0], x[1]), offset);
 }
 
 static Value power(Scalars &s, ValueRange x) {
@@ -236,6 +222,7 @@ void named::addPointwiseLowerings(LoweringTable &table) {
   ops.binary<MinimumOp>(&Scalars::min);
   ops.add<PowOp>(power);
   ops.same<Atan2Op, math::Atan2Op>();
+  ops.same<CopySignOp, math::CopySignOp>();
   ops.binary<HypotOp>(hypotenuse);
   ops.binary<LogAddExpOp>([](Scalars &s, Value a, Value b) {
     return logAddExp<math::ExpOp>(s, a, b, 1);
@@ -338,17 +325,17 @@ void named::addPointwiseLowerings(LoweringTable &table) {
   ops.add<AddcdivOp>([](Scalars &s, ValueRange x) {
     return s.add(x[0], s.div(s.mul(x[3], x[1]), x[2]));
   });
+  ops.add<LerpOp>(lerp);
   ops.add<ClampOp>(
       [](Scalars &s, ValueRange x) { return s.min(s.max(x[0], x[1]), x[2]); });
   ops.add<WhereOp>(
       [](Scalars &s, ValueRange x) { return s.select(x[0], x[1], x[2]); });
 
-  table.add<FloorDivideOp>([](OpLowering &l, FloorDivideOp) {
-    return lowerDivision(l, flooredQuotient);
-  });
-  table.add<RemainderOp>([](OpLowering &l, RemainderOp) {
-    return lowerDivision(l, flooredRemainder);
-  });
+  table.add<FloorDivideOp>(lowerDivision<flooredQuotient>);
+  table.add<RemainderOp>(lowerDivision<flooredRemainder>);
+  table.add<TruncDivideOp>(lowerDivision<truncatedQuotient>);
+  table.add<FmodOp>(lowerDivision<truncatedRemainder>);
+  table.add<IsCloseOp>(lowerIsClose);
   table.add<GeluOp>([](OpLowering &l, GeluOp op) {
     return l.toResult(
         l.mapToResult(l.operands(), [&](Scalars &s, ValueRange x) {

@@ -6,6 +6,7 @@ from . import properties as properties
 from . import conversions as conversions
 from . import naming as naming
 from . import shapes as shapes
+from . import moves as moves
 from . import indexing as indexing
 from . import pointwise as pointwise
 from . import lookups as lookups

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -9,9 +10,17 @@ from typing import Any
 import numpy as np
 
 from .. import _types
-from .._arguments import Name, Number, Size, check_names, unpack
+from .._arguments import (
+    Extents,
+    Name,
+    Number,
+    Operand,
+    Size,
+    check_names,
+    unpack_either,
+)
 from .._dispatch import apply, cast, clone, find_common_type, get_mode, to_operand
-from .._errors import NamedError
+from .._errors import NamedError, TracingError
 from .._exchange import copy_from_numpy, from_foreign
 from .._graph import Op, op
 from .._native import DYNAMIC
@@ -30,6 +39,7 @@ def _create(
     element: dtype | None,
     device: str | None,
     *extents: Size,
+    operands: Sequence[Operand] = (),
 ) -> Tensor:
     traced = [x for x in size if isinstance(x, TracedNumber)]
     shape = [None if isinstance(x, TracedNumber) else operator.index(x) for x in size]
@@ -41,13 +51,7 @@ def _create(
         (None,) * len(shape) if names is None else check_names(names),
         _types.find_device(device or _types.CPU),
     )
-    return apply(creation._replace(result=type), [], [*traced, *extents])
-
-
-def _get_sizes(size: tuple[Any, ...], keyword: Sequence[Size] | None) -> Sequence[Size]:
-    if bool(size) == (keyword is not None):
-        raise TypeError("give the sizes once, as arguments or as size=")
-    return unpack(size or (keyword,))
+    return apply(creation._replace(result=type), operands, [*traced, *extents])
 
 
 def _define_plain(name: str, doc: str) -> None:
@@ -58,7 +62,8 @@ def _define_plain(name: str, doc: str) -> None:
         dtype: dtype | None = None,
         device: str | None = None,
     ) -> Tensor:
-        return _create(Op(name), _get_sizes(sizes, size), names, dtype, device)
+        shape = unpack_either(sizes, size, "size")
+        return _create(Op(name), shape, names, dtype, device)
 
     _publish(name, doc, entry)
 
@@ -72,7 +77,7 @@ def _define_random(name: str, doc: str) -> None:
         device: str | None = None,
         generator: Generator | None = None,
     ) -> Tensor:
-        shape, seed = _get_sizes(sizes, size), next_seed(generator)
+        shape, seed = unpack_either(sizes, size, "size"), next_seed(generator)
         return _create(op(name, seed=DYNAMIC), shape, names, dtype, device, seed)
 
     _publish(name, doc, entry)
@@ -217,3 +222,79 @@ def _full_like(
     """`full` with the names and sizes of `input`."""
     result = _full(input.shape, fill_value, **_like(input, dtype, device))
     return _keep_origins(input, result)
+
+
+def _count_steps(start: Any, end: Any, step: Any, is_whole: bool) -> Size:
+    """The length of a range. If that is traced, a negative one fails the call."""
+    numbers = [x for x in (start, end, step) if not isinstance(x, TracedNumber)]
+    if not all(map(math.isfinite, numbers)):
+        raise NamedError("arange() needs finite bounds and a finite step")
+    if not isinstance(step, TracedNumber) and step == 0:
+        raise NamedError("arange() needs a step other than 0")
+    if len(numbers) < 3 and not is_whole:
+        raise TracingError(
+            "arange() takes a traced size only among integers; scale the result instead"
+        )
+    if len(numbers) == 3 and (end < start if step > 0 else end > start):
+        raise NamedError(f"arange() cannot go from {start} to {end} in steps of {step}")
+    if not is_whole:
+        return math.ceil(min((end - start) / step, 2.0**63))  # type: ignore[no-any-return]
+    if isinstance(step, int) and step == 1:
+        return end - start  # type: ignore[no-any-return]
+    return -((start - end) // step)  # type: ignore[no-any-return]
+
+
+@spell(method=False, out=True)
+def _arange(
+    start: Operand | None = None,
+    end: Operand | None = None,
+    step: Operand = 1,
+    *,
+    names: Sequence[Name] | None = None,
+    dtype: dtype | None = None,
+    device: str | None = None,
+) -> Tensor:
+    """The values from `start`, by default 0, to before `end`. One bound is the end.
+
+    They are int64 if all three numbers are integers, and otherwise float32.
+    """
+    if end is None:
+        start, end = None, start
+    given = [to_operand(x) for x in (0 if start is None else start, end, step)]
+    first, last, stride = [x.item() if isinstance(x, Tensor) else x for x in given]
+    is_whole = not find_common_type(first, last, stride).is_floating_point
+    size = [_count_steps(first, last, stride, is_whole)]
+    if not is_whole:
+        counted = _create(Op("arange"), size, names, _types.float64, device)
+        return cast(counted * stride + first, dtype or _types.float32)
+    extents = Extents()
+    first, stride = extents.take_parameter(first), extents.take_parameter(stride)
+    count = op("arange", start=first or None, step=None if stride == 1 else stride)
+    return _create(count, size, names, dtype or _types.int64, device, *extents)
+
+
+@spell(method=False, out=True)
+def _linspace(
+    start: Operand,
+    end: Operand,
+    steps: Size,
+    *,
+    names: Sequence[Name] | None = None,
+    dtype: dtype | None = None,
+    device: str | None = None,
+) -> Tensor:
+    """`steps` evenly spaced values from `start` to `end`, both included."""
+    return _create(Op("linspace"), [steps], names, dtype, device, operands=[start, end])
+
+
+@spell(method=False, out=True)
+def _eye(
+    n: Size,
+    m: Size | None = None,
+    *,
+    names: Sequence[Name] | None = None,
+    dtype: dtype | None = None,
+    device: str | None = None,
+) -> Tensor:
+    """`n` rows and `m` columns, by default `n`, with ones on the diagonal alone."""
+    return _create(Op("eye"), [n, n if m is None else m], names, dtype, device)

@@ -13,7 +13,7 @@ from .._arguments import (
     to_dim,
     to_name,
     to_pattern,
-    unpack,
+    unpack_either,
 )
 from .._dispatch import alias, become, view
 from .._errors import NamedError
@@ -78,9 +78,10 @@ def _align_as(input: Tensor, other: Tensor) -> Tensor:
 
 
 @spell()
-def _permute(input: Tensor, *dims: Dims) -> Tensor:
+def _permute(input: Tensor, *order: Dims, dims: Dims | None = None) -> Tensor:
     """A view with all dims in the order `dims`."""
-    return view(op("permute", dims=tuple(map(to_dim, unpack(dims)))), [input])
+    listed = unpack_either(order, dims, "dims") if order or dims is not None else ()
+    return view(op("permute", dims=tuple(map(to_dim, listed))), [input])
 
 
 @spell()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+import sys
 from typing import Any
 
 from .. import _types
@@ -12,7 +13,7 @@ from .._errors import NamedError
 from .._graph import Op, op
 from .._native import get_summary
 from .._numbers import TracedNumber
-from .._spellings import Function, spell
+from .._spellings import Function, method, spell
 from .._tensor import Tensor
 
 
@@ -127,14 +128,29 @@ def _rsub(input: Tensor, other: Operand, *, alpha: Number = 1) -> Tensor:
 _binary("mul", "multiply", operator="mul")
 
 
-@spell("divide", "true_divide", out=True, in_place=True, operator="truediv")
-def _div(input: Operand, other: Operand) -> Tensor:
+@spell(out=True, in_place=True, operator="truediv")
+def _true_divide(input: Operand, other: Operand) -> Tensor:
     """True quotient; integers become floats."""
     return apply_all(_DIV, (input, other))[0]
 
 
+_QUOTIENTS = {None: _DIV, "trunc": Op("trunc_divide"), "floor": Op("floor_divide")}
+
+
+@spell("divide", out=True, in_place=True)
+def _div(input: Operand, other: Operand, *, rounding_mode: str | None = None) -> Tensor:
+    """`true_divide`, or the quotient rounded toward 0 ("trunc") or down ("floor")."""
+    if rounding_mode not in _QUOTIENTS:
+        raise NamedError(
+            f"rounding_mode must be None, 'trunc' or 'floor', not {rounding_mode!r}"
+        )
+    return apply_all(_QUOTIENTS[rounding_mode], (input, other))[0]
+
+
 _binary("floor_divide", operator="floordiv")
 _binary("remainder", operator="mod")
+_binary("fmod")
+_binary("copysign")
 
 
 #: As in PyTorch, these powers are their own ops, which are quicker.
@@ -188,6 +204,44 @@ def _addcdiv(
 
 
 @spell(out=True, in_place=True)
+def _lerp(input: Tensor, end: Tensor, weight: Operand) -> Tensor:
+    """`input + weight * (end - input)`."""
+    return apply(Op("lerp"), [input, end, weight])
+
+
+@spell()
+def _isclose(
+    input: Tensor,
+    other: Tensor,
+    rtol: Number = 1e-05,
+    atol: Number = 1e-08,
+    equal_nan: bool = False,
+) -> Tensor:
+    """Equal, or a finite distance apart of at most `atol + rtol * abs(other)`."""
+    return apply(op("isclose", equal_nan=bool(equal_nan)), [input, other, rtol, atol])
+
+
+@spell(out=True, in_place=True)
+def _logit(input: Tensor, eps: Number | None = None) -> Tensor:
+    """`log(x / (1 - x))`, for `input` clamped to lie from `eps` to `1 - eps`."""
+    return apply(Op("logit"), [input, -1.0 if eps is None else eps])
+
+
+@spell(out=True, in_place=True)
+def _nan_to_num(
+    input: Tensor,
+    nan: Number | None = 0.0,
+    posinf: Number | None = None,
+    neginf: Number | None = None,
+) -> Tensor:
+    """Numbers in place of NaN and the infinities: by default 0 and the extremes."""
+    largest = min(float(input.dtype._high), sys.float_info.max)
+    pairs = [(nan, 0.0), (posinf, largest), (neginf, -largest)]
+    values = [default if given is None else given for given, default in pairs]
+    return apply(Op("nan_to_num"), [input, *values])
+
+
+@spell(out=True, in_place=True)
 def _clamp_min(input: Tensor, min: Operand) -> Tensor:
     """`input`, but no less than `min`."""
     return apply(Op("maximum"), [input, min])
@@ -225,3 +279,11 @@ def _threshold(input: Tensor, threshold: Number, value: Number) -> Tensor:
 def _where(condition: Tensor, input: Operand, other: Operand) -> Tensor:
     """`input` where `condition` holds, and `other` elsewhere."""
     return apply(Op("where"), [condition, input, other])
+
+
+def _where_method(input: Tensor, condition: Tensor, other: Operand) -> Tensor:
+    return _where(condition, input, other)
+
+
+_where_method.__name__, _where_method.__doc__ = "where", _where.__doc__
+method(_where_method)

@@ -196,13 +196,17 @@ def _diagonal(
     )
 
 
-@spell("concat", "concatenate", method=False, out=True)
-def _cat(tensors: Sequence[Tensor], dim: Dim = 0) -> Tensor:
-    """Joins tensors along `dim`. All their names unify."""
+def check_tensors(function: str, tensors: object) -> None:
     if not isinstance(tensors, tuple | list) or not all(
         isinstance(tensor, Tensor) for tensor in tensors
     ):
-        raise TypeError("cat() needs a list or a tuple of tensors")
+        raise TypeError(f"{function}() needs a list or a tuple of tensors")
+
+
+@spell("concat", "concatenate", method=False, out=True)
+def _cat(tensors: Sequence[Tensor], dim: Dim = 0) -> Tensor:
+    """Joins tensors along `dim`. All their names unify."""
+    check_tensors("cat", tensors)
     join = op("cat", dims=(to_dim(dim),))
     if get_mode().trace:
         return apply(join, tensors)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from .._arguments import Dim, Number
-from .._dispatch import apply, cast, write
+from .._dispatch import apply, cast, to_operand, write
 from .._errors import NamedError
 from .._graph import Op, op
 from .._ops.lookups import embedding, one_hot
@@ -14,7 +14,7 @@ from .._ops.products import add_product
 from .._ops.sampling import _dropout
 from .._spellings import FUNCTIONS
 from .._tensor import Tensor
-from .._types import dtype
+from .._types import check_fits, dtype
 from ._layers import (
     batch_norm,
     cross_entropy,
@@ -37,9 +37,15 @@ __all__ = [
     "conv3d",
     "cross_entropy",
     "dropout",
+    "elu",
+    "elu_",
     "embedding",
     "gelu",
+    "hardtanh",
+    "hardtanh_",
     "layer_norm",
+    "leaky_relu",
+    "leaky_relu_",
     "linear",
     "log_softmax",
     "max_pool1d",
@@ -52,8 +58,10 @@ __all__ = [
     "relu_",
     "scaled_dot_product_attention",
     "sigmoid",
+    "silu",
     "softmax",
     "softmin",
+    "softplus",
     "softsign",
     "tanh",
     "tanhshrink",
@@ -112,6 +120,55 @@ def gelu(input: Tensor, approximate: str = "none") -> Tensor:
     if approximate not in ("none", "tanh"):
         raise NamedError(f"approximate must be 'none' or 'tanh', not {approximate!r}")
     return apply(op("gelu", tanh=approximate == "tanh"), [input])
+
+
+def silu(input: Tensor, inplace: bool = False) -> Tensor:
+    """`input * sigmoid(input)`."""
+    return _finish(input, apply(Op("silu"), [input]), inplace)
+
+
+def elu(input: Tensor, alpha: Number = 1.0, inplace: bool = False) -> Tensor:
+    """`alpha * (exp(input) - 1)` in place of negative values."""
+    return _finish(input, apply(Op("elu"), [input, alpha]), inplace)
+
+
+def elu_(input: Tensor, alpha: Number = 1.0) -> Tensor:
+    """`elu`, written into the tensor itself."""
+    return elu(input, alpha, inplace=True)
+
+
+def leaky_relu(
+    input: Tensor, negative_slope: Number = 0.01, inplace: bool = False
+) -> Tensor:
+    """`negative_slope * input` in place of negative values."""
+    return _finish(input, apply(Op("leaky_relu"), [input, negative_slope]), inplace)
+
+
+def leaky_relu_(input: Tensor, negative_slope: Number = 0.01) -> Tensor:
+    """`leaky_relu`, written into the tensor itself."""
+    return leaky_relu(input, negative_slope, inplace=True)
+
+
+def hardtanh(
+    input: Tensor, min_val: Number = -1.0, max_val: Number = 1.0, inplace: bool = False
+) -> Tensor:
+    """`clamp`, with the bounds in the element type of `input`."""
+    low, high = to_operand(min_val), to_operand(max_val)
+    if (low > high) is True:  # Traced bounds give a tensor.
+        raise NamedError(f"hardtanh() has min_val {low} over max_val {high}")
+    check_fits(low, input.dtype)
+    check_fits(high, input.dtype)
+    return _finish(input, apply(Op("hardtanh"), [input, low, high]), inplace)
+
+
+def hardtanh_(input: Tensor, min_val: Number = -1.0, max_val: Number = 1.0) -> Tensor:
+    """`hardtanh`, written into the tensor itself."""
+    return hardtanh(input, min_val, max_val, inplace=True)
+
+
+def softplus(input: Tensor, beta: Number = 1.0, threshold: Number = 20.0) -> Tensor:
+    """`log(1 + exp(beta * x)) / beta`, or x where `beta * x` is over `threshold`."""
+    return apply(Op("softplus"), [input, beta, threshold])
 
 
 def softsign(input: Tensor) -> Tensor:

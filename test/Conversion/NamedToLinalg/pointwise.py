@@ -75,7 +75,7 @@ ANY_BINARY = {
         for name in ["maximum", "minimum", "logical_and", "logical_or", "logical_xor"]
     },
 }
-FLOAT_BINARY = ["hypot", "logaddexp", "logaddexp2"]
+FLOAT_BINARY = ["copysign", "hypot", "logaddexp", "logaddexp2"]
 BITS = ["bitwise_and", "bitwise_or", "bitwise_xor"]
 
 
@@ -142,10 +142,15 @@ def check_type(dtype):
             program.expect("addcdiv", [x, y, x, high], "", added)
         divisors = values if dtype.kind == "f" else values[values != 0]
         divisor = program.argument(divisors[:, None], ["D", None])
-        for name in ["floor_divide", "remainder"]:
+        for name in ["floor_divide", "remainder", "fmod"]:
             program.expect(
                 name, [x, divisor], "", getattr(np, name)(x.array, divisor.array)
             )
+        if dtype.kind == "f":
+            quotient = np.trunc(x.array / divisor.array)
+        else:
+            quotient = (x.array - np.fmod(x.array, divisor.array)) // divisor.array
+        program.expect("trunc_divide", [x, divisor], "", quotient)
     if dtype.kind in "iu":
         program.expect("pow", [x, y], "", integer_powers(values, values))
     program.check()

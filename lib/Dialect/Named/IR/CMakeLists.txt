@@ -1,4 +1,5 @@
 add_named_library(NamedDialect
+  ActivationOps.cpp
   Clauses.cpp
   CreationOps.cpp
   Diagnostics.cpp
@@ -8,6 +9,7 @@ add_named_library(NamedDialect
   LocalNames.cpp
   LookupOps.cpp
   MaskOps.cpp
+  MoveOps.cpp
   NamedDialect.cpp
   NamedInterfaces.cpp
   NamingOps.cpp

@@ -3,6 +3,7 @@
 #include "named/Dialect/Named/IR/CreationOps.h"
 
 #include "Clauses.h"
+#include "named/Rules/MoveRules.h"
 
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/TypeUtilities.h"

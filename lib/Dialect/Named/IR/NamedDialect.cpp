@@ -63,10 +63,12 @@ struct NamedBytecode final : BytecodeDialectInterface {
 void NamedDialect::initialize() {
   registerAttributes();
   addInterfaces<NamedInliner, NamedBytecode>();
+  registerActivationOps();
   registerCreationOps();
   registerLayerOps();
   registerLookupOps();
   registerMaskOps();
+  registerMoveOps();
   registerNamingOps();
   registerOrderOps();
   registerPointwiseOps();

@@ -9,9 +9,8 @@ include "named/Dialect/Named/IR/OpBase.td"
 
 // The result type gives the names. Each of its dynamic sizes takes an operand.
 class Named_CreationOp<string mnemonic, string doc, string clauses = "",
-                       string parameters = "{}">
-    : Named_Op<mnemonic,
-        "creationRule(operands, getWrittenDims(getType()), " # parameters # ")"> {
+    code rule = "creationRule(operands, getWrittenDims(getType()))">
+    : Named_Op<mnemonic, rule> {
   let summary = doc;
   let promotion = "Given";
   let arguments = (ins Variadic<Index>:$extents);
@@ -52,8 +51,8 @@ def Named_FullOp : Named_CreationOp<"full", "A tensor of one value",
 }
 
 class Named_RandomOp<string mnemonic, string doc>
-    : Named_CreationOp<mnemonic, doc, "`seed` custom<Extent>($seed)",
-                       "getSeedAttr().getInt()"> {
+    : Named_CreationOp<mnemonic, doc, "`seed` custom<Extent>($seed)", [{
+      creationRule(operands, getWrittenDims(getType()), getSeedAttr().getInt())}]> {
   let arguments = (ins Variadic<Index>:$extents, I64Attr:$seed);
   let results = (outs Named_FloatTensor:$result);
 }
@@ -72,6 +71,61 @@ def Named_RandOp : Named_RandomOp<"rand", "Uniform random values in [0, 1)"> {
 }
 def Named_RandnOp : Named_RandomOp<"randn", "Standard normal random values"> {
   let description = "The Box-Muller transform of the bits of `named.rand`.";
+}
+
+def Named_ArangeOp : Named_CreationOp<"arange", "Evenly spaced integers",
+    "(`from` custom<Extent>($start)^)? (`step` custom<Extent>($step)^)?", [{
+      rangeRule(operands, getWrittenDims(getType()), 1, getStartAndStep())}]> {
+  let description = [{
+    Element `i` is `start + i * step`, computed in i64 and converted as by
+    `named.cast`. The start is by default 0, and the step 1. The result type
+    gives the number of elements, whose operand comes first if it is dynamic.
+
+    ```mlir
+    %a = named.arange : tensor<5xf32, #named.dims<T>>
+    %length = arith.constant 3 : index
+    %past = arith.constant 7 : index
+    %b = named.arange %length, %past from ? : index, index -> tensor<?xi64, #named.dims<T>>
+    ```
+  }];
+  let arguments = (ins Variadic<Index>:$extents, OptionalAttr<I64Attr>:$start,
+                       OptionalAttr<I64Attr>:$step);
+  let results = (outs Named_NumberTensor:$result);
+  let extraClassDeclaration = [{
+    /// Each is `ShapedType::kDynamic` if an operand gives it.
+    std::array<int64_t, 2> getStartAndStep() {
+      return {int64_t(getStart().value_or(0)), int64_t(getStep().value_or(1))};
+    }
+  }];
+}
+
+def Named_EyeOp : Named_CreationOp<"eye",
+    "A matrix with ones on its diagonal, and zeros elsewhere", "",
+    "rangeRule(operands, getWrittenDims(getType()), 2)"> {
+  let description = [{
+    ```mlir
+    %e = named.eye : tensor<2x3xf32, #named.dims<R, C>>
+    ```
+  }];
+}
+
+def Named_LinspaceOp : Named_Op<"linspace",
+    "rangeRule(operands, getWrittenDims(getType()), 1, {}, /*numScalars=*/2)"> {
+  let summary = "Evenly spaced values from `start` to `end`, both included";
+  let promotion = "Given";
+  let description = [{
+    The bounds have rank 0, and a single element is `start`. For a result of
+    integers, the bounds and then the values are rounded toward 0.
+
+    ```mlir
+    %low = named.full -90.0 : tensor<f64>
+    %high = named.full 90.0 : tensor<f64>
+    %l = named.linspace %low, %high : tensor<f64>, tensor<f64> -> tensor<7xf32, #named.dims<lat>>
+    ```
+  }];
+  let arguments = (ins Named_F64Tensor:$start, Named_F64Tensor:$end,
+                       Variadic<Index>:$extents);
+  let results = (outs Named_NumberTensor:$result);
 }
 
 def Named_ConstantOp : Named_Op<"constant",

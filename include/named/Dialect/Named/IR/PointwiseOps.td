@@ -64,6 +64,14 @@ def Named_FloorDivideOp : Named_BinaryOp<"floor_divide",
     Named_NumberTensor>;
 def Named_RemainderOp : Named_BinaryOp<"remainder",
     "Remainder of `floor_divide`, with the divisor's sign", Named_NumberTensor>;
+def Named_TruncDivideOp : Named_BinaryOp<"trunc_divide",
+    "Quotient rounded toward 0; an integer divisor of 0 fails the call",
+    Named_NumberTensor>;
+def Named_FmodOp : Named_BinaryOp<"fmod",
+    "Remainder of a quotient rounded toward 0, with the dividend's sign",
+    Named_NumberTensor>;
+def Named_CopySignOp : Named_BinaryOp<"copysign",
+    "The magnitude of the first with the sign of the second", Named_FloatTensor>;
 def Named_PowOp : Named_BinaryOp<"pow",
     "Power; for integers, truncated toward 0", Named_NumberTensor>;
 def Named_Atan2Op : Named_BinaryOp<"atan2", "Angle of the point (rhs, lhs)", Named_FloatTensor>;
@@ -186,6 +194,34 @@ class Named_ScaledAddOp<string mnemonic, string doc, Type type>
 }
 def Named_AddcmulOp : Named_ScaledAddOp<"addcmul", "input + scale * lhs * rhs", Named_NumberTensor>;
 def Named_AddcdivOp : Named_ScaledAddOp<"addcdiv", "input + scale * lhs / rhs", Named_FloatTensor>;
+
+def Named_LerpOp : Named_PointwiseOp<"lerp", "input + weight * (end - input)",
+    [SameOperandsAndResultElementType]> {
+  let promotion = "Scale";
+  let arguments = (ins Named_FloatTensor:$input, Named_FloatTensor:$end,
+                       Named_FloatTensor:$weight);
+  let results = (outs Named_FloatTensor:$result);
+}
+
+def Named_IsCloseOp : Named_PointwiseOp<"isclose",
+    "Equal, or a finite distance apart of at most atol + rtol * abs(rhs)",
+    [AllElementTypesMatch<["lhs", "rhs"]>], "(`equal_nan` $equal_nan^)?"> {
+  let description = [{
+    With `equal_nan`, NaN is close to NaN. A negative tolerance fails the call.
+
+    ```mlir
+    %x = named.ones : tensor<3xf32, #named.dims<C>>
+    %tolerance = named.full 0.001 : tensor<f64>
+    %c = named.isclose %x, %x, %tolerance, %tolerance equal_nan
+        : tensor<3xf32, #named.dims<C>>, tensor<3xf32, #named.dims<C>>, tensor<f64>, tensor<f64>
+        -> tensor<3xi1, #named.dims<C>>
+    ```
+  }];
+  let arguments = (ins Named_Tensor:$lhs, Named_Tensor:$rhs,
+                       Named_F64Tensor:$rtol, Named_F64Tensor:$atol,
+                       UnitAttr:$equal_nan);
+  let results = (outs Named_BoolTensor:$result);
+}
 
 def Named_WhereOp : Named_PointwiseOp<"where",
     "`lhs` where the condition holds, and `rhs` elsewhere",

@@ -1,0 +1,17 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Activation functions and their like: pointwise ops with parameters.
+
+#ifndef NAMED_DIALECT_NAMED_IR_ACTIVATIONOPS_H
+#define NAMED_DIALECT_NAMED_IR_ACTIVATIONOPS_H
+
+#include "named/Dialect/Named/IR/NamedDialect.h"
+#include "named/Dialect/Named/IR/NamedInterfaces.h"
+
+#include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+
+#define GET_OP_CLASSES
+#include "named/Dialect/Named/IR/ActivationOps.h.inc"
+
+#endif // NAMED_DIALECT_NAMED_IR_ACTIVATIONOPS_H

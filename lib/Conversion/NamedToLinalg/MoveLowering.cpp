@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Lowers the ops that add dimensions, or move elements along them.
+
+#include "ElementLoops.h"
+#include "named/Dialect/Named/IR/MoveOps.h"
+
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+using namespace mlir;
+using namespace mlir::named;
+
+static Value lowerStack(OpLowering &l, StackOp op) {
+  int64_t position = DimRef::from(op.getDim()).position;
+  SmallVector<OpFoldResult> sizes;
+  for (const ResultDim &dim : l.signature.results.front())
+    sizes.push_back(l.getSize(dim.index.axis));
+  sizes[position] = l.builder.getIndexAttr(1);
+  RankedTensorType type = op.getType().clone(decomposeMixedValues(sizes).first);
+
+  // The new dimension joins the one before it, or else the one after.
+  SmallVector<ReassociationIndices> groups(type.getRank() - 1);
+  if (!groups.empty())
+    for (int64_t dim : llvm::seq(type.getRank()))
+      groups[dim - (dim >= std::max<int64_t>(position, 1))].push_back(dim);
+  auto layers =
+      llvm::map_to_vector(llvm::seq(op->getNumOperands()), [&](unsigned index) {
+        return l.scalars.make<tensor::ExpandShapeOp>(
+            type, l.refinedOperand(index), groups, sizes);
+      });
+  return l.scalars.make<tensor::ConcatOp>(position, layers);
+}
+
+static Value lowerReshape(OpLowering &l, ReshapeOp op) {
+  Axes from = l.allAxes(), to = l.resultAxes();
+  from.pop_back_n(to.size());
+  Value flat = l.merge(l.operand(0), {}, from, l.addProductAxis(from)).tensor;
+
+  Dims result = l.signature.getResultDims(0);
+  RankedTensorType type =
+      op.getType().clone(llvm::map_to_vector(result, std::mem_fn(&Dim::size)));
+  flat =
+      l.castTo(flat, type.clone(type.hasStaticShape() ? type.getNumElements()
+                                                      : ShapedType::kDynamic));
+  if (to.size() == 1)
+    return flat;
+  if (to.empty())
+    return l.scalars.make<tensor::CollapseShapeOp>(
+        flat, ArrayRef<ReassociationIndices>());
+  ReassociationIndices all = llvm::to_vector<2>(llvm::seq(type.getRank()));
+  return l.scalars.make<tensor::ExpandShapeOp>(
+      type, flat, ArrayRef<ReassociationIndices>(all),
+      llvm::map_to_vector(to, [&](unsigned axis) { return l.getSize(axis); }));
+}
+
+/// The result whose element at each point is the operand's at the place that
+/// `move` makes of that point, with arithmetic on indices.
+static Value readMoved(OpLowering &l,
+                       function_ref<void(Scalars &, Point &)> move) {
+  View input = l.operand(0);
+  Axes loops = l.resultAxes();
+  return l.toResult(l.mapToResult({}, [&](Scalars &inner, ValueRange) {
+    Scalars s(inner.builder, inner.loc, inner.builder.getIndexType());
+    Point point = getPoint(s, loops);
+    move(s, point);
+    return read(l, inner, input, point);
+  }));
+}
+
+static Value lowerFlip(OpLowering &l, FlipOp) {
+  // An indexing map lets the op fuse and vectorise, but cannot hold a dynamic
+  // size.
+  if (llvm::all_of(l.innerAxes(), [&](unsigned axis) {
+        return ShapedType::isStatic(l.signature.axes[axis].size.value);
+      })) {
+    View input = l.operand(0), reversed{input.tensor, {}};
+    for (std::optional<unsigned> axis : input.axes) {
+      AffineExpr position = axis ? l.builder.getAffineDimExpr(*axis)
+                                 : l.builder.getAffineConstantExpr(0);
+      if (axis && l.signature.axes[*axis].kind == AxisKind::Whole)
+        position = (l.signature.axes[*axis].size.value - 1) - position;
+      reversed.positions.push_back(position);
+    }
+    return l.toResult(
+        l.mapToResult(reversed, [](Scalars &, ValueRange x) { return x[0]; }));
+  }
+  return readMoved(l, [&](Scalars &s, Point &point) {
+    for (unsigned axis : l.innerAxes())
+      point[axis] = s.sub(s.sub(l.getSizeValue(axis), l.index(1)), point[axis]);
+  });
+}
+
+namespace {
+/// A shift round the row-major product of some axes.
+struct Rotation {
+  Axes axes;
+  /// The number of points, and the shift as one from 0 to below that.
+  Value size, shift;
+
+  Rotation(OpLowering &l, const Axes &axes, OpFoldResult given)
+      : axes(axes), size(l.countPoints(axes)) {
+    Scalars s(l.builder, l.loc, l.builder.getIndexType());
+    shift = wrap(l, s,
+                 s.make<arith::RemSIOp>(l.sizes.toValue(given),
+                                        s.max(size, l.index(1))));
+  }
+
+  /// A negative `position` counts from the end.
+  Value wrap(const OpLowering &l, Scalars &s, Value position) const {
+    return s.select(s.compare(Relation::Lt, position, l.index(0)),
+                    s.add(position, size), position);
+  }
+
+  void moveBack(const OpLowering &l, Scalars &s, Point &point) const {
+    Value position = l.index(0);
+    for (unsigned axis : axes)
+      position = s.add(s.mul(position, l.getSizeValue(axis)), point[axis]);
+    position = wrap(l, s, s.sub(position, shift));
+    for (unsigned axis : llvm::reverse(llvm::drop_begin(axes))) {
+      // A division by 0 could be hoisted out of the loops that never run.
+      Value divisor = s.max(l.getSizeValue(axis), l.index(1));
+      point[axis] = s.make<arith::RemUIOp>(position, divisor);
+      position = s.make<arith::DivUIOp>(position, divisor);
+    }
+    point[axes.front()] = position;
+  }
+};
+} // namespace
+
+static Value lowerRoll(OpLowering &l, RollOp op) {
+  if (l.innerAxes().empty())
+    return l.refinedOperand(0);
+  SmallVector<OpFoldResult> shifts =
+      getMixedValues(op.getShifts(), op.getExtents(), l.builder);
+  SmallVector<Rotation, 2> rotations;
+  if (ArrayAttr dims = op.getDimsAttr()) {
+    // Erasure has left positions, and each dimension has the axis of its own.
+    for (auto [dim, shift] : llvm::zip_equal(dims, shifts))
+      rotations.emplace_back(l, Axes{unsigned(DimRef::from(dim).position)},
+                             shift);
+  } else {
+    rotations.emplace_back(l, l.allAxes(), shifts.front());
+  }
+  return readMoved(l, [&](Scalars &s, Point &point) {
+    for (const Rotation &rotation : rotations)
+      rotation.moveBack(l, s, point);
+  });
+}
+
+/// Keeps the elements whose diagonal has the relation `kept` to the op's.
+template <Relation kept, typename Op>
+static Value lowerTriangle(OpLowering &l, Op op) {
+  Value diagonal = op.getExtents().empty()
+                       ? l.index(op.getDiagonal().value_or(0))
+                       : op.getExtents().front();
+  Axes loops = l.resultAxes(), matrix = l.innerAxes();
+  return l.toResult(
+      l.mapToResult(l.operand(0), [&](Scalars &inner, ValueRange x) {
+        Scalars s(inner.builder, inner.loc, inner.builder.getIndexType());
+        Value row = getIndex(s, loops, matrix[0]);
+        Value column = getIndex(s, loops, matrix[1]);
+        Value isKept = s.compare(kept, s.sub(column, row), diagonal);
+        return s.select(isKept, x[0], inner.constant(0.0));
+      }));
+}
+
+void named::addMoveLowerings(LoweringTable &table) {
+  // Erasure has made `named.permute` of the family's other ops.
+  table.add<StackOp>(lowerStack);
+  table.add<ReshapeOp>(lowerReshape);
+  table.add<FlipOp>(lowerFlip);
+  table.add<RollOp>(lowerRoll);
+  table.add<TrilOp>(lowerTriangle<Relation::Le, TrilOp>);
+  table.add<TriuOp>(lowerTriangle<Relation::Ge, TriuOp>);
+}
