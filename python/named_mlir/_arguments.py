@@ -7,7 +7,6 @@ from collections.abc import Iterable, Sequence
 from types import EllipsisType
 from typing import Any, NamedTuple, SupportsIndex, TypeAlias
 
-from ._dispatch import get_mode
 from ._errors import NamedError
 from ._native import DYNAMIC, is_valid_name
 from ._numbers import TracedNumber
@@ -106,14 +105,3 @@ class Extents(list[Size]):
             self.append(value)
             return DYNAMIC
         return max(DYNAMIC + 1, min(operator.index(value), -DYNAMIC - 1))
-
-    def take_parameter(self, value: SupportsIndex) -> int:
-        """`take`, but outside `jit` one kernel serves all values."""
-        if not isinstance(value, TracedNumber):
-            number = operator.index(value)
-            if not DYNAMIC < number < -DYNAMIC:
-                raise NamedError(f"expected a magnitude below 2**63, not {number}")
-            if not get_mode().trace:
-                self.append(number)
-                return DYNAMIC
-        return self.take(value)

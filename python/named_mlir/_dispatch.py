@@ -14,7 +14,7 @@ from . import _eager, _types
 from ._arguments import Extents, Size
 from ._cache import Cache
 from ._eager import Plan
-from ._errors import Error, TracingError
+from ._errors import Error, NamedError, TracingError
 from ._exchange import copy_from_numpy
 from ._graph import SCALARS, Op, Output, report
 from ._native import DYNAMIC, Array, Graph
@@ -149,6 +149,18 @@ def apply_sized(
         return apply_all(exact, operands, extents)
     infer(exact, operands)
     return apply_all(general, operands, [size])
+
+
+def take_parameter(extents: Extents, value: Size) -> int:
+    """`extents.take` of an integer that no rule reads, for one eager kernel in all."""
+    if not isinstance(value, TracedNumber):
+        value = operator.index(value)
+        if not DYNAMIC < value < -DYNAMIC:
+            raise NamedError(f"expected a magnitude below 2**63, not {value}")
+        if not get_mode().trace:
+            extents.append(value)
+            return DYNAMIC
+    return extents.take(value)
 
 
 def view(op: Op, operands: Sequence[Tensor], extents: Sequence[object] = ()) -> Tensor:

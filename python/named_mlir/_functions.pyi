@@ -55,6 +55,14 @@ def full(size: Sequence[Size], fill_value: Number, *, names: Sequence[Name] | No
     """A tensor of one value, whose type decides the default `dtype`."""
 def full_like(input: Tensor, fill_value: Number, *, dtype: _types.dtype | None = None, device: str | None = None) -> Tensor:
     """`full` with the names and sizes of `input`."""
+def arange(start: Operand | None = None, end: Operand | None = None, step: Operand = 1, *, names: Sequence[Name] | None = None, dtype: _types.dtype | None = None, device: str | None = None, out: Tensor | None = None) -> Tensor:
+    """The values from `start`, by default 0, to before `end`. One bound is the end.
+
+    They are int64 if all three numbers are integers, and otherwise float32."""
+def linspace(start: Operand, end: Operand, steps: Size, *, names: Sequence[Name] | None = None, dtype: _types.dtype | None = None, device: str | None = None, out: Tensor | None = None) -> Tensor:
+    """`steps` evenly spaced values from `start` to `end`, both included."""
+def eye(n: Size, m: Size | None = None, *, names: Sequence[Name] | None = None, dtype: _types.dtype | None = None, device: str | None = None, out: Tensor | None = None) -> Tensor:
+    """`n` rows and `m` columns, by default `n`, with ones on the diagonal alone."""
 def get_device(input: Tensor) -> builtins.int:
     """The number of the GPU: 0 for the emulator, and -1 for the CPU."""
 def numel(input: Tensor) -> builtins.int:
@@ -83,7 +91,7 @@ def zero_(input: Tensor) -> Tensor:
     """Sets every element to 0."""
 def to_xarray(input: Tensor) -> Any:
     """An `xarray.DataArray` over `numpy()`, with the names as dims. All need one."""
-def permute(input: Tensor, *dims: Dims) -> Tensor:
+def permute(input: Tensor, *order: Dims, dims: Dims | None = None) -> Tensor:
     """A view with all dims in the order `dims`."""
 def transpose(input: Tensor, dim0: Dim, dim1: Dim) -> Tensor:
     """A view with two dims swapped."""
@@ -112,6 +120,40 @@ def concat(tensors: Sequence[Tensor], dim: Dim = 0, *, out: Tensor | None = None
     """Joins tensors along `dim`. All their names unify."""
 def concatenate(tensors: Sequence[Tensor], dim: Dim = 0, *, out: Tensor | None = None) -> Tensor:
     """Joins tensors along `dim`. All their names unify."""
+def movedim(input: Tensor, source: Dims, destination: Dims) -> Tensor:
+    """A view with the dims `source` moved, and the others in their order.
+
+    A name as a destination means that dim's position before the move."""
+def moveaxis(input: Tensor, source: Dims, destination: Dims) -> Tensor:
+    """A view with the dims `source` moved, and the others in their order.
+
+    A name as a destination means that dim's position before the move."""
+def align_tensors(*tensors: Tensor, outer: builtins.bool = False) -> tuple[Tensor, ...]:
+    """Views of fully named tensors in the order of the first that has every name.
+
+    If none has, `outer` orders the names by their first appearance."""
+def unsqueeze(input: Tensor, dim: Dim, *, name: Name = None) -> Tensor:
+    """A view with a dim of size 1, called `name`, at a position or before a name."""
+def stack(tensors: Sequence[Tensor], dim: Dim = 0, *, name: Name = None, out: Tensor | None = None) -> Tensor:
+    """Joins tensors of one shape along a new dim called `name`. Their names unify."""
+def reshape(input: Tensor, *sizes: Size | Sequence[Size], shape: Sequence[Size] | None = None) -> Tensor:
+    """The elements of a tensor with no name, under other sizes. One may be -1.
+
+    The result is a view unless the strides of `input` call for a copy."""
+def flip(input: Tensor, *listed: Dims, dims: Dims | None = None) -> Tensor:
+    """A copy with the order along `dims` reversed."""
+def roll(input: Tensor, shifts: Size | Sequence[Size], dims: Dims | None = None) -> Tensor:
+    """A copy shifted toward the end of each of `dims`, wrapping around.
+
+    Without `dims`, one shift moves all elements in row-major order."""
+def tril(input: Tensor, diagonal: Size = 0, *, out: Tensor | None = None) -> Tensor:
+    """0 above a diagonal of the last two dims. Positive ones lie above the main one."""
+def tril_(input: Tensor, /, diagonal: Size = 0) -> Tensor:
+    """`tril`, written into the tensor itself."""
+def triu(input: Tensor, diagonal: Size = 0, *, out: Tensor | None = None) -> Tensor:
+    """0 below a diagonal of the last two dims."""
+def triu_(input: Tensor, /, diagonal: Size = 0) -> Tensor:
+    """`triu`, written into the tensor itself."""
 def select(input: Tensor, dim: Dim, index: Size) -> Tensor:
     """A view of the point `index` of `dim`, which leaves the result."""
 def narrow(input: Tensor, dim: Dim, start: Size, length: Size) -> Tensor:
@@ -376,18 +418,18 @@ def multiply(input: Operand, other: Operand, *, out: Tensor | None = None) -> Te
     """Product; for i1, and."""
 def multiply_(input: Tensor, /, other: Operand) -> Tensor:
     """`multiply`, written into the tensor itself."""
-def div(input: Operand, other: Operand, *, out: Tensor | None = None) -> Tensor:
-    """True quotient; integers become floats."""
-def div_(input: Tensor, /, other: Operand) -> Tensor:
-    """`div`, written into the tensor itself."""
-def divide(input: Operand, other: Operand, *, out: Tensor | None = None) -> Tensor:
-    """True quotient; integers become floats."""
-def divide_(input: Tensor, /, other: Operand) -> Tensor:
-    """`divide`, written into the tensor itself."""
 def true_divide(input: Operand, other: Operand, *, out: Tensor | None = None) -> Tensor:
     """True quotient; integers become floats."""
 def true_divide_(input: Tensor, /, other: Operand) -> Tensor:
     """`true_divide`, written into the tensor itself."""
+def div(input: Operand, other: Operand, *, rounding_mode: str | None = None, out: Tensor | None = None) -> Tensor:
+    """`true_divide`, or the quotient rounded toward 0 ("trunc") or down ("floor")."""
+def div_(input: Tensor, /, other: Operand, *, rounding_mode: str | None = None) -> Tensor:
+    """`div`, written into the tensor itself."""
+def divide(input: Operand, other: Operand, *, rounding_mode: str | None = None, out: Tensor | None = None) -> Tensor:
+    """`true_divide`, or the quotient rounded toward 0 ("trunc") or down ("floor")."""
+def divide_(input: Tensor, /, other: Operand, *, rounding_mode: str | None = None) -> Tensor:
+    """`divide`, written into the tensor itself."""
 def floor_divide(input: Operand, other: Operand, *, out: Tensor | None = None) -> Tensor:
     """Quotient rounded down; an integer divisor of 0 fails the call."""
 def floor_divide_(input: Tensor, /, other: Operand) -> Tensor:
@@ -396,6 +438,14 @@ def remainder(input: Operand, other: Operand, *, out: Tensor | None = None) -> T
     """Remainder of `floor_divide`, with the divisor's sign."""
 def remainder_(input: Tensor, /, other: Operand) -> Tensor:
     """`remainder`, written into the tensor itself."""
+def fmod(input: Operand, other: Operand, *, out: Tensor | None = None) -> Tensor:
+    """Remainder of a quotient rounded toward 0, with the dividend's sign."""
+def fmod_(input: Tensor, /, other: Operand) -> Tensor:
+    """`fmod`, written into the tensor itself."""
+def copysign(input: Operand, other: Operand, *, out: Tensor | None = None) -> Tensor:
+    """The magnitude of the first with the sign of the second."""
+def copysign_(input: Tensor, /, other: Operand) -> Tensor:
+    """`copysign`, written into the tensor itself."""
 def pow(input: Operand, exponent: Operand, *, out: Tensor | None = None) -> Tensor:
     """Power."""
 def pow_(input: Tensor, /, exponent: Operand) -> Tensor:
@@ -504,6 +554,20 @@ def addcdiv(input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Number = 
     """`input + value * tensor1 / tensor2`."""
 def addcdiv_(input: Tensor, /, tensor1: Tensor, tensor2: Tensor, *, value: Number = 1) -> Tensor:
     """`addcdiv`, written into the tensor itself."""
+def lerp(input: Tensor, end: Tensor, weight: Operand, *, out: Tensor | None = None) -> Tensor:
+    """`input + weight * (end - input)`."""
+def lerp_(input: Tensor, /, end: Tensor, weight: Operand) -> Tensor:
+    """`lerp`, written into the tensor itself."""
+def isclose(input: Tensor, other: Tensor, rtol: Number = 1e-05, atol: Number = 1e-08, equal_nan: builtins.bool = False) -> Tensor:
+    """Equal, or a finite distance apart of at most `atol + rtol * abs(other)`."""
+def logit(input: Tensor, eps: Number | None = None, *, out: Tensor | None = None) -> Tensor:
+    """`log(x / (1 - x))`, for `input` clamped to lie from `eps` to `1 - eps`."""
+def logit_(input: Tensor, /, eps: Number | None = None) -> Tensor:
+    """`logit`, written into the tensor itself."""
+def nan_to_num(input: Tensor, nan: Number | None = 0.0, posinf: Number | None = None, neginf: Number | None = None, *, out: Tensor | None = None) -> Tensor:
+    """Numbers in place of NaN and the infinities: by default 0 and the extremes."""
+def nan_to_num_(input: Tensor, /, nan: Number | None = 0.0, posinf: Number | None = None, neginf: Number | None = None) -> Tensor:
+    """`nan_to_num`, written into the tensor itself."""
 def clamp_min(input: Tensor, min: Operand, *, out: Tensor | None = None) -> Tensor:
     """`input`, but no less than `min`."""
 def clamp_min_(input: Tensor, /, min: Operand) -> Tensor:

@@ -153,7 +153,7 @@ class Methods:
         `...` stands for all unlisted dims."""
     def align_as(self, /, other: Tensor) -> Tensor:
         """`align_to` the names of `other`."""
-    def permute(self, /, *dims: Dims) -> Tensor:
+    def permute(self, /, *order: Dims, dims: Dims | None = None) -> Tensor:
         """A view with all dims in the order `dims`."""
     def transpose(self, /, dim0: Dim, dim1: Dim) -> Tensor:
         """A view with two dims swapped."""
@@ -187,6 +187,41 @@ class Methods:
         """`resize_` to the sizes of `other`, whose names it takes by the rule of `out=`."""
     def diagonal(self, /, offset: builtins.int = 0, dim1: Dim = 0, dim2: Dim = 1, *, outdim: Name = None) -> Tensor:
         """A view with two dims replaced by their diagonal, last and called `outdim`."""
+    def movedim(self, /, source: Dims, destination: Dims) -> Tensor:
+        """A view with the dims `source` moved, and the others in their order.
+
+        A name as a destination means that dim's position before the move."""
+    def moveaxis(self, /, source: Dims, destination: Dims) -> Tensor:
+        """A view with the dims `source` moved, and the others in their order.
+
+        A name as a destination means that dim's position before the move."""
+    @property
+    def T(self, /) -> Tensor:
+        """A view with the dims in reverse order; of a matrix, its transpose."""
+    def unsqueeze(self, /, dim: Dim, *, name: Name = None) -> Tensor:
+        """A view with a dim of size 1, called `name`, at a position or before a name."""
+    def unsqueeze_(self, /, dim: Dim, *, name: Name = None) -> Tensor:
+        """`unsqueeze`, of the tensor itself."""
+    def reshape(self, /, *sizes: Size | Sequence[Size], shape: Sequence[Size] | None = None) -> Tensor:
+        """The elements of a tensor with no name, under other sizes. One may be -1.
+
+        The result is a view unless the strides of `input` call for a copy."""
+    def view(self, /, *sizes: Size | Sequence[Size], size: Sequence[Size] | None = None) -> Tensor:
+        """`reshape`, but an error where that would copy."""
+    def flip(self, /, *listed: Dims, dims: Dims | None = None) -> Tensor:
+        """A copy with the order along `dims` reversed."""
+    def roll(self, /, shifts: Size | Sequence[Size], dims: Dims | None = None) -> Tensor:
+        """A copy shifted toward the end of each of `dims`, wrapping around.
+
+        Without `dims`, one shift moves all elements in row-major order."""
+    def tril(self, /, diagonal: Size = 0) -> Tensor:
+        """0 above a diagonal of the last two dims. Positive ones lie above the main one."""
+    def tril_(self, /, diagonal: Size = 0) -> Tensor:
+        """`tril`, written into the tensor itself."""
+    def triu(self, /, diagonal: Size = 0) -> Tensor:
+        """0 below a diagonal of the last two dims."""
+    def triu_(self, /, diagonal: Size = 0) -> Tensor:
+        """`triu`, written into the tensor itself."""
     def select(self, /, dim: Dim, index: Size) -> Tensor:
         """A view of the point `index` of `dim`, which leaves the result."""
     def narrow(self, /, dim: Dim, start: Size, length: Size) -> Tensor:
@@ -483,14 +518,6 @@ class Methods:
         """Product; for i1, and."""
     def __imul__(self, other: Operand, /) -> Tensor:
         """Product; for i1, and."""
-    def div(self, /, other: Operand) -> Tensor:
-        """True quotient; integers become floats."""
-    def div_(self, /, other: Operand) -> Tensor:
-        """`div`, written into the tensor itself."""
-    def divide(self, /, other: Operand) -> Tensor:
-        """True quotient; integers become floats."""
-    def divide_(self, /, other: Operand) -> Tensor:
-        """`divide`, written into the tensor itself."""
     def true_divide(self, /, other: Operand) -> Tensor:
         """True quotient; integers become floats."""
     def true_divide_(self, /, other: Operand) -> Tensor:
@@ -501,6 +528,14 @@ class Methods:
         """True quotient; integers become floats."""
     def __itruediv__(self, other: Operand, /) -> Tensor:
         """True quotient; integers become floats."""
+    def div(self, /, other: Operand, *, rounding_mode: str | None = None) -> Tensor:
+        """`true_divide`, or the quotient rounded toward 0 ("trunc") or down ("floor")."""
+    def div_(self, /, other: Operand, *, rounding_mode: str | None = None) -> Tensor:
+        """`div`, written into the tensor itself."""
+    def divide(self, /, other: Operand, *, rounding_mode: str | None = None) -> Tensor:
+        """`true_divide`, or the quotient rounded toward 0 ("trunc") or down ("floor")."""
+    def divide_(self, /, other: Operand, *, rounding_mode: str | None = None) -> Tensor:
+        """`divide`, written into the tensor itself."""
     def floor_divide(self, /, other: Operand) -> Tensor:
         """Quotient rounded down; an integer divisor of 0 fails the call."""
     def floor_divide_(self, /, other: Operand) -> Tensor:
@@ -521,6 +556,14 @@ class Methods:
         """Remainder of `floor_divide`, with the divisor's sign."""
     def __imod__(self, other: Operand, /) -> Tensor:
         """Remainder of `floor_divide`, with the divisor's sign."""
+    def fmod(self, /, other: Operand) -> Tensor:
+        """Remainder of a quotient rounded toward 0, with the dividend's sign."""
+    def fmod_(self, /, other: Operand) -> Tensor:
+        """`fmod`, written into the tensor itself."""
+    def copysign(self, /, other: Operand) -> Tensor:
+        """The magnitude of the first with the sign of the second."""
+    def copysign_(self, /, other: Operand) -> Tensor:
+        """`copysign`, written into the tensor itself."""
     def pow(self, /, exponent: Operand) -> Tensor:
         """Power."""
     def pow_(self, /, exponent: Operand) -> Tensor:
@@ -665,6 +708,20 @@ class Methods:
         """`input + value * tensor1 / tensor2`."""
     def addcdiv_(self, /, tensor1: Tensor, tensor2: Tensor, *, value: Number = 1) -> Tensor:
         """`addcdiv`, written into the tensor itself."""
+    def lerp(self, /, end: Tensor, weight: Operand) -> Tensor:
+        """`input + weight * (end - input)`."""
+    def lerp_(self, /, end: Tensor, weight: Operand) -> Tensor:
+        """`lerp`, written into the tensor itself."""
+    def isclose(self, /, other: Tensor, rtol: Number = 1e-05, atol: Number = 1e-08, equal_nan: builtins.bool = False) -> Tensor:
+        """Equal, or a finite distance apart of at most `atol + rtol * abs(other)`."""
+    def logit(self, /, eps: Number | None = None) -> Tensor:
+        """`log(x / (1 - x))`, for `input` clamped to lie from `eps` to `1 - eps`."""
+    def logit_(self, /, eps: Number | None = None) -> Tensor:
+        """`logit`, written into the tensor itself."""
+    def nan_to_num(self, /, nan: Number | None = 0.0, posinf: Number | None = None, neginf: Number | None = None) -> Tensor:
+        """Numbers in place of NaN and the infinities: by default 0 and the extremes."""
+    def nan_to_num_(self, /, nan: Number | None = 0.0, posinf: Number | None = None, neginf: Number | None = None) -> Tensor:
+        """`nan_to_num`, written into the tensor itself."""
     def clamp_min(self, /, min: Operand) -> Tensor:
         """`input`, but no less than `min`."""
     def clamp_min_(self, /, min: Operand) -> Tensor:
@@ -681,6 +738,8 @@ class Methods:
         """`input`, but no less than `min` and no more than `max`."""
     def clip_(self, /, min: Operand | None = None, max: Operand | None = None) -> Tensor:
         """`clip`, written into the tensor itself."""
+    def where(self, /, condition: Tensor, other: Operand) -> Tensor:
+        """`input` where `condition` holds, and `other` elsewhere."""
     def index_select(self, /, dim: Dim, index: Tensor) -> Tensor:
         """The points `index` of `dim`, which keeps its name."""
     def gather(self, /, dim: Dim, index: Tensor, *, sparse_grad: builtins.bool = False) -> Tensor:

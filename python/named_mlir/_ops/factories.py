@@ -19,7 +19,15 @@ from .._arguments import (
     check_names,
     unpack_either,
 )
-from .._dispatch import apply, cast, clone, find_common_type, get_mode, to_operand
+from .._dispatch import (
+    apply,
+    cast,
+    clone,
+    find_common_type,
+    get_mode,
+    take_parameter,
+    to_operand,
+)
 from .._errors import NamedError, TracingError
 from .._exchange import copy_from_numpy, from_foreign
 from .._graph import Op, op
@@ -268,7 +276,7 @@ def _arange(
         counted = _create(Op("arange"), size, names, _types.float64, device)
         return cast(counted * stride + first, dtype or _types.float32)
     extents = Extents()
-    first, stride = extents.take_parameter(first), extents.take_parameter(stride)
+    first, stride = take_parameter(extents, first), take_parameter(extents, stride)
     count = op("arange", start=first or None, step=None if stride == 1 else stride)
     return _create(count, size, names, dtype or _types.int64, device, *extents)
 

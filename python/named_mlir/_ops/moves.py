@@ -16,7 +16,7 @@ from .._arguments import (
     to_dims,
     unpack_either,
 )
-from .._dispatch import apply, become, get_mode, infer, view
+from .._dispatch import apply, become, get_mode, infer, take_parameter, view
 from .._errors import NamedError
 from .._graph import Integers, op
 from .._spellings import attribute, method, spell
@@ -132,13 +132,14 @@ def _roll(
     Without `dims`, one shift moves all elements in row-major order.
     """
     extents = Extents()
-    by = Integers(map(extents.take_parameter, _listed(shifts)))
+    by = Integers([take_parameter(extents, shift) for shift in _listed(shifts)])
     return apply(op("roll", dims=to_dims(dims), shifts=by), [input], extents)
 
 
 def _triangle(name: str, input: Tensor, diagonal: Size) -> Tensor:
     extents = Extents()
-    return apply(op(name, diagonal=extents.take_parameter(diagonal)), [input], extents)
+    triangle = op(name, diagonal=take_parameter(extents, diagonal))
+    return apply(triangle, [input], extents)
 
 
 @spell(out=True, in_place=True)
