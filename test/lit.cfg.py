@@ -1,6 +1,7 @@
 # ruff: noqa: F821 (lit provides `config` and `lit_config`)
 import os
 import platform
+import re
 import shutil
 import sys
 
@@ -30,6 +31,7 @@ config.environment["PYTHONPATH"] = os.pathsep.join(
         os.path.join(config.named_binary_dir, "python"),
         os.path.join(config.named_source_dir, "benchmarks"),
         os.path.join(config.named_source_dir, "benchmarks", "gpu"),
+        os.path.join(config.named_source_dir, "examples"),
     ]
 )
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
@@ -47,6 +49,13 @@ if os.path.exists(f"{torch}/installed"):
     config.available_features.add("torch")
 if os.path.exists(f"{torch}-2.9/installed"):
     config.available_features.add("old-torch")
+peers = os.path.join(config.named_source_dir, ".venv", "peers")
+if os.path.exists(f"{peers}/installed-requirements-peers.txt"):
+    config.available_features.add("peers")
+# What a download of published weights depends on.
+for name, value in os.environ.items():
+    if re.fullmatch("HF_.*|SSL_CERT_.*|.*_proxy", name, re.I):
+        config.environment[name] = value
 
 if "CUDA_VISIBLE_DEVICES" in os.environ:
     config.environment["CUDA_VISIBLE_DEVICES"] = os.environ["CUDA_VISIBLE_DEVICES"]
@@ -75,6 +84,7 @@ config.substitutions += [
     ("%capi", " ".join(c_api)),
     ("%torch", f"{torch}/bin/python"),
     ("%old-torch", f"{torch}-2.9/bin/python"),
+    ("%peers", f"{peers}/bin/python"),
     ("%toolkit", toolkit),
     ("%mock", os.path.join(config.test_exec_root, "mock")),
     ("%cc", config.c_compiler),

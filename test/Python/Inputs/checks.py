@@ -1,6 +1,8 @@
 """What the tests of the Python package share."""
 
 import contextlib
+import io
+import sys
 import warnings
 
 import named_mlir as nm
@@ -51,6 +53,14 @@ def same(tensor, array, names=None, rtol=1e-5):
     assert tensor.shape == array.shape, (tensor.shape, array.shape)
     np.testing.assert_allclose(tensor.numpy(), array, rtol=rtol, atol=rtol / 10)
     assert names is None or tensor.names == tuple(names), tensor.names
+
+
+def run_main(module, *arguments):
+    """What an example prints for this command line."""
+    sys.argv[1:] = arguments
+    with contextlib.redirect_stdout(io.StringIO()) as output:
+        module.main()
+    return output.getvalue()
 
 
 def run_tests(scope):

@@ -1,0 +1,92 @@
+"""Compares the GPT-2 and ResNet-18 examples with PyTorch, on the published weights.
+
+Run it with utils/with-peers. It exits with 1 if they differ.
+"""
+
+import argparse
+import importlib.resources
+import sys
+from pathlib import Path
+
+import named_mlir as nm
+import numpy as np
+import peers
+from PIL import Image, ImageOps
+
+sys.path.append(str(Path(__file__).parent.parent / "examples"))
+import gpt2
+import hub
+import resnet
+
+TOLERANCE = 1e-3
+TEXT = (
+    "The lighthouse keeper wrote down the wind, the tide and each passing ship. "
+    "After forty years, the books filled a room, and nobody had ever asked to see one. "
+    "Then a letter came from a university, 300 miles inland, which began: "
+)
+
+
+def compare_gpt2(source: str) -> bool:
+    folder = hub.download(source)
+    ours, theirs = gpt2.load(folder), peers.load_gpt2(folder)
+    text = hub.read_tokenizer(source).encode(TEXT).ids
+    context, is_same = ours.positions.size("position"), True
+    print(f"{source}\n{'batch':>7}{'prompt':>8}{'steps':>7}{'logits':>10}  tokens")
+    # This text goes on to repeat itself, which magnifies rounding until PyTorch's own
+    # f32 logits are further than the tolerance from its f64 ones. Only tokens count.
+    looping = (1, len(text), 64)
+    shapes = [(1, 1, 16), (1, len(text), 24), (3, 14, 16), (1, context - 8, 8), looping]
+    for batch, length, steps in shapes:
+        prompt = np.resize(text, (batch, length))
+        expected, logits = peers.continue_greedily(theirs, prompt, steps)
+        tokens = nm.tensor(prompt, names=["batch", "seq"])
+        greedy = [x.tolist() for x in gpt2.generate(ours, tokens, steps)]
+
+        reader, errors = gpt2.Reader(ours, batch, length + steps), []
+        for token, row in zip(expected, logits, strict=True):
+            errors.append(np.abs(reader.feed(tokens).numpy() - row).max())
+            tokens = nm.tensor(token[:, None], names=["batch", "seq"])
+        error, agrees = np.max(errors), greedy == expected.tolist()
+        verdict = "same" if agrees else "DIFFER"
+        if (batch, length, steps) == looping:
+            verdict += "; the logits are not judged"
+        else:
+            agrees &= bool(error <= TOLERANCE)
+        print(f"{batch:7}{length:8}{steps:7}{error:10.1e}  {verdict}")
+        is_same &= agrees
+    return is_same
+
+
+def compare_resnet(source: str, files: list[str]) -> bool:
+    folder = hub.download(source)
+    pictures = [ImageOps.exif_transpose(Image.open(x)).convert("RGB") for x in files]
+    expected = peers.classify(folder, pictures)
+    model, batch = resnet.load(folder), resnet.read_pictures(folder, files)
+    is_same = True
+    print(f"\n{source}\n{'logits':>10}  top 5")
+    for layout in (batch, batch.align_to("batch", "channel", ...)):
+        logits = resnet.classify(model, layout)
+        best = logits.topk(5, "label").indices.tolist()
+        for file, ours, theirs, top in zip(files, logits, expected, best, strict=True):
+            error = np.abs(ours.numpy() - theirs).max()
+            agrees = top == np.argsort(-theirs)[:5].tolist()
+            verdict = "same" if agrees else "DIFFER"
+            print(f"{error:10.1e}  {verdict} {top}, {Path(file).name} {layout.names}")
+            is_same &= agrees and bool(error <= TOLERANCE)
+    return is_same
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pictures", nargs="*", help="by default, scikit-learn's two")
+    parser.add_argument("--gpt2", default="openai-community/gpt2", help="or a folder")
+    parser.add_argument("--resnet", default="timm/resnet18.a1_in1k", help="or a folder")
+    options = parser.parse_args()
+    samples = importlib.resources.files("sklearn.datasets.images")
+    files = options.pictures or [str(samples / x) for x in ("china.jpg", "flower.jpg")]
+    if not all([compare_gpt2(options.gpt2), compare_resnet(options.resnet, files)]):
+        sys.exit(f"error: a result differs, or a logit by more than {TOLERANCE}")
+
+
+if __name__ == "__main__":
+    main()
