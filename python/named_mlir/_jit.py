@@ -231,9 +231,9 @@ class JitFunction(Generic[P, R]):
         kwargs: dict[str, Any],
         tensors: Sequence[Tensor],
     ) -> _Program:
-        general = tuple(
-            [self._generalise(k) if type(k) is TensorType else k for k in key]
-        )
+        # A model's layers repeat a few types, and each new size comes through here.
+        generalise = functools.cache(self._generalise)
+        general = tuple([generalise(k) if type(k) is TensorType else k for k in key])
         program = self._by_trace.get(general) or self._by_trace.add(
             general, _Program(self._trace(args, kwargs, tensors), self._target)
         )
