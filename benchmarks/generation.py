@@ -162,11 +162,8 @@ def report_memory(options: argparse.Namespace) -> bool:
         command += [f"--prompt={prompt}", f"--memory-of={length}"]
         environment = os.environ | {"NAMED_CACHE_DIR": ""}
         sizes = json.loads(subprocess.check_output(command, env=environment))
-        used, needed = (
-            sizes["peak"] - sizes["libraries"],
-            sizes["weights"] + sizes["cache"],
-        )
-        ratios.append(used / needed)
+        rest = sizes["peak"] - sizes["libraries"] - sizes["cache"]
+        ratios.append(rest / sizes["weights"])
         print(
             f"{f'{prompt} + {length - prompt} tokens':16}{sizes['weights'] / MIB:9.0f}"
             f"{sizes['cache'] / MIB:9.0f}{sizes['peak'] / MIB:8.0f}"

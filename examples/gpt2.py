@@ -113,6 +113,8 @@ class Reader:
 
 def generate(model: GPT2, tokens: Tensor, count: int) -> Iterator[Tensor]:
     """The `count` greedy tokens after a [batch, seq] prompt, each as [batch]."""
+    if count < 0:
+        raise ValueError(f"cannot generate {count} tokens")
     reader = Reader(model, tokens.size("batch"), tokens.size("seq") + count)
     for _ in range(count):
         best = reader.feed(tokens).argmax("vocab")

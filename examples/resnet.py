@@ -117,12 +117,13 @@ def read_pictures(source: str, files: list[str]) -> Tensor:
     """The middle of each, at the size that the model was trained on."""
     settings = hub.read_config(source)["pretrained_cfg"]
     side, crops = settings["input_size"][-1], []
+    method = Image.Resampling[settings["interpolation"].upper()]
     for file in files:
         with Image.open(file) as stored:
             picture = ImageOps.exif_transpose(stored).convert("RGB")
         shorter, wanted = min(picture.size), int(side / settings["crop_pct"])
         width, height = (size * wanted // shorter for size in picture.size)
-        picture = picture.resize((width, height), Image.Resampling.BICUBIC)
+        picture = picture.resize((width, height), method)
         left, top = round((width - side) / 2), round((height - side) / 2)
         crops.append(picture.crop((left, top, left + side, top + side)))
     return nm.tensor(np.array(crops), names=["batch", "row", "column", "channel"])

@@ -1,4 +1,4 @@
-# RUN: %python %s
+# RUN: rm -rf %t && mkdir %t && cd %t && %python %s
 """examples/kmeans.py and climate.py, against what scikit-learn and xarray gave."""
 
 import named_mlir as nm
@@ -47,6 +47,8 @@ def test_commands():
     np.testing.assert_allclose(found, [[0, 0], [6, 0], [3, 5]], atol=0.25)
     # Over a sphere, the mean of the square of the latitude's sine is a third.
     assert "15.0 15.1 15.2 15.3" in run_main(climate)
+    climate.make_planet().drop_isel(year=0).to_netcdf("planet.nc")
+    assert run_main(climate, "planet.nc").endswith("B 15.1 15.2 15.3\n")
 
 
 run_tests(globals())

@@ -2,6 +2,7 @@
 """examples/gpt2.py, against what `transformers` gave for the same small weights."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import named_mlir as nm
@@ -50,11 +51,19 @@ def test_weights_are_arguments():
     np.testing.assert_allclose(doubled / 2, cases[1]["logits"][0], atol=5e-5)
 
 
+def test_strict():
+    unnamed = replace(model, positions=model.positions.rename(embed=None))
+    with raises(nm.NamedError, "'embed'", "strict"):
+        next(gpt2.generate(unnamed, name([[1]]), 1))
+
+
 def test_bad_prompts():
     with raises(nm.Error, "'vocab'", "29"):
         next(gpt2.generate(model, name([[3, 29]]), 1))
     with raises(ValueError, "321", "320"):
         next(gpt2.generate(model, name(prompts[2]), 21))
+    with raises(ValueError, "-1 tokens"):
+        next(gpt2.generate(model, name([[1]]), -1))
     with raises(nm.NamedError, "'seq'"):
         next(gpt2.generate(model, nm.tensor([[1]], names=["batch", "time"]), 1))
     with raises(nm.Error, "'key'"):

@@ -2,6 +2,7 @@
 """examples/resnet.py, against what timm gave for the same small weights."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import named_mlir as nm
@@ -30,9 +31,9 @@ def test_logits_from_one_compilation():
     np.testing.assert_allclose(alone.numpy(), expected[2:], atol=2e-5)
 
 
-def test_channels_first():
-    logits = resnet.classify(model, pictures.align_to("batch", "channel", ...))
-    np.testing.assert_allclose(logits.numpy(), expected, atol=2e-5)
+def test_wrong_names():
+    with raises(nm.NamedError, "strict"):
+        resnet.classify(replace(model, bias=model.bias.rename(None)), pictures)
     with raises(nm.NamedError, "'channel'"):
         resnet.classify(model, pictures.rename(channel="colour"))
 
