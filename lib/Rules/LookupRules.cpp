@@ -25,8 +25,8 @@ static std::optional<unsigned> findIndexed(SignatureBuilder &builder,
   auto isFilled = [](const Dim &dim) { return dim.size > 0; };
   if (dim && builder.get({0, *dim}).size == 0 &&
       llvm::all_of(operands[kIndex], isFilled))
-    builder.fail(BadSize{
-        {0, *dim}, "every index is then out of range", /*isOutOfRange=*/true});
+    builder.fail(
+        BadSize{{0, *dim}, "the index has elements", /*isOutOfRange=*/true});
   return dim;
 }
 

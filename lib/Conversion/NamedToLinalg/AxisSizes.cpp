@@ -66,11 +66,18 @@ std::string AxisSizes::getPrefix() const {
   return formatv("'{0}' op", original.name.getStringRef());
 }
 
+static std::string spell(const Dims &dims, unsigned dim) {
+  StringAttr name = dims[dim].name;
+  return name ? "'" + name.str() + "'" : std::to_string(dim);
+}
+
 std::string AxisSizes::describe(OperandDim dim) const {
-  StringAttr name = dim.in(original.operands).name;
   return formatv("dimension {0} of operand #{1}",
-                 name ? "'" + name.str() + "'" : std::to_string(dim.dim),
-                 dim.operand);
+                 spell(original.operands[dim.operand], dim.dim), dim.operand);
+}
+
+std::string AxisSizes::describeResult(unsigned dim) const {
+  return formatv("dimension {0} of the result", spell(original.result, dim));
 }
 
 void AxisSizes::forEachDim(

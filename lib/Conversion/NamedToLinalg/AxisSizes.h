@@ -41,6 +41,7 @@ public:
   std::string getPrefix() const;
   /// `dim`, as a message calls it.
   std::string describe(OperandDim dim) const;
+  std::string describeResult(unsigned dim) const;
 
 private:
   void takeGivenSizes();

@@ -74,10 +74,8 @@ static Value lowerRead(OpLowering &l, bool wraps) {
 static Value lowerOneHot(OpLowering &l, OneHotOp op) {
   View index = l.operand(0);
   Axes loops = l.resultAxes();
-  StringAttr name = op.getIntoAttr();
   requireInRange(l, index, loops.back(), /*wraps=*/false,
-                 name ? "dimension '" + name.str() + "' of the result"
-                      : "the classes, the last dimension of the result");
+                 l.sizes.describeResult(op.getType().getRank() - 1));
   return l.toResult(l.mapToResult(index, [&](Scalars &s, ValueRange x) {
     Value position = l.getPosition(s, loops, {loops.back()});
     return s.make<arith::ExtUIOp>(s.type,

@@ -20,7 +20,7 @@ class Products(Program):
     def tensor(self, names):
         """Small integers, so that every order of summing is exact."""
         values = rng.integers(-3, 4, [self.sizes[name] for name in names])
-        names = [None if name == "1" else name for name in names]
+        names = [None if n in ("1", *names[:i]) else n for i, n in enumerate(names)]
         return self.argument(values.astype(self.dtype), names)
 
     def matmul(self, left, right):

@@ -145,21 +145,25 @@ void Eraser::cloneVariants(Operation *body, BodyPlan &plan) {
   }
 }
 
-/// The operands of `op`, with the names that any of `namings` gives them.
-static SmallVector<Dims, 2> mergeOperands(Operation *op,
-                                          ArrayRef<BodyNames> namings) {
-  SmallVector<Dims, 2> merged = namings.front().getOperandDims(op);
+/// The dimensions of `value`, with the names that any of `namings` gives them.
+static Dims mergeNames(Value value, ArrayRef<BodyNames> namings) {
+  Dims merged = namings.front().getDims(value);
   for (BodyNames names : namings.drop_front())
-    for (auto [dims, more] : llvm::zip_equal(merged, names.getOperandDims(op)))
-      for (auto [dim, other] : llvm::zip_equal(dims, more)) {
-        if (!dim.name)
-          dim.name = other.name;
-        else if (other.name && !llvm::is_contained(llvm::split(dim.name, '/'),
-                                                   other.name.strref()))
-          dim.name = StringAttr::get(op->getContext(), dim.name.strref() + "/" +
+    for (auto [dim, other] : llvm::zip_equal(merged, names.getDims(value))) {
+      if (!dim.name)
+        dim.name = other.name;
+      else if (other.name && !llvm::is_contained(llvm::split(dim.name, '/'),
+                                                 other.name.strref()))
+        dim.name = StringAttr::get(value.getContext(), dim.name.strref() + "/" +
                                                            other.name.strref());
-      }
+    }
   return merged;
+}
+
+static ErasedOp describeOp(Operation *op, ArrayRef<BodyNames> namings) {
+  auto merge = [&](Value value) { return mergeNames(value, namings); };
+  return {op->getName(), llvm::map_to_vector<2>(op->getOperands(), merge),
+          op->getNumResults() ? merge(op->getResult(0)) : Dims()};
 }
 
 static void retarget(CallOpInterface call, Operation *callee) {
@@ -188,8 +192,7 @@ void Eraser::describeVariant(BodyPlan &plan, unsigned variant) {
       continue;
     }
     if (erased)
-      erased->try_emplace(
-          op, ErasedOp{op->getName(), mergeOperands(original, namings)});
+      erased->try_emplace(op, describeOp(original, namings));
     if (form)
       rewrites.emplace_back(op, *form);
   }

@@ -48,6 +48,8 @@ struct ErasedOp {
   OperationName name;
   /// Where callers that share the op differ, a name is a list, as in "N/B".
   SmallVector<Dims, 2> operands;
+  /// Of the first result, if there is one.
+  Dims result;
 };
 using ErasedOps = DenseMap<Operation *, ErasedOp>;
 

@@ -61,7 +61,7 @@ CASES = [
     ("sort x", "over [N, C]", R, "runs over exactly one dimension"),
     ("norm empty", "p inf", "tensor<f32>", "the op needs an element"),
     ("lookup x index", "over []", R, "indexes exactly one dimension"),
-    ("lookup empty index", "over [E]", R, "every index is then out of range"),
+    ("lookup empty index", "over [E]", R, "has size 0, but the index has elements"),
     ("lookup x plain", "over [N]", R, "must be ranked tensor of i64"),
     ("index_select x indices", "over [C]", R, "the index must have rank 0 or 1"),
     ("gather long indices", "over [0]", R, "the input has only rank 1"),
