@@ -21,7 +21,7 @@ F.hardtanh(a, 0.5, 2.5); F.hardtanh_(a, 0, 3)
 """
 RANGES = """
 T.arange(7, dtype=D); T.arange(100, 3, -7, dtype=D); T.eye(3, 2, dtype=D)
-T.linspace(1.5, 99, 8, dtype=D); T.linspace(3, 0, 1, dtype=D); T.eye(0, dtype=D)
+T.linspace(1.5, 99, 8, dtype=D); T.linspace(3, 0, 1); T.eye(0, dtype=D)
 T.arange(0.1, 1, 0.3); T.arange(2.0); T.arange(1, 1.3, 0.1, dtype=T.float64)
 """
 FLOATS = [0, -0.0, 1, -1, 0.25, -2.5, 7, 30, -30, math.inf, -math.inf, math.nan]

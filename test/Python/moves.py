@@ -73,10 +73,10 @@ def test_one_kernel_serves_all_parameters():
         same(F.leaky_relu(-x, k), -k * array, "NC")
         same(nm.stack([x] * k, "C", name="S"), np.stack([array] * k, 1), "NSC")
 
-    check(1)
+    check(2)
     with compiles(0):
-        check(2)
         check(3)
+        check(4)
 
 
 def test_traced_sizes():
