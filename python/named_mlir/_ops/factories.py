@@ -246,7 +246,7 @@ def _count_steps(start: Any, end: Any, step: Any, is_whole: bool) -> Size:
     if len(numbers) == 3 and (end < start if step > 0 else end > start):
         raise NamedError(f"arange() cannot go from {start} to {end} in steps of {step}")
     if not is_whole:
-        return math.ceil(min((end - start) / step, 2.0**63))  # type: ignore[no-any-return]
+        return math.ceil(min((end - start) / step, 2.0**63))
     if isinstance(step, int) and step == 1:
         return end - start  # type: ignore[no-any-return]
     return -((start - end) // step)  # type: ignore[no-any-return]

@@ -120,7 +120,9 @@ fails("unflatten", [F], [4, 2**62 + 3], "F into [A = ?, B = ?]", MATRIX, SPLIT)
 PLAIN, FEWER = ("", (2, 6)), "needs the new sizes to hold as many elements"
 fails("reshape", [PLAIN], [], "to [5, -1]", MATRIX, FEWER + " (12 vs 10)")
 fails("reshape", [PLAIN], [4, 2**62 + 3], "to [?, ?]", MATRIX, FEWER)
-fails("stack", [NC, ("NC", (2, 1))], [], "at 0", zeros(2, 2, 2), says.format(1))
+fails(
+    "stack", [NC, ("NC", (2, 1))], [], "at 0", zeros(2, 2, 2), "of operand #1 (3 vs 1)"
+)
 fails("zeros", [], [2**40, 2**40], "", MATRIX, "sizes whose product overflows")
 fails("zeros", [], [2**25, 2**25], "", MATRIX, "alloc")
 
