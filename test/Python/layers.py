@@ -74,6 +74,10 @@ def test_norms():
     short = F.batch_norm(x.t().half(), v, v, eps=1, channel="C")
     assert short.dtype == nm.float16
     same(short, ((a - b) / np.sqrt(b + 1)).T, "CN", rtol=1e-3)
+    by_size = nm.jit(lambda x: F.layer_norm(x, [x.size("N")]), dynamic=["N"])
+    same(by_size(x.t()), np.tile([-1, 1], (3, 1)), "CN")
+    with raises(nm.Error, "'C'", "(3 vs 2)"):
+        by_size(x)
     with raises(nm.NamedError, "either names or sizes"):
         F.layer_norm(x, ["N", 3])
     with raises(nm.NamedError, "training must be False"):

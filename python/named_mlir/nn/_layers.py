@@ -104,6 +104,13 @@ def layer_norm(
         sizes = Integers(
             -1 if isinstance(x, TracedNumber) else operator.index(x) for x in entries
         )
+        if -1 in sizes and weight is not None:
+            # Sizes that only a call knows are checked as those of the weight.
+            weight = weight.expand(*entries)
+        elif -1 in sizes:
+            weight = FUNCTIONS["ones"](
+                entries, dtype=(input if bias is None else bias).dtype
+            )
     norm = op("layer_norm", dims=dims, sizes=sizes, eps=float(eps))
     return _normalize(norm, input, [], weight, bias)
 
