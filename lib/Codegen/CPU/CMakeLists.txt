@@ -1,5 +1,6 @@
 add_named_library(NamedCodegenCPU
   Approximations.cpp
+  BandKernel.cpp
   Copy.cpp
   EmitKernels.cpp
   Host.cpp
@@ -15,6 +16,7 @@ add_named_library(NamedCodegenCPU
   SelectSchedules.cpp
   SmallLoops.cpp
   Strategy.cpp
+  Temporaries.cpp
   ThinProduct.cpp
   VectorKernel.cpp
 

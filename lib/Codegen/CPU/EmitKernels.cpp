@@ -19,8 +19,11 @@ using namespace mlir::named::cpu;
 
 static void emitKernel(KernelModule &module, ArrayRef<ScheduledOp> ops) {
   KernelBuilder b(ops.front().op);
-  if (llvm::any_of(
-          ops, [](const ScheduledOp &op) { return op.schedule.isProduct(); }))
+  if (ops.front().schedule.band != 0)
+    emitBandKernel(b, module, ops);
+  else if (llvm::any_of(ops, [](const ScheduledOp &op) {
+             return op.schedule.isProduct();
+           }))
     emitProductKernel(b, module, ops);
   else if (ops.size() > 1)
     emitRowKernel(b, module, ops);

@@ -8,12 +8,11 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 using namespace mlir::named::cpu;
-
-constexpr int64_t kCacheLineBytes = 64;
 
 std::pair<Span, Span> KernelBuilder::peel(Span span, int64_t width) {
   Index rest = span.count % index(width);
@@ -39,6 +38,66 @@ void KernelBuilder::forEachVector(Span span, int64_t lanes, int64_t unroll,
                body(position, active);
                return Values();
              });
+}
+
+void KernelBuilder::forEachGroup(
+    Span tasks, ArrayRef<Index> counts, Index tasksPerGroup,
+    function_ref<void(SmallVector<Index>, Span)> body) {
+  Index end = tasks.begin + tasks.count;
+  Index divisor = tasksPerGroup.max(index(1));
+  Index firstGroup = tasks.begin / divisor;
+  Span groups{firstGroup, end.ceilDiv(divisor) - firstGroup};
+  forEach(groups, 1, [&](Index group) {
+    Index base = group * tasksPerGroup;
+    Index first = tasks.begin.max(base) - base;
+    body(delinearize(group, counts),
+         {first, (end - base).min(tasksPerGroup) - first});
+  });
+}
+
+void KernelBuilder::choose(Value condition, function_ref<void()> ifTrue,
+                           function_ref<void()> ifFalse) {
+  auto run = [](function_ref<void()> body) {
+    body();
+    return Values();
+  };
+  branch(condition, [&] { return run(ifTrue); }, [&] { return run(ifFalse); });
+}
+
+Index KernelBuilder::findEnd(Index size, int64_t width,
+                             function_ref<Value(Index, Lanes)> test) {
+  // A step of no indices finds nothing.
+  auto finds = [&](Span step, Lanes lanes) -> Value {
+    auto any = [&] {
+      Value found =
+          arith::AndIOp::create(*this, test(step.begin, lanes), getMask(lanes));
+      return Values{
+          vector::ReductionOp::create(*this, vector::CombiningKind::OR, found)};
+    };
+    return branch(
+               step.count.equals(index(0)),
+               [&] { return Values{boolean(false)}; }, any)
+        .front();
+  };
+  auto [whole, rest] = peel(span(size), width);
+  auto searchWhole = [&, start = Value(whole.count)]() -> Values {
+    auto before = [&](OpBuilder &, Location, ValueRange carried) {
+      Index end = index(carried.front());
+      Value found = finds({end - index(width), end}, {width});
+      scf::ConditionOp::create(
+          *this, both(index(0).isBelow(end), negate(found)), carried);
+    };
+    auto after = [&](OpBuilder &, Location, ValueRange carried) {
+      scf::YieldOp::create(*this, Value(index(carried.front()) - index(width)));
+    };
+    return scf::WhileOp::create(*this, TypeRange(getIndexType()), start, before,
+                                after)
+        .getResults();
+  };
+  return index(branch(
+                   finds(rest, getLanes(width, rest.count)),
+                   [&] { return Values{size}; }, searchWhole)
+                   .front());
 }
 
 Lanes KernelBuilder::getLanes(int64_t count, Index active) {

@@ -11,6 +11,8 @@ namespace mlir::named::cpu {
 
 using namespace codegen;
 
+constexpr int64_t kCacheLineBytes = 64;
+
 /// The lanes of one vector step. Without a mask, all are active.
 struct Lanes {
   int64_t count;
@@ -38,6 +40,18 @@ public:
   /// Covers `span` in whole steps of `lanes * unroll`, then in masked ones.
   void forEachVector(Span span, int64_t lanes, int64_t unroll,
                      function_ref<void(Index, Lanes)> body);
+
+  /// Tasks are numbered group by group, and groups by the points of `counts`.
+  /// Calls `body` on each group that has some of `tasks`, with those.
+  void forEachGroup(Span tasks, ArrayRef<Index> counts, Index tasksPerGroup,
+                    function_ref<void(SmallVector<Index>, Span)> body);
+  /// A `branch` without results.
+  void choose(Value condition, function_ref<void()> ifTrue,
+              function_ref<void()> ifFalse);
+  /// Cuts `size` indices into steps of `width`, and searches back for one in
+  /// which `test` gives a true lane. Returns where that step ends, or 0.
+  Index findEnd(Index size, int64_t width,
+                function_ref<Value(Index, Lanes)> test);
 
   /// The first `active` of `count` lanes.
   Lanes getLanes(int64_t count, Index active);

@@ -27,14 +27,9 @@ struct KernelModule {
 /// not change its results.
 class Launch {
 public:
-  /// Uses up to `worth` threads.
-  Launch(KernelBuilder &b, KernelModule &module, Index worth, Index tasks);
+  /// Works out how many threads `nests` are worth.
   Launch(KernelBuilder &b, KernelModule &module, ArrayRef<Nest> nests,
-         Index tasks)
-      : Launch(b, module, countWorth(b, nests), tasks) {}
-
-  /// How many threads the work of `nests` is worth.
-  static Index countWorth(KernelBuilder &b, ArrayRef<Nest> nests);
+         Index tasks);
 
   /// At least 1, and at most the number of tasks otherwise.
   Index getNumWorkers() const { return workers; }
@@ -54,6 +49,9 @@ private:
 /// Runs the part `box` of a nest that is not a product, on the current thread.
 void emitBox(KernelBuilder &b, const Nest &nest, const Box &box);
 
+/// Runs each of `nests` at the point `row` of their shared loops.
+void emitRow(KernelBuilder &b, ArrayRef<Nest> nests, ArrayRef<Index> row);
+
 /// One pointwise op or reduction.
 void emitVectorKernel(KernelBuilder &b, KernelModule &module, const Nest &nest);
 
@@ -65,6 +63,10 @@ void emitRowKernel(KernelBuilder &b, KernelModule &module,
 /// A product, with the fill before it and the pointwise ops after it, if any.
 void emitProductKernel(KernelBuilder &b, KernelModule &module,
                        ArrayRef<ScheduledOp> ops);
+
+/// Products and other ops, all run on one band of rows before the next.
+void emitBandKernel(KernelBuilder &b, KernelModule &module,
+                    ArrayRef<ScheduledOp> ops);
 
 /// A matrix in a flat buffer.
 struct Matrix {

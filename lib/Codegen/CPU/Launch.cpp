@@ -17,16 +17,23 @@ static Index getMaxThreads(KernelBuilder &b, KernelModule &module) {
   return b.index(arith::IndexCastOp::create(b, b.getIndexType(), count));
 }
 
-Index Launch::countWorth(KernelBuilder &b, ArrayRef<Nest> nests) {
+static Index countIterations(KernelBuilder &b, const Nest &nest) {
+  SmallVector<Index> sizes = nest.sizes;
+  // Reading a right factor takes as long as all the rows that are thin.
+  if (nest.schedule.thinRows != 0) {
+    Index &rows = sizes[nest.getNumLeadingParallel() - 2];
+    rows = rows.max(b.index(nest.schedule.thinRows));
+  }
+  return b.product(sizes);
+}
+
+Launch::Launch(KernelBuilder &b, KernelModule &module, ArrayRef<Nest> nests,
+               Index tasks)
+    : b(b), module(module), tasks(tasks), workers(b.index(1)) {
   Index worth = b.index(0);
   for (const Nest &nest : nests)
     if (nest.schedule.grain != 0)
-      worth = worth + b.product(nest.sizes) / b.index(nest.schedule.grain);
-  return worth;
-}
-
-Launch::Launch(KernelBuilder &b, KernelModule &module, Index worth, Index tasks)
-    : b(b), module(module), tasks(tasks), workers(b.index(1)) {
+      worth = worth + countIterations(b, nest) / b.index(nest.schedule.grain);
   if (worth.is(0) || tasks.is(1))
     return;
   worth = worth.min(tasks);

@@ -139,6 +139,12 @@ static bool dividesIntegers(Operation &op) {
 
 Values Nest::emitBody(KernelBuilder &b, ArrayRef<Index> point, Lanes lanes,
                       ValueRange totals) const {
+  return emitValues(b, point, lanes, totals,
+                    op->getRegion(0).front().getTerminator()->getOperands());
+}
+
+Values Nest::emitValues(KernelBuilder &b, ArrayRef<Index> point, Lanes lanes,
+                        ValueRange totals, ValueRange wanted) const {
   linalg::LinalgOp linalgOp = op;
   Block *body = linalgOp.getBlock();
   IRMapping vectors;
@@ -191,5 +197,5 @@ Values Nest::emitBody(KernelBuilder &b, ArrayRef<Index> point, Lanes lanes,
                   cloneOnVectors(b, &scalarOp, operands)->getResults());
     }
   }
-  return llvm::map_to_vector(body->getTerminator()->getOperands(), get);
+  return llvm::map_to_vector(wanted, get);
 }

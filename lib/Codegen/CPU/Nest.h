@@ -48,6 +48,9 @@ public:
   /// `totals` stand for the results so far; an unused one may be null.
   Values emitBody(KernelBuilder &b, ArrayRef<Index> point, Lanes lanes,
                   ValueRange totals) const;
+  /// The same for any values of the body.
+  Values emitValues(KernelBuilder &b, ArrayRef<Index> point, Lanes lanes,
+                    ValueRange totals, ValueRange wanted) const;
 
   SmallVector<Index> sizes;
   /// One for each operand.

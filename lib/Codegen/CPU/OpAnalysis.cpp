@@ -7,6 +7,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -52,6 +53,60 @@ bool cpu::isFillOf(LinalgOp fill, LinalgOp op) {
          fill->getOperand(1) == op.getDpsInits().front() &&
          fill->getOperand(0).getType() ==
              getElementTypeOrSelf(fill->getOperand(1));
+}
+
+bool cpu::isTemporary(Value buffer, ArrayRef<LinalgOp> ops) {
+  auto alloc = buffer.getDefiningOp<memref::AllocOp>();
+  return alloc && alloc.getType().getLayout().isIdentity() &&
+         alloc->getBlock() == ops.front()->getBlock() &&
+         llvm::all_of(buffer.getUsers(), [&](Operation *user) {
+           return isa<memref::DeallocOp>(user) ||
+                  llvm::is_contained(ops, dyn_cast<LinalgOp>(user));
+         });
+}
+
+/// The values of the body that depend on operands that `isSource` accepts,
+/// other than through `barrier`.
+static DenseSet<Value> findDependents(LinalgOp op,
+                                      function_ref<bool(Value)> isSource,
+                                      Operation *barrier = nullptr) {
+  DenseSet<Value> found;
+  for (OpOperand &operand : op->getOpOperands())
+    if (isSource(operand.get()))
+      found.insert(op.getMatchingBlockArgument(&operand));
+  for (Operation &scalarOp : *op.getBlock())
+    if (&scalarOp != barrier &&
+        llvm::any_of(scalarOp.getOperands(),
+                     [&](Value value) { return found.contains(value); }))
+      found.insert_range(scalarOp.getResults());
+  return found;
+}
+
+std::optional<cpu::Mask> cpu::findMask(Value buffer, ArrayRef<LinalgOp> ops,
+                                       size_t reader) {
+  LinalgOp op = ops[reader];
+  auto isUser = [&](LinalgOp other) {
+    return llvm::is_contained(other->getOperands(), buffer);
+  };
+  if (op.getNumReductionLoops() != 0 || !isTemporary(buffer, ops) ||
+      (!llvm::is_contained(op.getDpsInits(), buffer) &&
+       llvm::any_of(ops.drop_front(reader + 1), isUser)))
+    return std::nullopt;
+  DenseSet<Value> unsettled = findDependents(op, [&](Value operand) {
+    return llvm::any_of(ops, [&](LinalgOp other) {
+      return llvm::is_contained(other.getDpsInits(), operand);
+    });
+  });
+  for (auto select : op.getBlock()->getOps<arith::SelectOp>()) {
+    DenseSet<Value> before = findDependents(
+        op, [&](Value operand) { return operand == buffer; }, select);
+    auto isBefore = [&](Value value) { return before.contains(value); };
+    if (!unsettled.contains(select.getCondition()) &&
+        isBefore(select.getTrueValue()) != isBefore(select.getFalseValue()) &&
+        llvm::none_of(op.getBlock()->getTerminator()->getOperands(), isBefore))
+      return Mask{select.getCondition(), isBefore(select.getTrueValue())};
+  }
+  return std::nullopt;
 }
 
 //===----------------------------------------------------------------------===//

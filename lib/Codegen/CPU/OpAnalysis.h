@@ -23,6 +23,21 @@ unsigned getLeftFactor(linalg::LinalgOp product, unsigned n);
 /// `op`.
 bool isFillOf(linalg::LinalgOp fill, linalg::LinalgOp op);
 
+/// Whether `buffer` holds nothing before `ops` run, and is not read after.
+bool isTemporary(Value buffer, ArrayRef<linalg::LinalgOp> ops);
+
+/// A `select` in the body of a pointwise op that alone reads `buffer`. Where
+/// the condition is not `keepsIfTrue`, the element of `buffer` does not matter.
+struct Mask {
+  Value condition;
+  bool keepsIfTrue;
+};
+
+/// Looks in `ops[reader]`. The condition reads nothing that `ops` write, and no
+/// later op sees the present elements of `buffer`.
+std::optional<Mask> findMask(Value buffer, ArrayRef<linalg::LinalgOp> ops,
+                             size_t reader);
+
 /// An op and those of its loops that it shares with the others of a kernel.
 struct SharedLoops {
   linalg::LinalgOp op;

@@ -13,44 +13,8 @@ using namespace mlir::named::cpu;
 /// Steps of k in one iteration of the innermost loop.
 constexpr int kDepthUnroll = 4;
 
-namespace {
-/// A task is one tile of rows in one block of columns. A worker packs each
-/// block that it has tasks in.
-class PackedEmitter : public ProductEmitter {
-public:
-  explicit PackedEmitter(const Product &product);
-
-  Index countTasks() const override {
-    return b.product(blockCounts) * b.product(rowCounts) *
-           nest.sizes[n].min(b.index(1));
-  }
-  int64_t getScratchSize() const override {
-    return nest.getTile(k) * nest.getTile(n);
-  }
-  void emitTasks(Span tasks, Value scratch) override;
-
-private:
-  void emitSweep(Point point, Span rowTiles, const Sweep &sweep);
-  void packRight(const Point &point, const Sweep &sweep);
-  Matrix getLeft(const Point &point, Span rows, Span depth);
-  void emitRows(const Point &point, Span rows, const Matrix &factor,
-                const Sweep &sweep);
-  Values multiply(ArrayRef<Strip> leftRows, Index panel, Index depth);
-  void addTile(const Strip &corner, Span rows, Span columns, ValueRange sums,
-               const Sweep &sweep);
-
-  int64_t width, tileRows;
-  Blocks columnBlocks;
-  /// The sizes of the batch loops, then the number of blocks of columns.
-  SmallVector<Index> blockCounts;
-  /// The sizes of the loops from `firstRow` on, with m counted in tiles.
-  SmallVector<Index> rowCounts;
-  Value packed;
-};
-} // namespace
-
-PackedEmitter::PackedEmitter(const Product &product)
-    : ProductEmitter(product), width(nest.schedule.getWidth()),
+PackedProduct::PackedProduct(const Product &product)
+    : Product(product), width(nest.schedule.getWidth()),
       tileRows(nest.schedule.registerRows),
       columnBlocks(b, nest.sizes[n], nest.getTile(n), width),
       blockCounts(getBatchSizes()), rowCounts(getRowSizes()) {
@@ -58,56 +22,64 @@ PackedEmitter::PackedEmitter(const Product &product)
   rowCounts.back() = nest.sizes[m].ceilDiv(b.index(nest.getTile(m)));
 }
 
-void PackedEmitter::emitTasks(Span tasks, Value scratch) {
-  packed = scratch;
-  forEachGroup(
-      tasks, blockCounts, b.product(rowCounts), [&](Point point, Span tiles) {
-        Span columns = columnBlocks.get(point.pop_back_val());
-        forEachSweep(point, columns, nest.getTile(k), [&](const Sweep &sweep) {
-          emitSweep(point, tiles, sweep);
-        });
+Index PackedProduct::countTasks() const {
+  return b.product(blockCounts) * b.product(rowCounts) *
+         nest.sizes[n].min(b.index(1));
+}
+
+void PackedProduct::emitTasks(Span tasks, Value scratch) const {
+  auto emitBlock = [&](Point point, Span tiles) {
+    Span columns = columnBlocks.get(point.pop_back_val());
+    forEachSweep(point, columns, nest.getTile(k), [&](const Sweep &sweep) {
+      Panels panels{scratch, b.index(0), sweep.depth.count};
+      pack(point, columns.count, panels);
+      b.forEach(tiles, 1, [&](Index tile) {
+        llvm::copy(b.delinearize(tile, rowCounts), &point[firstRow]);
+        int64_t size = nest.getTile(m);
+        multiplyRows(
+            point,
+            b.getTile(b.span(nest.sizes[m]), point[m] * b.index(size), size),
+            sweep, panels);
       });
+    });
+  };
+  b.forEachGroup(tasks, blockCounts, b.product(rowCounts), emitBlock);
 }
 
-void PackedEmitter::emitSweep(Point point, Span rowTiles, const Sweep &sweep) {
-  packRight(point, sweep);
-  b.forEach(rowTiles, 1, [&](Index tile) {
-    llvm::copy(b.delinearize(tile, rowCounts), &point[firstRow]);
-    int64_t size = nest.getTile(m);
-    Span rows =
-        b.getTile(b.span(nest.sizes[m]), point[m] * b.index(size), size);
-    point[m] = rows.begin;
-    Matrix factor = getLeft(point, rows, sweep.depth);
-    auto emitPart = [&](Span part) {
-      Matrix rest = factor;
-      rest.row.offset =
-          rest.row.offset + (part.begin - rows.begin) * rest.rowStride;
-      point[m] = part.begin;
-      emitRows(point, part, rest, sweep);
-    };
-    if (size <= tileRows)
-      emitPart(rows);
-    else
-      b.forEachTile(rows, tileRows, emitPart);
-  });
+void PackedProduct::multiplyRows(Point point, Span rows, const Sweep &sweep,
+                                 const Panels &panels) const {
+  point[m] = rows.begin;
+  Matrix factor = getLeft(point, rows, sweep.depth);
+  auto emitPart = [&](Span part) {
+    Matrix rest = factor;
+    rest.row.offset =
+        rest.row.offset + (part.begin - rows.begin) * rest.rowStride;
+    point[m] = part.begin;
+    emitRows(point, part, rest, sweep, panels);
+  };
+  if (nest.getTile(m) <= tileRows)
+    emitPart(rows);
+  else
+    b.forEachTile(rows, tileRows, emitPart);
 }
 
-void PackedEmitter::packRight(const Point &point, const Sweep &sweep) {
+void PackedProduct::pack(const Point &point, Index columns,
+                         const Panels &panels) const {
   const View &view = nest.views[right];
-  Matrix block{view.at(point, n), view.strides[k], sweep.depth.count,
-               sweep.columns.count};
+  Matrix block{view.at(point, n), view.strides[k], panels.depth, columns};
   emitCopy(b, block, nest.schedule.lanes, width,
            [&](Index row, Index column, Value piece) {
              Index lane = column % b.index(width);
-             Index offset = (column - lane) * sweep.depth.count +
+             Index offset = panels.offset + (column - lane) * panels.depth +
                             row * b.index(width) + lane;
-             b.store(extend(right, piece), {packed, type, offset, b.index(1)},
+             b.store(extend(right, piece),
+                     {panels.buffer, type, offset, b.index(1)},
                      {cast<VectorType>(piece.getType()).getNumElements()});
            });
 }
 
 /// The left factor from `point` on, in place or staged.
-Matrix PackedEmitter::getLeft(const Point &point, Span rows, Span depth) {
+Matrix PackedProduct::getLeft(const Point &point, Span rows, Span depth) const {
   const View &view = nest.views[left];
   Matrix tile{view.at(point, k), view.strides[m], rows.count, depth.count};
   if (nest.schedule.staged.empty())
@@ -126,12 +98,13 @@ Matrix PackedEmitter::getLeft(const Point &point, Span rows, Span depth) {
 }
 
 /// The micro-kernel.
-Values PackedEmitter::multiply(ArrayRef<Strip> leftRows, Index panel,
-                               Index depth) {
+Values PackedProduct::multiply(ArrayRef<Strip> leftRows, const Strip &panel,
+                               Index depth) const {
   Values zeros(tileRows, getZero(width));
   auto step = [&](Index i, ValueRange sums) {
-    Value rightRow =
-        b.load({packed, type, panel + i * b.index(width), b.index(1)}, {width});
+    Value rightRow = b.load(
+        {panel.buffer, type, panel.offset + i * b.index(width), panel.stride},
+        {width});
     Values next;
     for (auto [row, sum] : llvm::zip_equal(leftRows, sums)) {
       Value element = b.load(
@@ -146,8 +119,8 @@ Values PackedEmitter::multiply(ArrayRef<Strip> leftRows, Index panel,
   return b.fold(b.span(depth), 1, zeros, step, kDepthUnroll);
 }
 
-void PackedEmitter::addTile(const Strip &corner, Span rows, Span columns,
-                            ValueRange sums, const Sweep &sweep) {
+void PackedProduct::addTile(const Strip &corner, Span rows, Span columns,
+                            ValueRange sums, const Sweep &sweep) const {
   auto update = [&](ArrayRef<Index> rowNumbers, ValueRange rowSums,
                     Lanes lanes) {
     SmallVector<Strip> strips(rowNumbers.size(), corner);
@@ -185,8 +158,9 @@ void PackedEmitter::addTile(const Strip &corner, Span rows, Span columns,
 /// Up to `tileRows` rows, across the packed block. Fewer rows repeat their
 /// last, so that one micro-kernel serves all and reads nothing outside the
 /// factor.
-void PackedEmitter::emitRows(const Point &point, Span rows,
-                             const Matrix &factor, const Sweep &sweep) {
+void PackedProduct::emitRows(const Point &point, Span rows,
+                             const Matrix &factor, const Sweep &sweep,
+                             const Panels &panels) const {
   auto getRows = [&](const Strip &first, Index stride) {
     SmallVector<Strip> strips(tileRows, first);
     for (int64_t row = 1; row < tileRows; ++row)
@@ -201,14 +175,12 @@ void PackedEmitter::emitRows(const Point &point, Span rows,
     Strip result = nest.views.back().at(corner, n);
     for (const Strip &row : getRows(result, nest.views.back().strides[m]))
       b.prefetch(row, width);
-    Index panel = (columns.begin - sweep.columns.begin) * sweep.depth.count;
+    Strip panel{panels.buffer, type,
+                panels.offset +
+                    (columns.begin - sweep.columns.begin) * panels.depth,
+                b.index(1)};
     addTile(result, rows, columns, multiply(leftRows, panel, sweep.depth.count),
             sweep);
   });
   finish(point, rows, sweep);
-}
-
-std::unique_ptr<ProductEmitter>
-cpu::createPackedEmitter(const Product &product) {
-  return std::make_unique<PackedEmitter>(product);
 }

@@ -32,8 +32,7 @@ struct Product {
   /// `nests` are the product, its fill and its epilogue.
   Product(KernelBuilder &b, ArrayRef<Nest> nests);
 
-  /// The sizes of the loops that the right factor moves along, other than n
-  /// and the reductions, and of those that reuse it.
+  /// The sizes of the loops before `firstRow`, and of those from there to `m`.
   ArrayRef<Index> getBatchSizes() const;
   ArrayRef<Index> getRowSizes() const;
 
@@ -42,11 +41,6 @@ struct Product {
   Value add(Value lhs, Value rhs) const;
   /// The sum of no terms.
   Value getZero(int64_t lanes) const;
-
-  /// Tasks are numbered group by group, and groups by the points of `counts`.
-  /// Calls `body` on each group that has some of `tasks`, with those.
-  void forEachGroup(Span tasks, ArrayRef<Index> counts, Index tasksPerGroup,
-                    function_ref<void(Point, Span)> body) const;
 
   /// Covers the sum in blocks of up to `limit` terms, keeping the reduction
   /// loops of `point` at the start of each. An empty sum takes one sweep, of no
@@ -74,21 +68,78 @@ struct Product {
   Type type;
 };
 
-/// A way to run a product, in tasks that threads may share out.
-class ProductEmitter : protected Product {
-public:
-  explicit ProductEmitter(const Product &product) : Product(product) {}
-  virtual ~ProductEmitter() = default;
-
-  virtual Index countTasks() const = 0;
-  /// The elements of the result's type that `emitTasks` needs in `scratch`.
-  virtual int64_t getScratchSize() const = 0;
-  virtual void emitTasks(Span tasks, Value scratch) = 0;
+/// Part of the right factor, in panels one vector wide.
+struct Panels {
+  Value buffer;
+  Index offset;
+  /// The rows of each panel.
+  Index depth;
 };
 
-std::unique_ptr<ProductEmitter> createPackedEmitter(const Product &product);
-/// Only for as many rows as the schedule calls thin.
-std::unique_ptr<ProductEmitter> createThinEmitter(const Product &product);
+/// For many rows. A task is one tile of rows in one block of columns, and a
+/// worker packs each block that it has tasks in.
+class PackedProduct : Product {
+public:
+  explicit PackedProduct(const Product &product);
+
+  Index countTasks() const;
+  /// The elements of the result's type that `emitTasks` needs in `scratch`.
+  int64_t getScratchSize() const { return nest.getTile(k) * nest.getTile(n); }
+  void emitTasks(Span tasks, Value scratch) const;
+
+  /// Packs `columns` of the right factor from `point` on.
+  void pack(const Point &point, Index columns, const Panels &panels) const;
+  /// `rows` are at most one tile, and `panels` start at the sweep's corner.
+  void multiplyRows(Point point, Span rows, const Sweep &sweep,
+                    const Panels &panels) const;
+
+private:
+  Matrix getLeft(const Point &point, Span rows, Span depth) const;
+  void emitRows(const Point &point, Span rows, const Matrix &factor,
+                const Sweep &sweep, const Panels &panels) const;
+  Values multiply(ArrayRef<Strip> leftRows, const Strip &panel,
+                  Index depth) const;
+  void addTile(const Strip &corner, Span rows, Span columns, ValueRange sums,
+               const Sweep &sweep) const;
+
+  int64_t width, tileRows;
+  Blocks columnBlocks;
+  /// The sizes of the batch loops, then the number of blocks of columns.
+  SmallVector<Index> blockCounts;
+  /// The sizes of the loops from `firstRow` on, with m counted in tiles.
+  SmallVector<Index> rowCounts;
+};
+
+/// For as few rows as the schedule calls thin. A task is one vector of columns,
+/// in all rows.
+class ThinProduct : Product {
+public:
+  explicit ThinProduct(const Product &product);
+
+  /// Whether the rows are that few.
+  Value applies() const;
+  Index countTasks() const;
+  /// The scratch holds a sweep's part of each row of the left factor, then the
+  /// sweep's sums for each row.
+  int64_t getScratchSize() const;
+  void emitTasks(Span tasks, Value scratch);
+  /// `point` holds the batch loops.
+  void emitColumns(Point point, Span columns, Value scratch);
+
+private:
+  Strip getTerms(Index row, Index term) const;
+  Strip getSums(Index row, Index column) const;
+  Value loadRight(Point point, Index term, Index column, unsigned loop,
+                  Lanes active) const;
+  void emitSweep(const Point &point, const Sweep &sweep) const;
+  void sumAlongColumns(const Point &point, const Sweep &sweep) const;
+  void sumAlongDepth(const Point &point, const Sweep &sweep) const;
+  Value addLanes(Values parts) const;
+
+  int64_t lanes, maxColumns, maxDepth;
+  Index rows, vectors;
+  Value buffer;
+};
 
 } // namespace mlir::named::cpu
 

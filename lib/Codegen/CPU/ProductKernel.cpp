@@ -29,7 +29,8 @@ Product::Product(KernelBuilder &b, ArrayRef<Nest> nests)
       right(1 - left), type(nest.views.back().type) {
   if (&nest != nests.begin())
     initial = nests.front().op->getOperand(0);
-  while (firstRow > 0 && nest.views[right].strides[firstRow - 1].is(0))
+  while (nest.schedule.band == 0 && firstRow > 0 &&
+         nest.views[right].strides[firstRow - 1].is(0))
     --firstRow;
 }
 
@@ -54,21 +55,6 @@ Value Product::add(Value lhs, Value rhs) const {
 
 Value Product::getZero(int64_t lanes) const {
   return b.splat(getNeutral(matchCombiner(nest.op)), lanes);
-}
-
-void Product::forEachGroup(Span tasks, ArrayRef<Index> counts,
-                           Index tasksPerGroup,
-                           function_ref<void(Point, Span)> body) const {
-  Index end = tasks.begin + tasks.count;
-  Index divisor = tasksPerGroup.max(b.index(1));
-  Index firstGroup = tasks.begin / divisor;
-  Span groups{firstGroup, end.ceilDiv(divisor) - firstGroup};
-  b.forEach(groups, 1, [&](Index group) {
-    Index base = group * tasksPerGroup;
-    Index first = tasks.begin.max(base) - base;
-    body(b.delinearize(group, counts),
-         {first, (end - base).min(tasksPerGroup) - first});
-  });
 }
 
 void Product::forEachSweep(Point &point, Span columns, int64_t limit,
@@ -126,33 +112,16 @@ void cpu::emitProductKernel(KernelBuilder &b, KernelModule &module,
                             ArrayRef<ScheduledOp> ops) {
   SmallVector<Nest, 0> nests = buildNests(b, ops);
   Product product(b, nests);
-  const Schedule &schedule = product.nest.schedule;
-  std::unique_ptr<ProductEmitter> packed = createPackedEmitter(product);
-  Index tasks = packed->countTasks();
-  Index worth = Launch::countWorth(b, nests);
-  int64_t scratchSize = packed->getScratchSize();
-
-  std::unique_ptr<ProductEmitter> thin;
-  Value isThin = b.boolean(false);
-  if (schedule.thinRows != 0) {
-    thin = createThinEmitter(product);
-    Index rows = b.product(product.getRowSizes());
-    isThin = rows.isBelow(b.index(schedule.thinRows + 1));
-    tasks = b.select(isThin, thin->countTasks(), tasks);
-    scratchSize = std::max(scratchSize, thin->getScratchSize());
-    // Reading the right factor takes as long as all the rows that are thin.
-    if (schedule.grain != 0)
-      worth = worth.max(b.product(product.nest.sizes) / rows.max(b.index(1)) *
-                        b.index(schedule.thinRows) / b.index(schedule.grain));
-  }
-
-  Launch(b, module, worth, tasks).run("product", [&](Index, Span share) {
-    Value scratch = b.allocateOnStack(product.type, scratchSize);
-    auto emit = [&](ProductEmitter &emitter) {
-      emitter.emitTasks(share, scratch);
-      return Values();
-    };
-    b.branch(
-        isThin, [&] { return emit(*thin); }, [&] { return emit(*packed); });
+  PackedProduct packed(product);
+  ThinProduct thin(product);
+  Value isThin = thin.applies();
+  Index thinTasks = thin.countTasks();
+  Index tasks = b.select(isThin, thinTasks, packed.countTasks());
+  Launch(b, module, nests, tasks).run("product", [&](Index, Span share) {
+    Value scratch = b.allocateOnStack(
+        product.type, std::max(packed.getScratchSize(), thin.getScratchSize()));
+    b.choose(
+        isThin, [&] { thin.emitTasks(share, scratch); },
+        [&] { packed.emitTasks(share, scratch); });
   });
 }

@@ -18,6 +18,7 @@ constexpr int64_t kMaxLanes = 64;
 constexpr int64_t kMaxUnroll = 8;
 constexpr int64_t kMaxRegisterRows = 32;
 constexpr int64_t kMaxSplits = 1024;
+constexpr int64_t kMaxBand = 1024;
 
 /// Calls `visit(name, field)` on each field. A field at its default is left out
 /// of the attribute.
@@ -36,6 +37,8 @@ static void visitFields(S &schedule, Visit visit) {
   visit("staged", schedule.staged);
   visit("splits", schedule.splits);
   visit("shared", schedule.shared);
+  visit("band", schedule.band);
+  visit("skips", schedule.skips);
   visit("fused", schedule.fused);
   visit("prefetch", schedule.prefetch);
 }
@@ -233,17 +236,72 @@ FailureOr<Schedule> Schedule::read(LinalgOp op) {
   return schedule;
 }
 
+std::optional<Mask> cpu::findMaskOf(ArrayRef<ScheduledOp> ops, size_t product) {
+  if (!ops[product].schedule.skips || product + 1 == ops.size())
+    return std::nullopt;
+  LinalgOp op = ops[product].op;
+  Access result(*op.getDpsInitOperand(0));
+  // The reader must visit each element once, at the product's own point.
+  const ScheduledOp &reader = ops[product + 1];
+  auto getDims = [](const Access &access, ArrayRef<LoopRun> runs) {
+    return llvm::map_to_vector(runs, [&](const LoopRun &run) {
+      return llvm::map_to_vector(
+          run, [&](unsigned loop) { return access.getSoleDim(loop); });
+    });
+  };
+  auto dims =
+      getDims(result, ArrayRef(ops[product].schedule.loops).drop_back());
+  for (OpOperand &operand : reader.op->getOpOperands())
+    if (operand.get() == result.buffer &&
+        getDims(Access(operand), reader.schedule.loops) != dims)
+      return std::nullopt;
+  return findMask(
+      result.buffer,
+      llvm::map_to_vector(ops, [](const ScheduledOp &each) { return each.op; }),
+      product + 1);
+}
+
+static LogicalResult verifyBand(ArrayRef<ScheduledOp> ops) {
+  int64_t band = ops.front().schedule.band;
+  if (ops.size() < 2 || !ops[1].schedule.isProduct() || band > kMaxBand)
+    return reject(ops.front().op) << "a band starts with a fill and a product, "
+                                     "and has up to "
+                                  << kMaxBand << " rows";
+  for (auto [index, each] : llvm::enumerate(ops)) {
+    const Schedule &schedule = each.schedule;
+    ArrayRef<LoopRun> shared =
+        ArrayRef(schedule.loops).take_front(schedule.shared);
+    if (schedule.band != band ||
+        llvm::any_of(shared, [](const LoopRun &run) { return run.size() > 1; }))
+      return reject(each.op) << "the ops of a band share it, and single loops";
+    if (!schedule.isProduct())
+      continue;
+    if (index == 0 || !isFillOf(ops[index - 1].op, each.op) ||
+        ops[index - 1].schedule.loops.size() != shared.size() + 1 ||
+        each.getNumLeadingParallel() != shared.size() + 1 ||
+        schedule.loops.size() != shared.size() + 2 || schedule.thinRows > band)
+      return reject(each.op)
+             << "a product in a band follows its fill, and adds "
+                "only n and k to the shared loops";
+  }
+  return success();
+}
+
 LogicalResult cpu::verifyKernel(ArrayRef<ScheduledOp> ops) {
   const ScheduledOp &first = ops.front();
   if (first.schedule.fused)
     return reject(first.op) << "there is no scheduled op just before it";
+  bool isBand = llvm::any_of(
+      ops, [](const ScheduledOp &each) { return each.schedule.band != 0; });
+  if (isBand && failed(verifyBand(ops)))
+    return failure();
   if (ops.size() == 1)
     return success();
 
   auto isProduct = [](const ScheduledOp &each) {
     return each.schedule.isProduct();
   };
-  bool hasProduct = llvm::any_of(ops, isProduct);
+  bool hasProduct = !isBand && llvm::any_of(ops, isProduct);
   SmallVector<SharedLoops> members;
   for (const ScheduledOp &each : ops) {
     LinalgOp op = each.op;

@@ -45,6 +45,12 @@ struct Schedule {
   int64_t splits = 1;
   /// How many leading `loops` are shared with the other ops of the kernel.
   int64_t shared = 0;
+  /// If not 0, the kernel may hold several products. Its ops run on this many
+  /// points of the last shared loop, which is their m, at a time.
+  int64_t band = 0;
+  /// For a product in a band: leaves out the last columns if the next op masks
+  /// them, and otherwise the last terms if they are zero.
+  bool skips = false;
   /// Runs in the kernel of the op just before it.
   bool fused = false;
   /// While working on one row, fetches the operands' next one into the cache.
@@ -67,6 +73,9 @@ struct ScheduledOp {
   /// The number of `schedule.loops` before the first reduction.
   unsigned getNumLeadingParallel() const;
 };
+
+/// The mask that the op after `ops[product]` puts on it, if the product skips.
+std::optional<Mask> findMaskOf(ArrayRef<ScheduledOp> ops, size_t product);
 
 /// Reports an error unless the adjacent `ops` can run as one kernel.
 LogicalResult verifyKernel(ArrayRef<ScheduledOp> ops);

@@ -17,7 +17,7 @@ using namespace mlir::named::cpu;
 using linalg::LinalgOp;
 
 /// Keeps the pairwise checks, and the code of one kernel, small.
-constexpr size_t kMaxFusedOps = 16;
+constexpr size_t kMaxFusedOps = 24;
 constexpr size_t kMaxEpilogueOps = 2;
 
 using Kernel = SmallVector<ScheduledOp, 1>;
@@ -104,20 +104,42 @@ static std::pair<size_t, Kernel> formProduct(ArrayRef<LinalgOp> ops,
   return {first, kernel};
 }
 
-/// The loop nest of an op that runs one row at a time, unless that would stop
-/// it from reading and writing whole vectors.
-static std::optional<SmallVector<LoopRun>>
-getRowNest(const SharedLoops &member) {
+/// The loop nest of an op that runs one row at a time. Unless it `mayStride`,
+/// that must not stop it from reading and writing whole vectors.
+static std::optional<SmallVector<LoopRun>> getRowNest(const SharedLoops &member,
+                                                      bool mayStride = false) {
   std::optional<LoopOrder> order = chooseOrder(member.op, member.loops);
   if (!order || matchProduct(member.op))
     return std::nullopt;
   ArrayRef<unsigned> own = ArrayRef(*order).drop_front(member.loops.size());
-  if (!own.empty() && isStridedAlong(member.op, own.back()))
+  if (!mayStride && !own.empty() && isStridedAlong(member.op, own.back()))
     return std::nullopt;
   SmallVector<LoopRun> runs = llvm::map_to_vector(
       member.loops, [](unsigned loop) { return LoopRun{loop}; });
   llvm::append_range(runs, collapse(member.op, own));
   return runs;
+}
+
+/// Adds ops from the start of `rest` for as long as they join, or until
+/// `isLast`. A fill has no buffer in common with the rows until its reduction
+/// has joined.
+static void joinFollowing(SmallVector<SharedLoops> &members,
+                          ArrayRef<LinalgOp> rest,
+                          function_ref<bool(const SharedLoops &)> accept,
+                          function_ref<bool(LinalgOp)> isLast = nullptr) {
+  while (!rest.empty()) {
+    size_t count = 1;
+    while (count < rest.size() && isFill(rest[count - 1]))
+      ++count;
+    SmallVector<SharedLoops> grown = members;
+    if (!llvm::all_of(llvm::reverse(rest.take_front(count)),
+                      [&](LinalgOp next) { return join(grown, next, accept); }))
+      return;
+    members = std::move(grown);
+    if (isLast && isLast(rest[count - 1]))
+      return;
+    rest = rest.drop_front(count);
+  }
 }
 
 /// Fuses the neighbours of the reduction `ops[anchor]` along the loops that lie
@@ -142,19 +164,7 @@ static std::pair<size_t, Kernel> formRows(ArrayRef<LinalgOp> ops, size_t anchor,
   size_t first = anchor;
   while (first > 0 && join(members, ops[first - 1], accept))
     --first;
-  // A fill has no buffer in common with the rows until its reduction has
-  // joined.
-  for (ArrayRef<LinalgOp> rest = ops.drop_front(anchor + 1); !rest.empty();) {
-    size_t count = 1;
-    while (count < rest.size() && isFill(rest[count - 1]))
-      ++count;
-    SmallVector<SharedLoops> grown = members;
-    if (!llvm::all_of(llvm::reverse(rest.take_front(count)),
-                      [&](LinalgOp next) { return join(grown, next, accept); }))
-      break;
-    members = std::move(grown);
-    rest = rest.drop_front(count);
-  }
+  joinFollowing(members, ops.drop_front(anchor + 1), accept);
   if (llvm::count_if(members, [](SharedLoops &member) {
         return member.op.getNumLoops() > member.loops.size() &&
                !isFill(member.op);
@@ -181,6 +191,91 @@ static std::pair<size_t, Kernel> formRows(ArrayRef<LinalgOp> ops, size_t anchor,
       });
   busiest.schedule.prefetch = getSlack(busiest) != 0;
   return {first, kernel};
+}
+
+/// The roles of the loops of a product that runs in bands of the last shared
+/// loop, if it adds one run of columns and one of terms.
+static std::optional<ProductLoops> getBandLoops(const SharedLoops &member) {
+  LinalgOp op = member.op;
+  std::optional<ProductLoops> loops = matchProduct(op);
+  if (!loops)
+    return std::nullopt;
+  unsigned row = member.loops.back();
+  if (llvm::is_contained(loops->n, row))
+    std::swap(loops->m, loops->n);
+  llvm::erase_if(loops->n, [&](unsigned loop) {
+    return llvm::is_contained(member.loops, loop);
+  });
+  if (!llvm::is_contained(loops->m, row) ||
+      collapse(op, loops->n).size() != 1 ||
+      collapse(op, loops->k).size() != 1 ||
+      member.loops.size() + loops->n.size() != op.getNumParallelLoops())
+    return std::nullopt;
+  loops->m = {row};
+  loops->batch.assign(member.loops.begin(), member.loops.end() - 1);
+  return loops;
+}
+
+/// Fuses the product `ops[anchor]` with reductions over its `columns` and with
+/// a product that sums over them, as in attention. `rows` are its other side.
+static Kernel formBand(ArrayRef<LinalgOp> ops, size_t anchor,
+                       const ProductLoops &loops, ArrayRef<unsigned> rows,
+                       ArrayRef<unsigned> columns, const CPUTarget &target) {
+  LinalgOp op = ops[anchor];
+  if (anchor == 0 ||
+      !isWorthBands(getExtent(op, columns), getExtent(op, loops.k)))
+    return {};
+  SmallVector<SharedLoops> members = {{op, loops.batch}};
+  auto singles = joinRuns(rows, [](unsigned, unsigned) { return false; });
+  for (const LoopRun &run : putLongestLast(op, singles))
+    members.front().loops.push_back(run.front());
+  auto accept = [](const SharedLoops &match) {
+    return getBandLoops(match) || getRowNest(match, /*mayStride=*/true);
+  };
+  auto isProduct = [](LinalgOp each) { return matchProduct(each).has_value(); };
+  if (!getBandLoops(members.front()) || !join(members, ops[anchor - 1], accept))
+    return {};
+  joinFollowing(members, ops.drop_front(anchor + 1), accept, isProduct);
+  ArrayRef<LinalgOp> fused = ops.slice(anchor - 1, members.size());
+  auto reduces = [](LinalgOp each) { return each.getNumReductionLoops() != 0; };
+  if (llvm::count_if(fused, reduces) < 3 || !isProduct(fused.back()) ||
+      !isFillOf(fused[0], op) || !isFillOf(fused.end()[-2], fused.back()) ||
+      !isTemporary(op.getDpsInits().front(), fused))
+    return {};
+
+  Kernel kernel;
+  auto shared = static_cast<int64_t>(members.front().loops.size());
+  for (const SharedLoops &member : members) {
+    Schedule schedule;
+    if (std::optional<ProductLoops> roles = getBandLoops(member)) {
+      auto mayJoin = [&](unsigned outer, unsigned) {
+        return llvm::is_contained(roles->n, outer);
+      };
+      schedule = scheduleProduct(member.op, *roles, mayJoin, target);
+      schedule.shared = shared;
+      schedule.skips = true;
+    } else if (auto runs = getRowNest(member, /*mayStride=*/true)) {
+      schedule = scheduleVectorKernel(member.op, *runs, shared, target);
+    }
+    kernel.push_back({member.op, schedule});
+  }
+  kernel[1].schedule.skips = findMaskOf(kernel, 1).has_value();
+  int64_t band = chooseBand(kernel[1].schedule, kernel.back().schedule);
+  for (ScheduledOp &member : kernel)
+    member.schedule.band = band;
+  return kernel;
+}
+
+static std::pair<size_t, Kernel> formAroundProduct(ArrayRef<LinalgOp> ops,
+                                                   size_t anchor,
+                                                   const ProductLoops &loops,
+                                                   const CPUTarget &target) {
+  Kernel band = formBand(ops, anchor, loops, loops.m, loops.n, target);
+  if (band.empty())
+    band = formBand(ops, anchor, loops, loops.n, loops.m, target);
+  if (band.empty())
+    return formProduct(ops, anchor, loops, target);
+  return {anchor - 1, band};
 }
 
 //===----------------------------------------------------------------------===//
@@ -243,7 +338,8 @@ void SelectSchedulesPass::scheduleNeighbours(ArrayRef<LinalgOp> ops,
     LinalgOp op = ops[anchor];
     std::pair<size_t, Kernel> formed;
     if (std::optional<ProductLoops> loops = matchProduct(op))
-      formed = formProduct(ops, anchor, *loops, target);
+      formed = (isNested ? formProduct : formAroundProduct)(ops, anchor, *loops,
+                                                            target);
     else if (op.getNumReductionLoops() != 0 && !isNested)
       formed = formRows(ops, anchor, target);
     auto &[first, kernel] = formed;

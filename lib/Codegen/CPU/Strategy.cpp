@@ -9,6 +9,8 @@
 
 #include "mlir/Dialect/Math/IR/Math.h"
 
+#include <numeric>
+
 using namespace mlir;
 using namespace mlir::named;
 using namespace mlir::named::cpu;
@@ -37,6 +39,10 @@ constexpr int64_t kReductionSplits = 64;
 constexpr int64_t kMaxRows = 8;
 /// Up to this many rows take less time than fetching the right factor does.
 constexpr int64_t kMaxThinRows = 8;
+/// A product this shallow takes about as long to store as to compute.
+constexpr int64_t kMaxShallowDepth = 256;
+/// Rows that reuse a packed factor often enough for it to come from L3.
+constexpr int64_t kMinBand = 24;
 /// Tiles of a left factor that are transposed at once, to use whole cache
 /// lines.
 constexpr int64_t kStagedTiles = 8;
@@ -320,4 +326,14 @@ Schedule cpu::scheduleProduct(LinalgOp op, const ProductLoops &loops,
       schedule.tiles[parallel - 2] *= kStagedTiles;
   }
   return schedule;
+}
+
+bool cpu::isWorthBands(int64_t columns, int64_t depth) {
+  return depth <= kMaxShallowDepth || columns / 4 > depth ||
+         depth == std::numeric_limits<int64_t>::max();
+}
+
+int64_t cpu::chooseBand(const Schedule &first, const Schedule &second) {
+  int64_t tiles = std::lcm(first.registerRows, second.registerRows);
+  return llvm::divideCeilSigned(kMinBand, tiles) * tiles;
 }

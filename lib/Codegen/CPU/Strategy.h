@@ -41,6 +41,13 @@ Schedule scheduleProduct(linalg::LinalgOp op, const ProductLoops &loops,
                          function_ref<bool(unsigned, unsigned)> mayJoin,
                          const CPUTarget &target);
 
+/// Whether a product's result, with rows of `columns` that each sum `depth`
+/// terms, costs more to hold whole than its right factor costs to pack whole.
+bool isWorthBands(int64_t columns, int64_t depth);
+
+/// The rows of a band that holds these two products.
+int64_t chooseBand(const Schedule &first, const Schedule &second);
+
 } // namespace mlir::named::cpu
 
 #endif // NAMED_LIB_CODEGEN_CPU_STRATEGY_H

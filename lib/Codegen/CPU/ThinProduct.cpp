@@ -12,50 +12,36 @@ using namespace mlir;
 using namespace mlir::named;
 using namespace mlir::named::cpu;
 
-namespace {
-/// A task is one vector of columns, in all rows. The scratch holds a sweep's
-/// part of each row of the left factor, then the sweep's sums for each row.
-class ThinEmitter : public ProductEmitter {
-public:
-  explicit ThinEmitter(const Product &product)
-      : ProductEmitter(product), lanes(nest.schedule.lanes),
-        maxColumns(nest.schedule.thinColumns),
-        maxDepth(nest.schedule.thinDepth), rows(b.product(getRowSizes())),
-        vectors(nest.sizes[n].ceilDiv(b.index(lanes))) {}
+ThinProduct::ThinProduct(const Product &product)
+    : Product(product), lanes(nest.schedule.lanes),
+      maxColumns(nest.schedule.thinColumns), maxDepth(nest.schedule.thinDepth),
+      rows(b.product(getRowSizes())),
+      vectors(nest.sizes[n].ceilDiv(b.index(lanes))) {}
 
-  Index countTasks() const override {
-    return b.product(getBatchSizes()) * vectors * rows.min(b.index(1));
-  }
-  int64_t getScratchSize() const override {
-    return nest.schedule.thinRows * (maxDepth + maxColumns);
-  }
-  void emitTasks(Span tasks, Value buffer) override;
+Value ThinProduct::applies() const {
+  int64_t limit = nest.schedule.thinRows;
+  return limit == 0 ? b.boolean(false) : rows.isBelow(b.index(limit + 1));
+}
 
-private:
-  Strip getTerms(Index row, Index term) const {
-    return {scratch, type, row * b.index(maxDepth) + term, b.index(1)};
-  }
-  Strip getSums(Index row, Index column) const {
-    Index first = b.index(nest.schedule.thinRows * maxDepth);
-    return {scratch, type, first + row * b.index(maxColumns) + column,
-            b.index(1)};
-  }
-  /// Counts from the sweep's corner at `point`, and runs along `loop`.
-  Value loadRight(Point point, Index term, Index column, unsigned loop,
-                  Lanes active) const;
+Index ThinProduct::countTasks() const {
+  return b.product(getBatchSizes()) * vectors * rows.min(b.index(1));
+}
 
-  void emitSweep(const Point &point, const Sweep &sweep);
-  void sumAlongColumns(const Point &point, const Sweep &sweep);
-  void sumAlongDepth(const Point &point, const Sweep &sweep);
-  Value addLanes(Values parts);
+int64_t ThinProduct::getScratchSize() const {
+  return nest.schedule.thinRows * (maxDepth + maxColumns);
+}
 
-  int64_t lanes, maxColumns, maxDepth;
-  Index rows, vectors;
-  Value scratch;
-};
-} // namespace
+Strip ThinProduct::getTerms(Index row, Index term) const {
+  return {buffer, type, row * b.index(maxDepth) + term, b.index(1)};
+}
 
-Value ThinEmitter::loadRight(Point point, Index term, Index column,
+Strip ThinProduct::getSums(Index row, Index column) const {
+  Index first = b.index(nest.schedule.thinRows * maxDepth);
+  return {buffer, type, first + row * b.index(maxColumns) + column, b.index(1)};
+}
+
+/// Counts from the sweep's corner at `point`, and runs along `loop`.
+Value ThinProduct::loadRight(Point point, Index term, Index column,
                              unsigned loop, Lanes active) const {
   point[k] = point[k] + term;
   point[n] = point[n] + column;
@@ -63,7 +49,8 @@ Value ThinEmitter::loadRight(Point point, Index term, Index column,
 }
 
 /// Adds multiples of a few rows of the right factor to each row of sums.
-void ThinEmitter::sumAlongColumns(const Point &point, const Sweep &sweep) {
+void ThinProduct::sumAlongColumns(const Point &point,
+                                  const Sweep &sweep) const {
   Span columns = b.span(sweep.columns.count);
   b.forEach(b.span(rows), 1, [&](Index row) {
     b.forEach(columns, lanes, [&](Index column) {
@@ -97,7 +84,7 @@ void ThinEmitter::sumAlongColumns(const Point &point, const Sweep &sweep) {
 }
 
 /// The vector whose lane i is the sum of the lanes of `parts[i]`.
-Value ThinEmitter::addLanes(Values parts) {
+Value ThinProduct::addLanes(Values parts) const {
   auto addPairs = [&](Value low, Value high, int64_t count) {
     auto takeAlternate = [&](int64_t first) -> Value {
       return vector::ShuffleOp::create(
@@ -120,7 +107,7 @@ Value ThinEmitter::addLanes(Values parts) {
 
 /// Takes the dot products of each row with a few columns at a time. Fewer
 /// columns repeat their last.
-void ThinEmitter::sumAlongDepth(const Point &point, const Sweep &sweep) {
+void ThinProduct::sumAlongDepth(const Point &point, const Sweep &sweep) const {
   int64_t streams = std::min(nest.schedule.thinStreams, lanes);
   std::pair<Span, Span> depth = b.peel(b.span(sweep.depth.count), lanes);
   b.forEach(b.span(sweep.columns.count), streams, [&](Index first) {
@@ -149,7 +136,7 @@ void ThinEmitter::sumAlongDepth(const Point &point, const Sweep &sweep) {
   });
 }
 
-void ThinEmitter::emitSweep(const Point &point, const Sweep &sweep) {
+void ThinProduct::emitSweep(const Point &point, const Sweep &sweep) const {
   auto forEachRow = [&](function_ref<void(Index, Point)> body) {
     b.forEach(b.span(rows), 1, [&](Index row) {
       Point start = point;
@@ -179,21 +166,21 @@ void ThinEmitter::emitSweep(const Point &point, const Sweep &sweep) {
   });
 }
 
-void ThinEmitter::emitTasks(Span tasks, Value buffer) {
-  scratch = buffer;
-  forEachGroup(tasks, getBatchSizes(), vectors, [&](Point point, Span share) {
-    Index begin = share.begin * b.index(lanes);
-    Index count = (share.count * b.index(lanes)).min(nest.sizes[n] - begin);
-    Blocks blocks(b, count, maxColumns, lanes);
-    b.forEach(b.span(blocks.count), 1, [&](Index block) {
-      Span columns = blocks.get(block);
-      columns.begin = begin + columns.begin;
-      forEachSweep(point, columns, maxDepth,
-                   [&](const Sweep &sweep) { emitSweep(point, sweep); });
-    });
+void ThinProduct::emitColumns(Point point, Span columns, Value scratch) {
+  buffer = scratch;
+  Blocks blocks(b, columns.count, maxColumns, lanes);
+  b.forEach(b.span(blocks.count), 1, [&](Index number) {
+    Span block = blocks.get(number);
+    block.begin = columns.begin + block.begin;
+    forEachSweep(point, block, maxDepth,
+                 [&](const Sweep &sweep) { emitSweep(point, sweep); });
   });
 }
 
-std::unique_ptr<ProductEmitter> cpu::createThinEmitter(const Product &product) {
-  return std::make_unique<ThinEmitter>(product);
+void ThinProduct::emitTasks(Span tasks, Value scratch) {
+  b.forEachGroup(tasks, getBatchSizes(), vectors, [&](Point point, Span share) {
+    Index begin = share.begin * b.index(lanes);
+    Index count = (share.count * b.index(lanes)).min(nest.sizes[n] - begin);
+    emitColumns(std::move(point), {begin, count}, scratch);
+  });
 }

@@ -1,6 +1,7 @@
 add_named_library(NamedCodegenCommon
   Access.cpp
   Buffers.cpp
+  Chains.cpp
   Composites.cpp
   Destinations.cpp
   Division.cpp

@@ -24,6 +24,7 @@ using linalg::LinalgOp;
 /// Scalar ops and operands in one fused op. LLVM's time on a loop body grows
 /// faster than its size.
 constexpr size_t kMaxGroupSize = 512;
+constexpr size_t kMaxGridSize = 12;
 
 static bool isSimple(AffineMap map) {
   return llvm::all_of(map.getResults(),
@@ -154,6 +155,35 @@ static void foldCopies(GenericOp op) {
   op.setIndexingMapsAttr(Builder(op).getAffineMapArrayAttr(maps));
 }
 
+/// Whether `op` makes a grid out of positions and smaller tensors, such as a
+/// causal mask, in so few steps that to repeat them beats holding it.
+static bool isCheapGrid(GenericOp op) {
+  auto isSmaller = [&](OpOperand *input) {
+    return op.getRank(input) < op.getNumLoops();
+  };
+  auto isCheap = [](Operation &scalarOp) {
+    return isa<linalg::IndexOp, linalg::YieldOp, arith::ConstantOp,
+               arith::AddIOp, arith::SubIOp, arith::CmpIOp, arith::SelectOp,
+               arith::AndIOp, arith::OrIOp, arith::XOrIOp, arith::IndexCastOp>(
+        scalarOp);
+  };
+  return isPointwise(op) && op.getNumLoops() >= 2 &&
+         op.getBody()->getOperations().size() <= kMaxGridSize &&
+         llvm::all_of(op.getDpsInputOperands(), isSmaller) &&
+         llvm::all_of(*op.getBody(), isCheap);
+}
+
+/// Gives each pointwise reader of a cheap grid its own, to fuse with.
+static void unshareGrids(GenericOp op) {
+  if (!isPointwise(op))
+    return;
+  for (OpOperand *input : op.getDpsInputOperands()) {
+    auto grid = input->get().getDefiningOp<GenericOp>();
+    if (grid && !grid->hasOneUse() && isCheapGrid(grid))
+      input->set(OpBuilder(op).clone(*grid)->getResult(0));
+  }
+}
+
 //===----------------------------------------------------------------------===//
 // Groups
 //===----------------------------------------------------------------------===//
@@ -164,7 +194,8 @@ static size_t getSize(GenericOp op) {
   return op.getBody()->getOperations().size() + op.getNumDpsInputs() - 1;
 }
 
-/// The group that alone reads `producer`, each element once and at one place.
+/// The group that alone reads `producer`, at one place, and each element once
+/// unless it is cheap.
 static std::optional<Member> findSoleReader(GenericOp producer,
                                             const Members &members) {
   if (!isPointwise(producer))
@@ -184,9 +215,11 @@ static std::optional<Member> findSoleReader(GenericOp producer,
     group = found->second.group;
     access = map;
   }
-  if (!group || !llvm::all_of(llvm::seq(access.getNumDims()), [&](unsigned i) {
-        return access.isFunctionOfDim(i);
-      }))
+  if (!group)
+    return std::nullopt;
+  auto isRead = [&](unsigned loop) { return access.isFunctionOfDim(loop); };
+  if (!llvm::all_of(llvm::seq(access.getNumDims()), isRead) &&
+      !(isPointwise(group->ops.front()) && isCheapGrid(producer)))
     return std::nullopt;
   return Member{group, getProducerLoops(producer, access)};
 }
@@ -289,6 +322,7 @@ struct FusePointwisePass : CodegenPass<FusePointwisePass> {
 
   void runOnOperation() override {
     getOperation().walk(foldCopies);
+    getOperation().walk(unshareGrids);
     getOperation().walk([](Block *block) { fuseBlock(*block); });
   }
 };
@@ -308,5 +342,6 @@ void named::buildFusion(OpPassManager &pm) {
   pm.addPass(createFusePointwisePass());
   pm.addPass(createSimplifyPass());
   pm.addPass(createCSEPass());
+  pm.addPass(createGatherChainsPass());
   pm.addPass(createAssignDestinationsPass());
 }

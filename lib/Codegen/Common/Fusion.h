@@ -16,8 +16,8 @@ void buildFusion(OpPassManager &pm);
 
 /// Folds copies (transposes, broadcasts, fills) into the indexing of their
 /// consumers, and merges each pointwise op into the one op that reads it,
-/// unless that would compute any element twice. Takes time linear in the
-/// program.
+/// unless that would compute any element twice. Masks made of positions are
+/// cheap enough to repeat. Takes time linear in the program.
 std::unique_ptr<Pass> createFusePointwisePass();
 
 // Reshapes.cpp
@@ -27,6 +27,12 @@ std::unique_ptr<Pass> createFusePointwisePass();
 std::unique_ptr<Pass> createNormalizeLinalgPass();
 /// Moves the reshapes that keep pointwise ops from fusing out of their way.
 std::unique_ptr<Pass> createPropagateReshapesPass();
+
+// Chains.cpp
+
+/// Moves the ops that lead from one product, by way of a reduction, to another
+/// next to each other, so that they can share a kernel.
+std::unique_ptr<Pass> createGatherChainsPass();
 
 // Destinations.cpp
 

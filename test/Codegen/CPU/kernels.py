@@ -282,6 +282,64 @@ def products():
     )
 
 
-for group in [pointwise, reductions, rows, products]:
+def bands():
+    def masked(p, scores, keep):
+        body = """%least = arith.constant -1.0e30 : f32
+          %r = arith.select %x1, %x0, %least : f32
+          linalg.yield %r : f32"""
+        return p.generic([scores, keep], [p.empty(scores.dims, "f32")], body)[0]
+
+    def causal(p, scores):
+        body = """%t = linalg.index 0 : index
+          %s = linalg.index 1 : index
+          %r = arith.cmpi ule, %s, %t : index
+          linalg.yield %r : i1"""
+        inputs = [p.argument("t"), p.argument("s")]
+        return masked(p, scores, p.generic(inputs, [p.empty("ts", "i1")], body)[0])
+
+    def is_causal(t, s):
+        return np.tri(len(t), len(s), dtype=bool)
+
+    def padded(p, scores):
+        body = """%s = linalg.index 1 : index
+          %c = arith.constant 20 : index
+          %near = arith.cmpi ult, %s, %c : index
+          %r = arith.andi %x0, %near : i1
+          linalg.yield %r : i1"""
+        keep = p.generic([p.argument("ts", "i1")], [p.empty("ts", "i1")], body)[0]
+        return masked(p, scores, keep)
+
+    for layouts, mask, is_kept in [
+        ("htd,hsd,hsv,hts,htv", causal, is_causal),
+        ("htd,sd,sv,hts,thv", causal, is_causal),
+        ("dth,hds,hvs,sht,hvt", padded, lambda x: x & (np.arange(x.shape[1]) < 20)),
+    ]:
+        *dims, inner, outer = layouts.split(",")
+
+        def build(p, dims=dims, inner=inner, outer=outer, mask=mask):
+            q, k, v = map(p.argument, dims)
+            weights = p.softmax(mask(p, p.product(q, k, inner)), "s")
+            # The values are made between the scores and their use.
+            return p.product(weights, p.map("arith.negf", v), outer)
+
+        def reference(q, k, v, *rest, dims=dims, outer=outer, is_kept=is_kept):
+            scores = einsum(f"{dims[0]},{dims[1]}->hts", q, k)
+            weights = softmax(np.where(is_kept(*rest), scores, -1e30), 2)
+            return einsum(f"hts,{dims[2]}->{outer}", weights, -v)
+
+        check(f"band {layouts}", "htsdv", build, reference, tolerance=1e-5)
+
+    # A value that no row sees still spoils its column, since 0 * inf is NaN.
+    p = Program()
+    q, k, v = map(p.argument, ["td", "sd", "sv"])
+    weights = p.softmax(causal(p, p.product(q, k, "ts")), "s")
+    function = p.compile(p.product(weights, v, "tv"))
+    q, k, v = (np.ones((n, 4), np.float32) for n in (30, 300, 300))
+    k[200], v[299, 2] = np.nan, np.inf
+    (got,) = function(q, k, v, q[:, 0].copy(), k[:, 0].copy())
+    np.testing.assert_allclose(got, np.tile([1, 1, np.nan, 1], (30, 1)), 1e-6)
+
+
+for group in [pointwise, reductions, rows, products, bands]:
     group()
 assert driver.count_forgotten_buffers() == 0

@@ -22,7 +22,7 @@ if dynamic:
     cases = [
         case
         for case in cases
-        if not re.search("squeeze|split|chunk|unbind", case["expr"])
+        if not re.search(r"\bsqueeze|split|chunk|unbind", case["expr"])
     ]
 
 failures = []
