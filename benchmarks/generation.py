@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import argparse
 import json
-import os
 import statistics
 import subprocess
 import sys
@@ -21,11 +20,13 @@ import named_mlir as nm
 import numpy as np
 from numpy.typing import NDArray
 
+from cpu import environment
+
 sys.path.append(str(Path(__file__).parent.parent / "examples"))
 import gpt2
 import hub
 
-LEAST_SPEED, MOST_MEMORY = 0.7, 1.3
+LEAST_SPEED, MOST_MEMORY = 1.1, 1.3
 MIB = 1 << 20
 
 #: Gives the greedy tokens that follow a prompt, one at a time.
@@ -89,6 +90,7 @@ def time_once(
 def report_speed(options: argparse.Namespace) -> bool:
     prompt = make_prompt(options)
     ours, theirs = load_ours(options.model), load_theirs(options.model)
+    environment.warm_heap()
     rates: dict[Generator, list[dict[str, float]]] = {ours: [], theirs: []}
     for index in range(1 + options.rounds):  # The first compiles and warms up.
         texts = []
@@ -160,8 +162,8 @@ def report_memory(options: argparse.Namespace) -> bool:
     for prompt, length in [usual, (context - 64, context)]:
         command = [sys.executable, __file__, f"--model={options.model}"]
         command += [f"--prompt={prompt}", f"--memory-of={length}"]
-        environment = os.environ | {"NAMED_CACHE_DIR": ""}
-        sizes = json.loads(subprocess.check_output(command, env=environment))
+        variables = environment.with_usual_heap() | {"NAMED_CACHE_DIR": ""}
+        sizes = json.loads(subprocess.check_output(command, env=variables))
         rest = sizes["peak"] - sizes["libraries"] - sizes["cache"]
         ratios.append(rest / sizes["weights"])
         print(
@@ -192,6 +194,7 @@ def main() -> None:
         print(json.dumps(measure_memory(options)))
         return
 
+    environment.enter(nm.get_num_threads())
     parts: dict[str, Any] = {"speed": report_speed, "memory": report_memory}
     chosen = [options.only] if options.only else list(parts)
     if missed := [part for part in chosen if not parts[part](options)]:

@@ -4,11 +4,14 @@ import os
 import sys
 from pathlib import Path
 
+import numpy as np
+
 ROOT = Path(__file__).resolve().parents[2]
 
 # A heap that keeps its pages from call to call, as ours does, for every thread. Fresh
 # pages would cost a peer more than its arithmetic.
 HEAP = {"mmap_max": 0, "trim_threshold": 1 << 36, "hugetlb": 1, "arena_max": 1}
+WARM_BYTES = 2 << 30
 
 # These would take the choice of kernels from a library, or bind its threads.
 UNSET = [
@@ -45,6 +48,16 @@ def enter(threads: int) -> None:
     if environment != dict(os.environ) or threads < len(processors):
         os.sched_setaffinity(0, processors[-threads:])
         os.execve(sys.executable, sys.orig_argv, environment)
+
+
+def warm_heap() -> None:
+    """Aligned blocks creep up the heap for many calls before they are reused."""
+    np.ones(WARM_BYTES, np.uint8)
+
+
+def with_usual_heap() -> dict[str, str]:
+    """The variables for a child that measures memory or a start."""
+    return {name: x for name, x in os.environ.items() if name != "GLIBC_TUNABLES"}
 
 
 def name_processor() -> str:
