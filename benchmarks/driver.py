@@ -1,6 +1,6 @@
 """Calls compiled programs on NumPy arrays, in this process and without copies.
 
-For benchmarks, which interleave our calls with NumPy's, and for tests:
+Tests use it where they need no Python package:
 
     f = driver.Function(mlir_text, entry="main", optimize=True)
     (y,) = f(x, w, threads=2)

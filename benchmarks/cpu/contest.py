@@ -17,7 +17,7 @@ Row = dict[str, Any]
 TOLERANCES = {"f32": 1e-5, "f64": 1e-13, "bf16": 2**-7}
 THREADED_TARGET = 0.9
 MOST_DYNAMIC_COST = 1.1
-# Of a small op: its time on one thread over that on several.
+# Our time on one thread over that on several: small ops must not pay for threads.
 LEAST_SCALING = 0.9
 
 # A library is imported only if it is chosen.
@@ -38,10 +38,9 @@ class Peer(Protocol):
 
 
 def load_peer(name: str, threads: int) -> Peer:
-    module, kind = PEERS[name]
-    peer: Peer = getattr(importlib.import_module(f"{__package__}.{module}"), kind)(
-        threads
-    )
+    file, kind = PEERS[name]
+    module = importlib.import_module(f"{__package__}.{file}")
+    peer: Peer = getattr(module, kind)(threads)
     return peer
 
 
@@ -60,6 +59,7 @@ def check(name: str, contestant: Contestant, exact: Array, dtype: str) -> Array:
 def summarize(samples: Mapping[str, Samples], target: float | None) -> Row:
     """The keys of `samples` that are not ours are a peer, `#` and its spelling."""
     medians = {name: statistics.median(x.seconds) for name, x in samples.items()}
+    faults = {name: statistics.median(x.page_faults) for name, x in samples.items()}
     ours = samples[OURS].seconds
     row: Row = {"target": target, "peer": None, "ratio": None, "missed": []}
     if peers := [name for name in samples if "#" in name]:
@@ -69,6 +69,9 @@ def summarize(samples: Mapping[str, Samples], target: float | None) -> Row:
         row["ratio"] = get_ratio(samples[fastest].seconds, ours)
         if target and row["ratio"] < target:
             row["missed"].append("speed")
+        # Any peer that takes fresh pages might have been the fastest without them.
+        if any(faults[name] >= 1 for name in peers):
+            row["missed"].append("cold heap")
     if DYNAMIC in samples:
         row["dynamic_cost"] = get_ratio(samples[DYNAMIC].seconds, ours)
         if row["dynamic_cost"] > MOST_DYNAMIC_COST:
@@ -78,9 +81,7 @@ def summarize(samples: Mapping[str, Samples], target: float | None) -> Row:
         if row["scaling"] < LEAST_SCALING:
             row["missed"].append("threads")
     row["ms"] = {name: seconds * 1e3 for name, seconds in medians.items()}
-    row["page_faults"] = {
-        name: statistics.median(x.page_faults) for name, x in samples.items()
-    }
+    row["page_faults"] = faults
     return row
 
 
@@ -108,7 +109,7 @@ def run(
             raise RuntimeError(f"{workload.name}: {name} gives a view")
 
     target = workload.target
-    if threads > 1:
-        target = target and THREADED_TARGET
+    if target and threads > 1:
+        target = THREADED_TARGET
     row = summarize(time_rounds(contestants, rounds), target)
     return {"name": workload.name, "title": workload.title, **row}

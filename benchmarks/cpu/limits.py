@@ -12,12 +12,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from .timing import wait_for_quiet
-from .workloads import Array, Workload
+from .workloads import Workload, allocate
 
-TRIES = 5
+TRIES = 9
+
+#: Its `kind`, the `ms` that it needs, and its `rate` in GFLOP/s or GB/s.
+Limit = dict[str, Any]
 
 
 def build_loops() -> ctypes.CDLL:
@@ -35,11 +36,6 @@ def build_loops() -> ctypes.CDLL:
     loops.multiplyAdd.argtypes, loops.multiplyAdd.restype = [size], size
     loops.move.argtypes = [pointer, size, pointer, size, ctypes.c_int, size]
     return loops
-
-
-def allocate(size: int) -> Array:
-    memory = np.full(size + 64, 0, np.uint8)
-    return memory[-memory.ctypes.data % 64 :][:size]
 
 
 class Limits:
@@ -65,7 +61,7 @@ class Limits:
 
     def measure_multiply_adds(self) -> float:
         """The most of f32 in a second that this run has seen."""
-        job = partial(self.loops.multiplyAdd, 1_000_000)
+        job = partial(self.loops.multiplyAdd, 500_000)
         rate: float = job() * self.threads / self.time_best([job] * self.threads)
         self.peak = max(self.peak, rate)
         return self.peak
@@ -86,14 +82,17 @@ class Limits:
         )
         return seconds / repeats
 
-    def measure(self, workload: Workload) -> dict[str, Any]:
-        """The tighter limit: its kind, its time, and the rate that gives it."""
+    def measure_products(self, multiply_adds: int, dtype: str) -> Limit:
+        rate = self.measure_multiply_adds() / (2 if dtype == "f64" else 1)
+        return {"kind": "FMA", "ms": multiply_adds / rate * 1e3, "rate": rate * 2e-9}
+
+    def measure(self, workload: Workload) -> Limit:
+        """The tighter of the two."""
         read = workload.count_bytes(*workload.arguments)
         written = workload.count_bytes(workload.result)
-        moving = self.time_moving(read, written)
-        if count := workload.count_multiply_adds():
-            rate = self.measure_multiply_adds() / (2 if workload.dtype == "f64" else 1)
-            if count / rate > moving:
-                return {"kind": "FMA", "ms": count / rate * 1e3, "rate": rate * 2e-9}
-        rate = (read + written) / moving
-        return {"kind": "memory", "ms": moving * 1e3, "rate": rate * 1e-9}
+        ms = self.time_moving(read, written) * 1e3
+        limits: list[Limit] = [
+            {"kind": "memory", "ms": ms, "rate": (read + written) / ms * 1e-6},
+            self.measure_products(workload.count_multiply_adds(), workload.dtype),
+        ]
+        return max(limits, key=lambda limit: limit["ms"])

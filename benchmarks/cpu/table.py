@@ -11,6 +11,10 @@ def format_number(value: float | None, digits: str = ".2f") -> str:
     return "" if value is None else format(value, digits)
 
 
+def format_time(ms: float | None) -> str:
+    return format_number(ms, "#.3g" if ms and ms < 99 else ".0f")
+
+
 class Table:
     def __init__(self, columns: dict[str, int]) -> None:
         """Takes each column's width, negative for text."""
@@ -31,9 +35,9 @@ class SpeedTable(Table):
         self.extras = {"Dynamic": "dynamic_cost"} if dynamic else {}
         self.extras |= {"Scaling": "scaling"} if threads > 1 else {}
         super().__init__(
-            {"Workload": -41, **dict.fromkeys([*peers, OURS], 8), "Ratio": 5}
+            {"Workload, ms": -42, **dict.fromkeys([*peers, OURS], 8), "Ratio": 5}
             | {"Target": 6, **dict.fromkeys(self.extras, 7)}
-            | {"Of the limit": 20, "Missed": -13}
+            | {"Of the limit": 20, "Missed": -14}
         )
 
     def add(self, row: Row) -> None:
@@ -49,9 +53,21 @@ class SpeedTable(Table):
         self.print(
             [
                 row["title"],
-                *[format_number(x, "#.3g").rstrip(".") for x in times],
+                *map(format_time, times),
                 *map(format_number, ratios),
                 share,
                 ", ".join(row["missed"]),
             ]
         )
+
+
+class CostTable(Table):
+    def __init__(self) -> None:
+        super().__init__({"Cost": -41, "Ours": 8, "Most": 5, "Unit": -5, "Missed": -6})
+
+    def add(self, row: Row) -> None:
+        value, most = (
+            format_number(row["value"], ".3g"),
+            format_number(row["most"], "g"),
+        )
+        self.print([row["title"], value, most, row["unit"], ", ".join(row["missed"])])

@@ -24,7 +24,9 @@ def layer_norm(x: Any, gain: Any, shift: Any) -> Any:
 def attention(q: Any, k: Any, v: Any, causal: bool = False) -> Any:
     scores = (q * q.shape[-1] ** -0.5) @ k.mT
     if causal:
-        scores = jnp.where(jnp.tri(*scores.shape[-2:], dtype=bool), scores, -jnp.inf)
+        scores = jnp.where(
+            jnp.tril(jnp.ones(scores.shape[-2:], bool)), scores, -jnp.inf
+        )
     return jax.nn.softmax(scores) @ v
 
 

@@ -8,7 +8,7 @@ import named_mlir.nn.functional as F
 from named_mlir import Tensor
 
 from .timing import Contestant
-from .workloads import Array, Workload
+from .workloads import DTYPES, Array, Workload
 
 
 def conv(x: Tensor, kernel: Tensor) -> Tensor:
@@ -63,6 +63,12 @@ def to_tensors(workload: Workload, inputs: Sequence[Array]) -> list[Tensor]:
     ]
 
 
+def to_array(x: Tensor) -> Array:
+    if x.dtype == nm.bfloat16:
+        return x.float().numpy().astype(DTYPES["bf16"])
+    return x.numpy()
+
+
 def enter(
     workload: Workload, inputs: Sequence[Array], threads: int, dynamic: bool = False
 ) -> Contestant:
@@ -70,6 +76,6 @@ def enter(
     function = nm.jit(PROGRAMS[workload.program], dynamic=names)
     return Contestant(
         call=partial(function, *to_tensors(workload, inputs)),
-        read=lambda y: y.align_to(*workload.result.dims.split()).numpy(),
+        read=lambda y: to_array(y.align_to(*workload.result.dims.split())),
         prepare=partial(nm.set_num_threads, threads),
     )

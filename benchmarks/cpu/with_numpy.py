@@ -92,7 +92,7 @@ def block(x: Array, *weights: Array) -> Array:
     x += out_bias
     x += gelu(layer_norm(x, gain2, shift2) @ up, up_bias) @ down
     x += down_bias
-    return x
+    return np.asarray(x)
 
 
 PROGRAMS: dict[str, list[Callable[..., Array]]] = {
@@ -124,7 +124,8 @@ def compute_exactly(workload: Workload, inputs: Sequence[Array]) -> Array:
 
 def widen(program: Callable[..., Array], *inputs: Array) -> Array:
     """BLAS has no bf16, and NumPy's own loops are far slower than converting."""
-    return program(*[x.astype(np.float32) for x in inputs]).astype(inputs[0].dtype)
+    y: Array = program(*[x.astype(np.float32) for x in inputs]).astype(inputs[0].dtype)
+    return y
 
 
 class NumPy:

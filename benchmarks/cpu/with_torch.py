@@ -67,7 +67,7 @@ def to_tensor(array: Array) -> Any:
 
 def to_array(tensor: Any) -> Array:
     if tensor.dtype == torch.bfloat16:
-        return np.asarray(tensor.view(torch.int16)).view(DTYPES["bf16"])
+        return np.asarray(tensor.float().numpy(), DTYPES["bf16"])
     return np.asarray(tensor)
 
 

@@ -14,6 +14,12 @@ Array = NDArray[Any]
 DTYPES = {"f32": np.float32, "f64": np.float64, "bf16": ml_dtypes.bfloat16}
 
 
+def allocate(size: int) -> Array:
+    """Bytes with pages behind them, aligned to a cache line as the peers' own are."""
+    memory = np.full(size + 64, 0, np.uint8)
+    return memory[-memory.ctypes.data % 64 :][:size]
+
+
 @dataclass(frozen=True)
 class Layout:
     """A tensor's dims, in the order that the peers' programs take them."""
@@ -58,20 +64,17 @@ class Workload:
 
     def count_bytes(self, *layouts: Layout) -> int:
         elements = sum(math.prod(self.get_shape(layout)) for layout in layouts)
-        return elements * np.dtype(DTYPES[self.dtype]).itemsize
+        return elements * int(np.dtype(DTYPES[self.dtype]).itemsize)
 
     def count_multiply_adds(self) -> int:
         return sum(math.prod(self.get_shape(Layout(dims))) for dims in self.products)
 
     def make_inputs(self) -> list[Array]:
-        """Dense, and aligned to a cache line as PyTorch's and XLA's own are."""
         values, inputs = np.random.default_rng(0), []
         for layout in self.arguments:
-            size, shape = self.count_bytes(layout), self.get_shape(layout)
-            memory = np.empty(size + 64, np.uint8)
-            array = memory[-memory.ctypes.data % 64 :][:size].view(DTYPES[self.dtype])
+            array = allocate(self.count_bytes(layout)).view(DTYPES[self.dtype])
             array[:] = values.normal(0, layout.deviation, array.size)
-            inputs.append(array.reshape(shape))
+            inputs.append(array.reshape(self.get_shape(layout)))
         return inputs
 
     def vary(self, suffix: str, title: str, **sizes: int) -> "Workload":
