@@ -38,8 +38,8 @@ private:
   /// The weight's dimension for each of `listed`, and its remaining one.
   SmallVector<unsigned> partners;
   unsigned outputs = 0;
-  /// An unnamed dimension whose name could yet lead to another partner.
-  std::optional<OperandDim> undecided;
+  /// Whether a name for an unnamed dimension could yet lead to another partner.
+  bool isUndecided = false;
 };
 } // namespace
 
@@ -57,8 +57,7 @@ DimPair Convolution::findChannel() {
       }))
     return {{nullptr, dim}, std::nullopt};
   StringAttr name = builder.get({0, dim}).name;
-  if (!name && clauses.groups == 1)
-    undecided = {0, dim};
+  isUndecided = !name && clauses.groups == 1;
   return {{name, dim}, std::nullopt};
 }
 
@@ -78,7 +77,7 @@ bool Convolution::findPartners() {
     if (!found.back() && pair.rhs)
       return false;
     if (!found.back() && mayShareName && weight.firstUnnamed())
-      undecided = {kWeight, *weight.firstUnnamed()};
+      isUndecided = true;
   }
 
   bool areAllFound = !llvm::is_contained(found, std::nullopt);
@@ -188,12 +187,14 @@ RuleOr<Signature> Convolution::apply(const SlidingClauses &sliding) {
                              getSlide(sliding, *entry - 1)));
     }
   }
-  builder.signature.provisional = undecided.has_value();
+  builder.signature.provisional = isUndecided;
   RuleOr<Signature> signature = builder.finish();
+  if (signature)
+    return signature;
   // The sizes may suit another layout, which more names would show.
-  if (!signature && undecided && !dependsOnNames(signature.getError()))
-    return UnnamedDim{{}, *undecided};
-  return signature;
+  RuleError error = signature.getError();
+  error.provisional = isUndecided;
+  return error;
 }
 
 RuleOr<Signature> named::convolutionRule(ArrayRef<Dims> operands,

@@ -15,6 +15,8 @@ using namespace mlir::named::errors;
 using llvm::formatv;
 
 bool named::dependsOnNames(const RuleError &error) {
+  if (error.provisional)
+    return true;
   return std::visit(
       [](const auto &kind) {
         return std::is_base_of_v<OfNames, std::decay_t<decltype(kind)>>;

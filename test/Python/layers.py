@@ -29,6 +29,8 @@ def test_convolution_by_name():
         F.conv2d(
             x, w.align_to("O", "C", "H", "W").rename(H="I", W="J"), dims=HW, channel="N"
         )
+    with raises(nm.NamedError, "needs equal sizes", "'C'", "size 3", "size 2"):
+        F.conv2d(x, w.rename(None), dims=HW)
     with raises(nm.NamedError, "needs 2 dims"):
         F.conv2d(x, w, dims="H")
     with raises(nm.NamedError, "'same', 'valid' or sizes"):

@@ -141,6 +141,9 @@ struct RuleError : errors::Kind {
 
   /// As in `Signature`.
   std::shared_ptr<const Roles> roles;
+  /// Whether naming an unnamed operand dimension could mend the error, although
+  /// it is not one of names.
+  bool provisional = false;
 };
 
 /// Whether `error` is final only once all names of the operands are known.

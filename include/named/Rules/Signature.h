@@ -94,7 +94,8 @@ struct Index {
     /// which must lie inside the dimension.
     Point,
     /// The axis `axis` runs over the windows of `Signature::slides[window]`,
-    /// and the next one, whose size is static, over their taps.
+    /// and the next one over their taps. Those of a convolution may be dynamic,
+    /// and its padding `kSamePadding`.
     Sliding,
   };
 
