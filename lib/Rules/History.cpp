@@ -35,8 +35,9 @@ bool named::startsHistory(const Signature &signature) {
 
 /// How far apart the points of `parts[position]` lie, or `kDynamic`.
 static int64_t getStride(const Dims &parts, unsigned position) {
-  auto sizes = llvm::map_to_vector(ArrayRef<Dim>(parts).drop_front(position + 1),
-                                   [](Dim dim) { return dim.size; });
+  auto sizes =
+      llvm::map_to_vector(ArrayRef<Dim>(parts).drop_front(position + 1),
+                          [](Dim dim) { return dim.size; });
   return multiplySizes(sizes).value_or(ShapedType::kDynamic);
 }
 
@@ -168,6 +169,10 @@ void Follower::checkMeeting(unsigned axis) {
 }
 
 void Follower::checkTotal(unsigned axis) {
+  // Placeholders in two factors make an outer product, and an axis that needs
+  // an element has one picked, as in the infinity norm.
+  if (sources[axis].size() != 1 || signature.axes[axis].needsElement)
+    return;
   if (std::optional<EventRef> ref = findPlaceholder(axis))
     report(formatv("reduces {0}, which alignment inserted with size 1, so that "
                    "each element counts only once",

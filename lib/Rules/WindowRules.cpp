@@ -145,6 +145,9 @@ RuleOr<Signature> named::adaptivePoolingRule(ArrayRef<Dims> operands,
 /// Gives `dim` an axis for the points that stay, between two for the new ones.
 static ResultDim padDim(SignatureBuilder &builder, OperandDim dim,
                         Extent before, Extent after) {
+  // PyTorch's lists reach an earlier dimension only through zeros.
+  if (before.value == 0 && after.value == 0)
+    return builder.pass(dim);
   auto takeCut = [](Extent &amount) -> int64_t {
     bool cuts = !amount.operand && amount.value < 0;
     return cuts ? -std::exchange(amount.value, 0) : 0;

@@ -220,3 +220,22 @@ func.func @placeholders(%x: tensor<3x5xf32, #named.dims<lat, lon>>, %w: tensor<3
   %7 = named.sum %6 : !column -> tensor<f32>
   return
 }
+
+// -----
+
+!column = tensor<3x1xf32>
+
+func.func @totals(%w: tensor<3xf32, #named.dims<lat>>, %zero: tensor<f32>) {
+  // expected-note @below {{from this 'named.align_to'}}
+  %0 = named.align_to %w [lat, lon] : tensor<3xf32, #named.dims<lat>> -> !column
+  %1 = named.pad %0, %zero over [lon, lat] before [0, 1] after [0, -1] : !column, tensor<f32> -> !column
+  // expected-warning @below {{reduces 'lon'}}
+  // expected-note @below {{stretch it first}}
+  %2 = named.einsum %1 by "ij->" : !column -> tensor<f32>
+
+  // An outer product and a maximum are right without stretching.
+  %3 = named.rename %0 [lat -> other] : !column -> !column
+  %4 = named.einsum %0, %3 by "ik,jk->ij" : !column, !column -> tensor<3x3xf32>
+  %5 = named.norm %0 p inf : !column -> tensor<f32>
+  return
+}

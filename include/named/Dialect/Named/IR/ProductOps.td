@@ -107,7 +107,7 @@ def Named_TensordotOp : Named_ByNameOp<"tensordot",
 
 def Named_EinsumOp : Named_Op<"einsum",
     "einsumProductRule(operands, getEquation())", "`by` $equation",
-    [SameOperandsAndResultElementType]> {
+    [SameOperandsAndResultElementType, Named_Accumulates]> {
   let summary = "Multiply any number of tensors and sum, as an equation says";
   let description = [{
     The equation is PyTorch's. Dimensions under one letter, or at one place from
