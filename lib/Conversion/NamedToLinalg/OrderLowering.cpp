@@ -77,8 +77,13 @@ LoweringTable::Results SortedRows::takeFront() {
 
   LoweringTable::Results results;
   for (const View &view : views) {
-    front.tensor = l.scalars.make<tensor::ExtractSliceOp>(view.tensor, offsets,
-                                                          extents, steps);
+    // Upstream allows no slice of an empty dimension.
+    if (isZeroInteger(l.getSize(along)))
+      front.tensor = l.scalars.make<tensor::EmptyOp>(
+          extents, getElementTypeOrSelf(view.tensor));
+    else
+      front.tensor = l.scalars.make<tensor::ExtractSliceOp>(
+          view.tensor, offsets, extents, steps);
     results.push_back(l.toResult(front, results.size()));
   }
   return results;

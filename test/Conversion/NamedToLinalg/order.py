@@ -97,3 +97,9 @@ check_sorts(special, True, 0, k=40)
 check_sorts(rng.integers(0, 256, (2, 1, 70), np.uint8), False, 2, k=1)
 check_sorts(rng.integers(0, 2, 9).astype(bool), True, 0, k=0)
 check_sorts(np.array(2.5), False, 0, k=1)
+
+# Only the call knows that it takes nothing from an empty dimension.
+nothing, program = np.ones((0, 3), np.float32), Program(False)
+operands = [program.argument(nothing, "NC"), program.index(0)]
+program.expect("topk", operands, "k ? over [N]", nothing)
+program.check(ulps=0)
