@@ -106,7 +106,7 @@ def unflatten(input: Tensor, dim: Dim, sizes: Sequence[Size | tuple[Name, Size]]
     """A view with `dim` split by `(name, size)` pairs or a dict. One size may be -1.
 
     A size without a name gives an unnamed dim."""
-def squeeze(input: Tensor, dim: Dims | None = None) -> Tensor:
+def squeeze(input: Tensor, dim: Dims | None = None, *more: Dim) -> Tensor:
     """A view without those of `dim`, by default of all dims, that have size 1."""
 def resize_as_(input: Tensor, other: Tensor) -> Tensor:
     """`resize_` to the sizes of `other`, whose names it takes by the rule of `out=`."""
@@ -160,8 +160,10 @@ def narrow(input: Tensor, dim: Dim, start: Size, length: Size) -> Tensor:
     """A view of `length` points of `dim`, from `start` on."""
 def unbind(input: Tensor, dim: Dim = 0) -> tuple[Tensor, ...]:
     """A view of each point of `dim`."""
-def split(input: Tensor, split_size_or_sections: builtins.int | Sequence[Size], dim: Dim = 0) -> tuple[Tensor, ...]:
-    """Views of pieces of `dim`: of one size but for the last, or of listed sizes."""
+def split(input: Tensor, split_size_or_sections: builtins.int | Sequence[Size] | None = None, dim: Dim = 0, *, split_size: builtins.int | Sequence[Size] | None = None) -> tuple[Tensor, ...]:
+    """Views of pieces of `dim`: of one size but for the last, or of listed sizes.
+
+    `split_size` is what PyTorch's method calls the sizes."""
 def chunk(input: Tensor, chunks: builtins.int, dim: Dim = 0) -> tuple[Tensor, ...]:
     """Views of up to `chunks` pieces of `dim`, of one size but for the last."""
 def tensor_split(input: Tensor, indices_or_sections: builtins.int | Sequence[Size] | Tensor, dim: Dim = 0) -> tuple[Tensor, ...]:

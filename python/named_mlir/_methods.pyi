@@ -159,6 +159,10 @@ class Methods:
         """A view with two dims swapped."""
     def t(self, /) -> Tensor:
         """A view of a matrix transposed, or of a tensor of lower rank as it is."""
+    def transpose_(self, /, dim0: Dim, dim1: Dim) -> Tensor:
+        """`transpose`, of the tensor itself."""
+    def t_(self, /) -> Tensor:
+        """`t`, of the tensor itself."""
     @property
     def mT(self, /) -> Tensor:
         """A view with the last two dims swapped."""
@@ -171,9 +175,11 @@ class Methods:
         """A view with `dim` split by `(name, size)` pairs or a dict. One size may be -1.
 
         A size without a name gives an unnamed dim."""
-    def squeeze(self, /, dim: Dims | None = None) -> Tensor:
+    def squeeze(self, /, dim: Dims | None = None, *more: Dim) -> Tensor:
         """A view without those of `dim`, by default of all dims, that have size 1."""
-    def expand(self, /, *sizes: Size | Sequence[Size]) -> Tensor:
+    def squeeze_(self, /, dim: Dims | None = None, *more: Dim) -> Tensor:
+        """`squeeze`, of the tensor itself."""
+    def expand(self, /, *sizes: Size | Sequence[Size], size: Sequence[Size] | None = None) -> Tensor:
         """A view with dims of size 1 stretched, and unnamed ones added on the left.
 
         -1 keeps a size."""
@@ -228,8 +234,10 @@ class Methods:
         """A view of `length` points of `dim`, from `start` on."""
     def unbind(self, /, dim: Dim = 0) -> tuple[Tensor, ...]:
         """A view of each point of `dim`."""
-    def split(self, /, split_size_or_sections: builtins.int | Sequence[Size], dim: Dim = 0) -> tuple[Tensor, ...]:
-        """Views of pieces of `dim`: of one size but for the last, or of listed sizes."""
+    def split(self, /, split_size_or_sections: builtins.int | Sequence[Size] | None = None, dim: Dim = 0, *, split_size: builtins.int | Sequence[Size] | None = None) -> tuple[Tensor, ...]:
+        """Views of pieces of `dim`: of one size but for the last, or of listed sizes.
+
+        `split_size` is what PyTorch's method calls the sizes."""
     def chunk(self, /, chunks: builtins.int, dim: Dim = 0) -> tuple[Tensor, ...]:
         """Views of up to `chunks` pieces of `dim`, of one size but for the last."""
     def tensor_split(self, /, indices_or_sections: builtins.int | Sequence[Size] | Tensor, dim: Dim = 0) -> tuple[Tensor, ...]:

@@ -116,6 +116,13 @@ def test_sizes_under_jit():
     same(raised, a + 3)
 
 
+def test_an_empty_list_of_dims():
+    x, a = counting(2, 3, names="NC")
+    same(x.any(()), a.any(()), "NC")
+    same(x.all([]), a.all(()), "NC")
+    same(x.amax([]), 5)
+
+
 def test_norm():
     x, a = counting(2, 3, names="NC")
     same(x.norm(), np.linalg.norm(a))

@@ -25,7 +25,23 @@ def test_views_share_memory():
     x.neg_()
     for tensor, expected, names in views:
         same(tensor, -expected, names)
-    assert x.unsqueeze_(-1, name="U") is x and x.names == tuple("NCWU")
+
+
+def test_moving_in_place():
+    x, array = counting(2, 3, names="NC")
+    assert x.t_() is x.unsqueeze_(-1, name="U") is x.transpose_("C", "U") is x
+    same(x, array[None], "UNC")
+    assert x.squeeze_("U", "N") is x
+    same(x, array, "NC")
+
+
+def test_keywords_and_loose_dims():
+    x, array = counting(1, 3, 1, names="NCW")
+    same(x.squeeze("W", 0), array.ravel(), "C")
+    same(x.split(split_size=2, dim="C")[1], array[:, 2:], "NCW")
+    same(x.expand(size=(2, 3, 1)), array.repeat(2, 0), "NCW")
+    with raises(TypeError, "once"):
+        x.split(1, split_size=2)
 
 
 def test_reshape_copies_only_where_numpy_does():
@@ -153,6 +169,7 @@ def test_mistakes():
         (lambda: nm.arange(0, 1, 0), "other than 0"),
         (lambda: nm.arange(3, 2, 5), "cannot go from 3 to 2"),
         (lambda: nm.arange(float("inf")), "finite"),
+        (lambda: nm.arange(0.0, 3, dtype=nm.bool), "integers or floats"),
         (lambda: nm.arange(0, 1e300, 1e-300), "sizes must be"),
         (lambda: x.div(2, rounding_mode="up"), "'trunc' or 'floor'"),
         (lambda: F.hardtanh(x, 1, 0), "over max_val"),

@@ -268,6 +268,8 @@ def _arange(
     """
     if end is None:
         start, end = None, start
+    if dtype is _types.bool:
+        raise NamedError("arange() gives integers or floats, not bool")
     given = [to_operand(x) for x in (0 if start is None else start, end, step)]
     first, last, stride = [x.item() if isinstance(x, Tensor) else x for x in given]
     is_whole = not find_common_type(first, last, stride).is_floating_point

@@ -68,10 +68,20 @@ def _unbind(input: Tensor, dim: Dim = 0) -> tuple[Tensor, ...]:
 
 @spell()
 def _split(
-    input: Tensor, split_size_or_sections: int | Sequence[Size], dim: Dim = 0
+    input: Tensor,
+    split_size_or_sections: int | Sequence[Size] | None = None,
+    dim: Dim = 0,
+    *,
+    split_size: int | Sequence[Size] | None = None,
 ) -> tuple[Tensor, ...]:
-    """Views of pieces of `dim`: of one size but for the last, or of listed sizes."""
-    sizes = split_size_or_sections
+    """Views of pieces of `dim`: of one size but for the last, or of listed sizes.
+
+    `split_size` is what PyTorch's method calls the sizes.
+    """
+    given = [x for x in (split_size_or_sections, split_size) if x is not None]
+    if len(given) != 1:
+        raise TypeError("split() needs the size or sizes of the pieces, once")
+    (sizes,) = given
     if not isinstance(sizes, Sequence):
         total, step = _count(input, dim, "split"), operator.index(sizes)
         if step < (total > 0):

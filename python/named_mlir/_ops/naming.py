@@ -98,6 +98,18 @@ def _t(input: Tensor) -> Tensor:
     return _transpose(input, 0, 1) if input.dim() == 2 else alias(input)
 
 
+@method
+def _transpose_(input: Tensor, dim0: Dim, dim1: Dim) -> Tensor:
+    """`transpose`, of the tensor itself."""
+    return become(input, _transpose(input, dim0, dim1))
+
+
+@method
+def _t_(input: Tensor) -> Tensor:
+    """`t`, of the tensor itself."""
+    return become(input, _t(input))
+
+
 @attribute
 def _mT(input: Tensor) -> Tensor:
     """A view with the last two dims swapped."""

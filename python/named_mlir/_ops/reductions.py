@@ -43,12 +43,17 @@ def _define_sum(name: str) -> None:
     publish(entry, name, out=True)
 
 
-def _define_plain(name: str) -> None:
+def _logsumexp(input: Tensor, dim: Dims | None = None, keepdim: bool = False) -> Tensor:
+    return apply(_over("logsumexp", dim, keepdim), [input])
+
+
+def _define_logical(name: str) -> None:
     def entry(input: Tensor, dim: Dims | None = None, keepdim: bool = False) -> Tensor:
-        result = apply(_over(name, dim, keepdim), [input])
-        # PyTorch's `any` and `all` of uint8 predate its bool.
-        is_legacy = (input.dtype, result.dtype) == (_types.uint8, _types.bool)
-        return cast(result, input.dtype) if is_legacy else result
+        # In PyTorch, only these reductions take an empty list for no dim.
+        dims = None if dim is None else to_dims(dim) or ()
+        result = apply(op(name, dims=dims, keepdim=bool(keepdim)), [input])
+        # Its `any` and `all` of uint8 predate its bool.
+        return cast(result, input.dtype) if input.dtype is _types.uint8 else result
 
     publish(entry, name, out=True)
 
@@ -88,8 +93,9 @@ def _define_spread(name: str) -> None:
 
 for _name in ("sum", "nansum", "prod", "mean"):
     _define_sum(_name)
-for _name in ("logsumexp", "any", "all"):
-    _define_plain(_name)
+publish(_logsumexp, "logsumexp", out=True)
+for _name in ("any", "all"):
+    _define_logical(_name)
 for _name in ("std", "var"):
     _define_spread(_name)
 

@@ -20,6 +20,7 @@ from .._arguments import (
     to_dims,
     to_name,
     unpack,
+    unpack_either,
 )
 from .._dispatch import ASSIGN, alias, apply, become, cast, get_mode, infer, view
 from .._errors import NamedError, TracingError
@@ -87,20 +88,30 @@ def _unflatten(
 
 
 @spell()
-def _squeeze(input: Tensor, dim: Dims | None = None) -> Tensor:
+def _squeeze(input: Tensor, dim: Dims | None = None, *more: Dim) -> Tensor:
     """A view without those of `dim`, by default of all dims, that have size 1."""
-    dims = None if dim is None else to_dims(dim) or ()
+    listed = (dim, *more) if more else dim
+    dims = None if listed is None else to_dims(listed) or ()
     return view(op("squeeze", dims=dims), [input])
 
 
 @method
-def _expand(input: Tensor, *sizes: Size | Sequence[Size]) -> Tensor:
+def _squeeze_(input: Tensor, dim: Dims | None = None, *more: Dim) -> Tensor:
+    """`squeeze`, of the tensor itself."""
+    return become(input, _squeeze(input, dim, *more))
+
+
+@method
+def _expand(
+    input: Tensor, *sizes: Size | Sequence[Size], size: Sequence[Size] | None = None
+) -> Tensor:
     """A view with dims of size 1 stretched, and unnamed ones added on the left.
 
     -1 keeps a size.
     """
     extents = Extents()
-    wanted = Integers([extents.take(size) for size in unpack(sizes)])
+    given = sizes if size is None and not sizes else unpack_either(sizes, size, "size")
+    wanted = Integers(map(extents.take, given))
     return view(op("expand", sizes=wanted), [input], extents)
 
 
