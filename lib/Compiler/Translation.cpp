@@ -4,11 +4,14 @@
 
 #include "Compiler/Translation.h"
 
-#include "mlir/ExecutionEngine/OptUtils.h"
+#include "Codegen/Common/Outline.h"
+
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Pass.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Passes/StandardInstrumentations.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Scalar.h"
@@ -24,11 +27,51 @@ llvm::Error named::initializeNativeTarget() {
   return llvm::Error::success();
 }
 
+/// All that a scheduled function needs: its descriptors and repeated index
+/// arithmetic removed, invariants hoisted, and the unrolling that it asks for.
+constexpr StringLiteral kScheduledPasses =
+    "instsimplify,sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,"
+    "loop-mssa(loop-rotate,licm),loop-unroll<no-partial;no-peeling;no-runtime;"
+    "no-upperbound>,early-cse,instcombine<no-verify-fixpoint>,simplifycfg";
+
+static llvm::Error optimizeFully(llvm::Module &code,
+                                 llvm::TargetMachine &machine) {
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager components;
+  llvm::ModuleAnalysisManager modules;
+  llvm::PassInstrumentationCallbacks callbacks;
+  llvm::OptNoneInstrumentation skipper(/*DebugLogging=*/false);
+  skipper.registerCallbacks(callbacks);
+  llvm::PipelineTuningOptions tuning;
+  tuning.SLPVectorization = true;
+  llvm::PassBuilder builder(&machine, tuning, std::nullopt, &callbacks);
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(components);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, components, modules);
+
+  llvm::FunctionPassManager few;
+  if (llvm::Error error = builder.parsePassPipeline(few, kScheduledPasses))
+    return error;
+  for (llvm::Function &function : code) {
+    if (!function.hasFnAttribute(named::codegen::kScheduledAttr))
+      continue;
+    few.run(function, functions);
+    function.addFnAttr(llvm::Attribute::OptimizeNone);
+  }
+  builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O3)
+      .run(code, modules);
+  for (llvm::Function &function : code)
+    if (function.hasFnAttribute(named::codegen::kScheduledAttr))
+      function.removeFnAttr(llvm::Attribute::OptimizeNone);
+  return llvm::Error::success();
+}
+
 static llvm::Error optimize(llvm::Module &code, llvm::TargetMachine &machine) {
   if (machine.getOptLevel() != llvm::CodeGenOptLevel::None)
-    return makeOptimizingTransformer(
-        static_cast<unsigned>(machine.getOptLevel()), /*sizeLevel=*/0,
-        &machine)(&code);
+    return optimizeFully(code, machine);
   // These save more time than they take: they remove the buffers' descriptors,
   // which the quick instruction selector cannot handle.
   llvm::legacy::PassManager passes;

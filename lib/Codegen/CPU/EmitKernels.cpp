@@ -4,6 +4,7 @@
 
 #include "Codegen/CPU/Kernels.h"
 #include "Codegen/CPU/Passes.h"
+#include "Codegen/Common/Outline.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -16,6 +17,45 @@
 using namespace mlir;
 using namespace mlir::named;
 using namespace mlir::named::cpu;
+
+/// Up to this many kernels are launched from where their ops are.
+constexpr size_t kMaxInlineLaunches = 8;
+
+/// Moves `ops` and their temporaries into a function, and calls it. If there is
+/// an equal function already, calls that instead and returns false.
+static bool outline(KernelModule &module, FunctionSet &functions,
+                    ArrayRef<ScheduledOp> ops) {
+  SmallVector<linalg::LinalgOp> members = getOps(ops);
+  SetVector<Operation *> allocations;
+  for (linalg::LinalgOp op : members)
+    for (Value result : op.getDpsInits())
+      if (isTemporary(result, members))
+        allocations.insert(result.getDefiningOp());
+  SmallVector<Operation *> moved(allocations.getArrayRef());
+  llvm::append_range(moved, members);
+  for (Operation *allocation : allocations)
+    llvm::copy_if(allocation->getUsers(), std::back_inserter(moved),
+                  llvm::IsaPred<memref::DeallocOp>);
+
+  Location loc = members.back().getLoc();
+  OpBuilder builder(members.back());
+  OwningOpRef<func::FuncOp> function =
+      func::FuncOp::create(loc, "launch", builder.getFunctionType({}, {}));
+  markScheduled(*function);
+  auto body = OpBuilder::atBlockEnd(function->addEntryBlock());
+  Operation *end = func::ReturnOp::create(body, loc);
+  // Its callee and operands are not known yet, but its place is.
+  auto call = func::CallOp::create(builder, loc, *function, ValueRange());
+  for (Operation *op : moved)
+    op->moveBefore(end);
+  call->setOperands(isolate(*function));
+  auto callee = cast<func::FuncOp>(functions.insert(*function));
+  bool isNew = callee == *function;
+  if (isNew)
+    module.symbols.insert(function.release());
+  call.setCallee(callee.getName());
+  return isNew;
+}
 
 static void emitKernel(KernelModule &module, ArrayRef<ScheduledOp> ops) {
   KernelBuilder b(ops.front().op);
@@ -67,6 +107,13 @@ struct EmitKernelsPass : CodegenPass<EmitKernelsPass> {
       return signalPassFailure();
 
     KernelModule module(getOperation());
+    // LLVM takes more than linear time in the size of a function, and the
+    // layers of a model repeat their kernels.
+    FunctionSet launches;
+    if (kernels.size() > kMaxInlineLaunches)
+      llvm::erase_if(kernels, [&](ArrayRef<ScheduledOp> kernel) {
+        return !outline(module, launches, kernel);
+      });
     for (ArrayRef<ScheduledOp> kernel : kernels)
       emitKernel(module, kernel);
   }

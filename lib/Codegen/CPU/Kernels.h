@@ -7,9 +7,9 @@
 #define NAMED_LIB_CODEGEN_CPU_KERNELS_H
 
 #include "Codegen/CPU/Nest.h"
-#include "Codegen/Common/Outline.h"
 #include "Codegen/Common/RuntimeCalls.h"
 
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/SymbolTable.h"
 
 namespace mlir::named::cpu {
@@ -20,8 +20,10 @@ struct KernelModule {
 
   SymbolTable symbols;
   RuntimeCalls runtime;
-  FunctionSet kernels;
 };
+
+/// Makes `function` private, and tells LLVM to keep its loops as they are.
+void markScheduled(func::FuncOp function);
 
 /// Deals the tasks of one kernel out to threads. Which thread runs a task must
 /// not change its results.
@@ -35,8 +37,7 @@ public:
   Index getNumWorkers() const { return workers; }
 
   /// Builds a function from `body`, which gets a worker's number and its tasks,
-  /// and calls it for each worker: directly if there is just one. Equal kernels
-  /// share a function.
+  /// and calls it for each worker: directly if there is just one.
   void run(StringRef kind, function_ref<void(Index, Span)> body);
 
 private:

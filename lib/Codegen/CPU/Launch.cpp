@@ -3,6 +3,7 @@
 // Outlines a kernel and runs it on as many threads as it is worth.
 
 #include "Codegen/CPU/Kernels.h"
+#include "Codegen/Common/Outline.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -10,6 +11,15 @@
 
 using namespace mlir;
 using namespace mlir::named::cpu;
+
+void named::cpu::markScheduled(func::FuncOp function) {
+  function.setPrivate();
+  // Inlining would double the code, and add up the frames of all kernels.
+  function.setNoInline(true);
+  function->setDiscardableAttr(
+      "passthrough",
+      Builder(function).getStrArrayAttr({"noinline", kScheduledAttr}));
+}
 
 static Index getMaxThreads(KernelBuilder &b, KernelModule &module) {
   Value count = module.runtime.call(b, b.getLoc(), named::kNumThreads, {},
@@ -48,10 +58,8 @@ Launch::Launch(KernelBuilder &b, KernelModule &module, ArrayRef<Nest> nests,
 void Launch::run(StringRef kind, function_ref<void(Index, Span)> body) {
   auto kernel = func::FuncOp::create(b.getLoc(), (kind + "_kernel").str(),
                                      b.getFunctionType(b.getIndexType(), {}));
-  kernel.setPrivate();
-  // Inlining would double the code, and add up the frames of all kernels.
-  kernel.setNoInline(true);
-  kernel->setDiscardableAttr("passthrough", b.getStrArrayAttr({"noinline"}));
+  markScheduled(kernel);
+  module.symbols.insert(kernel);
   {
     OpBuilder::InsertionGuard guard(b);
     b.setInsertionPointToStart(kernel.addEntryBlock());
@@ -62,16 +70,11 @@ void Launch::run(StringRef kind, function_ref<void(Index, Span)> body) {
     func::ReturnOp::create(b);
   }
   Values captures = isolate(kernel);
-  auto callee = cast<func::FuncOp>(module.kernels.insert(kernel));
-  if (callee == kernel)
-    module.symbols.insert(kernel);
-  else
-    kernel.erase();
 
   auto call = [&](Value worker) {
     Values arguments = {worker};
     llvm::append_range(arguments, captures);
-    func::CallOp::create(b, callee, arguments);
+    func::CallOp::create(b, kernel, arguments);
     return Values();
   };
   b.branch(

@@ -236,6 +236,11 @@ FailureOr<Schedule> Schedule::read(LinalgOp op) {
   return schedule;
 }
 
+SmallVector<LinalgOp> cpu::getOps(ArrayRef<ScheduledOp> ops) {
+  return llvm::map_to_vector(ops,
+                             [](const ScheduledOp &each) { return each.op; });
+}
+
 std::optional<Mask> cpu::findMaskOf(ArrayRef<ScheduledOp> ops, size_t product) {
   if (!ops[product].schedule.skips || product + 1 == ops.size())
     return std::nullopt;
@@ -255,10 +260,7 @@ std::optional<Mask> cpu::findMaskOf(ArrayRef<ScheduledOp> ops, size_t product) {
     if (operand.get() == result.buffer &&
         getDims(Access(operand), reader.schedule.loops) != dims)
       return std::nullopt;
-  return findMask(
-      result.buffer,
-      llvm::map_to_vector(ops, [](const ScheduledOp &each) { return each.op; }),
-      product + 1);
+  return findMask(result.buffer, getOps(ops), product + 1);
 }
 
 static LogicalResult verifyBand(ArrayRef<ScheduledOp> ops) {

@@ -74,6 +74,8 @@ struct ScheduledOp {
   unsigned getNumLeadingParallel() const;
 };
 
+SmallVector<linalg::LinalgOp> getOps(ArrayRef<ScheduledOp> ops);
+
 /// The mask that the op after `ops[product]` puts on it, if the product skips.
 std::optional<Mask> findMaskOf(ArrayRef<ScheduledOp> ops, size_t product);
 

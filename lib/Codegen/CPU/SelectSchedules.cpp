@@ -19,6 +19,8 @@ using linalg::LinalgOp;
 /// Keeps the pairwise checks, and the code of one kernel, small.
 constexpr size_t kMaxFusedOps = 24;
 constexpr size_t kMaxEpilogueOps = 2;
+/// A product of fewer columns spends its time fetching the left factor.
+constexpr int64_t kMinColumns = 256;
 
 using Kernel = SmallVector<ScheduledOp, 1>;
 
@@ -56,6 +58,20 @@ static unsigned translate(unsigned loop, const SharedLoops &from,
   return to.loops[llvm::find(from.loops, loop) - from.loops.begin()];
 }
 
+/// Whether `epilogue` lets the product's `columns` be walked in runs as long as
+/// they would be without it, or long enough.
+static bool keepsColumnsLong(const SharedLoops &product,
+                             const SharedLoops &epilogue,
+                             ArrayRef<unsigned> columns) {
+  LoopRun alone = collapse(product.op, columns).back();
+  LoopRun together =
+      joinRuns(alone, [&](unsigned outer, unsigned inner) {
+        return canCollapse(epilogue.op, translate(outer, product, epilogue),
+                           translate(inner, product, epilogue));
+      }).back();
+  return together == alone || getExtent(product.op, together) >= kMinColumns;
+}
+
 /// Forms the kernel of the product `ops[anchor]`, and says where it starts.
 static std::pair<size_t, Kernel> formProduct(ArrayRef<LinalgOp> ops,
                                              size_t anchor,
@@ -68,6 +84,7 @@ static std::pair<size_t, Kernel> formProduct(ArrayRef<LinalgOp> ops,
   for (LinalgOp next : ops.drop_front(anchor + 1).take_front(kMaxEpilogueOps))
     if (!join(members, next, [&](const SharedLoops &match) {
           return next.getNumLoops() == match.loops.size() &&
+                 keepsColumnsLong(product, match, loops.n) &&
                  !isStridedAlong(next,
                                  translate(loops.n.back(), product, match));
         }))
@@ -242,6 +259,11 @@ static Kernel formBand(ArrayRef<LinalgOp> ops, size_t anchor,
       !isFillOf(fused[0], op) || !isFillOf(fused.end()[-2], fused.back()) ||
       !isTemporary(op.getDpsInits().front(), fused))
     return {};
+  size_t last = members.size() - 1;
+  for (LinalgOp next :
+       ops.drop_front(anchor + last).take_front(kMaxEpilogueOps))
+    if (reduces(next) || isFill(next) || !join(members, next, accept))
+      break;
 
   Kernel kernel;
   auto shared = static_cast<int64_t>(members.front().loops.size());
@@ -260,7 +282,7 @@ static Kernel formBand(ArrayRef<LinalgOp> ops, size_t anchor,
     kernel.push_back({member.op, schedule});
   }
   kernel[1].schedule.skips = findMaskOf(kernel, 1).has_value();
-  int64_t band = chooseBand(kernel[1].schedule, kernel.back().schedule);
+  int64_t band = chooseBand(kernel[1].schedule, kernel[last].schedule);
   for (ScheduledOp &member : kernel)
     member.schedule.band = band;
   return kernel;
@@ -314,8 +336,7 @@ struct SelectSchedulesPass : CodegenPass<SelectSchedulesPass> {
 void SelectSchedulesPass::scheduleNeighbours(ArrayRef<LinalgOp> ops,
                                              bool isNested) {
   auto record = [&](Kernel kernel) {
-    gather(llvm::map_to_vector(
-        kernel, [](const ScheduledOp &member) { return member.op; }));
+    gather(getOps(kernel));
     for (ScheduledOp &member : kernel) {
       member.schedule.fused = &member != &kernel.front();
       if (isNested)

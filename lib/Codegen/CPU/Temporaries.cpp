@@ -40,8 +40,7 @@ Strip WorkerBuffer::get(Index worker) const {
 }
 
 Temporaries::Temporaries(ArrayRef<ScheduledOp> ops) {
-  auto members = llvm::map_to_vector(
-      ops, [](const ScheduledOp &member) { return member.op; });
+  SmallVector<linalg::LinalgOp> members = getOps(ops);
   for (linalg::LinalgOp op : members)
     for (OpOperand &result : op.getDpsInitsMutable())
       if (isTemporary(result.get(), members) && !contains(result.get()))

@@ -9,6 +9,10 @@
 
 namespace mlir::named::codegen {
 
+/// An LLVM attribute for a function whose loops are final, or which has none.
+/// Most of LLVM's passes would take their time on it and change nothing.
+constexpr StringLiteral kScheduledAttr = "named-scheduled";
+
 /// Turns the values of its caller that `function` uses into arguments, and
 /// returns them. Constants are copied instead.
 SmallVector<Value> isolate(FunctionOpInterface function);
