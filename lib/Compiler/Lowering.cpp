@@ -8,6 +8,7 @@
 #include "Compiler/HostJIT.h"
 #include "Compiler/Translation.h"
 
+#include "mlir/IR/Verifier.h"
 #include "mlir/Pass/PassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Target/TargetMachine.h"
@@ -18,10 +19,13 @@ using namespace mlir::named;
 Lowering::Lowering(MLIRContext *context, const Target &target,
                    CompileOptions options, Effort effort)
     : kind(target.kind), effort(effort),
-      passes(std::make_unique<PassManager>(context,
-                                           ModuleOp::getOperationName())) {
+      passes(
+          std::make_unique<PassManager>(context, ModuleOp::getOperationName())),
+      latePasses(std::make_unique<PassManager>(context,
+                                               ModuleOp::getOperationName())) {
+  latePasses->enableVerifier(false);
   if (kind == Target::Kind::CPU) {
-    buildNamedToCPUPipeline(*passes, options);
+    buildNamedToCPUPipeline(*passes, options, latePasses.get());
     return;
   }
   using Format = NVPTXPipelineOptions::Format;
@@ -56,7 +60,9 @@ llvm::Expected<std::string> Lowering::emitHostCode(ModuleOp module) {
 }
 
 FailureOr<CompiledCode> Lowering::run(ModuleOp module, FunctionInfo info) {
-  if (failed(passes->run(module)))
+  if (failed(passes->run(module)) ||
+      (!latePasses->empty() &&
+       (failed(latePasses->run(module)) || failed(verify(module)))))
     return failure();
   std::string kernels = takeKernels(module);
   if (kind == Target::Kind::CUDAEmulated)

@@ -50,6 +50,8 @@ private:
   Target::Kind kind;
   Effort effort;
   std::unique_ptr<PassManager> passes;
+  /// These follow, and only their result is verified.
+  std::unique_ptr<PassManager> latePasses;
   std::unique_ptr<llvm::TargetMachine> machine;
 };
 

@@ -5,6 +5,7 @@
 #include "Compiler/Pipelines.h"
 
 #include "Codegen/CPU/Flags.h"
+#include "Codegen/CPU/Passes.h"
 #include "Codegen/NVPTX/Flags.h"
 #include "Compiler/Bounds.h"
 #include "Compiler/Tosa.h"
@@ -40,13 +41,14 @@ static void addFrontEnd(OpPassManager &pm,
 }
 
 void named::buildNamedToCPUPipeline(OpPassManager &pm,
-                                    const CompileOptions &options) {
+                                    const CompileOptions &options,
+                                    OpPassManager *back) {
   addFrontEnd(pm, options);
   CPUPipelineOptions cpu;
   cpu.optimize = options.optimize;
   cpu.target = options.target;
   cpu.remarks = options.remarks;
-  buildCPUPipeline(pm, cpu);
+  cpu::buildPipeline(pm, back ? *back : pm, cpu);
 }
 
 void named::buildNamedToNVPTXPipeline(OpPassManager &pm,

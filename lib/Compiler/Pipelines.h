@@ -26,8 +26,9 @@ struct CompileOptions {
   NVPTXPipelineOptions gpu = {};
 };
 
-/// What `--named-to-cpu` runs.
-void buildNamedToCPUPipeline(OpPassManager &pm, const CompileOptions &options);
+/// What `--named-to-cpu` runs. Its passes on kernels go into `back`, if given.
+void buildNamedToCPUPipeline(OpPassManager &pm, const CompileOptions &options,
+                             OpPassManager *back = nullptr);
 
 /// What `--named-to-nvptx` runs.
 void buildNamedToNVPTXPipeline(OpPassManager &pm,

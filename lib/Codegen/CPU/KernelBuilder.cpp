@@ -130,7 +130,18 @@ Value KernelBuilder::getLaneOffsets(Index stride, int64_t lanes) {
   return createOrFold<arith::MulIOp>(steps, splat(Value(stride), lanes));
 }
 
+/// A masked load of twice the length is much faster than a gather.
+Value KernelBuilder::loadAlternate(const Strip &strip, Lanes lanes) {
+  Value none = splat(getIntegerAttr(getI1Type(), 0), lanes.count);
+  Value mask = vector::InterleaveOp::create(*this, getMask(lanes), none);
+  Value both = load({strip.buffer, strip.type, strip.offset, index(1)},
+                    {2 * lanes.count, mask});
+  return vector::DeinterleaveOp::create(*this, both).getRes1();
+}
+
 Value KernelBuilder::load(const Strip &strip, Lanes lanes) {
+  if (strip.stride.is(2) && lanes.count > 1)
+    return loadAlternate(strip, lanes);
   Type storage = getStorageType(strip.type);
   auto type = VectorType::get(lanes.count, storage);
   Value at = strip.offset;

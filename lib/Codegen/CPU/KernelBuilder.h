@@ -55,6 +55,7 @@ public:
 
   /// The first `active` of `count` lanes.
   Lanes getLanes(int64_t count, Index active);
+  Value getMask(Lanes lanes);
   Value splat(Value scalar, int64_t lanes);
   Value splat(TypedAttr scalar, int64_t lanes);
 
@@ -70,7 +71,7 @@ public:
   Value allocateOnStack(Type type, int64_t count);
 
 private:
-  Value getMask(Lanes lanes);
+  Value loadAlternate(const Strip &strip, Lanes lanes);
   Value getLaneOffsets(Index stride, int64_t lanes);
 };
 

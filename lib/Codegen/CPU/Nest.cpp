@@ -22,7 +22,23 @@ using namespace mlir::named::cpu;
 //===----------------------------------------------------------------------===//
 
 Strip View::at(ArrayRef<Index> point, unsigned loop) const {
-  return {buffer, type, getOffset(point), strides[loop]};
+  Index position = offset;
+  for (auto [each, index] : llvm::enumerate(point))
+    position = position + getDistance(each, index);
+  return {buffer, type, position, strides[loop]};
+}
+
+Index View::getDistance(unsigned loop, Index index) const {
+  if (const Gaps *found = findGaps(loop))
+    return found->parts.getOffset(
+        found->builder->delinearize(index, found->sizes));
+  return index * strides[loop];
+}
+
+const Gaps *View::findGaps(unsigned loop) const {
+  const Gaps *found =
+      llvm::find_if(gaps, [&](const Gaps &each) { return each.loop == loop; });
+  return found == gaps.end() ? nullptr : found;
 }
 
 static Layout getLayout(KernelBuilder &b, Value buffer) {
@@ -69,6 +85,15 @@ View Nest::getView(KernelBuilder &b, OpOperand &operand,
   View view{Access(operand).project(b, layout, schedule.loops), layout.buffer,
             layout.type};
   view.strides.resize(getDepth(), b.index(0));
+  for (auto [loop, run] : llvm::enumerate(schedule.loops)) {
+    SmallVector<LoopRun> parts = splitAtGaps(operand, run);
+    if (parts.size() > 1)
+      view.gaps.push_back(
+          {&b,
+           static_cast<unsigned>(loop),
+           getSizes(b, op, parts),
+           {b.index(0), Access(operand).project(b, layout, parts).strides}});
+  }
   return view;
 }
 

@@ -15,14 +15,28 @@ using Point = SmallVector<Index>;
 /// A span for each loop of a nest.
 using Box = SmallVector<Span>;
 
+/// A loop that joins several of the op's, between which an operand's elements
+/// are not evenly spaced. Only the factors of a product may have such gaps.
+struct Gaps {
+  KernelBuilder *builder;
+  unsigned loop;
+  /// Of the parts that are evenly spaced, outermost first.
+  SmallVector<Index> sizes;
+  Strides parts;
+};
+
 /// Where an operand's element is at each point of a nest.
 struct View : Strides {
   /// A flat buffer, or the operand itself if that is a scalar.
   Value buffer;
   Type type;
+  SmallVector<Gaps, 0> gaps = {};
 
-  /// The elements from `point` on, along `loop`.
+  /// The elements from `point` on, along `loop`, up to its next gap.
   Strip at(ArrayRef<Index> point, unsigned loop) const;
+  /// How far `index` steps of `loop` lead.
+  Index getDistance(unsigned loop, Index index) const;
+  const Gaps *findGaps(unsigned loop) const;
 };
 
 /// A buffer as a flat one, an offset and a stride for each dim.

@@ -55,6 +55,18 @@ bool cpu::isFillOf(LinalgOp fill, LinalgOp op) {
              getElementTypeOrSelf(fill->getOperand(1));
 }
 
+SmallVector<LoopRun> cpu::splitAtGaps(OpOperand &operand,
+                                      ArrayRef<unsigned> run) {
+  return joinRuns(run, [&](unsigned outer, unsigned inner) {
+    return Access(operand).canCollapse(outer, inner);
+  });
+}
+
+bool cpu::isWindowed(OpOperand &operand) {
+  return llvm::any_of(Access(operand).map.getResults(),
+                      llvm::IsaPred<AffineBinaryOpExpr>);
+}
+
 bool cpu::isTemporary(Value buffer, ArrayRef<LinalgOp> ops) {
   auto alloc = buffer.getDefiningOp<memref::AllocOp>();
   return alloc && alloc.getType().getLayout().isIdentity() &&

@@ -23,6 +23,15 @@ unsigned getLeftFactor(linalg::LinalgOp product, unsigned n);
 /// `op`.
 bool isFillOf(linalg::LinalgOp fill, linalg::LinalgOp op);
 
+/// The parts of `run` along which the elements of `operand` are evenly spaced.
+SmallVector<LoopRun> splitAtGaps(OpOperand &operand, ArrayRef<unsigned> run);
+inline bool hasGaps(OpOperand &operand, ArrayRef<unsigned> run) {
+  return splitAtGaps(operand, run).size() > 1;
+}
+
+/// Whether `operand` is read through a sliding or strided window.
+bool isWindowed(OpOperand &operand);
+
 /// Whether `buffer` holds nothing before `ops` run, and is not read after.
 bool isTemporary(Value buffer, ArrayRef<linalg::LinalgOp> ops);
 

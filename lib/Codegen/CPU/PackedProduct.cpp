@@ -6,6 +6,9 @@
 
 #include "Codegen/CPU/Product.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
 using namespace mlir;
 using namespace mlir::named;
 using namespace mlir::named::cpu;
@@ -30,7 +33,8 @@ Index PackedProduct::countTasks() const {
 void PackedProduct::emitTasks(Span tasks, Value scratch) const {
   auto emitBlock = [&](Point point, Span tiles) {
     Span columns = columnBlocks.get(point.pop_back_val());
-    forEachSweep(point, columns, nest.getTile(k), [&](const Sweep &sweep) {
+    forEachSweep(point, columns, nest.getTile(k), [&](Sweep sweep) {
+      sweep.leftTerms = listTerms(left, sweep.depth);
       Panels panels{scratch, b.index(0), sweep.depth.count};
       pack(point, columns.count, panels);
       b.forEach(tiles, 1, [&](Index tile) {
@@ -49,13 +53,10 @@ void PackedProduct::emitTasks(Span tasks, Value scratch) const {
 void PackedProduct::multiplyRows(Point point, Span rows, const Sweep &sweep,
                                  const Panels &panels) const {
   point[m] = rows.begin;
-  Matrix factor = getLeft(point, rows, sweep.depth);
+  View factor = getLeft(point, rows, sweep.depth);
   auto emitPart = [&](Span part) {
-    Matrix rest = factor;
-    rest.row.offset =
-        rest.row.offset + (part.begin - rows.begin) * rest.rowStride;
     point[m] = part.begin;
-    emitRows(point, part, rest, sweep, panels);
+    emitRows(point, part, factor, sweep, panels);
   };
   if (nest.getTile(m) <= tileRows)
     emitPart(rows);
@@ -63,9 +64,77 @@ void PackedProduct::multiplyRows(Point point, Span rows, const Sweep &sweep,
     b.forEachTile(rows, tileRows, emitPart);
 }
 
+/// A table of the distances of the terms `depth` in a factor with gaps between
+/// them, and null for any other.
+Value PackedProduct::listTerms(unsigned input, Span depth) const {
+  const View &view = nest.views[input];
+  if (!view.findGaps(k))
+    return {};
+  Value table = b.allocateOnStack(b.getIndexType(), nest.getTile(k));
+  b.forEach(b.span(depth.count), 1, [&](Index i) {
+    memref::StoreOp::create(b, view.getDistance(k, depth.begin + i), table,
+                            Value(i));
+  });
+  return table;
+}
+
+/// The strip with `stride` that starts `i` steps along `first`, or as far from
+/// it as `table` says.
+static Strip advanceBy(KernelBuilder &b, Strip first, Value table, Index i,
+                       Index stride) {
+  Index distance = table ? b.index(memref::LoadOp::create(b, table, Value(i)))
+                         : i * first.stride;
+  return {first.buffer, first.type, first.offset + distance, stride};
+}
+
+/// Each register of a panel's row is put together from the pieces between the
+/// gaps, such as the rows of an image.
+void PackedProduct::packPieces(Point point, Index columns,
+                               const Panels &panels) const {
+  const View &view = nest.views[right];
+  int64_t lanes = nest.schedule.lanes;
+  Value table = listTerms(right, {point[k], panels.depth});
+  if (table)
+    point[k] = b.index(0);
+  const Gaps *gaps = view.findGaps(n);
+  Index length = (gaps ? gaps->sizes.back() : nest.sizes[n]).max(b.index(1));
+  Index origin = point[n], stride = view.strides[n];
+  Index padded = columns.ceilDiv(b.index(width)) * b.index(width);
+  b.forEach(b.span(padded), lanes, [&](Index column) {
+    Index lane = column % b.index(width);
+    Strip target{panels.buffer, type,
+                 panels.offset + (column - lane) * panels.depth + lane,
+                 b.index(width)};
+    Index first = origin + column;
+    Index end = first + columns.excessOver(column).min(b.index(lanes));
+    Index firstPiece = first / length;
+    Index pieces = end.ceilDiv(length).excessOver(firstPiece).max(b.index(1));
+    b.forEach({firstPiece, pieces}, 1, [&](Index piece) {
+      point[n] = first.max(piece * length);
+      Index skipped = point[n] - first;
+      Value before = b.getMask(b.getLanes(lanes, skipped));
+      Index stop = end.min((piece + b.index(1)) * length) - first;
+      Value active =
+          arith::XOrIOp::create(b, b.getMask(b.getLanes(lanes, stop)), before);
+      Strip source = view.at(point, k);
+      source.offset = source.offset - skipped * stride;
+      b.forEach(b.span(panels.depth), 1, [&](Index i) {
+        Value added =
+            extend(right, b.load(advanceBy(b, source, table, i, stride),
+                                 {lanes, active}));
+        Strip row = advanceBy(b, target, {}, i, b.index(1));
+        b.store(arith::SelectOp::create(b, before, b.load(row, {lanes}), added),
+                row, {lanes});
+      });
+    });
+  });
+}
+
 void PackedProduct::pack(const Point &point, Index columns,
                          const Panels &panels) const {
   const View &view = nest.views[right];
+  if (view.findGaps(n) || view.findGaps(k))
+    return packPieces(point, columns, panels);
   Matrix block{view.at(point, n), view.strides[k], panels.depth, columns};
   emitCopy(b, block, nest.schedule.lanes, width,
            [&](Index row, Index column, Value piece) {
@@ -78,12 +147,12 @@ void PackedProduct::pack(const Point &point, Index columns,
            });
 }
 
-/// The left factor from `point` on, in place or staged.
-Matrix PackedProduct::getLeft(const Point &point, Span rows, Span depth) const {
+/// The left factor, in place or with the tile at `point` staged.
+View PackedProduct::getLeft(const Point &point, Span rows, Span depth) const {
   const View &view = nest.views[left];
-  Matrix tile{view.at(point, k), view.strides[m], rows.count, depth.count};
   if (nest.schedule.staged.empty())
-    return tile;
+    return view;
+  Matrix tile{view.at(point, k), view.strides[m], rows.count, depth.count};
   int64_t lanes = nest.schedule.lanes;
   // An odd number of vectors keeps the rows in different sets of the cache.
   int64_t pitch = (llvm::divideCeilSigned(nest.getTile(k), lanes) | 1) * lanes;
@@ -92,35 +161,37 @@ Matrix PackedProduct::getLeft(const Point &point, Span rows, Span depth) const {
     b.store(extend(left, piece),
             {copy, type, row * b.index(pitch) + column, b.index(1)}, {lanes});
   });
-  tile.row = {copy, type, b.index(0), b.index(1)};
-  tile.rowStride = b.index(pitch);
-  return tile;
+  View staged{{b.index(0) - rows.begin * b.index(pitch) - depth.begin,
+               SmallVector<Index>(nest.getDepth(), b.index(0))},
+              copy,
+              type};
+  staged.strides[m] = b.index(pitch);
+  staged.strides[k] = b.index(1);
+  return staged;
 }
 
-/// The micro-kernel.
+/// The micro-kernel, on the first `lanes` columns of `panel`.
 Values PackedProduct::multiply(ArrayRef<Strip> leftRows, const Strip &panel,
-                               Index depth) const {
-  Values zeros(tileRows, getZero(width));
+                               int64_t lanes, const Sweep &sweep) const {
   auto step = [&](Index i, ValueRange sums) {
-    Value rightRow = b.load(
-        {panel.buffer, type, panel.offset + i * b.index(width), panel.stride},
-        {width});
+    Value rightRow = b.load(advanceBy(b, panel, {}, i, b.index(1)), {lanes});
     Values next;
     for (auto [row, sum] : llvm::zip_equal(leftRows, sums)) {
-      Value element = b.load(
-          {row.buffer, row.type, row.offset + i * row.stride, b.index(0)},
-          {width});
+      Value element =
+          b.load(advanceBy(b, row, sweep.leftTerms, i, b.index(0)), {lanes});
       if (row.type != type)
         element = extend(left, element);
       next.push_back(multiplyAdd(b, element, rightRow, sum));
     }
     return next;
   };
-  return b.fold(b.span(depth), 1, zeros, step, kDepthUnroll);
+  return b.fold(b.span(sweep.depth.count), 1, Values(tileRows, getZero(lanes)),
+                step, lanes == width ? kDepthUnroll : 1);
 }
 
 void PackedProduct::addTile(const Strip &corner, Span rows, Span columns,
                             ValueRange sums, const Sweep &sweep) const {
+  int64_t count = cast<VectorType>(sums.front().getType()).getNumElements();
   auto update = [&](ArrayRef<Index> rowNumbers, ValueRange rowSums,
                     Lanes lanes) {
     SmallVector<Strip> strips(rowNumbers.size(), corner);
@@ -132,24 +203,24 @@ void PackedProduct::addTile(const Strip &corner, Span rows, Span columns,
   auto updateWhole = [&] {
     return update(llvm::map_to_vector(llvm::seq(tileRows),
                                       [&](int64_t i) { return b.index(i); }),
-                  sums, {width});
+                  sums, {count});
   };
   // The rare edge tile goes through the stack and a loop, to keep code small.
   auto updateEdge = [&] {
-    Value spill = b.allocateOnStack(type, tileRows * width);
+    Value spill = b.allocateOnStack(type, tileRows * count);
     auto spilled = [&](Index row) {
-      return Strip{spill, type, row * b.index(width), b.index(1)};
+      return Strip{spill, type, row * b.index(count), b.index(1)};
     };
     for (int64_t row = 0; row < tileRows; ++row)
-      b.store(sums[row], spilled(b.index(row)), {width});
-    Lanes lanes = b.getLanes(width, columns.count);
+      b.store(sums[row], spilled(b.index(row)), {count});
+    Lanes lanes = b.getLanes(count, columns.count);
     b.forEach(b.span(rows.count), 1, [&](Index row) {
-      update(row, b.load(spilled(row), {width}), lanes);
+      update(row, b.load(spilled(row), {count}), lanes);
     });
     return Values();
   };
-  if (corner.stride.is(1))
-    b.branch((rows.count * columns.count).equals(b.index(tileRows * width)),
+  if (corner.stride.is(1) && count == width)
+    b.branch((rows.count * columns.count).equals(b.index(tileRows * count)),
              updateWhole, updateEdge);
   else
     updateEdge();
@@ -158,29 +229,44 @@ void PackedProduct::addTile(const Strip &corner, Span rows, Span columns,
 /// Up to `tileRows` rows, across the packed block. Fewer rows repeat their
 /// last, so that one micro-kernel serves all and reads nothing outside the
 /// factor.
-void PackedProduct::emitRows(const Point &point, Span rows,
-                             const Matrix &factor, const Sweep &sweep,
-                             const Panels &panels) const {
-  auto getRows = [&](const Strip &first, Index stride) {
-    SmallVector<Strip> strips(tileRows, first);
-    for (int64_t row = 1; row < tileRows; ++row)
-      strips[row].offset =
-          first.offset + b.index(row).min(rows.count - b.index(1)) * stride;
-    return strips;
+void PackedProduct::emitRows(const Point &point, Span rows, const View &factor,
+                             const Sweep &sweep, const Panels &panels) const {
+  auto getRows = [&](const View &view, Point at, unsigned loop) {
+    return llvm::map_to_vector(llvm::seq(tileRows), [&](int64_t row) {
+      at[m] = rows.begin;
+      if (row != 0)
+        at[m] = at[m] + b.index(row).min(rows.count - b.index(1));
+      return view.at(at, loop);
+    });
   };
-  SmallVector<Strip> leftRows = getRows(factor.row, factor.rowStride);
-  b.forEachTile(sweep.columns, width, [&](Span columns) {
-    Point corner = point;
-    corner[n] = columns.begin;
-    Strip result = nest.views.back().at(corner, n);
-    for (const Strip &row : getRows(result, nest.views.back().strides[m]))
-      b.prefetch(row, width);
+  Point start = point;
+  if (sweep.leftTerms)
+    start[k] = b.index(0);
+  SmallVector<Strip> leftRows = getRows(factor, start, k);
+  SmallVector<Strip> resultRows = getRows(nest.views.back(), point, n);
+  auto emitTile = [&](Span columns, int64_t lanes) {
+    auto advance = [&](const Strip &row) {
+      return advanceBy(b, row, {}, columns.begin, row.stride);
+    };
+    for (const Strip &row : resultRows)
+      b.prefetch(advance(row), lanes);
+    Index lane = lanes == width ? b.index(0) : columns.begin % b.index(width);
     Strip panel{panels.buffer, type,
-                panels.offset +
-                    (columns.begin - sweep.columns.begin) * panels.depth,
-                b.index(1)};
-    addTile(result, rows, columns, multiply(leftRows, panel, sweep.depth.count),
-            sweep);
-  });
+                panels.offset + (columns.begin - lane) * panels.depth + lane,
+                b.index(width)};
+    addTile(advance(resultRows.front()), rows, columns,
+            multiply(leftRows, panel, lanes, sweep), sweep);
+  };
+  // A last panel that is mostly empty is taken a register at a time.
+  int64_t lanes = nest.schedule.lanes;
+  Index count = sweep.columns.count, narrow = b.index(0);
+  if (width > 2 * lanes && !(nest.sizes[n] % b.index(width)).is(0)) {
+    Index rest = count % b.index(width);
+    narrow = b.select(b.index(width / 2).isBelow(rest), narrow, rest);
+  }
+  b.forEachTile(b.span(count - narrow), width,
+                [&](Span columns) { emitTile(columns, width); });
+  b.forEachTile({count - narrow, narrow}, lanes,
+                [&](Span columns) { emitTile(columns, lanes); });
   finish(point, rows, sweep);
 }

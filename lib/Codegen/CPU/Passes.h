@@ -7,7 +7,7 @@
 
 #include "Codegen/Common/Passes.h"
 
-#include "named/Codegen/CPU/Target.h"
+#include "named/Codegen/CPU/Pipeline.h"
 
 namespace mlir::named::cpu {
 
@@ -27,6 +27,12 @@ std::unique_ptr<Pass> createSerializeSmallLoopsPass();
 
 /// Replaces the math ops on vectors that `isApproximated` names by arithmetic.
 std::unique_ptr<Pass> createApproximateMathPass(const CPUTarget &target);
+
+/// `buildCPUPipeline` in two parts. From the kernels on, the IR is ten times
+/// the size, and verifying it after each pass of `back` takes as long as they
+/// do.
+void buildPipeline(OpPassManager &front, OpPassManager &back,
+                   const CPUPipelineOptions &options);
 
 } // namespace mlir::named::cpu
 

@@ -43,7 +43,7 @@ static void addSteps(OpPassManager &pm, const CPUPipelineOptions &options,
   if (runs(Step::Prepare))
     buildPreparation(pm);
   if (runs(Step::Fuse) && options.optimize)
-    buildFusion(pm);
+    buildFusion(pm, /*foldWindows=*/true);
   if (runs(Step::Bufferize))
     buildBufferization(pm);
   if (runs(Step::Schedule) && options.optimize)
@@ -62,7 +62,13 @@ static void addSteps(OpPassManager &pm, const CPUPipelineOptions &options,
 
 void named::buildCPUPipeline(OpPassManager &pm,
                              const CPUPipelineOptions &options) {
-  addSteps(pm, options, Step::Prepare, Step::Lower);
+  cpu::buildPipeline(pm, pm, options);
+}
+
+void cpu::buildPipeline(OpPassManager &front, OpPassManager &back,
+                        const CPUPipelineOptions &options) {
+  addSteps(front, options, Step::Prepare, Step::Schedule);
+  addSteps(back, options, Step::Emit, Step::Lower);
 }
 
 void named::registerCPUTestPipeline() {

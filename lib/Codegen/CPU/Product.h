@@ -25,6 +25,8 @@ struct Sweep {
   Span depth;
   Value isFirst;
   Value isLast;
+  /// Where each term lies in the left factor, if that has gaps between them.
+  Value leftTerms = {};
 };
 
 /// The roles of a product's loops and operands.
@@ -94,11 +96,13 @@ public:
                     const Panels &panels) const;
 
 private:
-  Matrix getLeft(const Point &point, Span rows, Span depth) const;
-  void emitRows(const Point &point, Span rows, const Matrix &factor,
+  Value listTerms(unsigned input, Span depth) const;
+  void packPieces(Point point, Index columns, const Panels &panels) const;
+  View getLeft(const Point &point, Span rows, Span depth) const;
+  void emitRows(const Point &point, Span rows, const View &factor,
                 const Sweep &sweep, const Panels &panels) const;
-  Values multiply(ArrayRef<Strip> leftRows, const Strip &panel,
-                  Index depth) const;
+  Values multiply(ArrayRef<Strip> leftRows, const Strip &panel, int64_t lanes,
+                  const Sweep &sweep) const;
   void addTile(const Strip &corner, Span rows, Span columns, ValueRange sums,
                const Sweep &sweep) const;
 

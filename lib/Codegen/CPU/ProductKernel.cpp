@@ -30,7 +30,8 @@ Product::Product(KernelBuilder &b, ArrayRef<Nest> nests)
   if (&nest != nests.begin())
     initial = nests.front().op->getOperand(0);
   while (nest.schedule.band == 0 && firstRow > 0 &&
-         nest.views[right].strides[firstRow - 1].is(0))
+         nest.views[right].strides[firstRow - 1].is(0) &&
+         !nest.views[right].findGaps(firstRow - 1))
     --firstRow;
 }
 

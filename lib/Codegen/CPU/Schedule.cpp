@@ -104,6 +104,19 @@ static bool fitsOnStack(int64_t rows, int64_t columns, Value buffer) {
   return rows * columns * getElementBytes(buffer.getType()) <= kMaxStackBytes;
 }
 
+/// The factors may have gaps, if both loops play the same part.
+static bool mayJoinInProduct(LinalgOp op, unsigned outer, unsigned inner) {
+  return canCollapse(op, outer, inner) ||
+         (isReduction(op, outer) == isReduction(op, inner) &&
+          llvm::all_of(op->getOpOperands(), [&](OpOperand &operand) {
+            Access access(operand);
+            return op.isDpsInit(&operand)
+                       ? access.canCollapse(outer, inner)
+                       : access.map.isFunctionOfDim(outer) ==
+                             access.map.isFunctionOfDim(inner);
+          }));
+}
+
 static LogicalResult verifyLoops(LinalgOp op, const Schedule &schedule) {
   SmallVector<unsigned> order;
   for (const LoopRun &run : schedule.loops)
@@ -115,7 +128,9 @@ static LogicalResult verifyLoops(LinalgOp op, const Schedule &schedule) {
     return reject(op) << "'loops' must list each loop once";
   for (const LoopRun &run : schedule.loops)
     for (auto [outer, inner] : llvm::zip(run, llvm::drop_begin(run)))
-      if (!canCollapse(op, outer, inner))
+      if (schedule.isProduct() && schedule.band == 0
+              ? !mayJoinInProduct(op, outer, inner)
+              : !canCollapse(op, outer, inner))
         return reject(op) << "loops " << outer << " and " << inner
                           << " cannot be walked as one";
 
@@ -178,6 +193,14 @@ static LogicalResult verifyProduct(LinalgOp op, const Schedule &schedule) {
   if (!schedule.staged.empty() &&
       !llvm::equal(schedule.staged, ArrayRef<int64_t>(left)))
     return reject(op) << "only the factor that depends on m can be staged";
+  auto hasAnyGaps = [&](unsigned input) {
+    return llvm::any_of(schedule.loops, [&](const LoopRun &run) {
+      return hasGaps(op->getOpOperand(input), run);
+    });
+  };
+  if ((!schedule.staged.empty() && hasAnyGaps(left)) ||
+      (schedule.thinRows != 0 && hasAnyGaps(1 - left)))
+    return reject(op) << "a factor with gaps cannot be staged or streamed";
   return schedule.thinRows == 0 ? success() : verifyThinProduct(op, schedule);
 }
 

@@ -63,7 +63,8 @@ static unsigned translate(unsigned loop, const SharedLoops &from,
 static bool keepsColumnsLong(const SharedLoops &product,
                              const SharedLoops &epilogue,
                              ArrayRef<unsigned> columns) {
-  LoopRun alone = collapse(product.op, columns).back();
+  LinalgOp op = product.op;
+  LoopRun alone = splitAtGaps(*op.getDpsInitOperand(0), columns).back();
   LoopRun together =
       joinRuns(alone, [&](unsigned outer, unsigned inner) {
         return canCollapse(epilogue.op, translate(outer, product, epilogue),
@@ -97,7 +98,13 @@ static std::pair<size_t, Kernel> formProduct(ArrayRef<LinalgOp> ops,
     --first;
 
   auto mayJoin = [&](unsigned outer, unsigned inner) {
+    auto allows = [&](OpOperand &operand) {
+      return Access(operand).canCollapse(outer, inner) ||
+             (isWindowed(operand) && !llvm::is_contained(loops.batch, outer));
+    };
     return llvm::all_of(members, [&](const SharedLoops &member) {
+      if (member.op == op)
+        return llvm::all_of(op->getOpOperands(), allows);
       return canCollapse(member.op, translate(outer, product, member),
                          translate(inner, product, member));
     });

@@ -268,12 +268,30 @@ static void scheduleThinRows(const Access &right, unsigned n, unsigned k,
                     schedule.lanes));
 }
 
+/// Joins the reductions in one loop if that leaves gaps only in a factor that
+/// can bear them: a windowed one, or a left one that needs no transposing. Each
+/// tile then stays in registers for all of them.
+static SmallVector<LoopRun> arrangeTerms(LinalgOp op,
+                                         const ProductLoops &loops) {
+  OpOperand &left = op->getOpOperand(getLeftFactor(op, loops.n.back()));
+  OpOperand &right = op->getOpOperand(1 - left.getOperandNumber());
+  LoopOrder order = llvm::filter_to_vector(
+      getOrderOf(op, isWindowed(right) ? left : right),
+      [&](unsigned loop) { return isReduction(op, loop); });
+  bool isLeftInOrder = !Access(left).isStridedAlong(loops.k.back()) &&
+                       order.back() == loops.k.back();
+  if ((isWindowed(right) || !hasGaps(right, order)) &&
+      (isWindowed(left) || !hasGaps(left, order) || isLeftInOrder))
+    return {LoopRun(order.begin(), order.end())};
+  return putLongestLast(op, collapse(op, loops.k));
+}
+
 Schedule cpu::scheduleProduct(LinalgOp op, const ProductLoops &loops,
                               function_ref<bool(unsigned, unsigned)> mayJoin,
                               const CPUTarget &target) {
   SmallVector<LoopRun> m = putLongestLast(op, joinRuns(loops.m, mayJoin));
   SmallVector<LoopRun> n = joinRuns(loops.n, mayJoin);
-  SmallVector<LoopRun> k = putLongestLast(op, collapse(op, loops.k));
+  SmallVector<LoopRun> k = arrangeTerms(op, loops);
   Schedule schedule;
   schedule.loops = joinRuns(loops.batch, mayJoin);
   llvm::append_range(schedule.loops, llvm::drop_end(n));
@@ -313,14 +331,20 @@ Schedule cpu::scheduleProduct(LinalgOp op, const ProductLoops &loops,
   schedule.grain = kInstructionsPerThread * schedule.lanes;
 
   OpOperand &left = op->getOpOperand(getLeftFactor(op, n.back().back()));
-  if (countLeast(op, loops.m) <= kMaxThinRows)
-    scheduleThinRows(Access(op->getOpOperand(1 - left.getOperandNumber())),
-                     n.back().back(), k.back().back(), bytes, target, schedule);
+  OpOperand &right = op->getOpOperand(1 - left.getOperandNumber());
+  auto isEven = [&](OpOperand &factor) {
+    return llvm::none_of(schedule.loops, [&](const LoopRun &run) {
+      return hasGaps(factor, run);
+    });
+  };
+  if (countLeast(op, loops.m) <= kMaxThinRows && isEven(right))
+    scheduleThinRows(Access(right), n.back().back(), k.back().back(), bytes,
+                     target, schedule);
 
   bool isTransposed = Access(left).isStridedAlong(k.back().back());
   bool isExtended = getElementBytes(left.get().getType()) !=
                     getElementBytes(op.getDpsInits()[0].getType());
-  if (columns > width && (isTransposed || isExtended)) {
+  if (columns > width && isEven(left) && (isTransposed || isExtended)) {
     schedule.staged.push_back(left.getOperandNumber());
     if (isTransposed)
       schedule.tiles[parallel - 2] *= kStagedTiles;

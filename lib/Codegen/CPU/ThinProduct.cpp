@@ -145,7 +145,8 @@ void ThinProduct::emitSweep(const Point &point, const Sweep &sweep) const {
     });
   };
   forEachRow([&](Index row, Point at) {
-    b.forEachVector(sweep.depth, lanes, 1, [&](Index term, Lanes active) {
+    int64_t step = nest.views[left].findGaps(k) ? 1 : lanes;
+    b.forEachVector(sweep.depth, step, 1, [&](Index term, Lanes active) {
       at[k] = term;
       b.store(extend(left, b.load(nest.views[left].at(at, k), active)),
               getTerms(row, term - sweep.depth.begin), {active.count});

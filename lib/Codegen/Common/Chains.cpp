@@ -15,7 +15,7 @@ using linalg::GenericOp;
 /// Bounds the search from each product.
 constexpr size_t kMaxVisited = 32;
 
-static bool isProduct(GenericOp op) {
+bool named::isProduct(linalg::LinalgOp op) {
   return op.getNumReductionLoops() != 0 && op.getNumDpsInputs() == 2 &&
          llvm::none_of(op.getIndexingMapsArray(), [&](AffineMap map) {
            return map.getNumResults() == op.getNumLoops();

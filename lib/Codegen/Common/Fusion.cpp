@@ -155,6 +155,33 @@ static void foldCopies(GenericOp op) {
   op.setIndexingMapsAttr(Builder(op).getAffineMapArrayAttr(maps));
 }
 
+/// Lets a product read sliding windows itself, in place of a copy of them.
+static void foldWindows(GenericOp op) {
+  if (!canRewrite(op) || !isProduct(op))
+    return;
+  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
+  for (OpOperand *input : op.getDpsInputOperands()) {
+    auto copy = input->get().getDefiningOp<GenericOp>();
+    if (!copy || !copy.hasPureTensorSemantics() ||
+        !copy.isSingleInputOutput() || !copy.isAllParallelLoops() ||
+        copy.getBody()->getOperations().size() != 1 ||
+        copy.getBody()->back().getOperand(0) != copy.getBody()->getArgument(0))
+      continue;
+    AffineMap window = copy.getIndexingMapsArray().front();
+    if (isSimple(window) || !copy.getIndexingMapsArray().back().isPermutation())
+      continue;
+    SmallVector<AffineMap> next = maps;
+    AffineMap &map = next[input->getOperandNumber()];
+    map = window.compose(getProducerLoops(copy, map));
+    // Each loop must still get its size from some operand.
+    if (!inversePermutation(concatAffineMaps(next, op.getContext())))
+      continue;
+    input->set(copy.getInputs().front());
+    op.setIndexingMapsAttr(Builder(op).getAffineMapArrayAttr(next));
+    return;
+  }
+}
+
 /// Whether `op` makes a grid out of positions and smaller tensors, such as a
 /// causal mask, in so few steps that to repeat them beats holding it.
 static bool isCheapGrid(GenericOp op) {
@@ -327,19 +354,28 @@ struct FusePointwisePass : CodegenPass<FusePointwisePass> {
   }
 };
 
+struct FoldWindowsPass : CodegenPass<FoldWindowsPass> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(FoldWindowsPass)
+  static constexpr StringLiteral kName = "named-fold-windows";
+
+  void runOnOperation() override { getOperation().walk(foldWindows); }
+};
+
 } // namespace
 
 std::unique_ptr<Pass> named::createFusePointwisePass() {
   return std::make_unique<FusePointwisePass>();
 }
 
-void named::buildFusion(OpPassManager &pm) {
+void named::buildFusion(OpPassManager &pm, bool foldWindows) {
   pm.addPass(createNormalizeLinalgPass());
   pm.addPass(createSimplifyPass());
   pm.addPass(createFusePointwisePass());
   // Moving a reshape past a whole fused chain is one step instead of many.
   pm.addPass(createPropagateReshapesPass());
   pm.addPass(createFusePointwisePass());
+  if (foldWindows)
+    pm.addPass(std::make_unique<FoldWindowsPass>());
   pm.addPass(createSimplifyPass());
   pm.addPass(createCSEPass());
   pm.addPass(createGatherChainsPass());

@@ -5,12 +5,14 @@
 #ifndef NAMED_LIB_CODEGEN_COMMON_FUSION_H
 #define NAMED_LIB_CODEGEN_COMMON_FUSION_H
 
+#include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
 #include "mlir/Pass/Pass.h"
 
 namespace mlir::named {
 
 /// Runs the passes below. Bufferization must follow, with no CSE in between.
-void buildFusion(OpPassManager &pm);
+/// `foldWindows` is for a target whose products can read sliding windows.
+void buildFusion(OpPassManager &pm, bool foldWindows = false);
 
 // Fusion.cpp
 
@@ -29,6 +31,9 @@ std::unique_ptr<Pass> createNormalizeLinalgPass();
 std::unique_ptr<Pass> createPropagateReshapesPass();
 
 // Chains.cpp
+
+/// Whether `op` reduces two inputs, each of which it reads more than once.
+bool isProduct(linalg::LinalgOp op);
 
 /// Moves the ops that lead from one product, by way of a reduction, to another
 /// next to each other, so that they can share a kernel.

@@ -136,24 +136,21 @@ def _baddbmm(
     return add_product(input, batch1, batch2, beta, alpha)
 
 
-_COMPUTE_MODES = (
-    "use_mm_for_euclid_dist_if_necessary",
-    "use_mm_for_euclid_dist",
-    "donot_use_mm_for_euclid_dist",
-)
+_BY_PRODUCT = {
+    "use_mm_for_euclid_dist_if_necessary": None,
+    "use_mm_for_euclid_dist": True,
+    "donot_use_mm_for_euclid_dist": False,
+}
 
 
 @spell(method=False)
 def _cdist(
-    x1: Tensor, x2: Tensor, p: float = 2.0, compute_mode: str = _COMPUTE_MODES[0]
+    x1: Tensor, x2: Tensor, p: float = 2.0, compute_mode: str = "use_mm_for_euclid_dist_if_necessary"
 ) -> Tensor:
-    """The distance in the `p`-norm between each row of `x1` and each row of `x2`.
-
-    It is computed from the differences, whatever `compute_mode` allows.
-    """
-    if compute_mode not in _COMPUTE_MODES:
-        raise NamedError(f"compute_mode must be one of {_COMPUTE_MODES}")
-    return apply(op("cdist", p=float(p)), [x1, x2])
+    """The distance in the `p`-norm between each row of `x1` and each row of `x2`."""
+    if compute_mode not in _BY_PRODUCT:
+        raise NamedError(f"compute_mode must be one of {tuple(_BY_PRODUCT)}")
+    return apply(op("cdist", p=float(p), byProduct=_BY_PRODUCT[compute_mode]), [x1, x2])
 
 
 @spell()

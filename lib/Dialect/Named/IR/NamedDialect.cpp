@@ -2,6 +2,7 @@
 
 #include "named/Dialect/Named/IR/NamedDialect.h"
 
+#include "Version.h"
 #include "named/Dialect/Named/IR/CreationOps.h"
 
 #include "mlir/Bytecode/BytecodeImplementation.h"
@@ -33,13 +34,16 @@ struct NamedInliner final : DialectInlinerInterface {
   }
 };
 
-/// Bytecode holds an op's attributes by position, so changing those of an op
-/// needs a new version and an upgrade from the old one.
+struct StoredVersion final : DialectVersion {
+  explicit StoredVersion(Version number) : number(number) {}
+  Version number;
+};
+
 struct NamedBytecode final : BytecodeDialectInterface {
   explicit NamedBytecode(Dialect *dialect)
       : BytecodeDialectInterface(dialect) {}
 
-  static constexpr uint64_t kVersion = 1;
+  static constexpr uint64_t kVersion = llvm::to_underlying(Version::Current);
 
   void writeVersion(DialectBytecodeWriter &writer) const final {
     writer.writeVarInt(kVersion);
@@ -51,7 +55,7 @@ struct NamedBytecode final : BytecodeDialectInterface {
     if (failed(reader.readVarInt(version)))
       return nullptr;
     if (version <= kVersion)
-      return std::make_unique<DialectVersion>();
+      return std::make_unique<StoredVersion>(static_cast<Version>(version));
     reader.emitError("the bytecode has version ")
         << version << " of the 'named' dialect, but this build reads up to "
         << kVersion;
@@ -59,6 +63,14 @@ struct NamedBytecode final : BytecodeDialectInterface {
   }
 };
 } // namespace
+
+Version named::getVersion(DialectBytecodeReader &reader) {
+  const DialectVersion *stored =
+      reader.getDialectVersion<NamedDialect>().value_or(nullptr);
+  // MLIR is built without RTTI, and `readVersion` makes no other kind.
+  return stored ? static_cast<const StoredVersion *>(stored)->number
+                : Version::First;
+}
 
 void NamedDialect::initialize() {
   registerAttributes();

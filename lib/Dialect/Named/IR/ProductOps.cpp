@@ -4,6 +4,7 @@
 
 #include "Clauses.h"
 #include "PositionalForms.h"
+#include "Version.h"
 #include "named/Rules/Einsum.h"
 
 #include "mlir/IR/Builders.h"
@@ -30,6 +31,21 @@ LogicalResult CdistOp::verify() {
   if (getP().convertToDouble() >= 0)
     return success();
   return emitOpError("needs a 'p' of 0 or more");
+}
+
+LogicalResult CdistOp::readProperties(DialectBytecodeReader &reader,
+                                      OperationState &state) {
+  auto &properties = state.getOrAddProperties<Properties>();
+  if (failed(reader.readOptionalAttribute(properties.p)))
+    return failure();
+  if (getVersion(reader) < Version::CdistByProduct)
+    return success();
+  return reader.readOptionalAttribute(properties.byProduct);
+}
+
+void CdistOp::writeProperties(DialectBytecodeWriter &writer) {
+  writer.writeOptionalAttribute(getPAttr());
+  writer.writeOptionalAttribute(getByProductAttr());
 }
 
 #define GET_OP_CLASSES

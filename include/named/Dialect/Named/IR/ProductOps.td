@@ -47,11 +47,19 @@ def Named_AddmmOp : Named_Op<"addmm", "addmmRule(operands)", [{
 }
 
 def Named_CdistOp : Named_Op<"cdist", "cdistRule(operands)",
-    "(`p` custom<Float>($p)^)?", [SameOperandsAndResultElementType]> {
+    "(`p` custom<Float>($p)^)? (`by_product` $byProduct^)?",
+    [SameOperandsAndResultElementType]> {
   let summary = "Distance between each row of `lhs` and each row of `rhs`";
-  let description = "In the `p`-norm, from 0 to `inf`; by default Euclidean.";
+  let description = [{
+    In the `p`-norm, from 0 to `inf`; by default Euclidean. That one is computed
+    from a matrix product if either operand has over 25 rows, as in PyTorch,
+    which is faster but loses small distances between large rows. `by_product`
+    forces or forbids this.
+  }];
   let arguments = (ins Named_FloatTensor:$lhs, Named_FloatTensor:$rhs,
-                       DefaultValuedOptionalAttr<F64Attr, "2.0">:$p);
+                       DefaultValuedOptionalAttr<F64Attr, "2.0">:$p,
+                       OptionalAttr<BoolAttr>:$byProduct);
+  let useCustomPropertiesEncoding = 1;
   let results = (outs Named_FloatTensor:$result);
   let hasVerifier = 1;
 }
