@@ -37,15 +37,16 @@ class Block:
     def __call__(self, x: Tensor, past: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         """The next `x`, and its keys and values, laid out like those in `past`."""
         qkv = self.qkv.project(self.attention_norm.normalise(x), over="embed")
-        q, k, v = qkv.align_to(..., "head", "seq", "depth").unbind("part")
-        new = nm.stack([k, v], name="part").rename(seq="key")
-        keys, values = nm.cat([past.align_as(new), new], "key").unbind("part")
-        mixed = F.scaled_dot_product_attention(q, keys, values, attn_mask=mask)
+        q = qkv.select("part", 0)
+        new = qkv.narrow("part", 1, 2).rename(seq="key").align_as(past)
+        k, v = nm.cat([past, new], "key").unbind("part")
+        q, k, v = (y.align_to("batch", "head", ..., "depth") for y in (q, k, v))
+        mixed = F.scaled_dot_product_attention(q, k, v, attn_mask=mask)
         x = x + self.out.project(mixed, over=["head", "depth"])
 
         hidden = self.up.project(self.mlp_norm.normalise(x), over="embed")
         x = x + self.down.project(F.gelu(hidden, approximate="tanh"), over="hidden")
-        return x, new.align_as(past)
+        return x, new
 
 
 @dataclass
@@ -98,16 +99,14 @@ class Reader:
 
     def feed(self, tokens: Tensor) -> Tensor:
         """The [batch, vocab] logits of what follows these [batch, seq] tokens."""
-        if tokens.size("seq") == 0:
+        start, count = self.length, tokens.size("seq")
+        if count == 0:
             raise ValueError("there are no tokens to read")
-        # Pieces bound the memory that attention takes.
-        for piece in tokens.split(256, "seq"):
-            start, count = self.length, piece.size("seq")
-            past = [x.narrow("key", 0, start) for x in self.cache]
-            logits, added = step(self.model, piece, past)
-            for x, new in zip(self.cache, added, strict=True):
-                x.narrow("key", start, count).copy_(new)
-            self.length += count
+        past = [x.narrow("key", 0, start) for x in self.cache]
+        logits, added = step(self.model, tokens, past)
+        for x, new in zip(self.cache, added, strict=True):
+            x.narrow("key", start, count).copy_(new)
+        self.length += count
         return logits
 
 

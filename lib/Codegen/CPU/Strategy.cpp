@@ -134,10 +134,11 @@ static int64_t getLaneBytes(LinalgOp op) {
   return bytes;
 }
 
-/// A row of a tile takes an eighth of L1.
+/// A row of a tile takes half of L1. Streams of a single page would end just as
+/// the hardware's prefetchers had found them.
 static int64_t getTileLength(int64_t laneBytes, const CPUTarget &target) {
   return static_cast<int64_t>(llvm::bit_floor<uint64_t>(
-      std::clamp(target.l1Bytes / 8 / laneBytes, kTransposeTile * kMaxUnroll,
+      std::clamp(target.l1Bytes / 2 / laneBytes, kTransposeTile * kMaxUnroll,
                  kMaxStackBytes / 8 / kMaxThinRows / 2)));
 }
 

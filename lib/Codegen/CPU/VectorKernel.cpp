@@ -247,11 +247,15 @@ static void emitInnerReduction(KernelBuilder &b, const Nest &nest,
   });
 }
 
-void cpu::emitBox(KernelBuilder &b, const Nest &nest, const Box &box) {
+static bool isColumnReduction(const Nest &nest) {
   unsigned depth = nest.getDepth();
-  if (nest.reduces(depth - 1))
+  return depth > 1 && nest.reduces(depth - 2) && !nest.reduces(depth - 1);
+}
+
+void cpu::emitBox(KernelBuilder &b, const Nest &nest, const Box &box) {
+  if (nest.reduces(nest.getDepth() - 1))
     emitInnerReduction(b, nest, box);
-  else if (depth > 1 && nest.reduces(depth - 2))
+  else if (isColumnReduction(nest))
     emitColumnReduction(b, nest, box);
   else
     emitPointwise(b, nest, box);
@@ -324,10 +328,34 @@ static void emitSplitReduction(KernelBuilder &b, KernelModule &module,
   b.store(state.front(), total, {1});
 }
 
+/// A task is one step of the vector loop, so that threads can share out a
+/// single tile. A worker takes its own as one span.
+static void emitColumnKernel(KernelBuilder &b, KernelModule &module,
+                             const Nest &nest) {
+  ArrayRef<Index> outer =
+      ArrayRef(nest.sizes).take_front(nest.getNumLeadingParallel());
+  Index size = nest.sizes.back(), width = b.index(nest.schedule.getWidth());
+  Index steps = size.ceilDiv(width);
+  Launch launch(b, module, nest, b.product(outer) * steps);
+  launch.run("reduction", [&](Index, Span tasks) {
+    b.forEachGroup(tasks, outer, steps, [&](const Point &point, Span own) {
+      Box box = nest.getWholeBox(b);
+      for (auto [loop, index] : llvm::enumerate(point))
+        box[loop] = {index, b.index(1)};
+      Index begin = own.begin * width;
+      if (!launch.getNumWorkers().is(1))
+        box.back() = {begin, (own.count * width).min(size - begin)};
+      emitBox(b, nest, box);
+    });
+  });
+}
+
 void cpu::emitVectorKernel(KernelBuilder &b, KernelModule &module,
                            const Nest &nest) {
   if (nest.schedule.splits > 1)
     return emitSplitReduction(b, module, nest);
+  if (isColumnReduction(nest))
+    return emitColumnKernel(b, module, nest);
 
   SmallVector<Index> counts;
   for (auto [loop, size] : llvm::enumerate(nest.sizes))

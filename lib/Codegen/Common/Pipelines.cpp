@@ -43,6 +43,8 @@ void named::buildPreparation(OpPassManager &pm) {
 
 void named::buildBufferizationWithoutFreeing(OpPassManager &pm) {
   pm.addPass(createPrepareBufferizationPass());
+  // Or a branch that yields a new buffer would not know its layout.
+  pm.addPass(bufferization::createEmptyTensorToAllocTensorPass());
   bufferization::OneShotBufferizePassOptions options;
   options.allowReturnAllocsFromLoops = true;
   options.bufferizeFunctionBoundaries = true;
