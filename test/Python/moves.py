@@ -156,6 +156,13 @@ def test_signed_zeros():
         assert result.item() == 0 and np.signbit(result.item())
 
 
+def test_copysign_of_bfloat16():
+    for count in (1, 100):  # Small tensors take another kernel.
+        a, b = np.tile([[1.5, -2, -3, 4], [-1, -0.0, 0, 7]], count)
+        x, y = [nm.tensor(values, dtype=nm.bfloat16) for values in (a, b)]
+        same(x.copysign(y).float(), np.copysign(a, b))
+
+
 def test_mistakes():
     x, _ = counting(2, 3, names="NC")
     for mistake, part in [

@@ -93,10 +93,19 @@ static Value sign(Scalars &s, Value x) {
   return s.select(s.compare(Relation::Gt, x, 0.0), s.constant(1.0), negative);
 }
 
+/// Without `math.copysign`, in which LLVM 22 for x86 may lose a bf16's sign.
 static Value signBit(Scalars &s, Value x) {
-  if (s.isFloat())
-    x = s.make<math::CopySignOp>(s.constant(1.0), x);
-  return s.compare(Relation::Lt, x, 0.0);
+  if (!s.isFloat())
+    return s.compare(Relation::Lt, x, 0.0);
+  Scalars bits(s.builder, s.loc,
+               s.builder.getIntegerType(s.type.getIntOrFloatBitWidth()));
+  return bits.compare(Relation::Lt, s.make<arith::BitcastOp>(bits.type, x),
+                      0.0);
+}
+
+static Value copySign(Scalars &s, Value magnitude, Value sign) {
+  Value size = s.abs(magnitude);
+  return s.select(signBit(s, sign), s.neg(size), size);
 }
 
 static Value hypotenuse(Scalars &s, Value a, Value b) {
@@ -222,7 +231,7 @@ void named::addPointwiseLowerings(LoweringTable &table) {
   ops.binary<MinimumOp>(&Scalars::min);
   ops.add<PowOp>(power);
   ops.same<Atan2Op, math::Atan2Op>();
-  ops.same<CopySignOp, math::CopySignOp>();
+  ops.binary<CopySignOp>(copySign);
   ops.binary<HypotOp>(hypotenuse);
   ops.binary<LogAddExpOp>([](Scalars &s, Value a, Value b) {
     return logAddExp<math::ExpOp>(s, a, b, 1);
