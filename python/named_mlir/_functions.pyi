@@ -722,9 +722,7 @@ def baddbmm(input: Tensor, batch1: Tensor, batch2: Tensor, *, beta: Number = 1, 
 def baddbmm_(input: Tensor, /, batch1: Tensor, batch2: Tensor, *, beta: Number = 1, alpha: Number = 1) -> Tensor:
     """`baddbmm`, written into the tensor itself."""
 def cdist(x1: Tensor, x2: Tensor, p: builtins.float = 2.0, compute_mode: str = 'use_mm_for_euclid_dist_if_necessary') -> Tensor:
-    """The distance in the `p`-norm between each row of `x1` and each row of `x2`.
-
-    It is computed from the differences, whatever `compute_mode` allows."""
+    """The distance in the `p`-norm between each row of `x1` and each row of `x2`."""
 def contract(input: Tensor, other: Tensor, over: str | Sequence[str] | Mapping[str, str]) -> Tensor:
     """Multiplies two fully named tensors, and sums `over` some names.
 
