@@ -110,7 +110,7 @@ def _expand(
     -1 keeps a size.
     """
     extents = Extents()
-    given = sizes if size is None and not sizes else unpack_either(sizes, size, "size")
+    given = unpack_either(sizes, size, "size") if sizes or size is not None else ()
     wanted = Integers(map(extents.take, given))
     return view(op("expand", sizes=wanted), [input], extents)
 
