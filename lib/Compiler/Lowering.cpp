@@ -4,6 +4,7 @@
 
 #include "Compiler/Lowering.h"
 
+#include "Codegen/CPU/Host.h"
 #include "Compiler/Emulator/Emulator.h"
 #include "Compiler/HostJIT.h"
 #include "Compiler/Translation.h"
@@ -25,6 +26,7 @@ Lowering::Lowering(MLIRContext *context, const Target &target,
                                                ModuleOp::getOperationName())) {
   latePasses->enableVerifier(false);
   if (kind == Target::Kind::CPU) {
+    options.target.hasBF16Dot = cpu::getHostTarget().hasBF16Dot;
     buildNamedToCPUPipeline(*passes, options, latePasses.get());
     return;
   }

@@ -21,8 +21,8 @@ namespace {
 /// is packed once for all the bands at one point of the batch loops.
 class Stage : Product {
 public:
-  Stage(KernelBuilder &b, ArrayRef<Nest> own, ArrayRef<Nest> rowNests,
-        std::optional<Mask> mask, Index workers);
+  Stage(KernelBuilder &b, KernelModule &module, ArrayRef<Nest> own,
+        ArrayRef<Nest> rowNests, std::optional<Mask> mask, Index workers);
 
   /// The steps of a worker: once, for each batch point, and for each band.
   void start(Index worker);
@@ -51,9 +51,10 @@ private:
 };
 } // namespace
 
-Stage::Stage(KernelBuilder &b, ArrayRef<Nest> own, ArrayRef<Nest> rowNests,
-             std::optional<Mask> mask, Index workers)
-    : Product(b, own), fill(own.front()), rowNests(rowNests), mask(mask),
+Stage::Stage(KernelBuilder &b, KernelModule &module, ArrayRef<Nest> own,
+             ArrayRef<Nest> rowNests, std::optional<Mask> mask, Index workers)
+    : Product(b, module, own), fill(own.front()), rowNests(rowNests),
+      mask(mask),
       skipsZeros(nest.schedule.skips && !mask && isa<FloatType>(type)),
       thin(*this), packed(*this), isThin(thin.applies()),
       storage(b, type, b.select(isThin, b.index(0), getPackedSize()), workers),
@@ -226,7 +227,8 @@ void cpu::emitBandKernel(KernelBuilder &b, KernelModule &module,
   for (auto [first, end, mask] :
        llvm::zip(starts, llvm::drop_begin(starts), masks)) {
     ArrayRef<Nest> all = ArrayRef(nests).slice(first, end - first);
-    stages.emplace_back(b, all.take_front(2), all.drop_front(2), mask, workers);
+    stages.emplace_back(b, module, all.take_front(2), all.drop_front(2), mask,
+                        workers);
   }
 
   launch.run("band", [&](Index worker, Span share) {

@@ -39,6 +39,7 @@ CPUTarget cpu::getTargetWith(const llvm::StringMap<bool> &features) {
   target.l1Bytes = 32 * kKiB;
   target.l2Bytes = 512 * kKiB;
   target.hasFMA = !isX86() || features.lookup("fma");
+  target.hasBF16Dot = features.lookup("avx512bf16");
   return target;
 }
 

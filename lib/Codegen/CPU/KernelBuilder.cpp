@@ -10,6 +10,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace mlir::named::cpu;
@@ -110,7 +111,7 @@ Lanes KernelBuilder::getLanes(int64_t count, Index active) {
 
 Value KernelBuilder::splat(Value scalar, int64_t lanes) {
   return createOrFold<vector::BroadcastOp>(
-      VectorType::get(lanes, scalar.getType()), scalar);
+      VectorType::get(lanes, getElementTypeOrSelf(scalar)), scalar);
 }
 
 Value KernelBuilder::splat(TypedAttr scalar, int64_t lanes) {

@@ -25,6 +25,10 @@ struct KernelModule {
 /// Makes `function` private, and tells LLVM to keep its loops as they are.
 void markScheduled(func::FuncOp function);
 
+/// Builds `body` in a function of its own, and calls that.
+void emitCall(KernelBuilder &b, KernelModule &module, StringRef name,
+              function_ref<void()> body);
+
 /// Deals the tasks of one kernel out to threads. Which thread runs a task must
 /// not change its results.
 class Launch {
@@ -79,9 +83,10 @@ struct Matrix {
 };
 
 /// Reads `source` and calls `write(row, column, vector)` on pieces of its rows,
-/// which are padded with unspecified values to a multiple of `width`. A piece
-/// has `lanes` or `width` elements and starts at a multiple of that. A matrix
-/// stored by columns is transposed in registers.
+/// which are padded with zeros to a multiple of `width`. A piece
+/// has `lanes` or `width` elements and starts at a multiple of that. The rows
+/// of each column come in order. A matrix stored by columns is transposed in
+/// registers.
 void emitCopy(KernelBuilder &b, const Matrix &source, int64_t lanes,
               int64_t width, function_ref<void(Index, Index, Value)> write);
 

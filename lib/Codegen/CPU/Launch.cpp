@@ -55,21 +55,40 @@ Launch::Launch(KernelBuilder &b, KernelModule &module, ArrayRef<Nest> nests,
                   .front());
 }
 
+/// Returns a function that takes `types`, then the values that `body` uses from
+/// outside, and those.
+static std::pair<func::FuncOp, Values>
+buildFunction(KernelBuilder &b, KernelModule &module, StringRef name,
+              TypeRange types, function_ref<void(ValueRange)> body) {
+  auto function =
+      func::FuncOp::create(b.getLoc(), name, b.getFunctionType(types, {}));
+  markScheduled(function);
+  module.symbols.insert(function);
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToStart(function.addEntryBlock());
+  body(function.getArguments());
+  func::ReturnOp::create(b);
+  return {function, isolate(function)};
+}
+
+void named::cpu::emitCall(KernelBuilder &b, KernelModule &module,
+                          StringRef name, function_ref<void()> body) {
+  auto [function, captures] =
+      buildFunction(b, module, name, {}, [&](ValueRange) { body(); });
+  func::CallOp::create(b, function, captures);
+}
+
 void Launch::run(StringRef kind, function_ref<void(Index, Span)> body) {
-  auto kernel = func::FuncOp::create(b.getLoc(), (kind + "_kernel").str(),
-                                     b.getFunctionType(b.getIndexType(), {}));
-  markScheduled(kernel);
-  module.symbols.insert(kernel);
-  {
-    OpBuilder::InsertionGuard guard(b);
-    b.setInsertionPointToStart(kernel.addEntryBlock());
-    Index worker = workers.is(1) ? b.index(0) : b.index(kernel.getArgument(0));
-    Index begin = worker * tasks / workers;
-    Index end = (worker + b.index(1)) * tasks / workers;
-    body(worker, {begin, end - begin});
-    func::ReturnOp::create(b);
-  }
-  Values captures = isolate(kernel);
+  func::FuncOp kernel;
+  Values captures;
+  std::tie(kernel, captures) = buildFunction(
+      b, module, (kind + "_kernel").str(), b.getIndexType(),
+      [&](ValueRange arguments) {
+        Index worker = workers.is(1) ? b.index(0) : b.index(arguments.front());
+        Index begin = worker * tasks / workers;
+        Index end = (worker + b.index(1)) * tasks / workers;
+        body(worker, {begin, end - begin});
+      });
 
   auto call = [&](Value worker) {
     Values arguments = {worker};

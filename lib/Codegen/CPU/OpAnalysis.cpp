@@ -55,6 +55,12 @@ bool cpu::isFillOf(LinalgOp fill, LinalgOp op) {
              getElementTypeOrSelf(fill->getOperand(1));
 }
 
+bool cpu::isProductOfBF16(LinalgOp product) {
+  Block::BlockArgListType elements = product.getBlock()->getArguments();
+  return elements[0].getType().isBF16() && elements[1].getType().isBF16() &&
+         elements[2].getType().isF32();
+}
+
 SmallVector<LoopRun> cpu::splitAtGaps(OpOperand &operand,
                                       ArrayRef<unsigned> run) {
   return joinRuns(run, [&](unsigned outer, unsigned inner) {

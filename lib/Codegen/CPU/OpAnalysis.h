@@ -23,6 +23,9 @@ unsigned getLeftFactor(linalg::LinalgOp product, unsigned n);
 /// `op`.
 bool isFillOf(linalg::LinalgOp fill, linalg::LinalgOp op);
 
+/// Whether a product takes bf16 and sums in f32.
+bool isProductOfBF16(linalg::LinalgOp product);
+
 /// The parts of `run` along which the elements of `operand` are evenly spaced.
 SmallVector<LoopRun> splitAtGaps(OpOperand &operand, ArrayRef<unsigned> run);
 inline bool hasGaps(OpOperand &operand, ArrayRef<unsigned> run) {

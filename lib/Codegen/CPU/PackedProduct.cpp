@@ -7,7 +7,9 @@
 #include "Codegen/CPU/Product.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 using namespace mlir::named;
@@ -130,21 +132,64 @@ void PackedProduct::packPieces(Point point, Index columns,
   });
 }
 
+/// Two rows of bf16 share the bits of one row of f32. An even `row` starts the
+/// `pair` afresh, with zeros for its partner.
+static Value addToPair(KernelBuilder &b, Value pair, Value piece, Index row) {
+  auto halves = cast<VectorType>(piece.getType()).clone(b.getI16Type());
+  VectorType words = halves.clone(b.getI32Type());
+  Value low = arith::ExtUIOp::create(
+      b, words, arith::BitcastOp::create(b, halves, piece));
+  Value high = arith::ShLIOp::create(
+      b, low, b.splat(b.getI32IntegerAttr(16), words.getNumElements()));
+  Value both =
+      arith::OrIOp::create(b, high, arith::BitcastOp::create(b, words, pair));
+  Value isEven = (row % b.index(2)).equals(b.index(0));
+  return arith::BitcastOp::create(
+      b, pair.getType(), arith::SelectOp::create(b, isEven, low, both));
+}
+
+/// `total` plus the products of the pairs in `lhs` and `rhs`, lane by lane.
+static Value addPairs(KernelBuilder &b, Value lhs, Value rhs, Value total) {
+  auto halves = VectorType::get(2 * kDotLanes, b.getBF16Type());
+  for (int64_t first = 0;
+       first < cast<VectorType>(total.getType()).getNumElements();
+       first += kDotLanes) {
+    auto take = [&](Value vector) {
+      return b.createOrFold<vector::ExtractStridedSliceOp>(vector, first,
+                                                           kDotLanes, 1);
+    };
+    Values operands = {take(total)};
+    for (Value factor : {lhs, rhs})
+      operands.push_back(vector::BitCastOp::create(b, halves, take(factor)));
+    auto dot = LLVM::CallIntrinsicOp::create(
+        b, operands.front().getType(),
+        b.getStringAttr("llvm.x86.avx512bf16.dpbf16ps.512"), operands);
+    total = b.createOrFold<vector::InsertStridedSliceOp>(dot.getResult(0),
+                                                         total, first, 1);
+  }
+  return total;
+}
+
 void PackedProduct::pack(const Point &point, Index columns,
                          const Panels &panels) const {
   const View &view = nest.views[right];
   if (view.findGaps(n) || view.findGaps(k))
     return packPieces(point, columns, panels);
   Matrix block{view.at(point, n), view.strides[k], panels.depth, columns};
-  emitCopy(b, block, nest.schedule.lanes, width,
-           [&](Index row, Index column, Value piece) {
-             Index lane = column % b.index(width);
-             Index offset = panels.offset + (column - lane) * panels.depth +
-                            row * b.index(width) + lane;
-             b.store(extend(right, piece),
-                     {panels.buffer, type, offset, b.index(1)},
-                     {cast<VectorType>(piece.getType()).getNumElements()});
-           });
+  auto write = [&](Index row, Index column, Value piece) {
+    Lanes lanes{cast<VectorType>(piece.getType()).getNumElements()};
+    Index lane = column % b.index(width);
+    Index step = nest.schedule.pairs ? row / b.index(2) : row;
+    Strip target{panels.buffer, type,
+                 panels.offset + (column - lane) * panels.depth +
+                     step * b.index(width) + lane,
+                 b.index(1)};
+    b.store(nest.schedule.pairs
+                ? addToPair(b, b.load(target, lanes), piece, row)
+                : extend(right, piece),
+            target, lanes);
+  };
+  emitCopy(b, block, nest.schedule.lanes, width, write);
 }
 
 /// The left factor, in place or with the tile at `point` staged.
@@ -156,15 +201,16 @@ View PackedProduct::getLeft(const Point &point, Span rows, Span depth) const {
   int64_t lanes = nest.schedule.lanes;
   // An odd number of vectors keeps the rows in different sets of the cache.
   int64_t pitch = (llvm::divideCeilSigned(nest.getTile(k), lanes) | 1) * lanes;
-  Value copy = b.allocateOnStack(type, nest.getTile(m) * pitch);
+  Type held = nest.schedule.pairs ? view.type : type;
+  Value copy = b.allocateOnStack(held, nest.getTile(m) * pitch);
   emitCopy(b, tile, lanes, lanes, [&](Index row, Index column, Value piece) {
-    b.store(extend(left, piece),
-            {copy, type, row * b.index(pitch) + column, b.index(1)}, {lanes});
+    b.store(nest.schedule.pairs ? piece : extend(left, piece),
+            {copy, held, row * b.index(pitch) + column, b.index(1)}, {lanes});
   });
   View staged{{b.index(0) - rows.begin * b.index(pitch) - depth.begin,
                SmallVector<Index>(nest.getDepth(), b.index(0))},
               copy,
-              type};
+              held};
   staged.strides[m] = b.index(pitch);
   staged.strides[k] = b.index(1);
   return staged;
@@ -173,10 +219,18 @@ View PackedProduct::getLeft(const Point &point, Span rows, Span depth) const {
 /// The micro-kernel, on the first `lanes` columns of `panel`.
 Values PackedProduct::multiply(ArrayRef<Strip> leftRows, const Strip &panel,
                                int64_t lanes, const Sweep &sweep) const {
+  bool pairs = nest.schedule.pairs;
   auto step = [&](Index i, ValueRange sums) {
     Value rightRow = b.load(advanceBy(b, panel, {}, i, b.index(1)), {lanes});
     Values next;
     for (auto [row, sum] : llvm::zip_equal(leftRows, sums)) {
+      if (pairs) {
+        Value pair = b.load(advanceBy(b, row, {}, i + i, b.index(1)), {2});
+        Value word =
+            vector::BitCastOp::create(b, VectorType::get(1, type), pair);
+        next.push_back(addPairs(b, b.splat(word, lanes), rightRow, sum));
+        continue;
+      }
       Value element =
           b.load(advanceBy(b, row, sweep.leftTerms, i, b.index(0)), {lanes});
       if (row.type != type)
@@ -185,8 +239,9 @@ Values PackedProduct::multiply(ArrayRef<Strip> leftRows, const Strip &panel,
     }
     return next;
   };
-  return b.fold(b.span(sweep.depth.count), 1, Values(tileRows, getZero(lanes)),
-                step, lanes == width ? kDepthUnroll : 1);
+  Index steps = sweep.depth.count.ceilDiv(b.index(pairs ? 2 : 1));
+  return b.fold(b.span(steps), 1, Values(tileRows, getZero(lanes)), step,
+                lanes == width ? kDepthUnroll : 1);
 }
 
 void PackedProduct::addTile(const Strip &corner, Span rows, Span columns,
@@ -264,9 +319,12 @@ void PackedProduct::emitRows(const Point &point, Span rows, const View &factor,
     Index rest = count % b.index(width);
     narrow = b.select(b.index(width / 2).isBelow(rest), narrow, rest);
   }
-  b.forEachTile(b.span(count - narrow), width,
-                [&](Span columns) { emitTile(columns, width); });
-  b.forEachTile({count - narrow, narrow}, lanes,
-                [&](Span columns) { emitTile(columns, lanes); });
+  // Among the other loops of a kernel, LLVM may spill the sums.
+  emitCall(b, module, "tiles", [&] {
+    b.forEachTile(b.span(count - narrow), width,
+                  [&](Span columns) { emitTile(columns, width); });
+    b.forEachTile({count - narrow, narrow}, lanes,
+                  [&](Span columns) { emitTile(columns, lanes); });
+  });
   finish(point, rows, sweep);
 }

@@ -32,7 +32,7 @@ struct Sweep {
 /// The roles of a product's loops and operands.
 struct Product {
   /// `nests` are the product, its fill and its epilogue.
-  Product(KernelBuilder &b, ArrayRef<Nest> nests);
+  Product(KernelBuilder &b, KernelModule &module, ArrayRef<Nest> nests);
 
   /// The sizes of the loops before `firstRow`, and of those from there to `m`.
   ArrayRef<Index> getBatchSizes() const;
@@ -58,6 +58,7 @@ struct Product {
   void finish(const Point &point, Span rows, const Sweep &sweep) const;
 
   KernelBuilder &b;
+  KernelModule &module;
   const Nest &nest;
   ArrayRef<Nest> epilogue;
   /// What the result is filled with first, if anything.

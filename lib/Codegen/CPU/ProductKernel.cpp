@@ -21,8 +21,9 @@ Span Blocks::get(Index block) const {
   return {begin, size.min(total - begin)};
 }
 
-Product::Product(KernelBuilder &b, ArrayRef<Nest> nests)
-    : b(b), nest(nests[nests.front().schedule.isProduct() ? 0 : 1]),
+Product::Product(KernelBuilder &b, KernelModule &module, ArrayRef<Nest> nests)
+    : b(b), module(module),
+      nest(nests[nests.front().schedule.isProduct() ? 0 : 1]),
       epilogue(&nest + 1, nests.end()), n(nest.getNumLeadingParallel() - 1),
       m(n - 1), k(nest.getDepth() - 1), firstRow(m),
       left(getLeftFactor(nest.op, nest.schedule.loops[n].back())),
@@ -112,7 +113,7 @@ void Product::finish(const Point &point, Span rows, const Sweep &sweep) const {
 void cpu::emitProductKernel(KernelBuilder &b, KernelModule &module,
                             ArrayRef<ScheduledOp> ops) {
   SmallVector<Nest, 0> nests = buildNests(b, ops);
-  Product product(b, nests);
+  Product product(b, module, nests);
   PackedProduct packed(product);
   ThinProduct thin(product);
   Value isThin = thin.applies();

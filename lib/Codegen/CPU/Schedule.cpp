@@ -34,6 +34,7 @@ static void visitFields(S &schedule, Visit visit) {
   visit("thin_depth", schedule.thinDepth);
   visit("thin_columns", schedule.thinColumns);
   visit("thin_streams", schedule.thinStreams);
+  visit("pairs", schedule.pairs);
   visit("staged", schedule.staged);
   visit("splits", schedule.splits);
   visit("shared", schedule.shared);
@@ -201,6 +202,10 @@ static LogicalResult verifyProduct(LinalgOp op, const Schedule &schedule) {
   if ((!schedule.staged.empty() && hasAnyGaps(left)) ||
       (schedule.thinRows != 0 && hasAnyGaps(1 - left)))
     return reject(op) << "a factor with gaps cannot be staged or streamed";
+  if (schedule.pairs &&
+      (!isProductOfBF16(op) || schedule.lanes != kDotLanes ||
+       schedule.band != 0 || schedule.staged.empty() || hasAnyGaps(1 - left)))
+    return reject(op) << "'pairs' needs staged bf16 without gaps, in 16 lanes";
   return schedule.thinRows == 0 ? success() : verifyThinProduct(op, schedule);
 }
 

@@ -12,6 +12,7 @@ namespace mlir::named::cpu {
 
 /// Bounds what a kernel puts on its thread's stack in one buffer.
 constexpr int64_t kMaxStackBytes = int64_t{512} * 1024;
+constexpr int64_t kDotLanes = 16;
 constexpr size_t kMaxStaged = 4;
 constexpr int64_t kMaxTile = int64_t{1} << 24;
 
@@ -39,6 +40,8 @@ struct Schedule {
   int64_t thinDepth = 0;
   int64_t thinColumns = 0;
   int64_t thinStreams = 0;
+  /// A product of bf16 takes two terms a step, by AVX-512's dot instruction.
+  bool pairs = false;
   /// Inputs whose tile is copied to the stack, in the order it will be read.
   SmallVector<int64_t> staged;
   /// For a reduction with no parallel loop: the most parts to cut it into.

@@ -283,6 +283,7 @@ static Kernel formBand(ArrayRef<LinalgOp> ops, size_t anchor,
       schedule = scheduleProduct(member.op, *roles, mayJoin, target);
       schedule.shared = shared;
       schedule.skips = true;
+      schedule.pairs = false;
     } else if (auto runs = getRowNest(member, /*mayStride=*/true)) {
       schedule = scheduleVectorKernel(member.op, *runs, shared, target);
     }

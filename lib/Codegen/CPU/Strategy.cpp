@@ -345,7 +345,10 @@ Schedule cpu::scheduleProduct(LinalgOp op, const ProductLoops &loops,
   bool isTransposed = Access(left).isStridedAlong(k.back().back());
   bool isExtended = getElementBytes(left.get().getType()) !=
                     getElementBytes(op.getDpsInits()[0].getType());
-  if (columns > width && isEven(left) && (isTransposed || isExtended)) {
+  schedule.pairs = target.hasBF16Dot && schedule.lanes == kDotLanes &&
+                   isProductOfBF16(op) && isEven(left) && isEven(right);
+  if (schedule.pairs ||
+      (columns > width && isEven(left) && (isTransposed || isExtended))) {
     schedule.staged.push_back(left.getOperandNumber());
     if (isTransposed)
       schedule.tiles[parallel - 2] *= kStagedTiles;

@@ -367,14 +367,14 @@ std::unique_ptr<Pass> named::createFusePointwisePass() {
   return std::make_unique<FusePointwisePass>();
 }
 
-void named::buildFusion(OpPassManager &pm, bool foldWindows) {
+void named::buildFusion(OpPassManager &pm, bool readsGaps) {
   pm.addPass(createNormalizeLinalgPass());
   pm.addPass(createSimplifyPass());
   pm.addPass(createFusePointwisePass());
   // Moving a reshape past a whole fused chain is one step instead of many.
-  pm.addPass(createPropagateReshapesPass());
+  pm.addPass(createPropagateReshapesPass(readsGaps));
   pm.addPass(createFusePointwisePass());
-  if (foldWindows)
+  if (readsGaps)
     pm.addPass(std::make_unique<FoldWindowsPass>());
   pm.addPass(createSimplifyPass());
   pm.addPass(createCSEPass());

@@ -11,8 +11,9 @@
 namespace mlir::named {
 
 /// Runs the passes below. Bufferization must follow, with no CSE in between.
-/// `foldWindows` is for a target whose products can read sliding windows.
-void buildFusion(OpPassManager &pm, bool foldWindows = false);
+/// `readsGaps` is for a target whose products can read sliding windows, and sum
+/// over dims that are not adjacent.
+void buildFusion(OpPassManager &pm, bool readsGaps = false);
 
 // Fusion.cpp
 
@@ -27,8 +28,9 @@ std::unique_ptr<Pass> createFusePointwisePass();
 /// Makes structured ops `linalg.generic` with destinations apart from their
 /// inputs, and drops their loops of size 1.
 std::unique_ptr<Pass> createNormalizeLinalgPass();
-/// Moves the reshapes that keep pointwise ops from fusing out of their way.
-std::unique_ptr<Pass> createPropagateReshapesPass();
+/// Moves the reshapes that keep pointwise ops from fusing, or transposes from
+/// folding, out of their way.
+std::unique_ptr<Pass> createPropagateReshapesPass(bool undoesMerges);
 
 // Chains.cpp
 

@@ -49,13 +49,39 @@ static void expandClassTest(Operation *op) {
   op->erase();
 }
 
+/// On x86, LLVM loses a sign that `llvm.copysign` takes from a widened bf16.
+static void expandCopySign(math::CopySignOp op) {
+  Type type = op.getType();
+  if (!getElementTypeOrSelf(type).isBF16())
+    return;
+  ImplicitLocOpBuilder builder(op.getLoc(), op);
+  Type bits = builder.getI16Type();
+  if (auto vector = dyn_cast<VectorType>(type))
+    bits = vector.clone(bits);
+  auto take = [&](Value value, int64_t mask) -> Value {
+    Value all = arith::BitcastOp::create(builder, bits, value);
+    return arith::AndIOp::create(builder, all,
+                                 createScalarOrSplatConstant(builder,
+                                                             op.getLoc(), bits,
+                                                             APInt(16, mask)));
+  };
+  Value magnitude = take(op.getLhs(), 0x7fff);
+  Value joined =
+      arith::OrIOp::create(builder, magnitude, take(op.getRhs(), 0x8000));
+  op->replaceAllUsesWith(arith::BitcastOp::create(builder, type, joined));
+  op.erase();
+}
+
 namespace {
 
 struct ExpandClassTestsPass : CodegenPass<ExpandClassTestsPass> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(ExpandClassTestsPass)
   static constexpr StringLiteral kName = "named-expand-class-tests";
 
-  void runOnOperation() override { getOperation().walk(expandClassTest); }
+  void runOnOperation() override {
+    getOperation().walk(expandClassTest);
+    getOperation().walk(expandCopySign);
+  }
 };
 
 struct LowerMathWithoutIntrinsicsPass

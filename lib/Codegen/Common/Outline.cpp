@@ -47,7 +47,9 @@ SmallVector<Value> codegen::isolate(FunctionOpInterface function) {
   function->walk([&](Operation *op) {
     for (OpOperand &operand : op->getOpOperands()) {
       Value value = operand.get();
-      if (function.getFunctionBody().isAncestor(value.getParentRegion()))
+      // The caller's regions may have no op yet, if that is still being built.
+      Operation *owner = value.getParentRegion()->getParentOp();
+      if (owner && function->isAncestor(owner))
         continue;
       if (!inside.contains(value) && matchPattern(value, m_Constant()))
         builder.clone(*value.getDefiningOp(), inside);

@@ -112,8 +112,9 @@ std::unique_ptr<Pass> createSetTeamSizePass();
 
 // Math.cpp
 
-/// Turns `math.isinf` and `math.isnormal` into comparisons. Must precede any
-/// widening, which makes subnormal numbers normal.
+/// Turns `math.isinf` and `math.isnormal` into comparisons, and the
+/// `math.copysign` of bf16 into masks. Must precede any widening, which makes
+/// subnormal numbers normal.
 std::unique_ptr<Pass> createExpandClassTestsPass();
 /// Lowers the math ops that LLVM has no accurate intrinsic for.
 std::unique_ptr<Pass> createLowerMathWithoutIntrinsicsPass();

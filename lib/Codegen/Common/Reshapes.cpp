@@ -9,6 +9,7 @@
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Tensor/Transforms/Transforms.h"
+#include "mlir/Dialect/Utils/StructuredOpsUtils.h"
 
 using namespace mlir;
 using namespace mlir::named;
@@ -29,6 +30,48 @@ static bool separatesPointwiseOps(OpOperand *edge) {
          llvm::hasSingleElement(llvm::SmallPtrSet<Operation *, 2>(
              llvm::from_range, reshape->getUsers())) &&
          isPointwise(*reshape->user_begin());
+}
+
+/// The op that makes `value` by only reordering the dims of another tensor.
+static linalg::GenericOp findTranspose(Value value) {
+  auto op = value.getDefiningOp<linalg::GenericOp>();
+  return op && op.hasPureTensorSemantics() &&
+                 linalg::isaTransposeOpInterface(op)
+             ? op
+             : nullptr;
+}
+
+/// A transpose folds into the op that reads it, so a reshape between the two
+/// moves too. To undo a merge gives that op more loops.
+static bool followsTranspose(OpOperand *edge, bool undoesMerges) {
+  if (isa<tensor::ExpandShapeOp>(edge->getOwner()))
+    return findTranspose(edge->get()) != nullptr;
+  Value merged = edge->get();
+  return undoesMerges && findTranspose(merged.getDefiningOp()->getOperand(0)) &&
+         (merged.hasOneUse() ||
+          isProduct(cast<linalg::LinalgOp>(edge->getOwner())));
+}
+
+/// Takes a slice before the transpose that it is taken of.
+static void sliceFirst(tensor::ExtractSliceOp slice, RewriterBase &rewriter) {
+  linalg::GenericOp transpose = findTranspose(slice.getSource());
+  if (!transpose || slice.getDroppedDims().any())
+    return;
+  rewriter.setInsertionPoint(slice);
+  SmallVector<AffineMap> maps = transpose.getIndexingMapsArray();
+  AffineMap back = maps.front().compose(inversePermutation(maps.back()));
+  auto permute = [&](ArrayRef<OpFoldResult> values) {
+    return applyPermutationMap(back, values);
+  };
+  Location loc = slice.getLoc();
+  Value part = tensor::ExtractSliceOp::create(
+      rewriter, loc, transpose.getInputs().front(),
+      permute(slice.getMixedOffsets()), permute(slice.getMixedSizes()),
+      permute(slice.getMixedStrides()));
+  Value empty =
+      tensor::EmptyOp::create(rewriter, loc, slice.getType(), slice.getSizes());
+  rewriter.replaceOp(slice, clone(rewriter, transpose.getOperation(),
+                                  empty.getType(), {part, empty}));
 }
 
 /// Upstream's conversion of elementwise ops names an input as the destination,
@@ -69,6 +112,8 @@ struct NormalizeLinalgPass : CodegenPass<NormalizeLinalgPass> {
     });
 
     getOperation().walk(detachDestination);
+    getOperation().walk(
+        [&](tensor::ExtractSliceOp op) { sliceFirst(op, rewriter); });
 
     linalg::ControlDropUnitDims options;
     options.controlFn = [all = options.controlFn](Operation *op) {
@@ -89,6 +134,9 @@ struct PropagateReshapesPass : CodegenPass<PropagateReshapesPass> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(PropagateReshapesPass)
   static constexpr StringLiteral kName = "named-propagate-reshapes";
 
+  explicit PropagateReshapesPass(bool undoesMerges)
+      : undoesMerges(undoesMerges) {}
+
   void getDependentDialects(DialectRegistry &registry) const override {
     registry.insert<affine::AffineDialect, tensor::TensorDialect>();
   }
@@ -96,13 +144,18 @@ struct PropagateReshapesPass : CodegenPass<PropagateReshapesPass> {
   void runOnOperation() override {
     MLIRContext *context = &getContext();
     RewritePatternSet patterns(context);
-    linalg::populateFoldReshapeOpsByExpansionPatterns(patterns,
-                                                      separatesPointwiseOps);
+    linalg::populateFoldReshapeOpsByExpansionPatterns(
+        patterns, [&](OpOperand *edge) {
+          return separatesPointwiseOps(edge) ||
+                 followsTranspose(edge, undoesMerges);
+        });
     tensor::populateFoldTensorEmptyPatterns(patterns);
     tensor::CollapseShapeOp::getCanonicalizationPatterns(patterns, context);
     tensor::ExpandShapeOp::getCanonicalizationPatterns(patterns, context);
     applySoundPatterns(getOperation(), std::move(patterns));
   }
+
+  bool undoesMerges;
 };
 
 } // namespace
@@ -111,6 +164,6 @@ std::unique_ptr<Pass> named::createNormalizeLinalgPass() {
   return std::make_unique<NormalizeLinalgPass>();
 }
 
-std::unique_ptr<Pass> named::createPropagateReshapesPass() {
-  return std::make_unique<PropagateReshapesPass>();
+std::unique_ptr<Pass> named::createPropagateReshapesPass(bool undoesMerges) {
+  return std::make_unique<PropagateReshapesPass>(undoesMerges);
 }

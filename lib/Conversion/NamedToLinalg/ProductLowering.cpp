@@ -66,7 +66,7 @@ static Value measureByProduct(OpLowering &l) {
 
 static Value lowerCdist(OpLowering &l, CdistOp op) {
   double p = op.getP().convertToDouble();
-  if (p != 2 || op.getByProduct() == false)
+  if (p != 2 || op.getByDifferences())
     return measureDifferences(l, p);
   if (op.getByProduct())
     return measureByProduct(l);

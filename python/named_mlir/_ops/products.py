@@ -136,21 +136,24 @@ def _baddbmm(
     return add_product(input, batch1, batch2, beta, alpha)
 
 
-_BY_PRODUCT = {
-    "use_mm_for_euclid_dist_if_necessary": None,
-    "use_mm_for_euclid_dist": True,
-    "donot_use_mm_for_euclid_dist": False,
+_COMPUTE_MODES: dict[str, dict[str, bool]] = {
+    "use_mm_for_euclid_dist_if_necessary": {},
+    "use_mm_for_euclid_dist": {"by_product": True},
+    "donot_use_mm_for_euclid_dist": {"by_differences": True},
 }
 
 
 @spell(method=False)
 def _cdist(
-    x1: Tensor, x2: Tensor, p: float = 2.0, compute_mode: str = "use_mm_for_euclid_dist_if_necessary"
+    x1: Tensor,
+    x2: Tensor,
+    p: float = 2.0,
+    compute_mode: str = "use_mm_for_euclid_dist_if_necessary",
 ) -> Tensor:
     """The distance in the `p`-norm between each row of `x1` and each row of `x2`."""
-    if compute_mode not in _BY_PRODUCT:
-        raise NamedError(f"compute_mode must be one of {tuple(_BY_PRODUCT)}")
-    return apply(op("cdist", p=float(p), byProduct=_BY_PRODUCT[compute_mode]), [x1, x2])
+    if compute_mode not in _COMPUTE_MODES:
+        raise NamedError(f"compute_mode must be one of {tuple(_COMPUTE_MODES)}")
+    return apply(op("cdist", p=float(p), **_COMPUTE_MODES[compute_mode]), [x1, x2])
 
 
 @spell()

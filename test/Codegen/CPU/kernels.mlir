@@ -16,9 +16,11 @@
 // CHECK-NEXT: call @product_kernel
 // CHECK: func.func private @product_kernel
 // CHECK: memref.alloca() {{.*}} : memref<65536xf32>
+// CHECK: call @tiles
+// CHECK: math.absf {{.*}} : vector<32xf32>
+// CHECK: func.func private @tiles
 // CHECK-COUNT-6: vector.fma {{.*}} : vector<16xf32>
 // CHECK-NEXT: scf.yield
-// CHECK: math.absf {{.*}} : vector<32xf32>
 // LLVM-LABEL: llvm.func internal @dense_named_body
 // LLVM: omp.parallel
 // LLVM: llvm.intr.fmuladd({{.*}} -> vector<16xf32>

@@ -72,7 +72,14 @@ for element in [np.float16, np.float64, np.uint8, np.int8, np.int64]:
 program = Products(np.float32, True)
 a, b = program.tensor("BNK"), program.tensor("MK")
 gaps = a.array[:, :, None].astype(np.float64) - b.array
-for clause, p in [("", 2), ("by_product true", 2), ("p 0", 0), ("p 1 by_product true", 1), ("p 2.5", 2.5), ("p inf", np.inf)]:
+for clause, p in [
+    ("", 2),
+    ("by_product", 2),
+    ("p 0", 0),
+    ("p 1 by_product", 1),
+    ("p 2.5", 2.5),
+    ("p inf", np.inf),
+]:
     distances = np.linalg.norm(gaps, p, axis=-1).astype(np.float32)
     program.expect("cdist", [a, b], clause, distances)
 w, unread = program.tensor("KM"), program.argument(np.float32("nan"))

@@ -23,6 +23,10 @@ struct CPUTarget {
   /// Whether a fused multiply-add is an instruction; if unset, as on the host.
   /// Math functions are computed inline only where it is.
   std::optional<bool> hasFMA = std::nullopt;
+  /// Whether products of bf16 may use AVX-512's dot instruction. This does
+  /// select an instruction, so the code must then be compiled with
+  /// `+avx512bf16`.
+  bool hasBF16Dot = false;
 };
 
 } // namespace mlir::named

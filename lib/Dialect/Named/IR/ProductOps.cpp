@@ -28,6 +28,8 @@ LogicalResult AddmmOp::verify() {
 }
 
 LogicalResult CdistOp::verify() {
+  if (getByProduct() && getByDifferences())
+    return emitOpError("cannot be both 'by_product' and 'by_differences'");
   if (getP().convertToDouble() >= 0)
     return success();
   return emitOpError("needs a 'p' of 0 or more");
@@ -40,12 +42,15 @@ LogicalResult CdistOp::readProperties(DialectBytecodeReader &reader,
     return failure();
   if (getVersion(reader) < Version::CdistByProduct)
     return success();
-  return reader.readOptionalAttribute(properties.byProduct);
+  if (failed(reader.readOptionalAttribute(properties.by_product)))
+    return failure();
+  return reader.readOptionalAttribute(properties.by_differences);
 }
 
 void CdistOp::writeProperties(DialectBytecodeWriter &writer) {
   writer.writeOptionalAttribute(getPAttr());
   writer.writeOptionalAttribute(getByProductAttr());
+  writer.writeOptionalAttribute(getByDifferencesAttr());
 }
 
 #define GET_OP_CLASSES

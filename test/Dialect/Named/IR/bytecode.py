@@ -9,7 +9,11 @@ from tools import refuse, run
 inputs, scratch, plugin = map(pathlib.Path, sys.argv[1:])
 
 # Frozen samples: never regenerate these; add files for a new version.
-for sample, op in [("version-1", "tensordot"), ("version-1-more", "max_pool")]:
+for sample, op in [
+    ("version-1", "tensordot"),
+    ("version-1-more", "max_pool"),
+    ("version-2", "cdist"),
+]:
     text = run("named-opt", inputs / f"{sample}.mlir")
     assert f"named.{op}" in text
     assert run("named-opt", inputs / f"{sample}.mlirbc") == text

@@ -159,6 +159,7 @@ CASES = [
     ("addmm x plain long", "", R, "the result has only rank 1"),
     ("addmm ints ints ints", "alpha 0.5", TYPES["ints"], "needs whole factors"),
     ("cdist plain plain", "p -1", "tensor<2x2xf32>", "needs a 'p' of 0 or more"),
+    ("cdist plain plain", "by_product by_differences", "tensor<2x2xf32>", "both"),
     ("contract x x", "over [C, C]", R, "twice"),
     ("contract x dynamic", "over [W]", R, "operand #1 has no dimension 'W'"),
     ("assign plain x", "", R, "the target has rank 2"),

@@ -47,18 +47,19 @@ def Named_AddmmOp : Named_Op<"addmm", "addmmRule(operands)", [{
 }
 
 def Named_CdistOp : Named_Op<"cdist", "cdistRule(operands)",
-    "(`p` custom<Float>($p)^)? (`by_product` $byProduct^)?",
+    "(`p` custom<Float>($p)^)? (`by_product` $by_product^)? "
+    "(`by_differences` $by_differences^)?",
     [SameOperandsAndResultElementType]> {
   let summary = "Distance between each row of `lhs` and each row of `rhs`";
   let description = [{
     In the `p`-norm, from 0 to `inf`; by default Euclidean. That one is computed
     from a matrix product if either operand has over 25 rows, as in PyTorch,
     which is faster but loses small distances between large rows. `by_product`
-    forces or forbids this.
+    forces this, and `by_differences` forbids it.
   }];
   let arguments = (ins Named_FloatTensor:$lhs, Named_FloatTensor:$rhs,
                        DefaultValuedOptionalAttr<F64Attr, "2.0">:$p,
-                       OptionalAttr<BoolAttr>:$byProduct);
+                       UnitAttr:$by_product, UnitAttr:$by_differences);
   let useCustomPropertiesEncoding = 1;
   let results = (outs Named_FloatTensor:$result);
   let hasVerifier = 1;

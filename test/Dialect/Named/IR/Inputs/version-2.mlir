@@ -1,0 +1,95 @@
+// The ops and attributes that version 1 lacks.
+
+module {
+  func.func @main(%arg0: tensor<?x4xf32, #named.dims<N, C>>, %arg1: tensor<3x4xf32, #named.dims<M, C>>, %arg2: tensor<1x4x6x6xf32, #named.dims<B, C, H, W>>, %arg3: tensor<2x4x3x3xf32, #named.dims<O, C, Y, X>>, %arg4: tensor<4xf32, #named.dims<C>>, %arg5: tensor<4xi64, #named.dims<P>>, %arg6: tensor<6xf32>, %arg7: tensor<4x4xf32, #named.dims<P, C>>) -> (tensor<?x3xf32, #named.dims<N, M>>, tensor<?x3xf32, #named.dims<N, M>>, tensor<?x3xf32, #named.dims<N, M>>, tensor<4x?xf32, #named.dims<C, N>>, tensor<1x4xf32, #named.dims<M, C>>, tensor<3x4xf32, #named.dims<M, C>>, tensor<?x1x4xf32, #named.dims<N, U, C>>, tensor<?x2x4xf32, #named.dims<N, S, C>>, tensor<3x2xf32>, tensor<?x4xf32, #named.dims<N, C>>, tensor<?x4xf32, #named.dims<N, C>>, tensor<?x4xf32, #named.dims<N, C>>, tensor<?x4xf32, #named.dims<N, C>>, tensor<?xi64, #named.dims<A>>, tensor<5xf32>, tensor<2x3xf32, #named.dims<R, K>>, tensor<5xf32, #named.dims<L>>, tensor<?x4xf32, #named.dims<N, C>>, tensor<?x4xf32, #named.dims<N, C>>, tensor<?x4xf32, #named.dims<N, C>>, tensor<?x4xf32, #named.dims<N, C>>, tensor<?x4xi1, #named.dims<N, C>>, tensor<?x4xf32, #named.dims<N, C>>, tensor<?x4xf32, #named.dims<N, C>>, tensor<?x4xf32, #named.dims<N, C>>, tensor<?x4xf32, #named.dims<N, C>>, tensor<?x4xf32, #named.dims<N, C>>, tensor<?x4xf32, #named.dims<N, C>>, tensor<?x4xf32, #named.dims<N, C>>, tensor<4x4xf32, #named.dims<P, C>>, tensor<4x4xf32, #named.dims<P, C>>, tensor<?x4xf32, #named.dims<N, C>>, tensor<1x4xf32, #named.dims<G, C>>, tensor<4xf32, #named.dims<C>>, tensor<4xf32, #named.dims<C>>, tensor<4x5xi64, #named.dims<P, K>>, tensor<?x4xf32, #named.dims<N, C>>, tensor<?x4xi64, #named.dims<N, C>>, tensor<?x2xf32, #named.dims<N, C>>, tensor<?x2xi64, #named.dims<N, C>>, tensor<?x1xf32, #named.dims<N, C>>, tensor<?xf32, #named.dims<N>>, tensor<?x3xf32, #named.dims<N, M>>, tensor<1x2x4x3xf32, #named.dims<B, O, H, W>>, tensor<1x2x6x6xf32, #named.dims<B, O, H, W>>, tensor<1x4x7x7xf32, #named.dims<B, C, H, W>>, tensor<1x4x2x3xf32, #named.dims<B, C, H, W>>, tensor<?x7xf32, #named.dims<N, C>>, tensor<?x4xf32, #named.dims<N, C>>, tensor<1x4x6x6xf32, #named.dims<B, C, H, W>>, tensor<?x4xf32, #named.dims<N, C>>, tensor<f32>, tensor<f32>) {
+    %0 = named.size %arg0 N : tensor<?x4xf32, #named.dims<N, C>> -> index
+    %1 = named.cdist %arg0, %arg1 by_product : tensor<?x4xf32, #named.dims<N, C>>, tensor<3x4xf32, #named.dims<M, C>> -> tensor<?x3xf32, #named.dims<N, M>>
+    %2 = named.cdist %arg0, %arg1 by_differences : tensor<?x4xf32, #named.dims<N, C>>, tensor<3x4xf32, #named.dims<M, C>> -> tensor<?x3xf32, #named.dims<N, M>>
+    %3 = named.cdist %arg0, %arg1 p 1.0 : tensor<?x4xf32, #named.dims<N, C>>, tensor<3x4xf32, #named.dims<M, C>> -> tensor<?x3xf32, #named.dims<N, M>>
+    %4 = named.movedim %arg0 [N] to [C] : tensor<?x4xf32, #named.dims<N, C>> -> tensor<4x?xf32, #named.dims<C, N>>
+    %5 = named.align_tensors %arg4, %arg1 outer : tensor<4xf32, #named.dims<C>>, tensor<3x4xf32, #named.dims<M, C>> -> tensor<1x4xf32, #named.dims<M, C>>
+    %6 = named.align_tensors %arg1, %arg4 place 1 outer : tensor<3x4xf32, #named.dims<M, C>>, tensor<4xf32, #named.dims<C>> -> tensor<3x4xf32, #named.dims<M, C>>
+    %7 = named.unsqueeze %arg0 at 1 into U : tensor<?x4xf32, #named.dims<N, C>> -> tensor<?x1x4xf32, #named.dims<N, U, C>>
+    %8 = named.stack %arg0, %arg0 at 1 into S : tensor<?x4xf32, #named.dims<N, C>>, tensor<?x4xf32, #named.dims<N, C>> -> tensor<?x2x4xf32, #named.dims<N, S, C>>
+    %9 = named.reshape %arg6 to [3, 2] : tensor<6xf32> -> tensor<3x2xf32>
+    %10 = named.flip %arg0 over [C] : tensor<?x4xf32, #named.dims<N, C>> -> tensor<?x4xf32, #named.dims<N, C>>
+    %11 = named.roll %arg0 over [C] by [2] : tensor<?x4xf32, #named.dims<N, C>> -> tensor<?x4xf32, #named.dims<N, C>>
+    %12 = named.tril %arg0 diagonal 1 : tensor<?x4xf32, #named.dims<N, C>> -> tensor<?x4xf32, #named.dims<N, C>>
+    %13 = named.triu %arg0 diagonal -1 : tensor<?x4xf32, #named.dims<N, C>> -> tensor<?x4xf32, #named.dims<N, C>>
+    %c1 = arith.constant 1 : index
+    %14 = arith.subi %c1, %0 : index
+    %c2 = arith.constant 2 : index
+    %15 = arith.floordivsi %14, %c2 : index
+    %c-1 = arith.constant -1 : index
+    %16 = arith.muli %15, %c-1 : index
+    %17 = named.arange %16 from 1 step 2 : index -> tensor<?xi64, #named.dims<A>>
+    %18 = named.arange : tensor<5xf64>
+    %19 = named.full 0.5 : tensor<f64>
+    %20 = named.mul %18, %19 : tensor<5xf64>, tensor<f64> -> tensor<5xf64>
+    %21 = named.full 0.5 : tensor<f64>
+    %22 = named.add %20, %21 : tensor<5xf64>, tensor<f64> -> tensor<5xf64>
+    %23 = named.cast %22 : tensor<5xf64> -> tensor<5xf32>
+    %24 = named.eye : tensor<2x3xf32, #named.dims<R, K>>
+    %25 = named.full 0 : tensor<f64>
+    %26 = named.full 1 : tensor<f64>
+    %27 = named.linspace %25, %26 : tensor<f64>, tensor<f64> -> tensor<5xf32, #named.dims<L>>
+    %28 = named.trunc_divide %arg0, %arg0 : tensor<?x4xf32, #named.dims<N, C>>, tensor<?x4xf32, #named.dims<N, C>> -> tensor<?x4xf32, #named.dims<N, C>>
+    %29 = named.fmod %arg0, %arg0 : tensor<?x4xf32, #named.dims<N, C>>, tensor<?x4xf32, #named.dims<N, C>> -> tensor<?x4xf32, #named.dims<N, C>>
+    %30 = named.copysign %arg0, %arg0 : tensor<?x4xf32, #named.dims<N, C>>, tensor<?x4xf32, #named.dims<N, C>> -> tensor<?x4xf32, #named.dims<N, C>>
+    %31 = named.lerp %arg0, %arg0, %arg0 : tensor<?x4xf32, #named.dims<N, C>>, tensor<?x4xf32, #named.dims<N, C>>, tensor<?x4xf32, #named.dims<N, C>> -> tensor<?x4xf32, #named.dims<N, C>>
+    %32 = named.full 0.5 : tensor<f64>
+    %33 = named.full 0.25 : tensor<f64>
+    %34 = named.isclose %arg0, %arg0, %32, %33 equal_nan : tensor<?x4xf32, #named.dims<N, C>>, tensor<?x4xf32, #named.dims<N, C>>, tensor<f64>, tensor<f64> -> tensor<?x4xi1, #named.dims<N, C>>
+    %35 = named.silu %arg0 : tensor<?x4xf32, #named.dims<N, C>> -> tensor<?x4xf32, #named.dims<N, C>>
+    %36 = named.full 0.5 : tensor<f32>
+    %37 = named.elu %arg0, %36 : tensor<?x4xf32, #named.dims<N, C>>, tensor<f32> -> tensor<?x4xf32, #named.dims<N, C>>
+    %38 = named.full 0.25 : tensor<f32>
+    %39 = named.leaky_relu %arg0, %38 : tensor<?x4xf32, #named.dims<N, C>>, tensor<f32> -> tensor<?x4xf32, #named.dims<N, C>>
+    %40 = named.full 2 : tensor<f32>
+    %41 = named.full 10 : tensor<f32>
+    %42 = named.softplus %arg0, %40, %41 : tensor<?x4xf32, #named.dims<N, C>>, tensor<f32>, tensor<f32> -> tensor<?x4xf32, #named.dims<N, C>>
+    %43 = named.full 0.125 : tensor<f32>
+    %44 = named.logit %arg0, %43 : tensor<?x4xf32, #named.dims<N, C>>, tensor<f32> -> tensor<?x4xf32, #named.dims<N, C>>
+    %45 = named.full -2 : tensor<f32>
+    %46 = named.full 2 : tensor<f32>
+    %47 = named.hardtanh %arg0, %45, %46 : tensor<?x4xf32, #named.dims<N, C>>, tensor<f32>, tensor<f32> -> tensor<?x4xf32, #named.dims<N, C>>
+    %48 = named.full 1 : tensor<f32>
+    %49 = named.full 2 : tensor<f32>
+    %50 = named.full -2 : tensor<f32>
+    %51 = named.nan_to_num %arg0, %48, %49, %50 : tensor<?x4xf32, #named.dims<N, C>>, tensor<f32>, tensor<f32>, tensor<f32> -> tensor<?x4xf32, #named.dims<N, C>>
+    %52 = named.lookup %arg1, %arg5 over [0] wrap : tensor<3x4xf32, #named.dims<M, C>>, tensor<4xi64, #named.dims<P>> -> tensor<4x4xf32, #named.dims<P, C>>
+    %53 = named.lookup %arg1, %arg5 over [0] : tensor<3x4xf32, #named.dims<M, C>>, tensor<4xi64, #named.dims<P>> -> tensor<4x4xf32, #named.dims<P, C>>
+    %54 = named.index_select %arg0, %arg5 over [C] : tensor<?x4xf32, #named.dims<N, C>>, tensor<4xi64, #named.dims<P>> -> tensor<?x4xf32, #named.dims<N, C>>
+    %55 = named.rename %arg5 [P -> C] : tensor<4xi64, #named.dims<P>> -> tensor<4xi64, #named.dims<C>>
+    %56 = named.permute %55 [0, *] : tensor<4xi64, #named.dims<C>> -> tensor<4x1xi64, #named.dims<C, *>>
+    %57 = named.rename %56 [*, *] : tensor<4x1xi64, #named.dims<C, *>> -> tensor<4x1xi64>
+    %58 = named.transpose %57 [0, 1] : tensor<4x1xi64> -> tensor<1x4xi64>
+    %59 = named.rename %58 [G, C] : tensor<1x4xi64> -> tensor<1x4xi64, #named.dims<G, C>>
+    %60 = named.gather %arg1, %59 over [M] : tensor<3x4xf32, #named.dims<M, C>>, tensor<1x4xi64, #named.dims<G, C>> -> tensor<1x4xf32, #named.dims<G, C>>
+    %61 = named.rename %arg4 [C -> P] : tensor<4xf32, #named.dims<C>> -> tensor<4xf32, #named.dims<P>>
+    %62 = named.scatter_add %arg4, %arg5, %61 over [C] : tensor<4xf32, #named.dims<C>>, tensor<4xi64, #named.dims<P>>, tensor<4xf32, #named.dims<P>> -> tensor<4xf32, #named.dims<C>>
+    %63 = named.rename %arg4 [C -> P] : tensor<4xf32, #named.dims<C>> -> tensor<4xf32, #named.dims<P>>
+    %64 = named.full 2 : tensor<f32>
+    %65 = named.mul %63, %64 : tensor<4xf32, #named.dims<P>>, tensor<f32> -> tensor<4xf32, #named.dims<P>>
+    %66 = named.index_add %arg4, %arg5, %65 over [C] : tensor<4xf32, #named.dims<C>>, tensor<4xi64, #named.dims<P>>, tensor<4xf32, #named.dims<P>> -> tensor<4xf32, #named.dims<C>>
+    %67 = named.one_hot %arg5 classes 5 into K : tensor<4xi64, #named.dims<P>> -> tensor<4x5xi64, #named.dims<P, K>>
+    %result, %indices = named.sort %arg0 over [C] descending : tensor<?x4xf32, #named.dims<N, C>> -> tensor<?x4xf32, #named.dims<N, C>>, tensor<?x4xi64, #named.dims<N, C>>
+    %result_0, %indices_1 = named.topk %arg0 k 2 over [C] least : tensor<?x4xf32, #named.dims<N, C>> -> tensor<?x2xf32, #named.dims<N, C>>, tensor<?x2xi64, #named.dims<N, C>>
+    %68 = named.norm %arg0 over [C] keepdim p 3.0 : tensor<?x4xf32, #named.dims<N, C>> -> tensor<?x1xf32, #named.dims<N, C>>
+    %69 = named.nansum %arg0 over [C] : tensor<?x4xf32, #named.dims<N, C>> -> tensor<?xf32, #named.dims<N>>
+    %70 = named.einsum %arg0, %arg1 by "nc,mc->nm" : tensor<?x4xf32, #named.dims<N, C>>, tensor<3x4xf32, #named.dims<M, C>> -> tensor<?x3xf32, #named.dims<N, M>>
+    %71 = named.conv %arg2, %arg3 over [H, W] stride [1, 2] padding [1, 1] dilation [2, 1] : tensor<1x4x6x6xf32, #named.dims<B, C, H, W>>, tensor<2x4x3x3xf32, #named.dims<O, C, Y, X>> -> tensor<1x2x4x3xf32, #named.dims<B, O, H, W>>
+    %72 = named.conv %arg2, %arg3 over [-2, -1] stride [1, 1] same dilation [1, 1] : tensor<1x4x6x6xf32, #named.dims<B, C, H, W>>, tensor<2x4x3x3xf32, #named.dims<O, C, Y, X>> -> tensor<1x2x6x6xf32, #named.dims<B, O, H, W>>
+    %73 = named.avg_pool %arg2 over [-2, -1] window [2, 2] stride [1, 1] padding [1, 1] ceil inside : tensor<1x4x6x6xf32, #named.dims<B, C, H, W>> -> tensor<1x4x7x7xf32, #named.dims<B, C, H, W>>
+    %74 = named.adaptive_avg_pool %arg2 over [-2, -1] to [2, 3] : tensor<1x4x6x6xf32, #named.dims<B, C, H, W>> -> tensor<1x4x2x3xf32, #named.dims<B, C, H, W>>
+    %75 = named.full 0.5 : tensor<f32>
+    %76 = named.pad %arg0, %75 over [-1] before [1] after [2] : tensor<?x4xf32, #named.dims<N, C>>, tensor<f32> -> tensor<?x7xf32, #named.dims<N, C>>
+    %77 = named.layer_norm %arg0, %arg4, %arg4 over [C] eps 0.5 : tensor<?x4xf32, #named.dims<N, C>>, tensor<4xf32, #named.dims<C>>, tensor<4xf32, #named.dims<C>> -> tensor<?x4xf32, #named.dims<N, C>>
+    %78 = named.batch_norm %arg2, %arg4, %arg4, %arg4, %arg4 channel [1] eps 0.5 : tensor<1x4x6x6xf32, #named.dims<B, C, H, W>>, tensor<4xf32, #named.dims<C>>, tensor<4xf32, #named.dims<C>>, tensor<4xf32, #named.dims<C>>, tensor<4xf32, #named.dims<C>> -> tensor<1x4x6x6xf32, #named.dims<B, C, H, W>>
+    %79 = named.attention %arg0, %arg1, %arg1 scale 0.5 causal : tensor<?x4xf32, #named.dims<N, C>>, tensor<3x4xf32, #named.dims<M, C>>, tensor<3x4xf32, #named.dims<M, C>> -> tensor<?x4xf32, #named.dims<N, C>>
+    %80 = named.mse_loss %arg0, %arg0 sum : tensor<?x4xf32, #named.dims<N, C>>, tensor<?x4xf32, #named.dims<N, C>> -> tensor<f32>
+    %81 = named.cross_entropy %arg7, %arg5, %arg4 over [1] ignore 1 smoothing 0.25 mean : tensor<4x4xf32, #named.dims<P, C>>, tensor<4xi64, #named.dims<P>>, tensor<4xf32, #named.dims<C>> -> tensor<f32>
+    return %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %17, %23, %24, %27, %28, %29, %30, %31, %34, %35, %37, %39, %42, %44, %47, %51, %52, %53, %54, %60, %62, %66, %67, %result, %indices, %result_0, %indices_1, %68, %69, %70, %71, %72, %73, %74, %76, %77, %78, %79, %80, %81 : tensor<?x3xf32, #named.dims<N, M>>, tensor<?x3xf32, #named.dims<N, M>>, tensor<?x3xf32, #named.dims<N, M>>, tensor<4x?xf32, #named.dims<C, N>>, tensor<1x4xf32, #named.dims<M, C>>, tensor<3x4xf32, #named.dims<M, C>>, tensor<?x1x4xf32, #named.dims<N, U, C>>, tensor<?x2x4xf32, #named.dims<N, S, C>>, tensor<3x2xf32>, tensor<?x4xf32, #named.dims<N, C>>, tensor<?x4xf32, #named.dims<N, C>>, tensor<?x4xf32, #named.dims<N, C>>, tensor<?x4xf32, #named.dims<N, C>>, tensor<?xi64, #named.dims<A>>, tensor<5xf32>, tensor<2x3xf32, #named.dims<R, K>>, tensor<5xf32, #named.dims<L>>, tensor<?x4xf32, #named.dims<N, C>>, tensor<?x4xf32, #named.dims<N, C>>, tensor<?x4xf32, #named.dims<N, C>>, tensor<?x4xf32, #named.dims<N, C>>, tensor<?x4xi1, #named.dims<N, C>>, tensor<?x4xf32, #named.dims<N, C>>, tensor<?x4xf32, #named.dims<N, C>>, tensor<?x4xf32, #named.dims<N, C>>, tensor<?x4xf32, #named.dims<N, C>>, tensor<?x4xf32, #named.dims<N, C>>, tensor<?x4xf32, #named.dims<N, C>>, tensor<?x4xf32, #named.dims<N, C>>, tensor<4x4xf32, #named.dims<P, C>>, tensor<4x4xf32, #named.dims<P, C>>, tensor<?x4xf32, #named.dims<N, C>>, tensor<1x4xf32, #named.dims<G, C>>, tensor<4xf32, #named.dims<C>>, tensor<4xf32, #named.dims<C>>, tensor<4x5xi64, #named.dims<P, K>>, tensor<?x4xf32, #named.dims<N, C>>, tensor<?x4xi64, #named.dims<N, C>>, tensor<?x2xf32, #named.dims<N, C>>, tensor<?x2xi64, #named.dims<N, C>>, tensor<?x1xf32, #named.dims<N, C>>, tensor<?xf32, #named.dims<N>>, tensor<?x3xf32, #named.dims<N, M>>, tensor<1x2x4x3xf32, #named.dims<B, O, H, W>>, tensor<1x2x6x6xf32, #named.dims<B, O, H, W>>, tensor<1x4x7x7xf32, #named.dims<B, C, H, W>>, tensor<1x4x2x3xf32, #named.dims<B, C, H, W>>, tensor<?x7xf32, #named.dims<N, C>>, tensor<?x4xf32, #named.dims<N, C>>, tensor<1x4x6x6xf32, #named.dims<B, C, H, W>>, tensor<?x4xf32, #named.dims<N, C>>, tensor<f32>, tensor<f32>
+  }
+}
+
