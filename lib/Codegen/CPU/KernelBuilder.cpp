@@ -165,7 +165,8 @@ Value KernelBuilder::load(const Strip &strip, Lanes lanes) {
   return arith::TruncIOp::create(*this, type.clone(strip.type), result);
 }
 
-void KernelBuilder::store(Value vector, const Strip &strip, Lanes lanes) {
+void KernelBuilder::store(Value vector, const Strip &strip, Lanes lanes,
+                          Value bypass) {
   Type storage = getStorageType(strip.type);
   if (storage != strip.type)
     vector = arith::ExtUIOp::create(
@@ -180,8 +181,27 @@ void KernelBuilder::store(Value vector, const Strip &strip, Lanes lanes) {
                               getMask(lanes), vector);
   else if (lanes.mask)
     vector::MaskedStoreOp::create(*this, strip.buffer, at, lanes.mask, vector);
+  else if (bypass &&
+           lanes.count * getElementBytes(storage) % kCacheLineBytes == 0)
+    storeLines(vector, strip, bypass);
   else
     vector::StoreOp::create(*this, vector, strip.buffer, at);
+}
+
+void KernelBuilder::storeLines(Value vector, const Strip &strip, Value bypass) {
+  Value at = strip.offset;
+  Index address = index(memref::ExtractAlignedPointerAsIndexOp::create(
+                      *this, strip.buffer)) +
+                  strip.offset * index(getElementBytes(strip.type));
+  Value isAligned = (address % index(kCacheLineBytes)).equals(index(0));
+  choose(
+      both(bypass, isAligned),
+      [&] {
+        vector::StoreOp::create(*this, vector, strip.buffer, at,
+                                /*nontemporal=*/true,
+                                llvm::Align(kCacheLineBytes));
+      },
+      [&] { vector::StoreOp::create(*this, vector, strip.buffer, at); });
 }
 
 void KernelBuilder::prefetch(const Strip &strip, int64_t count) {

@@ -61,7 +61,9 @@ public:
 
   /// Inactive lanes touch no memory, and load as zero.
   Value load(const Strip &strip, Lanes lanes);
-  void store(Value vector, const Strip &strip, Lanes lanes);
+  /// Where `bypass` holds, whole cache lines go straight to memory. A fence
+  /// must follow before another thread reads them.
+  void store(Value vector, const Strip &strip, Lanes lanes, Value bypass = {});
 
   /// Asks for the cache lines of the first `count` elements, if they are
   /// contiguous. They may lie outside the buffer.
@@ -71,6 +73,7 @@ public:
   Value allocateOnStack(Type type, int64_t count);
 
 private:
+  void storeLines(Value vector, const Strip &strip, Value bypass);
   Value loadAlternate(const Strip &strip, Lanes lanes);
   Value getLaneOffsets(Index stride, int64_t lanes);
 };

@@ -69,6 +69,8 @@ public:
   SmallVector<Index> sizes;
   /// One for each operand.
   SmallVector<View> views;
+  /// If set, whether the results bypass the caches.
+  Value bypasses;
 
 private:
   View getView(KernelBuilder &b, OpOperand &operand,

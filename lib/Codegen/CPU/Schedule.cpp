@@ -36,6 +36,7 @@ static void visitFields(S &schedule, Visit visit) {
   visit("thin_streams", schedule.thinStreams);
   visit("pairs", schedule.pairs);
   visit("staged", schedule.staged);
+  visit("bypass", schedule.bypass);
   visit("splits", schedule.splits);
   visit("shared", schedule.shared);
   visit("band", schedule.band);

@@ -44,6 +44,9 @@ struct Schedule {
   bool pairs = false;
   /// Inputs whose tile is copied to the stack, in the order it will be read.
   SmallVector<int64_t> staged;
+  /// From this many iterations on, a pointwise op's results bypass the caches,
+  /// which saves reading them first; 0 for never.
+  int64_t bypass = 0;
   /// For a reduction with no parallel loop: the most parts to cut it into.
   int64_t splits = 1;
   /// How many leading `loops` are shared with the other ops of the kernel.

@@ -30,6 +30,8 @@ constexpr int64_t kMaxUnrolledCost = 400;
 constexpr int64_t kTileRows = 8;
 /// A sliding window up to this long would leave most of a vector idle.
 constexpr int64_t kMaxShortWindow = 8;
+/// About what one core can count on of the last cache.
+constexpr int64_t kLastCacheOverL2 = 16;
 /// The side of a tile that is transposed.
 constexpr int64_t kTransposeTile = 64;
 /// Terms that one lane adds up before its sum is compensated, as in NumPy.
@@ -212,6 +214,11 @@ Schedule cpu::scheduleVectorKernel(LinalgOp op, SmallVector<LoopRun> loops,
            2 * schedule.unroll * cost <= kMaxUnrolledCost &&
            2 * schedule.getWidth() <= getExtent(op, schedule.loops.back()))
       schedule.unroll *= 2;
+
+  int64_t resultBytes = getElementBytes(op.getDpsInits().front().getType());
+  if (isPointwise && shared == 0 && op.getNumDpsInits() == 1 &&
+      op.getRegionOutputArgs().front().use_empty())
+    schedule.bypass = kLastCacheOverL2 * target.l2Bytes / resultBytes;
 
   if (isReduction(op, vectorLoop)) {
     schedule.tiles.back() = kTermsPerLane * schedule.getWidth();

@@ -6,6 +6,7 @@
 #include "Codegen/CPU/OpAnalysis.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
@@ -119,7 +120,7 @@ static Values loadTotals(KernelBuilder &b, const Nest &nest, const Point &point,
 static void storeResults(KernelBuilder &b, const Nest &nest, const Point &point,
                          Lanes lanes, ValueRange results) {
   for (auto [view, result] : llvm::zip_equal(nest.getResults(), results))
-    b.store(result, view.at(point, point.size() - 1), lanes);
+    b.store(result, view.at(point, point.size() - 1), lanes, nest.bypasses);
 }
 
 static void prefetchNextRow(KernelBuilder &b, const Nest &nest, Point point,
@@ -365,6 +366,9 @@ void cpu::emitVectorKernel(KernelBuilder &b, KernelModule &module,
   linalg::LinalgOp op = nest.op;
   StringRef kind = op.getNumReductionLoops() ? "reduction" : "pointwise";
   Launch(b, module, nest, b.product(counts)).run(kind, [&](Index, Span tasks) {
+    Value bypasses = b.boolean(false);
+    if (int64_t least = nest.schedule.bypass)
+      bypasses = b.index(least - 1).isBelow(b.product(nest.sizes));
     b.forEach(tasks, 1, [&](Index task) {
       Box box = nest.getWholeBox(b);
       for (auto [loop, index] : llvm::enumerate(b.delinearize(task, counts))) {
@@ -373,9 +377,13 @@ void cpu::emitVectorKernel(KernelBuilder &b, KernelModule &module,
           box[loop] = b.getTile(box[loop], index * b.index(tile), tile);
       }
       Nest staged = nest;
+      staged.bypasses = bypasses;
       for (int64_t input : nest.schedule.staged)
         staged.views[input] = stage(b, nest, nest.views[input], box);
       emitBox(b, staged, box);
+    });
+    b.when(bypasses, [&] {
+      LLVM::FenceOp::create(b, LLVM::AtomicOrdering::seq_cst, StringRef());
     });
   });
 }

@@ -11,7 +11,8 @@ import random
 import sys
 
 import numpy as np
-from Inputs.linalg_text import DTYPES, Program
+from Inputs.linalg_text import DTYPES, TARGETS, Program, Tensor
+from numpy.lib.stride_tricks import sliding_window_view
 
 import driver
 
@@ -282,6 +283,52 @@ def products():
     )
 
 
+def windows():
+    """The rows of an image end inside, at and across the registers of a panel."""
+    for layout, kernel_layout, stride in [
+        ("nchw", "fchw", 1),
+        ("nchw", "fchw", 2),
+        ("nhwc", "hwcf", 1),
+        ("nhwc", "fhwc", 2),
+    ]:
+        target = next(targets)
+        function = driver.Function(
+            f"""!t = tensor<?x?x?x?xf32>
+            func.func @main(%image: !t, %kernel: !t, %start: !t) -> !t {{
+              %r = linalg.conv_2d_{layout}_{kernel_layout} {{strides = dense<{stride}> : tensor<2xi64>}}
+                  ins(%image, %kernel : !t, !t) outs(%start : !t) -> !t
+              return %r : !t
+            }}""",
+            cpu=TARGETS[target],
+        )
+        taps, result = (
+            kernel_layout.replace("h", "y").replace("w", "x"),
+            layout.replace("c", "f"),
+        )
+        for _ in range(25):
+            sizes = pick_sizes("cfhw", 1) | {d: choices.randint(1, 3) for d in "nyx"}
+            sizes["h"] = min(sizes["h"], 9)
+            reach = {d: (sizes[d] - 1) * stride + sizes[tap] for d, tap in ["hy", "wx"]}
+            image, kernel, start = (
+                make_input(Tensor("", dims, "f32", ""), known)
+                for dims, known in [
+                    (layout, sizes | reach),
+                    (taps, sizes),
+                    (result, sizes),
+                ]
+            )
+            axes = layout.index("h"), layout.index("w")
+            views = sliding_window_view(image, (sizes["y"], sizes["x"]), axes)
+            views = views[
+                tuple(slice(None, None, stride if d in "hw" else 1) for d in layout)
+            ]
+            np.testing.assert_array_equal(
+                function(image, kernel, start, threads=3)[0],
+                start + einsum(f"{layout}yx,{taps}->{result}", views, kernel),
+                f"{layout} on {target} with {sizes}",
+            )
+
+
 def bands():
     def masked(p, scores, keep):
         body = """%least = arith.constant -1.0e30 : f32
@@ -340,6 +387,6 @@ def bands():
     np.testing.assert_allclose(got, np.tile([1, 1, np.nan, 1], (30, 1)), 1e-6)
 
 
-for group in [pointwise, reductions, rows, products, bands]:
+for group in [pointwise, reductions, rows, products, windows, bands]:
     group()
 assert driver.count_forgotten_buffers() == 0

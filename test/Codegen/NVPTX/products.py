@@ -107,7 +107,7 @@ for p, reference in [
 ]:
     Kernel(
         f"""(%a: !MK, %b: !NK) -> !MN {{
-          %d = named.cdist %a, %b p {p} : !MK, !NK -> !MN
+          %d = named.cdist %a, %b p {p} by_differences : !MK, !NK -> !MN
           return %d : !MN
         }}""",
         lambda a, b, reference=reference: reference(abs(a[:, None] - b)),
