@@ -102,6 +102,17 @@ def test_windows_are_not_copied():
         check(convolve, [last, w], expected.transpose(0, 2, 3, 1), 1)
 
 
+def test_cheap_factors_are_not_held():
+    x, scale = integers(B=2, T=20, E=15), integers(O=7)
+    w = integers(O=7, E=15).to(nm.int8)
+
+    def dequantised(x, w, scale):
+        return x.relu().contract(w.float() * scale.align_as(w), over="E")
+
+    expected = np.maximum(x.numpy(), 0) @ w.numpy().T * scale.numpy()
+    check(dequantised, [x, w, scale], expected, 1)
+
+
 def test_products_of_bfloat16():
     """Odd and even depths, in each layout. The sums are exact until they are rounded."""
     product = nm.jit(

@@ -9,6 +9,7 @@
 #include "Codegen/CPU/Passes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Math/Transforms/Passes.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -47,14 +48,23 @@ static Value constantLike(ImplicitLocOpBuilder &b, Value like, double value) {
   return arith::ConstantOp::create(b, DenseElementsAttr::get(type, element));
 }
 
-/// exp(x) = 2^n exp(r), with r = x - n ln 2 at most ln 2 / 2. Upstream's form
-/// is for f32 only, and flushes subnormal results to zero.
-static Value emitExp(ImplicitLocOpBuilder &b, Value x) {
+/// Of exp(r) for r up to ln 2 / 2, highest power first. For f32 they make the
+/// greatest relative error least, at 4e-9. For f64 they are Taylor's.
+static SmallVector<double> getExpCoefficients(bool isDouble) {
+  if (!isDouble)
+    return {0.0013814599, 0.008368717, 0.04166839, 0.16666521,
+            0.49999994,   1,           1};
+  return llvm::map_to_vector(
+      llvm::reverse(llvm::seq_inclusive(0, 13)),
+      [](int power) { return 1 / std::tgamma(power + 1); });
+}
+
+/// exp(x) = 2^n exp(r), with r = x - n ln 2. Upstream's form is for f32 only,
+/// and flushes subnormal results to zero.
+static Value emitExp(ImplicitLocOpBuilder &b, Value x, bool hasLdexp) {
   auto type = cast<VectorType>(x.getType());
   bool isDouble = type.getElementType().isF64();
   int fractionBits = isDouble ? 52 : 23, bias = isDouble ? 1023 : 127;
-  // The first terms of the series that are left out lie below the last bit.
-  int degree = isDouble ? 13 : 7;
   constexpr double kLn2 = llvm::numbers::ln2;
   constexpr double kLn2RoundingError = 2.3190468138462996e-17;
   double ln2High = isDouble ? kLn2 : static_cast<float>(kLn2);
@@ -77,11 +87,10 @@ static Value emitExp(ImplicitLocOpBuilder &b, Value x) {
   Value n = arith::SubFOp::create(b, shifted, shift);
   Value r = fma(n, constant(-ln2Low), fma(n, constant(-ln2High), x));
 
-  Value result = constant(1 / std::tgamma(degree + 1));
-  for (int power = degree - 1; power >= 0; --power)
-    result = fma(result, r, constant(1 / std::tgamma(power + 1)));
+  Value result;
+  for (double each : getExpCoefficients(isDouble))
+    result = result ? fma(result, r, constant(each)) : constant(each);
 
-  // 2^n may be out of range when the result is not, so it comes in two halves.
   VectorType bitsType =
       type.clone(b.getIntegerType(type.getElementTypeBitWidth()));
   auto integer = [&](int value) -> Value {
@@ -90,6 +99,17 @@ static Value emitExp(ImplicitLocOpBuilder &b, Value x) {
                                      DenseElementsAttr::get(bitsType, element));
   };
   Value whole = arith::BitcastOp::create(b, bitsType, shifted);
+  if (hasLdexp) {
+    Value exponent = arith::SubIOp::create(
+        b, whole, arith::BitcastOp::create(b, bitsType, shift));
+    if (isDouble)
+      exponent =
+          arith::TruncIOp::create(b, type.clone(b.getI32Type()), exponent);
+    return LLVM::CallIntrinsicOp::create(b, type, b.getStringAttr("llvm.ldexp"),
+                                         ValueRange{result, exponent})
+        .getResult(0);
+  }
+  // 2^n may be out of range when the result is not, so it comes in two halves.
   Value half = arith::ShRUIOp::create(b, whole, integer(1));
   Value rest = arith::SubIOp::create(b, whole, half);
   for (Value exponent : {half, rest}) {
@@ -119,7 +139,8 @@ static Value emitLog(ImplicitLocOpBuilder &b, Value x,
 
 /// Replaces `op`, perhaps by way of ops for upstream's patterns, which it adds
 /// to `pending`.
-static void approximate(Operation *op, SmallVectorImpl<Operation *> &pending) {
+static void approximate(Operation *op, bool hasLdexp,
+                        SmallVectorImpl<Operation *> &pending) {
   ImplicitLocOpBuilder b(op->getLoc(), op);
   Value x = op->getOperand(0);
   auto type = cast<VectorType>(x.getType());
@@ -137,7 +158,7 @@ static void approximate(Operation *op, SmallVectorImpl<Operation *> &pending) {
     for (int i = 1; i < *exponent; ++i)
       result = arith::MulFOp::create(b, result, x);
   } else if (isa<math::ExpOp>(op)) {
-    result = emitExp(b, x);
+    result = emitExp(b, x, hasLdexp);
   } else if (isa<math::LogOp>(op)) {
     result = emitLog(b, x, upstream);
   } else if (isa<math::ErfOp>(op)) {
@@ -158,10 +179,11 @@ struct ApproximateMathPass : CodegenPass<ApproximateMathPass> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(ApproximateMathPass)
   static constexpr StringLiteral kName = "named-cpu-approximate-math";
 
-  explicit ApproximateMathPass(bool hasFMA) : hasFMA(hasFMA) {}
+  ApproximateMathPass(bool hasFMA, bool hasLdexp)
+      : hasFMA(hasFMA), hasLdexp(hasLdexp) {}
 
   void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<arith::ArithDialect, math::MathDialect,
+    registry.insert<arith::ArithDialect, LLVM::LLVMDialect, math::MathDialect,
                     vector::VectorDialect>();
   }
 
@@ -170,7 +192,7 @@ struct ApproximateMathPass : CodegenPass<ApproximateMathPass> {
     getOperation().walk([&](Operation *op) {
       if (cpu::isApproximated(op, hasFMA) &&
           isa<VectorType>(op->getResultTypes()[0]))
-        approximate(op, pending);
+        approximate(op, hasLdexp, pending);
     });
     RewritePatternSet patterns(&getContext());
     populateMathPolynomialApproximationPatterns(patterns,
@@ -180,12 +202,16 @@ struct ApproximateMathPass : CodegenPass<ApproximateMathPass> {
     (void)applyOpPatternsGreedily(pending, std::move(patterns), config);
   }
 
-  bool hasFMA;
+  bool hasFMA, hasLdexp;
 };
 
 } // namespace
 
 std::unique_ptr<Pass> cpu::createApproximateMathPass(const CPUTarget &target) {
+  CPUTarget host = getHostTarget();
+  // It is one instruction of AVX-512, and elsewhere a call for each lane.
+  bool hasLdexp =
+      (target.vectorBits ? target.vectorBits : host.vectorBits) == 512;
   return std::make_unique<ApproximateMathPass>(
-      target.hasFMA ? *target.hasFMA : *getHostTarget().hasFMA);
+      target.hasFMA.value_or(host.hasFMA == true), hasLdexp);
 }

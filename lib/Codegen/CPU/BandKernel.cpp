@@ -120,11 +120,7 @@ Index Stage::countColumns(const Point &point, Span rows) const {
   const Nest &reader = rowNests.front();
   Mask found = *mask;
   auto isKept = [&](const Point &at, Lanes lanes) -> Value {
-    Values totals;
-    for (const View &result : reader.getResults())
-      totals.push_back(b.splat(b.getZeroAttr(result.type), lanes.count));
-    Value holds =
-        reader.emitValues(b, at, lanes, totals, found.condition).front();
+    Value holds = reader.emitValue(b, at, n, lanes, found.condition);
     return b.createOrFold<arith::XOrIOp>(
         holds, b.splat(b.getIntegerAttr(b.getI1Type(), !found.keepsIfTrue),
                        lanes.count));
@@ -136,7 +132,7 @@ Index Stage::countColumns(const Point &point, Span rows) const {
 /// The terms after these are zero in all `rows`.
 Index Stage::countTerms(const Point &point, Span rows) const {
   auto isNotZero = [&](const Point &at, Lanes lanes) -> Value {
-    Value terms = extend(left, b.load(nest.views[left].at(at, k), lanes));
+    Value terms = load(factors.left, at, k, lanes);
     return arith::CmpFOp::create(b, arith::CmpFPredicate::UNE, terms,
                                  getZero(lanes.count));
   };

@@ -1,8 +1,12 @@
 add_named_library(NamedCodegenCPU
   Approximations.cpp
   BandKernel.cpp
+  Combining.cpp
   Copy.cpp
   EmitKernels.cpp
+  Factors.cpp
+  FusedOps.cpp
+  Grouping.cpp
   Host.cpp
   KernelBuilder.cpp
   Launch.cpp
@@ -11,6 +15,7 @@ add_named_library(NamedCodegenCPU
   PackedProduct.cpp
   Pipeline.cpp
   ProductKernel.cpp
+  ProductStrategy.cpp
   RowKernel.cpp
   Schedule.cpp
   SelectSchedules.cpp

@@ -35,21 +35,28 @@ static void transpose(KernelBuilder &b, MutableArrayRef<Value> rows) {
 void cpu::emitCopy(KernelBuilder &b, const Matrix &source, int64_t lanes,
                    int64_t width,
                    function_ref<void(Index, Index, Value)> write) {
-  auto from = [&](Index row, Index column, Index stride) {
-    const Strip &first = source.row;
-    return Strip{first.buffer, first.type,
-                 first.offset + row * source.rowStride + column * first.stride,
-                 stride};
+  auto locate = [&](Index row, Index column) {
+    Point point = source.corner;
+    point[source.rowLoop] = point[source.rowLoop] + row;
+    point[source.columnLoop] = point[source.columnLoop] + column;
+    return point;
+  };
+  auto read = [&](Index row, Index column, unsigned loop, Lanes active) {
+    return source.nest.emitValue(b, locate(row, column), loop, active,
+                                 source.element);
   };
   auto copy = [&](Index row, Index column, Lanes active) {
-    write(row, column, b.load(from(row, column, source.row.stride), active));
+    write(row, column, read(row, column, source.columnLoop, active));
   };
 
-  if (!source.rowStride.is(1) || source.row.stride.is(1)) {
+  const View &view = source.nest.views[source.input];
+  if (!view.strides[source.rowLoop].is(1) ||
+      view.strides[source.columnLoop].is(1)) {
     b.forEach(b.span(source.rows), 1, [&](Index row) {
       std::pair<Span, Span> parts = b.peel(b.span(source.columns), width);
       b.forEach(parts.first, width, [&](Index column) {
-        b.prefetch(from(row + b.index(kRowsAhead), column, source.row.stride),
+        b.prefetch(view.at(locate(row + b.index(kRowsAhead), column),
+                           source.columnLoop),
                    width);
         copy(row, column, {width});
       });
@@ -67,7 +74,7 @@ void cpu::emitCopy(KernelBuilder &b, const Matrix &source, int64_t lanes,
       Values square;
       for (int64_t i = 0; i < lanes; ++i)
         square.push_back(
-            b.load(from(row, column + b.index(i), source.rowStride), {lanes}));
+            read(row, column + b.index(i), source.rowLoop, {lanes}));
       transpose(b, square);
       for (int64_t i = 0; i < lanes; ++i)
         write(row + b.index(i), column, square[i]);

@@ -12,6 +12,8 @@
 
 namespace mlir::named::cpu {
 
+constexpr int64_t kCacheLineBytes = 64;
+
 /// A processor with these of LLVM's features, and caches of a typical size.
 CPUTarget getTargetWith(const llvm::StringMap<bool> &features);
 

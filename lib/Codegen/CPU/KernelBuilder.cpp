@@ -188,12 +188,21 @@ void KernelBuilder::store(Value vector, const Strip &strip, Lanes lanes,
     vector::StoreOp::create(*this, vector, strip.buffer, at);
 }
 
+Index KernelBuilder::getAddress(const Strip &strip) {
+  return index(memref::ExtractAlignedPointerAsIndexOp::create(*this,
+                                                              strip.buffer)) +
+         strip.offset * index(getElementBytes(strip.type));
+}
+
+Index KernelBuilder::countToLine(const Strip &strip) {
+  return (index(0) - getAddress(strip)) % index(kCacheLineBytes) /
+         index(getElementBytes(strip.type));
+}
+
 void KernelBuilder::storeLines(Value vector, const Strip &strip, Value bypass) {
   Value at = strip.offset;
-  Index address = index(memref::ExtractAlignedPointerAsIndexOp::create(
-                      *this, strip.buffer)) +
-                  strip.offset * index(getElementBytes(strip.type));
-  Value isAligned = (address % index(kCacheLineBytes)).equals(index(0));
+  Value isAligned =
+      (getAddress(strip) % index(kCacheLineBytes)).equals(index(0));
   choose(
       both(bypass, isAligned),
       [&] {

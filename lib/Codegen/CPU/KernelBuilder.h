@@ -5,19 +5,24 @@
 #ifndef NAMED_LIB_CODEGEN_CPU_KERNELBUILDER_H
 #define NAMED_LIB_CODEGEN_CPU_KERNELBUILDER_H
 
+#include "Codegen/CPU/Host.h"
 #include "Codegen/Common/LoopBuilder.h"
+
+#include "mlir/IR/BuiltinTypes.h"
 
 namespace mlir::named::cpu {
 
 using namespace codegen;
-
-constexpr int64_t kCacheLineBytes = 64;
 
 /// The lanes of one vector step. Without a mask, all are active.
 struct Lanes {
   int64_t count;
   Value mask = {};
 };
+
+inline int64_t getNumLanes(Value vector) {
+  return cast<VectorType>(vector.getType()).getNumElements();
+}
 
 /// Elements of a flat buffer, `stride` apart from `offset` on. An i1 is stored
 /// as a byte, so `type` may differ from the buffer's element type.
@@ -65,6 +70,9 @@ public:
   /// must follow before another thread reads them.
   void store(Value vector, const Strip &strip, Lanes lanes, Value bypass = {});
 
+  /// The elements of a contiguous `strip` before a cache line starts.
+  Index countToLine(const Strip &strip);
+
   /// Asks for the cache lines of the first `count` elements, if they are
   /// contiguous. They may lie outside the buffer.
   void prefetch(const Strip &strip, int64_t count);
@@ -73,6 +81,7 @@ public:
   Value allocateOnStack(Type type, int64_t count);
 
 private:
+  Index getAddress(const Strip &strip);
   void storeLines(Value vector, const Strip &strip, Value bypass);
   Value loadAlternate(const Strip &strip, Lanes lanes);
   Value getLaneOffsets(Index stride, int64_t lanes);

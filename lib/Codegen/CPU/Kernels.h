@@ -49,6 +49,8 @@ private:
   KernelModule &module;
   Index tasks;
   Index workers;
+  /// Whether some stores bypass the caches.
+  Value needsFence;
 };
 
 /// Runs the part `box` of a nest that is not a product, on the current thread.
@@ -73,17 +75,19 @@ void emitProductKernel(KernelBuilder &b, KernelModule &module,
 void emitBandKernel(KernelBuilder &b, KernelModule &module,
                     ArrayRef<ScheduledOp> ops);
 
-/// A matrix in a flat buffer.
+/// A value of a nest's body along two of its loops, from `corner` on.
 struct Matrix {
-  /// The first row.
-  Strip row;
-  Index rowStride;
-  Index rows;
-  Index columns;
+  const Nest &nest;
+  Value element;
+  /// The operand whose layout decides the order of reading.
+  unsigned input;
+  Point corner;
+  unsigned rowLoop, columnLoop;
+  Index rows, columns;
 };
 
 /// Reads `source` and calls `write(row, column, vector)` on pieces of its rows,
-/// which are padded with zeros to a multiple of `width`. A piece
+/// padded to a multiple of `width` as if the inputs were zero there. A piece
 /// has `lanes` or `width` elements and starts at a multiple of that. The rows
 /// of each column come in order. A matrix stored by columns is transposed in
 /// registers.

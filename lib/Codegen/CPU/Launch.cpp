@@ -7,6 +7,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
@@ -39,7 +40,11 @@ static Index countIterations(KernelBuilder &b, const Nest &nest) {
 
 Launch::Launch(KernelBuilder &b, KernelModule &module, ArrayRef<Nest> nests,
                Index tasks)
-    : b(b), module(module), tasks(tasks), workers(b.index(1)) {
+    : b(b), module(module), tasks(tasks), workers(b.index(1)),
+      needsFence(b.boolean(false)) {
+  for (const Nest &nest : nests)
+    if (nest.bypasses)
+      needsFence = b.either(needsFence, nest.bypasses);
   Index worth = b.index(0);
   for (const Nest &nest : nests)
     if (nest.schedule.grain != 0)
@@ -88,6 +93,9 @@ void Launch::run(StringRef kind, function_ref<void(Index, Span)> body) {
         Index begin = worker * tasks / workers;
         Index end = (worker + b.index(1)) * tasks / workers;
         body(worker, {begin, end - begin});
+        b.when(needsFence, [&] {
+          LLVM::FenceOp::create(b, LLVM::AtomicOrdering::seq_cst, StringRef());
+        });
       });
 
   auto call = [&](Value worker) {

@@ -17,6 +17,9 @@ using namespace mlir;
 using namespace mlir::named;
 using namespace mlir::named::cpu;
 
+/// The lines at the ragged ends of a row cannot bypass the caches.
+constexpr int64_t kMinRaggedLines = 32;
+
 //===----------------------------------------------------------------------===//
 // Sizes and views
 //===----------------------------------------------------------------------===//
@@ -72,6 +75,17 @@ Nest::Nest(KernelBuilder &b, const ScheduledOp &scheduled)
     sizes.push_back(b.index(1));
   for (OpOperand &operand : op->getOpOperands())
     views.push_back(getView(b, operand, getLayout(b, operand.get())));
+  if (schedule.bypass == 0)
+    return;
+  Index line = b.index(kCacheLineBytes / getElementBytes(views.back().type));
+  Value hasWholeLines = (sizes.back() % line).equals(b.index(0));
+  if (schedule.staged.empty())
+    hasWholeLines = b.either(
+        hasWholeLines, (line * b.index(kMinRaggedLines)).isBelow(sizes.back()));
+  Value pays = b.both(hasWholeLines,
+                      b.index(schedule.bypass - 1).isBelow(b.product(sizes)));
+  if (!isZeroInteger(pays))
+    bypasses = pays;
 }
 
 SmallVector<Nest, 0> cpu::buildNests(KernelBuilder &b,
@@ -147,11 +161,11 @@ Value cpu::multiplyAdd(KernelBuilder &b, Value lhs, Value rhs, Value total) {
 }
 
 Value Nest::emitIndex(KernelBuilder &b, unsigned opLoop, ArrayRef<Index> point,
-                      int64_t lanes) const {
+                      unsigned along, int64_t lanes) const {
   unsigned loop =
       llvm::find(schedule.loops, LoopRun{opLoop}) - schedule.loops.begin();
   Value first = b.splat(Value(point[loop]), lanes);
-  if (loop + 1 != getDepth())
+  if (loop != along)
     return first;
   return arith::AddIOp::create(b, first,
                                vector::StepOp::create(b, first.getType()));
@@ -164,17 +178,23 @@ static bool dividesIntegers(Operation &op) {
 
 Values Nest::emitBody(KernelBuilder &b, ArrayRef<Index> point, Lanes lanes,
                       ValueRange totals) const {
-  return emitValues(b, point, lanes, totals,
+  return emitValues(b, point, getDepth() - 1, lanes, totals,
                     op->getRegion(0).front().getTerminator()->getOperands());
 }
 
-Values Nest::emitValues(KernelBuilder &b, ArrayRef<Index> point, Lanes lanes,
-                        ValueRange totals, ValueRange wanted) const {
+Value Nest::emitValue(KernelBuilder &b, ArrayRef<Index> point, unsigned loop,
+                      Lanes lanes, Value wanted) const {
+  return emitValues(b, point, loop, lanes, {}, wanted).front();
+}
+
+Values Nest::emitValues(KernelBuilder &b, ArrayRef<Index> point, unsigned loop,
+                        Lanes lanes, ValueRange totals,
+                        ValueRange wanted) const {
   linalg::LinalgOp linalgOp = op;
   Block *body = linalgOp.getBlock();
   IRMapping vectors;
   for (auto [argument, total] :
-       llvm::zip_equal(linalgOp.getRegionOutputArgs(), totals))
+       llvm::zip(linalgOp.getRegionOutputArgs(), totals))
     vectors.map(argument, total);
 
   // Inputs are loaded at their first use, which keeps few registers live.
@@ -186,7 +206,7 @@ Values Nest::emitValues(KernelBuilder &b, ArrayRef<Index> point, Lanes lanes,
     if (argument && argument.getOwner() == body) {
       const View &view = views[argument.getArgNumber()];
       vector = isa<MemRefType>(view.buffer.getType())
-                   ? b.load(view.at(point, getDepth() - 1), lanes)
+                   ? b.load(view.at(point, loop), lanes)
                    : b.splat(view.buffer, lanes.count);
     } else {
       vector = b.splat(scalar, lanes.count);
@@ -199,13 +219,17 @@ Values Nest::emitValues(KernelBuilder &b, ArrayRef<Index> point, Lanes lanes,
   Operation *mul = combiner && linalgOp.getNumReductionLoops() != 0
                        ? getSummedProduct(combiner)
                        : nullptr;
+  DenseSet<Value> sources = findSources(*body, wanted);
   for (Operation &scalarOp : body->without_terminator()) {
+    if (llvm::none_of(scalarOp.getResults(),
+                      [&](Value result) { return sources.contains(result); }))
+      continue;
     if (auto constant = dyn_cast<arith::ConstantOp>(scalarOp)) {
       vectors.map(constant.getResult(),
                   b.splat(constant.getValue(), lanes.count));
     } else if (auto index = dyn_cast<linalg::IndexOp>(scalarOp)) {
       vectors.map(index.getResult(),
-                  emitIndex(b, index.getDim(), point, lanes.count));
+                  emitIndex(b, index.getDim(), point, loop, lanes.count));
     } else if (mul && &scalarOp == combiner) {
       Value lhs = get(mul->getOperand(0));
       vectors.map(scalarOp.getResult(0),

@@ -62,21 +62,25 @@ public:
   /// `totals` stand for the results so far; an unused one may be null.
   Values emitBody(KernelBuilder &b, ArrayRef<Index> point, Lanes lanes,
                   ValueRange totals) const;
-  /// The same for any values of the body.
-  Values emitValues(KernelBuilder &b, ArrayRef<Index> point, Lanes lanes,
-                    ValueRange totals, ValueRange wanted) const;
+  /// The same for a value of the body that needs no total, along any `loop`.
+  Value emitValue(KernelBuilder &b, ArrayRef<Index> point, unsigned loop,
+                  Lanes lanes, Value wanted) const;
 
   SmallVector<Index> sizes;
   /// One for each operand.
   SmallVector<View> views;
-  /// If set, whether the results bypass the caches.
+  /// Whether the result bypasses the caches; null if it is known not to.
   Value bypasses;
+  /// A pointwise op to run at each step of this reduction, just before it.
+  const Nest *producer = nullptr;
 
 private:
   View getView(KernelBuilder &b, OpOperand &operand,
                const Layout &layout) const;
   Value emitIndex(KernelBuilder &b, unsigned opLoop, ArrayRef<Index> point,
-                  int64_t lanes) const;
+                  unsigned along, int64_t lanes) const;
+  Values emitValues(KernelBuilder &b, ArrayRef<Index> point, unsigned loop,
+                    Lanes lanes, ValueRange totals, ValueRange wanted) const;
 };
 
 SmallVector<Nest, 0> buildNests(KernelBuilder &b, ArrayRef<ScheduledOp> ops);

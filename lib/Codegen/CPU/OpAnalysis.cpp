@@ -44,8 +44,13 @@ std::optional<StringRef> cpu::findObstacle(LinalgOp op) {
 // Bodies
 //===----------------------------------------------------------------------===//
 
-unsigned cpu::getLeftFactor(LinalgOp product, unsigned n) {
-  return Access(product->getOpOperand(0)).getStride(n) == 0 ? 0 : 1;
+DenseSet<Value> cpu::findSources(Block &body, ValueRange wanted) {
+  DenseSet<Value> sources(llvm::from_range, wanted);
+  for (Operation &scalarOp : llvm::reverse(body))
+    if (llvm::any_of(scalarOp.getResults(),
+                     [&](Value result) { return sources.contains(result); }))
+      sources.insert_range(scalarOp.getOperands());
+  return sources;
 }
 
 bool cpu::isFillOf(LinalgOp fill, LinalgOp op) {
@@ -53,12 +58,6 @@ bool cpu::isFillOf(LinalgOp fill, LinalgOp op) {
          fill->getOperand(1) == op.getDpsInits().front() &&
          fill->getOperand(0).getType() ==
              getElementTypeOrSelf(fill->getOperand(1));
-}
-
-bool cpu::isProductOfBF16(LinalgOp product) {
-  Block::BlockArgListType elements = product.getBlock()->getArguments();
-  return elements[0].getType().isBF16() && elements[1].getType().isBF16() &&
-         elements[2].getType().isF32();
 }
 
 SmallVector<LoopRun> cpu::splitAtGaps(OpOperand &operand,

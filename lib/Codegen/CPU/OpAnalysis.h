@@ -16,15 +16,12 @@ using namespace codegen;
 /// functions of this file expect an op that passed.
 std::optional<StringRef> findObstacle(linalg::LinalgOp op);
 
-/// The number of the input that does not move along the product's loop `n`.
-unsigned getLeftFactor(linalg::LinalgOp product, unsigned n);
+/// `wanted`, and all the values that `body` computes them from.
+DenseSet<Value> findSources(Block &body, ValueRange wanted);
 
 /// Whether `fill` is a `linalg.fill`, without conversion, of the only result of
 /// `op`.
 bool isFillOf(linalg::LinalgOp fill, linalg::LinalgOp op);
-
-/// Whether a product takes bf16 and sums in f32.
-bool isProductOfBF16(linalg::LinalgOp product);
 
 /// The parts of `run` along which the elements of `operand` are evenly spaced.
 SmallVector<LoopRun> splitAtGaps(OpOperand &operand, ArrayRef<unsigned> run);

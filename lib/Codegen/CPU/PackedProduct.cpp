@@ -122,8 +122,8 @@ void PackedProduct::packPieces(Point point, Index columns,
       source.offset = source.offset - skipped * stride;
       b.forEach(b.span(panels.depth), 1, [&](Index i) {
         Value added =
-            extend(right, b.load(advanceBy(b, source, table, i, stride),
-                                 {lanes, active}));
+            extend(factors.right, b.load(advanceBy(b, source, table, i, stride),
+                                         {lanes, active}));
         Strip row = advanceBy(b, target, {}, i, b.index(1));
         b.store(arith::SelectOp::create(b, before, b.load(row, {lanes}), added),
                 row, {lanes});
@@ -151,9 +151,7 @@ static Value addToPair(KernelBuilder &b, Value pair, Value piece, Index row) {
 /// `total` plus the products of the pairs in `lhs` and `rhs`, lane by lane.
 static Value addPairs(KernelBuilder &b, Value lhs, Value rhs, Value total) {
   auto halves = VectorType::get(2 * kDotLanes, b.getBF16Type());
-  for (int64_t first = 0;
-       first < cast<VectorType>(total.getType()).getNumElements();
-       first += kDotLanes) {
+  for (int64_t first = 0; first < getNumLanes(total); first += kDotLanes) {
     auto take = [&](Value vector) {
       return b.createOrFold<vector::ExtractStridedSliceOp>(vector, first,
                                                            kDotLanes, 1);
@@ -170,14 +168,20 @@ static Value addPairs(KernelBuilder &b, Value lhs, Value rhs, Value total) {
   return total;
 }
 
+/// What a copy of the factor holds.
+Value PackedProduct::getHeld(const Factor &factor) const {
+  return nest.schedule.pairs ? factor.getStored() : factor.element;
+}
+
 void PackedProduct::pack(const Point &point, Index columns,
                          const Panels &panels) const {
   const View &view = nest.views[right];
   if (view.findGaps(n) || view.findGaps(k))
     return packPieces(point, columns, panels);
-  Matrix block{view.at(point, n), view.strides[k], panels.depth, columns};
+  Matrix block{nest, getHeld(factors.right), right,  point, k,
+               n,    panels.depth,           columns};
   auto write = [&](Index row, Index column, Value piece) {
-    Lanes lanes{cast<VectorType>(piece.getType()).getNumElements()};
+    Lanes lanes{getNumLanes(piece)};
     Index lane = column % b.index(width);
     Index step = nest.schedule.pairs ? row / b.index(2) : row;
     Strip target{panels.buffer, type,
@@ -186,7 +190,7 @@ void PackedProduct::pack(const Point &point, Index columns,
                  b.index(1)};
     b.store(nest.schedule.pairs
                 ? addToPair(b, b.load(target, lanes), piece, row)
-                : extend(right, piece),
+                : piece,
             target, lanes);
   };
   emitCopy(b, block, nest.schedule.lanes, width, write);
@@ -194,18 +198,18 @@ void PackedProduct::pack(const Point &point, Index columns,
 
 /// The left factor, in place or with the tile at `point` staged.
 View PackedProduct::getLeft(const Point &point, Span rows, Span depth) const {
-  const View &view = nest.views[left];
   if (nest.schedule.staged.empty())
-    return view;
-  Matrix tile{view.at(point, k), view.strides[m], rows.count, depth.count};
+    return nest.views[left];
+  Matrix tile{nest,       getHeld(factors.left), left, point, m, k, rows.count,
+              depth.count};
   int64_t lanes = nest.schedule.lanes;
   // An odd number of vectors keeps the rows in different sets of the cache.
   int64_t pitch = (llvm::divideCeilSigned(nest.getTile(k), lanes) | 1) * lanes;
-  Type held = nest.schedule.pairs ? view.type : type;
+  Type held = tile.element.getType();
   Value copy = b.allocateOnStack(held, nest.getTile(m) * pitch);
   emitCopy(b, tile, lanes, lanes, [&](Index row, Index column, Value piece) {
-    b.store(nest.schedule.pairs ? piece : extend(left, piece),
-            {copy, held, row * b.index(pitch) + column, b.index(1)}, {lanes});
+    b.store(piece, {copy, held, row * b.index(pitch) + column, b.index(1)},
+            {lanes});
   });
   View staged{{b.index(0) - rows.begin * b.index(pitch) - depth.begin,
                SmallVector<Index>(nest.getDepth(), b.index(0))},
@@ -233,9 +237,8 @@ Values PackedProduct::multiply(ArrayRef<Strip> leftRows, const Strip &panel,
       }
       Value element =
           b.load(advanceBy(b, row, sweep.leftTerms, i, b.index(0)), {lanes});
-      if (row.type != type)
-        element = extend(left, element);
-      next.push_back(multiplyAdd(b, element, rightRow, sum));
+      next.push_back(
+          multiplyAdd(b, extend(factors.left, element), rightRow, sum));
     }
     return next;
   };
@@ -246,7 +249,7 @@ Values PackedProduct::multiply(ArrayRef<Strip> leftRows, const Strip &panel,
 
 void PackedProduct::addTile(const Strip &corner, Span rows, Span columns,
                             ValueRange sums, const Sweep &sweep) const {
-  int64_t count = cast<VectorType>(sums.front().getType()).getNumElements();
+  int64_t count = getNumLanes(sums.front());
   auto update = [&](ArrayRef<Index> rowNumbers, ValueRange rowSums,
                     Lanes lanes) {
     SmallVector<Strip> strips(rowNumbers.size(), corner);

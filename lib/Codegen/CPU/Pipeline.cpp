@@ -43,7 +43,7 @@ static void addSteps(OpPassManager &pm, const CPUPipelineOptions &options,
   if (runs(Step::Prepare))
     buildPreparation(pm);
   if (runs(Step::Fuse) && options.optimize)
-    buildFusion(pm, /*readsGaps=*/true);
+    buildFusion(pm, {/*generalProducts=*/true, /*runsByRows=*/true});
   if (runs(Step::Bufferize))
     buildBufferization(pm);
   if (runs(Step::Schedule) && options.optimize)

@@ -5,6 +5,7 @@
 #ifndef NAMED_LIB_CODEGEN_CPU_PRODUCT_H
 #define NAMED_LIB_CODEGEN_CPU_PRODUCT_H
 
+#include "Codegen/CPU/Factors.h"
 #include "Codegen/CPU/Kernels.h"
 
 namespace mlir::named::cpu {
@@ -38,8 +39,11 @@ struct Product {
   ArrayRef<Index> getBatchSizes() const;
   ArrayRef<Index> getRowSizes() const;
 
-  /// Converts a vector of operand `input` to the type of the result.
-  Value extend(unsigned input, Value vector) const;
+  /// The factor from `point` on, along `loop`.
+  Value load(const Factor &factor, ArrayRef<Index> point, unsigned loop,
+             Lanes lanes) const;
+  /// Converts a vector of a factor that is not computed to the result's type.
+  Value extend(const Factor &factor, Value vector) const;
   Value add(Value lhs, Value rhs) const;
   /// The sum of no terms.
   Value getZero(int64_t lanes) const;
@@ -66,7 +70,8 @@ struct Product {
   /// Loops, by their place in the nest. Those from `firstRow` to `m` reuse the
   /// right factor.
   unsigned n, m, k, firstRow;
-  /// Operand numbers.
+  Factors factors;
+  /// The numbers of their inputs.
   unsigned left, right;
   Type type;
 };
@@ -97,6 +102,7 @@ public:
                     const Panels &panels) const;
 
 private:
+  Value getHeld(const Factor &factor) const;
   Value listTerms(unsigned input, Span depth) const;
   void packPieces(Point point, Index columns, const Panels &panels) const;
   View getLeft(const Point &point, Span rows, Span depth) const;

@@ -26,8 +26,9 @@ Product::Product(KernelBuilder &b, KernelModule &module, ArrayRef<Nest> nests)
       nest(nests[nests.front().schedule.isProduct() ? 0 : 1]),
       epilogue(&nest + 1, nests.end()), n(nest.getNumLeadingParallel() - 1),
       m(n - 1), k(nest.getDepth() - 1), firstRow(m),
-      left(getLeftFactor(nest.op, nest.schedule.loops[n].back())),
-      right(1 - left), type(nest.views.back().type) {
+      factors(getFactors(nest.op, nest.schedule.loops[n].back())),
+      left(factors.left.getNumber()), right(factors.right.getNumber()),
+      type(nest.views.back().type) {
   if (&nest != nests.begin())
     initial = nests.front().op->getOperand(0);
   while (nest.schedule.band == 0 && firstRow > 0 &&
@@ -44,11 +45,15 @@ ArrayRef<Index> Product::getRowSizes() const {
   return ArrayRef(nest.sizes).slice(firstRow, n - firstRow);
 }
 
-Value Product::extend(unsigned input, Value vector) const {
-  if (nest.views[input].type == type)
+Value Product::load(const Factor &factor, ArrayRef<Index> point, unsigned loop,
+                    Lanes lanes) const {
+  return nest.emitValue(b, point, loop, lanes, factor.element);
+}
+
+Value Product::extend(const Factor &factor, Value vector) const {
+  if (cast<VectorType>(vector.getType()).getElementType() == type)
     return vector;
-  Value argument = nest.op->getRegion(0).getArgument(input);
-  return applyToVectors(b, *argument.user_begin(), vector);
+  return applyToVectors(b, factor.element.getDefiningOp(), vector);
 }
 
 Value Product::add(Value lhs, Value rhs) const {
@@ -83,7 +88,7 @@ void Product::forEachSweep(Point &point, Span columns, int64_t limit,
 
 void Product::addToResult(ArrayRef<Strip> strips, ValueRange sums, Lanes lanes,
                           const Sweep &sweep) const {
-  auto load = [&] {
+  auto read = [&] {
     Values totals;
     for (const Strip &strip : strips)
       totals.push_back(b.load(strip, lanes));
@@ -92,7 +97,7 @@ void Product::addToResult(ArrayRef<Strip> strips, ValueRange sums, Lanes lanes,
   auto fill = [&] {
     return Values(strips.size(), b.splat(initial, lanes.count));
   };
-  Values totals = initial ? b.branch(sweep.isFirst, fill, load) : load();
+  Values totals = initial ? b.branch(sweep.isFirst, fill, read) : read();
   for (auto [strip, total, sum] : llvm::zip_equal(strips, totals, sums))
     b.store(add(total, sum), strip, lanes);
 }

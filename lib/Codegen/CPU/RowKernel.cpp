@@ -10,7 +10,12 @@ using namespace mlir::named;
 using namespace mlir::named::cpu;
 
 void cpu::emitRow(KernelBuilder &b, ArrayRef<Nest> nests, ArrayRef<Index> row) {
-  for (const Nest &nest : nests) {
+  for (size_t i = 0; i < nests.size(); ++i) {
+    if (i + 2 < nests.size() && nests[i + 2].schedule.interleaved)
+      continue;
+    Nest nest = nests[i];
+    if (nest.schedule.interleaved)
+      nest.producer = &nests[i - 2];
     Box box = nest.getWholeBox(b);
     for (auto [loop, index] : llvm::enumerate(row))
       box[loop] = {index, b.index(1)};

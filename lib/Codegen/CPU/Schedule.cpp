@@ -4,6 +4,7 @@
 
 #include "Codegen/CPU/Schedule.h"
 
+#include "Codegen/CPU/Factors.h"
 #include "Codegen/CPU/OpAnalysis.h"
 
 #include "mlir/IR/Builders.h"
@@ -18,7 +19,6 @@ constexpr int64_t kMaxLanes = 64;
 constexpr int64_t kMaxUnroll = 8;
 constexpr int64_t kMaxRegisterRows = 32;
 constexpr int64_t kMaxSplits = 1024;
-constexpr int64_t kMaxBand = 1024;
 
 /// Calls `visit(name, field)` on each field. A field at its default is left out
 /// of the attribute.
@@ -43,6 +43,8 @@ static void visitFields(S &schedule, Visit visit) {
   visit("skips", schedule.skips);
   visit("fused", schedule.fused);
   visit("prefetch", schedule.prefetch);
+  visit("interleaved", schedule.interleaved);
+  visit("streams", schedule.streams);
 }
 
 template <typename T>
@@ -98,7 +100,7 @@ unsigned ScheduledOp::getNumLeadingParallel() const {
          schedule.loops.begin();
 }
 
-static InFlightDiagnostic reject(LinalgOp op) {
+InFlightDiagnostic cpu::reject(LinalgOp op) {
   return op->emitOpError("has an invalid schedule: ");
 }
 
@@ -106,10 +108,11 @@ static bool fitsOnStack(int64_t rows, int64_t columns, Value buffer) {
   return rows * columns * getElementBytes(buffer.getType()) <= kMaxStackBytes;
 }
 
-/// The factors may have gaps, if both loops play the same part.
+/// Factors that are just read may have gaps, if both loops play the same part.
 static bool mayJoinInProduct(LinalgOp op, unsigned outer, unsigned inner) {
   return canCollapse(op, outer, inner) ||
-         (isReduction(op, outer) == isReduction(op, inner) &&
+         (isMultiplyAdd(op) &&
+          isReduction(op, outer) == isReduction(op, inner) &&
           llvm::all_of(op->getOpOperands(), [&](OpOperand &operand) {
             Access access(operand);
             return op.isDpsInit(&operand)
@@ -140,7 +143,7 @@ static LogicalResult verifyLoops(LinalgOp op, const Schedule &schedule) {
   auto reduces = [&](unsigned loop) { return isReduction(op, loop); };
   bool reducesLanes = !order.empty() && reduces(order.back());
   if (!matchCombiner(op) &&
-      (reducesLanes ||
+      (reducesLanes || schedule.streams ||
        !llvm::is_sorted(llvm::filter_to_vector(order, reduces))))
     return reject(op) << "this reduction cannot be reordered";
   for (size_t i = parallel; i + 1 < schedule.loops.size(); ++i)
@@ -148,7 +151,7 @@ static LogicalResult verifyLoops(LinalgOp op, const Schedule &schedule) {
       return reject(op) << "only the vector loop may follow a reduction loop";
   if (schedule.shared > parallel)
     return reject(op) << "only parallel loops can be shared";
-  if (schedule.prefetch && schedule.shared == 0)
+  if (schedule.prefetch != 0 && schedule.shared == 0)
     return reject(op) << "there is no row to prefetch without shared loops";
   if (schedule.splits > 1 && (parallel != 0 || !reducesLanes))
     return reject(op) << "only a full reduction can be split";
@@ -175,15 +178,16 @@ static LogicalResult verifyThinProduct(LinalgOp op, const Schedule &schedule) {
 
 static LogicalResult verifyProduct(LinalgOp op, const Schedule &schedule) {
   unsigned parallel = ScheduledOp{op, schedule}.getNumLeadingParallel();
-  if (!isMultiplyAdd(op) || parallel < 2 ||
+  if (!findFactors(op) || parallel < 2 ||
       !isReduction(op, schedule.loops.back().front()))
     return reject(op) << "a product needs a multiply-add body and loops that "
                          "end in m, n and reductions";
   unsigned m = schedule.loops[parallel - 2].back();
   unsigned n = schedule.loops[parallel - 1].back();
-  unsigned left = getLeftFactor(op, n);
-  if (Access(op->getOpOperand(left)).getStride(n) != 0 ||
-      Access(op->getOpOperand(1 - left)).getStride(m) != 0)
+  Factors factors = getFactors(op, n);
+  unsigned left = factors.left.getNumber(), right = factors.right.getNumber();
+  if (Access(*factors.left.input).getStride(n) != 0 ||
+      Access(*factors.right.input).getStride(m) != 0)
     return reject(op) << "one factor must not depend on m, the other not on n";
   int64_t rows = schedule.tiles[parallel - 2];
   int64_t columns = schedule.tiles[parallel - 1];
@@ -195,17 +199,19 @@ static LogicalResult verifyProduct(LinalgOp op, const Schedule &schedule) {
   if (!schedule.staged.empty() &&
       !llvm::equal(schedule.staged, ArrayRef<int64_t>(left)))
     return reject(op) << "only the factor that depends on m can be staged";
+  if (schedule.staged.empty() && factors.left.isComputed)
+    return reject(op) << "a computed left factor must be staged";
   auto hasAnyGaps = [&](unsigned input) {
     return llvm::any_of(schedule.loops, [&](const LoopRun &run) {
       return hasGaps(op->getOpOperand(input), run);
     });
   };
   if ((!schedule.staged.empty() && hasAnyGaps(left)) ||
-      (schedule.thinRows != 0 && hasAnyGaps(1 - left)))
+      (schedule.thinRows != 0 && hasAnyGaps(right)))
     return reject(op) << "a factor with gaps cannot be staged or streamed";
   if (schedule.pairs &&
-      (!isProductOfBF16(op) || schedule.lanes != kDotLanes ||
-       schedule.band != 0 || schedule.staged.empty() || hasAnyGaps(1 - left)))
+      (!factors.areBF16() || schedule.lanes != kDotLanes ||
+       schedule.band != 0 || schedule.staged.empty() || hasAnyGaps(right)))
     return reject(op) << "'pairs' needs staged bf16 without gaps, in 16 lanes";
   return schedule.thinRows == 0 ? success() : verifyThinProduct(op, schedule);
 }
@@ -215,8 +221,12 @@ static LogicalResult verifyVectorKernel(LinalgOp op, const Schedule &schedule) {
       !isReduction(op, schedule.loops.back().front()) &&
       !fitsOnStack(1, schedule.tiles.back(), op.getDpsInits().front()))
     return reject(op) << "a tile of the result must fit the stack";
+  size_t depth = schedule.loops.size();
+  if (schedule.streams &&
+      (depth < 2 || schedule.tiles[depth - 2] > kMaxRegisterRows))
+    return reject(op) << "there may be up to " << kMaxRegisterRows
+                      << " streams";
   for (int64_t input : schedule.staged) {
-    size_t depth = schedule.loops.size();
     if (schedule.staged.size() > kMaxStaged || depth < 2 ||
         schedule.shared != 0 || op.getNumReductionLoops() != 0 ||
         input >= op.getNumDpsInputs() ||
@@ -263,107 +273,4 @@ FailureOr<Schedule> Schedule::read(LinalgOp op) {
                                   : verifyVectorKernel(op, schedule)))
     return failure();
   return schedule;
-}
-
-SmallVector<LinalgOp> cpu::getOps(ArrayRef<ScheduledOp> ops) {
-  return llvm::map_to_vector(ops,
-                             [](const ScheduledOp &each) { return each.op; });
-}
-
-std::optional<Mask> cpu::findMaskOf(ArrayRef<ScheduledOp> ops, size_t product) {
-  if (!ops[product].schedule.skips || product + 1 == ops.size())
-    return std::nullopt;
-  LinalgOp op = ops[product].op;
-  Access result(*op.getDpsInitOperand(0));
-  // The reader must visit each element once, at the product's own point.
-  const ScheduledOp &reader = ops[product + 1];
-  auto getDims = [](const Access &access, ArrayRef<LoopRun> runs) {
-    return llvm::map_to_vector(runs, [&](const LoopRun &run) {
-      return llvm::map_to_vector(
-          run, [&](unsigned loop) { return access.getSoleDim(loop); });
-    });
-  };
-  auto dims =
-      getDims(result, ArrayRef(ops[product].schedule.loops).drop_back());
-  for (OpOperand &operand : reader.op->getOpOperands())
-    if (operand.get() == result.buffer &&
-        getDims(Access(operand), reader.schedule.loops) != dims)
-      return std::nullopt;
-  return findMask(result.buffer, getOps(ops), product + 1);
-}
-
-static LogicalResult verifyBand(ArrayRef<ScheduledOp> ops) {
-  int64_t band = ops.front().schedule.band;
-  if (ops.size() < 2 || !ops[1].schedule.isProduct() || band > kMaxBand)
-    return reject(ops.front().op) << "a band starts with a fill and a product, "
-                                     "and has up to "
-                                  << kMaxBand << " rows";
-  for (auto [index, each] : llvm::enumerate(ops)) {
-    const Schedule &schedule = each.schedule;
-    ArrayRef<LoopRun> shared =
-        ArrayRef(schedule.loops).take_front(schedule.shared);
-    if (schedule.band != band ||
-        llvm::any_of(shared, [](const LoopRun &run) { return run.size() > 1; }))
-      return reject(each.op) << "the ops of a band share it, and single loops";
-    if (!schedule.isProduct())
-      continue;
-    if (index == 0 || !isFillOf(ops[index - 1].op, each.op) ||
-        ops[index - 1].schedule.loops.size() != shared.size() + 1 ||
-        each.getNumLeadingParallel() != shared.size() + 1 ||
-        schedule.loops.size() != shared.size() + 2 || schedule.thinRows > band)
-      return reject(each.op)
-             << "a product in a band follows its fill, and adds "
-                "only n and k to the shared loops";
-  }
-  return success();
-}
-
-LogicalResult cpu::verifyKernel(ArrayRef<ScheduledOp> ops) {
-  const ScheduledOp &first = ops.front();
-  if (first.schedule.fused)
-    return reject(first.op) << "there is no scheduled op just before it";
-  bool isBand = llvm::any_of(
-      ops, [](const ScheduledOp &each) { return each.schedule.band != 0; });
-  if (isBand && failed(verifyBand(ops)))
-    return failure();
-  if (ops.size() == 1)
-    return success();
-
-  auto isProduct = [](const ScheduledOp &each) {
-    return each.schedule.isProduct();
-  };
-  bool hasProduct = !isBand && llvm::any_of(ops, isProduct);
-  SmallVector<SharedLoops> members;
-  for (const ScheduledOp &each : ops) {
-    LinalgOp op = each.op;
-    const Schedule &schedule = each.schedule;
-    if (schedule.shared == 0 || schedule.shared != first.schedule.shared)
-      return reject(op) << "fused ops must share equally many loops";
-    SharedLoops &member = members.emplace_back(SharedLoops{op, {}});
-    for (int64_t i = 0; i < schedule.shared; ++i) {
-      if (schedule.loops[i].size() != first.schedule.loops[i].size())
-        return reject(op) << "fused ops must collapse shared loops alike";
-      llvm::append_range(member.loops, schedule.loops[i]);
-    }
-    if (!hasProduct)
-      continue;
-    // Only a fill of the product's result may come before the product.
-    size_t position = &each - ops.begin();
-    bool isInPlace =
-        schedule.isProduct()
-            ? position == 0 || (position == 1 && !first.schedule.isProduct())
-            : op.getNumReductionLoops() == 0;
-    if (!isInPlace || member.loops.size() != op.getNumParallelLoops())
-      return reject(op) << "a product takes one fill before it and pointwise "
-                           "ops after it, which share all its parallel loops";
-  }
-  if (hasProduct && !first.schedule.isProduct()) {
-    LinalgOp fill = first.op;
-    LinalgOp product = ops[1].op;
-    if (!isFillOf(fill, product))
-      return reject(fill) << "expected a fill of the product's result";
-  }
-  if (!canShareLoops(members))
-    return reject(first.op) << "the fused ops cannot share these loops";
-  return success();
 }

@@ -59,8 +59,15 @@ struct Schedule {
   bool skips = false;
   /// Runs in the kernel of the op just before it.
   bool fused = false;
-  /// While working on one row, fetches the operands' next one into the cache.
-  bool prefetch = false;
+  /// While working on one row, fetches the operands' row that is at least this
+  /// many iterations ahead into the cache; 0 for none.
+  int64_t prefetch = 0;
+  /// For a reduction along a row: the pointwise op before its fill runs inside
+  /// its vector loop.
+  bool interleaved = false;
+  /// For a reduction across rows: those of a tile lie far apart, and each goes
+  /// on where one of the last tile ended, which suits hardware prefetchers.
+  bool streams = false;
 
   bool isProduct() const { return registerRows != 0; }
   int64_t getWidth() const { return lanes * unroll; }
@@ -72,6 +79,9 @@ struct Schedule {
   static FailureOr<Schedule> read(linalg::LinalgOp op);
 };
 
+/// Starts the error for an invalid schedule.
+InFlightDiagnostic reject(linalg::LinalgOp op);
+
 struct ScheduledOp {
   linalg::LinalgOp op;
   Schedule schedule;
@@ -81,6 +91,9 @@ struct ScheduledOp {
 };
 
 SmallVector<linalg::LinalgOp> getOps(ArrayRef<ScheduledOp> ops);
+
+/// Whether `ops[reduction]`, in a row or a band, may be `interleaved`.
+bool canInterleave(ArrayRef<ScheduledOp> ops, size_t reduction);
 
 /// The mask that the op after `ops[product]` puts on it, if the product skips.
 std::optional<Mask> findMaskOf(ArrayRef<ScheduledOp> ops, size_t product);

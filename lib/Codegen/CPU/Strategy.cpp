@@ -1,24 +1,21 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The choices for one op: its loop order, tiles, vectors and threads.
+// The choices for a pointwise op or a reduction: its loop order, tiles, vectors
+// and threads.
 
 #include "Codegen/CPU/Strategy.h"
 
 #include "Codegen/CPU/Approximations.h"
+#include "Codegen/CPU/Host.h"
 #include "Codegen/CPU/OpAnalysis.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
-
-#include <numeric>
 
 using namespace mlir;
 using namespace mlir::named;
 using namespace mlir::named::cpu;
 using linalg::LinalgOp;
 
-/// A thread is worth starting for some 20 microseconds of work: about this many
-/// vector instructions.
-constexpr int64_t kInstructionsPerThread = int64_t{1} << 17;
 /// Rough costs in vector instructions.
 constexpr int64_t kMemoryCost = 4;
 constexpr int64_t kFunctionCost = 20;
@@ -26,28 +23,17 @@ constexpr int64_t kFunctionCost = 20;
 /// size of a body past which they only cost compile time.
 constexpr int64_t kMaxUnroll = 4;
 constexpr int64_t kMaxUnrolledCost = 400;
-/// Rows of a tile: as many streams as hardware prefetchers follow well.
-constexpr int64_t kTileRows = 8;
 /// A sliding window up to this long would leave most of a vector idle.
 constexpr int64_t kMaxShortWindow = 8;
 /// About what one core can count on of the last cache.
 constexpr int64_t kLastCacheOverL2 = 16;
+/// Far enough ahead to cover the latency of memory.
+constexpr int64_t kPrefetchBytes = 4096;
 /// The side of a tile that is transposed.
 constexpr int64_t kTransposeTile = 64;
 /// Terms that one lane adds up before its sum is compensated, as in NumPy.
 constexpr int64_t kTermsPerLane = 16;
 constexpr int64_t kReductionSplits = 64;
-/// Each row of the micro-kernel needs an address register.
-constexpr int64_t kMaxRows = 8;
-/// Up to this many rows take less time than fetching the right factor does.
-constexpr int64_t kMaxThinRows = 8;
-/// A product this shallow takes about as long to store as to compute.
-constexpr int64_t kMaxShallowDepth = 256;
-/// Rows that reuse a packed factor often enough for it to come from L3.
-constexpr int64_t kMinBand = 24;
-/// Tiles of a left factor that are transposed at once, to use whole cache
-/// lines.
-constexpr int64_t kStagedTiles = 8;
 
 //===----------------------------------------------------------------------===//
 // Loop order
@@ -127,21 +113,18 @@ SmallVector<LoopRun> cpu::collapse(LinalgOp op, ArrayRef<unsigned> order) {
 // Pointwise ops and reductions
 //===----------------------------------------------------------------------===//
 
-/// Types narrower than 32 bits are computed in, or masked as, wider lanes.
 static int64_t getLaneBytes(LinalgOp op) {
-  int64_t bytes = 4;
+  int64_t bytes = kMinLaneBytes;
   for (Operation &scalarOp : *op.getBlock())
     for (Type type : scalarOp.getOperandTypes())
       bytes = std::max(bytes, getElementBytes(type));
   return bytes;
 }
 
-/// A row of a tile takes half of L1. Streams of a single page would end just as
-/// the hardware's prefetchers had found them.
-static int64_t getTileLength(int64_t laneBytes, const CPUTarget &target) {
+int64_t cpu::getTileLength(int64_t laneBytes, const CPUTarget &target) {
   return static_cast<int64_t>(llvm::bit_floor<uint64_t>(
       std::clamp(target.l1Bytes / 2 / laneBytes, kTransposeTile * kMaxUnroll,
-                 kMaxStackBytes / 8 / kMaxThinRows / 2)));
+                 kMaxStackBytes / 8 / kTileRows / 2)));
 }
 
 static bool isFunction(Operation &op) {
@@ -177,6 +160,19 @@ static void stageTransposedInputs(LinalgOp op, Schedule &schedule) {
       schedule.staged.push_back(input->getOperandNumber());
   if (!schedule.staged.empty())
     schedule.tiles[depth - 2] = schedule.tiles.back() = kTransposeTile;
+}
+
+/// By the time that an op has read and written more than the last cache holds,
+/// the start of its result has left it anyway.
+static int64_t chooseBypass(LinalgOp op, const CPUTarget &target) {
+  if (op.getNumReductionLoops() != 0 || op.getNumDpsInits() != 1 ||
+      !op.getRegionOutputArgs().front().use_empty())
+    return 0;
+  int64_t bytes = 0;
+  for (OpOperand &operand : op->getOpOperands())
+    if (op.getRank(&operand) >= op.getNumLoops())
+      bytes += getElementBytes(operand.get().getType());
+  return kLastCacheOverL2 * target.l2Bytes / bytes;
 }
 
 Schedule cpu::scheduleVectorKernel(LinalgOp op, SmallVector<LoopRun> loops,
@@ -215,10 +211,8 @@ Schedule cpu::scheduleVectorKernel(LinalgOp op, SmallVector<LoopRun> loops,
            2 * schedule.getWidth() <= getExtent(op, schedule.loops.back()))
       schedule.unroll *= 2;
 
-  int64_t resultBytes = getElementBytes(op.getDpsInits().front().getType());
-  if (isPointwise && shared == 0 && op.getNumDpsInits() == 1 &&
-      op.getRegionOutputArgs().front().use_empty())
-    schedule.bypass = kLastCacheOverL2 * target.l2Bytes / resultBytes;
+  if (shared == 0)
+    schedule.bypass = chooseBypass(op, target);
 
   if (isReduction(op, vectorLoop)) {
     schedule.tiles.back() = kTermsPerLane * schedule.getWidth();
@@ -230,145 +224,50 @@ Schedule cpu::scheduleVectorKernel(LinalgOp op, SmallVector<LoopRun> loops,
     // Each lane follows a row of its own, and should stay on it.
     schedule.tiles[depth - 2] = matchCombiner(op) ? kTermsPerLane : kMaxTile;
     schedule.tiles.back() = schedule.lanes;
+  } else if (!isPointwise && matchCombiner(op) &&
+             getExtent(op, schedule.loops[depth - 2]) >= kTileRows &&
+             llvm::none_of(op->getOpOperands(), isWindowed) &&
+             kTileRows * cost <= kMaxUnrolledCost) {
+    // Prefetchers do best on one line of each stream at a time.
+    schedule.streams = true;
+    int64_t bytes = getElementBytes(op->getOperand(0).getType());
+    while (schedule.unroll > 1 && schedule.getWidth() * bytes > kCacheLineBytes)
+      schedule.unroll /= 2;
   }
   return schedule;
 }
 
-//===----------------------------------------------------------------------===//
-// Products
-//===----------------------------------------------------------------------===//
-
-std::optional<ProductLoops> cpu::matchProduct(LinalgOp op) {
-  if (!isMultiplyAdd(op) || op.getNumReductionLoops() == 0)
-    return std::nullopt;
-  return findProductLoops(op);
+void cpu::interleaveRows(MutableArrayRef<ScheduledOp> kernel) {
+  for (auto [index, member] : llvm::enumerate(kernel))
+    member.schedule.interleaved =
+        canInterleave(kernel, index) &&
+        member.schedule.getWidth() == kernel[index - 2].schedule.getWidth();
 }
 
-/// The size of equal tiles, as few as `limit` allows, that cover `extent`.
-static int64_t balance(int64_t extent, int64_t limit) {
-  extent = std::max<int64_t>(extent, 1);
-  return llvm::divideCeilSigned(extent, llvm::divideCeilSigned(extent, limit));
-}
-
-/// The fewest iterations of `loops`, if there are any.
-static int64_t countLeast(LinalgOp op, ArrayRef<unsigned> loops) {
-  SmallVector<int64_t> sizes = op.getStaticLoopRanges();
-  return getExtent(op, llvm::filter_to_vector(loops, [&](unsigned loop) {
-                     return ShapedType::isStatic(sizes[loop]);
-                   }));
-}
-
-/// Streams are as long as a row of a vector kernel's tile. No lane adds up more
-/// terms in order than it does for a packed block.
-static void scheduleThinRows(const Access &right, unsigned n, unsigned k,
-                             int64_t bytes, const CPUTarget &target,
-                             Schedule &schedule) {
-  bool isAlongColumns = right.getStride(n) == 1;
-  if (!isAlongColumns && right.getStride(k) != 1)
-    return;
-  int64_t length = getTileLength(bytes, target);
-  schedule.thinRows = kMaxThinRows;
-  schedule.thinStreams = kTileRows;
-  schedule.thinColumns = length;
-  schedule.thinDepth = static_cast<int64_t>(
-      llvm::alignTo(std::min(length, schedule.tiles.back() *
-                                         (isAlongColumns ? 1 : schedule.lanes)),
-                    schedule.lanes));
-}
-
-/// Joins the reductions in one loop if that leaves gaps only in a factor that
-/// can bear them: a windowed one, or a left one that needs no transposing. Each
-/// tile then stays in registers for all of them.
-static SmallVector<LoopRun> arrangeTerms(LinalgOp op,
-                                         const ProductLoops &loops) {
-  OpOperand &left = op->getOpOperand(getLeftFactor(op, loops.n.back()));
-  OpOperand &right = op->getOpOperand(1 - left.getOperandNumber());
-  LoopOrder order = llvm::filter_to_vector(
-      getOrderOf(op, isWindowed(right) ? left : right),
-      [&](unsigned loop) { return isReduction(op, loop); });
-  bool isLeftInOrder = !Access(left).isStridedAlong(loops.k.back()) &&
-                       order.back() == loops.k.back();
-  if ((isWindowed(right) || !hasGaps(right, order)) &&
-      (isWindowed(left) || !hasGaps(left, order) || isLeftInOrder))
-    return {LoopRun(order.begin(), order.end())};
-  return putLongestLast(op, collapse(op, loops.k));
-}
-
-Schedule cpu::scheduleProduct(LinalgOp op, const ProductLoops &loops,
-                              function_ref<bool(unsigned, unsigned)> mayJoin,
-                              const CPUTarget &target) {
-  SmallVector<LoopRun> m = putLongestLast(op, joinRuns(loops.m, mayJoin));
-  SmallVector<LoopRun> n = joinRuns(loops.n, mayJoin);
-  SmallVector<LoopRun> k = arrangeTerms(op, loops);
-  Schedule schedule;
-  schedule.loops = joinRuns(loops.batch, mayJoin);
-  llvm::append_range(schedule.loops, llvm::drop_end(n));
-  llvm::append_range(schedule.loops, m);
-  schedule.loops.push_back(n.back());
-  size_t parallel = schedule.loops.size();
-  llvm::append_range(schedule.loops, k);
-
-  // The sums fill all registers but those for a row of the panel and for
-  // broadcasts.
-  int64_t bytes = getLaneBytes(op);
-  int64_t columns = std::clamp<int64_t>(getExtent(op, n.back()), 1, kMaxTile);
-  schedule.lanes = target.vectorBits / 8 / bytes;
-  while (schedule.unroll * 16 <= target.vectorRegisters &&
-         schedule.getWidth() < columns)
-    schedule.unroll *= 2;
-  int64_t rows = balance(
-      getExtent(op, m.back()),
-      std::min(kMaxRows, (target.vectorRegisters - schedule.unroll - 2) /
-                             schedule.unroll));
-
-  // A tile's rows of the left factor take up to half of L1, and the packed
-  // block half of L2.
-  int64_t width = schedule.getWidth();
-  int64_t blockSize = std::min(target.l2Bytes / 2, kMaxStackBytes) / bytes;
-  int64_t depth = balance(
-      getExtent(op, k.back()),
-      std::min(target.l1Bytes / 2 / kMaxRows / bytes,
-               llvm::divideCeilSigned(
-                   blockSize, std::max(width, kMaxRows * kStagedTiles))));
-  int64_t panels = std::clamp<int64_t>(blockSize / depth / width, 1,
-                                       llvm::divideCeilSigned(columns, width));
-  schedule.tiles.assign(schedule.loops.size(), 1);
-  schedule.tiles[parallel - 2] = schedule.registerRows = rows;
-  schedule.tiles[parallel - 1] = panels * width;
-  schedule.tiles.back() = depth;
-  schedule.grain = kInstructionsPerThread * schedule.lanes;
-
-  OpOperand &left = op->getOpOperand(getLeftFactor(op, n.back().back()));
-  OpOperand &right = op->getOpOperand(1 - left.getOperandNumber());
-  auto isEven = [&](OpOperand &factor) {
-    return llvm::none_of(schedule.loops, [&](const LoopRun &run) {
-      return hasGaps(factor, run);
-    });
+void cpu::planRowTraffic(MutableArrayRef<ScheduledOp> kernel,
+                         const CPUTarget &target) {
+  auto mapsRow = [](ScheduledOp &member) {
+    return member.op.getNumReductionLoops() == 0 &&
+           member.op.getNumLoops() > member.schedule.shared;
   };
-  if (countLeast(op, loops.m) <= kMaxThinRows && isEven(right))
-    scheduleThinRows(Access(right), n.back().back(), k.back().back(), bytes,
-                     target, schedule);
+  if (ScheduledOp &last = kernel.back();
+      mapsRow(last) &&
+      llvm::none_of(kernel.drop_back(), [&](ScheduledOp &other) {
+        return llvm::is_contained(other.op->getOperands(),
+                                  last.op.getDpsInits()[0]);
+      }))
+    last.schedule.bypass = chooseBypass(last.op, target);
 
-  bool isTransposed = Access(left).isStridedAlong(k.back().back());
-  bool isExtended = getElementBytes(left.get().getType()) !=
-                    getElementBytes(op.getDpsInits()[0].getType());
-  schedule.pairs = target.hasBF16Dot && schedule.lanes == kDotLanes &&
-                   isProductOfBF16(op) && isEven(left) && isEven(right);
-  if (schedule.pairs ||
-      (columns > width && isEven(left) && (isTransposed || isExtended))) {
-    schedule.staged.push_back(left.getOperandNumber());
-    if (isTransposed)
-      schedule.tiles[parallel - 2] *= kStagedTiles;
-  }
-  return schedule;
-}
-
-bool cpu::isWorthBands(int64_t columns, int64_t depth) {
-  return depth <= kMaxShallowDepth || columns / 4 > depth ||
-         depth == std::numeric_limits<int64_t>::max();
-}
-
-int64_t cpu::chooseBand(const Schedule &first, const Schedule &second) {
-  int64_t tiles = std::lcm(first.registerRows, second.registerRows);
-  return llvm::divideCeilSigned(kMinBand, tiles) * tiles;
+  // The op with most arithmetic has the most time to wait for memory.
+  auto getSlack = [&](ScheduledOp &member) -> int64_t {
+    return mapsRow(member)
+               ? getStepCost(member.op, member.schedule.lanes, target)
+               : 0;
+  };
+  ScheduledOp &busiest =
+      *llvm::max_element(kernel, [&](ScheduledOp &a, ScheduledOp &b) {
+        return getSlack(a) < getSlack(b);
+      });
+  if (mapsRow(busiest))
+    busiest.schedule.prefetch = kPrefetchBytes / getLaneBytes(busiest.op);
 }

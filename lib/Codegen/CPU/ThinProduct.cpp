@@ -45,7 +45,7 @@ Value ThinProduct::loadRight(Point point, Index term, Index column,
                              unsigned loop, Lanes active) const {
   point[k] = point[k] + term;
   point[n] = point[n] + column;
-  return extend(right, b.load(nest.views[right].at(point, loop), active));
+  return load(factors.right, point, loop, active);
 }
 
 /// Adds multiples of a few rows of the right factor to each row of sums.
@@ -60,16 +60,16 @@ void ThinProduct::sumAlongColumns(const Point &point,
   auto addTerms = [&](Span depth, int64_t count) {
     b.forEach(depth, count, [&](Index first) {
       b.forEachVector(columns, lanes, 1, [&](Index column, Lanes active) {
-        Values factors;
+        Values streamed;
         for (int64_t i = 0; i < count; ++i)
-          factors.push_back(
+          streamed.push_back(
               loadRight(point, first + b.index(i), column, n, active));
         b.forEach(b.span(rows), 1, [&](Index row) {
           Value sum = b.load(getSums(row, column), {active.count});
           for (int64_t i = 0; i < count; ++i) {
             Strip element = getTerms(row, first + b.index(i));
             element.stride = b.index(0);
-            sum = multiplyAdd(b, b.load(element, {active.count}), factors[i],
+            sum = multiplyAdd(b, b.load(element, {active.count}), streamed[i],
                               sum);
           }
           b.store(sum, getSums(row, column), {active.count});
@@ -148,7 +148,7 @@ void ThinProduct::emitSweep(const Point &point, const Sweep &sweep) const {
     int64_t step = nest.views[left].findGaps(k) ? 1 : lanes;
     b.forEachVector(sweep.depth, step, 1, [&](Index term, Lanes active) {
       at[k] = term;
-      b.store(extend(left, b.load(nest.views[left].at(at, k), active)),
+      b.store(load(factors.left, at, k, active),
               getTerms(row, term - sweep.depth.begin), {active.count});
     });
   });

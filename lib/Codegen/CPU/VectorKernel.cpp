@@ -2,21 +2,15 @@
 //
 // Pointwise ops and reductions.
 
+#include "Codegen/CPU/Combining.h"
 #include "Codegen/CPU/Kernels.h"
 #include "Codegen/CPU/OpAnalysis.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "mlir/Dialect/Math/IR/Math.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 using namespace mlir::named;
 using namespace mlir::named::cpu;
-
-static int64_t getNumLanes(Value vector) {
-  return cast<VectorType>(vector.getType()).getNumElements();
-}
 
 static Point getFirstPoint(const Box &box) {
   return llvm::map_to_vector(box, [](Span span) { return span.begin; });
@@ -44,63 +38,6 @@ static void forEachPoint(KernelBuilder &b, const Box &box, unsigned first,
 }
 
 //===----------------------------------------------------------------------===//
-// Combining partial results
-//===----------------------------------------------------------------------===//
-
-/// Combines the two halves of `vector` until `lanes` are left.
-static Value narrow(KernelBuilder &b, Operation *combiner, Value vector,
-                    int64_t lanes) {
-  for (int64_t half = getNumLanes(vector) / 2; half >= lanes; half /= 2) {
-    auto from = [&](int64_t first) -> Value {
-      return vector::ShuffleOp::create(
-          b, vector, vector, llvm::to_vector(llvm::seq(first, first + half)));
-    };
-    vector = applyToVectors(b, combiner, Values{from(0), from(half)});
-  }
-  return vector;
-}
-
-/// Adds `part` to `total` by Kahan's method, so that the error of a sum does
-/// not grow with the number of its parts. Returns the new total and error.
-static Values addCompensated(KernelBuilder &b, Value total, Value error,
-                             Value part) {
-  part = arith::AddFOp::create(b, part, error);
-  Value sum = arith::AddFOp::create(b, total, part);
-  error = arith::SubFOp::create(b, part, arith::SubFOp::create(b, sum, total));
-  // An infinite sum has no rounding error, and must not become NaN.
-  auto type = cast<VectorType>(sum.getType());
-  auto constant = [&](double value) {
-    return b.splat(b.getFloatAttr(type.getElementType(), value),
-                   type.getNumElements());
-  };
-  Value magnitude = math::AbsFOp::create(b, error);
-  Value isFinite =
-      arith::CmpFOp::create(b, arith::CmpFPredicate::OLT, magnitude,
-                            constant(std::numeric_limits<double>::infinity()));
-  return {sum, arith::SelectOp::create(b, isFinite, error, constant(0))};
-}
-
-namespace {
-/// Folds single values into one. The state is the total, then for a sum of
-/// floats its rounding error.
-struct Accumulator {
-  KernelBuilder &b;
-  Operation *combiner;
-
-  Values start(Value total) const {
-    if (isa<arith::AddFOp>(combiner))
-      return {total, b.splat(getNeutral(combiner), 1)};
-    return {total};
-  }
-  Values add(ValueRange state, Value part) const {
-    if (state.size() == 2)
-      return addCompensated(b, state[0], state[1], part);
-    return {applyToVectors(b, combiner, Values{state[0], part})};
-  }
-};
-} // namespace
-
-//===----------------------------------------------------------------------===//
 // Boxes
 //===----------------------------------------------------------------------===//
 
@@ -123,32 +60,88 @@ static void storeResults(KernelBuilder &b, const Nest &nest, const Point &point,
     b.store(result, view.at(point, point.size() - 1), lanes, nest.bypasses);
 }
 
-static void prefetchNextRow(KernelBuilder &b, const Nest &nest, Point point,
-                            int64_t count) {
+/// Asks for the elements at `point` of a later row. A result that bypasses the
+/// caches asks for its very first element instead, to save a branch.
+static void prefetchRow(KernelBuilder &b, const Nest &nest, Point point,
+                        int64_t count) {
   int64_t row = nest.schedule.shared - 1;
-  point[row] = point[row] + b.index(1);
-  for (const View &view : nest.views)
-    if (!view.strides[row].is(0))
-      b.prefetch(view.at(point, point.size() - 1), count);
+  Index length = b.product(ArrayRef(nest.sizes).drop_front(row + 1));
+  point[row] = point[row] +
+               b.index(nest.schedule.prefetch).ceilDiv(length.max(b.index(1)));
+  for (const View &view : nest.views) {
+    if (view.strides[row].is(0))
+      continue;
+    Strip ahead = view.at(point, point.size() - 1);
+    if (nest.bypasses && &view == &nest.views.back())
+      ahead.offset = b.select(nest.bypasses, view.offset, ahead.offset);
+    b.prefetch(ahead, count);
+  }
+}
+
+/// One step of a pointwise op.
+static void emitStep(KernelBuilder &b, const Nest &nest, const Point &point,
+                     Lanes lanes) {
+  if (nest.schedule.prefetch != 0 && !lanes.mask)
+    prefetchRow(b, nest, point, lanes.count);
+  Values totals = loadTotals(b, nest, point, lanes);
+  storeResults(b, nest, point, lanes, nest.emitBody(b, point, lanes, totals));
+}
+
+/// Only whole cache lines can bypass the caches, so the elements of `row`
+/// before the first are a part of their own.
+static void forEachAlignedPart(KernelBuilder &b, const Nest &nest,
+                               const Point &start, Span row,
+                               function_ref<void(Span)> body) {
+  const View &result = nest.views.back();
+  Index line = b.index(kCacheLineBytes / getElementBytes(result.type));
+  if (!nest.bypasses || !nest.schedule.staged.empty() ||
+      (nest.sizes.back() % line).is(0))
+    return body(row);
+  Index head =
+      b.select(nest.bypasses,
+               b.countToLine(result.at(start, start.size() - 1)).min(row.count),
+               b.index(0));
+  b.forEach(
+      {b.index(1) - head.min(b.index(1)), b.index(1) + head.min(b.index(1))}, 1,
+      [&](Index part) {
+        Index skipped = part * head;
+        body({row.begin + skipped,
+              b.select(part.equals(b.index(0)), head, row.count - head)});
+      });
 }
 
 static void emitPointwise(KernelBuilder &b, const Nest &nest, const Box &box) {
   Point point = getFirstPoint(box);
   forEachPoint(b, box, 0, box.size() - 1, point, [&] {
-    b.forEachVector(box.back(), nest.schedule.lanes, nest.schedule.unroll,
-                    [&](Index position, Lanes lanes) {
-                      point.back() = position;
-                      if (nest.schedule.prefetch && !lanes.mask)
-                        prefetchNextRow(b, nest, point, lanes.count);
-                      Values totals = loadTotals(b, nest, point, lanes);
-                      storeResults(b, nest, point, lanes,
-                                   nest.emitBody(b, point, lanes, totals));
-                    });
+    forEachAlignedPart(b, nest, point, box.back(), [&](Span part) {
+      b.forEachVector(part, nest.schedule.lanes, nest.schedule.unroll,
+                      [&](Index position, Lanes lanes) {
+                        point.back() = position;
+                        emitStep(b, nest, point, lanes);
+                      });
+    });
+  });
+}
+
+/// Deals the `rows` of a column reduction out to passes of up to one tile, and
+/// gives `body` the distance between those of a pass.
+static void forEachPass(KernelBuilder &b, const Nest &nest, Span rows,
+                        function_ref<void(Span, Index)> body) {
+  int64_t tile = nest.getTile(nest.getDepth() - 2);
+  if (!nest.schedule.streams)
+    return b.forEachTile(rows, tile,
+                         [&](Span pass) { body(pass, b.index(1)); });
+  Index passes = rows.count.ceilDiv(b.index(tile));
+  b.forEach(b.span(passes), 1, [&](Index pass) {
+    Index count = (rows.count % b.index(tile)).is(0)
+                      ? b.index(tile)
+                      : (rows.count - pass).ceilDiv(passes);
+    body({rows.begin + pass, count}, passes);
   });
 }
 
 /// A reduction whose vector loop is parallel. Each pass over a tile of the
-/// results folds one tile of the last reduction loop into them, in order.
+/// results folds some steps of the last reduction loop into them.
 static void emitColumnReduction(KernelBuilder &b, const Nest &nest,
                                 const Box &box) {
   unsigned firstReduction = nest.getNumLeadingParallel();
@@ -165,18 +158,20 @@ static void emitColumnReduction(KernelBuilder &b, const Nest &nest,
         b.allocateOnStack(type, llvm::alignTo(nest.getTile(column), width));
 
   Point point = getFirstPoint(box);
-  auto emitPass = [&](Span rows, Span columns, Index position, Lanes lanes) {
+  auto emitPass = [&](Span rows, Index spacing, Span columns, Index position,
+                      Lanes lanes) {
     point[column] = position;
     point[row] = rows.begin;
     Values totals = loadTotals(b, nest, point, lanes);
     Values results = b.fold(
-        rows, 1,
+        b.span(rows.count), 1,
         errors ? Values{b.splat(getNeutral(combiner), lanes.count)} : totals,
         [&](Index index, ValueRange carried) {
           Point inner = point;
-          inner[row] = index;
+          inner[row] = rows.begin + index * spacing;
           return nest.emitBody(b, inner, lanes, carried);
-        });
+        },
+        nest.schedule.streams && !lanes.mask ? nest.getTile(row) : 1);
     if (errors) {
       Strip error{errors, type, position - columns.begin, b.index(1)};
       results = addCompensated(b, totals[0], b.load(error, {lanes.count}),
@@ -194,10 +189,10 @@ static void emitColumnReduction(KernelBuilder &b, const Nest &nest,
                   {errors, type, position, b.index(1)}, {width});
         });
       forEachPoint(b, box, firstReduction, row, point, [&] {
-        b.forEachTile(box[row], nest.getTile(row), [&](Span rows) {
+        forEachPass(b, nest, box[row], [&](Span rows, Index spacing) {
           b.forEachVector(columns, nest.schedule.lanes, nest.schedule.unroll,
                           [&](Index position, Lanes lanes) {
-                            emitPass(rows, columns, position, lanes);
+                            emitPass(rows, spacing, columns, position, lanes);
                           });
         });
       });
@@ -212,6 +207,8 @@ static Value reduceBlock(KernelBuilder &b, const Nest &nest, Point point,
   int64_t lanes = nest.schedule.lanes, width = nest.schedule.getWidth();
   auto step = [&](Index position, Lanes active, ValueRange carried) -> Values {
     point.back() = position;
+    if (nest.producer)
+      emitStep(b, *nest.producer, point, active);
     Value next = nest.emitBody(b, point, active, carried).front();
     if (!active.mask)
       return {next};
@@ -268,14 +265,21 @@ void cpu::emitBox(KernelBuilder &b, const Nest &nest, const Box &box) {
 
 /// Copies the part `box` of an input to the stack, with the last loop
 /// contiguous, and returns the view of the copy.
-static View stage(KernelBuilder &b, const Nest &nest, const View &input,
+static View stage(KernelBuilder &b, const Nest &nest, unsigned number,
                   const Box &box) {
+  const View &input = nest.views[number];
   unsigned row = nest.getDepth() - 2, column = row + 1;
   Value tile =
       b.allocateOnStack(input.type, nest.getTile(row) * nest.getTile(column));
   Index pitch = b.index(nest.getTile(column));
-  Matrix source{input.at(getFirstPoint(box), column), input.strides[row],
-                box[row].count, box[column].count};
+  Matrix source{nest,
+                nest.op->getRegion(0).getArgument(number),
+                number,
+                getFirstPoint(box),
+                row,
+                column,
+                box[row].count,
+                box[column].count};
   emitCopy(b, source, nest.schedule.lanes, nest.schedule.lanes,
            [&](Index i, Index j, Value piece) {
              b.store(piece, {tile, input.type, i * pitch + j, b.index(1)},
@@ -366,9 +370,6 @@ void cpu::emitVectorKernel(KernelBuilder &b, KernelModule &module,
   linalg::LinalgOp op = nest.op;
   StringRef kind = op.getNumReductionLoops() ? "reduction" : "pointwise";
   Launch(b, module, nest, b.product(counts)).run(kind, [&](Index, Span tasks) {
-    Value bypasses = b.boolean(false);
-    if (int64_t least = nest.schedule.bypass)
-      bypasses = b.index(least - 1).isBelow(b.product(nest.sizes));
     b.forEach(tasks, 1, [&](Index task) {
       Box box = nest.getWholeBox(b);
       for (auto [loop, index] : llvm::enumerate(b.delinearize(task, counts))) {
@@ -377,13 +378,9 @@ void cpu::emitVectorKernel(KernelBuilder &b, KernelModule &module,
           box[loop] = b.getTile(box[loop], index * b.index(tile), tile);
       }
       Nest staged = nest;
-      staged.bypasses = bypasses;
       for (int64_t input : nest.schedule.staged)
-        staged.views[input] = stage(b, nest, nest.views[input], box);
+        staged.views[input] = stage(b, nest, input, box);
       emitBox(b, staged, box);
-    });
-    b.when(bypasses, [&] {
-      LLVM::FenceOp::create(b, LLVM::AtomicOrdering::seq_cst, StringRef());
     });
   });
 }

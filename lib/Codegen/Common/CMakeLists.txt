@@ -15,6 +15,7 @@ add_named_library(NamedCodegenCommon
   Math.cpp
   Outline.cpp
   Pipelines.cpp
+  Producers.cpp
   Reshapes.cpp
   RuntimeCalls.cpp
   Simplify.cpp

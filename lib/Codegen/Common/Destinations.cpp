@@ -31,7 +31,25 @@ static bool isLastUse(OpOperand &input) {
   });
 }
 
-static void overwriteDyingInput(GenericOp op) {
+/// Whether a pointwise op makes `value` in new memory, and some op reduces its
+/// last dim. A kernel that runs by rows then holds just one.
+static bool isRowTemporary(Value value) {
+  auto producer = value.getDefiningOp<GenericOp>();
+  return producer && producer.getNumReductionLoops() == 0 &&
+         producer.getDpsInits()[0].getDefiningOp<tensor::EmptyOp>() &&
+         llvm::any_of(value.getUses(), [](OpOperand &use) {
+           auto reader = cast<LinalgOp>(use.getOwner());
+           AffineMap map = reader.getMatchingIndexingMap(&use);
+           AffineMap result = reader.getIndexingMapsArray().back();
+           auto isKept = [&](AffineExpr dim) {
+             return llvm::is_contained(result.getResults(), dim);
+           };
+           return map.getNumResults() > 1 && isKept(map.getResults().front()) &&
+                  !isKept(map.getResults().back());
+         });
+}
+
+static void overwriteDyingInput(GenericOp op, bool runsByRows) {
   if (!op.hasPureTensorSemantics() || op.getNumResults() != 1 ||
       op.getNumReductionLoops() != 0)
     return;
@@ -44,7 +62,8 @@ static void overwriteDyingInput(GenericOp op) {
   for (OpOperand *input : op.getDpsInputOperands()) {
     unsigned number = input->getOperandNumber();
     if (input->get().getType() != init->get().getType() ||
-        maps[number] != maps.back() || !isLastUse(*input))
+        maps[number] != maps.back() || !isLastUse(*input) ||
+        (runsByRows && isRowTemporary(input->get())))
       continue;
     init->set(input->get());
     op.getMatchingBlockArgument(input).replaceAllUsesWith(current);
@@ -76,14 +95,19 @@ struct AssignDestinationsPass : CodegenPass<AssignDestinationsPass> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(AssignDestinationsPass)
   static constexpr StringLiteral kName = "named-assign-destinations";
 
+  explicit AssignDestinationsPass(bool runsByRows) : runsByRows(runsByRows) {}
+
   void runOnOperation() override {
-    getOperation().walk(overwriteDyingInput);
+    getOperation().walk(
+        [&](GenericOp op) { overwriteDyingInput(op, runsByRows); });
     getOperation().walk(unshareInits);
   }
+
+  bool runsByRows;
 };
 
 } // namespace
 
-std::unique_ptr<Pass> named::createAssignDestinationsPass() {
-  return std::make_unique<AssignDestinationsPass>();
+std::unique_ptr<Pass> named::createAssignDestinationsPass(bool runsByRows) {
+  return std::make_unique<AssignDestinationsPass>(runsByRows);
 }

@@ -222,9 +222,9 @@ static size_t getSize(GenericOp op) {
 }
 
 /// The group that alone reads `producer`, at one place, and each element once
-/// unless it is cheap.
-static std::optional<Member> findSoleReader(GenericOp producer,
-                                            const Members &members) {
+/// unless it is cheap. With `intoProducts`, only a product's.
+static std::optional<Member>
+findSoleReader(GenericOp producer, const Members &members, bool intoProducts) {
   if (!isPointwise(producer))
     return std::nullopt;
   Group *group = nullptr;
@@ -245,8 +245,11 @@ static std::optional<Member> findSoleReader(GenericOp producer,
   if (!group)
     return std::nullopt;
   auto isRead = [&](unsigned loop) { return access.isFunctionOfDim(loop); };
-  if (!llvm::all_of(llvm::seq(access.getNumDims()), isRead) &&
-      !(isPointwise(group->ops.front()) && isCheapGrid(producer)))
+  if (intoProducts
+          ? !producer->hasOneUse() ||
+                !isWorthComputingInProduct(*producer->use_begin())
+          : !llvm::all_of(llvm::seq(access.getNumDims()), isRead) &&
+                !(isPointwise(group->ops.front()) && isCheapGrid(producer)))
     return std::nullopt;
   return Member{group, getProducerLoops(producer, access)};
 }
@@ -314,14 +317,14 @@ static bool hasNestedRegions(GenericOp op) {
   });
 }
 
-static void fuseBlock(Block &block) {
+static void fuseBlock(Block &block, bool intoProducts) {
   std::deque<Group> groups;
   Members members;
   for (Operation &candidate : llvm::reverse(block)) {
     auto op = dyn_cast<GenericOp>(candidate);
     if (!op || !canRewrite(op) || hasNestedRegions(op))
       continue;
-    std::optional<Member> member = findSoleReader(op, members);
+    std::optional<Member> member = findSoleReader(op, members, intoProducts);
     if (!member || member->group->size + getSize(op) > kMaxGroupSize ||
         !member->group->sizes.absorb(op, member->loops)) {
       groups.push_back({{}, LoopSizes(op), 0});
@@ -350,7 +353,8 @@ struct FusePointwisePass : CodegenPass<FusePointwisePass> {
   void runOnOperation() override {
     getOperation().walk(foldCopies);
     getOperation().walk(unshareGrids);
-    getOperation().walk([](Block *block) { fuseBlock(*block); });
+    getOperation().walk(
+        [](Block *block) { fuseBlock(*block, /*intoProducts=*/false); });
   }
 };
 
@@ -361,23 +365,35 @@ struct FoldWindowsPass : CodegenPass<FoldWindowsPass> {
   void runOnOperation() override { getOperation().walk(foldWindows); }
 };
 
+struct FuseFactorsPass : CodegenPass<FuseFactorsPass> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(FuseFactorsPass)
+  static constexpr StringLiteral kName = "named-fuse-factors";
+
+  void runOnOperation() override {
+    getOperation().walk(
+        [](Block *block) { fuseBlock(*block, /*intoProducts=*/true); });
+  }
+};
+
 } // namespace
 
 std::unique_ptr<Pass> named::createFusePointwisePass() {
   return std::make_unique<FusePointwisePass>();
 }
 
-void named::buildFusion(OpPassManager &pm, bool readsGaps) {
+void named::buildFusion(OpPassManager &pm, const FusionOptions &options) {
   pm.addPass(createNormalizeLinalgPass());
   pm.addPass(createSimplifyPass());
   pm.addPass(createFusePointwisePass());
   // Moving a reshape past a whole fused chain is one step instead of many.
-  pm.addPass(createPropagateReshapesPass(readsGaps));
+  pm.addPass(createPropagateReshapesPass(options.generalProducts));
   pm.addPass(createFusePointwisePass());
-  if (readsGaps)
+  if (options.generalProducts)
     pm.addPass(std::make_unique<FoldWindowsPass>());
   pm.addPass(createSimplifyPass());
   pm.addPass(createCSEPass());
   pm.addPass(createGatherChainsPass());
-  pm.addPass(createAssignDestinationsPass());
+  if (options.generalProducts)
+    pm.addPass(std::make_unique<FuseFactorsPass>());
+  pm.addPass(createAssignDestinationsPass(options.runsByRows));
 }

@@ -10,10 +10,17 @@
 
 namespace mlir::named {
 
+/// What a target's kernels can do.
+struct FusionOptions {
+  /// Products read sliding windows, sum over dims that are not adjacent, and
+  /// compute their factors.
+  bool generalProducts = false;
+  /// The temporaries around a reduction shrink to one row.
+  bool runsByRows = false;
+};
+
 /// Runs the passes below. Bufferization must follow, with no CSE in between.
-/// `readsGaps` is for a target whose products can read sliding windows, and sum
-/// over dims that are not adjacent.
-void buildFusion(OpPassManager &pm, bool readsGaps = false);
+void buildFusion(OpPassManager &pm, const FusionOptions &options = {});
 
 // Fusion.cpp
 
@@ -41,12 +48,18 @@ bool isProduct(linalg::LinalgOp op);
 /// next to each other, so that they can share a kernel.
 std::unique_ptr<Pass> createGatherChainsPass();
 
+// Producers.cpp
+
+/// Whether the `linalg.generic` that reads `factor` is a product, and gains by
+/// taking in the pointwise `linalg.generic` that makes it.
+bool isWorthComputingInProduct(OpOperand &factor);
+
 // Destinations.cpp
 
 /// Lets a pointwise op overwrite an input that it reads last, and gives every
 /// other op a `tensor.empty` or fill of its own, just before it. Bufferization
 /// then neither copies nor ties unrelated ops to one buffer. CSE undoes this.
-std::unique_ptr<Pass> createAssignDestinationsPass();
+std::unique_ptr<Pass> createAssignDestinationsPass(bool runsByRows);
 
 } // namespace mlir::named
 

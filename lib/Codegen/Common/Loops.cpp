@@ -152,18 +152,22 @@ Operation *codegen::getSummedProduct(Operation *combiner) {
   return nullptr;
 }
 
-bool codegen::isMultiplyAdd(LinalgOp op) {
+Operation *codegen::findMultiplication(LinalgOp op) {
   Operation *add = matchCombiner(op);
-  if (!isa_and_nonnull<arith::AddFOp, arith::AddIOp>(add) ||
-      op.getNumDpsInputs() != 2)
-    return false;
+  if (!isa_and_nonnull<arith::AddFOp, arith::AddIOp>(add))
+    return nullptr;
   bool totalIsFirst = add->getOperand(0) == op.getRegionOutputArgs().front();
   Operation *mul = add->getOperand(totalIsFirst ? 1 : 0).getDefiningOp();
-  if (!isa_and_nonnull<arith::MulFOp, arith::MulIOp>(mul))
+  return isa_and_nonnull<arith::MulFOp, arith::MulIOp>(mul) ? mul : nullptr;
+}
+
+bool codegen::isMultiplyAdd(LinalgOp op) {
+  Operation *mul = findMultiplication(op);
+  if (!mul || op.getNumDpsInputs() != 2)
     return false;
   return llvm::all_of(op.getRegionInputArgs(), [&](Value input) {
     if (!input.hasOneUse() ||
-        !isa<MemRefType>(
+        !isa<ShapedType>(
             op->getOperand(cast<BlockArgument>(input).getArgNumber())
                 .getType()))
       return false;
@@ -175,15 +179,16 @@ bool codegen::isMultiplyAdd(LinalgOp op) {
   });
 }
 
-std::optional<ProductLoops> codegen::findProductLoops(LinalgOp op) {
+std::optional<ProductLoops>
+codegen::findProductLoops(LinalgOp op, unsigned first, unsigned second) {
   ProductLoops loops;
   std::optional<bool> firstHasN;
   LoopOrder resultOrder = getOrderOf(op, *op.getDpsInitOperand(0));
   for (unsigned loop : llvm::reverse(resultOrder)) {
     if (isReduction(op, loop))
       continue;
-    bool inFirst = Access(op->getOpOperand(0)).getStride(loop) != 0;
-    bool inSecond = Access(op->getOpOperand(1)).getStride(loop) != 0;
+    bool inFirst = Access(op->getOpOperand(first)).getStride(loop) != 0;
+    bool inSecond = Access(op->getOpOperand(second)).getStride(loop) != 0;
     LoopOrder *role = &loops.batch;
     if (inFirst != inSecond && getExtent(op, loop) != 1) {
       firstHasN = firstHasN.value_or(inFirst);
@@ -194,7 +199,7 @@ std::optional<ProductLoops> codegen::findProductLoops(LinalgOp op) {
   if (loops.m.empty())
     return std::nullopt;
   loops.k = llvm::filter_to_vector(
-      getOrderOf(op, op->getOpOperand(firstHasN == true ? 1 : 0)),
+      getOrderOf(op, op->getOpOperand(firstHasN == true ? second : first)),
       [&](unsigned loop) { return isReduction(op, loop); });
   return loops;
 }

@@ -94,6 +94,9 @@ TypedAttr getNeutral(Operation *combiner);
 /// roundings replaced by one; pointwise arithmetic rounds as it is written.
 Operation *getSummedProduct(Operation *combiner);
 
+/// The multiplication, if the body ends in `out += a * b`.
+Operation *findMultiplication(linalg::LinalgOp op);
+
 /// Whether the body is `out += in0 * in1`, with each input perhaps extended to
 /// the type of `out` first.
 bool isMultiplyAdd(linalg::LinalgOp op);
@@ -104,8 +107,9 @@ struct ProductLoops {
   LoopOrder batch, m, n, k;
 };
 
-/// Succeeds if each of the two inputs of a reduction is reused along a loop.
-std::optional<ProductLoops> findProductLoops(linalg::LinalgOp op);
+/// Succeeds if each of two inputs of a reduction is reused along a loop.
+std::optional<ProductLoops>
+findProductLoops(linalg::LinalgOp op, unsigned first = 0, unsigned second = 1);
 
 /// Moves the longest run, or the innermost of several, to the end.
 SmallVector<LoopRun> putLongestLast(linalg::LinalgOp op,

@@ -45,7 +45,7 @@ public:
 
   View max(const View &input, const Axes &kept, const Axes &over) {
     return fold(input, kept, over, scalars.extreme(/*greatest=*/false),
-                &Scalars::max, identity);
+                &Scalars::looseMax, identity);
   }
 
   OpLowering &l;

@@ -25,9 +25,10 @@ static View combine(OpLowering &l, const View &input, Value init,
       .front();
 }
 
+/// What to subtract before taking `exp`.
 static View findMax(OpLowering &l, const View &input) {
   return combine(l, input, l.scalars.extreme(/*greatest=*/false),
-                 &Scalars::max);
+                 &Scalars::looseMax);
 }
 
 Value named::toFloat(Scalars &s, Value count) {

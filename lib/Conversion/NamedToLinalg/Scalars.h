@@ -56,6 +56,10 @@ public:
   /// NaN wins in both.
   Value max(Value lhs, Value rhs);
   Value min(Value lhs, Value rhs);
+  /// A quicker `max` of floats, for which zeros of either sign are alike.
+  Value looseMax(Value lhs, Value rhs) {
+    return make<arith::MaximumFOp>(lhs, rhs, arith::FastMathFlags::nsz);
+  }
 
   /// With a NaN, only `Ne` holds.
   Value compare(Relation relation, Value lhs, Value rhs);

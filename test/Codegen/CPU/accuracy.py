@@ -49,13 +49,15 @@ libm_erf = compile_unary("math.erf", "f64")
 points = np.linspace(-6, 6, 1001)
 assert libm_erf(points)[0].tolist() == [math.erf(x) for x in points]
 
-for op, exact, bound in [
-    ("math.exp", np.exp, 1.0),
-    ("math.log", np.log, 1.1),
-    ("math.tanh", np.tanh, 5.0),
-    ("math.erf", lambda x: libm_erf(x)[0], 5.0),
+# AVX-512 has a form of exp of its own.
+for op, exact, bound, target in [
+    ("math.exp", np.exp, 1.0, "avx2"),
+    ("math.exp", np.exp, 1.0, "avx512"),
+    ("math.log", np.log, 1.1, "host"),
+    ("math.tanh", np.tanh, 5.0, "host"),
+    ("math.erf", lambda x: libm_erf(x)[0], 5.0, "host"),
 ]:
-    function = compile_unary(op, "f32")
+    function = compile_unary(op, "f32", target=target)
     worst = 0.0
     for x in sweep_f32():
         (got,) = function(x)
@@ -63,7 +65,8 @@ for op, exact, bound in [
         if op in ("math.tanh", "math.erf"):
             assert not (abs(got) > 1).any(), op
     x = np.arange(2**16).astype(np.uint16).view(np.float16)
-    half = count_ulps(compile_unary(op, "f16")(x)[0], exact(x.astype(np.float64)))
+    (got,) = compile_unary(op, "f16", target=target)(x)
+    half = count_ulps(got, exact(x.astype(np.float64)))
     print(f"{op}: {worst:.3f} ulp in f32, {half:.3f} in f16", flush=True)
     assert worst <= bound and half <= 0.501, op
 
@@ -75,11 +78,11 @@ x = np.concatenate(
         random.integers(0, 2**64, 100_000, np.uint64).view(np.float64),
     ]
 )
-worst = count_ulps(
-    compile_unary("math.exp", "f64")(x)[0], np.exp(x.astype(np.longdouble))
-)
-print(f"math.exp: {worst:.3f} ulp in f64")
-assert worst <= 1.0
+for target in ["avx2", "avx512"]:
+    (got,) = compile_unary("math.exp", "f64", target=target)(x)
+    worst = count_ulps(got, np.exp(x.astype(np.longdouble)))
+    print(f"math.exp: {worst:.3f} ulp in f64")
+    assert worst <= 1.0
 
 p = Program()
 cube = p.compile(p.map("math.powf", p.argument("i"), p.fill("i", "f32", "3.0")))
@@ -107,6 +110,11 @@ for element in ["f32", "f64"]:
             exact = np.atleast_1d(rows.sum(axis if axis is None else 1))
             error = count_ulps(np.atleast_1d(total(x)[0]), exact)
             assert error <= 4, (element, output, error)
+
+x = random.random(10**8, np.float32).reshape(10**4, -1)
+exact = x.sum(dtype=np.float64)
+error = abs(compile_reduction("arith.addf", "0.0", "")(x)[0] - exact)
+assert error <= abs(x.sum() - exact), error
 
 # A special value anywhere, in a whole vector or a masked one, reaches the result.
 for op, start, reference in [

@@ -39,7 +39,7 @@ func.func @dense(%a: !m, %b: !m, %m: index, %n: index) -> !m {
 // CHECK-LABEL: func.func @vector_times_matrix
 // CHECK: memref.alloc(
 // CHECK: func.func private
-// CHECK: vector.fma {{.*}} : vector<32xf32>
+// CHECK: vector.fma {{.*}} : vector<16xf32>
 // LLVM-LABEL: llvm.func internal @vector_times_matrix_named_body
 // LLVM-NOT: omp.
 func.func @vector_times_matrix(%a: tensor<1x64xf32>, %b: tensor<64x64xf32>, %c: tensor<1x64xf32>) -> tensor<1x64xf32> {

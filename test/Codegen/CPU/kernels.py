@@ -283,6 +283,35 @@ def products():
     )
 
 
+def computed_factors():
+    """Each factor is scaled and shifted along its first dim, so that padding is not 0."""
+    body = """%wide = arith.sitofp %x0 : i8 to f32
+      %n = linalg.index 0 : index
+      %i = arith.index_cast %n : index to i32
+      %three = arith.constant 3 : i32
+      %low = arith.andi %i, %three : i32
+      %shift = arith.sitofp %low : i32 to f32
+      %scaled = arith.mulf %wide, %x1 : f32
+      %r = arith.addf %scaled, %shift : f32
+      linalg.yield %r : f32"""
+
+    def compute(x, scale):
+        return (x.T * scale + np.arange(len(x)) % 4).T
+
+    for equation in ["mk,kn->mn", "km,nk->mn", "bmk,bnk->bnm"]:
+        factors, output = split(equation)
+
+        def build(p, factors=factors, output=output):
+            inputs = [[p.argument(x, "i8"), p.argument(x[0])] for x in factors]
+            a, b = (p.generic(x, [p.empty(x[0].dims, "f32")], body)[0] for x in inputs)
+            return p.product(a, b, output)
+
+        def reference(*x, equation=equation):
+            return einsum(equation, compute(*x[:2]), compute(*x[2:]))
+
+        check(f"computed {equation}", equation, build, reference)
+
+
 def windows():
     """The rows of an image end inside, at and across the registers of a panel."""
     for layout, kernel_layout, stride in [
@@ -387,6 +416,6 @@ def bands():
     np.testing.assert_allclose(got, np.tile([1, 1, np.nan, 1], (30, 1)), 1e-6)
 
 
-for group in [pointwise, reductions, rows, products, windows, bands]:
+for group in [pointwise, reductions, rows, products, computed_factors, windows, bands]:
     group()
 assert driver.count_forgotten_buffers() == 0

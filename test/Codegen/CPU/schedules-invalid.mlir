@@ -145,3 +145,38 @@ func.func @rows_meet_columns(%x: !m) {
       ins(%y : !m) outs(%y : !m)
   return
 }
+
+// -----
+
+func.func @streamed_difference(%x: memref<?x?xf32>, %y: memref<?xf32>) {
+  // expected-error @below {{this reduction cannot be reordered}}
+  linalg.reduce { arith.subf } ins(%x : memref<?x?xf32>) outs(%y : memref<?xf32>) dimensions = [0]
+      {named.cpu.schedule = {loops = [[0], [1]], tiles = [8, 8], streams = true}}
+  return
+}
+
+// -----
+
+func.func @nothing_to_interleave(%x: memref<?xf32>, %y: memref<f32>) {
+  // expected-error @below {{only a row's pointwise op, a fill and a reduction of that row can be interleaved}}
+  linalg.reduce { arith.addf } ins(%x : memref<?xf32>) outs(%y : memref<f32>) dimensions = [0]
+      {named.cpu.schedule = {loops = [[0]], tiles = [8], interleaved = true}}
+  return
+}
+
+// -----
+
+!m = memref<?x?xf32>
+func.func @computed_in_place(%x: !m, %y: !m) {
+  // expected-error @below {{a computed left factor must be staged}}
+  linalg.generic {indexing_maps = [affine_map<(m, n, k) -> (m, k)>, affine_map<(m, n, k) -> (k, n)>, affine_map<(m, n, k) -> (m, n)>], iterator_types = ["parallel", "parallel", "reduction"]}
+      ins(%x, %x : !m, !m) outs(%y : !m)
+      attrs = {named.cpu.schedule = {loops = [[0], [1], [2]], tiles = [6, 8, 8], register_rows = 6}} {
+  ^bb0(%a: f32, %b: f32, %sum: f32):
+    %negated = arith.negf %a : f32
+    %term = arith.mulf %negated, %b : f32
+    %r = arith.addf %sum, %term : f32
+    linalg.yield %r : f32
+  }
+  return
+}

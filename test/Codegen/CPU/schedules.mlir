@@ -63,6 +63,39 @@ func.func @transpose(%x: !m, %y: !m) {
   return
 }
 
+// Passes over the sums take eight streams, a cache line of each at a time.
+// CHECK-LABEL: @column_sum
+// AVX2: streams = true, tiles = [8, 4096], unroll = 2
+// AVX512: streams = true, tiles = [8, 4096]}
+func.func @column_sum(%x: !m, %y: memref<?xf32>) {
+  linalg.reduce { arith.addf } ins(%x : !m) outs(%y : memref<?xf32>) dimensions = [0]
+  return
+}
+
+// The sum takes in the exp, which has the time to fetch later rows. The result
+// bypasses the caches once it and its input are 16 times L2.
+// CHECK-LABEL: @row
+// CHECK: linalg.exp {{.*}}prefetch = 1024
+// CHECK: linalg.reduce
+// CHECK-SAME: interleaved = true
+// AVX2: linalg.generic {{.*}}bypass = 1048576
+// AVX512: linalg.generic {{.*}}bypass = 2097152
+func.func @row(%x: !m, %m: index, %n: index) -> !m {
+  %zero = arith.constant 0.0 : f32
+  %powers = memref.alloc(%m, %n) : !m
+  %sums = memref.alloc(%m) : memref<?xf32>
+  %y = memref.alloc(%m, %n) : !m
+  linalg.exp ins(%x : !m) outs(%powers : !m)
+  linalg.fill ins(%zero : f32) outs(%sums : memref<?xf32>)
+  linalg.reduce { arith.addf } ins(%powers : !m) outs(%sums : memref<?xf32>) dimensions = [1]
+  linalg.generic {indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i)>, affine_map<(i, j) -> (i, j)>], iterator_types = ["parallel", "parallel"]} ins(%powers, %sums : !m, memref<?xf32>) outs(%y : !m) {
+  ^bb0(%power: f32, %sum: f32, %out: f32):
+    %r = arith.divf %power, %sum : f32
+    linalg.yield %r : f32
+  }
+  return %y : !m
+}
+
 // Vectors lie across short windows, though the taps are contiguous.
 // CHECK-LABEL: @short_window
 // CHECK: linalg.generic {{.*}}loops = {{\[\[1\], \[0\]\]}}

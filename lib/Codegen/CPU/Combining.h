@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Combines the partial results of a reduction.
+
+#ifndef NAMED_LIB_CODEGEN_CPU_COMBINING_H
+#define NAMED_LIB_CODEGEN_CPU_COMBINING_H
+
+#include "Codegen/CPU/KernelBuilder.h"
+
+namespace mlir::named::cpu {
+
+/// Combines the two halves of `vector` until `lanes` are left.
+Value narrow(KernelBuilder &b, Operation *combiner, Value vector,
+             int64_t lanes);
+
+/// Adds `part` to `total` by Kahan's method, so that the error of a sum does
+/// not grow with the number of its parts. Returns the new total and error.
+Values addCompensated(KernelBuilder &b, Value total, Value error, Value part);
+
+/// Folds single values into one. The state is the total, then for a sum of
+/// floats its rounding error.
+struct Accumulator {
+  Values start(Value total) const;
+  Values add(ValueRange state, Value part) const;
+
+  KernelBuilder &b;
+  Operation *combiner;
+};
+
+} // namespace mlir::named::cpu
+
+#endif // NAMED_LIB_CODEGEN_CPU_COMBINING_H
