@@ -10,8 +10,8 @@
 #include "Compiler/Translation.h"
 
 #include "mlir/Pass/PassManager.h"
-#include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/ScopedPrinter.h"
 #include "llvm/Target/TargetMachine.h"
 
 using namespace mlir;
@@ -32,18 +32,12 @@ static llvm::Expected<std::string> emitHostCode(ModuleOp module,
   (*code)->setPICLevel(llvm::PICLevel::BigPIC);
   interface.define(**code);
 
-  SmallString<0> bytes;
-  llvm::raw_svector_ostream stream(bytes);
-  if (output.format == Format::LLVM) {
-    stream << **code;
-    return std::string(bytes);
-  }
-  llvm::legacy::PassManager passes;
-  if ((*machine)->addPassesToEmitFile(passes, stream, nullptr,
-                                      llvm::CodeGenFileType::ObjectFile))
-    return llvm::createStringError("LLVM cannot write an object file here");
-  passes.run(**code);
-  return linkWithRuntime(bytes, interface.getSymbols(),
+  if (output.format == Format::LLVM)
+    return llvm::to_string(**code);
+  llvm::Expected<std::string> object = emitObject(**code, **machine);
+  if (!object)
+    return object.takeError();
+  return linkWithRuntime(*object, interface.getSymbols(),
                          output.format == Format::Shared);
 }
 

@@ -12,7 +12,6 @@
 #include "Runtime/Threads.h"
 
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
-#include "llvm/ExecutionEngine/Orc/CompileUtils.h"
 #include "llvm/ExecutionEngine/Orc/ExecutionUtils.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
 
@@ -73,14 +72,6 @@ llvm::Expected<orc::JITTargetMachineBuilder> named::describeHost() {
     host->setRelocationModel(llvm::Reloc::PIC_)
         .setCodeModel(llvm::CodeModel::Small);
   return host;
-}
-
-llvm::Expected<std::string> named::emitObject(llvm::Module &code,
-                                              llvm::TargetMachine &machine) {
-  auto object = orc::SimpleCompiler(machine)(code);
-  if (!object)
-    return object.takeError();
-  return (*object)->getBuffer().str();
 }
 
 namespace {

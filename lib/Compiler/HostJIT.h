@@ -7,18 +7,11 @@
 
 #include "llvm/ExecutionEngine/Orc/JITTargetMachineBuilder.h"
 
-namespace llvm {
-class Module;
-} // namespace llvm
-
 namespace mlir::named {
 
 /// This processor, with its back end ready for use, and set up for
 /// `linkObject`.
 llvm::Expected<llvm::orc::JITTargetMachineBuilder> describeHost();
-
-llvm::Expected<std::string> emitObject(llvm::Module &code,
-                                       llvm::TargetMachine &machine);
 
 /// Returns the address of `symbol`, which keeps the object mapped. The object
 /// may use the runtime, the C and math libraries and the compiler's built-ins.

@@ -7,8 +7,10 @@
 #include "Codegen/Common/Outline.h"
 
 #include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/OptBisect.h"
 #include "llvm/Pass.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Passes/StandardInstrumentations.h"
@@ -108,4 +110,40 @@ named::translateToLLVM(ModuleOp module, llvm::TargetMachine &machine,
     if (function.isDeclaration() && function.getName().starts_with("__kmpc_"))
       function.setName("named_rt" + function.getName().drop_front().str());
   return code;
+}
+
+namespace {
+/// Keeps the machine scheduler out of the functions that ask for it. No other
+/// switch is less than global.
+struct OrderKeeper : llvm::OptPassGate {
+  explicit OrderKeeper(const llvm::Module &code) {
+    for (const llvm::Function &function : code)
+      if (function.hasFnAttribute(named::codegen::kOrderedAttr))
+        kept.insert(("function (" + function.getName() + ")").str());
+  }
+
+  bool isEnabled() const override { return !kept.empty(); }
+  bool shouldRunPass(StringRef pass, StringRef unit) const override {
+    return pass != "machine-scheduler" || !kept.contains(unit);
+  }
+
+  llvm::StringSet<> kept;
+};
+} // namespace
+
+llvm::Expected<std::string> named::emitObject(llvm::Module &code,
+                                              llvm::TargetMachine &machine) {
+  SmallString<0> bytes;
+  llvm::raw_svector_ostream stream(bytes);
+  llvm::legacy::PassManager passes;
+  if (machine.addPassesToEmitFile(passes, stream, nullptr,
+                                  llvm::CodeGenFileType::ObjectFile))
+    return llvm::createStringError("LLVM cannot write an object file here");
+  llvm::LLVMContext &context = code.getContext();
+  llvm::OptPassGate &usual = context.getOptPassGate();
+  OrderKeeper keeper(code);
+  context.setOptPassGate(keeper);
+  passes.run(code);
+  context.setOptPassGate(usual);
+  return std::string(bytes);
 }

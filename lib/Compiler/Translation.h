@@ -27,6 +27,9 @@ llvm::Expected<std::unique_ptr<llvm::Module>>
 translateToLLVM(ModuleOp module, llvm::TargetMachine &machine,
                 llvm::LLVMContext &context, StringRef tuneFor = {});
 
+llvm::Expected<std::string> emitObject(llvm::Module &code,
+                                       llvm::TargetMachine &machine);
+
 } // namespace mlir::named
 
 #endif // NAMED_LIB_COMPILER_TRANSLATION_H

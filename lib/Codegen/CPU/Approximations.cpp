@@ -7,8 +7,10 @@
 
 #include "Codegen/CPU/Host.h"
 #include "Codegen/CPU/Passes.h"
+#include "Codegen/Common/Outline.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Math/Transforms/Passes.h"
@@ -173,6 +175,19 @@ static void approximate(Operation *op, bool hasLdexp,
   op->erase();
 }
 
+/// Marks the kernel that holds `op`, if one does.
+static void keepOrder(Operation *op) {
+  auto function = op->getParentOfType<func::FuncOp>();
+  auto old =
+      function ? function->getAttrOfType<ArrayAttr>("passthrough") : nullptr;
+  if (!old)
+    return;
+  Builder b(op);
+  SetVector<Attribute> all(old.begin(), old.end());
+  all.insert(b.getStringAttr(codegen::kOrderedAttr));
+  function->setAttr("passthrough", b.getArrayAttr(all.getArrayRef()));
+}
+
 namespace {
 
 struct ApproximateMathPass : CodegenPass<ApproximateMathPass> {
@@ -190,9 +205,11 @@ struct ApproximateMathPass : CodegenPass<ApproximateMathPass> {
   void runOnOperation() override {
     SmallVector<Operation *> pending;
     getOperation().walk([&](Operation *op) {
-      if (cpu::isApproximated(op, hasFMA) &&
-          isa<VectorType>(op->getResultTypes()[0]))
-        approximate(op, hasLdexp, pending);
+      if (!cpu::isApproximated(op, hasFMA) ||
+          !isa<VectorType>(op->getResultTypes()[0]))
+        return;
+      keepOrder(op);
+      approximate(op, hasLdexp, pending);
     });
     RewritePatternSet patterns(&getContext());
     populateMathPolynomialApproximationPatterns(patterns,

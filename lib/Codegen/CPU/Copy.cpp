@@ -71,6 +71,9 @@ void cpu::emitCopy(KernelBuilder &b, const Matrix &source, int64_t lanes,
   Span wholeColumns = b.peel(b.span(source.columns), lanes).first;
   b.forEach(wholeColumns, lanes, [&](Index column) {
     b.forEach(wholeRows, lanes, [&](Index row) {
+      for (int64_t i = lanes; i < 2 * lanes; ++i)
+        b.prefetch(view.at(locate(row, column + b.index(i)), source.rowLoop),
+                   lanes);
       Values square;
       for (int64_t i = 0; i < lanes; ++i)
         square.push_back(

@@ -135,6 +135,16 @@ ArrayRef<View> Nest::getResults() const {
   return ArrayRef(views).take_back(linalgOp.getNumDpsInits());
 }
 
+void Nest::prefetchStreams(KernelBuilder &b, Point point, unsigned loop,
+                           unsigned across, Lanes lanes) const {
+  if (schedule.prefetch == 0 || lanes.mask)
+    return;
+  point[loop] = point[loop] + b.index(schedule.prefetch);
+  for (const View &view : ArrayRef(views).drop_back(getResults().size()))
+    if (!view.strides[across].is(0))
+      b.prefetch(view.at(point, loop), lanes.count);
+}
+
 //===----------------------------------------------------------------------===//
 // The body
 //===----------------------------------------------------------------------===//

@@ -65,6 +65,10 @@ public:
   /// The same for a value of the body that needs no total, along any `loop`.
   Value emitValue(KernelBuilder &b, ArrayRef<Index> point, unsigned loop,
                   Lanes lanes, Value wanted) const;
+  /// Asks for a later step along `loop`, of the inputs that change
+  /// `across` streams.
+  void prefetchStreams(KernelBuilder &b, Point point, unsigned loop,
+                       unsigned across, Lanes lanes) const;
 
   SmallVector<Index> sizes;
   /// One for each operand.

@@ -58,7 +58,13 @@ void PackedProduct::multiplyRows(Point point, Span rows, const Sweep &sweep,
   View factor = getLeft(point, rows, sweep.depth);
   auto emitPart = [&](Span part) {
     point[m] = part.begin;
-    emitRows(point, part, factor, sweep, panels);
+    PackedProduct last = *this;
+    last.tileRows = nest.schedule.lastRows;
+    b.choose(
+        last.tileRows == 0 ? b.boolean(false)
+                           : part.count.equals(b.index(last.tileRows)),
+        [&] { last.emitRows(point, part, factor, sweep, panels); },
+        [&] { emitRows(point, part, factor, sweep, panels); });
   };
   if (nest.getTile(m) <= tileRows)
     emitPart(rows);
@@ -120,14 +126,21 @@ void PackedProduct::packPieces(Point point, Index columns,
           arith::XOrIOp::create(b, b.getMask(b.getLanes(lanes, stop)), before);
       Strip source = view.at(point, k);
       source.offset = source.offset - skipped * stride;
-      b.forEach(b.span(panels.depth), 1, [&](Index i) {
-        Value added =
-            extend(factors.right, b.load(advanceBy(b, source, table, i, stride),
-                                         {lanes, active}));
-        Strip row = advanceBy(b, target, {}, i, b.index(1));
-        b.store(arith::SelectOp::create(b, before, b.load(row, {lanes}), added),
-                row, {lanes});
-      });
+      auto copy = [&](Lanes own) {
+        b.forEach(b.span(panels.depth), 1, [&](Index i) {
+          Value added =
+              extend(factors.right,
+                     b.load(advanceBy(b, source, table, i, stride), own));
+          Strip row = advanceBy(b, target, {}, i, b.index(1));
+          if (own.mask)
+            added =
+                arith::SelectOp::create(b, before, b.load(row, {lanes}), added);
+          b.store(added, row, {lanes});
+        });
+      };
+      b.choose(
+          stop.equals(skipped + b.index(lanes)), [&] { copy({lanes}); },
+          [&] { copy({lanes, active}); });
     });
   });
 }

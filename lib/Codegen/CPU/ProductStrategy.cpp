@@ -3,6 +3,7 @@
 // The choices for one product: its loop order, tiles and what it copies.
 
 #include "Codegen/CPU/Factors.h"
+#include "Codegen/CPU/Host.h"
 #include "Codegen/CPU/Strategy.h"
 
 #include <numeric>
@@ -23,6 +24,9 @@ constexpr int64_t kMinBand = 24;
 /// Tiles of a left factor that are transposed at once, to use whole cache
 /// lines.
 constexpr int64_t kStagedTiles = 8;
+/// Among more rows than this for each that is wasted in the last tile, a
+/// micro-kernel for that tile is not worth compiling.
+constexpr int64_t kRowsPerWastedRow = 50;
 
 std::optional<ProductLoops> cpu::matchProduct(LinalgOp op) {
   if (op.getNumReductionLoops() == 0)
@@ -60,6 +64,16 @@ static void scheduleThinRows(const Access &right, unsigned n, unsigned k,
   schedule.thinRows = kMaxThinRows;
   schedule.thinStreams = kTileRows;
   schedule.thinColumns = length;
+  if (isAlongColumns) {
+    // A step holds a cache line of each stream, in up to half the registers.
+    schedule.thinUnroll =
+        std::max<int64_t>(kCacheLineBytes * 8 / target.vectorBits, 1);
+    while (schedule.thinStreams > 1 &&
+           schedule.thinStreams * schedule.thinUnroll >
+               target.vectorRegisters / 2)
+      schedule.thinStreams /= 2;
+    schedule.prefetch = kStreamPrefetchBytes / bytes;
+  }
   schedule.thinDepth = static_cast<int64_t>(
       llvm::alignTo(std::min(length, schedule.tiles.back() *
                                          (isAlongColumns ? 1 : schedule.lanes)),
@@ -125,6 +139,9 @@ Schedule cpu::scheduleProduct(LinalgOp op, const ProductLoops &loops,
                                        llvm::divideCeilSigned(columns, width));
   schedule.tiles.assign(schedule.loops.size(), 1);
   schedule.tiles[parallel - 2] = schedule.registerRows = rows;
+  if (int64_t all = getExtent(op, m.back());
+      all > kMaxThinRows && all < kRowsPerWastedRow * (rows - all % rows))
+    schedule.lastRows = all % rows;
   schedule.tiles[parallel - 1] = panels * width;
   schedule.tiles.back() = depth;
   schedule.grain = kInstructionsPerThread * schedule.lanes;

@@ -30,10 +30,12 @@ static void visitFields(S &schedule, Visit visit) {
   visit("unroll", schedule.unroll);
   visit("grain", schedule.grain);
   visit("register_rows", schedule.registerRows);
+  visit("last_rows", schedule.lastRows);
   visit("thin_rows", schedule.thinRows);
   visit("thin_depth", schedule.thinDepth);
   visit("thin_columns", schedule.thinColumns);
   visit("thin_streams", schedule.thinStreams);
+  visit("thin_unroll", schedule.thinUnroll);
   visit("pairs", schedule.pairs);
   visit("staged", schedule.staged);
   visit("bypass", schedule.bypass);
@@ -151,7 +153,8 @@ static LogicalResult verifyLoops(LinalgOp op, const Schedule &schedule) {
       return reject(op) << "only the vector loop may follow a reduction loop";
   if (schedule.shared > parallel)
     return reject(op) << "only parallel loops can be shared";
-  if (schedule.prefetch != 0 && schedule.shared == 0)
+  if (schedule.prefetch != 0 && schedule.shared == 0 &&
+      op.getNumReductionLoops() == 0)
     return reject(op) << "there is no row to prefetch without shared loops";
   if (schedule.splits > 1 && (parallel != 0 || !reducesLanes))
     return reject(op) << "only a full reduction can be split";
@@ -159,6 +162,10 @@ static LogicalResult verifyLoops(LinalgOp op, const Schedule &schedule) {
 }
 
 static LogicalResult verifyThinProduct(LinalgOp op, const Schedule &schedule) {
+  if (!llvm::isPowerOf2_64(schedule.thinUnroll) ||
+      schedule.thinUnroll > kMaxUnroll)
+    return reject(op) << "'thin_unroll' must be a power of two up to "
+                      << kMaxUnroll;
   auto isWholeVectors = [&](int64_t tile) {
     return tile > 0 && tile <= kMaxTile && tile % schedule.lanes == 0;
   };
@@ -199,6 +206,8 @@ static LogicalResult verifyProduct(LinalgOp op, const Schedule &schedule) {
   if (!schedule.staged.empty() &&
       !llvm::equal(schedule.staged, ArrayRef<int64_t>(left)))
     return reject(op) << "only the factor that depends on m can be staged";
+  if (schedule.lastRows >= schedule.registerRows)
+    return reject(op) << "'last_rows' must be fewer than 'register_rows'";
   if (schedule.staged.empty() && factors.left.isComputed)
     return reject(op) << "a computed left factor must be staged";
   auto hasAnyGaps = [&](unsigned input) {

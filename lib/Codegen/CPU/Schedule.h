@@ -33,13 +33,16 @@ struct Schedule {
   int64_t grain = 0;
   /// For a product, and only for one: the rows of the micro-kernel.
   int64_t registerRows = 0;
+  /// The rows of a second micro-kernel, for tiles of just so many; 0 for none.
+  int64_t lastRows = 0;
   /// A product of up to `thinRows` rows packs nothing. It reads the right
   /// factor in blocks of `thinDepth` x `thinColumns`, in `thinStreams` places
-  /// at once.
+  /// at once, `thinUnroll` registers of a row at a time.
   int64_t thinRows = 0;
   int64_t thinDepth = 0;
   int64_t thinColumns = 0;
   int64_t thinStreams = 0;
+  int64_t thinUnroll = 1;
   /// A product of bf16 takes two terms a step, by AVX-512's dot instruction.
   bool pairs = false;
   /// Inputs whose tile is copied to the stack, in the order it will be read.
@@ -59,8 +62,8 @@ struct Schedule {
   bool skips = false;
   /// Runs in the kernel of the op just before it.
   bool fused = false;
-  /// While working on one row, fetches the operands' row that is at least this
-  /// many iterations ahead into the cache; 0 for none.
+  /// Fetches operands this many iterations ahead; 0 for none. A pointwise op
+  /// counts them in whole rows of the shared loops.
   int64_t prefetch = 0;
   /// For a reduction along a row: the pointwise op before its fill runs inside
   /// its vector loop.

@@ -29,7 +29,8 @@ constexpr int64_t kMaxShortWindow = 8;
 constexpr int64_t kLastCacheOverL2 = 16;
 /// Far enough ahead to cover the latency of memory.
 constexpr int64_t kPrefetchBytes = 4096;
-/// The side of a tile that is transposed.
+/// The columns of a tile that is transposed. It has twice as many rows, since
+/// only its reads wait for memory.
 constexpr int64_t kTransposeTile = 64;
 /// Terms that one lane adds up before its sum is compensated, as in NumPy.
 constexpr int64_t kTermsPerLane = 16;
@@ -158,8 +159,10 @@ static void stageTransposedInputs(LinalgOp op, Schedule &schedule) {
     if (isTransposed(op, *input, rows.back(), columns.back()) &&
         schedule.staged.size() < kMaxStaged)
       schedule.staged.push_back(input->getOperandNumber());
-  if (!schedule.staged.empty())
-    schedule.tiles[depth - 2] = schedule.tiles.back() = kTransposeTile;
+  if (schedule.staged.empty())
+    return;
+  schedule.tiles[depth - 2] = 2 * kTransposeTile;
+  schedule.tiles.back() = kTransposeTile;
 }
 
 /// By the time that an op has read and written more than the last cache holds,
@@ -216,6 +219,9 @@ Schedule cpu::scheduleVectorKernel(LinalgOp op, SmallVector<LoopRun> loops,
 
   if (isReduction(op, vectorLoop)) {
     schedule.tiles.back() = kTermsPerLane * schedule.getWidth();
+    // A single stream takes the distance of several.
+    if (shared == 0)
+      schedule.prefetch = 4 * kStreamPrefetchBytes / laneBytes;
     LoopOrder all = llvm::to_vector(llvm::seq(op.getNumLoops()));
     if (op.getNumParallelLoops() == 0 &&
         getExtent(op, all) >= 2 * schedule.grain)
@@ -233,6 +239,7 @@ Schedule cpu::scheduleVectorKernel(LinalgOp op, SmallVector<LoopRun> loops,
     int64_t bytes = getElementBytes(op->getOperand(0).getType());
     while (schedule.unroll > 1 && schedule.getWidth() * bytes > kCacheLineBytes)
       schedule.unroll /= 2;
+    schedule.prefetch = kStreamPrefetchBytes / bytes;
   }
   return schedule;
 }

@@ -19,6 +19,8 @@ constexpr int64_t kInstructionsPerThread = int64_t{1} << 17;
 constexpr int64_t kMinLaneBytes = 4;
 /// Rows of a tile: as many streams as hardware prefetchers follow well.
 constexpr int64_t kTileRows = 8;
+/// How far to look ahead in each of them.
+constexpr int64_t kStreamPrefetchBytes = 256;
 
 // Strategy.cpp
 

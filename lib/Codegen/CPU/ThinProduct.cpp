@@ -45,10 +45,12 @@ Value ThinProduct::loadRight(Point point, Index term, Index column,
                              unsigned loop, Lanes active) const {
   point[k] = point[k] + term;
   point[n] = point[n] + column;
+  nest.prefetchStreams(b, point, loop, loop == n ? k : n, active);
   return load(factors.right, point, loop, active);
 }
 
-/// Adds multiples of a few rows of the right factor to each row of sums.
+/// Adds multiples of a few distant rows of the right factor to each row of
+/// sums.
 void ThinProduct::sumAlongColumns(const Point &point,
                                   const Sweep &sweep) const {
   Span columns = b.span(sweep.columns.count);
@@ -58,23 +60,25 @@ void ThinProduct::sumAlongColumns(const Point &point,
     });
   });
   auto addTerms = [&](Span depth, int64_t count) {
-    b.forEach(depth, count, [&](Index first) {
-      b.forEachVector(columns, lanes, 1, [&](Index column, Lanes active) {
+    Index passes = depth.count / b.index(count);
+    b.forEach({depth.begin, passes}, 1, [&](Index first) {
+      auto getTerm = [&](int64_t i) { return first + passes * b.index(i); };
+      auto step = [&](Index column, Lanes active) {
         Values streamed;
         for (int64_t i = 0; i < count; ++i)
-          streamed.push_back(
-              loadRight(point, first + b.index(i), column, n, active));
+          streamed.push_back(loadRight(point, getTerm(i), column, n, active));
         b.forEach(b.span(rows), 1, [&](Index row) {
           Value sum = b.load(getSums(row, column), {active.count});
           for (int64_t i = 0; i < count; ++i) {
-            Strip element = getTerms(row, first + b.index(i));
+            Strip element = getTerms(row, getTerm(i));
             element.stride = b.index(0);
             sum = multiplyAdd(b, b.load(element, {active.count}), streamed[i],
                               sum);
           }
           b.store(sum, getSums(row, column), {active.count});
         });
-      });
+      };
+      b.forEachVector(columns, lanes, nest.schedule.thinUnroll, step);
     });
   };
   int64_t streams = nest.schedule.thinStreams;

@@ -169,6 +169,7 @@ static void emitColumnReduction(KernelBuilder &b, const Nest &nest,
         [&](Index index, ValueRange carried) {
           Point inner = point;
           inner[row] = rows.begin + index * spacing;
+          nest.prefetchStreams(b, inner, column, row, lanes);
           return nest.emitBody(b, inner, lanes, carried);
         },
         nest.schedule.streams && !lanes.mask ? nest.getTile(row) : 1);
@@ -207,6 +208,9 @@ static Value reduceBlock(KernelBuilder &b, const Nest &nest, Point point,
   int64_t lanes = nest.schedule.lanes, width = nest.schedule.getWidth();
   auto step = [&](Index position, Lanes active, ValueRange carried) -> Values {
     point.back() = position;
+    nest.prefetchStreams(b, point, point.size() - 1,
+                         point.size() - std::min<size_t>(point.size(), 2),
+                         active);
     if (nest.producer)
       emitStep(b, *nest.producer, point, active);
     Value next = nest.emitBody(b, point, active, carried).front();

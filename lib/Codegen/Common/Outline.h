@@ -12,6 +12,9 @@ namespace mlir::named::codegen {
 /// An LLVM attribute for a function whose loops are final, or which has none.
 /// Most of LLVM's passes would take their time on it and change nothing.
 constexpr StringLiteral kScheduledAttr = "named-scheduled";
+/// An LLVM attribute for a function that alternates between the long chains of
+/// several vectors. Short of registers, LLVM would run one after the other.
+constexpr StringLiteral kOrderedAttr = "named-ordered";
 
 /// Turns the values of its caller that `function` uses into arguments, and
 /// returns them. Constants are copied instead.

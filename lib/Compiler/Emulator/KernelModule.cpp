@@ -6,6 +6,7 @@
 
 #include "Compiler/Emulator/Retarget.h"
 #include "Compiler/HostJIT.h"
+#include "Compiler/Translation.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Bitcode/BitcodeReader.h"

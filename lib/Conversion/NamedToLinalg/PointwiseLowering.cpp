@@ -138,9 +138,9 @@ static Value gelu(Scalars &s, Value x, bool useTanh) {
   using namespace llvm::numbers;
   Value step;
   if (useTanh) {
-    Value cubic = s.mul(s.constant(0.044715), s.mul(s.mul(x, x), x));
-    step = s.make<math::TanhOp>(
-        s.mul(s.constant(sqrt2 * inv_sqrtpi), s.add(x, cubic)));
+    constexpr double kSlope = sqrt2 * inv_sqrtpi;
+    Value bend = s.mul(s.constant(0.044715 * kSlope), s.mul(x, x));
+    step = s.make<math::TanhOp>(s.mul(x, s.add(s.constant(kSlope), bend)));
   } else {
     step = s.make<math::ErfOp>(s.mul(x, s.constant(inv_sqrt2)));
   }

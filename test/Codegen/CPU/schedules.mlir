@@ -25,6 +25,16 @@ func.func @product(%a: !m, %b: !m, %m: index, %n: index) -> !m {
   return %c : !m
 }
 
+// Of 64 rows, 4 are left over, which is worth a micro-kernel. Of 1000 it is not.
+// CHECK-LABEL: @last_rows
+// CHECK: linalg.matmul {{.*}}last_rows = 4
+// CHECK-NOT: last_rows =
+func.func @last_rows(%a: memref<64x?xf32>, %tall: memref<1000x?xf32>, %b: !m, %c: !m) {
+  linalg.matmul ins(%a, %b : memref<64x?xf32>, !m) outs(%c : !m)
+  linalg.matmul ins(%tall, %b : memref<1000x?xf32>, !m) outs(%c : !m)
+  return
+}
+
 // The second op needs tiles of the product that are not finished yet.
 // CHECK-LABEL: @epilogue_reads_elsewhere
 // CHECK-NOT: fused
@@ -57,7 +67,7 @@ func.func @contiguous_loops_collapse(%x: !m, %y: !m) {
 }
 
 // CHECK-LABEL: @transpose
-// CHECK: linalg.transpose {{.*}}staged = [0], tiles = [64, 64]
+// CHECK: linalg.transpose {{.*}}staged = [0], tiles = [128, 64]
 func.func @transpose(%x: !m, %y: !m) {
   linalg.transpose ins(%x : !m) outs(%y : !m) permutation = [1, 0]
   return
