@@ -67,6 +67,9 @@ def measure_compiling(rounds: int) -> Iterator[Row]:
         yield make_row("compile", title, statistics.median(seconds), "s", most)
     ratio = get_ratio(stacked, single)
     yield make_row("compile", "  first call over one block's", ratio, "times", 2)
+    compiling = [[x[i]["first"] - x[i]["second"] for x in starts] for i in (1, 0)]
+    title = "  the same, each less its second call"
+    yield make_row("compile", title, get_ratio(*compiling), "times")
 
 
 def measure_memory(rounds: int) -> Iterator[Row]:

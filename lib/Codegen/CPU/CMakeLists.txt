@@ -16,6 +16,7 @@ add_named_library(NamedCodegenCPU
   Pipeline.cpp
   ProductKernel.cpp
   ProductStrategy.cpp
+  ReductionTasks.cpp
   RowKernel.cpp
   Schedule.cpp
   SelectSchedules.cpp

@@ -46,7 +46,7 @@ Values cpu::addCompensated(KernelBuilder &b, Value total, Value error,
 
 Values Accumulator::start(Value total) const {
   if (isa<arith::AddFOp>(combiner))
-    return {total, b.splat(getNeutral(combiner), 1)};
+    return {total, b.splat(getNeutral(combiner), getNumLanes(total))};
   return {total};
 }
 

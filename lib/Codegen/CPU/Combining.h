@@ -17,7 +17,7 @@ Value narrow(KernelBuilder &b, Operation *combiner, Value vector,
 /// not grow with the number of its parts. Returns the new total and error.
 Values addCompensated(KernelBuilder &b, Value total, Value error, Value part);
 
-/// Folds single values into one. The state is the total, then for a sum of
+/// Folds vectors into one. The state is the total, then for a sum of
 /// floats its rounding error.
 struct Accumulator {
   Values start(Value total) const;

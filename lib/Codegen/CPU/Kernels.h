@@ -61,6 +61,11 @@ void emitRow(KernelBuilder &b, ArrayRef<Nest> nests, ArrayRef<Index> row);
 
 /// One pointwise op or reduction.
 void emitVectorKernel(KernelBuilder &b, KernelModule &module, const Nest &nest);
+/// Two kinds of those: a full reduction in parts, and any whose vector loop is
+/// parallel.
+void emitSplitReduction(KernelBuilder &b, KernelModule &module,
+                        const Nest &nest);
+void emitColumnKernel(KernelBuilder &b, KernelModule &module, const Nest &nest);
 
 /// Several ops, all run at one point of their shared loops before the next.
 /// Buffers that no other op uses shrink to one such row for each thread.

@@ -124,6 +124,13 @@ static bool mayJoinInProduct(LinalgOp op, unsigned outer, unsigned inner) {
           }));
 }
 
+bool cpu::canSplit(LinalgOp op, ArrayRef<unsigned> order) {
+  return matchCombiner(op) && !order.empty() &&
+         isReduction(op, order.front()) &&
+         (isReduction(op, order.back()) ||
+          Access(*op.getDpsInitOperand(0)).getStride(order.back()) == 1);
+}
+
 static LogicalResult verifyLoops(LinalgOp op, const Schedule &schedule) {
   SmallVector<unsigned> order;
   for (const LoopRun &run : schedule.loops)
@@ -156,8 +163,9 @@ static LogicalResult verifyLoops(LinalgOp op, const Schedule &schedule) {
   if (schedule.prefetch != 0 && schedule.shared == 0 &&
       op.getNumReductionLoops() == 0)
     return reject(op) << "there is no row to prefetch without shared loops";
-  if (schedule.splits > 1 && (parallel != 0 || !reducesLanes))
-    return reject(op) << "only a full reduction can be split";
+  if (schedule.splits > 1 && !canSplit(op, order))
+    return reject(op)
+           << "only a full reduction, or one to a contiguous row, can be split";
   return success();
 }
 

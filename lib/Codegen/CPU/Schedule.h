@@ -50,7 +50,7 @@ struct Schedule {
   /// From this many iterations on, a pointwise op's results bypass the caches,
   /// which saves reading them first; 0 for never.
   int64_t bypass = 0;
-  /// For a reduction with no parallel loop: the most parts to cut it into.
+  /// The most parts to cut the first loop into, if it `canSplit`.
   int64_t splits = 1;
   /// How many leading `loops` are shared with the other ops of the kernel.
   int64_t shared = 0;
@@ -81,6 +81,9 @@ struct Schedule {
   /// change what the op computes.
   static FailureOr<Schedule> read(linalg::LinalgOp op);
 };
+
+/// Whether threads can each reduce a part of the first loop in `order`.
+bool canSplit(linalg::LinalgOp op, ArrayRef<unsigned> order);
 
 /// Starts the error for an invalid schedule.
 InFlightDiagnostic reject(linalg::LinalgOp op);

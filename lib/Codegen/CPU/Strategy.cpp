@@ -161,7 +161,9 @@ static void stageTransposedInputs(LinalgOp op, Schedule &schedule) {
       schedule.staged.push_back(input->getOperandNumber());
   if (schedule.staged.empty())
     return;
-  schedule.tiles[depth - 2] = 2 * kTransposeTile;
+  // Whole tiles need no code for their edges.
+  bool isOdd = getExtent(op, rows) % (2 * kTransposeTile) == kTransposeTile;
+  schedule.tiles[depth - 2] = isOdd ? kTransposeTile : 2 * kTransposeTile;
   schedule.tiles.back() = kTransposeTile;
 }
 
@@ -216,16 +218,17 @@ Schedule cpu::scheduleVectorKernel(LinalgOp op, SmallVector<LoopRun> loops,
 
   if (shared == 0)
     schedule.bypass = chooseBypass(op, target);
+  LoopOrder all;
+  for (const LoopRun &run : schedule.loops)
+    llvm::append_range(all, run);
+  if (canSplit(op, all) && getExtent(op, all) >= 2 * schedule.grain)
+    schedule.splits = kReductionSplits;
 
   if (isReduction(op, vectorLoop)) {
     schedule.tiles.back() = kTermsPerLane * schedule.getWidth();
     // A single stream takes the distance of several.
     if (shared == 0)
       schedule.prefetch = 4 * kStreamPrefetchBytes / laneBytes;
-    LoopOrder all = llvm::to_vector(llvm::seq(op.getNumLoops()));
-    if (op.getNumParallelLoops() == 0 &&
-        getExtent(op, all) >= 2 * schedule.grain)
-      schedule.splits = kReductionSplits;
   } else if (!isPointwise && gathers) {
     // Each lane follows a row of its own, and should stay on it.
     schedule.tiles[depth - 2] = matchCombiner(op) ? kTermsPerLane : kMaxTile;

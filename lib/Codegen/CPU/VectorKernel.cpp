@@ -297,74 +297,12 @@ static View stage(KernelBuilder &b, const Nest &nest, unsigned number,
   return copy;
 }
 
-/// Cuts a full reduction into parts that depend on its size alone, and combines
-/// their results in order.
-static void emitSplitReduction(KernelBuilder &b, KernelModule &module,
-                               const Nest &nest) {
-  Operation *combiner = matchCombiner(nest.op);
-  Index size = nest.sizes.front(), tile = b.index(nest.getTile(0));
-  Index partSize = size.ceilDiv(tile)
-                       .ceilDiv(b.index(nest.schedule.splits))
-                       .max(b.index(1)) *
-                   tile;
-  Index parts = size.ceilDiv(partSize);
-  const View &result = nest.views.back();
-  Value buffer = b.allocateOnStack(result.type, nest.schedule.splits);
-  auto slot = [&](Index part) {
-    return Strip{buffer, result.type, part, b.index(1)};
-  };
-
-  Launch(b, module, nest, parts).run("reduction", [&](Index, Span tasks) {
-    b.forEach(tasks, 1, [&](Index part) {
-      b.store(b.splat(getNeutral(combiner), 1), slot(part), {1});
-      Nest partial = nest;
-      partial.views.back().buffer = buffer;
-      partial.views.back().offset = part;
-      Box box = nest.getWholeBox(b);
-      Index begin = part * partSize;
-      box.front() = {begin, partSize.min(size - begin)};
-      emitBox(b, partial, box);
-    });
-  });
-
-  Accumulator accumulator{b, combiner};
-  Strip total{result.buffer, result.type, result.offset, b.index(1)};
-  Values state =
-      b.fold(b.span(parts), 1, accumulator.start(b.load(total, {1})),
-             [&](Index part, ValueRange carried) {
-               return accumulator.add(carried, b.load(slot(part), {1}));
-             });
-  b.store(state.front(), total, {1});
-}
-
-/// A task is one step of the vector loop, so that threads can share out a
-/// single tile. A worker takes its own as one span.
-static void emitColumnKernel(KernelBuilder &b, KernelModule &module,
-                             const Nest &nest) {
-  ArrayRef<Index> outer =
-      ArrayRef(nest.sizes).take_front(nest.getNumLeadingParallel());
-  Index size = nest.sizes.back(), width = b.index(nest.schedule.getWidth());
-  Index steps = size.ceilDiv(width);
-  Launch launch(b, module, nest, b.product(outer) * steps);
-  launch.run("reduction", [&](Index, Span tasks) {
-    b.forEachGroup(tasks, outer, steps, [&](const Point &point, Span own) {
-      Box box = nest.getWholeBox(b);
-      for (auto [loop, index] : llvm::enumerate(point))
-        box[loop] = {index, b.index(1)};
-      Index begin = own.begin * width;
-      if (!launch.getNumWorkers().is(1))
-        box.back() = {begin, (own.count * width).min(size - begin)};
-      emitBox(b, nest, box);
-    });
-  });
-}
-
 void cpu::emitVectorKernel(KernelBuilder &b, KernelModule &module,
                            const Nest &nest) {
-  if (nest.schedule.splits > 1)
-    return emitSplitReduction(b, module, nest);
   if (isColumnReduction(nest))
     return emitColumnKernel(b, module, nest);
+  if (nest.schedule.splits > 1)
+    return emitSplitReduction(b, module, nest);
 
   SmallVector<Index> counts;
   for (auto [loop, size] : llvm::enumerate(nest.sizes))

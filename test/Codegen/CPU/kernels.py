@@ -216,6 +216,25 @@ def reductions():
         )
 
 
+def tall_columns():
+    """Threads take parts of the rows, as many as there are rows and stack for."""
+    for op, start, element, reference in [
+        ("addf", "5.0", "f32", lambda x: x.sum(0) + 5),
+        ("minsi", "2", "i64", lambda x: x.min(0, initial=2)),
+    ]:
+        for static in [{}, {"i": 1537, "j": 33}]:
+            p = Program(static)
+            total = p.reduce(f"arith.{op}", start, p.argument("ij", element), "j")
+            function = p.compile(total, target=next(targets))
+            shapes = [*itertools.product([767, 768, 1535, 1537], [0, 1, 33])]
+            shapes += [(24_577, 17), (1537, 2049), (769, 8193)]
+            for i, j in [static.values()] if static else shapes:
+                x = make_input(p.arguments[0], {"i": i, "j": j})
+                for threads in (1, 3):
+                    (got,) = function(x, threads=threads)
+                    np.testing.assert_array_equal(got, reference(x), f"{op} {i}x{j}")
+
+
 def rows():
     for dims, over in [("ij", "j"), ("ijk", "j"), ("ij", "i")]:
         check(
@@ -416,6 +435,12 @@ def bands():
     np.testing.assert_allclose(got, np.tile([1, 1, np.nan, 1], (30, 1)), 1e-6)
 
 
-for group in [pointwise, reductions, rows, products, computed_factors, windows, bands]:
-    group()
+pointwise()
+reductions()
+tall_columns()
+rows()
+products()
+computed_factors()
+windows()
+bands()
 assert driver.count_forgotten_buffers() == 0

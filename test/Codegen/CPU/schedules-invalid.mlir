@@ -118,7 +118,7 @@ func.func @shared_reduction(%x: memref<?x?xf32>, %y: memref<?x?xf32>) {
 // -----
 
 func.func @split_with_parallel_loops(%x: memref<?x?xf32>, %y: memref<?x?xf32>) {
-  // expected-error @below {{only a full reduction can be split}}
+  // expected-error @below {{only a full reduction, or one to a contiguous row, can be split}}
   linalg.matmul {named.cpu.schedule = {loops = [[0], [1], [2]], tiles = [1, 1, 8], splits = 4}}
       ins(%x, %x : memref<?x?xf32>, memref<?x?xf32>) outs(%y : memref<?x?xf32>)
   return

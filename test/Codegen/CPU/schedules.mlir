@@ -75,7 +75,7 @@ func.func @transpose(%x: !m, %y: !m) {
 
 // Passes over the sums take eight streams, a cache line of each at a time.
 // CHECK-LABEL: @column_sum
-// AVX2: streams = true, tiles = [8, 4096], unroll = 2
+// AVX2: splits = 64 : i64, streams = true, tiles = [8, 4096], unroll = 2
 // AVX512: streams = true, tiles = [8, 4096]}
 func.func @column_sum(%x: !m, %y: memref<?xf32>) {
   linalg.reduce { arith.addf } ins(%x : !m) outs(%y : memref<?xf32>) dimensions = [0]
