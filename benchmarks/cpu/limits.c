@@ -35,10 +35,11 @@ size_t multiplyAdd(size_t steps) {
 }
 
 static inline void store(Vector value, Vector *to, int bypassCache) {
+  // Unless it is volatile, clang merges the two stores into an ordinary one.
   if (bypassCache)
     __builtin_nontemporal_store(value, to);
   else
-    *to = value;
+    *(volatile Vector *)to = value;
 }
 
 /// Reads all of `from` and writes all of `to`, which are aligned to 64 bytes.
