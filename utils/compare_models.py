@@ -33,7 +33,7 @@ def compare_gpt2(source: str) -> bool:
     context, is_same = ours.positions.size("position"), True
     print(f"{source}\n{'batch':>7}{'prompt':>8}{'steps':>7}{'logits':>10}  tokens")
     # This text goes on to repeat itself, which magnifies rounding until PyTorch's own
-    # f32 logits are further than the tolerance from its f64 ones. Only tokens count.
+    # f32 logits are further than the tolerance from its f64 ones.
     looping = (1, len(text), 64)
     shapes = [(1, 1, 16), (1, len(text), 24), (3, 14, 16), (1, context - 8, 8), looping]
     for batch, length, steps in shapes:
@@ -42,14 +42,20 @@ def compare_gpt2(source: str) -> bool:
         tokens = nm.tensor(prompt, names=["batch", "seq"])
         greedy = [x.tolist() for x in gpt2.generate(ours, tokens, steps)]
 
-        reader, errors = gpt2.Reader(ours, batch, length + steps), []
-        for token, row in zip(expected, logits, strict=True):
-            errors.append(np.abs(reader.feed(tokens).numpy() - row).max())
+        reader, rows = gpt2.Reader(ours, batch, length + steps), []
+        for token in expected:
+            rows.append(reader.feed(tokens).numpy())
             tokens = nm.tensor(token[:, None], names=["batch", "seq"])
-        error, agrees = np.max(errors), greedy == expected.tolist()
+        error, agrees = np.abs(rows - logits).max(), greedy == expected.tolist()
         verdict = "same" if agrees else "DIFFER"
         if (batch, length, steps) == looping:
-            verdict += "; the logits are not judged"
+            precise = peers.load_gpt2(folder, "float64")
+            chosen, exact = peers.continue_greedily(precise, prompt, steps)
+            # After other tokens, both errors would be large and any logits would pass.
+            agrees &= greedy == chosen.tolist()
+            our_error, their_error = (np.abs(x - exact).max() for x in (rows, logits))
+            verdict += f"; from f64, ours {our_error:.1e}, PyTorch {their_error:.1e}"
+            agrees &= bool(our_error <= max(TOLERANCE, 2 * their_error))
         else:
             agrees &= bool(error <= TOLERANCE)
         print(f"{batch:7}{length:8}{steps:7}{error:10.1e}  {verdict}")
@@ -85,7 +91,7 @@ def main() -> None:
     samples = importlib.resources.files("sklearn.datasets.images")
     files = options.pictures or [str(samples / x) for x in ("china.jpg", "flower.jpg")]
     if not all([compare_gpt2(options.gpt2), compare_resnet(options.resnet, files)]):
-        sys.exit(f"error: a result differs, or a logit by more than {TOLERANCE}")
+        sys.exit("error: a result differs, or a logit is further off than it may be")
 
 
 if __name__ == "__main__":
