@@ -19,6 +19,19 @@ using namespace mlir::named::cpu;
 constexpr int64_t kMinRowsOfPart = 384;
 constexpr int64_t kMaxPartialBytes = kMaxStackBytes / 4;
 
+/// Combines the results of `parts` into `total`, in order.
+static void addParts(KernelBuilder &b, Operation *combiner, const Strip &total,
+                     Lanes lanes, Span parts,
+                     function_ref<Strip(Index)> getPart) {
+  Accumulator accumulator{b, combiner};
+  Values state =
+      b.fold(parts, 1, accumulator.start(b.load(total, lanes)),
+             [&](Index part, ValueRange carried) {
+               return accumulator.add(carried, b.load(getPart(part), lanes));
+             });
+  b.store(state.front(), total, lanes);
+}
+
 void cpu::emitSplitReduction(KernelBuilder &b, KernelModule &module,
                              const Nest &nest) {
   Operation *combiner = matchCombiner(nest.op);
@@ -47,14 +60,8 @@ void cpu::emitSplitReduction(KernelBuilder &b, KernelModule &module,
     });
   });
 
-  Accumulator accumulator{b, combiner};
   Strip total{result.buffer, result.type, result.offset, b.index(1)};
-  Values state =
-      b.fold(b.span(parts), 1, accumulator.start(b.load(total, {1})),
-             [&](Index part, ValueRange carried) {
-               return accumulator.add(carried, b.load(slot(part), {1}));
-             });
-  b.store(state.front(), total, {1});
+  addParts(b, combiner, total, {1}, b.span(parts), slot);
 }
 
 namespace {
@@ -107,6 +114,7 @@ void RowParts::select(Index part, Nest &own, Box &box) const {
   if (!buffer)
     return;
   Index rows = nest.sizes.front(), begin = part * rows / count;
+  // Parts that are known to be equal keep a constant size.
   box.front() = {begin, (rows % count).is(0)
                             ? rows / count
                             : (part + b.index(1)) * rows / count - begin};
@@ -128,21 +136,14 @@ void RowParts::combine() const {
   if (!buffer)
     return;
   const View &result = nest.views.back();
-  Accumulator accumulator{b, combiner};
   Index columns =
       b.select(count.equals(b.index(1)), b.index(0), nest.sizes.back());
   b.forEachVector(
       b.span(columns), nest.schedule.lanes, 1, [&](Index column, Lanes lanes) {
         Strip total{result.buffer, result.type, result.offset + column,
                     b.index(1)};
-        Values state =
-            b.fold({b.index(1), count - b.index(1)}, 1,
-                   accumulator.start(b.load(total, lanes)),
-                   [&](Index part, ValueRange carried) {
-                     return accumulator.add(
-                         carried, b.load(getRow(part, column), lanes));
-                   });
-        b.store(state.front(), total, lanes);
+        addParts(b, combiner, total, lanes, {b.index(1), count - b.index(1)},
+                 [&](Index part) { return getRow(part, column); });
       });
 }
 

@@ -124,6 +124,13 @@ static bool mayJoinInProduct(LinalgOp op, unsigned outer, unsigned inner) {
           }));
 }
 
+SmallVector<unsigned> Schedule::getOrder() const {
+  SmallVector<unsigned> order;
+  for (const LoopRun &run : loops)
+    llvm::append_range(order, run);
+  return order;
+}
+
 bool cpu::canSplit(LinalgOp op, ArrayRef<unsigned> order) {
   return matchCombiner(op) && !order.empty() &&
          isReduction(op, order.front()) &&
@@ -132,9 +139,7 @@ bool cpu::canSplit(LinalgOp op, ArrayRef<unsigned> order) {
 }
 
 static LogicalResult verifyLoops(LinalgOp op, const Schedule &schedule) {
-  SmallVector<unsigned> order;
-  for (const LoopRun &run : schedule.loops)
-    llvm::append_range(order, run);
+  SmallVector<unsigned> order = schedule.getOrder();
   SmallVector<unsigned> sorted = order;
   llvm::sort(sorted);
   if (llvm::is_contained(schedule.loops, LoopRun()) ||

@@ -74,6 +74,8 @@ struct Schedule {
 
   bool isProduct() const { return registerRows != 0; }
   int64_t getWidth() const { return lanes * unroll; }
+  /// The loops of all runs, outermost first.
+  SmallVector<unsigned> getOrder() const;
 
   void attachTo(linalg::LinalgOp op) const;
 

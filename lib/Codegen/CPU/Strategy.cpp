@@ -218,9 +218,7 @@ Schedule cpu::scheduleVectorKernel(LinalgOp op, SmallVector<LoopRun> loops,
 
   if (shared == 0)
     schedule.bypass = chooseBypass(op, target);
-  LoopOrder all;
-  for (const LoopRun &run : schedule.loops)
-    llvm::append_range(all, run);
+  SmallVector<unsigned> all = schedule.getOrder();
   if (canSplit(op, all) && getExtent(op, all) >= 2 * schedule.grain)
     schedule.splits = kReductionSplits;
 
