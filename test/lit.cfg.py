@@ -75,6 +75,13 @@ if ptxas := shutil.which("ptxas", path=f"{toolkit}/bin") or shutil.which("ptxas"
 if os.path.exists(f"{toolkit}/include/cuda.h"):
     config.available_features.add("cuda-header")
 
+# Local ranks, which talk through shared memory. A job that hangs is ended.
+if mpiexec := shutil.which("mpiexec.mpich") or shutil.which("mpiexec.hydra"):
+    config.available_features.add("mpi")
+    launch = f"timeout -k 5 300 env UCX_TLS=self,sm {mpiexec} -launcher fork"
+    launch += " -hosts 127.0.0.1 -localhost 127.0.0.1"
+    config.substitutions.append(("%mpiexec", launch))
+
 libraries = os.path.join(config.named_binary_dir, "lib")
 includes = [f"{config.named_source_dir}/include", *config.mlir_include_dirs]
 c_api = [f"-I{folder}" for folder in includes]
