@@ -1,4 +1,5 @@
 add_named_library(NamedRules
+  CollectiveRules.cpp
   ConvolutionRules.cpp
   Dims.cpp
   Einsum.cpp

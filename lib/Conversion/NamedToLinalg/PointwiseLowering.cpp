@@ -322,6 +322,7 @@ void named::addPointwiseLowerings(LoweringTable &table) {
   ops.special<DigammaOp>(real::digamma);
   ops.special<ErfinvOp>(real::erfinv);
   ops.special<I0Op>(real::besselI0);
+  ops.special<I1Op>(real::besselI1);
   ops.incompleteGamma<IgammaOp>(/*upper=*/false);
   ops.incompleteGamma<IgammacOp>(/*upper=*/true);
 
@@ -363,6 +364,8 @@ void named::addPointwiseLowerings(LoweringTable &table) {
           return s.convert(x[0], op.getType().getElementType());
         }));
   });
+  table.add<DetachOp>(
+      [](OpLowering &l, DetachOp) { return l.refinedOperand(0); });
   table.add<AssignOp>(
       [](OpLowering &l, AssignOp) { return l.refinedOperand(1); });
 }

@@ -311,7 +311,7 @@ Real real::incompleteGamma(Real a, Real x, bool upper) {
 }
 
 //===----------------------------------------------------------------------===//
-// erfinv and I0
+// erfinv, I0 and I1
 //===----------------------------------------------------------------------===//
 
 /// Moves `y` to where erf is greater by `shortfall`, by the inverse's Taylor
@@ -333,16 +333,22 @@ Real real::erfinv(Real x) {
   return copysign(select(p == 1, kInfinity, y), x);
 }
 
-Real real::besselI0(Real x) {
+/// For `order` 0 or 1, and `y` of 0 or more.
+static Real besselI(double order, Real y) {
   // DLMF 10.25.2 and 10.40.1. Each has the terms that it needs at 20.
-  Real y = abs(x);
-  Real small = polynomial(y * y * 0.25,
-                          fromRatios(36, [](double k) { return 1 / (k * k); }));
-  Real series = polynomial(1 / y, fromRatios(24, [](double k) {
-                             return (2 * k - 1) * (2 * k - 1) / (8 * k);
+  Real small = polynomial(y * y * 0.25, fromRatios(36, [&](double k) {
+                            return 1 / (k * (k + order));
+                          }));
+  Real series = polynomial(1 / y, fromRatios(24, [&](double k) {
+                             double odd = 2 * k - 1;
+                             return (odd * odd - 4 * order * order) / (8 * k);
                            }));
   // e^y overflows before the result does.
   Real root = exp(y * 0.5);
   Real large = root * (series / sqrt(2 * pi * y)) * root;
-  return select(y < 20, small, select(y > 1000, kInfinity, large));
+  return select(y < 20, order == 0 ? small : small * y * 0.5,
+                select(y > 1000, kInfinity, large));
 }
+
+Real real::besselI0(Real x) { return besselI(0, abs(x)); }
+Real real::besselI1(Real x) { return copysign(besselI(1, abs(x)), x); }

@@ -16,6 +16,7 @@ Real digamma(Real x);
 Real polygamma(uint64_t order, Real x);
 Real erfinv(Real x);
 Real besselI0(Real x);
+Real besselI1(Real x);
 
 /// The regularised incomplete gamma function: P(a, x), or with `upper`,
 /// Q(a, x). It loops at most 122 times.

@@ -1,6 +1,7 @@
 add_named_library(NamedDialect
   ActivationOps.cpp
   Clauses.cpp
+  CollectiveOps.cpp
   CreationOps.cpp
   Diagnostics.cpp
   DimsAttr.cpp

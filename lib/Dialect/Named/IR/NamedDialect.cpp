@@ -76,6 +76,7 @@ void NamedDialect::initialize() {
   registerAttributes();
   addInterfaces<NamedInliner, NamedBytecode>();
   registerActivationOps();
+  registerCollectiveOps();
   registerCreationOps();
   registerLayerOps();
   registerLookupOps();

@@ -9,8 +9,9 @@ include "named/Dialect/Named/IR/OpBase.td"
 
 // The result type gives the names. Each of its dynamic sizes takes an operand.
 class Named_CreationOp<string mnemonic, string doc, string clauses = "",
-    code rule = "creationRule(operands, getWrittenDims(getType()))">
-    : Named_Op<mnemonic, rule> {
+    code rule = "creationRule(operands, getWrittenDims(getType()))",
+    list<Trait> traits = []>
+    : Named_Op<mnemonic, rule, "", traits> {
   let summary = doc;
   let promotion = "Given";
   let arguments = (ins Variadic<Index>:$extents);
@@ -52,7 +53,8 @@ def Named_FullOp : Named_CreationOp<"full", "A tensor of one value",
 
 class Named_RandomOp<string mnemonic, string doc>
     : Named_CreationOp<mnemonic, doc, "`seed` custom<Extent>($seed)", [{
-      creationRule(operands, getWrittenDims(getType()), getSeedAttr().getInt())}]> {
+      creationRule(operands, getWrittenDims(getType()), getSeedAttr().getInt())}],
+      [Named_Draws]> {
   let arguments = (ins Variadic<Index>:$extents, I64Attr:$seed);
   let results = (outs Named_FloatTensor:$result);
 }

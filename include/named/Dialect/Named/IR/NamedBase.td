@@ -43,6 +43,7 @@ def Named_Dialect : Dialect {
   private:
     void registerAttributes();
     void registerActivationOps();
+    void registerCollectiveOps();
     void registerCreationOps();
     void registerLayerOps();
     void registerLookupOps();

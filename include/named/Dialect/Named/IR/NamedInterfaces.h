@@ -64,6 +64,12 @@ template <typename ConcreteType>
 // NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): a base of mlir::Op
 class Accumulates : public OpTrait::TraitBase<ConcreteType, Accumulates> {};
 
+/// Marks a random op. Each element depends on the seed and on its own position
+/// in the whole result.
+template <typename ConcreteType>
+// NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): a base of mlir::Op
+class Draws : public OpTrait::TraitBase<ConcreteType, Draws> {};
+
 } // namespace mlir::named
 
 #include "named/Dialect/Named/IR/NamedInterfaces.h.inc"

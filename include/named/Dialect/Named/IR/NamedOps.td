@@ -6,6 +6,7 @@
 #define NAMED_DIALECT_NAMED_IR_NAMEDOPS_TD
 
 include "named/Dialect/Named/IR/ActivationOps.td"
+include "named/Dialect/Named/IR/CollectiveOps.td"
 include "named/Dialect/Named/IR/CreationOps.td"
 include "named/Dialect/Named/IR/LayerOps.td"
 include "named/Dialect/Named/IR/LookupOps.td"

@@ -105,6 +105,10 @@ def Named_Accumulates : NativeOpTrait<"Accumulates"> {
   let cppNamespace = "::mlir::named";
 }
 
+def Named_Draws : NativeOpTrait<"Draws"> {
+  let cppNamespace = "::mlir::named";
+}
+
 // `rule` is the C++ expression for the signature, given `operands`. The ops are
 // not speculatable, since a dynamic size may fail its check.
 class Named_Op<string mnemonic, code rule, string clauses = "",

@@ -141,6 +141,7 @@ def Named_Deg2RadOp : Named_UnaryOp<"deg2rad", "Degrees to radians">;
 def Named_Rad2DegOp : Named_UnaryOp<"rad2deg", "Radians to degrees">;
 def Named_ErfinvOp : Named_UnaryOp<"erfinv", "Inverse error function">;
 def Named_I0Op : Named_UnaryOp<"i0", "Modified Bessel function of the first kind and order 0">;
+def Named_I1Op : Named_UnaryOp<"i1", "Modified Bessel function of the first kind and order 1">;
 def Named_LgammaOp : Named_UnaryOp<"lgamma", "Logarithm of the gamma function's magnitude">;
 def Named_DigammaOp : Named_UnaryOp<"digamma", "Derivative of `lgamma`">;
 def Named_CeilOp : Named_UnaryOp<"ceil", "Round up", Named_NumberTensor>;
@@ -241,6 +242,13 @@ def Named_CastOp : Named_PointwiseOp<"cast", "Convert the element type", []> {
   let arguments = (ins Named_Tensor:$input);
   let results = (outs Named_Tensor:$result);
   let hasFolder = 1;
+}
+
+def Named_DetachOp : Named_PointwiseOp<"detach",
+    "The input, as a constant for gradients",
+    [Named_KeepsElementType, Named_IsView]> {
+  let arguments = (ins Named_Tensor:$input);
+  let results = (outs Named_Tensor:$result);
 }
 
 def Named_AssignOp : Named_Op<"assign", "assignRule(operands)", "",

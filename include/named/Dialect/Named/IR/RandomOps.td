@@ -13,7 +13,8 @@ class Named_DrawOp<string mnemonic, string doc, dag tensors,
     : Named_Op<mnemonic,
         "randomRule(operands, " # !size(tensors) # ", getSeedAttr().getInt())",
         "`seed` custom<Extent>($seed) " # clauses,
-        [AllElementTypesMatch<[!getdagname(tensors, 0), "result"]>]> {
+        [AllElementTypesMatch<[!getdagname(tensors, 0), "result"]>,
+         Named_Draws]> {
   let summary = doc;
   let promotion = "Exact";
   let arguments = !con(tensors, (ins Variadic<Index>:$extents, I64Attr:$seed),

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The passes that check, write and remove names.
+// The passes that check, write and remove names, and that transform by name.
 
 #ifndef NAMED_DIALECT_NAMED_TRANSFORMS_PASSES_H
 #define NAMED_DIALECT_NAMED_TRANSFORMS_PASSES_H

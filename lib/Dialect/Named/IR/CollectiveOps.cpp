@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "named/Dialect/Named/IR/CollectiveOps.h"
+
+#include "Clauses.h"
+#include "PositionalForms.h"
+#include "named/Rules/CollectiveRules.h"
+
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace mlir::named;
+
+#define GET_OP_CLASSES
+#include "named/Dialect/Named/IR/CollectiveOps.cpp.inc"
+
+void NamedDialect::registerCollectiveOps() {
+  addOperations<
+#define GET_OP_LIST
+#include "named/Dialect/Named/IR/CollectiveOps.cpp.inc"
+      >();
+}
