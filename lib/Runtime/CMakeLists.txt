@@ -3,13 +3,18 @@ add_library(NamedRuntime STATIC
   Arguments.cpp
   BFloat16.cpp
   Call.cpp
+  Collectives.cpp
+  Combine.cpp
   CudaDriver.cpp
   Device.cpp
   DeviceCall.cpp
   DevicePool.cpp
   DeviceProgram.cpp
   DLPack.cpp
+  Job.cpp
+  Launcher.cpp
   Memory.cpp
+  MPI.cpp
   Strides.cpp
   Threads.cpp
 )

@@ -69,6 +69,8 @@ Failure CallState::run(EntryPoint entry, const Buffer *arguments,
   // release has failed.
   entry(arguments, results);
   current = outer;
+  if (job)
+    leaveJob(*this);
   for (auto [buffer, exported] : buffers) {
     if (exported)
       continue;

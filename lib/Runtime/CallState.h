@@ -12,6 +12,8 @@
 
 namespace mlir::named::runtime {
 
+class Job;
+
 /// `allocate`, with the message of its failure.
 Failure allocateOnHost(size_t bytes, void *&buffer);
 
@@ -23,6 +25,15 @@ struct CallState {
   virtual Failure allocateBuffer(size_t bytes, void *&buffer);
   virtual Failure releaseBuffer(void *buffer);
   virtual Failure copyBuffer(void *to, const void *from, size_t bytes);
+
+  /// If so, the host reaches the buffers only through the two below.
+  virtual bool isOnDevice() const { return false; }
+  virtual Failure readBuffer(void *hostTo, const void *from, size_t bytes) {
+    return copyBuffer(hostTo, from, bytes);
+  }
+  virtual Failure writeBuffer(void *to, const void *hostFrom, size_t bytes) {
+    return copyBuffer(to, hostFrom, bytes);
+  }
 
   /// Makes this the thread's current call, with the contract of `call`.
   Failure run(EntryPoint entry, const Buffer *arguments, Buffer *results);
@@ -41,6 +52,10 @@ struct CallState {
   std::vector<void *> scalars;
   Failure error;
   unsigned threads = 1;
+  /// Set while other ranks wait to hear how this call ends. `leaveJob` tells
+  /// them; as a pointer, it keeps MPI out of libraries that have no use for it.
+  Job *job = nullptr;
+  void (*leaveJob)(CallState &) = nullptr;
 };
 
 } // namespace mlir::named::runtime

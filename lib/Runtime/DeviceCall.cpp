@@ -31,6 +31,13 @@ struct DeviceCallState final : CallState {
   Failure copyBuffer(void *to, const void *from, size_t bytes) override {
     return stream.copy(to, from, bytes);
   }
+  bool isOnDevice() const override { return true; }
+  Failure readBuffer(void *hostTo, const void *from, size_t bytes) override {
+    return stream.read(hostTo, from, bytes);
+  }
+  Failure writeBuffer(void *to, const void *hostFrom, size_t bytes) override {
+    return stream.write(to, hostFrom, bytes);
+  }
 
   static DeviceCallState &get() {
     return static_cast<DeviceCallState &>(getCurrent());

@@ -6,6 +6,7 @@
 #include "Runtime/Threads.h"
 
 #include "Runtime/Call.h"
+#include "Runtime/Launcher.h"
 
 #include <algorithm>
 #include <array>
@@ -188,7 +189,7 @@ void Worker::finish() {
 std::optional<std::string> runtime::readDefaultThreadCount(unsigned &threads) {
   const char *value = std::getenv("NAMED_NUM_THREADS");
   if (!value || !*value) {
-    threads = countProcessors();
+    threads = countOwnProcessors();
     return std::nullopt;
   }
   const char *space = " \t\r\n";
