@@ -8,6 +8,7 @@
 #include "Compiler/Busy.h"
 #include "Compiler/Translation.h"
 #include "Runtime/BFloat16.h"
+#include "Runtime/Collectives.h"
 #include "Runtime/DeviceCall.h"
 #include "Runtime/Threads.h"
 
@@ -42,6 +43,10 @@ static llvm::Error defineRuntime(orc::LLJIT &jit) {
   define("named_rt_read", named_rt_read);
   define("named_rt_write", named_rt_write);
   define("named_rt_constant", named_rt_constant);
+  define("named_rt_join", named_rt_join);
+  define("named_rt_part", named_rt_part);
+  define("named_rt_all_reduce", named_rt_all_reduce);
+  define("named_rt_all_gather", named_rt_all_gather);
   define("__truncsfbf2", runtime::roundFloatToBF16);
   define("__truncdfbf2", runtime::roundDoubleToBF16);
   define("named_rt_kmpc_global_thread_num", named_rt_kmpc_global_thread_num);

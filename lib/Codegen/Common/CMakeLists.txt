@@ -2,6 +2,7 @@ add_named_library(NamedCodegenCommon
   Access.cpp
   Buffers.cpp
   Chains.cpp
+  Collectives.cpp
   Composites.cpp
   Destinations.cpp
   Division.cpp

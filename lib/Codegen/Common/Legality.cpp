@@ -2,6 +2,7 @@
 //
 // Located errors for programs that code generation cannot handle.
 
+#include "Collectives.h"
 #include "Passes.h"
 #include "RuntimeCalls.h"
 
@@ -47,7 +48,7 @@ static LogicalResult checkOp(Operation *op) {
     return emitError(op->getLoc())
            << "cannot compile '" << op->getName() << "'; use 'scf.forall'";
   if (auto symbol = dyn_cast<SymbolOpInterface>(op);
-      symbol && !isa<ModuleOp>(op)) {
+      symbol && !isa<ModuleOp>(op) && !isCollectiveDeclaration(op)) {
     StringRef name = symbol.getName();
     if (name.starts_with(kRuntimePrefix) || name.starts_with("llvm.") ||
         llvm::any_of(name, [](unsigned char c) { return c < ' '; }))

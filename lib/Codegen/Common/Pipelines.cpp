@@ -4,6 +4,7 @@
 
 #include "named/Codegen/Common/Pipelines.h"
 
+#include "Collectives.h"
 #include "Passes.h"
 
 #include "mlir/Conversion/Passes.h"
@@ -43,6 +44,7 @@ void named::buildPreparation(OpPassManager &pm) {
 
 void named::buildBufferizationWithoutFreeing(OpPassManager &pm) {
   pm.addPass(createPrepareBufferizationPass());
+  pm.addPass(createMarkCollectivesPass());
   // Or a branch that yields a new buffer would not know its layout.
   pm.addPass(bufferization::createEmptyTensorToAllocTensorPass());
   bufferization::OneShotBufferizePassOptions options;
@@ -52,6 +54,7 @@ void named::buildBufferizationWithoutFreeing(OpPassManager &pm) {
       bufferization::LayoutMapOption::IdentityLayoutMap;
   pm.addPass(bufferization::createOneShotBufferizePass(options));
   pm.addPass(createCopyStridedViewsPass());
+  pm.addPass(createAllocateCollectivesPass());
   addCleanup(pm);
 }
 
@@ -69,6 +72,7 @@ void named::buildBufferization(OpPassManager &pm) {
 
 /// Leaves `scf.for`, `scf.while` and `scf.if`, some inside OpenMP regions.
 static void addLoopLowering(OpPassManager &pm, const LoweringOptions &options) {
+  pm.addPass(createLowerCollectivesPass());
   pm.addPass(createOutlineLinalgPass());
   pm.addPass(createConvertLinalgToLoopsPass());
   pm.addNestedPass<func::FuncOp>(vector::createLowerVectorMaskPass());

@@ -43,11 +43,10 @@ static bool canSinkPast(Operation *op) {
     return true;
   WalkResult result = op->walk([](Operation *nested) {
     auto call = dyn_cast<CallOpInterface>(nested);
-    bool mayTouchBuffers =
-        call ? !isRuntimeCall(call)
-             : !isMemoryEffectFree(nested) &&
-                   llvm::any_of(nested->getOperandTypes(),
-                                llvm::IsaPred<BaseMemRefType>);
+    bool mayTouchBuffers = (call && !isRuntimeCall(call)) ||
+                           (!isMemoryEffectFree(nested) &&
+                            llvm::any_of(nested->getOperandTypes(),
+                                         llvm::IsaPred<BaseMemRefType>));
     return mayTouchBuffers ? WalkResult::interrupt() : WalkResult::advance();
   });
   return !result.wasInterrupted();

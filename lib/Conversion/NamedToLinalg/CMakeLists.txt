@@ -1,6 +1,7 @@
 add_named_library(NamedToLinalg
   ActivationLowering.cpp
   AxisSizes.cpp
+  CollectiveLowering.cpp
   Contraction.cpp
   Convolution.cpp
   CreationLowering.cpp

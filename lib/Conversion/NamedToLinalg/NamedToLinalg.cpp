@@ -4,12 +4,14 @@
 
 #include "named/Conversion/NamedToLinalg/Passes.h"
 
+#include "CollectiveLowering.h"
 #include "OpLowering.h"
 #include "named/Dialect/Named/IR/Diagnostics.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
 #include "named/Dialect/Named/IR/NamedInterfaces.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -33,6 +35,7 @@ class ModuleLowering {
 public:
   explicit ModuleLowering(const ErasedOps &erased) : erased(erased) {
     addActivationLowerings(table);
+    collectives.addLowerings(table);
     addCreationLowerings(table);
     addLayerLowerings(table);
     addLookupLowerings(table);
@@ -55,6 +58,7 @@ private:
   LogicalResult lower(Operation *op, const ErasedOp &original);
 
   const ErasedOps &erased;
+  CollectiveLowering collectives;
   LoweringTable table;
   SizeTracker tracker;
   UnitInsertions unitInsertions;
@@ -83,7 +87,8 @@ LogicalResult ModuleLowering::lower(Operation *op, const ErasedOp &original) {
     OpLowering context(op, *signature, sizes, unitInsertions);
     // All results of an op have the same sizes.
     ArrayRef<OpFoldResult> shape = sizes.getResultSizes(0);
-    if (llvm::is_contained(shape,
+    if (!CollectiveLowering::isCollective(op) &&
+        llvm::is_contained(shape,
                            OpFoldResult(context.builder.getIndexAttr(0))))
       for (Value &result : results)
         result = tensor::EmptyOp::create(context.builder, op->getLoc(), shape,
@@ -113,6 +118,8 @@ LogicalResult ModuleLowering::lowerRegions(Operation *parent) {
     for (Block &block : region) {
       tracker.enterBlock(&block);
       for (Operation *op : llvm::to_vector(llvm::make_pointer_range(block))) {
+        if (collectives.lowerWithoutSignature(op))
+          lowered.push_back(op);
         auto original = erased.find(op);
         if (original != erased.end() && failed(lower(op, original->second)))
           return failure();
@@ -129,6 +136,7 @@ LogicalResult ModuleLowering::run(ModuleOp module) {
   DenseSet<Operation *> before;
   module.walk([&](Operation *op) { before.insert(op); });
   LogicalResult result = lowerRegions(module);
+  collectives.sinkChecks();
   for (Operation *op : lowered)
     op->erase();
 
@@ -147,6 +155,11 @@ struct ConvertNamedToLinalgPass
     : CheckingPass<
           named::impl::ConvertNamedToLinalgPassBase<ConvertNamedToLinalgPass>> {
   using CheckingPass::CheckingPass;
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    CheckingPass::getDependentDialects(registry);
+    registry.insert<func::FuncDialect>();
+  }
 
   void runWith(const NameAnalysis &analysis) override {
     ErasedOps erased;

@@ -77,3 +77,15 @@ func.func @openmp() {
   omp.barrier
   return
 }
+
+// -----
+
+// Only the forms that the lowering of a collective gives are the runtime's.
+// expected-error @below {{the symbol name "named_rt_all_reduce.0" is reserved}}
+func.func private @named_rt_all_reduce.0(tensor<2xi8>) -> tensor<2xi8>
+    attributes {by = "sum", element = "f64"}
+
+func.func @main(%x: tensor<2xi8>) -> tensor<2xi8> {
+  %y = call @named_rt_all_reduce.0(%x) : (tensor<2xi8>) -> tensor<2xi8>
+  return %y : tensor<2xi8>
+}

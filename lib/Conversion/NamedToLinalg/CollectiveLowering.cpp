@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Each op becomes a call of a declaration, which holds the op's attributes.
+
+#include "CollectiveLowering.h"
+
+#include "named/Dialect/Named/IR/CollectiveOps.h"
+
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+using namespace mlir;
+using namespace mlir::named;
+
+Operation *CollectiveLowering::call(Operation *op, ValueRange operands,
+                                    TypeRange results,
+                                    ArrayRef<NamedAttribute> attributes) {
+  OpBuilder builder(op);
+  Operation *scope = SymbolTable::getNearestSymbolTable(op);
+  FunctionType type = builder.getFunctionType(operands.getTypes(), results);
+  StringAttr &name = declarations[{scope, op->getName(), type,
+                                   builder.getDictionaryAttr(attributes)}];
+  if (!name) {
+    auto function =
+        func::FuncOp::create(op->getLoc(),
+                             ("named_rt_" + op->getName().stripDialect() + "." +
+                              Twine(declarations.size() - 1))
+                                 .str(),
+                             type, attributes);
+    function.setPrivate();
+    name = symbols.getSymbolTable(scope).insert(function);
+  }
+  return func::CallOp::create(builder, op->getLoc(), name, results, operands);
+}
+
+/// Code generation makes integers signless, so the element type is spelled out.
+static NamedAttribute describeElement(Value tensor) {
+  std::string text;
+  llvm::raw_string_ostream(text)
+      << cast<ShapedType>(tensor.getType()).getElementType();
+  return {"element", StringAttr::get(tensor.getContext(), text)};
+}
+
+void CollectiveLowering::addLowerings(LoweringTable &table) {
+  table.add<AllReduceOp>([this](OpLowering &l, AllReduceOp op) -> Value {
+    Value input = l.refinedOperand(0);
+    return call(op, input, input.getType(),
+                {describeElement(input), {"by", op.getByAttr()}})
+        ->getResult(0);
+  });
+  table.add<AllGatherOp>([this](OpLowering &l, AllGatherOp op) -> Value {
+    Value input = l.refinedOperand(0);
+    auto type = cast<RankedTensorType>(input.getType());
+    int64_t dim = llvm::find_if(l.signature.operands.front(),
+                                [&](const Index &index) {
+                                  return l.signature.axes[index.axis].kind ==
+                                         AxisKind::Whole;
+                                }) -
+                  l.signature.operands.front().begin();
+    Value size = l.sizes.toValue(l.sizes.getResultSizes(0)[dim]);
+    SmallVector<int64_t> shape(type.getShape());
+    shape[dim] = op.getSizeAttr().getInt();
+    return call(op, {input, size}, type.clone(shape),
+                {describeElement(input),
+                 {"dim", l.builder.getI64IntegerAttr(dim)}})
+        ->getResult(0);
+  });
+}
+
+bool CollectiveLowering::isCollective(Operation *op) {
+  return isa<AllGatherOp, AllReduceOp>(op);
+}
+
+/// The checks that precede `op` in its block.
+static SmallVector<Operation *> findChecksBefore(Operation *op) {
+  SmallVector<Operation *> checks;
+  for (Operation &other :
+       llvm::make_range(op->getBlock()->begin(), op->getIterator()))
+    if (isa<cf::AssertOp>(other))
+      checks.push_back(&other);
+  return checks;
+}
+
+bool CollectiveLowering::lowerWithoutSignature(Operation *op) {
+  if (isa<PartOp>(op)) {
+    op->replaceAllUsesWith(
+        call(op, op->getOperands(), op->getResultTypes(), {}));
+    return true;
+  }
+  auto join = dyn_cast<JoinOp>(op);
+  if (!join)
+    return false;
+  Builder builder(op);
+  // A later `join` in the block has nothing to add.
+  bool isFirst = llvm::none_of(joins, [&](Operation *other) {
+    return other->getBlock() == op->getBlock();
+  });
+  Operation *lowered =
+      call(op, join.getSizes(), {},
+           {{"program", join.getProgramAttr()},
+            {"ranks", builder.getI64IntegerAttr(join.getRanks().value_or(0))}});
+  if (isFirst) {
+    joins.push_back(lowered);
+    earlyChecks.insert_range(findChecksBefore(op));
+  }
+  return true;
+}
+
+void CollectiveLowering::sinkChecks() {
+  for (Operation *join : joins) {
+    SmallVector<Operation *> checks = findChecksBefore(join);
+    for (Operation *check : llvm::reverse(checks))
+      if (!earlyChecks.contains(check))
+        check->moveAfter(join);
+  }
+}

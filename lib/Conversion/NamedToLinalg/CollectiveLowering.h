@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Lowers the ops of CollectiveOps.td to calls of the runtime.
+
+#ifndef NAMED_LIB_CONVERSION_NAMEDTOLINALG_COLLECTIVELOWERING_H
+#define NAMED_LIB_CONVERSION_NAMEDTOLINALG_COLLECTIVELOWERING_H
+
+#include "OpLowering.h"
+
+#include "mlir/IR/SymbolTable.h"
+
+namespace mlir::named {
+
+/// The calls are on tensors, and Codegen/Common/Collectives.cpp lists their
+/// forms. A call has effects, so later passes keep each one, in its order.
+class CollectiveLowering {
+public:
+  /// Adds the ops that have a signature. This must outlive `table`'s use.
+  void addLowerings(LoweringTable &table);
+
+  /// Whether other ranks wait for `op`, even if its result is empty.
+  static bool isCollective(Operation *op);
+
+  /// If `op` is a `join` or a `part`, replaces its uses and returns true.
+  bool lowerWithoutSignature(Operation *op);
+
+  /// The size checks of later ops have risen past each `join`. Moves them back
+  /// behind it, where a failure reaches the other ranks.
+  void sinkChecks();
+
+private:
+  Operation *call(Operation *op, ValueRange operands, TypeRange results,
+                  ArrayRef<NamedAttribute> attributes);
+
+  SymbolTableCollection symbols;
+  /// By the op that holds them, and their name, type and attributes.
+  DenseMap<std::tuple<Operation *, OperationName, Type, Attribute>, StringAttr>
+      declarations;
+  /// The call for each `join`, and the checks that belong ahead of one.
+  SmallVector<Operation *> joins;
+  DenseSet<Operation *> earlyChecks;
+};
+
+} // namespace mlir::named
+
+#endif // NAMED_LIB_CONVERSION_NAMEDTOLINALG_COLLECTIVELOWERING_H
