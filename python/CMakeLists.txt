@@ -19,6 +19,7 @@ nanobind_add_module(NamedPython NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS
   native/DLPack.cpp
   native/Execution.cpp
   native/Graph.cpp
+  native/Job.cpp
   native/Module.cpp
   native/Operators.cpp
   native/Schema.cpp

@@ -2,6 +2,7 @@ add_named_library(NamedCAPI
   Dialect.cpp
   Execution.cpp
   Import.cpp
+  Job.cpp
   Registration.cpp
   Schema.cpp
   SchemaRule.cpp

@@ -34,6 +34,7 @@ nanobind::str toPython(std::string_view text);
 
 void bindExecution(nanobind::module_ &module);
 void bindGraph(nanobind::module_ &module);
+void bindJob(nanobind::module_ &module);
 void bindSchema(nanobind::module_ &module);
 
 } // namespace mlir::named::python

@@ -41,5 +41,6 @@ NB_MODULE(_native, module) {
   bindError(module);
   python::bindExecution(module);
   python::bindGraph(module);
+  python::bindJob(module);
   python::bindSchema(module);
 }
