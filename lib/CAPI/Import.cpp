@@ -6,6 +6,7 @@
 #include "Compiler/Busy.h"
 #include "Compiler/Executable.h"
 #include "Compiler/Hosting/Workbench.h"
+#include "Dialect/Named/Transforms/Transforms.h"
 #include "named-c/Operators.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
 #include "named/Dialect/Named/Transforms/Builder.h"

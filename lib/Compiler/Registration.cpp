@@ -3,6 +3,7 @@
 #include "named/Compiler/Registration.h"
 
 #include "Compiler/Pipelines.h"
+#include "Dialect/Named/Transforms/Transforms.h"
 #include "named/Analysis/NameAnalysis.h"
 #include "named/Conversion/NamedToLinalg/Passes.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
@@ -17,6 +18,7 @@ void named::registerDialects(DialectRegistry &registry) {
 
 void named::registerPassesAndPipelines() {
   registerTransformsPasses();
+  registerTransformTestPasses();
   registerNamedToLinalgPasses();
   registerPipelines();
 }

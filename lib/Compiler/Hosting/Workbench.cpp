@@ -6,8 +6,7 @@
 
 #include "Compiler/Busy.h"
 #include "Compiler/Executable.h"
-
-#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "Dialect/Named/Transforms/Transforms.h"
 
 #include <mutex>
 
@@ -53,14 +52,6 @@ Lowering &Workbench::getLowering(const Configuration &configuration) {
                    target, options,
                    optimize ? Lowering::Effort::Full : Lowering::Effort::Least)
       .first->second;
-}
-
-StringRef named::findDefaultEntry(ModuleOp module) {
-  SmallVector<StringRef> names;
-  for (auto function : module.getOps<func::FuncOp>())
-    if (function.isPublic() || function.getName() == "main")
-      names.push_back(function.getName());
-  return names.size() == 1 ? names.front() : "main";
 }
 
 llvm::Expected<CompiledCode>

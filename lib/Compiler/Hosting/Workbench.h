@@ -14,9 +14,6 @@ namespace mlir::named {
 /// What diagnostics call a program.
 constexpr StringLiteral kProgramName = "<program>";
 
-/// `main`, or without one the only public function.
-StringRef findDefaultEntry(ModuleOp module);
-
 /// What compiled code depends on, besides the program.
 struct Configuration {
   Target target;

@@ -37,6 +37,11 @@ private:
   virtual void runWith(const NameAnalysis &analysis) = 0;
 };
 
+/// `main`, or without one the only public function.
+StringRef findDefaultEntry(ModuleOp module);
+
+void registerTransformTestPasses();
+
 /// Gives the names of each value as a remark.
 void remarkOnNames(const NameAnalysis &analysis);
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The passes that check, write and remove names.
+// The passes that check, write and remove names, and that transform by name.
 
 #ifndef NAMED_DIALECT_NAMED_TRANSFORMS_PASSES_TD
 #define NAMED_DIALECT_NAMED_TRANSFORMS_PASSES_TD
@@ -59,6 +59,72 @@ def NamedErasePass : Named_CheckingPass<"named-erase"> {
     where its callers' names lead to different positions.
   }];
   let dependentDialects = ["::mlir::tensor::TensorDialect"];
+}
+
+// A pass that makes a new function of another.
+class Named_FunctionPass<string argument, list<Option> more>
+    : Named_CheckingPass<argument, [
+        Option<"function", "func", "std::string", /*default=*/"",
+               "The function; by default 'main', or the only public one">,
+        Option<"newName", "as", "std::string", /*default=*/"",
+               "Keep the function, and add the new one under this name">,
+      ] # more> {
+  let dependentDialects = ["::mlir::arith::ArithDialect",
+                           "::mlir::tensor::TensorDialect"];
+}
+
+def NamedGradPass : Named_FunctionPass<"named-grad", [
+    ListOption<"argnums", "argnums", "unsigned",
+               "The arguments to differentiate by; by default the first">,
+    Option<"value", "value", "bool", /*default=*/"false",
+           "Return the function's own results before the gradients">,
+    Option<"vjp", "vjp", "bool", /*default=*/"false",
+           "Take the gradient of each float result as a further argument">]> {
+  let summary = "Differentiate a function in reverse mode";
+  let description = [{
+    The new function returns the gradient of the first result, a float tensor of
+    rank 0, for each argument in `argnums`. Each has the names and sizes of its
+    argument. Calls are inlined. Fails at an op that the result depends on and
+    that has no derivative, as those of other dialects have none.
+  }];
+}
+
+def NamedVmapPass : Named_FunctionPass<"named-vmap", [
+    Option<"dim", "dim", "std::string", /*default=*/"",
+           "The name of the new dimension">,
+    ListOption<"argnums", "argnums", "unsigned",
+               "The arguments that get it; by default all tensors">,
+    ListOption<"positions", "at", "int",
+               "Its position in each of them; by default the first">,
+    Option<"size", "size", "int64_t", /*default=*/"-1",
+           "Its size; by default dynamic">]> {
+  let summary = "Run a function for one example over a further dimension";
+  let description = [{
+    Each op becomes a batched op, and positions keep their meaning. All tensor
+    results get the dimension first. If the function uses the name itself, the
+    new dimension is unnamed inside. Random ops draw for each example.
+    Calls are inlined. Fails at an op of another dialect that depends on the
+    example, and where a size would.
+  }];
+}
+
+def NamedShardPass : Named_FunctionPass<"named-shard", [
+    Option<"dim", "dim", "std::string", /*default=*/"",
+           "The name of the dimension to split">,
+    Option<"ranks", "ranks", "unsigned", /*default=*/"0",
+           "The number of ranks, which makes even parts static; by default any">,
+    Option<"parts", "parts", "bool", /*default=*/"false",
+           "Take and return this rank's part of tensors with the dimension">,
+    Option<"report", "report", "bool", /*default=*/"false",
+           "Give the bytes that each collective moves as a remark">]> {
+  let summary = "Split a dimension among the ranks of a job";
+  let description = [{
+    Each rank runs the new function, and computes only its part of the tensors
+    that have the dimension. A `named.all_reduce` follows where it is reduced,
+    and a `named.all_gather` comes before an op that needs it whole. Without
+    `parts`, all ranks pass the same arguments and get the same results. Calls
+    are inlined. This pass comes after `named-grad`.
+  }];
 }
 
 #endif // NAMED_DIALECT_NAMED_TRANSFORMS_PASSES_TD

@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Ops in terms of simpler ones, for a transformation that has no rule for them.
+
+#ifndef NAMED_LIB_DIALECT_NAMED_TRANSFORMS_EMIT_DECOMPOSITIONS_H
+#define NAMED_LIB_DIALECT_NAMED_TRANSFORMS_EMIT_DECOMPOSITIONS_H
+
+#include "Site.h"
+
+namespace mlir::named {
+
+bool hasDecomposition(OperationName name);
+
+/// Computes the one result of the op, in its type. The new ops may include the
+/// op itself, but then with fewer operands or clauses, or on constants.
+Term decompose(Site &site);
+
+/// The index of a `named.lookup` as a vector, with no negative entry in range.
+Term getFlatIndex(const Site &site);
+
+} // namespace mlir::named
+
+#endif // NAMED_LIB_DIALECT_NAMED_TRANSFORMS_EMIT_DECOMPOSITIONS_H

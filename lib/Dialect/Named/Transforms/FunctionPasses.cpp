@@ -1,0 +1,292 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The passes that make a new function of another.
+
+#include "named/Dialect/Named/Transforms/Passes.h"
+
+#include "Batching.h"
+#include "Emit/Functions.h"
+#include "Gradients/Gradients.h"
+#include "Sharding.h"
+#include "Transforms.h"
+#include "named/Dialect/Named/IR/Diagnostics.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Pass/PassRegistry.h"
+
+namespace mlir::named {
+#define GEN_PASS_DEF_NAMEDGRADPASS
+#define GEN_PASS_DEF_NAMEDSHARDPASS
+#define GEN_PASS_DEF_NAMEDVMAPPASS
+#include "named/Dialect/Named/Transforms/Passes.h.inc"
+} // namespace mlir::named
+
+using namespace mlir;
+using namespace mlir::named;
+
+StringRef named::findDefaultEntry(ModuleOp module) {
+  SmallVector<StringRef> names;
+  for (auto function : module.getOps<func::FuncOp>())
+    if (function.isPublic() || function.getName() == "main")
+      names.push_back(function.getName());
+  return names.size() == 1 ? names.front() : "main";
+}
+
+namespace {
+/// A function under construction, with the arguments of the original at first.
+struct Draft {
+  FailureOr<SmallVector<Value>> copyOriginal(ValueRange arguments) {
+    Emitter emitter(function.getContext());
+    emitter.builder.setInsertionPointToEnd(&function.front());
+    emitter.loc = function.getLoc();
+    FailureOr<SmallVector<Value>> results = copyBody(emitter, names, arguments);
+    if (emitter.hasFailed())
+      return failure();
+    return results;
+  }
+
+  void finish(ValueRange results) {
+    auto builder = OpBuilder::atBlockEnd(&function.front());
+    func::ReturnOp::create(builder, function.getLoc(), results);
+    function.setType(builder.getFunctionType(
+        function.front().getArgumentTypes(), results.getTypes()));
+  }
+
+  /// The arguments that `argnums` lists, which must all be `suitable`.
+  FailureOr<SmallVector<BlockArgument>>
+  select(ArrayRef<unsigned> argnums, function_ref<bool(Type)> suitable,
+         StringRef need) {
+    SmallVector<BlockArgument> arguments;
+    for (unsigned index : argnums) {
+      if (index >= function.front().getNumArguments())
+        return emitAt(function) << "has no argument #" << index;
+      BlockArgument argument = function.getArgument(index);
+      if (llvm::is_contained(arguments, argument))
+        return emitAt(function) << "has argument #" << index << " listed twice";
+      if (!suitable(argument.getType()))
+        return emitError(argument.getLoc())
+               << "argument #" << index << " must be " << need << ", not "
+               << argument.getType();
+      arguments.push_back(argument);
+    }
+    return arguments;
+  }
+
+  func::FuncOp function;
+  BodyNames names;
+};
+
+template <typename Base>
+class FunctionPass : public CheckingPass<Base> {
+public:
+  using CheckingPass<Base>::CheckingPass;
+
+private:
+  virtual LogicalResult transform(Draft &draft) = 0;
+
+  void runWith(const NameAnalysis &analysis) final {
+    ModuleOp module = this->getOperation();
+    StringRef name = this->function.empty() ? findDefaultEntry(module)
+                                            : StringRef(this->function);
+    auto original = module.lookupSymbol<func::FuncOp>(name);
+    if (!original || original.isExternal()) {
+      emitError(module.getLoc()) << "there is no function '" << name
+                                 << "' with a body; 'func=' chooses one";
+      return this->signalPassFailure();
+    }
+    if (failed(replace(module, original, analysis.getNames(original))))
+      this->signalPassFailure();
+  }
+
+  LogicalResult replace(ModuleOp module, func::FuncOp original,
+                        ArrayRef<BodyNames> namings) {
+    StringRef name = this->newName;
+    if (module.lookupSymbol(name))
+      return emitAt(original)
+             << "cannot take the name '" << name << "', which is in use";
+    if (namings.size() != 1)
+      return emitAt(original) << "is called with different names";
+
+    OpBuilder builder(original->getBlock(), std::next(original->getIterator()));
+    auto types = llvm::map_to_vector(original.getArguments(), [&](Value value) {
+      return getNamedType(namings[0], value);
+    });
+    auto function = func::FuncOp::create(
+        builder, original.getLoc(), name.empty() ? original.getName() : name,
+        builder.getFunctionType(types, {}));
+    builder.createBlock(
+        &function.getBody(), {}, types,
+        llvm::map_to_vector(original.getArguments(),
+                            std::mem_fn(&BlockArgument::getLoc)));
+    Draft draft{function, namings[0]};
+    LogicalResult result = transform(draft);
+    if (succeeded(result) && name.empty() &&
+        function.getFunctionType() != original.getFunctionType() &&
+        !SymbolTable::symbolKnownUseEmpty(original, module))
+      result = emitAt(original) << "has callers, so its type must stay; 'as=' "
+                                   "names a new function instead";
+    if (failed(result)) {
+      function.erase();
+    } else if (name.empty()) {
+      function.setVisibility(original.getVisibility());
+      original.erase();
+    }
+    return result;
+  }
+};
+
+struct NamedGradPass
+    : FunctionPass<named::impl::NamedGradPassBase<NamedGradPass>> {
+  using FunctionPass::FunctionPass;
+  LogicalResult transform(Draft &draft) override;
+};
+
+struct NamedVmapPass
+    : FunctionPass<named::impl::NamedVmapPassBase<NamedVmapPass>> {
+  using FunctionPass::FunctionPass;
+  LogicalResult transform(Draft &draft) override;
+};
+
+struct NamedShardPass
+    : FunctionPass<named::impl::NamedShardPassBase<NamedShardPass>> {
+  using FunctionPass::FunctionPass;
+  LogicalResult transform(Draft &draft) override;
+};
+} // namespace
+
+static StringAttr readName(Operation *function, StringRef text) {
+  if (isValidName(text))
+    return StringAttr::get(function->getContext(), text);
+  emitError(function->getLoc())
+      << "the option 'dim' must be the name of a dimension, not '" << text
+      << "'";
+  return nullptr;
+}
+
+LogicalResult NamedGradPass::transform(Draft &draft) {
+  Block &body = draft.function.front();
+  std::optional<SmallVector<BlockArgument>> inputs =
+      draft.select(argnums.empty() ? ArrayRef<unsigned>{0} : *argnums,
+                   isFloatTensor, "a tensor of floats");
+  if (!inputs)
+    return failure();
+  std::optional<SmallVector<Value>> results =
+      draft.copyOriginal(body.getArguments());
+  if (!results)
+    return failure();
+
+  SmallVector<Value> outputs, seeds;
+  if (vjp) {
+    for (Value result : *results) {
+      if (!isFloatTensor(result.getType()))
+        continue;
+      outputs.push_back(result);
+      seeds.push_back(body.addArgument(result.getType(), result.getLoc()));
+    }
+  } else if (!results->empty() && isFloatTensor(results->front().getType()) &&
+             getWrittenDims(results->front().getType()).empty()) {
+    outputs = {results->front()};
+    seeds = {nullptr};
+  } else {
+    return emitAt(draft.function)
+           << "needs a float tensor of rank 0 as its first result; reduce it, "
+              "or use 'vjp'";
+  }
+  std::optional<SmallVector<Value>> gradients =
+      appendGradients(body, outputs, seeds, ArrayRef(*inputs));
+  if (!gradients)
+    return failure();
+  if (!value)
+    results->clear();
+  results->append(*gradients);
+  draft.finish(*results);
+  return success();
+}
+
+LogicalResult NamedVmapPass::transform(Draft &draft) {
+  Block &body = draft.function.front();
+  StringAttr name = readName(draft.function, dim);
+  auto isTensor = [](Type type) {
+    auto tensor = dyn_cast<RankedTensorType>(type);
+    return tensor && (!tensor.getEncoding() || getDimsEncoding(tensor));
+  };
+  SmallVector<unsigned> listed(*argnums);
+  if (listed.empty())
+    for (BlockArgument argument : body.getArguments())
+      if (isTensor(argument.getType()))
+        listed.push_back(argument.getArgNumber());
+  if (!name)
+    return failure();
+  std::optional<SmallVector<BlockArgument>> batches =
+      draft.select(listed, isTensor, "a tensor");
+  if (!batches)
+    return failure();
+  if (batches->empty())
+    return emitAt(draft.function) << "has no tensor argument to batch";
+  if (size < -1 || (!positions.empty() && positions.size() != batches->size()))
+    return emitAt(draft.function) << "needs a 'size' of 0 or more, and in 'at' "
+                                     "a position for each batched argument";
+
+  SmallVector<Value> arguments(body.getArguments()), examples;
+  for (auto [index, batch] : llvm::enumerate(*batches)) {
+    auto type = cast<RankedTensorType>(batch.getType());
+    Dims dims = getWrittenDims(type);
+    int64_t at = positions.empty() ? 0 : positions[index];
+    at += at < 0 ? type.getRank() + 1 : 0;
+    if (at < 0 || at > type.getRank() || dims.find(name))
+      return emitError(batch.getLoc())
+             << "argument #" << batch.getArgNumber() << " " << dims.str()
+             << " cannot get a dimension '" << name.strref() << "' at position "
+             << (positions.empty() ? 0 : positions[index]);
+    int64_t count = size < 0 ? ShapedType::kDynamic : int64_t(size);
+    dims.insert(dims.begin() + at, {name, count});
+    batch.setType(getTensorType(dims, type.getElementType()));
+    examples.push_back(appendExample(body, batch.getLoc(), batch, name));
+    arguments[batch.getArgNumber()] = examples.back();
+  }
+  std::optional<SmallVector<Value>> results = draft.copyOriginal(arguments);
+  if (!results)
+    return failure();
+  std::optional<SmallVector<Value>> batched =
+      batchExamples(examples, *results, name, [](Value, Value) {});
+  if (!batched)
+    return failure();
+  draft.finish(*batched);
+  return success();
+}
+
+LogicalResult NamedShardPass::transform(Draft &draft) {
+  StringAttr name = readName(draft.function, dim);
+  if (!name)
+    return failure();
+  std::optional<SmallVector<Value>> results =
+      draft.copyOriginal(draft.function.getArguments());
+  if (!results)
+    return failure();
+  draft.finish(*results);
+  return shardFunction(draft.function, {name, ranks, parts, report});
+}
+
+namespace {
+struct TestDerivativesPass
+    : PassWrapper<TestDerivativesPass, OperationPass<ModuleOp>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(TestDerivativesPass)
+
+  StringRef getArgument() const override { return "test-named-derivatives"; }
+  StringRef getDescription() const override {
+    return "List the ops of each loaded dialect that gradients do not know of "
+           "(for tests; not stable)";
+  }
+
+  void runOnOperation() override {
+    for (RegisteredOperationName name : getContext().getRegisteredOperations())
+      if (!isKnownToGradients(name))
+        llvm::outs() << name << " has neither a derivative nor an opt-out\n";
+  }
+};
+} // namespace
+
+void named::registerTransformTestPasses() {
+  PassRegistration<TestDerivativesPass>();
+}
