@@ -7,6 +7,7 @@ add_named_library(NamedCAPI
   Schema.cpp
   SchemaRule.cpp
   Tensor.cpp
+  Transforms.cpp
 
   LINK_LIBS
   NamedHosting

@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Gradients, batching and sharding of a function that a front end is building.
+// The types of its tensors must write all their names, as those from
+// `namedBlockAppendOp` do. Failures are reported as diagnostics.
+
+#ifndef NAMED_C_TRANSFORMS_H
+#define NAMED_C_TRANSFORMS_H
+
+// NOLINTBEGIN
+#include "mlir-c/IR.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/// Appends to `block` the gradient for each of `inputs`, in its type, and
+/// stores it in `gradients`. Each output has the gradient in `seeds`, which has
+/// its type or is null for ones. All are float tensors of the block. A failure
+/// appends nothing.
+MLIR_CAPI_EXPORTED MlirLogicalResult namedBlockAppendGradients(
+    MlirBlock block, intptr_t numOutputs, const MlirValue *outputs,
+    const MlirValue *seeds, intptr_t numInputs, const MlirValue *inputs,
+    MlirValue *gradients);
+
+/// Appends a stand-in for one example of `batch`, which lacks the dimension
+/// `name`; null if `batch` does. Ops may use it until one of the two functions
+/// below removes it, the latest examples first.
+MLIR_CAPI_EXPORTED MlirValue namedBlockAppendExample(MlirBlock block,
+                                                     MlirLocation location,
+                                                     MlirValue batch,
+                                                     MlirStringRef name);
+
+/// Gets each value that is about to be erased, and what takes its place or
+/// null.
+typedef void (*NamedReplaceCallback)(MlirValue old, MlirValue replacement,
+                                     void *userData);
+
+/// Replaces the ops that follow from `examples`, and the random ops after them,
+/// by batched ones. The examples, of which there is at least one, were appended
+/// in a row and in this order. Stores each of `outputs` in `results`, where a
+/// tensor has `name` as its first dimension. A failure discards the examples.
+MLIR_CAPI_EXPORTED MlirLogicalResult namedExamplesBatch(
+    intptr_t numExamples, const MlirValue *examples, MlirStringRef name,
+    intptr_t numOutputs, const MlirValue *outputs, MlirValue *results,
+    NamedReplaceCallback onReplace, void *userData);
+
+/// Erases `examples`, and the ops that follow from them.
+MLIR_CAPI_EXPORTED void namedExamplesDiscard(intptr_t numExamples,
+                                             const MlirValue *examples,
+                                             NamedReplaceCallback onReplace,
+                                             void *userData);
+
+/// Rewrites a finished `func.func` of one block, as `named-shard` does with
+/// `parts`; `ranks` is 0 for any number. For each argument and then each
+/// result, `partDims` gets the dimension of which it is a part, or -1. A
+/// failure leaves the function unfit for use.
+MLIR_CAPI_EXPORTED MlirLogicalResult namedFunctionShard(MlirOperation function,
+                                                        MlirStringRef name,
+                                                        uint32_t ranks,
+                                                        int64_t *partDims);
+
+#ifdef __cplusplus
+}
+#endif
+// NOLINTEND
+
+#endif // NAMED_C_TRANSFORMS_H
