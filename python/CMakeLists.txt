@@ -23,6 +23,7 @@ nanobind_add_module(NamedPython NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS
   native/Module.cpp
   native/Operators.cpp
   native/Schema.cpp
+  native/Transforms.cpp
 )
 target_link_libraries(NamedPython PRIVATE NamedCAPI
   $<TARGET_FILE:MLIRCAPIFunc> $<TARGET_FILE:MLIRCAPIMath>)

@@ -18,6 +18,9 @@ from ._files import save_tensors as save_tensors
 from ._jit import JitFunction as JitFunction
 from ._jit import jit as jit
 from ._numbers import TracedNumber as TracedNumber
+from ._parts import get_rank as get_rank
+from ._parts import get_world_size as get_world_size
+from ._parts import local_part as local_part
 from ._programs import CompiledFunction as CompiledFunction
 from ._programs import compile as compile
 from ._programs import load as load
@@ -33,6 +36,10 @@ from ._settings import cache_info as cache_info
 from ._settings import get_num_threads as get_num_threads
 from ._settings import set_num_threads as set_num_threads
 from ._tensor import Tensor as Tensor
+from ._torch import to_torch as to_torch
+from ._transforms import grad as grad
+from ._transforms import value_and_grad as value_and_grad
+from ._transforms import vmap as vmap
 from ._types import bfloat16 as bfloat16
 from ._types import bool as bool
 from ._types import dtype as dtype

@@ -7,15 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from . import _types
-from ._dispatch import cast, get_mode
-from ._errors import current_line
+from ._dispatch import get_mode
 from ._numbers import TracedNumber
 from ._programs import compile
 from ._readers import get_base
 from ._schema import Schema, SchemaArgument, SchemaType, error_at
-from ._tensor import Tensor, make_tensor
-from ._trace import Memory, Node, Trace
-from ._types import TensorType
+from ._tensor import Tensor
 
 _NUMBERS = ("int", "SymInt", "float", "bool", "SymBool", "Scalar")
 
@@ -111,7 +108,10 @@ class Kernel:
         if len(inputs) == len(self._function._arguments):
             operands = inputs
         trace = get_mode().trace
-        results = self._trace(trace, operands) if trace else self._run(operands)
+        if trace:
+            results = self._function._trace(trace, self._name, operands)
+        else:
+            results = self._run(operands)
         if self._returns_list or len(results) > 1:
             return results
         return next(iter(results), None)
@@ -124,37 +124,3 @@ class Kernel:
         results = self._by_device[device](*operands)
         count = len(self._function._results)
         return list(results) if count > 1 else [results] * count
-
-    def _to_value(self, trace: Trace, index: int, operand: Any) -> int:
-        if index >= len(self._function._arguments):
-            return trace.get_value(operand)  # The call reports the count.
-        element, _, names, is_scalar = self._function._arguments[index]
-        if isinstance(operand, Tensor):
-            if names != operand.names and len(names) == operand.dim():
-                self._function._check_names(index, operand, names)
-            return trace.get_value(operand)
-        _types.check_fits(operand, _types.find_dtype(element))
-        if not is_scalar:
-            operand = cast(operand, _types.find_dtype(element))
-        return trace.get_value(operand)
-
-    def _trace(self, trace: Trace, operands: Sequence[object]) -> list[Any]:
-        values = [self._to_value(trace, index, x) for index, x in enumerate(operands)]
-        trace.move_to_caller()
-        called = trace.graph.add_call(self._text, self._name, values)
-        results: list[Any] = []
-        for (value, (element, shape, written)), (_, _, names, _) in zip(
-            called, self._function._results, strict=True
-        ):
-            if shape is None:
-                results.append(TracedNumber(trace, value, element == "f64"))
-                continue
-            dtype = _types.find_dtype(element)
-            tensor = make_tensor(
-                TensorType(dtype, tuple(shape), tuple(written), _types.TRACED),
-                Node(trace, value, Memory()),
-                tuple([current_line() if name else None for name in written]),
-            )
-            # The type may leave out names that the function's body gives.
-            results.append(tensor if tensor.names == names else tensor.rename(*names))
-        return results

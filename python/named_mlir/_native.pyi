@@ -125,6 +125,8 @@ def describe_schema_error(
 _TypeSpec: TypeAlias = tuple[str, Sequence[int | None] | None, Sequence[str | None]]
 # The value, its type, and the operand dim that each of its names comes from.
 _Result: TypeAlias = tuple[int, _TypeSpec, list[tuple[int, int] | None]]
+# The message, and its file and line.
+_Diagnostic: TypeAlias = tuple[str, tuple[str, int]]
 
 DYNAMIC: int
 
@@ -191,6 +193,23 @@ class Graph:
     def add_call(
         self, program: str, name: str, operands: Sequence[int], /
     ) -> list[tuple[int, _TypeSpec]]: ...
+    def add_gradients(
+        self,
+        outputs: Sequence[int],
+        seeds: Sequence[int] | None,
+        inputs: Sequence[int],
+        /,
+    ) -> tuple[list[tuple[int, _TypeSpec]] | None, list[_Diagnostic]]: ...
+    def add_examples(
+        self, batches: Sequence[int], name: str, /
+    ) -> list[tuple[int, _TypeSpec]]: ...
+    def batch_examples(
+        self, examples: Sequence[int], name: str, outputs: Sequence[int], /
+    ) -> tuple[list[tuple[int, _TypeSpec]] | None, list[_Diagnostic]]: ...
+    def discard_examples(self, examples: Sequence[int], /) -> None: ...
+    def shard(
+        self, name: str, ranks: int, /
+    ) -> tuple[list[int] | None, list[_Diagnostic]]: ...
     def get_common_type(self, values: Sequence[int], /) -> str: ...
     def get_view_layout(
         self, strides: Sequence[int], /

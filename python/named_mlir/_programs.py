@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from typing import Any, final
 
 from . import _native, _types
 from ._arguments import to_pattern
-from ._dispatch import get_mode, infer, to_operand
+from ._dispatch import cast, get_mode, infer, to_operand
 from ._eager import get_default_target
 from ._errors import NamedError, TracingError, current_line, warn
 from ._exchange import from_array, from_foreign, to_number
 from ._graph import op
 from ._native import Array, Executable
+from ._numbers import TracedNumber
 from ._tensor import Tensor, get_array, make_tensor
+from ._trace import Trace
 from ._trees import is_foreign_array
 
 Names = tuple[str | None, ...]
@@ -30,7 +33,9 @@ class CompiledFunction:
 
     __module__ = "named_mlir"
 
-    def __init__(self, executable: Executable) -> None:
+    def __init__(self, executable: Executable, text: str | None = None) -> None:
+        """With the `text` whose default entry it is, it can be traced."""
+        self._text = text
         self._executable, self._name = executable, executable.name
         self._arguments, self._results = executable.arguments, executable.results
 
@@ -57,11 +62,42 @@ class CompiledFunction:
                 self._check_names(index, value, expected)
         return get_array(value, "pass on a tensor")
 
-    def __call__(self, *args: object) -> Any:
-        if get_mode().trace:
+    def _to_value(self, trace: Trace, index: int, operand: Any) -> int:
+        if index >= len(self._arguments):
+            return trace.get_value(operand)  # The call reports the count.
+        element, _, names, is_scalar = self._arguments[index]
+        if isinstance(operand, Tensor):
+            if names != operand.names and len(names) == operand.dim():
+                self._check_names(index, operand, names)
+            return trace.get_value(operand)
+        _types.check_fits(operand, _types.find_dtype(element))
+        if not is_scalar:
+            operand = cast(operand, _types.find_dtype(element))
+        return trace.get_value(operand)
+
+    def _trace(self, trace: Trace, title: str, operands: Sequence[object]) -> list[Any]:
+        """Adds a call of a copy of the function, whose name starts with `title`."""
+        if self._text is None:
             raise TracingError(
-                f"named_mlir.jit cannot trace the compiled @{self._name}"
+                f"named_mlir.jit cannot trace the compiled @{self._name}; it can trace "
+                "what compile() makes of text, without entry="
             )
+        values = [self._to_value(trace, index, x) for index, x in enumerate(operands)]
+        here = trace.move_to_caller()
+        called = trace.graph.add_call(self._text, title, values)
+        results: list[Any] = []
+        for (value, spec), (_, _, names, _) in zip(called, self._results, strict=True):
+            element, shape, written = spec
+            if shape is None:
+                results.append(TracedNumber(trace, value, element == "f64"))
+                continue
+            origins = tuple([here if name else None for name in written])
+            tensor = trace.wrap(value, spec, origins)
+            # The type may leave out names that the function's body gives.
+            results.append(tensor if tensor.names == names else tensor.rename(*names))
+        return results
+
+    def _run(self, args: Sequence[object]) -> list[Any]:
         arguments = [self._to_argument(index, x) for index, x in enumerate(args)]
         on_device = any(
             isinstance(x, Array) and x.device != _types.CPU for x in arguments
@@ -75,6 +111,13 @@ class CompiledFunction:
             type = from_array(array)._type._replace(names=names)
             origins = tuple([here if name else None for name in names])
             results.append(make_tensor(type, array, origins))
+        return results
+
+    def __call__(self, *args: object) -> Any:
+        if trace := get_mode().trace:
+            results = self._trace(trace, "compiled", [to_operand(x) for x in args])
+        else:
+            results = self._run(args)
         return tuple(results) if len(results) > 1 else next(iter(results), None)
 
     def __repr__(self) -> str:
@@ -100,7 +143,8 @@ def compile(
     )
     if executable.warnings:
         warn(executable.warnings.rstrip())
-    return CompiledFunction(executable)
+    is_traceable = isinstance(text, str) and not entry
+    return CompiledFunction(executable, str(text) if is_traceable else None)
 
 
 def load(path: str | os.PathLike[str]) -> CompiledFunction:

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import operator
 import random
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 from ._dispatch import get_mode
 from ._numbers import TracedNumber
@@ -34,10 +37,32 @@ def manual_seed(seed: int) -> Generator:
     return _default.manual_seed(seed)
 
 
+_repeated: ContextVar[tuple[Iterator[int], list[int]] | None] = ContextVar(
+    "named_mlir.seeds", default=None
+)
+
+
+@contextmanager
+def repeat_seeds(seeds: list[int]) -> Iterator[None]:
+    """Compiled functions take `seeds`, and then add those that they draw."""
+    token = _repeated.set((iter(seeds.copy()), seeds))
+    try:
+        yield
+    finally:
+        _repeated.reset(token)
+
+
+def _supply(draw: Callable[[], int]) -> int:
+    unused, seeds = _repeated.get() or (iter(()), [])
+    if (seed := next(unused, None)) is None:
+        seeds.append(seed := draw())
+    return seed
+
+
 def next_seed(generator: Generator | None) -> int | TracedNumber:
     """Under `jit`, each call of the compiled function draws afresh."""
     if not isinstance(generator, Generator | None):
         raise TypeError(f"expected a named_mlir.Generator, not {generator!r}")
     draw = (generator or _default)._draw
     trace = get_mode().trace
-    return trace.add_integer(draw) if trace else draw()
+    return trace.add_integer(lambda: _supply(draw)) if trace else draw()

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from numpy.typing import NDArray
 
@@ -15,7 +16,12 @@ from ._graph import SCALARS, Op, build, op, report, to_spec
 from ._native import Array, Graph
 from ._numbers import TracedNumber
 from ._tensor import Origins, Tensor, get_array, make_tensor
-from ._types import CPU, TRACED, TensorType, dtype
+from ._types import CPU, TRACED, TensorType, dtype, find_dtype
+
+if TYPE_CHECKING:
+    from ._native import _Diagnostic, _TypeSpec
+
+T = TypeVar("T")
 
 ESCAPED = (
     "a value that named_mlir.jit traced is used outside of that function or its "
@@ -70,6 +76,9 @@ class Trace:
         #: By the location that the graph has for each.
         self._lines: dict[tuple[str, int], Line] = {}
         self._strict_lines: set[Line] = set()
+        #: The name that a function in this trace asks to be split along.
+        self.shard: str | None = None
+        self.is_differentiated = False
 
     def place(self, device: str) -> None:
         if self.device == CPU:
@@ -85,6 +94,33 @@ class Trace:
         )
         self._arguments.add(tensor)
         return tensor
+
+    def wrap(
+        self, value: int, spec: _TypeSpec, origins: Origins, is_input: bool = False
+    ) -> Tensor:
+        """A tensor for `value`, with memory of its own."""
+        element, shape, names = spec
+        type = TensorType(find_dtype(element), tuple(shape or ()), tuple(names), TRACED)
+        return make_tensor(type, Node(self, value, Memory(is_input)), origins)
+
+    @contextmanager
+    def differentiating(self) -> Iterator[None]:
+        before, self.is_differentiated = self.is_differentiated, True
+        try:
+            yield
+        finally:
+            self.is_differentiated = before
+
+    def settle(self, result: T | None, diagnostics: Sequence[_Diagnostic]) -> T:
+        """What a transformation of the graph gave. Without a result, it has failed."""
+        for message, place in diagnostics:
+            if line := self._lines.get(place):
+                message += f"\nnote: see {line}"
+            if result is None:
+                raise NamedError(message)
+            warn(message)
+        assert result is not None
+        return result
 
     def add_integer(self, supplier: Callable[[], int]) -> TracedNumber:
         self.suppliers.append(supplier)

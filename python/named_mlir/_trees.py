@@ -144,3 +144,16 @@ def map_leaves(function: Callable[[Any], Any], value: Any) -> Any:
     if parts is None:
         return function(value)
     return _refill(value, parts[0], [map_leaves(function, item) for item in parts[1]])
+
+
+def list_tensors(value: Any) -> list[Tensor]:
+    """Our own tensors in `value`, in the order of `flatten`."""
+    tensors: list[Tensor] = []
+    map_leaves(lambda x: tensors.append(x) if isinstance(x, Tensor) else None, value)
+    return tensors
+
+
+def replace_tensors(value: Any, replacements: Iterable[Any]) -> Any:
+    """`value` with the next replacement for each of `list_tensors(value)`."""
+    unused = iter(replacements)
+    return map_leaves(lambda x: next(unused) if isinstance(x, Tensor) else x, value)

@@ -48,6 +48,14 @@ TypeSpec python::describe(MlirType type) {
   return {print(mlirShapedTypeGetElementType(type)), sizes, names};
 }
 
+nb::tuple python::describe(MlirLocation location) {
+  if (!mlirLocationIsAFileLineColRange(location))
+    return nb::make_tuple("<unknown>", 0);
+  return nb::make_tuple(toText(mlirIdentifierStr(
+                            mlirLocationFileLineColRangeGetFilename(location))),
+                        mlirLocationFileLineColRangeGetStartLine(location));
+}
+
 Problem::Problem(NamedProblem problem)
     : isWarning(namedProblemIsWarning(problem)),
       isOutOfRange(namedProblemIsOutOfRange(problem)) {
@@ -202,8 +210,12 @@ Graph::Id Graph::remember(MlirValue value) {
 std::vector<MlirValue> Graph::lookUp(const std::vector<Id> &ids) const {
   std::vector<MlirValue> found;
   found.reserve(ids.size());
-  for (Id id : ids)
+  for (Id id : ids) {
     found.push_back(values.at(id));
+    if (mlirValueIsNull(found.back()))
+      throw Error("a value for one example is used outside of the function "
+                  "under named_mlir.vmap; return it instead");
+  }
   return found;
 }
 
@@ -344,16 +356,8 @@ nb::list Graph::checkHistory() const {
   nb::list mistakes;
   for (const auto &[problem, ops] : found) {
     nb::list places;
-    for (MlirOperation op : ops) {
-      MlirLocation place = mlirOperationGetLocation(op);
-      if (mlirLocationIsAFileLineColRange(place))
-        places.append(
-            nb::make_tuple(toText(mlirIdentifierStr(
-                               mlirLocationFileLineColRangeGetFilename(place))),
-                           mlirLocationFileLineColRangeGetStartLine(place)));
-      else
-        places.append(nb::make_tuple("<unknown>", 0));
-    }
+    for (MlirOperation op : ops)
+      places.append(describe(mlirOperationGetLocation(op)));
     mistakes.append(nb::make_tuple(problem, places));
   }
   return mistakes;
@@ -394,6 +398,7 @@ void python::bindGraph(nb::module_ &module) {
 
   nb::class_<Graph> graph(module, "Graph");
   bindOperators(module, graph);
+  bindTransforms(graph);
   graph.def(nb::init<std::string_view>())
       .def("move_to", &Graph::moveTo)
       .def("add_argument", &Graph::addArgument)

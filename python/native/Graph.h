@@ -48,6 +48,8 @@ using Names = std::vector<std::optional<std::string>>;
 using TypeSpec = std::tuple<std::string, std::optional<Sizes>, Names>;
 
 TypeSpec describe(MlirType type);
+/// The file and the line.
+nanobind::tuple describe(MlirLocation location);
 
 template <typename T>
 intptr_t count(const std::vector<T> &items) {
@@ -108,6 +110,22 @@ public:
                                                std::string_view name,
                                                const std::vector<Id> &operands);
 
+  /// A value and its type for each gradient, or None; and the diagnostics.
+  nanobind::tuple addGradients(const std::vector<Id> &outputs,
+                               const std::optional<std::vector<Id>> &seeds,
+                               const std::vector<Id> &inputs);
+  nanobind::object addExamples(const std::vector<Id> &batches,
+                               std::string_view name);
+  /// Returns as `addGradients`. Afterwards, no tensor that followed from the
+  /// examples can be used.
+  nanobind::tuple batchExamples(const std::vector<Id> &examples,
+                                std::string_view name,
+                                const std::vector<Id> &outputs);
+  /// Does nothing if they are gone.
+  void discardExamples(const std::vector<Id> &examples);
+  /// The dimensions that are parts, or None; and the diagnostics.
+  nanobind::tuple shard(std::string_view name, uint32_t ranks);
+
   std::string getCommonType(const std::vector<Id> &ids) const;
   /// The strides and the offset of the last `addOp`, if it can be a view.
   nanobind::object getViewLayout(const std::vector<int64_t> &strides) const;
@@ -121,6 +139,7 @@ public:
 
 private:
   Id remember(MlirValue value);
+  nanobind::object rememberAll(const std::vector<MlirValue> &results);
   std::vector<MlirValue> lookUp(const std::vector<Id> &ids) const;
   MlirOperation append(MlirOperationState &state);
   MlirBlock getBody() const;
@@ -141,6 +160,7 @@ private:
 };
 
 void bindOperators(nanobind::module_ &module, nanobind::class_<Graph> &graph);
+void bindTransforms(nanobind::class_<Graph> &graph);
 
 } // namespace mlir::named::python
 

@@ -55,7 +55,7 @@ nb::tuple Graph::checkCall(const SchemaRule &rule, const Slotted &operands,
   std::vector<NamedSchemaTensor> tensors;
   for (const Slotted *side : {&operands, &results})
     for (auto [slot, id] : *side)
-      tensors.push_back({slot, id ? values.at(*id) : MlirValue{}});
+      tensors.push_back({slot, id ? lookUp({*id})[0] : MlirValue{}});
   std::vector<MlirNamedAttribute> dimnames = makeAttributes(attributes);
   std::optional<Problem> problem;
   NamedSchemaCall call = {sizeof(NamedSchemaCall),

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from .. import _storage, _types
 from .._arguments import Operand
-from .._dispatch import alias, cast, clone, get_mode, in_mode, to_operand, write
+from .._dispatch import alias, cast, clone, get_mode, in_mode, to_operand, view, write
 from .._errors import NamedError, TracingError
 from .._exchange import to_numpy
+from .._graph import Op
 from .._native import Array
 from .._spellings import method, spell
 from .._tensor import Tensor, get_array
@@ -89,13 +90,15 @@ def _contiguous(input: Tensor) -> Tensor:
 
 @spell()
 def _detach(input: Tensor) -> Tensor:
-    """A view of all of `input`. Tensors record no gradients."""
-    return alias(input)
+    """A view of all of `input`, which `grad` takes for a constant."""
+    return view(Op("detach"), [input]) if get_mode().trace else alias(input)
 
 
 @spell()
 def _detach_(input: Tensor) -> Tensor:
-    """`input` itself."""
+    """`input` itself, which `grad` takes for a constant from here on."""
+    if not isinstance(input._data, Array):
+        input._data = _detach(input)._data
     return input
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from .. import _types
 from .._arguments import Number, Operand
-from .._dispatch import apply, apply_all, cast, find_common_type, to_operand
+from .._dispatch import apply, apply_all, cast, find_common_type, get_mode, to_operand
 from .._errors import NamedError
 from .._graph import Op, op
 from .._native import get_summary
@@ -241,16 +241,24 @@ def _nan_to_num(
     return apply(Op("nan_to_num"), [input, *values])
 
 
+def _bound(input: Tensor, name: str, limit: Operand, holds: str) -> Tensor:
+    """At a tie `input` gets all of the gradient, where the op `name` gives it half."""
+    result, trace = apply(Op(name), [input, limit]), get_mode().trace
+    if trace and trace.is_differentiated:
+        return apply(Op("where"), [apply(Op(holds), [input, limit]), input, result])
+    return result
+
+
 @spell(out=True, in_place=True)
 def _clamp_min(input: Tensor, min: Operand) -> Tensor:
     """`input`, but no less than `min`."""
-    return apply(Op("maximum"), [input, min])
+    return _bound(input, "maximum", min, "ge")
 
 
 @spell(out=True, in_place=True)
 def _clamp_max(input: Tensor, max: Operand) -> Tensor:
     """`input`, but no more than `max`."""
-    return apply(Op("minimum"), [input, max])
+    return _bound(input, "minimum", max, "le")
 
 
 @spell("clip", out=True, in_place=True)

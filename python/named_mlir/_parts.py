@@ -1,0 +1,80 @@
+"""Tensors that are split among the ranks of a job."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from . import _native
+from ._native import Array
+from ._tensor import Tensor, make_tensor
+
+
+class Part(NamedTuple):
+    """What this rank holds of a tensor that is split along `dim`."""
+
+    array: Array
+    dim: int
+    #: Joins the parts of all ranks.
+    gather: Callable[[Tensor, int], Array]
+
+
+class SplitTensor(Tensor):
+    """Has the whole tensor's type. It gathers itself when its memory is first used."""
+
+    __slots__ = ("_part",)
+    _part: Part | None
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "_data" and (part := self._part):
+            self._data, self._part = part.gather(self, part.dim), None
+        return object.__getattribute__(self, name)
+
+
+def make_split(own: Tensor, part: Part, size: int) -> Tensor:
+    """The tensor of which `own` is the part, with `size` points in all."""
+    shape = list(own._type.shape)
+    shape[part.dim] = size
+    tensor = object.__new__(SplitTensor)
+    tensor._type = own._type._replace(shape=tuple(shape))
+    tensor._origins, tensor._part = own._origins, part
+    return tensor
+
+
+def _find_part(tensor: object) -> Part | None:
+    return tensor._part if isinstance(tensor, SplitTensor) else None
+
+
+def take_part(argument: Any, dim: int) -> Any:
+    """This rank's part of a tensor or an array. A `dim` of -1 stands for the whole."""
+    if (part := _find_part(argument)) and part.dim == dim:
+        return part.array
+    array = argument._data if isinstance(argument, Tensor) else argument
+    if dim < 0:
+        return array
+    shape = list(array.shape)
+    start, shape[dim] = _native.find_part(shape[dim])
+    return array.view(shape, array.strides, start * array.strides[dim])
+
+
+def local_part(tensor: Tensor) -> Tensor:
+    """What this rank holds of a result of `jit(shard=...)`, in the same memory.
+
+    Of any other tensor, and of one that has been gathered, that is all.
+    """
+    if not isinstance(tensor, Tensor):
+        raise TypeError(f"local_part() needs a tensor, not {type(tensor).__name__}")
+    if not (part := _find_part(tensor)):
+        return tensor
+    type_ = tensor._type._replace(shape=part.array.shape)
+    return make_tensor(type_, part.array, tensor._origins)
+
+
+def get_rank() -> int:
+    """The number of this process among those that `mpiexec` started, from 0."""
+    return _native.join_job()[0]
+
+
+def get_world_size() -> int:
+    """The number of processes that `mpiexec` started, or 1."""
+    return _native.join_job()[1]
