@@ -42,7 +42,8 @@ public:
         builder(function.getLoc(), function), i64(builder.getI64Type()),
         pointer(builder.getType<LLVM::LLVMPointerType>()) {}
 
-  void build(StringRef name) {
+  /// With `absorbs`, the function's ops move into the entry point.
+  void build(StringRef name, bool absorbs) {
     Type i32 = builder.getI32Type();
     auto entry = LLVM::LLVMFuncOp::create(
         builder, name, LLVM::LLVMFunctionType::get(i32, {pointer, pointer}));
@@ -51,10 +52,13 @@ public:
     for (auto [index, type] : llvm::enumerate(function.getArgumentTypes()))
       arguments.push_back(convert(
           loadArgument(getBuffer(entry.getArgument(0), index), type), type));
-    auto call = func::CallOp::create(builder, function, arguments);
-    for (OpResult result : call->getResults())
-      storeResult(getBuffer(entry.getArgument(1), result.getResultNumber()),
-                  result);
+    SmallVector<Value> results =
+        absorbs ? absorb(arguments)
+                : SmallVector<Value>(
+                      func::CallOp::create(builder, function, arguments)
+                          .getResults());
+    for (auto [index, result] : llvm::enumerate(results))
+      storeResult(getBuffer(entry.getArgument(1), index), result);
     LLVM::ReturnOp::create(builder,
                            Value(LLVM::ConstantOp::create(builder, i32, 0)));
   }
@@ -64,6 +68,19 @@ private:
   struct Buffer {
     Value data, sizes;
   };
+
+  /// Each way out after a failure would return all results' descriptors, which
+  /// takes LLVM a time that grows with the product of their numbers.
+  SmallVector<Value> absorb(ValueRange arguments) {
+    Block &body = function.front(), *into = builder.getInsertionBlock();
+    for (auto [own, given] : llvm::zip_equal(body.getArguments(), arguments))
+      own.replaceAllUsesWith(given);
+    SmallVector<Value> results(body.getTerminator()->getOperands());
+    into->getOperations().splice(into->end(), body.getOperations(),
+                                 body.begin(), std::prev(body.end()));
+    function.erase();
+    return results;
+  }
 
   Buffer getBuffer(Value array, size_t index) {
     return {advance(array, pointer, 2 * index),
@@ -187,6 +204,8 @@ struct EmitEntryPointsPass : CodegenPass<EmitEntryPointsPass> {
     });
     replacer.recursivelyReplaceElementsIn(module);
 
+    SymbolTableCollection tables;
+    SymbolUserMap users(tables, module);
     RuntimeCalls runtime(module);
     for (auto &[function, name] : entries) {
       for (Type type : llvm::concat<const Type>(function.getArgumentTypes(),
@@ -197,7 +216,11 @@ struct EmitEntryPointsPass : CodegenPass<EmitEntryPointsPass> {
             << "a public function cannot take or return " << type;
         return signalPassFailure();
       }
-      EntryPointBuilder(function, runtime).build(name);
+      bool absorbs = users.useEmpty(function) &&
+                     function.getBody().hasOneBlock() &&
+                     isa<func::ReturnOp>(function.front().back()) &&
+                     !function->hasAttr("passthrough");
+      EntryPointBuilder(function, runtime).build(name, absorbs);
     }
   }
 };

@@ -21,7 +21,7 @@
 // CHECK: func.func private @tiles
 // CHECK-COUNT-6: vector.fma {{.*}} : vector<16xf32>
 // CHECK-NEXT: scf.yield
-// LLVM-LABEL: llvm.func internal @dense_named_body
+// LLVM-LABEL: llvm.func @dense_named_entry
 // LLVM: omp.parallel
 // LLVM: llvm.intr.fmuladd({{.*}} -> vector<16xf32>
 func.func @dense(%a: !m, %b: !m, %m: index, %n: index) -> !m {
@@ -40,7 +40,7 @@ func.func @dense(%a: !m, %b: !m, %m: index, %n: index) -> !m {
 // CHECK: memref.alloc(
 // CHECK: func.func private
 // CHECK: vector.fma {{.*}} : vector<16xf32>
-// LLVM-LABEL: llvm.func internal @vector_times_matrix_named_body
+// LLVM-LABEL: llvm.func @vector_times_matrix_named_entry
 // LLVM-NOT: omp.
 func.func @vector_times_matrix(%a: tensor<1x64xf32>, %b: tensor<64x64xf32>, %c: tensor<1x64xf32>) -> tensor<1x64xf32> {
   %r = linalg.matmul ins(%a, %b : tensor<1x64xf32>, tensor<64x64xf32>) outs(%c : tensor<1x64xf32>) -> tensor<1x64xf32>
@@ -64,7 +64,7 @@ func.func @vector_times_matrix(%a: tensor<1x64xf32>, %b: tensor<64x64xf32>, %c: 
 // CHECK-NEXT: vector.store
 // CHECK-NOT: {{scf.for|masked}}
 // CHECK: return
-// LLVM-LABEL: llvm.func internal @chain_named_body
+// LLVM-LABEL: llvm.func @chain_named_entry
 func.func @chain(%x: !t, %y: !t) -> !t {
   %p = arith.mulf %x, %y : !t
   %s = arith.addf %p, %x : !t

@@ -10,7 +10,7 @@ func.func private @square(%i: index) -> index attributes {no_inline} {
 }
 
 // Only the outer loop gets threads, each with one stack buffer of its own.
-// CHECK-LABEL: llvm.func internal @scratch_named_body
+// CHECK-LABEL: llvm.func @scratch_named_entry
 // CHECK: %[[TEAM:.*]] = llvm.call @named_rt_num_threads()
 // CHECK: omp.parallel num_threads(%[[TEAM]] : i32)
 // CHECK: llvm.alloca
@@ -38,7 +38,7 @@ func.func private @check(%ok: i1) attributes {no_inline} {
   return
 }
 
-// CHECK-LABEL: llvm.func internal @may_fail_named_body
+// CHECK-LABEL: llvm.func @may_fail_named_entry
 // CHECK: llvm.call @check_named_body
 // CHECK: llvm.call @named_rt_failed()
 func.func @may_fail(%flags: tensor<100000xi1>) {
