@@ -55,7 +55,7 @@ private:
   BoundValue bindValue(const Slot &slot, Type type, StringRef title);
   void checkElements(const Slot &slot, Type element, StringRef title);
   bool appendNames(const SchemaArgument &argument,
-                   SmallVectorImpl<Term> &terms);
+                   SmallVectorImpl<DimTerm> &terms);
   Attribute toAttribute(const SchemaValue &value) const;
   std::string getTitle(Place place) const;
 
@@ -102,7 +102,7 @@ Attribute Binder::toAttribute(const SchemaValue &value) const {
 
 /// Returns false if it is not known how many names `argument` has.
 bool Binder::appendNames(const SchemaArgument &argument,
-                         SmallVectorImpl<Term> &terms) {
+                         SmallVectorImpl<DimTerm> &terms) {
   Attribute value = call.getAttribute(argument.name);
   if (!value && argument.defaultValue)
     value = toAttribute(*argument.defaultValue);
@@ -140,7 +140,7 @@ bool Binder::appendNames(const SchemaArgument &argument,
       return false;
     }
     // A string attribute may have a type, which no name has.
-    terms.push_back({Term::Label(argument.name, index),
+    terms.push_back({DimTerm::Label(argument.name, index),
                      name == kWildcard
                          ? nullptr
                          : StringAttr::get(context, name.getValue())});
@@ -160,7 +160,7 @@ BoundValue Binder::bindValue(const Slot &slot, Type type, StringRef title) {
   if (!slot.type.pattern)
     return value;
 
-  SmallVector<Term, 4> terms;
+  SmallVector<DimTerm, 4> terms;
   std::optional<unsigned> ellipsis;
   for (const PatternDim &dim : *slot.type.pattern) {
     if (dim.kind == PatternDim::Ellipsis)
@@ -168,11 +168,11 @@ BoundValue Binder::bindValue(const Slot &slot, Type type, StringRef title) {
     else if (dim.kind == PatternDim::Any)
       terms.emplace_back();
     else if (dim.kind == PatternDim::Literal)
-      terms.push_back({Term::Label(dim.name, kLiteral),
+      terms.push_back({DimTerm::Label(dim.name, kLiteral),
                        StringAttr::get(context, dim.name)});
     else if (const SchemaArgument *argument = rule.findDimname(dim.name);
              !argument)
-      terms.push_back({Term::Label(dim.name, kVariable)});
+      terms.push_back({DimTerm::Label(dim.name, kVariable)});
     else if (!appendNames(*argument, terms))
       return value;
   }

@@ -10,7 +10,7 @@
 namespace mlir::named {
 
 /// What a pattern says of one dimension.
-struct Term {
+struct DimTerm {
   /// Dimensions with equal labels have one name and one size.
   using Label = std::pair<StringRef, int64_t>;
 
@@ -27,7 +27,7 @@ struct BoundValue {
   /// The sizes that its type has.
   ArrayRef<int64_t> shape = {};
   /// The pattern without its ellipsis, and where that stands.
-  std::optional<SmallVector<Term, 4>> terms = std::nullopt;
+  std::optional<SmallVector<DimTerm, 4>> terms = std::nullopt;
   std::optional<unsigned> ellipsis = std::nullopt;
   /// Of a result: the written operand that it is the value of.
   std::optional<unsigned> target = std::nullopt;

@@ -43,15 +43,16 @@ public:
 
 private:
   std::optional<RuleError> checkRank(unsigned operand, bool isBroadcastKnown);
-  SmallVector<Term, 4> expand(const BoundValue &value, unsigned rank) const;
+  SmallVector<DimTerm, 4> expand(const BoundValue &value, unsigned rank) const;
   void addOperand(unsigned operand);
   void matchNames(Group &group);
   void joinSizes(Group &group, bool stretches);
   void addAxes();
   void checkStaticSizes(unsigned operand);
-  ResultDim takeName(const Term &term, Index index) const;
+  ResultDim takeName(const DimTerm &term, Index index) const;
   SmallVector<ResultDim, 4> getWrittenValue(unsigned operand);
-  Index getResultIndex(const std::optional<Term::Label> &label, int64_t size);
+  Index getResultIndex(const std::optional<DimTerm::Label> &label,
+                       int64_t size);
   SmallVector<ResultDim, 4> getResult(const BoundValue &value);
 
   unsigned getNode(OperandDim dim) const {
@@ -66,7 +67,7 @@ private:
   SignatureBuilder builder;
   /// How many dimensions the inputs' ellipses broadcast to.
   std::optional<unsigned> broadcastRank;
-  llvm::SmallMapVector<Term::Label, Group, 8> groups;
+  llvm::SmallMapVector<DimTerm::Label, Group, 8> groups;
   /// Each operand dimension is a node. Those of one class have one size.
   SmallVector<unsigned, 4> firstNode;
   llvm::IntEqClasses sizes;
@@ -111,14 +112,14 @@ std::optional<RuleError> Matcher::checkRank(unsigned operand,
 }
 
 /// The term of each dimension of `value`, which has `rank` if it may have any.
-SmallVector<Term, 4> Matcher::expand(const BoundValue &value,
-                                     unsigned rank) const {
+SmallVector<DimTerm, 4> Matcher::expand(const BoundValue &value,
+                                        unsigned rank) const {
   if (!value.terms)
-    return SmallVector<Term, 4>(rank);
-  SmallVector<Term, 4> terms = *value.terms;
+    return SmallVector<DimTerm, 4>(rank);
+  SmallVector<DimTerm, 4> terms = *value.terms;
   if (!value.ellipsis || rank <= terms.size())
     return terms;
-  SmallVector<Term, 4> covered(rank - terms.size());
+  SmallVector<DimTerm, 4> covered(rank - terms.size());
   if (!binding.isEllipsisOpen)
     for (auto [fromEnd, term] : llvm::enumerate(llvm::reverse(covered)))
       term.label.emplace(kEllipsis, fromEnd);
@@ -216,7 +217,7 @@ void Matcher::checkStaticSizes(unsigned operand) {
   }
 }
 
-ResultDim Matcher::takeName(const Term &term, Index index) const {
+ResultDim Matcher::takeName(const DimTerm &term, Index index) const {
   const auto *found = term.label ? groups.find(*term.label) : groups.end();
   if (found == groups.end() || !found->second.named)
     return {index, term.name};
@@ -243,7 +244,7 @@ SmallVector<ResultDim, 4> Matcher::getWrittenValue(unsigned operand) {
 }
 
 /// `size` is what the result's type has, for an axis that is new.
-Index Matcher::getResultIndex(const std::optional<Term::Label> &label,
+Index Matcher::getResultIndex(const std::optional<DimTerm::Label> &label,
                               int64_t size) {
   if (!label)
     return Index::plain(builder.addAxis(AxisKind::Whole, {size}));
@@ -262,7 +263,7 @@ SmallVector<ResultDim, 4> Matcher::getResult(const BoundValue &value) {
   size_t rank = refinement ? refinement->sizes.size() : value.shape.size();
   if (value.ellipsis && !binding.isEllipsisOpen)
     rank = value.terms->size() + broadcastRank.value_or(0);
-  SmallVector<Term, 4> terms = expand(value, rank);
+  SmallVector<DimTerm, 4> terms = expand(value, rank);
   if (refinement && refinement->sizes.size() != terms.size()) {
     builder.fail(Malformed{formatv(
         "would give {0} rank {1} by its pattern, but rank {2} by its sizes",
@@ -272,7 +273,7 @@ SmallVector<ResultDim, 4> Matcher::getResult(const BoundValue &value) {
 
   SmallVector<ResultDim, 4> result;
   for (auto [position, term] : llvm::enumerate(terms)) {
-    std::optional<Term::Label> label = term.label;
+    std::optional<DimTerm::Label> label = term.label;
     int64_t size = terms.size() == value.shape.size() ? value.shape[position]
                                                       : ShapedType::kDynamic;
     // A refined size comes first, so that an op can resize a named dimension.
