@@ -52,8 +52,8 @@ MLIR_CAPI_EXPORTED void namedExamplesDiscard(intptr_t numExamples,
                                              void *userData);
 
 /// Rewrites a finished `func.func` of one block, as `named-shard` does with
-/// `parts`; `ranks` is 0 for any number. For each argument and then each
-/// result, `partDims` gets the dimension of which it is a part, or -1. A
+/// `parts`; `ranks` is 0 for any number. For each original argument and then
+/// each result, `partDims` gets the dimension of which it is a part, or -1. A
 /// failure leaves the function unfit for use.
 MLIR_CAPI_EXPORTED MlirLogicalResult namedFunctionShard(MlirOperation function,
                                                         MlirStringRef name,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import enum
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -43,7 +43,7 @@ class Traced:
         function: Callable[..., Any],
         call: tuple[Sequence[Any], dict[str, Any]],
         tensors: Sequence[Tensor],
-        types: Iterable[TensorType],
+        types: Sequence[TensorType],
         to_run: bool,
         shard: str | None,
     ) -> None:
@@ -105,10 +105,17 @@ class Traced:
         trace.check_history()
         #: For each argument and then each result: the dim that is split, or -1.
         self.parts: list[int] = []
+        #: The arguments and dims whose whole sizes follow all arguments.
+        self.sized: list[tuple[int, int]] = []
         if trace.shard:
             ranks = _native.join_job()[1]
             parts = trace.settle(*trace.graph.shard(trace.shard, ranks))
             self.parts = parts if ranks > 1 else []
+            self.sized = [
+                (index, dim)
+                for index, dim in enumerate(parts[: len(types)])
+                if dim >= 0 and types[index].shape[dim] is None
+            ]
         unfilled = iter(slots)
         self.template = map_leaves(
             lambda x: next(unfilled) if isinstance(x, Tensor | TracedNumber) else x,
@@ -172,10 +179,10 @@ class Program:
             strict=False,
         )
         self.suppliers, self.template = traced.trace.suppliers, traced.template
-        self.bounds, self.parts = traced.bounds, traced.parts
+        self.bounds, self.parts, self.sized = traced.bounds, traced.parts, traced.sized
         #: The result, if it is one tensor and the caller gives every argument.
         self.only = None
-        is_plain = not (self.suppliers or self.bounds or self.parts)
+        is_plain = not (self.suppliers or self.bounds or self.parts or self.sized)
         if isinstance(self.template, _Slot) and is_plain:
             self.only = self.template.output
 
@@ -185,7 +192,8 @@ class Program:
             arguments = list(map(take_part, [*tensors, *supplied], self.parts))
         else:
             arguments = [tensor._data for tensor in tensors] + supplied
-        arrays = self.executable(arguments, self.on_device)
+        sizes = [tensors[index]._type.shape[dim] for index, dim in self.sized]
+        arrays = self.executable(arguments + sizes, self.on_device)
         for index, element in self.bounds:
             _types.check_fits(to_number(arrays[index]), element)
 
@@ -212,8 +220,8 @@ _gatherers: Cache[tuple[TensorType, int], Program] = Cache(256)
 
 
 def _gather(tensor: Tensor, dim: int) -> Array:
-    """A result without the name is whole."""
-    type = tensor._type
+    """A result without the name is whole. One program serves all sizes."""
+    type = tensor._type._replace(shape=(None,) * len(tensor._type.shape))
     program = _gatherers.get((type, dim))
     if program is None:
         with in_mode(strict=False):

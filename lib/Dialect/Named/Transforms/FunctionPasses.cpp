@@ -11,7 +11,6 @@
 #include "Transforms.h"
 #include "named/Dialect/Named/IR/Diagnostics.h"
 
-#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Pass/PassRegistry.h"
 

@@ -45,8 +45,8 @@ private:
   Term combine(Term x, StringRef by);
   Value combine(Value index, StringRef by);
 
-  void join(StringRef program);
-  void takePart(BlockArgument whole, Split split);
+  void addPart(BlockArgument whole, Split split);
+  void join(ArrayRef<BlockArgument> arguments, StringRef program);
   Size countBlocks(const Site &site, Split axis);
   void emitSplit(Site &site, Split axis);
   Term emitReduced(const Site &site, Split axis, Terms operands, Size blocks);
@@ -251,33 +251,36 @@ void Sharder::keepWhole(Operation *op) {
 // The function
 //===----------------------------------------------------------------------===//
 
-void Sharder::join(StringRef program) {
+/// Adds an argument for the part of `whole` after it, and one at the end for
+/// the whole size if that is dynamic.
+void Sharder::addPart(BlockArgument whole, Split split) {
+  Block &body = function.front();
+  Size blocks = cast<RankedTensorType>(whole.getType()).getDimSize(split.along);
+  if (ShapedType::isDynamic(blocks.known))
+    blocks = {e, body.addArgument(e.builder.getIndexType(), whole.getLoc())};
+  Value part =
+      body.insertArgument(whole.getArgNumber() + 1,
+                          getPartType(whole, split, blocks), whole.getLoc());
+  parts.try_emplace(whole, Part{e.term(part), split, blocks});
+}
+
+/// Has the ranks agree on all sizes, and checks that each has its own parts.
+void Sharder::join(ArrayRef<BlockArgument> arguments, StringRef program) {
   SmallVector<Value> sizes;
-  for (Value argument : function.getArguments()) {
-    std::optional<Split> split =
-        findNamedSplit(argument.getType(), options.name);
+  for (Value argument : arguments)
     for (auto [position, dim] :
          llvm::enumerate(getWrittenDims(argument.getType())))
-      if (dim.isDynamic() &&
-          !(options.parts && split && split->along == position))
+      if (dim.isDynamic())
         sizes.push_back(e.toValue(e.getSize(argument, int64_t(position))));
-  }
   JoinOp::create(e.builder, e.loc, sizes, program,
                  options.ranks ? e.builder.getI64IntegerAttr(options.ranks)
                                : nullptr);
-}
-
-/// Adds an argument for the part of `whole`, after it.
-void Sharder::takePart(BlockArgument whole, Split split) {
-  Size blocks = cast<RankedTensorType>(whole.getType()).getDimSize(split.along);
-  bool isDynamic = ShapedType::isDynamic(blocks.known);
-  Type type = isDynamic ? whole.getType() : getPartType(whole, split, blocks);
-  Term part = e.term(function.front().insertArgument(whole.getArgNumber() + 1,
-                                                     type, whole.getLoc()));
-  if (isDynamic)
-    blocks = {e, combine(part.getSize(split.along).value, "sum")};
-  part = expand(part, split.along, getShare(blocks).length);
-  parts.try_emplace(whole, Part{part, split, blocks});
+  for (Value argument : arguments) {
+    if (auto found = parts.find(argument); found != parts.end()) {
+      auto &[tensor, split, blocks] = found->second;
+      tensor = expand(tensor, split.along, getShare(blocks).length);
+    }
+  }
 }
 
 PartDims Sharder::run(const DenseMap<Operation *, Split> &axes,
@@ -287,7 +290,6 @@ PartDims Sharder::run(const DenseMap<Operation *, Split> &axes,
       llvm::to_vector(llvm::make_pointer_range(body.without_terminator()));
   e.builder.setInsertionPointToStart(&body);
   e.loc = function.getLoc();
-  join(program);
 
   PartDims dims;
   auto findPart = [&](Value value) {
@@ -297,9 +299,11 @@ PartDims Sharder::run(const DenseMap<Operation *, Split> &axes,
     dims.push_back(split ? int64_t(split->along) : -1);
     return split;
   };
-  for (BlockArgument argument : llvm::to_vector(body.getArguments()))
+  SmallVector<BlockArgument> arguments(body.getArguments());
+  for (BlockArgument argument : arguments)
     if (std::optional<Split> split = findPart(argument))
-      takePart(argument, *split);
+      addPart(argument, *split);
+  join(arguments, program);
 
   for (Operation *op : ops) {
     e.builder.setInsertionPoint(op);
@@ -329,8 +333,16 @@ PartDims Sharder::run(const DenseMap<Operation *, Split> &axes,
       llvm::map_to_vector(llvm::make_second_range(parts),
                           [](const Part &part) { return part.tensor.value; }),
       replaced);
-  body.eraseArguments(
-      [&](BlockArgument argument) { return parts.contains(argument); });
+  // Only `join` still uses a whole argument, for sizes that its part has too.
+  for (BlockArgument argument : body.getArguments())
+    if (parts.contains(argument))
+      argument.replaceAllUsesWith(
+          body.getArgument(argument.getArgNumber() + 1));
+  body.eraseArguments([&](BlockArgument argument) {
+    assert((argument.use_empty() || !parts.contains(argument)) &&
+           "nothing may read a whole that the function is not given");
+    return parts.contains(argument);
+  });
   function.setType(e.builder.getFunctionType(
       body.getArgumentTypes(), body.getTerminator()->getOperandTypes()));
   return dims;

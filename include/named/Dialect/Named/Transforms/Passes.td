@@ -69,7 +69,7 @@ class Named_FunctionPass<string argument, list<Option> more>
         Option<"newName", "as", "std::string", /*default=*/"",
                "Keep the function, and add the new one under this name">,
       ] # more> {
-  let dependentDialects = ["::mlir::arith::ArithDialect",
+  let dependentDialects = ["::mlir::named::NamedDialect",
                            "::mlir::tensor::TensorDialect"];
 }
 
@@ -122,8 +122,9 @@ def NamedShardPass : Named_FunctionPass<"named-shard", [
     Each rank runs the new function, and computes only its part of the tensors
     that have the dimension. A `named.all_reduce` follows where it is reduced,
     and a `named.all_gather` comes before an op that needs it whole. Without
-    `parts`, all ranks pass the same arguments and get the same results. Calls
-    are inlined. This pass comes after `named-grad`.
+    `parts`, all ranks pass the same arguments and get the same results. With
+    it, an `index` argument follows for the whole size of each part whose
+    dimension is dynamic. Calls are inlined. This pass comes after `named-grad`.
   }];
 }
 

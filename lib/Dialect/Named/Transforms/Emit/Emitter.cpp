@@ -257,8 +257,10 @@ void Emitter::sweep(ArrayRef<Value> kept, ArrayRef<Operation *> replaced) {
   for (Operation *op : llvm::reverse(ops))
     if (!spared.contains(op) && isOpTriviallyDead(op))
       op->erase();
-  for (Operation *op : replaced)
+  for (Operation *op : replaced) {
+    assert(op->use_empty() && "a replaced op is still in use");
     op->erase();
+  }
 }
 
 void Emitter::discard() {

@@ -32,7 +32,7 @@ public:
   /// The results of these do not vary with their operands, except by steps.
   template <typename... Ops>
   void constant() {
-    add<Ops...>([](Step &s) { return Terms(s.getNumTensors(), 0.0); });
+    (constants.insert(TypeID::get<Ops>()), ...);
   }
 
   /// These cannot be differentiated.
@@ -46,6 +46,13 @@ public:
   void symmetric() {
     add<Ops...>([](Step &s) { return Terms{s.again(s.rawGradient)}; });
   }
+
+  bool isConstant(OperationName name) const {
+    return constants.contains(name.getTypeID());
+  }
+
+private:
+  DenseSet<TypeID> constants;
 };
 
 /// `g` times the slope of the `p`-norm `y` along `x`, where each element that

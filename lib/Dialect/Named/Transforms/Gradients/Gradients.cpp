@@ -6,6 +6,7 @@
 #include "Dialect/Named/Transforms/Emit/Decompositions.h"
 #include "Dialect/Named/Transforms/Emit/Functions.h"
 #include "named/Dialect/Named/IR/Diagnostics.h"
+#include "named/Dialect/Named/IR/NamedInterfaces.h"
 
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
@@ -28,7 +29,8 @@ static const Derivatives &getTable() {
 
 bool named::isKnownToGradients(OperationName name) {
   const Derivative *derivative = getTable().find(name);
-  return derivative && (*derivative || hasDecomposition(name));
+  return derivative ? *derivative || hasDecomposition(name)
+                    : getTable().isConstant(name);
 }
 
 bool named::isFloatTensor(Type type) {
@@ -59,6 +61,10 @@ public:
 
 private:
   bool usesVaried(Operation *op) const {
+    if (getTable().isConstant(op->getName()))
+      return false;
+    if (op->hasTrait<IsView>())
+      return varied.contains(op->getOperand(0));
     return llvm::any_of(getAllUses(op), [&](OpOperand *use) {
       return varied.contains(use->get());
     });

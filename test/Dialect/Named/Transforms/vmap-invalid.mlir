@@ -1,0 +1,49 @@
+// RUN: named-opt %s --named-vmap=dim=B -split-input-file -verify-diagnostics
+// RUN: echo 'func.func @f(%%x: tensor<f32>) { return }' > %t
+// RUN: not named-opt %t --named-vmap 2>&1 | FileCheck %s --check-prefix=DIM
+// RUN: not named-opt %t --named-vmap="dim=B at=2" 2>&1 | FileCheck %s --check-prefix=AT
+// RUN: not named-opt %t --named-vmap="dim=B at=0,0" 2>&1 | FileCheck %s --check-prefix=COUNT
+// RUN: not named-opt %t --named-vmap="dim=B argnums=0,0" 2>&1 | FileCheck %s --check-prefix=TWICE
+// RUN: not named-opt %t --named-vmap="dim=B as=f" 2>&1 | FileCheck %s --check-prefix=TAKEN
+
+// DIM: the option 'dim' must be the name of a dimension, not ''
+// AT: argument #0 [] cannot get a dimension 'B' at position 2
+// COUNT: in 'at' a position for each batched argument
+// TWICE: has argument #0 listed twice
+// TAKEN: cannot take the name 'f', which is in use
+
+// expected-error @below {{argument #0 [B] cannot get a dimension 'B'}}
+func.func @argument_has_the_name(%x: tensor<2xf32, #named.dims<B>>) {
+  return
+}
+
+// -----
+
+func.func @result_has_the_name(%x: tensor<2xf32>) -> tensor<2xf32> {
+  // expected-error @below {{a result has a dimension 'B' of its own}}
+  %y = named.rename %x [B] : tensor<2xf32> -> tensor<2xf32>
+  return %y : tensor<2xf32>
+}
+
+// -----
+
+func.func @ragged(%x: tensor<2xf32>, %m: tensor<2xi1>) -> tensor<?xf32> {
+  // expected-error @below {{cannot be batched over its mask}}
+  %y = named.masked_select %x, %m : tensor<2xf32>, tensor<2xi1> -> tensor<?xf32>
+  return %y : tensor<?xf32>
+}
+
+// -----
+
+func.func @other_dialect(%x: tensor<f32>) -> f32 {
+  // expected-error @below {{'tensor.extract' op cannot be batched}}
+  %y = tensor.extract %x[] : tensor<f32>
+  return %y : f32
+}
+
+// -----
+
+// expected-error @below {{has no tensor argument to batch}}
+func.func @no_tensor(%n: index) {
+  return
+}

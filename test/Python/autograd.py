@@ -1,0 +1,118 @@
+# REQUIRES: full, torch
+# RUN: %torch %s
+"""A compiled function inside a PyTorch model, against the same in PyTorch alone."""
+
+import named_mlir as nm
+import numpy as np
+import torch
+from torch.testing import assert_close
+
+from checks import compiles, raises, run_tests
+
+NAMES = [("batch", "in"), {"weight": ("in", "out"), "bias": ("out",)}]
+
+
+def layer(x, params, scale=1):
+    return (x @ params["weight"] + params["bias"]).tanh() * scale
+
+
+class Model(torch.nn.Module):
+    def __init__(self, middle):
+        super().__init__()
+        torch.manual_seed(0)
+        self.first, self.last = torch.nn.Linear(2, 3), torch.nn.Linear(4, 1)
+        self.params = torch.nn.ParameterDict(
+            {"weight": torch.randn(3, 4), "bias": torch.randn(4)}
+        )
+        self.middle = middle
+
+    def forward(self, x):
+        return self.last(self.middle(self.first(x), dict(self.params), scale=2))
+
+
+def test_training():
+    ours = Model(nm.to_torch(nm.jit(layer, dynamic=["batch"]), NAMES))
+    theirs = Model(layer)
+    for index, rows in enumerate([5, 2, 7]):
+        x = torch.randn(rows, 2)
+        with compiles(0 if index else 2):
+            for model in (ours, theirs):
+                model(x).square().mean().backward()
+                torch.optim.SGD(model.parameters(), 0.1).step()
+    assert_close(ours.state_dict(), theirs.state_dict())
+    with torch.no_grad():
+        assert not ours(x).requires_grad
+
+
+def test_first_and_second_derivatives():
+    def function(x, index, y):
+        return {"a": x.softmax(0)[index] * y, "count": index.sum(), "b": x.prod()}
+
+    x, y = (torch.randn(n, dtype=torch.float64, requires_grad=True) for n in (3, 2))
+    wrapped, index = nm.to_torch(function), torch.tensor([2, 0])
+    assert not wrapped(x, index, y)["count"].requires_grad
+
+    def flat(x, y):
+        result = wrapped(x, index, y)
+        return result["a"], result["b"]
+
+    assert torch.autograd.gradcheck(flat, (x, y))
+    assert torch.autograd.gradgradcheck(flat, (x, y))
+    assert torch.autograd.gradcheck(flat, (x.detach(), y))
+
+
+def test_no_copies():
+    """Each compiled call reads PyTorch's memory, and PyTorch gets what it wrote."""
+    from named_mlir._traced import Program
+
+    seen, run = [], Program.run
+
+    def spy(program, tensors):
+        result = run(program, tensors)
+        first = result[0] if isinstance(result, list) else result
+        seen.append([x.data_ptr() for x in (*tensors, first)])
+        return result
+
+    x, seed = torch.randn(64, requires_grad=True), torch.randn(64)
+    Program.run = spy
+    try:
+        y = nm.to_torch(nm.sin)(x)
+        (gradient,) = torch.autograd.grad(y, x, seed)
+    finally:
+        Program.run = run
+    addresses = [[t.data_ptr() for t in ts] for ts in [(x, y), (x, seed, gradient)]]
+    assert seen == addresses
+
+
+def test_the_way_back_has_the_same_draws():
+    x = torch.ones(100, requires_grad=True)
+    drop = nm.to_torch(lambda x: nm.nn.functional.dropout(x, 0.5))
+    y, other = drop(x), drop(x)
+    assert_close(torch.autograd.grad(y.sum(), x)[0], y)
+    assert not torch.equal(y, other)
+
+
+def test_other_arguments():
+    x = torch.ones(2, requires_grad=True)
+    scale = nm.to_torch(lambda a, x, b: (a * x * b).sum())
+    scale(np.full(2, 2, "f4"), x, nm.tensor([3.0, 4.0])).backward()
+    assert x.grad.tolist() == [6, 8]
+
+
+def test_mistakes():
+    x = torch.ones(2, 3, requires_grad=True)
+    params = {"weight": torch.ones(3, 3), "bias": torch.ones(3)}
+    with raises(nm.NamedError, "'in'", "'out'"):
+        nm.to_torch(layer, [NAMES[0], {"weight": ("in", "out"), "bias": "in"}])(
+            x, params
+        )
+    with raises(nm.NamedError, "the keys ['wieght']"):
+        nm.to_torch(layer, [None, {"wieght": ("in", "out")}])(x, params)
+    y = x * 1
+    result = nm.to_torch(nm.sin)(y)
+    y.add_(1)
+    with raises(RuntimeError, "modified by an inplace operation"):
+        result.sum().backward()
+
+
+run_tests(globals())
