@@ -162,7 +162,7 @@ def report_memory(options: argparse.Namespace) -> bool:
     for prompt, length in [usual, (context - 64, context)]:
         command = [sys.executable, __file__, f"--model={options.model}"]
         command += [f"--prompt={prompt}", f"--memory-of={length}"]
-        variables = environment.with_usual_heap() | {"NAMED_CACHE_DIR": ""}
+        variables = environment.with_usual_heap() | {"NAMED_CACHE_SIZE": "0"}
         sizes = json.loads(subprocess.check_output(command, env=variables))
         rest = sizes["peak"] - sizes["libraries"] - sizes["cache"]
         ratios.append(rest / sizes["weights"])
