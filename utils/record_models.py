@@ -16,8 +16,14 @@ import peers
 from PIL import Image
 from sklearn.cluster import KMeans
 
-INPUTS = Path(__file__).parent.parent / "test/Python/Inputs"
-small = SimpleNamespace(**runpy.run_path(str(INPUTS / "small_models.py")))
+ROOT = Path(__file__).parent.parent
+
+
+def load(path: str) -> Any:
+    return SimpleNamespace(**runpy.run_path(str(ROOT / path)))
+
+
+small = load("test/Python/Inputs/small_models.py")
 
 
 def shorten(values: Any) -> Any:
@@ -51,6 +57,16 @@ def record_climate() -> Any:
     return {name: shorten(mean) for name, mean in means.items()}
 
 
+def record_training() -> Any:
+    train = load("examples/train.py")
+    weights, batches = small.make_training(train)
+    step = load("benchmarks/training_peers.py").with_torch(
+        {key: weight.numpy() for key, weight in weights.items()},
+        (train.RATE, train.BETAS, train.EPS),
+    )
+    return shorten([step(batch.numpy()) for batch in batches])
+
+
 def main() -> None:
     libraries = ["scikit-learn", "timm", "torch", "transformers", "xarray"]
     with tempfile.TemporaryDirectory() as folder:
@@ -60,6 +76,7 @@ def main() -> None:
             "resnet": record_resnet(f"{folder}/resnet"),
             "kmeans": record_kmeans(),
             "climate": record_climate(),
+            "training": record_training(),
         }
     lines = [f'"{key}": {json.dumps(value)}' for key, value in recorded.items()]
     small.RECORDED.write_text("{\n" + ",\n".join(lines) + "\n}\n")

@@ -137,3 +137,20 @@ def make_dataset() -> Any:
         "height": (("lat", "lon"), random.randint(4000, size=(5, 5))),
     }
     return xr.Dataset(variables, {"time": range(5), "lat": [80, 50, 15, 0, -65]})
+
+
+TRAINING_SIZES = {
+    "batch": 5,
+    "seq": 12,
+    "embed": 16,
+    "head": 3,
+    "depth": 4,
+    "hidden": 9,
+}
+
+
+def make_training(train: Any) -> tuple[Any, list[Any]]:
+    """The weights and 50 batches for `train`, which is examples/train.py."""
+    text = b"names are checked, and then erased. " * 4
+    batches = train.cut_batches(text, TRAINING_SIZES["batch"], TRAINING_SIZES["seq"])
+    return train.make_weights(TRAINING_SIZES, 2), [next(batches) for _ in range(50)]
