@@ -49,7 +49,7 @@ def take_part(argument: Any, dim: int) -> Any:
     """This rank's part of a tensor or an array. A `dim` of -1 stands for the whole."""
     if (part := _find_part(argument)) and part.dim == dim:
         return part.array
-    array = argument._data if isinstance(argument, Tensor) else argument
+    array: Any = argument._data if isinstance(argument, Tensor) else argument
     if dim < 0:
         return array
     shape = list(array.shape)

@@ -64,7 +64,7 @@ def pull_back(
     trace.move_to_caller()
     found = trace.graph.add_gradients(
         [trace.get_value(y) for y in outputs],
-        seeds and [trace.get_value(seed) for seed in seeds],
+        None if seeds is None else [trace.get_value(seed) for seed in seeds],
         [trace.get_value(x) for x in inputs],
     )
     return [

@@ -88,7 +88,7 @@ def test_ranks_draw_as_one():
 
 
 def test_mistakes():
-    x, a = counting(4, names="N")
+    x, _ = counting(4, names="N")
     with warns("no tensor has a dimension 'M' to shard"):
         same(nm.jit(nm.sum, shard="M")(x), 6)
     with raises(nm.NamedError, "not a name"):

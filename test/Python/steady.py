@@ -1,19 +1,13 @@
 # RUN: %python %s
 """Long loops neither compile again nor grow, and threads do not disturb each other."""
 
-import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import named_mlir as nm
 import numpy as np
 
-from checks import compiles, counting, raises, run_tests, same
-
-
-def resident_bytes():
-    with open("/proc/self/statm") as file:
-        return int(file.read().split()[1]) * os.sysconf("SC_PAGESIZE")
+from checks import compiles, counting, raises, resident_bytes, run_tests, same
 
 
 def test_changing_numbers_and_sizes():

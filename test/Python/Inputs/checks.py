@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import os
 import sys
 import warnings
 
@@ -53,6 +54,11 @@ def same(tensor, array, names=None, rtol=1e-5):
     assert tensor.shape == array.shape, (tensor.shape, array.shape)
     np.testing.assert_allclose(tensor.numpy(), array, rtol=rtol, atol=rtol / 10)
     assert names is None or tensor.names == tuple(names), tensor.names
+
+
+def resident_bytes():
+    with open("/proc/self/statm") as file:
+        return int(file.read().split()[1]) * os.sysconf("SC_PAGESIZE")
 
 
 def run_main(module, *arguments):
