@@ -8,6 +8,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
@@ -99,6 +100,23 @@ static LogicalResult foldEmptyView(View op, PatternRewriter &rewriter) {
   return success();
 }
 
+/// The same for a buffer, whose size may turn out 0 only after bufferization.
+static LogicalResult foldEmptySubView(memref::SubViewOp op,
+                                      PatternRewriter &rewriter) {
+  if (!isEmpty(op.getSource()) || op.getDroppedDims().any())
+    return failure();
+  auto get = [&](int64_t number) -> OpFoldResult {
+    if (ShapedType::isStatic(number))
+      return rewriter.getIndexAttr(number);
+    return arith::ConstantIndexOp::create(rewriter, op.getLoc(), 0).getResult();
+  };
+  auto [strides, offset] = op.getType().getStridesAndOffset();
+  rewriter.replaceOpWithNewOp<memref::ReinterpretCastOp>(
+      op, op.getType(), op.getSource(), get(offset), op.getMixedSizes(),
+      llvm::map_to_vector(strides, get));
+  return success();
+}
+
 /// Upstream folds an empty source's type into this op, but not into its sizes.
 static LogicalResult dropEmptyWrite(tensor::ParallelInsertSliceOp op,
                                     PatternRewriter &rewriter) {
@@ -147,6 +165,7 @@ static FrozenRewritePatternSet keepSound(RewritePatternSet &&patterns) {
   patterns.add(foldEmptyView<tensor::CollapseShapeOp>, kFirst);
   patterns.add(foldEmptyView<tensor::ExpandShapeOp>, kFirst);
   patterns.add(foldEmptyView<tensor::ExtractSliceOp>, kFirst);
+  patterns.add(foldEmptySubView, kFirst);
   patterns.add(dropEmptyWrite, kFirst);
   patterns.add(dropEmptyParts, kFirst);
   return {std::move(patterns), unsound};
