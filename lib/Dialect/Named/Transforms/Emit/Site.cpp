@@ -3,6 +3,7 @@
 #include "Site.h"
 
 #include "named/Dialect/Named/IR/Diagnostics.h"
+#include "named/Dialect/Named/IR/PointwiseOps.h"
 #include "named/Dialect/Named/IR/ProductOps.h"
 #include "named/Rules/Rules.h"
 
@@ -296,6 +297,9 @@ bool Site::isPlainView() const {
            ((index.kind == Index::Plain || index.kind == Index::Product) &&
             signature.axes[index.axis].kind == AxisKind::Parallel);
   };
+  // Its signature does not say that it stops gradients.
+  if (isa<DetachOp>(op))
+    return false;
   // A reshape to or from rank 0 has its other axes on one side only.
   return (op->hasTrait<IsView>() || isa<tensor::CastOp>(op)) &&
          llvm::all_of(in(), isPlain) && llvm::all_of(out(), isPlain);
