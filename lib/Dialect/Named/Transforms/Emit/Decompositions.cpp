@@ -139,8 +139,11 @@ static Term crossEntropy(Site &s, CrossEntropyOp op) {
           : target == target;
   Term weight = 1.0;
   if (op.getWeight())
-    weight = applyWith<LookupOp>(e.clauses().dims(0),
-                                 {s.operand(2), where(counts, target, 0.0)});
+    weight =
+        where(counts,
+              applyWith<LookupOp>(e.clauses().dims(0),
+                                  {s.operand(2), where(counts, target, 0.0)}),
+              0.0);
 
   if (op.getMean() || op.getSum()) {
     Terms operands{x, target};
@@ -150,8 +153,7 @@ static Term crossEntropy(Site &s, CrossEntropyOp op) {
         operands, s.getClauses().flag("mean", false).flag("sum", false))[0]);
     if (op.getSum())
       return losses;
-    return losses / sum(op.getWeight() ? where(counts, weight, 0.0)
-                                       : convert(counts, element));
+    return losses / sum(op.getWeight() ? weight : convert(counts, element));
   }
 
   int64_t dim = s.getInnerDims()[0];

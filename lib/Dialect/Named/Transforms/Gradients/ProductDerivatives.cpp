@@ -4,7 +4,11 @@
 
 #include "Derivatives.h"
 #include "named/Dialect/Named/IR/LayerOps.h"
+#include "named/Dialect/Named/IR/PointwiseOps.h"
 #include "named/Dialect/Named/IR/ProductOps.h"
+#include "named/Dialect/Named/IR/ReductionOps.h"
+
+#include <cmath>
 
 using namespace mlir;
 using namespace mlir::named;
@@ -42,10 +46,14 @@ static Terms distance(Step &s) {
   }
   Layout all = s.out();
   all.push_back(s.in().back());
-  Term slope = scaleByNormSlope(s.align(s.g, s.out(), all),
-                                s.align(s.operand(0), s.in(0), all) -
-                                    s.align(s.operand(1), s.in(1), all),
-                                s.align(s.result(), s.out(), all), p);
+  Term gap =
+      s.align(s.operand(0), s.in(0), all) - s.align(s.operand(1), s.in(1), all);
+  Term y = s.align(s.result(), s.out(), all);
+  // Once rounded, the result may equal no difference. The 0 is for empty rows.
+  if (int64_t last = gap.getRank() - 1;
+      std::isinf(p) && s.raw(0).getElement() != gap.getElement())
+    y = reduce<MaxOp>(pad(apply<AbsOp>(gap), last, 0, 1), last);
+  Term slope = scaleByNormSlope(s.align(s.g, s.out(), all), gap, y, p);
   if (!slope.value)
     return {0.0, 0.0};
   return {s.move(slope, all, s.in(0)), -s.move(slope, all, s.in(1))};
