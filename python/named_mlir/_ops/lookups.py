@@ -6,9 +6,9 @@ from .._arguments import Dim, Name, Number, Size, check_name, to_dim
 from .._dispatch import apply, apply_sized
 from .._errors import NamedError, RangeError
 from .._graph import op
-from .._spellings import spell
+from .._spellings import FUNCTIONS, spell
 from .._tensor import Tensor
-from .pointwise import _where, is_one, scale
+from .pointwise import _where, is_differentiated, is_one, scale
 from .shapes import _cat
 
 
@@ -96,6 +96,16 @@ def _index_add(
     return result if input.dim() else result[0]
 
 
+def _share_gradient(rows: Tensor, index: Tensor, weight: Tensor) -> Tensor:
+    """`rows`, where those with one index divide their gradient by their number."""
+    flat = index.rename(None).flatten()
+    counts = FUNCTIONS["zeros"](weight.shape[0], dtype=flat.dtype)
+    counts = _index_add(counts, 0, flat, FUNCTIONS["ones_like"](flat))
+    shares = apply(op("lookup", dims=(0,)), [counts, index]).unsqueeze(-1)
+    fixed = rows.detach()
+    return _where(fixed.isfinite(), fixed - (fixed - rows) / shares, rows)
+
+
 def embedding(
     input: Tensor,
     weight: Tensor,
@@ -107,7 +117,8 @@ def embedding(
 ) -> Tensor:
     """The rows `input` of `weight`, scaled down to `max_norm` if they exceed it.
 
-    `weight` is never changed. The other options matter only to gradients.
+    `weight` is never changed. The row `padding_idx` gets no gradient, and with
+    `scale_grad_by_freq` a row's gradient is divided by the number of its uses.
     """
     _check_tensors("embedding", input, weight)
     if weight.dim() != 2:
@@ -117,6 +128,11 @@ def embedding(
         name = weight.names[0] or 0
         raise RangeError(f"padding_idx is {padding_idx}, but {name!r} has size {count}")
     rows = apply(op("lookup", dims=(0,)), [weight, input])
+    if scale_grad_by_freq and is_differentiated():
+        rows = _share_gradient(rows, input, weight)
+    if padding_idx is not None and is_differentiated():
+        padding = padding_idx + (weight.shape[0] if padding_idx < 0 else 0)
+        rows = _where(input.eq(padding).unsqueeze(-1), rows.detach(), rows)
     if max_norm is None:
         return rows
     norms = rows.norm(norm_type, -1, keepdim=True)

@@ -241,24 +241,30 @@ def _nan_to_num(
     return apply(Op("nan_to_num"), [input, *values])
 
 
-def _bound(input: Tensor, name: str, limit: Operand, holds: str) -> Tensor:
-    """At a tie `input` gets all of the gradient, where the op `name` gives it half."""
-    result, trace = apply(Op(name), [input, limit]), get_mode().trace
-    if trace and trace.is_differentiated:
-        return apply(Op("where"), [apply(Op(holds), [input, limit]), input, result])
-    return result
+def is_differentiated() -> bool:
+    trace = get_mode().trace
+    return bool(trace and trace.is_differentiated)
+
+
+def _bound(input: Tensor, name: str, limit: Operand, holds: str, fails: str) -> Tensor:
+    """The op `name`, but a tie gives `input` all of the gradient, and NaN neither."""
+    result = apply(Op(name), [input, limit])
+    if not is_differentiated():
+        return result
+    result = _where(apply(Op(fails), [input, limit]), result, result.detach())
+    return _where(apply(Op(holds), [input, limit]), input, result)
 
 
 @spell(out=True, in_place=True)
 def _clamp_min(input: Tensor, min: Operand) -> Tensor:
     """`input`, but no less than `min`."""
-    return _bound(input, "maximum", min, "ge")
+    return _bound(input, "maximum", min, "ge", "lt")
 
 
 @spell(out=True, in_place=True)
 def _clamp_max(input: Tensor, max: Operand) -> Tensor:
     """`input`, but no more than `max`."""
-    return _bound(input, "minimum", max, "le")
+    return _bound(input, "minimum", max, "le", "gt")
 
 
 @spell("clip", out=True, in_place=True)
