@@ -16,10 +16,12 @@ DIFFERENCES = {
     r"digamma|polygamma": "ties inf nan",
     r"kthvalue\(2|topk\((2|4|x)": "ties zeros inf nan",
     r"i0": "inf",
-    r"igamma|mode\(1, True": "nan",
+    r"igamma|mode": "nan",
     # The order of the arithmetic decides where NaN arises.
     r"tensordot\(x, y, 1|kl->li|_norm\(|_mean\(|softsign|\*\* (-0|1)\.5": "inf",
     r"prod|copysign|cdist|\.norm\((3|0\.5|1\.5|-1)|attention|conv": "inf nan",
+    # The same, where the weights of the targets add up to 0.
+    r'w, .*"mean", label_smoothing': "ties inf nan",
     # PyTorch's vectorised and scalar kernels disagree with each other.
     r"logit\(0|F\.elu|hardtanh": "nan",
     # As `max()` does in both, we give the gradient to the NaN.

@@ -103,7 +103,8 @@ def _share_gradient(rows: Tensor, index: Tensor, weight: Tensor) -> Tensor:
     counts = _index_add(counts, 0, flat, FUNCTIONS["ones_like"](flat))
     shares = apply(op("lookup", dims=(0,)), [counts, index]).unsqueeze(-1)
     fixed = rows.detach()
-    return _where(fixed.isfinite(), fixed - (fixed - rows) / shares, rows)
+    # Division alone leaves what is not finite as it is.
+    return _where(fixed.isfinite(), fixed - (fixed - rows) / shares, rows / shares)
 
 
 def embedding(
