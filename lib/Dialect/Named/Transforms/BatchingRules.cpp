@@ -8,6 +8,7 @@
 #include "named/Dialect/Named/IR/LookupOps.h"
 #include "named/Dialect/Named/IR/MaskOps.h"
 #include "named/Dialect/Named/IR/MoveOps.h"
+#include "named/Dialect/Named/IR/NamingOps.h"
 #include "named/Dialect/Named/IR/PointwiseOps.h"
 #include "named/Dialect/Named/IR/ProductOps.h"
 #include "named/Dialect/Named/IR/ShapeOps.h"
@@ -113,6 +114,21 @@ static Result draw(Lift &l) {
   return Terms{l.createAgain(sizes)};
 }
 
+/// Only an alignment marks the dimensions that it inserts, for later checks.
+static Result view(Lift &l) {
+  ArrayRef<ResultDim> dims = l.signature.results.front();
+  if (llvm::none_of(dims, std::mem_fn(&ResultDim::isPlaceholder)) ||
+      !llvm::all_of(dims, [](const ResultDim &dim) { return bool(dim.name); }))
+    return Terms{l.replayView(l.getBatch(0), Index::plain(l.addAxis(l.count)))};
+  Clauses clauses = l.e.clauses();
+  SmallVector<Attribute> names{clauses.builder.getStringAttr(kEllipsis)};
+  for (const ResultDim &dim : dims)
+    names.push_back(dim.name);
+  return Terms{applyWith<AlignToOp>(
+      clauses.set("names", clauses.builder.getArrayAttr(names)),
+      l.getBatch(0))};
+}
+
 static Result reshapeEach(Lift &l) {
   Sizes sizes{l.count};
   for (const Index &index : l.out())
@@ -192,7 +208,7 @@ FailureOr<Terms> named::liftOp(Lift &l) {
   if (const auto *rule = exceptions.find(l.op->getName()))
     return (*rule)(l);
   if (l.isPlainView())
-    return Terms{l.replayView(l.getBatch(0), Index::plain(l.addAxis(l.count)))};
+    return view(l);
   if (isa<ByNameOpInterface>(l.op))
     return shiftFirst(l);
   return stretch(l, /*leads=*/l.op->hasTrait<Draws>());

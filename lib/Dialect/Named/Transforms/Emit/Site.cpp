@@ -221,6 +221,15 @@ static Positions listAxes(ArrayRef<Index> layout) {
   return axes;
 }
 
+/// The name of `axis` in the result. A split has to spell it, or else its order
+/// is not checked against that of the merge.
+static StringRef getGivenName(const Signature &signature, unsigned axis) {
+  for (const ResultDim &dim : signature.results.front())
+    if (dim.index.kind == Index::Plain && dim.index.axis == axis && dim.name)
+      return dim.name.strref();
+  return kWildcard;
+}
+
 Term Site::rearrange(Term x, ArrayRef<Index> from, ArrayRef<Index> to,
                      bool stretches) const {
   for (int64_t dim : llvm::reverse(llvm::seq<int64_t>(from.size()))) {
@@ -228,9 +237,13 @@ Term Site::rearrange(Term x, ArrayRef<Index> from, ArrayRef<Index> to,
     if (index.kind != Index::Product)
       continue;
     Sizes parts;
-    for (unsigned axis : llvm::seq(index.axis, index.axis + index.count))
+    SmallVector<StringRef> names;
+    for (unsigned axis : llvm::seq(index.axis, index.axis + index.count)) {
       parts.push_back(findSize(axis).value_or(-1));
-    x = parts.size() == 1 ? expand(x, dim, parts[0]) : unflatten(x, dim, parts);
+      names.push_back(getGivenName(signature, axis));
+    }
+    x = parts.size() == 1 ? expand(x, dim, parts[0])
+                          : unflatten(x, dim, parts, names);
   }
 
   Positions have = listAxes(from), want = listAxes(to);

@@ -133,14 +133,16 @@ Term named::flatten(Term x, int64_t dim, int64_t count) {
   return applyWith<FlattenOp>(clauses.dims(listPositions(count, dim)), x);
 }
 
-Term named::unflatten(Term x, int64_t dim, ArrayRef<Size> sizes) {
+Term named::unflatten(Term x, int64_t dim, ArrayRef<Size> sizes,
+                      ArrayRef<StringRef> names) {
   if (sizes.empty())
     return squeeze(x, dim);
   if (sizes.size() == 1)
     return x;
   Clauses clauses = x.emitter->clauses();
-  clauses.set("names", clauses.builder.getStrArrayAttr(
-                           SmallVector<StringRef>(sizes.size(), kWildcard)));
+  SmallVector<StringRef> entries(names);
+  entries.resize(sizes.size(), kWildcard);
+  clauses.set("names", clauses.builder.getStrArrayAttr(entries));
   return applyWith<UnflattenOp>(clauses.size("dim", dim).sizes("sizes", sizes),
                                 x);
 }

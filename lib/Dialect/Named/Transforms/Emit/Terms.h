@@ -81,7 +81,8 @@ Term expand(Term x, int64_t dim, Size size);
 
 /// Makes one dimension of `count`, or several of one; either may be none.
 Term flatten(Term x, int64_t dim, int64_t count);
-Term unflatten(Term x, int64_t dim, ArrayRef<Size> sizes);
+Term unflatten(Term x, int64_t dim, ArrayRef<Size> sizes,
+               ArrayRef<StringRef> names = {});
 Term reshape(Term x, ArrayRef<Size> sizes);
 
 Term select(Term x, int64_t dim, int64_t index);
