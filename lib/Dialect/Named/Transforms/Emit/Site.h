@@ -104,7 +104,7 @@ template <typename Entry>
 class OpTable {
 public:
   template <typename... Ops>
-  void add(Entry entry) {
+  void add(const Entry &entry) {
     (entries.try_emplace(TypeID::get<Ops>(), entry), ...);
   }
 
