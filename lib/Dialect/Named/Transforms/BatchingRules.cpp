@@ -117,16 +117,19 @@ static Result draw(Lift &l) {
 /// Only an alignment marks the dimensions that it inserts, for later checks.
 static Result view(Lift &l) {
   ArrayRef<ResultDim> dims = l.signature.results.front();
+  Term batch = l.getBatch(0);
+  StringAttr own = getWrittenDims(batch.getType()).front().name;
   if (llvm::none_of(dims, std::mem_fn(&ResultDim::isPlaceholder)) ||
-      !llvm::all_of(dims, [](const ResultDim &dim) { return bool(dim.name); }))
-    return Terms{l.replayView(l.getBatch(0), Index::plain(l.addAxis(l.count)))};
+      llvm::any_of(dims, [&](const ResultDim &dim) {
+        return !dim.name || dim.name == own;
+      }))
+    return Terms{l.replayView(batch, Index::plain(l.addAxis(l.count)))};
   Clauses clauses = l.e.clauses();
   SmallVector<Attribute> names{clauses.builder.getStringAttr(kEllipsis)};
   for (const ResultDim &dim : dims)
     names.push_back(dim.name);
   return Terms{applyWith<AlignToOp>(
-      clauses.set("names", clauses.builder.getArrayAttr(names)),
-      l.getBatch(0))};
+      clauses.set("names", clauses.builder.getArrayAttr(names)), batch)};
 }
 
 static Result reshapeEach(Lift &l) {

@@ -9,6 +9,7 @@
 #include "Gradients/Gradients.h"
 #include "Sharding.h"
 #include "Transforms.h"
+#include "named/Dialect/Named/IR/CollectiveOps.h"
 #include "named/Dialect/Named/IR/Diagnostics.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -255,6 +256,27 @@ LogicalResult NamedVmapPass::transform(Draft &draft) {
   return success();
 }
 
+/// The bytes of the whole tensor, which each rank ends up with.
+static void reportBytes(func::FuncOp function) {
+  for (Operation &op : function.front()) {
+    if (!isa<AllGatherOp, AllReduceOp>(op))
+      continue;
+    auto type = cast<RankedTensorType>(op.getResult(0).getType());
+    uint64_t bytes = llvm::divideCeil(type.getElementTypeBitWidth(), 8);
+    std::string factors;
+    for (auto [position, dim] : llvm::enumerate(getWrittenDims(type))) {
+      if (!dim.isDynamic())
+        bytes = llvm::SaturatingMultiply(bytes, uint64_t(dim.size));
+      else if (dim.name)
+        factors += " times the size of '" + dim.name.str() + "'";
+      else
+        factors += " times the size of dimension " + std::to_string(position);
+    }
+    emitAt(&op, DiagnosticSeverity::Remark)
+        << "moves " << bytes << " bytes" << factors;
+  }
+}
+
 LogicalResult NamedShardPass::transform(Draft &draft) {
   StringAttr name = readName(draft.function, dim);
   if (!name)
@@ -264,7 +286,11 @@ LogicalResult NamedShardPass::transform(Draft &draft) {
   if (!results)
     return failure();
   draft.finish(*results);
-  return shardFunction(draft.function, {name, ranks, parts, report});
+  if (failed(shardFunction(draft.function, {name, ranks, parts})))
+    return failure();
+  if (report)
+    reportBytes(draft.function);
+  return success();
 }
 
 namespace {

@@ -348,27 +348,6 @@ PartDims Sharder::run(const DenseMap<Operation *, Split> &axes,
   return dims;
 }
 
-/// The bytes of the whole tensor, which each rank ends up with.
-static void reportBytes(func::FuncOp function) {
-  for (Operation &op : function.front()) {
-    if (!isa<AllGatherOp, AllReduceOp>(op))
-      continue;
-    auto type = cast<RankedTensorType>(op.getResult(0).getType());
-    uint64_t bytes = llvm::divideCeil(type.getElementTypeBitWidth(), 8);
-    std::string factors;
-    for (auto [position, dim] : llvm::enumerate(getWrittenDims(type))) {
-      if (!dim.isDynamic())
-        bytes = llvm::SaturatingMultiply(bytes, uint64_t(dim.size));
-      else if (dim.name)
-        factors += " times the size of '" + dim.name.str() + "'";
-      else
-        factors += " times the size of dimension " + std::to_string(position);
-    }
-    emitAt(&op, DiagnosticSeverity::Remark)
-        << "moves " << bytes << " bytes" << factors;
-  }
-}
-
 /// Tells programs apart, wherever their source lies.
 static std::string getFingerprint(func::FuncOp function,
                                   const ShardingOptions &options) {
@@ -403,7 +382,5 @@ FailureOr<PartDims> named::shardFunction(func::FuncOp function,
     emitWarning(function.getLoc())
         << "no tensor has a dimension '" << options.name.strref()
         << "' to shard, so each rank does all the work";
-  if (options.report)
-    reportBytes(function);
   return dims;
 }

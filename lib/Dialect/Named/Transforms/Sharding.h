@@ -14,7 +14,6 @@ struct ShardingOptions {
   StringAttr name;
   unsigned ranks = 0;
   bool parts = false;
-  bool report = false;
 };
 
 /// For each argument and then each result: the dimension of which the function

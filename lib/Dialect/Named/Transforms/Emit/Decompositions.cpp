@@ -2,6 +2,7 @@
 
 #include "Decompositions.h"
 
+#include "Attention.h"
 #include "Windows.h"
 #include "named/Dialect/Named/IR/CreationOps.h"
 #include "named/Dialect/Named/IR/LayerOps.h"
@@ -87,37 +88,9 @@ static Term batchNorm(Site &s, BatchNormOp op) {
       3);
 }
 
-static Term attention(Site &s, AttentionOp op) {
-  Emitter &e = s.e;
-  Layout scores = s.out();
-  scores.back() = s.in(2).end()[-2];
-  auto rank = int64_t(scores.size());
-  Term query = s.operand(0);
-  Term scale =
-      op.getScale()
-          ? Term(op.getScale()->convertToDouble())
-          : apply<RsqrtOp>(e.number(greatest(s.getSize(s.in().back().axis), 1),
-                                    query.getElement()));
-  Term x =
-      s.multiply({{query, s.in(0)}, {s.operand(1), s.in(1)}}, scores) * scale;
-  if (op.getMask()) {
-    Term mask = alignOperand(s, 3, scores);
-    x = mask.getElement().isInteger(1) ? where(mask, x, -kInfinity)
-                                       : x + convert(mask, x.getElement());
-  }
-  if (op.getCausal()) {
-    Term keys = e.iota(x.getSize(rank - 1));
-    x = where(keys <= unsqueeze(e.iota(x.getSize(rank - 2)), 1), x, -kInfinity);
-  }
-  Term weights;
-  if (op.getMask()) {
-    Term isBlind = reduce<AllOp>(x == -kInfinity, rank - 1);
-    weights =
-        where(isBlind, 0.0, along<SoftmaxOp>(where(isBlind, 0.0, x), rank - 1));
-  } else {
-    weights = along<SoftmaxOp>(x, rank - 1);
-  }
-  return s.multiply({{weights, scores}, {s.operand(2), s.in(2)}}, s.out());
+static Term attention(Site &s, AttentionOp) {
+  AttentionRows rows(s);
+  return s.multiply({rows.weights, rows.operand(2)}, s.out());
 }
 
 static Term mseLoss(Site &s, MseLossOp op) {
