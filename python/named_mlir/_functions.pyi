@@ -82,9 +82,9 @@ def result_type(tensor1: Operand, tensor2: Operand) -> _types.dtype:
 def clone(input: Tensor) -> Tensor:
     """A contiguous copy."""
 def detach(input: Tensor) -> Tensor:
-    """A view of all of `input`. Tensors record no gradients."""
+    """A view of all of `input`, which `grad` takes for a constant."""
 def detach_(input: Tensor) -> Tensor:
-    """`input` itself."""
+    """`input` itself, which `grad` takes for a constant from here on."""
 def fill_(input: Tensor, value: Operand) -> Tensor:
     """Sets every element to a number, or to a tensor of rank 0."""
 def zero_(input: Tensor) -> Tensor:

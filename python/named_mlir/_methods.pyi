@@ -110,9 +110,9 @@ class Methods:
     def contiguous(self, /) -> Tensor:
         """`input` itself if it is contiguous, and otherwise a copy that is."""
     def detach(self, /) -> Tensor:
-        """A view of all of `input`. Tensors record no gradients."""
+        """A view of all of `input`, which `grad` takes for a constant."""
     def detach_(self, /) -> Tensor:
-        """`input` itself."""
+        """`input` itself, which `grad` takes for a constant from here on."""
     def copy_(self, /, other: Operand, non_blocking: builtins.bool = False) -> Tensor:
         """Writes `other`, converted and stretched, into the tensor. Their names unify."""
     def fill_(self, /, value: Operand) -> Tensor:

@@ -183,8 +183,8 @@ static Term getLoser(Emitter &e, Type element, StringRef by) {
 Term Sharder::emitReduced(const Site &site, Split axis, Terms operands,
                           Size blocks) {
   Combiner combiner = findCombiner(site.op).value_or(Combiner());
-  if (site.signature.axes[axis.along].needsElement &&
-      !(blocks.isStatic() && options.ranks && blocks.known >= options.ranks))
+  bool mayBeEmpty = options.ranks == 0 || blocks.known < options.ranks;
+  if (site.signature.axes[axis.along].needsElement && mayBeEmpty)
     operands[0] = pad(operands[0], findAxis(site.in(), axis.along).value_or(0),
                       0, least(blocks, 1),
                       getLoser(e, operands[0].getElement(), combiner.by));
