@@ -363,9 +363,14 @@ nb::list Graph::checkHistory() const {
   return mistakes;
 }
 
-nb::str Graph::getText() const {
+nb::str Graph::getText(bool withLocations) const {
   std::string text;
-  mlirOperationPrint(mlirModuleGetOperation(module), appendTo, &text);
+  MlirOpPrintingFlags flags = mlirOpPrintingFlagsCreate();
+  mlirOpPrintingFlagsEnableDebugInfo(flags, withLocations,
+                                     /*prettyForm=*/false);
+  mlirOperationPrintWithFlags(mlirModuleGetOperation(module), flags, appendTo,
+                              &text);
+  mlirOpPrintingFlagsDestroy(flags);
   return toPython(text);
 }
 
@@ -410,6 +415,6 @@ void python::bindGraph(nb::module_ &module) {
       .def("get_view_layout", &Graph::getViewLayout)
       .def("finish", &Graph::finish)
       .def("check_history", &Graph::checkHistory)
-      .def("get_text", &Graph::getText)
+      .def("get_text", &Graph::getText, nb::arg("with_locations") = false)
       .def("get_bytecode", &Graph::getBytecode);
 }

@@ -134,7 +134,7 @@ public:
   /// For each mistake that depends on earlier ops: the problem, and the file
   /// and line of its op and then of the cause of each culprit.
   nanobind::list checkHistory() const;
-  nanobind::str getText() const;
+  nanobind::str getText(bool withLocations) const;
   nanobind::bytes getBytecode(bool eraseNames);
 
 private:

@@ -152,8 +152,8 @@ LogicalResult Batcher::visitParts(Operation *op, size_t firstOp,
 }
 
 LogicalResult Batcher::visit(Operation *op) {
-  if (!op->hasTrait<Draws>() &&
-      llvm::none_of(getAllUses(op), [&](OpOperand *use) {
+  auto draws = [](Operation *inner) { return inner->hasTrait<Draws>(); };
+  if (!reaches(op, draws) && llvm::none_of(getAllUses(op), [&](OpOperand *use) {
         return batches.contains(use->get());
       }))
     return success();
@@ -221,8 +221,12 @@ LogicalResult Batcher::run(ValueRange examples) {
 
 Value Batcher::getOutput(Value output) {
   e.loc = output.getLoc();
-  if (!isa<RankedTensorType>(output.getType()))
+  if (!isa<TensorType>(output.getType()))
     return shared.lookup_or(output, output);
+  if (!isNameable(output.getType())) {
+    emitError(e.loc) << "cannot batch a result of type " << output.getType();
+    return nullptr;
+  }
   if (getWrittenDims(output.getType()).find(name)) {
     emitError(e.loc)
         << "a result has a dimension '" << name.strref()

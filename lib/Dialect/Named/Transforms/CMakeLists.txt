@@ -2,6 +2,7 @@ add_named_library(NamedTransforms
   Batching.cpp
   BatchingRules.cpp
   Builder.cpp
+  Draft.cpp
   Emit/Attention.cpp
   Emit/Decompositions.cpp
   Emit/Emitter.cpp

@@ -5,6 +5,7 @@
 #include "named/Dialect/Named/Transforms/Passes.h"
 
 #include "Batching.h"
+#include "Draft.h"
 #include "Emit/Functions.h"
 #include "Gradients/Gradients.h"
 #include "Sharding.h"
@@ -25,58 +26,7 @@ namespace mlir::named {
 using namespace mlir;
 using namespace mlir::named;
 
-StringRef named::findDefaultEntry(ModuleOp module) {
-  SmallVector<StringRef> names;
-  for (auto function : module.getOps<func::FuncOp>())
-    if (function.isPublic() || function.getName() == "main")
-      names.push_back(function.getName());
-  return names.size() == 1 ? names.front() : "main";
-}
-
 namespace {
-/// A function under construction, with the arguments of the original at first.
-struct Draft {
-  FailureOr<SmallVector<Value>> copyOriginal(ValueRange arguments) {
-    Emitter emitter(function.getContext());
-    emitter.builder.setInsertionPointToEnd(&function.front());
-    emitter.loc = function.getLoc();
-    FailureOr<SmallVector<Value>> results = copyBody(emitter, names, arguments);
-    if (emitter.hasFailed())
-      return failure();
-    return results;
-  }
-
-  void finish(ValueRange results) {
-    auto builder = OpBuilder::atBlockEnd(&function.front());
-    func::ReturnOp::create(builder, function.getLoc(), results);
-    function.setType(builder.getFunctionType(
-        function.front().getArgumentTypes(), results.getTypes()));
-  }
-
-  /// The arguments that `argnums` lists, which must all be `suitable`.
-  FailureOr<SmallVector<BlockArgument>>
-  select(ArrayRef<unsigned> argnums, function_ref<bool(Type)> suitable,
-         StringRef need) {
-    SmallVector<BlockArgument> arguments;
-    for (unsigned index : argnums) {
-      if (index >= function.front().getNumArguments())
-        return emitAt(function) << "has no argument #" << index;
-      BlockArgument argument = function.getArgument(index);
-      if (llvm::is_contained(arguments, argument))
-        return emitAt(function) << "has argument #" << index << " listed twice";
-      if (!suitable(argument.getType()))
-        return emitError(argument.getLoc())
-               << "argument #" << index << " must be " << need << ", not "
-               << argument.getType();
-      arguments.push_back(argument);
-    }
-    return arguments;
-  }
-
-  func::FuncOp function;
-  BodyNames names;
-};
-
 template <typename Base>
 class FunctionPass : public CheckingPass<Base> {
 public:
@@ -86,53 +36,10 @@ private:
   virtual LogicalResult transform(Draft &draft) = 0;
 
   void runWith(const NameAnalysis &analysis) final {
-    ModuleOp module = this->getOperation();
-    StringRef name = this->function.empty() ? findDefaultEntry(module)
-                                            : StringRef(this->function);
-    auto original = module.lookupSymbol<func::FuncOp>(name);
-    if (!original || original.isExternal()) {
-      emitError(module.getLoc()) << "there is no function '" << name
-                                 << "' with a body; 'func=' chooses one";
-      return this->signalPassFailure();
-    }
-    if (failed(replace(module, original, analysis.getNames(original))))
+    if (failed(redraft(this->getOperation(), analysis, this->function,
+                       this->newName,
+                       [&](Draft &draft) { return transform(draft); })))
       this->signalPassFailure();
-  }
-
-  LogicalResult replace(ModuleOp module, func::FuncOp original,
-                        ArrayRef<BodyNames> namings) {
-    StringRef name = this->newName;
-    if (module.lookupSymbol(name))
-      return emitAt(original)
-             << "cannot take the name '" << name << "', which is in use";
-    if (namings.size() != 1)
-      return emitAt(original) << "is called with different names";
-
-    OpBuilder builder(original->getBlock(), std::next(original->getIterator()));
-    auto types = llvm::map_to_vector(original.getArguments(), [&](Value value) {
-      return getNamedType(namings[0], value);
-    });
-    auto function = func::FuncOp::create(
-        builder, original.getLoc(), name.empty() ? original.getName() : name,
-        builder.getFunctionType(types, {}));
-    builder.createBlock(
-        &function.getBody(), {}, types,
-        llvm::map_to_vector(original.getArguments(),
-                            std::mem_fn(&BlockArgument::getLoc)));
-    Draft draft{function, namings[0]};
-    LogicalResult result = transform(draft);
-    if (succeeded(result) && name.empty() &&
-        function.getFunctionType() != original.getFunctionType() &&
-        !SymbolTable::symbolKnownUseEmpty(original, module))
-      result = emitAt(original) << "has callers, so its type must stay; 'as=' "
-                                   "names a new function instead";
-    if (failed(result)) {
-      function.erase();
-    } else if (name.empty()) {
-      function.setVisibility(original.getVisibility());
-      original.erase();
-    }
-    return result;
   }
 };
 
@@ -197,6 +104,7 @@ LogicalResult NamedGradPass::transform(Draft &draft) {
       appendGradients(body, outputs, seeds, ArrayRef(*inputs));
   if (!gradients)
     return failure();
+  draft.keepsResults = value;
   if (!value)
     results->clear();
   results->append(*gradients);
@@ -207,19 +115,15 @@ LogicalResult NamedGradPass::transform(Draft &draft) {
 LogicalResult NamedVmapPass::transform(Draft &draft) {
   Block &body = draft.function.front();
   StringAttr name = readName(draft.function, dim);
-  auto isTensor = [](Type type) {
-    auto tensor = dyn_cast<RankedTensorType>(type);
-    return tensor && (!tensor.getEncoding() || getDimsEncoding(tensor));
-  };
   SmallVector<unsigned> listed(*argnums);
   if (listed.empty())
     for (BlockArgument argument : body.getArguments())
-      if (isTensor(argument.getType()))
+      if (isa<TensorType>(argument.getType()))
         listed.push_back(argument.getArgNumber());
   if (!name)
     return failure();
   std::optional<SmallVector<BlockArgument>> batches =
-      draft.select(listed, isTensor, "a tensor");
+      draft.select(listed, isNameable, "a tensor that 'named' ops take");
   if (!batches)
     return failure();
   if (batches->empty())

@@ -230,6 +230,13 @@ void Sharder::emitSplit(Site &site, Split axis) {
                            *split, blocks});
 }
 
+static OpOperand *findSeed(Operation *op) {
+  bool hasOne =
+      op->hasTrait<Draws>() &&
+      ShapedType::isDynamic(op->getAttrOfType<IntegerAttr>("seed").getInt());
+  return hasOne ? &op->getOpOperands().back() : nullptr;
+}
+
 void Sharder::keepWhole(Operation *op) {
   if (std::optional<int64_t> dim = findQueriedDim(op)) {
     replaced.push_back(op);
@@ -240,11 +247,8 @@ void Sharder::keepWhole(Operation *op) {
   for (OpOperand *use : getAllUses(op))
     use->set(getWhole(use->get()).value);
   // Ranks that were seeded apart would disagree on what is not split.
-  if (op->hasTrait<Draws>() &&
-      ShapedType::isDynamic(op->getAttrOfType<IntegerAttr>("seed").getInt())) {
-    OpOperand &seed = op->getOpOperands().back();
-    seed.set(combine(seed.get(), "max"));
-  }
+  if (OpOperand *seed = findSeed(op))
+    seed->set(combine(seed->get(), "max"));
 }
 
 //===----------------------------------------------------------------------===//
@@ -264,14 +268,20 @@ void Sharder::addPart(BlockArgument whole, Split split) {
   parts.try_emplace(whole, Part{e.term(part), split, blocks});
 }
 
-/// Has the ranks agree on all sizes, and checks that each has its own parts.
+/// Has the ranks agree on all sizes and `index` arguments, and checks that each
+/// has its own parts.
 void Sharder::join(ArrayRef<BlockArgument> arguments, StringRef program) {
   SmallVector<Value> sizes;
-  for (Value argument : arguments)
+  auto isSeed = [](OpOperand &use) { return &use == findSeed(use.getOwner()); };
+  for (Value argument : arguments) {
+    if (argument.getType().isIndex() &&
+        llvm::none_of(argument.getUses(), isSeed))
+      sizes.push_back(argument);
     for (auto [position, dim] :
          llvm::enumerate(getWrittenDims(argument.getType())))
       if (dim.isDynamic())
         sizes.push_back(e.toValue(e.getSize(argument, int64_t(position))));
+  }
   JoinOp::create(e.builder, e.loc, sizes, program,
                  options.ranks ? e.builder.getI64IntegerAttr(options.ranks)
                                : nullptr);

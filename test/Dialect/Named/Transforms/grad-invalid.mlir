@@ -17,7 +17,7 @@ func.func @one_operand(%a: tensor<f32>, %x: tensor<f32>) -> tensor<f32> {
 // -----
 
 func.func @collective(%x: tensor<f32>) -> tensor<f32> {
-  // expected-error @below {{'named.all_reduce' op has no derivative}}
+  // expected-error @below {{'named.all_reduce' op has no derivative; differentiate first, and then shard}}
   %y = named.all_reduce %x by sum : tensor<f32> -> tensor<f32>
   return %y : tensor<f32>
 }
@@ -42,6 +42,24 @@ func.func @through_memory(%x: tensor<f32>) -> tensor<f32> {
   %v = tensor.extract %x[] : tensor<f32>
   // expected-error @below {{'memref.store' op has no derivative}}
   memref.store %v, %m[] : memref<f32>
+  %y = bufferization.to_tensor %m : memref<f32> to tensor<f32>
+  return %y : tensor<f32>
+}
+
+// -----
+
+func.func private @store(%x: tensor<f32>, %m: memref<f32>) {
+  %v = tensor.extract %x[] : tensor<f32>
+  memref.store %v, %m[] : memref<f32>
+  return
+}
+func.func @memory_in_a_call(%x: tensor<f32>) -> tensor<f32> {
+  %m = memref.alloca() : memref<f32>
+  // expected-error @below {{'scf.execute_region' op has no derivative}}
+  scf.execute_region {
+    func.call @store(%x, %m) : (tensor<f32>, memref<f32>) -> ()
+    scf.yield
+  }
   %y = bufferization.to_tensor %m : memref<f32> to tensor<f32>
   return %y : tensor<f32>
 }

@@ -47,3 +47,29 @@ func.func @other_dialect(%x: tensor<f32>) -> f32 {
 func.func @no_tensor(%n: index) {
   return
 }
+
+// -----
+
+func.func @draws_in_a_region(%x: tensor<f32>) -> tensor<f32> {
+  // expected-error @below {{'scf.execute_region' op cannot be batched}}
+  %y = scf.execute_region -> tensor<f32> {
+    %r = named.rand seed 1 : tensor<f32>
+    scf.yield %r : tensor<f32>
+  }
+  return %y : tensor<f32>
+}
+
+// -----
+
+// expected-error @below {{argument #0 must be a tensor that 'named' ops take}}
+func.func @unranked(%x: tensor<*xf32>) {
+  return
+}
+
+// -----
+
+func.func @other_encoding(%x: tensor<f32>) -> tensor<2xf32, "other"> {
+  // expected-error @below {{cannot batch a result of type}}
+  %y = tensor.empty() : tensor<2xf32, "other">
+  return %y : tensor<2xf32, "other">
+}

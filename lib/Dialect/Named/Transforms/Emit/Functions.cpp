@@ -31,6 +31,21 @@ std::optional<int64_t> named::findQueriedDim(Operation *op) {
   return dim >= 0 ? dims.resolve({nullptr, *dim}) : std::nullopt;
 }
 
+bool named::reaches(Operation *op, function_ref<bool(Operation *)> test) {
+  SetVector<Operation *> roots;
+  roots.insert(op);
+  auto visit = [&](Operation *inner) {
+    if (auto call = dyn_cast<CallOpInterface>(inner))
+      if (Operation *callee = call.resolveCallable())
+        roots.insert(callee);
+    return test(inner) ? WalkResult::interrupt() : WalkResult::advance();
+  };
+  for (size_t next = 0; next < roots.size(); ++next)
+    if (roots[next]->walk(visit).wasInterrupted())
+      return true;
+  return false;
+}
+
 SmallVector<Operation *> named::findOpsAfter(Block &block, ValueRange values) {
   DenseSet<Operation *> awaited;
   for (Value value : values)
@@ -43,6 +58,12 @@ SmallVector<Operation *> named::findOpsAfter(Block &block, ValueRange values) {
   }
   std::reverse(ops.begin(), ops.end());
   return ops;
+}
+
+bool named::isNameable(Type type) {
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  return tensor && isElementType(tensor.getElementType()) &&
+         (!tensor.getEncoding() || getDimsEncoding(tensor));
 }
 
 Type named::getNamedType(BodyNames names, Value value) {

@@ -15,6 +15,9 @@ namespace mlir::named {
 constexpr size_t kMaxInlinedOps = 1000000;
 constexpr size_t kMaxInlinedDepth = 256;
 
+/// Whether `type` is a tensor that `named` ops take, with no other encoding.
+bool isNameable(Type type);
+
 /// The type of `value`, with the names that it has in its body.
 Type getNamedType(BodyNames names, Value value);
 
@@ -31,6 +34,10 @@ std::optional<SmallVector<Value>> inlineCall(Emitter &emitter, Operation *op);
 
 /// The dimension of operand 0 whose size `op` gives, if that is all it does.
 std::optional<int64_t> findQueriedDim(Operation *op);
+
+/// Whether `test` holds for `op`, or for an op in its regions or in a function
+/// that any of these call.
+bool reaches(Operation *op, function_ref<bool(Operation *)> test);
 
 /// The ops of `block` that may use one of its `values`, in order.
 SmallVector<Operation *> findOpsAfter(Block &block, ValueRange values);

@@ -14,6 +14,8 @@ struct Step : Site {
   Term rawGradient;
   /// As `operand()` and `result()`, in f32 or wider.
   Term g;
+  /// Set by an op that cannot be differentiated, to what to do instead.
+  StringRef refusal = {};
 };
 
 /// Gives the gradient of each tensor operand, with its sizes but with any names
@@ -37,8 +39,11 @@ public:
 
   /// These cannot be differentiated.
   template <typename... Ops>
-  void refused() {
-    add<Ops...>([](Step &) { return Terms(); });
+  void refused(StringLiteral advice) {
+    add<Ops...>([advice](Step &s) {
+      s.refusal = advice;
+      return Terms();
+    });
   }
 
   /// These are their own transposes in operand 0.

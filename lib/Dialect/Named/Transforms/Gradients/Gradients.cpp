@@ -100,6 +100,11 @@ static InFlightDiagnostic refuse(Operation *op) {
   return emitAt(op) << "has no derivative";
 }
 
+static bool mayStore(Operation *op) {
+  return llvm::any_of(op->getOperandTypes(), llvm::IsaPred<BaseMemRefType>) &&
+         !isMemoryEffectFree(op) && !hasSingleEffect<MemoryEffects::Read>(op);
+}
+
 /// Goes back through the ops from `firstOp` on, which compute the `results` of
 /// `op` once more.
 LogicalResult Differentiation::stepThrough(Operation *op, size_t firstOp,
@@ -132,6 +137,8 @@ LogicalResult Differentiation::step(Operation *op) {
   Term gradient = site->refine(gradients.lookup(op->getResult(0)));
   Step back{*site, gradient, widen(gradient)};
   Terms parts = (*derivative)(back);
+  if (!back.refusal.empty())
+    return refuse(op) << "; " << back.refusal;
   for (auto [index, operand] : llvm::enumerate(op->getOperands())) {
     if (!varied.contains(operand))
       continue;
@@ -149,7 +156,7 @@ LogicalResult Differentiation::run(ArrayRef<Operation *> ops,
     if (!usesVaried(op))
       continue;
     // What goes through memory would be taken for a constant.
-    if (hasEffect<MemoryEffects::Write>(op))
+    if (reaches(op, mayStore))
       return refuse(op);
     for (Value result : op->getResults())
       if (!getElementTypeOrSelf(result).isIntOrIndex())

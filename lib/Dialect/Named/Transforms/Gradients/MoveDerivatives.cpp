@@ -158,6 +158,6 @@ void named::addMoveDerivatives(Derivatives &table) {
   table.decomposed<IndexFillOp, IndexSelectOp, MaskedSelectOp>();
   table.constant<JoinOp, OneHotOp, PartOp, SizeOp>();
 
-  // A function is differentiated before it is sharded.
-  table.refused<AllGatherOp, AllReduceOp>();
+  table.refused<AllGatherOp, AllReduceOp>(
+      "differentiate first, and then shard");
 }
