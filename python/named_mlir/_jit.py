@@ -16,7 +16,7 @@ from ._errors import TracingError, warn
 from ._native import call_known
 from ._tensor import Tensor
 from ._trace import ESCAPED
-from ._traced import Program, Traced
+from ._traced import Program, Purpose, Traced
 from ._trees import flatten
 from ._types import TensorType
 
@@ -44,6 +44,7 @@ class JitFunction(Generic[P, R]):
             raise TypeError(f"jit() needs a function, not {type(function).__name__}")
         functools.update_wrapper(self, function, updated=())
         self._function, self._target, self._shard = function, target, check_name(shard)
+        self._purpose = Purpose.RUN
         self._dynamic = {name for name in check_names(dynamic) if name}
         # By the exact types of the arguments, and by those that the trace saw.
         self._by_call: Cache[Key, Program] = Cache(1024)
@@ -51,8 +52,13 @@ class JitFunction(Generic[P, R]):
         # What `call_known` needs of those with one tensor as their result.
         self._known: Cache[Key, Any] = Cache(1024)
 
-    def _with_function(self, function: Callable[..., Any]) -> JitFunction[..., Any]:
-        return JitFunction(function, sorted(self._dynamic), self._target, self._shard)
+    def _copy(
+        self, function: Callable[..., Any], purpose: Purpose
+    ) -> JitFunction[..., Any]:
+        """Another function with the same settings."""
+        copy = JitFunction(function, sorted(self._dynamic), self._target, self._shard)
+        copy._purpose = purpose
+        return copy
 
     def _generalise(self, type: TensorType) -> TensorType:
         if type.device == _types.TRACED:
@@ -67,14 +73,14 @@ class JitFunction(Generic[P, R]):
         args: Sequence[Any],
         kwargs: dict[str, Any],
         tensors: Sequence[Tensor],
-        to_run: bool = True,
+        purpose: Purpose,
     ) -> Traced:
         names = {name for tensor in tensors for name in tensor._type.names}
         if missing := sorted(self._dynamic - names):
             warn(f"dynamic= lists {missing}, which no argument has as a name")
         types = [self._generalise(tensor._type) for tensor in tensors]
         call = args, kwargs
-        return Traced(self._function, call, tensors, types, to_run, self._shard)
+        return Traced(self._function, call, tensors, types, purpose, self._shard)
 
     def _find_program(
         self,
@@ -87,7 +93,8 @@ class JitFunction(Generic[P, R]):
         generalise = functools.cache(self._generalise)
         general = tuple([generalise(k) if type(k) is TensorType else k for k in key])
         program = self._by_trace.get(general) or self._by_trace.add(
-            general, Program(self._trace(args, kwargs, tensors), self._target)
+            general,
+            Program(self._trace(args, kwargs, tensors, self._purpose), self._target),
         )
         if program.only:
             entry = program.executable, program.on_device, program.only.wrap
@@ -99,8 +106,7 @@ class JitFunction(Generic[P, R]):
         return self._call(args, kwargs) if result is None else result  # type: ignore[no-any-return]
 
     def _call(self, args: Any, kwargs: dict[str, Any]) -> Any:
-        mode = get_mode()
-        if trace := mode.trace:
+        if trace := get_mode().trace:
             if self._shard and trace.shard not in (None, self._shard):
                 raise TracingError(
                     "a function under named_mlir.jit can be sharded along one name, "
@@ -108,7 +114,13 @@ class JitFunction(Generic[P, R]):
                 )
             trace.shard = trace.shard or self._shard
             return self._function(*args, **kwargs)
-        key: list[object] = [mode]
+        program, tensors = self._look_up(args, kwargs)
+        return program.run(tensors, program.supply())
+
+    def _look_up(
+        self, args: Any, kwargs: dict[str, Any]
+    ) -> tuple[Program, list[Tensor]]:
+        key: list[object] = [get_mode()]
         tensors: list[Tensor] = []
         try:
             flatten(args, key, tensors)
@@ -129,7 +141,7 @@ class JitFunction(Generic[P, R]):
             ) from None
         if program is None:
             program = self._find_program(tuple(key), args, kwargs, tensors)
-        return program.run(tensors)
+        return program, tensors
 
     def mlir(self, /, *args: P.args, **kwargs: P.kwargs) -> str:
         """The function in the `named` dialect, as it is for these arguments.
@@ -138,7 +150,7 @@ class JitFunction(Generic[P, R]):
         """
         tensors: list[Tensor] = []
         flatten((args, kwargs), [], tensors)
-        return self._trace(args, kwargs, tensors, to_run=False).trace.graph.get_text()
+        return self._trace(args, kwargs, tensors, Purpose.TEXT).trace.graph.get_text()
 
     def __reduce__(self) -> str | tuple[Any, ...]:
         """By its name if that leads to it, as for a function; else without its code."""

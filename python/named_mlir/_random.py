@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
@@ -37,26 +37,22 @@ def manual_seed(seed: int) -> Generator:
     return _default.manual_seed(seed)
 
 
-_repeated: ContextVar[tuple[Iterator[int], list[int]] | None] = ContextVar(
-    "named_mlir.seeds", default=None
-)
+_given: ContextVar[Iterator[int] | None] = ContextVar("named_mlir.seeds", default=None)
 
 
 @contextmanager
-def repeat_seeds(seeds: list[int]) -> Iterator[None]:
-    """Compiled functions take `seeds`, and then add those that they draw."""
-    token = _repeated.set((iter(seeds.copy()), seeds))
+def take_seeds(seeds: Iterator[int]) -> Iterator[None]:
+    """Has `seeds` stand in for the default generator of compiled functions."""
+    token = _given.set(seeds)
     try:
         yield
     finally:
-        _repeated.reset(token)
+        _given.reset(token)
 
 
-def _supply(draw: Callable[[], int]) -> int:
-    unused, seeds = _repeated.get() or (iter(()), [])
-    if (seed := next(unused, None)) is None:
-        seeds.append(seed := draw())
-    return seed
+def _supply() -> int:
+    seeds = _given.get()
+    return next(seeds) if seeds else _default._draw()
 
 
 def next_seed(generator: Generator | None) -> int | TracedNumber:
@@ -65,4 +61,4 @@ def next_seed(generator: Generator | None) -> int | TracedNumber:
         raise TypeError(f"expected a named_mlir.Generator, not {generator!r}")
     draw = (generator or _default)._draw
     trace = get_mode().trace
-    return trace.add_integer(lambda: _supply(draw)) if trace else draw()
+    return trace.add_integer(draw if generator else _supply) if trace else draw()

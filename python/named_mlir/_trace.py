@@ -15,6 +15,7 @@ from ._exchange import copy_from_numpy, make_supplier
 from ._graph import SCALARS, Op, build, op, report, to_spec
 from ._native import Array, Graph
 from ._numbers import TracedNumber
+from ._parts import find_part
 from ._tensor import Origins, Tensor, get_array, make_tensor
 from ._types import CPU, TRACED, TensorType, dtype, find_dtype
 
@@ -66,7 +67,7 @@ class Trace:
         #: Where the results will be.
         self.device = CPU
         #: For each argument after the caller's own, what gives it at each call.
-        self.suppliers: list[Callable[[], Array | int]] = []
+        self.suppliers: list[Callable[[], Array | Tensor | int]] = []
         self._captures: dict[tuple[int, TensorType], Node] = {}
         #: Numbers that each call must check to fit a type.
         self.bounds: list[tuple[TracedNumber, dtype]] = []
@@ -114,8 +115,8 @@ class Trace:
     def settle(self, result: T | None, diagnostics: Sequence[_Diagnostic]) -> T:
         """What a transformation of the graph gave. Without a result, it has failed."""
         for message, place in diagnostics:
-            if line := self._lines.get(place):
-                message += f"\nnote: see {line}"
+            if not place[0].startswith(("<unknown>", "<program>")):
+                message += f"\nnote: see {self._lines.get(place) or Line(*place)}"
             if result is None:
                 raise NamedError(message)
             warn(message)
@@ -170,8 +171,9 @@ class Trace:
 
     def get_node(self, tensor: Tensor) -> Node:
         """A tensor from outside becomes an argument, so its values are not copied."""
-        data = tensor._data
-        if isinstance(data, Array):
+        # A split tensor is passed as it is, so that it is not gathered.
+        data = tensor if find_part(tensor) else tensor._data
+        if not isinstance(data, Node):
             key = (id(data), tensor._type)
             if key not in self._captures:
                 self._captures[key] = self._add_input(tensor._type)
@@ -261,7 +263,9 @@ class Trace:
         for value, output in zip(built.values, built.outputs, strict=True):
             if isinstance(base, Tensor):
                 tensors = [x for x in operands if isinstance(x, Tensor)]
-                kept = [make_tensor(x._type, x._data, x._origins) for x in tensors]
+                kept = [
+                    make_tensor(x._type, self.get_node(x), x._origins) for x in tensors
+                ]
                 node = self.get_node(base)
                 path = (*node.path, Step(op, kept, extents))
                 node = node._replace(value=value, path=path)

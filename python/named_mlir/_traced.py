@@ -18,11 +18,20 @@ from ._exchange import to_number
 from ._graph import Output, Source
 from ._native import Array
 from ._numbers import TracedNumber
-from ._parts import Part, make_split, take_part
+from ._parts import Part, Sharding, get_data, get_world_size, make_split
 from ._tensor import Tensor, get_array
 from ._trace import Trace
 from ._trees import flatten, is_foreign_array, map_leaves
 from ._types import TensorType
+
+
+class Purpose(enum.Enum):
+    #: The graph's results are the function's.
+    TEXT = enum.auto()
+    #: They are what a call needs.
+    RUN = enum.auto()
+    #: Likewise, but none shares memory with another, and the text is kept.
+    AUTOGRAD = enum.auto()
 
 
 class _Slot:
@@ -44,10 +53,9 @@ class Traced:
         call: tuple[Sequence[Any], dict[str, Any]],
         tensors: Sequence[Tensor],
         types: Sequence[TensorType],
-        to_run: bool,
+        purpose: Purpose,
         shard: str | None,
     ) -> None:
-        """If it is `to_run`, the graph's results are what a call needs."""
         self.trace = trace = Trace("main")
         trace.shard = shard
         # Copies of the origins, whose identity then tells where a name came in.
@@ -86,7 +94,7 @@ class Traced:
                 values.append(trace.get_value(result))
                 return len(values) - 1
 
-            if to_run and not trace.shard:
+            if purpose is Purpose.RUN and not trace.shard:
                 recipes = SharedResults(trace, results, add_result).recipes
             else:
                 recipes = [(add_result(result), []) for result in results]
@@ -94,33 +102,37 @@ class Traced:
                 _Slot(*recipe, self._describe(x, inputs))
                 for recipe, x in zip(recipes, results, strict=True)
             ]
-            if to_run:
+            if purpose is not Purpose.TEXT:
                 self.bounds = [(add_result(x), element) for x, element in trace.bounds]
                 for slot, result in zip(slots, results, strict=True):
                     if (size := self._find_dynamic_size(result)) is not None:
                         slot.size = add_result(size)
         finally:
             trace.is_open = False
+        if trace.shard and purpose is not Purpose.TEXT:
+            trace.graph.add_argument(("index", None, ()))  # See `Sharding`.
         trace.graph.finish(values)
         trace.check_history()
-        #: For each argument and then each result: the dim that is split, or -1.
-        self.parts: list[int] = []
-        #: The arguments and dims whose whole sizes follow all arguments.
-        self.sized: list[tuple[int, int]] = []
-        if trace.shard:
-            ranks = _native.join_job()[1]
-            parts = trace.settle(*trace.graph.shard(trace.shard, ranks))
-            self.parts = parts if ranks > 1 else []
-            self.sized = [
-                (index, dim)
-                for index, dim in enumerate(parts[: len(types)])
-                if dim >= 0 and types[index].shape[dim] is None
-            ]
+        keeps_source = purpose is Purpose.AUTOGRAD
+        self.source = trace.graph.get_text(with_locations=True) if keeps_source else ""
+        self.sharding = self._shard(trace.shard, types, values) if trace.shard else None
         unfilled = iter(slots)
         self.template = map_leaves(
             lambda x: next(unfilled) if isinstance(x, Tensor | TracedNumber) else x,
             returned,
         )
+
+    def _shard(
+        self, name: str, types: Sequence[TensorType], results: Sequence[int]
+    ) -> Sharding:
+        dims = self.trace.settle(*self.trace.graph.shard(name, get_world_size()))
+        sized = [
+            index
+            for index, (type, dim) in enumerate(zip(types, dims, strict=False))
+            if dim >= 0 and type.shape[dim] is None
+        ]
+        count = len(dims) - len(results)
+        return Sharding(dims[:count], dims[count:], sized)
 
     def _find_dynamic_size(self, result: Tensor | TracedNumber) -> TracedNumber | None:
         """That of the sharded dim, which a part does not show."""
@@ -179,21 +191,29 @@ class Program:
             strict=False,
         )
         self.suppliers, self.template = traced.trace.suppliers, traced.template
-        self.bounds, self.parts, self.sized = traced.bounds, traced.parts, traced.sized
+        self.bounds, self.sharding = traced.bounds, traced.sharding
+        self.source, self.shard = traced.source, traced.trace.shard
         #: The result, if it is one tensor and the caller gives every argument.
         self.only = None
-        is_plain = not (self.suppliers or self.bounds or self.parts or self.sized)
+        is_plain = not (self.suppliers or self.bounds or self.sharding)
         if isinstance(self.template, _Slot) and is_plain:
             self.only = self.template.output
 
-    def run(self, tensors: Sequence[Tensor]) -> Any:
-        supplied = [supplier() for supplier in self.suppliers]
-        if self.parts:
-            arguments = list(map(take_part, [*tensors, *supplied], self.parts))
+    def list_tensor_results(self) -> list[int]:
+        slots: list[Any] = []
+        map_leaves(slots.append, self.template)
+        return [x.index for x in slots if isinstance(x, _Slot) and x.output]
+
+    def supply(self) -> list[Any]:
+        """The arguments that follow the caller's, for one call."""
+        return [supplier() for supplier in self.suppliers]
+
+    def run(self, tensors: Sequence[Tensor], supplied: Sequence[Any] = ()) -> Any:
+        inputs = [*tensors, *supplied]
+        if self.sharding:
+            arrays, call = self.sharding.call(self.executable, inputs, self.on_device)
         else:
-            arguments = [tensor._data for tensor in tensors] + supplied
-        sizes = [tensors[index]._type.shape[dim] for index, dim in self.sized]
-        arrays = self.executable(arguments + sizes, self.on_device)
+            arrays = self.executable(list(map(get_data, inputs)), self.on_device)
         for index, element in self.bounds:
             _types.check_fits(to_number(arrays[index]), element)
 
@@ -206,12 +226,14 @@ class Program:
             if not slot.output:
                 return to_number(array)
             tensor = slot.output.wrap(array, tensors)
-            if not self.parts or (dim := self.parts[len(arguments) + slot.index]) < 0:
+            if not self.sharding or (dim := self.sharding.get_dim(slot.index)) < 0:
                 return tensor
             size: Any = slot.output.type.shape[dim]
             if slot.size is not None:
                 size = to_number(arrays[slot.size])
-            return make_split(tensor, Part(array, dim, _gather), size)
+            return make_split(
+                tensor, Part(array, dim, (call, slot.index), _gather), size
+            )
 
         return map_leaves(read, self.template)
 
@@ -230,7 +252,7 @@ def _gather(tensor: Tensor, dim: int) -> Array:
                 ([tensor], {}),
                 [tensor],
                 [type],
-                to_run=True,
+                purpose=Purpose.RUN,
                 shard=type.names[dim],
             )
         program = _gatherers.add((type, dim), Program(traced, type.device))

@@ -7,6 +7,8 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
+
 from . import _types
 from ._arguments import check_name
 from ._dispatch import alias, cast, get_mode, view
@@ -21,35 +23,42 @@ from ._trees import is_foreign_array, list_tensors, map_leaves, replace_tensors
 Call = tuple[Sequence[Any], dict[str, Any]]
 
 
+Body = Callable[[Trace, Callable[..., Any], Call], Any]
+
+
+def _run(body: Body, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    """Runs `body` in the current trace, or else in one of its own."""
+    if trace := get_mode().trace:
+        call = map_leaves(
+            lambda x: from_foreign(x) if is_foreign_array(x) else x, (args, kwargs)
+        )
+        return body(trace, function, call)
+    # Traced at each call, so that it sees what the function now refers to.
+    target = function._target if isinstance(function, JitFunction) else None
+    return JitFunction(lambda: _run(body, function, *args, **kwargs), (), target)()
+
+
 def _transform(
-    title: str, function: Callable[..., Any], body: Callable[[Trace, Call], Any]
+    title: str, function: Callable[..., Any], body: Body
 ) -> Callable[..., Any]:
-    """A function that runs `body` in the current trace, or else in one of its own."""
+    """The result can be pickled if `function` and `body` can."""
     if not callable(function):
         raise TypeError(f"{title}() needs a function, not {type(function).__name__}")
-
-    @functools.wraps(function, updated=())
-    def transformed(*args: Any, **kwargs: Any) -> Any:
-        if trace := get_mode().trace:
-            call = map_leaves(
-                lambda x: from_foreign(x) if is_foreign_array(x) else x, (args, kwargs)
-            )
-            return body(trace, call)
-        # Traced at each call, so that it sees what the function now refers to.
-        target = function._target if isinstance(function, JitFunction) else None
-        return JitFunction(lambda: transformed(*args, **kwargs), (), target)()
-
-    return transformed
+    transformed = functools.partial(_run, body, function)
+    return functools.update_wrapper(transformed, function, updated=())
 
 
-def is_float(tensor: Tensor) -> bool:
+def _is_float(tensor: Tensor) -> bool:
     return tensor._type.dtype.is_floating_point
 
 
 def watch(trace: Trace, tensor: Tensor) -> Tensor:
     """`tensor` as a value of its own, so that its other uses are constants."""
-    if not is_float(tensor):
-        raise NamedError(f"gradients need tensors of floats, not of {tensor.dtype}")
+    if not _is_float(tensor):
+        raise NamedError(
+            f"gradients need tensors of floats, not one of {tensor.dtype} with the "
+            f"dims {tensor.names}; pass it in an argument that argnums does not list"
+        )
     value = trace.get_value(view(op("refine_names", names=("...",)), [tensor]))
     return trace.wrap(value, to_spec(tensor._type), tensor._origins, is_input=True)
 
@@ -74,7 +83,7 @@ def pull_back(
 
 
 def _check_loss(loss: object) -> Tensor:
-    if isinstance(loss, Tensor) and is_float(loss) and not loss._type.shape:
+    if isinstance(loss, Tensor) and _is_float(loss) and not loss._type.shape:
         return loss
     found = f"a {type(loss).__name__}; with has_aux=True it may return a pair"
     if isinstance(loss, Tensor):
@@ -97,43 +106,42 @@ def _select(argnums: Sequence[int], count: int) -> list[int]:
     return chosen
 
 
-def _differentiate(
-    function: Callable[..., Any],
-    argnums: int | Sequence[int],
-    has_aux: bool,
-    with_value: bool,
-) -> Callable[..., Any]:
-    is_list = isinstance(argnums, Sequence)
-    listed: Any = argnums if is_list else [argnums]
-    listed = [operator.index(index) for index in listed]
+class _Gradient:
+    def __init__(
+        self, argnums: int | Sequence[int], has_aux: bool, with_value: bool
+    ) -> None:
+        self._is_list = isinstance(argnums, Sequence)
+        listed: Any = argnums if self._is_list else [argnums]
+        self._argnums = [operator.index(index) for index in listed]
+        self._has_aux, self._with_value = has_aux, with_value
 
-    def body(trace: Trace, call: Call) -> Any:
+    def __call__(self, trace: Trace, function: Callable[..., Any], call: Call) -> Any:
         args, kwargs = list(call[0]), call[1]
-        chosen, layouts, inputs = _select(listed, len(args)), [], []
-        for index in chosen:
-            if isinstance(args[index], float):
-                args[index] = cast(args[index], _types.float32)
+        layouts, inputs = [], []
+        for index in _select(self._argnums, len(args)):
+            if isinstance(number := args[index], float | np.floating):
+                name = getattr(number, "dtype", np.dtype("float32")).name
+                args[index] = cast(float(number), _types.find_dtype(name))
             if not (tensors := list_tensors(args[index])):
                 raise TypeError(f"argument {index} has no tensor to differentiate by")
             layouts.append(args[index])
-            inputs += [watch(trace, tensor) for tensor in tensors]
-            own = map(alias, inputs[-len(tensors) :])
-            args[index] = replace_tensors(args[index], own)
+            watched = [watch(trace, tensor) for tensor in tensors]
+            args[index] = replace_tensors(args[index], map(alias, watched))
+            inputs += watched
         with trace.differentiating():
             returned = function(*args, **kwargs)
-        if has_aux and not (isinstance(returned, tuple | list) and len(returned) == 2):
+        is_pair = isinstance(returned, tuple | list) and len(returned) == 2
+        if self._has_aux and not is_pair:
             raise NamedError("with has_aux=True, the function must return a pair")
-        loss = _check_loss(returned[0] if has_aux else returned)
+        loss = _check_loss(returned[0] if self._has_aux else returned)
         found = iter(pull_back(trace, [loss], None, inputs))
         trees = map_leaves(
             lambda x: next(found) if isinstance(x, Tensor) else None, tuple(layouts)
         )
-        gradients = trees if is_list else trees[0]
-        if with_value:
+        gradients = trees if self._is_list else trees[0]
+        if self._with_value:
             return returned, gradients
-        return (gradients, returned[1]) if has_aux else gradients
-
-    return _transform("grad", function, body)
+        return (gradients, returned[1]) if self._has_aux else gradients
 
 
 def grad(
@@ -148,7 +156,7 @@ def grad(
     that is one. With `has_aux`, `function` gives a pair, whose second item follows the
     gradient.
     """
-    return _differentiate(function, argnums, has_aux, with_value=False)
+    return _transform("grad", function, _Gradient(argnums, has_aux, with_value=False))
 
 
 def value_and_grad(
@@ -158,11 +166,11 @@ def value_and_grad(
     has_aux: bool = False,
 ) -> Callable[..., Any]:
     """As `grad`, but gives a pair: what `function` returns, and the gradient."""
-    return _differentiate(function, argnums, has_aux, with_value=True)
+    return _transform("grad", function, _Gradient(argnums, has_aux, with_value=True))
 
 
 def _run_batched(
-    trace: Trace, function: Callable[..., Any], name: str, call: Call
+    name: str, trace: Trace, function: Callable[..., Any], call: Call
 ) -> Any:
     tensors = list_tensors(call)
     batches = [tensor for tensor in tensors if name in tensor._type.names]
@@ -212,6 +220,4 @@ def vmap(function: Callable[..., Any], dim: str) -> Callable[..., Any]:
     if not isinstance(dim, str):
         raise TypeError(f"vmap() needs the name of a dim, not {dim!r}")
     check_name(dim)
-    return _transform(
-        "vmap", function, lambda trace, call: _run_batched(trace, function, dim, call)
-    )
+    return _transform("vmap", function, functools.partial(_run_batched, dim))

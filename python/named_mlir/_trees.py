@@ -27,7 +27,7 @@ def _get_slots(cls: Any) -> dict[str, Any]:
     }
 
 
-def _get_attributes(value: Any) -> dict[str, Any]:
+def get_attributes(value: Any) -> dict[str, Any]:
     """All that an instance holds beside its items."""
     cls: Any = type(value)
     found = {}
@@ -55,7 +55,7 @@ def _split(value: Any, with_cached: bool = True) -> tuple[Any, Iterable[Any]] | 
         return keys, items
     if isinstance(value, enum.Enum):
         return None
-    attributes = _get_attributes(value)
+    attributes = get_attributes(value)
     if not with_cached:
         attributes = {
             name: item

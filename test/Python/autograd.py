@@ -2,10 +2,14 @@
 # RUN: %torch %s
 """A compiled function inside a PyTorch model, against the same in PyTorch alone."""
 
+import dataclasses
+import pickle
+
 import named_mlir as nm
 import numpy as np
 import torch
 from torch.testing import assert_close
+from torch.utils.checkpoint import checkpoint
 
 from checks import compiles, raises, run_tests
 
@@ -27,7 +31,7 @@ class Model(torch.nn.Module):
         self.middle = middle
 
     def forward(self, x):
-        return self.last(self.middle(self.first(x), dict(self.params), scale=2))
+        return self.last(self.middle(self.first(x), self.params, scale=2))
 
 
 def test_training():
@@ -67,8 +71,8 @@ def test_no_copies():
 
     seen, run = [], Program.run
 
-    def spy(program, tensors):
-        result = run(program, tensors)
+    def spy(program, tensors, supplied):
+        result = run(program, tensors, supplied)
         first = result[0] if isinstance(result, list) else result
         seen.append([x.data_ptr() for x in (*tensors, first)])
         return result
@@ -90,6 +94,56 @@ def test_the_way_back_has_the_same_draws():
     y, other = drop(x), drop(x)
     assert_close(torch.autograd.grad(y.sum(), x)[0], y)
     assert not torch.equal(y, other)
+    for reentrant in (True, False):
+        x.grad, y = None, checkpoint(drop, x, use_reentrant=reentrant)
+        y.sum().backward()
+        assert_close(x.grad, y)
+
+
+def test_the_way_back_is_that_of_what_ran():
+    factor = 2
+    scale = nm.to_torch(lambda x: x * factor * nm.tensor(np.random.rand(3)))
+    x = torch.ones(3, dtype=torch.float64, requires_grad=True)
+    y, factor = scale(x), 3
+    assert_close(torch.autograd.grad(y.sum(), x)[0], y)
+
+
+def test_outputs_that_are_unused_or_views():
+    def function(x):
+        y = x * 2
+        return y, y[:2], x.square().sum().sqrt(), x.igamma(x)
+
+    x = torch.zeros(3, requires_grad=True)
+    whole, part, _, refused = nm.to_torch(function)(x)
+    whole.add_(1)
+    assert part.tolist() == [0, 0]
+    assert torch.autograd.grad(part.sum(), x, retain_graph=True)[0].tolist() == [
+        2,
+        2,
+        0,
+    ]
+    with raises(nm.NamedError, "no derivative", "x.igamma(x)"):
+        refused.sum().backward()
+    assert nm.to_torch(nm.neg)(torch.tensor([2j]).conj().imag).item() == 2
+
+
+@dataclasses.dataclass
+class Pair:
+    left: torch.Tensor
+    right: torch.Tensor
+
+
+def project(x, pair, bias=None):
+    y = x.contract(pair.left, over="in") * pair.right
+    return y if bias is None else y + bias
+
+
+def test_names_follow_the_parameters():
+    wrapped = nm.to_torch(project, ["in", {"left": ("in", "out")}, "out"])
+    wrapped = pickle.loads(pickle.dumps(wrapped))
+    x, pair = torch.ones(2), Pair(torch.ones(2, 3), torch.ones(3))
+    assert wrapped(x, pair).tolist() == [2] * 3
+    assert wrapped(x, bias=torch.ones(3), pair=pair).tolist() == [3] * 3
 
 
 def test_other_arguments():

@@ -3,6 +3,7 @@
 """What `grad` takes, gives and refuses. op-gradients.py has each op's values."""
 
 import dataclasses
+import pickle
 
 import named_mlir as nm
 import numpy as np
@@ -50,11 +51,17 @@ def test_auxiliary_results():
     assert (value.item(), aux["note"]) == (5, "text")
 
 
+def cube(x):
+    return x**3
+
+
 def test_numbers_and_arrays():
     same(nm.grad(nm.grad(nm.grad(nm.sin)))(0.5), -np.cos(0.5))
     gradient = nm.grad(lambda x: (x**3).sum())(np.array([1.0, 2.0]))
     same(gradient, [3, 12])
     assert gradient.dtype is nm.float64
+    assert nm.grad(nm.sin)(np.float64(1)).dtype is nm.float64
+    same(pickle.loads(pickle.dumps(nm.jit(nm.grad(cube))))(nm.tensor(2.0)), 12)
 
 
 def test_only_the_argument_varies():

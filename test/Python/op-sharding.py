@@ -10,8 +10,6 @@ import re
 
 import named_mlir as nm
 import numpy as np
-from named_mlir._traced import Program
-from named_mlir._trees import list_tensors
 from op_cases import POINTS, Case, check_groups, choose_cases, compare, find_dynamic
 
 RANK, RANKS = nm.get_rank(), nm.get_world_size()
@@ -46,8 +44,7 @@ def compile_ahead(plans):
     *functions, tensors = make(plans)
     for function in functions:
         with contextlib.suppress(nm.Error):  # `check` reports it.
-            traced = function._trace([tensors], {}, list_tensors(tensors))
-            Program(traced, None)
+            function._look_up([tensors], {})
 
 
 def call(function, tensors):

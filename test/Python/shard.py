@@ -71,6 +71,9 @@ def test_inside_other_transformations():
     gradient = nm.grad(total)(x)
     same(nm.local_part(gradient), get_own(2 * a, 1))
     same(nm.vmap(total, "B")(x), (a * a).sum(1), "B")
+    same(nm.local_part(nm.grad(total)(gradient)), get_own(4 * a, 1))
+    same(nm.jit(lambda: gradient.sum(), shard="N")(), 2 * a.sum())
+    same(nm.local_part(gradient), get_own(2 * a, 1))
     assert "named.all_reduce" in nm.jit(nm.vmap(total, "B")).mlir(x)
     with raises(nm.TracingError, "'B' and 'N'"):
         nm.jit(lambda x: total(x), shard="B")(x)
@@ -105,7 +108,27 @@ def test_mistakes():
     index = nm.tensor([0, 1, 2, 9], names=["N"])
     with raises(nm.Error, "out of range"):
         nm.jit(lambda i: x.rename("V")[i].sum(), shard="N")(index)
+    double = nm.jit(lambda x: (x * 2, x * 3), shard="N")
+    with raises(nm.Error, "the ranks disagree"):
+        double(x)[RANK % 2].numpy()
     same(total(nm.ones(5, 2, names=["N", "C"])), 10)
+
+
+def test_calls_do_not_overlap():
+    """This comes last, since no sharded call works afterwards."""
+    from named_mlir._parts import _turns
+
+    if RANKS == 1:
+        return
+    total, x = nm.jit(nm.sum, shard="N"), nm.ones(4, names=["N"])
+    with (
+        raises(nm.Error, "two threads"),
+        _turns.take(),
+        raises(nm.Error, "two threads"),
+    ):
+        total(x)
+    with raises(nm.Error, "two threads"):
+        total(x)
 
 
 run_tests(globals())

@@ -73,6 +73,13 @@ def test_nesting():
 def test_each_example_draws():
     draws = nm.vmap(lambda _: nm.rand(4), "B")(nm.zeros(8, names=["B"])).numpy()
     assert len(np.unique(draws)) == 32
+    noise = nm.compile("""
+      func.func @main() -> tensor<4xf32> {
+        %r = named.rand seed 1 : tensor<4xf32>
+        return %r : tensor<4xf32>
+      }""")
+    draws = nm.vmap(lambda _: noise(), "B")(nm.zeros(8, names=["B"])).numpy()
+    assert len(np.unique(draws)) == 32
 
 
 def test_mistakes():
