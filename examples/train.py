@@ -20,7 +20,7 @@ Weights = dict[str, Tensor]
 
 SIZES = {"batch": 16, "seq": 128, "embed": 128, "head": 4, "depth": 32, "hidden": 512}
 VOCAB, LAYERS = 256, 4
-RATE, BETAS, EPS = 1e-3, (0.9, 0.999), 1e-8
+RATE, BETAS, EPS = 3e-4, (0.9, 0.999), 1e-8
 
 BLOCK = {
     "query": ["embed", "head", "depth"],
@@ -79,12 +79,13 @@ class State(NamedTuple):
     #: Adam's running means of each gradient and of its square.
     first: Weights
     second: Weights
+    #: In f64, since f32 holds few digits of 1 - 0.999 ** steps.
     steps: Tensor
 
 
 def start(weights: Weights) -> State:
     zeros = {key: nm.zeros_like(weight) for key, weight in weights.items()}
-    return State(weights, zeros, zeros, nm.tensor(0.0))
+    return State(weights, zeros, zeros, nm.tensor(0.0, dtype=nm.float64))
 
 
 @nm.strict()

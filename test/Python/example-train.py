@@ -12,7 +12,7 @@ import train
 from checks import raises, run_main
 
 want = small_models.read_recorded("training")
-assert want[-1] < want[0] - 0.5
+assert want[-1] < want[0] - 0.4
 weights, batches = small_models.make_training(train)
 for name in sys.argv[1:]:
     step, state, losses = nm.jit(train.take_step, shard=name), train.start(weights), []
