@@ -48,7 +48,8 @@ for excerpt in blocks("tablegen") + blocks(r"c\+\+"):
     assert excerpt in sources, excerpt
 
 for path, text in pages.items():
-    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", text):
+    prose = re.sub(r"^```.*?^```", "", text, flags=re.M | re.S)
+    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", prose):
         assert (path.parent / target).exists(), (path, target)
 
 

@@ -34,8 +34,13 @@ with install() as prefix:
     whole = {"named-verify", "named-infer", "named-erase", "convert-named-to-linalg"}
     whole |= {"named-to-cpu", "named-to-nvptx"}
     assert whole <= ours, ours
+    pipeline = "named-grad,named-vmap{dim=N},named-shard{dim=N}"
+    flags = ["--named-grad", "--named-vmap=dim=N", "--named-shard=dim=N"]
+    expected = run(prefix / "bin/named-opt", *flags, "loss.mlir")
+    assert run(*script, pipeline, "loss.mlir") == expected and "all_gather" in expected
     # A pipeline with an unknown name in it does not parse.
-    run(*script, ",".join(sorted(ours)), input=b"")
+    rest = ours - {"named-grad", "named-vmap", "named-shard"}
+    run(*script, ",".join(sorted(rest)), input=b"")
     for name in whole - {"named-to-nvptx"}:
         expected = run(prefix / "bin/named-opt", f"--{name}", "attention.mlir")
         assert run(*script, name, "attention.mlir") == expected, name
