@@ -32,16 +32,17 @@ std::optional<int64_t> named::findQueriedDim(Operation *op) {
 }
 
 bool named::reaches(Operation *op, function_ref<bool(Operation *)> test) {
-  SetVector<Operation *> roots;
-  roots.insert(op);
+  SmallVector<Operation *> pending{op};
+  SmallPtrSet<Operation *, 4> seen;
   auto visit = [&](Operation *inner) {
     if (auto call = dyn_cast<CallOpInterface>(inner))
-      if (Operation *callee = call.resolveCallable())
-        roots.insert(callee);
+      if (Operation *callee = call.resolveCallable();
+          callee && seen.insert(callee).second)
+        pending.push_back(callee);
     return test(inner) ? WalkResult::interrupt() : WalkResult::advance();
   };
-  for (size_t next = 0; next < roots.size(); ++next)
-    if (roots[next]->walk(visit).wasInterrupted())
+  while (!pending.empty())
+    if (pending.pop_back_val()->walk(visit).wasInterrupted())
       return true;
   return false;
 }
