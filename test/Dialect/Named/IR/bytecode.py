@@ -13,6 +13,7 @@ for sample, op in [
     ("version-1", "tensordot"),
     ("version-1-more", "max_pool"),
     ("version-2", "cdist"),
+    ("version-2-more", "all_gather"),
 ]:
     text = run("named-opt", inputs / f"{sample}.mlir")
     assert f"named.{op}" in text
