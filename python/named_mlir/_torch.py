@@ -68,6 +68,8 @@ def _differentiate(source: str, outputs: Sequence[int]) -> Callable[..., Any]:
             trace.get_value(next_seed(None) if x is None else alias(x))
             for x in operands
         ]
+        if trace.shard:
+            values.append(trace.get_index(0))  # See `Sharding`.
         called = trace.graph.add_call(source, "forward", values)
         used = [
             (trace.wrap(*called[index], gradient._origins), gradient)

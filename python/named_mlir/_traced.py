@@ -58,6 +58,7 @@ class Traced:
     ) -> None:
         self.trace = trace = Trace("main")
         trace.shard = shard
+        trace.is_differentiated = purpose is Purpose.AUTOGRAD
         # Copies of the origins, whose identity then tells where a name came in.
         inputs = [
             trace.add_argument(type, tuple([x and Line(*x) for x in tensor._origins]))

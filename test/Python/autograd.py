@@ -153,6 +153,31 @@ def test_other_arguments():
     assert x.grad.tolist() == [6, 8]
 
 
+def test_rules_that_only_gradients_see():
+    def lookup(functional):
+        return lambda table, index: functional.embedding(
+            index, table, padding_idx=0, scale_grad_by_freq=True
+        )
+
+    def clamp(x, _):
+        return x.clamp(min=0) + x.clamp(max=1)
+
+    x = torch.tensor([[0.0, 1], [-1, 2], [0.5, 3]], requires_grad=True)
+    index = torch.tensor([0, 1, 1, 2])
+    for pair in (clamp, clamp), (lookup(nm.nn.functional), lookup(torch.nn.functional)):
+        results = nm.to_torch(pair[0])(x, index), pair[1](x, index)
+        assert_close(*[torch.autograd.grad(y.sum(), x) for y in results])
+
+
+def test_sharded():
+    x = torch.linspace(-1, 2, 5, dtype=torch.float64, requires_grad=True)
+    for dynamic in [], ["N"]:
+        sharded = nm.jit(lambda x: x.sin() * x.sum(), dynamic=dynamic, shard="N")
+        wrapped = nm.to_torch(sharded, ["N"])
+        assert torch.autograd.gradcheck(wrapped, x)
+        assert torch.autograd.gradgradcheck(wrapped, x)
+
+
 def test_mistakes():
     x = torch.ones(2, 3, requires_grad=True)
     params = {"weight": torch.ones(3, 3), "bias": torch.ones(3)}
