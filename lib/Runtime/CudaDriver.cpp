@@ -4,6 +4,8 @@
 
 #include "Runtime/CudaDriver.h"
 
+#include "Runtime/SymbolBinder.h"
+
 #include <dlfcn.h>
 
 using namespace mlir::named::runtime;
@@ -34,14 +36,9 @@ static Failure fillTable(Driver &driver) {
     return "no NVIDIA driver was found (" + std::string(dlerror()) + ")" +
            install;
 
-  const char *missing = nullptr;
-  auto bind = [&](auto &member, const char *symbol) {
-    member = reinterpret_cast<std::remove_reference_t<decltype(member)>>(
-        dlsym(library, symbol));
-    if (!member && !missing)
-      missing = symbol;
-  };
-#define NAMED_BIND(member, symbol, parameters) bind(driver.member, #symbol);
+  SymbolBinder binder(library);
+#define NAMED_BIND(member, symbol, parameters)                                 \
+  binder.bind(driver.member, #symbol);
   NAMED_CUDA_FUNCTIONS(NAMED_BIND)
 #undef NAMED_BIND
 
@@ -56,7 +53,7 @@ static Failure fillTable(Driver &driver) {
                              formatVersion(kOldestVersion) + " or later";
   if (result == Result::Success && version < kOldestVersion)
     return "the NVIDIA driver is for CUDA " + formatVersion(version) + update;
-  if (missing)
+  if (const char *missing = binder.getMissing())
     return "the NVIDIA driver has no " + std::string(missing) + update;
   return driver.check(result, "read the NVIDIA driver's version");
 }

@@ -4,6 +4,8 @@
 
 #include "Runtime/MPI.h"
 
+#include "Runtime/SymbolBinder.h"
+
 #include <csignal>
 #include <cstdlib>
 #include <dlfcn.h>
@@ -56,17 +58,12 @@ Failure mpi::load(Library &library) {
   if (dlsym(handle, "ompi_mpi_comm_world"))
     return "'" + name + "' is Open MPI, but sharding needs MPICH's ABI";
 
-  const char *missing = nullptr;
-  auto bind = [&](auto &member, const char *symbol) {
-    member = reinterpret_cast<std::remove_reference_t<decltype(member)>>(
-        dlsym(handle, symbol));
-    if (!member && !missing)
-      missing = symbol;
-  };
-#define NAMED_BIND(member, symbol, parameters) bind(library.member, #symbol);
+  SymbolBinder binder(handle);
+#define NAMED_BIND(member, symbol, parameters)                                 \
+  binder.bind(library.member, #symbol);
   NAMED_MPI_FUNCTIONS(NAMED_BIND)
 #undef NAMED_BIND
-  if (missing)
+  if (const char *missing = binder.getMissing())
     return "'" + name + "' has no " + missing +
            "; sharding needs MPICH 3.1 or later";
   return std::nullopt;
