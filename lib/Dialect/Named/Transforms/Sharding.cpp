@@ -343,11 +343,6 @@ PartDims Sharder::run(const DenseMap<Operation *, Split> &axes,
       llvm::map_to_vector(llvm::make_second_range(parts),
                           [](const Part &part) { return part.tensor.value; }),
       replaced);
-  // Only `join` still uses a whole argument, for sizes that its part has too.
-  for (BlockArgument argument : body.getArguments())
-    if (parts.contains(argument))
-      argument.replaceAllUsesWith(
-          body.getArgument(argument.getArgNumber() + 1));
   body.eraseArguments([&](BlockArgument argument) {
     assert((argument.use_empty() || !parts.contains(argument)) &&
            "nothing may read a whole that the function is not given");

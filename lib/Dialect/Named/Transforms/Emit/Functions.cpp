@@ -115,10 +115,11 @@ SmallVector<Value> Copier::copyOp(Operation *op, BodyNames names,
   IRMapping exact;
   for (OpOperand *use : getAllUses(op)) {
     Value old = use->get(), value = mapping.lookup(old);
-    if (value.getType() != old.getType() && !exact.contains(old))
+    if (exact.contains(old))
+      continue;
+    if (value.getType() != old.getType())
       value = tensor::CastOp::create(e.builder, e.loc, old.getType(), value);
-    if (!exact.contains(old))
-      exact.map(old, value);
+    exact.map(old, value);
   }
   return e.builder.clone(*op, exact)->getResults();
 }
