@@ -21,7 +21,7 @@ from ._traced import Program, Purpose
 from ._transforms import Call, pull_back, watch
 from ._trees import (
     get_attributes,
-    is_foreign_array,
+    is_array,
     list_tensors,
     map_leaves,
     replace_tensors,
@@ -32,16 +32,6 @@ Names = Sequence[str | None] | None
 
 def _get_torch() -> Any:
     return importlib.import_module("torch")
-
-
-def _is_leaf(value: object) -> bool:
-    return isinstance(value, Tensor) or is_foreign_array(value)
-
-
-def _list_leaves(value: Any) -> list[Any]:
-    leaves: list[Any] = []
-    map_leaves(lambda x: leaves.append(x) if _is_leaf(x) else None, value)
-    return leaves
 
 
 def _to_tensor(leaf: Any, names: Names) -> Tensor:
@@ -101,9 +91,9 @@ class _Bridge:
 
     def run(self, call: Call, names: Sequence[Names], seeds: Sequence[int] = ()) -> Any:
         """Takes and gives PyTorch's tensors. `names` has an entry for each leaf."""
-        leaves = _list_leaves(call)
-        tensors = iter(list(map(_to_tensor, leaves, names)))
-        args, kwargs = map_leaves(lambda x: next(tensors) if _is_leaf(x) else x, call)
+        leaves = list_tensors(call, is_array)
+        tensors = list(map(_to_tensor, leaves, names))
+        args, kwargs = replace_tensors(call, tensors, is_array)
         program, inputs = self.compiled._look_up(args, kwargs)
         with take_seeds(_draw_seeds(seeds)):
             supplied = program.supply()
@@ -184,8 +174,8 @@ def _pair_names(value: Any, names: Any) -> Iterator[Names]:
     if dataclasses.is_dataclass(value) and isinstance(names, Mapping):
         value = get_attributes(value)
     if names is None or value is None:
-        yield from [None] * len(_list_leaves(value))
-    elif _is_leaf(value):
+        yield from [None] * len(list_tensors(value, is_array))
+    elif is_array(value):
         yield (names,) if isinstance(names, str) else names
     elif isinstance(value, dict) and isinstance(names, Mapping):
         if unknown := [key for key in names if key not in value]:

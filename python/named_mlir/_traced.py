@@ -21,7 +21,7 @@ from ._numbers import TracedNumber
 from ._parts import Part, Sharding, get_data, get_world_size, make_split
 from ._tensor import Tensor, get_array
 from ._trace import Trace
-from ._trees import flatten, is_foreign_array, map_leaves
+from ._trees import flatten, is_array, map_leaves, replace_tensors
 from ._types import TensorType
 
 
@@ -70,13 +70,7 @@ class Traced:
             for dim, origin in enumerate(tensor._origins)
             if origin
         }
-        unused = iter(inputs)
-        call = map_leaves(
-            lambda x: (
-                next(unused) if isinstance(x, Tensor) or is_foreign_array(x) else x
-            ),
-            call,
-        )
+        call = replace_tensors(call, inputs, is_array)
         before = self._identify(call)
         try:
             with in_mode(trace=trace):

@@ -146,14 +146,25 @@ def map_leaves(function: Callable[[Any], Any], value: Any) -> Any:
     return _refill(value, parts[0], [map_leaves(function, item) for item in parts[1]])
 
 
-def list_tensors(value: Any) -> list[Tensor]:
-    """Our own tensors in `value`, in the order of `flatten`."""
-    tensors: list[Tensor] = []
-    map_leaves(lambda x: tensors.append(x) if isinstance(x, Tensor) else None, value)
+def is_array(value: object) -> bool:
+    """Ours or another library's."""
+    return isinstance(value, Tensor) or is_foreign_array(value)
+
+
+def _is_tensor(value: object) -> bool:
+    return isinstance(value, Tensor)
+
+
+def list_tensors(value: Any, counts: Callable[[Any], bool] = _is_tensor) -> list[Any]:
+    """The leaves that count, by default our tensors, in the order of `flatten`."""
+    tensors: list[Any] = []
+    map_leaves(lambda x: tensors.append(x) if counts(x) else None, value)
     return tensors
 
 
-def replace_tensors(value: Any, replacements: Iterable[Any]) -> Any:
-    """`value` with the next replacement for each of `list_tensors(value)`."""
+def replace_tensors(
+    value: Any, replacements: Iterable[Any], counts: Callable[[Any], bool] = _is_tensor
+) -> Any:
+    """`value` with the next replacement for each of `list_tensors(value, counts)`."""
     unused = iter(replacements)
-    return map_leaves(lambda x: next(unused) if isinstance(x, Tensor) else x, value)
+    return map_leaves(lambda x: next(unused) if counts(x) else x, value)
