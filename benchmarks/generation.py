@@ -121,8 +121,7 @@ def report_speed(options: argparse.Namespace) -> bool:
 
 def read_memory() -> tuple[int, int]:
     """The process's peak of resident bytes, and those now in shared libraries."""
-    status = Path("/proc/self/status").read_text()
-    peak = int(status.partition("VmHWM:")[2].split()[0])
+    peak = environment.read_status("VmHWM")
     libraries, is_library = 0, False
     for line in Path("/proc/self/smaps").read_text().splitlines():
         first, *rest = line.split()
@@ -130,7 +129,7 @@ def read_memory() -> tuple[int, int]:
             is_library = rest[-1].endswith(".so") or ".so." in Path(rest[-1]).name
         elif first == "Rss:" and is_library:
             libraries += int(rest[0])
-    return peak << 10, libraries << 10
+    return peak, libraries << 10
 
 
 def measure_memory(options: argparse.Namespace) -> dict[str, int]:

@@ -15,7 +15,6 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import named_mlir as nm
@@ -106,22 +105,18 @@ def measure_speed(options: Options) -> Any:
     return {name: sample.seconds for name, sample in samples.items()}
 
 
-def read_status(key: str) -> int:
-    status = Path("/proc/self/status").read_text()
-    return int(status.partition(f"{key}:")[2].split()[0]) << 10
-
-
 def measure_memory(options: Options, library: str) -> Any:
     """The peak of the process, and how far that is above what its imports took."""
     if library == "PyTorch":
         # The optimiser imports much of PyTorch when it is first used.
         tiny = argparse.Namespace(sizes=dict.fromkeys(options.sizes, 2), layers=1)
         make_step(tiny, library)(make_batches(tiny)[0])
-    batches, before = make_batches(options)[:5], read_status("VmRSS")
+    batches, before = make_batches(options)[:5], environment.read_status("VmRSS")
     step = make_step(options, library)
     for batch in batches:
         step(batch)
-    return read_status("VmHWM"), read_status("VmHWM") - before
+    peak = environment.read_status("VmHWM")
+    return peak, peak - before
 
 
 def report_memory(options: Options) -> bool:

@@ -67,3 +67,9 @@ def name_processor() -> str:
         return os.uname().machine
     family, model = facts.get("cpu family"), facts.get("model")
     return f"{facts['model name']} (family {family}, model {model})"
+
+
+def read_status(key: str) -> int:
+    """One of this process's memory figures, such as VmHWM, in bytes."""
+    status = Path("/proc/self/status").read_text()
+    return int(status.partition(f"{key}:")[2].split()[0]) << 10
