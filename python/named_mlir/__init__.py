@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 from . import _native, _spellings
 from . import _numpy as _numpy
 from . import _ops as _ops
+from . import _xarray as _xarray
 from . import nn as nn
 from ._arguments import ValuesIndices as ValuesIndices
 from ._dispatch import strict as strict

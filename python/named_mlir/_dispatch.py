@@ -15,7 +15,7 @@ from ._arguments import Extents, Size
 from ._cache import Cache
 from ._eager import Plan
 from ._errors import Error, NamedError, TracingError
-from ._exchange import copy_from_numpy
+from ._exchange import copy_from_numpy, from_foreign, is_foreign_array, is_read_by_numpy
 from ._graph import SCALARS, Op, Output, report
 from ._native import DYNAMIC, Array, Graph
 from ._numbers import TracedNumber
@@ -53,14 +53,14 @@ def strict(enabled: bool = True) -> _GeneratorContextManager[None]:
     return in_mode(strict=bool(enabled))
 
 
-OPERANDS = (Tensor, int, float, TracedNumber, np.generic, np.ndarray)
+OPERANDS = (Tensor, int, float, TracedNumber, np.generic)
 
 
-def to_operand(value: object) -> Any:
+def to_operand(value: Any) -> Any:
     """A tensor, a traced number, or exactly a bool, an int or a float."""
     if isinstance(value, Tensor | TracedNumber) or type(value) in SCALARS:
         return value
-    if isinstance(value, np.ndarray):
+    if is_read_by_numpy(value):
         trace = get_mode().trace
         return trace.follow(value) if trace else copy_from_numpy(value, _types.CPU)
     if isinstance(value, np.bool_):
@@ -69,6 +69,8 @@ def to_operand(value: object) -> Any:
         return int(value)
     if isinstance(value, float | np.floating):
         return float(value)
+    if is_foreign_array(value):
+        return from_foreign(value)
     raise TypeError(f"expected a tensor or a number, not {type(value).__name__}")
 
 
@@ -130,6 +132,7 @@ def apply(op: Op, operands: Sequence[object], extents: Sequence[object] = ()) ->
 
 def infer(op: Op, operands: Sequence[object]) -> list[Output]:
     """Checks `op` and finds its result types, but neither runs nor traces it."""
+    operands = [x if isinstance(x, Tensor) else to_operand(x) for x in operands]
     return _eager.infer(op, operands, get_mode().strict).outputs
 
 

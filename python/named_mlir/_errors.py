@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
+import functools
 import linecache
+import opcode
 import os
 import sys
 import warnings
-from types import FrameType
-from typing import NamedTuple
+from collections.abc import Callable
+from types import FrameType, TracebackType
+from typing import NamedTuple, ParamSpec, TypeVar
 
 from ._native import Error as Error
 
 _PACKAGE = os.path.dirname(__file__) + os.sep
+
+P = ParamSpec("P")
+R = TypeVar("R")
 
 
 class NamedError(Error):
@@ -46,10 +52,14 @@ class Line(NamedTuple):
         return f"{self.file}:{self.number}" + (source and f"\n    {source}")
 
 
+def _is_ours(frame: FrameType) -> bool:
+    return frame.f_code.co_filename.startswith(_PACKAGE)
+
+
 def _find_user() -> tuple[FrameType, int]:
     """The innermost frame outside this package, and its depth from our caller."""
     frame, depth = sys._getframe(2), 2
-    while frame.f_back and frame.f_code.co_filename.startswith(_PACKAGE):
+    while frame.f_back and _is_ours(frame):
         frame, depth = frame.f_back, depth + 1
     return frame, depth
 
@@ -61,3 +71,50 @@ def current_line() -> Line:
 
 def warn(message: str) -> None:
     warnings.warn(message, NamedWarning, stacklevel=_find_user()[1])
+
+
+def _is_refusal(error: Exception, last: TracebackType) -> bool:
+    """Whether `error`, which began at `last`, is the caller's mistake and not ours."""
+    if isinstance(error, Error | OSError) or hasattr(error, "_has_hidden_frames"):
+        return True
+    if not _is_ours(last.tb_frame):
+        return False
+    instruction = opcode.opname[last.tb_frame.f_code.co_code[last.tb_lasti]]
+    if instruction == "RAISE_VARARGS":
+        return not isinstance(error, AssertionError)
+    # What `operator.index` says of an argument.
+    return str(error).endswith("cannot be interpreted as an integer")
+
+
+def hide_frames(error: Exception) -> None:
+    """Takes this package's frames out of the traceback, unless `error` is our bug.
+
+    Call it in an `except` block, and then `raise` with no argument.
+    """
+    entries, entry = [], error.__traceback__
+    while entry:
+        entries.append(entry)
+        entry = entry.tb_next
+    # A TypeError in the handler's own frame is about the arguments that it passed on.
+    is_bad_call = len(entries) == 1 and isinstance(error, TypeError)
+    if not (is_bad_call or _is_refusal(error, entries[-1])):
+        return
+    for kept in reversed(entries):
+        if not _is_ours(kept.tb_frame):
+            entry = TracebackType(entry, kept.tb_frame, kept.tb_lasti, kept.tb_lineno)
+    error.__traceback__ = entry
+    vars(error)["_has_hidden_frames"] = True
+
+
+def hides_frames(function: Callable[P, R]) -> Callable[P, R]:
+    """Applies `hide_frames` to the errors of a public function."""
+
+    @functools.wraps(function)
+    def wrapper(*args: P.args, **kwargs: P.kwargs) -> R:
+        try:
+            return function(*args, **kwargs)
+        except Exception as error:
+            hide_frames(error)
+            raise
+
+    return wrapper

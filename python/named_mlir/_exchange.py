@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _types
-from ._errors import Error, current_line
+from ._arguments import Pattern, check_names, to_pattern
+from ._eager import infer
+from ._errors import Error, NamedError
+from ._graph import op
 from ._native import Array
 from ._tensor import Tensor, get_array, make_tensor
 from ._types import TensorType
@@ -25,31 +28,112 @@ def from_array(array: Array) -> Tensor:
     )
 
 
+def is_labelled(value: object) -> bool:
+    """Whether it is xarray's `DataArray` or `Variable`."""
+    kind = type(value)
+    return (
+        hasattr(kind, "dims")
+        and hasattr(kind, "__array__")
+        and kind is not Tensor
+        and isinstance(value.dims, tuple)  # type: ignore[attr-defined]
+    )
+
+
+def is_foreign_array(value: object) -> bool:
+    """Whether it is another library's array that stands for a tensor."""
+    if hasattr(type(value), "__dlpack__"):
+        return not isinstance(value, Tensor | np.generic)
+    return is_labelled(value)
+
+
+def is_read_by_numpy(value: object) -> bool:
+    """Whether NumPy reads it for us, since DLPack may not be able to share it."""
+    return isinstance(value, np.ndarray) or is_labelled(value)
+
+
+def get_names(value: Any) -> tuple[str | None, ...] | None:
+    """Those of a tensor, ours or PyTorch's, or the dims of xarray's. None if none."""
+    if is_labelled(value):
+        try:
+            return check_names(value.dims)
+        except (NamedError, TypeError) as error:
+            raise NamedError(
+                f"the dims {value.dims} cannot be names: {error}; rename them, or "
+                "pass the array's .values"
+            ) from None
+    is_named = hasattr(value, "has_names") and value.has_names()
+    return tuple(value.names) if is_named else None
+
+
+def refine(tensor: Tensor, names: Iterable[Pattern] | None) -> Tensor:
+    """`refine_names` of a tensor that only the caller has, and that no trace sees."""
+    if names is None:
+        return tensor
+    naming = op("refine_names", names=to_pattern(names))
+    return infer(naming, [tensor], False).outputs[0].wrap(tensor._data, [tensor])
+
+
+def check_plain(source: Any) -> None:
+    """Refuses an array whose memory does not hold its values."""
+    if type(source) is np.ndarray:
+        return
+    if isinstance(source, np.ndarray) and np.ma.is_masked(source):
+        raise Error(
+            "the array has masked elements, which a tensor cannot have; choose their "
+            "value first, as with array.filled(numpy.nan)"
+        )
+    if hasattr(type(source), "is_neg") and source.is_neg():
+        raise Error(
+            "PyTorch has not applied this view's negation to its memory; pass "
+            "tensor.resolve_neg()"
+        )
+
+
+def to_values(source: Any) -> NDArray[Any]:
+    """A plain NumPy array of whatever NumPy takes, in its memory if that can be."""
+    values = np.asanyarray(source)
+    check_plain(values)
+    return np.asarray(values)
+
+
+def share(source: Any) -> Tensor:
+    """A tensor in the memory of another library's array, with its names."""
+    memory = source.data if is_labelled(source) else source
+    check_plain(memory)
+    return refine(from_array(Array.from_dlpack(memory)), get_names(source))
+
+
 def from_foreign(source: Any) -> Tensor:
-    """A tensor in the memory of a DLPack array, with its names if it is PyTorch's."""
-    tensor = from_array(Array.from_dlpack(source))
-    if hasattr(source, "has_names") and source.has_names():
-        here = current_line()
-        tensor._type = tensor._type._replace(names=tuple(source.names))
-        tensor._origins = tuple([here if name else None for name in source.names])
-    return tensor
+    """`share`, or a copy of xarray's values where they cannot be shared."""
+    if not is_labelled(source):
+        return share(source)
+    return refine(from_array(share_or_copy(source)), get_names(source))
 
 
-def copy_from_numpy(values: NDArray[Any], device: str) -> Tensor:
-    """Takes any layout and byte order, and the bfloat16 of `ml_dtypes`."""
+def copy_from_numpy(source: Any, device: str) -> Tensor:
+    """Takes what `to_values` takes: any byte order, and the bfloat16 of `ml_dtypes`."""
+    values = to_values(source)
     element = _types.find_dtype(values.dtype.name)
     native = np.asarray(values, values.dtype.newbyteorder("="))
     array = Array.from_bytes(native.tobytes(), element._mlir, values.shape)
-    return from_array(array if device == _types.CPU else array.copy(device))
+    tensor = from_array(array if device == _types.CPU else array.copy(device))
+    return refine(tensor, get_names(source))
 
 
-def make_supplier(values: NDArray[Any]) -> Callable[[], Array]:
-    """Gives what `values` holds at each call: in its memory, if DLPack can share it."""
-    if values.flags.aligned:
+def share_or_copy(source: Any) -> Array:
+    values = to_values(source)
+    with contextlib.suppress(Error):
+        return Array.from_dlpack(values)
+    return get_array(copy_from_numpy(values, _types.CPU), "pass on an array")
+
+
+def make_supplier(source: Any) -> Callable[[], Array]:
+    """Gives what `source` holds at each call: in its memory, if DLPack can share it."""
+    if type(source) is np.ndarray and source.flags.aligned:
         with contextlib.suppress(Error):
-            shared = Array.from_dlpack(values)
+            shared = Array.from_dlpack(source)
             return lambda: shared
-    return lambda: get_array(copy_from_numpy(values, _types.CPU), "pass on an array")
+    return lambda: share_or_copy(source)
 
 
 def to_numpy(tensor: Tensor, purpose: str) -> NDArray[Any]:

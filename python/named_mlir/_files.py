@@ -15,7 +15,7 @@ from typing import Any, TypeAlias
 from . import _types
 from ._arguments import Pattern, check_names
 from ._dispatch import in_mode
-from ._errors import Error, NamedError
+from ._errors import Error, NamedError, hides_frames
 from ._exchange import from_array
 from ._native import Array
 from ._tensor import Tensor, get_array
@@ -97,6 +97,7 @@ def _check_text(text: object, what: str) -> None:
         raise Error(f"{what} must be valid Unicode, not {text!r}") from None
 
 
+@hides_frames
 def save_tensors(
     tensors: Mapping[str, Tensor], path: Path, metadata: Mapping[str, str] | None = None
 ) -> None:
@@ -248,6 +249,7 @@ def _read_tensors(
     return {key: tensors[key] for key in wanted}
 
 
+@hides_frames
 def load_tensors(
     path: Path,
     *,

@@ -16,17 +16,18 @@ from ._tensor import Tensor
 def tensor(data: object, *, names: Sequence[Name] | None = None, dtype: _types.dtype | None = None, device: str | None = None) -> Tensor:
     """A copy of a number, nested lists, another library's array or a tensor.
 
-    Python's floats become float32 unless `dtype` says otherwise."""
+    Python's floats become float32 unless `dtype` says otherwise. Arrays keep their
+    element type and their names, which `names` refines."""
 def from_dlpack(source: object, names: Sequence[Name] | None = None) -> Tensor:
     """A tensor in the memory of a NumPy, PyTorch, JAX or other DLPack array.
 
     Nothing is copied, so each sees the other's writes. If `source` is read-only, so is
-    the tensor."""
+    the tensor. It keeps the names of `source`, which `names` refines."""
 def from_numpy(source: object, names: Sequence[Name] | None = None) -> Tensor:
     """A tensor in the memory of a NumPy, PyTorch, JAX or other DLPack array.
 
     Nothing is copied, so each sees the other's writes. If `source` is read-only, so is
-    the tensor."""
+    the tensor. It keeps the names of `source`, which `names` refines."""
 def from_xarray(array: Any) -> Tensor:
     """The values of an `xarray.DataArray`, with its dims as names.
 

@@ -60,6 +60,12 @@ class Methods:
         """Whether the elements can be negative."""
     def element_size(self, /) -> builtins.int:
         """The bytes of one element."""
+    @property
+    def itemsize(self, /) -> builtins.int:
+        """`element_size()`."""
+    @property
+    def nbytes(self, /) -> builtins.int:
+        """The bytes of all elements."""
     def is_contiguous(self, /) -> builtins.bool:
         """Whether the elements lie in row-major order, with no gaps."""
     @overload

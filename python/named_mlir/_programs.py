@@ -10,14 +10,20 @@ from . import _native, _types
 from ._arguments import to_pattern
 from ._dispatch import cast, get_mode, infer, to_operand
 from ._eager import get_default_target
-from ._errors import NamedError, TracingError, current_line, warn
-from ._exchange import from_array, from_foreign, to_number
+from ._errors import (
+    NamedError,
+    TracingError,
+    current_line,
+    hide_frames,
+    hides_frames,
+    warn,
+)
+from ._exchange import from_array, from_foreign, is_foreign_array, to_number
 from ._graph import op
 from ._native import Array, Executable
 from ._numbers import TracedNumber
 from ._tensor import Tensor, get_array, make_tensor
 from ._trace import Trace
-from ._trees import is_foreign_array
 
 Names = tuple[str | None, ...]
 
@@ -114,16 +120,21 @@ class CompiledFunction:
         return results
 
     def __call__(self, *args: object) -> Any:
-        if trace := get_mode().trace:
-            results = self._trace(trace, "compiled", [to_operand(x) for x in args])
-        else:
-            results = self._run(args)
+        try:
+            if trace := get_mode().trace:
+                results = self._trace(trace, "compiled", [to_operand(x) for x in args])
+            else:
+                results = self._run(args)
+        except Exception as error:
+            hide_frames(error)
+            raise
         return tuple(results) if len(results) > 1 else next(iter(results), None)
 
     def __repr__(self) -> str:
         return f"<compiled function @{self._name}>"
 
 
+@hides_frames
 def compile(
     text: str | bytes, *, entry: str | None = None, target: str | None = None
 ) -> CompiledFunction:
@@ -147,6 +158,7 @@ def compile(
     return CompiledFunction(executable, str(text) if is_traceable else None)
 
 
+@hides_frames
 def load(path: str | os.PathLike[str]) -> CompiledFunction:
     """Loads the function in a shared library that `named-compile` made."""
     return CompiledFunction(_native.load(os.fspath(path)))

@@ -9,12 +9,11 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ._arguments import check_name
-from ._exchange import from_foreign
+from ._exchange import from_foreign, is_foreign_array
 from ._numbers import TracedNumber
 from ._random import Generator
 from ._schema import SchemaType
 from ._tensor import Tensor
-from ._trees import is_foreign_array
 from ._types import dtype
 
 #: Takes a slot of the schema and its tensor, or None, and returns what replaces it.

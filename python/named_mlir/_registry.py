@@ -10,7 +10,7 @@ from inspect import Parameter, Signature
 from typing import Any
 
 from . import _types
-from ._errors import Line, NamedError, current_line
+from ._errors import Line, NamedError, current_line, hides_frames
 from ._kernels import Kernel
 from ._operator import Operator
 from ._readers import Mismatch, Reader, get_base, read_alone
@@ -103,6 +103,7 @@ def _make_function(operator: Operator, signature: Signature) -> Callable[..., An
     schema = operator.schema
     names = [argument.name for argument in schema.arguments]
 
+    @hides_frames
     def function(*args: Any, **kwargs: Any) -> Any:
         if len(args) == len(names) == num_positional and not kwargs:
             return operator(args)
@@ -121,6 +122,7 @@ def _make_function(operator: Operator, signature: Signature) -> Callable[..., An
     return function
 
 
+@hides_frames
 def register_op(
     schema: str | Schema, implementation: Callable[..., Any] | str
 ) -> Callable[..., Any]:

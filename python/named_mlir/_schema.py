@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias, get_args
 
 from . import _native
-from ._errors import NamedError
+from ._errors import NamedError, hides_frames
 
 # In the order of the C API's NamedSchemaTypeKind.
 Kind: TypeAlias = Literal[
@@ -188,6 +188,7 @@ def _make_argument(fields: _native._SchemaArgument) -> SchemaArgument:
     )
 
 
+@hides_frames
 def parse_schema(text: str) -> Schema:
     """Parses one operator schema in PyTorch's language, with our name patterns."""
     if not isinstance(text, str):

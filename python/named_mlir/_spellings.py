@@ -11,7 +11,8 @@ from collections.abc import Callable
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from ._dispatch import ASSIGN, OPERANDS, become, cast, clone, infer, write
-from ._errors import NamedError
+from ._errors import NamedError, hide_frames
+from ._exchange import is_foreign_array
 from ._tensor import Tensor
 
 Function = Callable[..., Any]
@@ -59,50 +60,90 @@ def write_out(out: Any, results: Any) -> Any:
     return getattr(results, "_make", tuple)(out)
 
 
+def _restate(error: Exception, entry: Function, name: str) -> None:
+    """Makes an error of `entry` one of `name`, the spelling that the user called."""
+    message = error.args[0] if len(error.args) == 1 else None
+    if isinstance(message, str):
+        blamed, found, rest = message.partition("()")
+        if found and blamed in (entry.__qualname__, entry.__name__.removeprefix("_")):
+            error.args = (name + found + rest,)
+    hide_frames(error)
+
+
+# Each spelling is one wrapper, with its own `try`, which costs a call nothing.
+
+
 def _as_function(name: str, entry: Function, has_out: bool) -> Function:
     code = entry.__code__
     first = code.co_varnames[0] if code.co_argcount else None
     needs_tensor = entry.__annotations__.get(first or "") == "Tensor"
 
     def function(*args: Any, **kwargs: Any) -> Any:
-        if needs_tensor and args and not isinstance(args[0], Tensor):
-            raise TypeError(f"{name}() needs a tensor, not {type(args[0]).__name__}")
-        out = kwargs.pop("out", None) if has_out else None
-        if out is None:
-            return entry(*args, **kwargs)
-        if kwargs.get("names") is not None:
-            raise NamedError(f"{name}() takes names= or out=, but not both")
-        if "dtype" in entry.__annotations__ and isinstance(out, Tensor):
-            kwargs.setdefault("dtype", out.dtype)
-        return write_out(out, entry(*args, **kwargs))
+        try:
+            if needs_tensor and args and not isinstance(args[0], Tensor):
+                given = type(args[0]).__name__
+                raise TypeError(f"{name}() needs a tensor, not {given}")
+            out = kwargs.pop("out", None) if has_out else None
+            if out is None:
+                return entry(*args, **kwargs)
+            if kwargs.get("names") is not None:
+                raise NamedError(f"{name}() takes names= or out=, but not both")
+            if "dtype" in entry.__annotations__ and isinstance(out, Tensor):
+                kwargs.setdefault("dtype", out.dtype)
+            return write_out(out, entry(*args, **kwargs))
+        except Exception as error:
+            _restate(error, entry, name)
+            raise
 
     return function
 
 
-def _in_place(entry: Function) -> Function:
+def _as_method(name: str, entry: Function) -> Function:
+    def method(input: Tensor, /, *args: Any, **kwargs: Any) -> Any:
+        try:
+            # Python makes a call without stars in half the time.
+            if kwargs or len(args) > 1:
+                return entry(input, *args, **kwargs)
+            return entry(input, args[0]) if args else entry(input)
+        except Exception as error:
+            _restate(error, entry, name)
+            raise
+
+    return method
+
+
+def _in_place(name: str, entry: Function) -> Function:
     def method(input: Tensor, /, *args: Any, **kwargs: Any) -> Tensor:
-        if not isinstance(input, Tensor):
-            raise TypeError(f"cannot change a {type(input).__name__} in place")
-        return write(input, entry(input, *args, **kwargs))
+        try:
+            if not isinstance(input, Tensor):
+                raise TypeError(f"cannot change a {type(input).__name__} in place")
+            return write(input, entry(input, *args, **kwargs))
+        except Exception as error:
+            _restate(error, entry, name)
+            raise
 
     return method
 
 
 def _operator(entry: Function, reflected: bool = False) -> Function:
-    def forward(self: Tensor, other: object) -> Any:
-        return entry(self, other) if isinstance(other, OPERANDS) else NotImplemented
+    def method(self: Tensor, other: object) -> Any:
+        if not (isinstance(other, OPERANDS) or is_foreign_array(other)):
+            return NotImplemented
+        try:
+            return entry(other, self) if reflected else entry(self, other)
+        except Exception as error:
+            hide_frames(error)
+            raise
 
-    def backward(self: Tensor, other: object) -> Any:
-        return entry(other, self) if isinstance(other, OPERANDS) else NotImplemented
-
-    return backward if reflected else forward
+    return method
 
 
 def _add(spelling: Spelling, function: Function) -> None:
     name, place, form, entry = spelling
     if function is not entry:
         functools.update_wrapper(function, entry)
-        function.__name__ = function.__qualname__ = name
+        function.__name__ = name
+        function.__qualname__ = name if place == "function" else f"Tensor.{name}"
         function.__module__ = "named_mlir"
     if form == "in-place":
         function.__doc__ = f"`{name[:-1]}`, written into the tensor itself."
@@ -137,19 +178,17 @@ def spell(
                 spelling = Spelling(name, "function", "out" if out else "plain", entry)
                 _add(spelling, _as_function(name, entry, out))
             if method:
-                _add(Spelling(name, "method", "plain", entry), entry)
+                _add(Spelling(name, "method", "plain", entry), _as_method(name, entry))
             if in_place and function:
-                _add(
-                    Spelling(name + "_", "function", "in-place", entry),
-                    _in_place(entry),
-                )
+                spelling = Spelling(name + "_", "function", "in-place", entry)
+                _add(spelling, _in_place(spelling.name, entry))
             if in_place and method:
-                _add(
-                    Spelling(name + "_", "method", "in-place", entry), _in_place(entry)
-                )
+                spelling = Spelling(name + "_", "method", "in-place", entry)
+                _add(spelling, _in_place(spelling.name, entry))
 
         if operator and entry.__code__.co_argcount == 1:
-            _add(Spelling(f"__{operator}__", "method", "plain", entry), entry)
+            spelling = Spelling(f"__{operator}__", "method", "plain", entry)
+            _add(spelling, _as_method(spelling.name, entry))
         elif operator:
             _add(
                 Spelling(f"__{operator}__", "method", "operator", entry),
@@ -160,7 +199,7 @@ def spell(
                 _add(spelling, _operator(entry, reflected=True))
             if operator not in _COMPARISONS and in_place:
                 spelling = Spelling(f"__i{operator}__", "method", "operator", entry)
-                _add(spelling, _operator(_in_place(entry)))
+                _add(spelling, _operator(_in_place(spelling.name, entry)))
         return entry
 
     return publish

@@ -1,11 +1,12 @@
 # REQUIRES: full
 # RUN: %python %s
-"""Tensors to and from xarray, JAX and ml_dtypes."""
+"""Tensors to and from xarray, JAX, SciPy and ml_dtypes."""
 
 import jax.numpy as jnp
 import ml_dtypes
 import named_mlir as nm
 import numpy as np
+import scipy.special
 import xarray
 
 from checks import counting, raises, run_tests, same
@@ -41,6 +42,15 @@ def test_jax():
     y = x * 2
     back = jnp.from_dlpack(y)
     assert back.unsafe_buffer_pointer() == y.data_ptr() and (back == array * 2).all()
+
+
+def test_scipy_ufuncs():
+    x, array = counting(2, 2, names="NC")
+    x, array = 1 / (x + 2), 1 / (array + 2)
+    for ufunc in (scipy.special.xlogy, scipy.special.betainc, scipy.special.hyp2f1):
+        same(ufunc(*[x] * ufunc.nin), ufunc(*[array] * ufunc.nin), "NC")
+        with raises(nm.NamedError, f"{ufunc.__name__}() matches"):
+            ufunc(*[x] * (ufunc.nin - 1), x.t())
 
 
 def test_bfloat16():

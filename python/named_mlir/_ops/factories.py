@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import array
 import math
 import operator
 from collections.abc import Callable, Sequence
@@ -29,14 +30,22 @@ from .._dispatch import (
     to_operand,
 )
 from .._errors import NamedError, TracingError
-from .._exchange import copy_from_numpy, from_foreign
+from .._exchange import (
+    copy_from_numpy,
+    from_foreign,
+    get_names,
+    is_foreign_array,
+    is_labelled,
+    is_read_by_numpy,
+    share,
+    to_values,
+)
 from .._graph import Op, op
 from .._native import DYNAMIC
 from .._numbers import TracedNumber
 from .._random import Generator, next_seed
 from .._spellings import spell
 from .._tensor import Tensor
-from .._trees import is_foreign_array
 from .._types import TensorType, dtype
 
 
@@ -124,14 +133,65 @@ def _with_names(result: Tensor, names: Sequence[Name] | None) -> Tensor:
         raise NamedError(
             f"names= needs {result.dim()} entries, one for each dim, but is {names}"
         )
-    return result.rename(*names)
+    try:
+        return result.refine_names(*names)
+    except NamedError as error:
+        raise NamedError(
+            f"names= only refines names, and rename() replaces them: {error}"
+        ) from None
 
 
-def _has_dtype(data: object) -> bool:
-    """Whether nested lists hold arrays, rather than Python's numbers."""
-    while isinstance(data, list | tuple) and data:
-        data = data[0]
-    return hasattr(data, "dtype")
+#: Sequences that NumPy does not take item by item.
+_FLAT = (str, bytes, bytearray, memoryview, array.array)
+_NUMBERS = (int, float, np.generic)
+
+
+def _find_leaves(data: object, scalars: set[type], arrays: list[Any]) -> None:
+    """Collects the classes of the numbers in nested lists, and all else in them."""
+    if isinstance(data, _NUMBERS):
+        scalars.add(type(data))
+    elif isinstance(data, _FLAT) or not isinstance(data, Sequence):
+        arrays.append(data)
+    elif all(issubclass(kind, _NUMBERS) for kind in set(map(type, data))):
+        scalars.update(map(type, data))
+    else:
+        for item in data:
+            _find_leaves(item, scalars, arrays)
+
+
+def _copy_data(data: Any, element: dtype | None, device: str) -> Tensor:
+    """Of anything that NumPy takes. The arrays in a list keep their names."""
+    scalars: set[type] = set()
+    arrays: list[Any] = []
+    try:
+        _find_leaves(data, scalars, arrays)
+    except RecursionError:
+        raise NamedError("tensor() has a list that is nested too deeply") from None
+    # The element types that the data states, unlike Python's numbers.
+    stated = {kind for kind in scalars if issubclass(kind, np.generic)}
+    stated.update(to_values(x).dtype.type for x in arrays if x is not data)
+    has_floats = any(issubclass(kind, float) for kind in scalars - stated)
+    is_typed = bool(stated or arrays)
+    wanted = None if element in (None, _types.bfloat16) else element._name
+    values = to_values(data) if is_typed else np.array(data, wanted)
+    if values.dtype == object and wanted:
+        values, arrays = values.astype(wanted), []
+    elif values.dtype == np.float64 and element is None:
+        if not (is_typed or has_floats or values.size == 0):
+            raise NamedError("tensor() has integers that do not fit int64")
+        if not is_typed or (has_floats and np.float64 not in stated):
+            values, element = values.astype(np.float32), _types.float32
+
+    if trace := get_mode().trace:
+        # Each call must start from the values, and see later writes to an array.
+        result = trace.follow(data) if arrays else copy_from_numpy(values, _types.CPU)
+        result = clone(result, device)
+    else:
+        result = copy_from_numpy(values, device)
+    for names in dict.fromkeys(filter(None, map(get_names, arrays))):
+        pairs = zip(result.names[-len(names) :], names, strict=True)
+        result = result.refine_names(..., *[new or old for old, new in pairs])
+    return cast(result, element)
 
 
 @spell(method=False)
@@ -144,32 +204,19 @@ def _tensor(
 ) -> Tensor:
     """A copy of a number, nested lists, another library's array or a tensor.
 
-    Python's floats become float32 unless `dtype` says otherwise.
+    Python's floats become float32 unless `dtype` says otherwise. Arrays keep their
+    element type and their names, which `names` refines.
     """
     place = _types.find_device(device) if device else None
     if dtype is not None:
         _types.check_dtype(dtype)
     if isinstance(data, TracedNumber):
         data = cast(data, dtype or find_common_type(data))
-    elif isinstance(data, np.ndarray):
-        data = to_operand(data) if get_mode().trace else data
-    elif is_foreign_array(data):
+    elif is_foreign_array(data) and not is_read_by_numpy(data):
         data = from_foreign(data)
     if isinstance(data, Tensor):
         return _with_names(cast(clone(data, place), dtype), names)
-
-    if _has_dtype(data):
-        values = np.asarray(data)
-    elif dtype is not None and dtype is not _types.bfloat16:
-        values = np.array(data, dtype._name)
-    else:
-        values = np.array(data)
-        if values.dtype == np.float64 and dtype is None:
-            values = values.astype(np.float32)
-    result = copy_from_numpy(values, place or _types.CPU)
-    # Under jit the values are a constant, which each call must start from.
-    result = clone(result) if get_mode().trace else result
-    return _with_names(cast(result, dtype), names)
+    return _with_names(_copy_data(data, dtype, place or _types.CPU), names)
 
 
 @spell("from_numpy", method=False)
@@ -177,11 +224,11 @@ def _from_dlpack(source: object, names: Sequence[Name] | None = None) -> Tensor:
     """A tensor in the memory of a NumPy, PyTorch, JAX or other DLPack array.
 
     Nothing is copied, so each sees the other's writes. If `source` is read-only, so is
-    the tensor.
+    the tensor. It keeps the names of `source`, which `names` refines.
     """
     if isinstance(source, Tensor):
         return _with_names(source.detach(), names)
-    return _with_names(from_foreign(source), names)
+    return _with_names(share(source), names)
 
 
 @spell(method=False)
@@ -190,11 +237,9 @@ def _from_xarray(array: Any) -> Tensor:
 
     Coordinates and attributes are left behind. Memory is shared where it can be.
     """
-    if not hasattr(array, "dims") or not hasattr(array, "dtype"):
+    if not is_labelled(array):
         raise TypeError(f"expected an xarray.DataArray, not {type(array).__name__}")
-    _types.find_dtype(array.dtype.name)
-    values = np.asarray(array.values, array.dtype.newbyteorder("="))
-    return _from_dlpack(values, array.dims)
+    return from_foreign(array)
 
 
 _define_plain("empty", "A tensor of unspecified values.")

@@ -13,9 +13,10 @@ from .. import _types
 from .._arguments import WILDCARD, Dim, Extents, Operand, Size, to_dim
 from .._dispatch import alias, apply, get_mode, to_operand, view
 from .._errors import NamedError, RangeError, TracingError
+from .._exchange import is_foreign_array, to_values
 from .._graph import Op, op
 from .._numbers import TracedNumber
-from .._spellings import method, spell
+from .._spellings import FUNCTIONS, method, spell
 from .._tensor import Tensor
 from .properties import find_dim
 
@@ -119,7 +120,10 @@ def _tensor_split(
 ) -> tuple[Tensor, ...]:
     """Views of pieces of `dim`: that many, as even as can be, or cut at the indices."""
     cuts: Any = indices_or_sections
-    cuts = cuts.tolist() if isinstance(cuts, Tensor | np.ndarray) else cuts
+    if isinstance(cuts, Tensor):
+        cuts = cuts.tolist()
+    elif is_foreign_array(cuts):
+        cuts = to_values(cuts).tolist()
     if not isinstance(cuts, Sequence):
         total, count = _count(input, dim, "split"), operator.index(cuts)
         if count < 1:
@@ -148,8 +152,8 @@ def _is_basic(key: object) -> bool:
 
 def _to_indices(key: object) -> Tensor:
     if isinstance(key, list | range):
-        key = np.array(key, None if key else np.int64)
-    indices = to_operand(key) if isinstance(key, np.ndarray) else key
+        key = FUNCTIONS["tensor"](key, dtype=None if key else _types.int64)
+    indices = to_operand(key) if is_foreign_array(key) else key
     if not isinstance(indices, Tensor) or indices.dtype in _MASKS:
         what = "mask" if isinstance(indices, Tensor) else type(key).__name__
         raise TypeError(

@@ -16,7 +16,7 @@ from .._arguments import (
     unpack_either,
 )
 from .._dispatch import alias, become, view
-from .._errors import NamedError
+from .._errors import NamedError, hides_frames
 from .._graph import Op, op
 from .._spellings import attribute, method, spell
 from .._tensor import Tensor
@@ -46,6 +46,7 @@ def _rename_(input: Tensor, /, *names: Pattern, **rename_map: Name) -> Tensor:
     return become(input, _rename(input, *names, **rename_map))
 
 
+@hides_frames
 def _set_names(input: Tensor, names: Sequence[Name] | None) -> None:
     checked = (None,) * input.dim() if names is None else check_names(names)
     become(input, view(op("rename", names=to_pattern(checked)), [input]))
@@ -111,6 +112,7 @@ def _t_(input: Tensor) -> Tensor:
 
 
 @attribute
+@hides_frames
 def _mT(input: Tensor) -> Tensor:
     """A view with the last two dims swapped."""
     return _transpose(input, -2, -1) if input.dim() else alias(input)

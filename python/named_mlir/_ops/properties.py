@@ -124,6 +124,18 @@ def _element_size(input: Tensor) -> int:
     return input._type.dtype._bytes
 
 
+@attribute
+def _itemsize(input: Tensor) -> int:
+    """`element_size()`."""
+    return _element_size(input)
+
+
+@attribute
+def _nbytes(input: Tensor) -> int:
+    """The bytes of all elements."""
+    return _numel(input) * _element_size(input)
+
+
 @method
 def _is_contiguous(input: Tensor) -> bool:
     """Whether the elements lie in row-major order, with no gaps."""

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from .._arguments import Dim, Number
 from .._dispatch import apply, cast, to_operand, write
-from .._errors import NamedError
+from .._errors import NamedError, hides_frames
 from .._graph import Op, op
 from .._ops.lookups import embedding, one_hot
 from .._ops.pointwise import _threshold
@@ -193,4 +193,9 @@ def linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     return add_product(bias, input, weight.t())
 
 
-globals().update({name: FUNCTIONS[name] for name in __all__ if name not in globals()})
+for _name in __all__:
+    if _name in globals():
+        globals()[_name] = hides_frames(globals()[_name])
+        globals()[_name].__module__ = __name__
+    else:
+        globals()[_name] = FUNCTIONS[_name]

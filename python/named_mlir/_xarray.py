@@ -1,0 +1,33 @@
+"""xarray's own operations, which see a named tensor as a `Variable`."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any
+
+from ._errors import hides_frames
+from ._tensor import Tensor
+
+
+def _as_variable(tensor: Tensor) -> Any:
+    """Leaves out unnamed dims of size 1, which only serve to line dims up."""
+    dims = enumerate(zip(tensor.names, tensor.shape, strict=True))
+    spare = [dim for dim, (name, size) in dims if not name and size == 1]
+    return tensor.squeeze(spare).to_xarray().variable
+
+
+def _expose(name: str) -> None:
+    @hides_frames
+    def get(tensor: Tensor) -> Any:
+        if "xarray" not in sys.modules or not tensor.has_names():
+            raise AttributeError(f"'Tensor' object has no attribute '{name}'")
+        variable = _as_variable(tensor)
+        return variable if name == "variable" else getattr(variable, name)
+
+    setattr(Tensor, name, property(get))
+
+
+# xarray matches dims by name only with an operand that has these attributes: the first
+# for a DataArray or a Dataset, and the others for a Variable.
+for _name in ("variable", "dims", "data", "encoding", "set_dims"):
+    _expose(_name)
