@@ -23,6 +23,14 @@ MLIR_CAPI_EXPORTED MlirLogicalResult namedBlockAppendGradients(
     const MlirValue *seeds, intptr_t numInputs, const MlirValue *inputs,
     MlirValue *gradients);
 
+/// Stores in `connected` whether floats lead from each of `inputs` to one of
+/// `outputs`, other than through `named.detach` or as the model of a view.
+/// PyTorch gives the other inputs no gradient, rather than zeros.
+MLIR_CAPI_EXPORTED void
+namedBlockFindConnectedInputs(MlirBlock block, intptr_t numOutputs,
+                              const MlirValue *outputs, intptr_t numInputs,
+                              const MlirValue *inputs, bool *connected);
+
 /// Appends a stand-in for one example of `batch`, which lacks the dimension
 /// `name`; null if `batch` does. Ops may use it until one of the two functions
 /// below removes it, the latest examples first.

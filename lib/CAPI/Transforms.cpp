@@ -54,6 +54,14 @@ namedBlockAppendGradients(MlirBlock block, intptr_t numOutputs,
   return store(appendGradients(*unwrap(block), ys, gs, xs), gradients);
 }
 
+void namedBlockFindConnectedInputs(MlirBlock block, intptr_t numOutputs,
+                                   const MlirValue *outputs, intptr_t numInputs,
+                                   const MlirValue *inputs, bool *connected) {
+  llvm::copy(findConnectedInputs(*unwrap(block), unwrapAll(numOutputs, outputs),
+                                 unwrapAll(numInputs, inputs)),
+             connected);
+}
+
 MlirValue namedBlockAppendExample(MlirBlock block, MlirLocation location,
                                   MlirValue batch, MlirStringRef name) {
   auto dim = StringAttr::get(unwrap(location).getContext(), unwrap(name));

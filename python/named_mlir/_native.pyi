@@ -200,6 +200,9 @@ class Graph:
         inputs: Sequence[int],
         /,
     ) -> tuple[list[tuple[int, _TypeSpec]] | None, list[_Diagnostic]]: ...
+    def find_connected(
+        self, outputs: Sequence[int], inputs: Sequence[int], /
+    ) -> list[bool]: ...
     def add_examples(
         self, batches: Sequence[int], name: str, /
     ) -> list[tuple[int, _TypeSpec]]: ...

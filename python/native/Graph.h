@@ -114,6 +114,9 @@ public:
   nanobind::tuple addGradients(const std::vector<Id> &outputs,
                                const std::optional<std::vector<Id>> &seeds,
                                const std::vector<Id> &inputs);
+  /// Whether each input is connected to an output.
+  std::vector<bool> findConnected(const std::vector<Id> &outputs,
+                                  const std::vector<Id> &inputs);
   nanobind::object addExamples(const std::vector<Id> &batches,
                                std::string_view name);
   /// Returns as `addGradients`. Afterwards, no tensor that followed from the

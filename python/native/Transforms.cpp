@@ -15,6 +15,7 @@
 #include <nanobind/stl/vector.h>
 
 #include <unordered_map>
+#include <valarray>
 
 namespace nb = nanobind;
 using namespace mlir::named;
@@ -81,6 +82,21 @@ nb::tuple Graph::addGradients(const std::vector<Id> &outputs,
                         diagnostics);
 }
 
+std::vector<bool> Graph::findConnected(const std::vector<Id> &outputs,
+                                       const std::vector<Id> &inputs) {
+  MlirBlock body = getBody();
+  std::vector<MlirValue> ys = lookUp(outputs), xs = lookUp(inputs);
+  std::valarray<bool> connected(xs.size());
+  // `addGradients` reports the same diagnostics, of the calls that both inline.
+  collect(context->handle, [&] {
+    namedBlockFindConnectedInputs(body, count(ys), ys.data(), count(xs),
+                                  xs.data(), std::begin(connected));
+    return mlirLogicalResultSuccess();
+  });
+  std::vector<bool> found(std::begin(connected), std::end(connected));
+  return found;
+}
+
 nb::object Graph::addExamples(const std::vector<Id> &batches,
                               std::string_view name) {
   std::vector<MlirValue> examples = lookUp(batches);
@@ -138,6 +154,7 @@ void python::bindTransforms(nb::class_<Graph> &graph) {
   graph
       .def("add_gradients", &Graph::addGradients, nb::arg(), nb::arg().none(),
            nb::arg())
+      .def("find_connected", &Graph::findConnected)
       .def("add_examples", &Graph::addExamples)
       .def("batch_examples", &Graph::batchExamples)
       .def("discard_examples", &Graph::discardExamples)

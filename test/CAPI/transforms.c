@@ -52,6 +52,11 @@ int main(void) {
   MlirValue example = namedBlockAppendExample(block, place, x, text("N"));
   MlirValue wave = append(block, "named.sin", example);
   MlirValue test = append(block, "named.isnan", example);
+  bool isConnected = false;
+  namedBlockFindConnectedInputs(block, 1, &wave, 1, &example, &isConnected);
+  require(isConnected);
+  namedBlockFindConnectedInputs(block, 1, &test, 1, &example, &isConnected);
+  require(!isConnected);
   // CHECK: error: gradients need tensors of floats, not 'tensor<3xi1
   require(mlirLogicalResultIsFailure(namedBlockAppendGradients(
       block, 1, &test, &ones, 1, &example, &gradient)));

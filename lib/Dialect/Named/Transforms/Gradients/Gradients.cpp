@@ -7,6 +7,7 @@
 #include "Dialect/Named/Transforms/Emit/Functions.h"
 #include "named/Dialect/Named/IR/Diagnostics.h"
 #include "named/Dialect/Named/IR/NamedInterfaces.h"
+#include "named/Dialect/Named/IR/PointwiseOps.h"
 
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
@@ -196,4 +197,34 @@ FailureOr<SmallVector<Value>> named::appendGradients(Block &block,
   }
   e.sweep(gradients);
   return gradients;
+}
+
+SmallVector<bool> named::findConnectedInputs(Block &block, ValueRange outputs,
+                                             ValueRange inputs) {
+  if (inputs.empty())
+    return {};
+  Emitter e(inputs.front().getContext());
+  e.builder.setInsertionPointToEnd(&block);
+  DenseMap<Operation *, std::optional<SmallVector<Value>>> inlined;
+  DenseSet<Value> connected;
+  for (SmallVector<Value> pending(outputs); !pending.empty();) {
+    Value value = pending.pop_back_val();
+    Operation *op = value.getDefiningOp();
+    if (getElementTypeOrSelf(value).isIntOrIndex() ||
+        !connected.insert(value).second || !op || isa<DetachOp>(op))
+      continue;
+    auto [call, isNew] = inlined.try_emplace(op);
+    if (isNew)
+      call->second = inlineCall(e, op);
+    if (const std::optional<SmallVector<Value>> &results = call->second)
+      pending.push_back((*results)[cast<OpResult>(value).getResultNumber()]);
+    else if (op->hasTrait<IsView>())
+      pending.push_back(op->getOperand(0));
+    else
+      for (OpOperand *use : getAllUses(op))
+        pending.push_back(use->get());
+  }
+  e.discard();
+  return llvm::map_to_vector(
+      inputs, [&](Value input) { return connected.contains(input); });
 }

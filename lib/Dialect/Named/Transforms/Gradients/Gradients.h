@@ -17,6 +17,12 @@ FailureOr<SmallVector<Value>> appendGradients(Block &block, ValueRange outputs,
                                               ArrayRef<Value> seeds,
                                               ValueRange inputs);
 
+/// For each of `inputs`, whether floats lead from it to one of `outputs`, other
+/// than through `named.detach` or as the model of a view. PyTorch gives the
+/// rest no gradient, while an op like `floor` gives zeros.
+SmallVector<bool> findConnectedInputs(Block &block, ValueRange outputs,
+                                      ValueRange inputs);
+
 bool isFloatTensor(Type type);
 
 /// Whether the op has a derivative, or is listed as having none.
