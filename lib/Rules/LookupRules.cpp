@@ -63,13 +63,19 @@ replaceIndexed(SignatureBuilder &builder, std::optional<unsigned> indexed,
 }
 
 RuleOr<Signature> named::lookupRule(ArrayRef<Dims> operands,
-                                    ArrayRef<DimRef> over) {
+                                    ArrayRef<DimRef> over,
+                                    std::optional<int64_t> padding) {
   SignatureBuilder builder(operands, 2);
-  return replaceIndexed(builder, findIndexed(builder, operands, over),
-                        [&](OperandDim) {
-                          for (unsigned dim : llvm::seq(builder.rank(kIndex)))
-                            builder.append(builder.pass({kIndex, dim}));
-                        });
+  return replaceIndexed(
+      builder, findIndexed(builder, operands, over), [&](OperandDim indexed) {
+        const Dim &own = builder.get(indexed);
+        if (padding && !own.isDynamic() &&
+            (*padding < -own.size || *padding >= own.size))
+          builder.fail(BadSize{indexed, formatv("padding_idx is {0}", *padding),
+                               /*isOutOfRange=*/true});
+        for (unsigned dim : llvm::seq(builder.rank(kIndex)))
+          builder.append(builder.pass({kIndex, dim}));
+      });
 }
 
 RuleOr<Signature> named::indexSelectRule(ArrayRef<Dims> operands,

@@ -128,8 +128,7 @@ class _Gradient:
             watched = [watch(trace, tensor) for tensor in tensors]
             args[index] = replace_tensors(args[index], map(alias, watched))
             inputs += watched
-        with trace.differentiating():
-            returned = function(*args, **kwargs)
+        returned = function(*args, **kwargs)
         is_pair = isinstance(returned, tuple | list) and len(returned) == 2
         if self._has_aux and not is_pair:
             raise NamedError("with has_aux=True, the function must return a pair")

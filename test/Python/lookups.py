@@ -40,7 +40,7 @@ def test_embedding():
     same(weight, a)
     with raises(nm.Error, "out of range for dimension 'V'", "(-2 vs 0)"):
         F.embedding(-tokens, weight)
-    with raises(nm.RangeError, "'V' has size 3"):
+    with raises(nm.RangeError, "'V'", "has size 3, but padding_idx is 3"):
         F.embedding(tokens, weight, padding_idx=3)
 
 

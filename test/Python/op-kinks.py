@@ -3,6 +3,8 @@
 # RUN: %if full && torch %{ %torch %s torch %}
 """Gradients where finite differences say nothing, and of Bessel's function far out."""
 
+import json
+import re
 import sys
 from math import inf, nan
 
@@ -122,6 +124,19 @@ def test_kinks():
         return [nm.grad(total, 1)(kink[0], x) for kink, x in pairs]
 
     check_kinks(differentiate([nm.tensor(x, dtype=nm.float32) for _, x, _ in KINKS]))
+
+
+def test_the_text_alone_decides():
+    points = [nm.tensor(x, dtype=nm.float32) for _, x, _ in KINKS]
+
+    def loss(points):
+        return sum(total(kink[0], x) for kink, x in zip(KINKS, points, strict=True))
+
+    compiled = nm.compile(nm.jit(loss).mlir(points), target="cpu")
+    # The tensors that the function makes from lists are further arguments.
+    lists = re.findall(r"T\.tensor\((.*?)\)", " ".join(kink[0] for kink in KINKS))
+    indices = [nm.tensor(json.loads(text)) for text in lists]
+    check_kinks(nm.grad(lambda points: compiled(*points, *indices))(points))
 
 
 def test_bessel():

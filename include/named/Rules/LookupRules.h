@@ -12,8 +12,10 @@
 
 namespace mlir::named {
 
-/// Puts the dimensions of the index in place of the one in `over`.
-RuleOr<Signature> lookupRule(ArrayRef<Dims> operands, ArrayRef<DimRef> over);
+/// Puts the dimensions of the index in place of the one in `over`, of which
+/// `padding` must be a position.
+RuleOr<Signature> lookupRule(ArrayRef<Dims> operands, ArrayRef<DimRef> over,
+                             std::optional<int64_t> padding);
 
 /// The dimension in `over` keeps its name and takes the length of the index,
 /// which has rank 0 or 1.

@@ -57,9 +57,17 @@ static unsigned checkIndices(OpLowering &l, const View &index, bool wraps) {
   return indexed->axis;
 }
 
-static Value lowerRead(OpLowering &l, bool wraps) {
+static Value lowerRead(OpLowering &l, bool wraps,
+                       std::optional<int64_t> padding = std::nullopt) {
   View input = l.operand(0), index = l.operand(1);
   unsigned along = checkIndices(l, index, wraps);
+  if (padding) {
+    Scalars s(l.builder, l.loc, l.builder.getIndexType());
+    require(s, CmpIPredicate::slt,
+            l.index(*padding < 0 ? -(*padding + 1) : *padding),
+            l.getSizeValue(along),
+            l.sizes.getPrefix() + " has a padding_idx out of range");
+  }
   Axes loops = l.resultAxes();
   return l.toResult(l.mapToResult(index, [&](Scalars &inner, ValueRange x) {
     Scalars s(inner.builder, inner.loc, inner.builder.getIndexType());
@@ -152,8 +160,9 @@ static Value lowerAdd(OpLowering &l) {
 }
 
 void named::addLookupLowerings(LoweringTable &table) {
-  table.add<LookupOp>(
-      [](OpLowering &l, LookupOp op) { return lowerRead(l, op.getWrap()); });
+  table.add<LookupOp>([](OpLowering &l, LookupOp op) {
+    return lowerRead(l, op.getWrap(), op.getPaddingIdx());
+  });
   table.add<IndexSelectOp, GatherOp>(
       [](OpLowering &l, Operation *) { return lowerRead(l, /*wraps=*/false); });
   table.add<ScatterAddOp, IndexAddOp>(

@@ -336,8 +336,6 @@ void named::addPointwiseLowerings(LoweringTable &table) {
     return s.add(x[0], s.div(s.mul(x[3], x[1]), x[2]));
   });
   ops.add<LerpOp>(lerp);
-  ops.add<ClampOp>(
-      [](Scalars &s, ValueRange x) { return s.min(s.max(x[0], x[1]), x[2]); });
   ops.add<WhereOp>(
       [](Scalars &s, ValueRange x) { return s.select(x[0], x[1], x[2]); });
 
@@ -346,6 +344,13 @@ void named::addPointwiseLowerings(LoweringTable &table) {
   table.add<TruncDivideOp>(lowerDivision<truncatedQuotient>);
   table.add<FmodOp>(lowerDivision<truncatedRemainder>);
   table.add<IsCloseOp>(lowerIsClose);
+  table.add<ClampOp>([](OpLowering &l, ClampOp op) {
+    return l.toResult(
+        l.mapToResult(l.operands(), [&](Scalars &s, ValueRange x) {
+          Value raised = op.getMax() ? x[0] : s.max(x[0], x[1]);
+          return op.getMin() ? raised : s.min(raised, x.back());
+        }));
+  });
   table.add<GeluOp>([](OpLowering &l, GeluOp op) {
     return l.toResult(
         l.mapToResult(l.operands(), [&](Scalars &s, ValueRange x) {

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import operator
+
 from .._arguments import Dim, Name, Number, Size, check_name, to_dim
 from .._dispatch import apply, apply_sized
-from .._errors import NamedError, RangeError
+from .._errors import NamedError
 from .._graph import op
-from .._spellings import FUNCTIONS, spell
+from .._spellings import spell
 from .._tensor import Tensor
-from .pointwise import _where, is_differentiated, is_one, scale
+from .pointwise import _where, is_one, scale
 from .shapes import _cat
 
 
@@ -96,17 +98,6 @@ def _index_add(
     return result if input.dim() else result[0]
 
 
-def _share_gradient(rows: Tensor, index: Tensor, weight: Tensor) -> Tensor:
-    """`rows`, where those with one index divide their gradient by their number."""
-    flat = index.rename(None).flatten()
-    counts = FUNCTIONS["zeros"](weight.shape[0], dtype=flat.dtype)
-    counts = _index_add(counts, 0, flat, FUNCTIONS["ones_like"](flat))
-    shares = apply(op("lookup", dims=(0,)), [counts, index]).unsqueeze(-1)
-    fixed = rows.detach()
-    # Division alone leaves what is not finite as it is.
-    return _where(fixed.isfinite(), fixed - (fixed - rows) / shares, rows / shares)
-
-
 def embedding(
     input: Tensor,
     weight: Tensor,
@@ -124,16 +115,13 @@ def embedding(
     _check_tensors("embedding", input, weight)
     if weight.dim() != 2:
         raise NamedError(f"embedding() needs a weight of rank 2, not {weight.names}")
-    count = weight._type.shape[0]
-    if not (padding_idx is None or count is None or -count <= padding_idx < count):
-        name = weight.names[0] or 0
-        raise RangeError(f"padding_idx is {padding_idx}, but {name!r} has size {count}")
-    rows = apply(op("lookup", dims=(0,)), [weight, input])
-    if scale_grad_by_freq and is_differentiated():
-        rows = _share_gradient(rows, input, weight)
-    if padding_idx is not None and is_differentiated():
-        padding = padding_idx + (weight.shape[0] if padding_idx < 0 else 0)
-        rows = _where(input.eq(padding).unsqueeze(-1), rows.detach(), rows)
+    lookup = op(
+        "lookup",
+        dims=(0,),
+        padding_idx=None if padding_idx is None else operator.index(padding_idx),
+        scale_grad_by_freq=bool(scale_grad_by_freq),
+    )
+    rows = apply(lookup, [weight, input])
     if max_norm is None:
         return rows
     norms = rows.norm(norm_type, -1, keepdim=True)

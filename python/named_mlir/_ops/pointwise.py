@@ -8,7 +8,7 @@ from typing import Any
 
 from .. import _types
 from .._arguments import Number, Operand
-from .._dispatch import apply, apply_all, cast, find_common_type, get_mode, to_operand
+from .._dispatch import apply, apply_all, cast, find_common_type, to_operand
 from .._errors import NamedError
 from .._graph import Op, op
 from .._native import get_summary
@@ -241,30 +241,16 @@ def _nan_to_num(
     return apply(Op("nan_to_num"), [input, *values])
 
 
-def is_differentiated() -> bool:
-    trace = get_mode().trace
-    return bool(trace and trace.is_differentiated)
-
-
-def _bound(input: Tensor, name: str, limit: Operand, holds: str, fails: str) -> Tensor:
-    """The op `name`, but a tie gives `input` all of the gradient, and NaN neither."""
-    result = apply(Op(name), [input, limit])
-    if not is_differentiated():
-        return result
-    result = _where(apply(Op(fails), [input, limit]), result, result.detach())
-    return _where(apply(Op(holds), [input, limit]), input, result)
-
-
 @spell(out=True, in_place=True)
 def _clamp_min(input: Tensor, min: Operand) -> Tensor:
     """`input`, but no less than `min`."""
-    return _bound(input, "maximum", min, "ge", "lt")
+    return apply(op("clamp", min=True), [input, min])
 
 
 @spell(out=True, in_place=True)
 def _clamp_max(input: Tensor, max: Operand) -> Tensor:
     """`input`, but no more than `max`."""
-    return _bound(input, "minimum", max, "le", "gt")
+    return apply(op("clamp", max=True), [input, max])
 
 
 @spell("clip", out=True, in_place=True)

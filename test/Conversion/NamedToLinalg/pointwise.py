@@ -129,6 +129,8 @@ def check_type(dtype):
 
     mask = program.op("lt", [x, y], "", x.array < y.array)
     program.expect("where", [mask, x, y], "", np.where(mask.array, x.array, y.array))
+    program.expect("clamp", [x, y], "min", np.maximum(x.array, y.array))
+    program.expect("clamp", [x, y], "max", np.minimum(x.array, y.array))
     if dtype.kind != "b":
         high = program.argument(np.array(3, dtype))
         clamped = np.minimum(np.maximum(x.array, y.array), high.array)

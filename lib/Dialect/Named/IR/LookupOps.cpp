@@ -4,6 +4,7 @@
 
 #include "Clauses.h"
 #include "PositionalForms.h"
+#include "Version.h"
 #include "named/Rules/LookupRules.h"
 
 #include "mlir/IR/Builders.h"
@@ -24,6 +25,26 @@ static PositionalForm withBatchPositions(GatherOp op, ArrayRef<Dims> operands,
       if (index.axis == own.axis)
         batch.push_back(int64_t(dim));
   return form.with(op.getBatchAttrName(), Builder(op).getI64ArrayAttr(batch));
+}
+
+LogicalResult LookupOp::readProperties(DialectBytecodeReader &reader,
+                                       OperationState &state) {
+  auto &properties = state.getOrAddProperties<Properties>();
+  if (failed(reader.readAttribute(properties.dims)) ||
+      failed(reader.readOptionalAttribute(properties.wrap)))
+    return failure();
+  if (getVersion(reader) < Version::LookupGradient)
+    return success();
+  if (failed(reader.readOptionalAttribute(properties.padding_idx)))
+    return failure();
+  return reader.readOptionalAttribute(properties.scale_grad_by_freq);
+}
+
+void LookupOp::writeProperties(DialectBytecodeWriter &writer) {
+  writer.writeAttribute(getDimsAttr());
+  writer.writeOptionalAttribute(getWrapAttr());
+  writer.writeOptionalAttribute(getPaddingIdxAttr());
+  writer.writeOptionalAttribute(getScaleGradByFreqAttr());
 }
 
 #define GET_OP_CLASSES

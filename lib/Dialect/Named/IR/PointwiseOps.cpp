@@ -13,6 +13,15 @@ using namespace mlir::named;
 
 OpFoldResult CastOp::fold(FoldAdaptor) { return foldIdentity(*this); }
 
+LogicalResult ClampOp::verify() {
+  bool isOneSided = getMin() || getMax();
+  if ((getMin() && getMax()) || getBounds().size() != (isOneSided ? 1 : 2))
+    return emitOpError("takes two bounds, or one with either 'min' or 'max'");
+  if (!isOneSided && getType().getElementType().isInteger(1))
+    return emitOpError("with two bounds needs integers or floats, but has i1");
+  return success();
+}
+
 #define GET_OP_CLASSES
 #include "named/Dialect/Named/IR/PointwiseOps.cpp.inc"
 

@@ -14,7 +14,8 @@ namespace mlir::named {
 enum class Version : uint8_t {
   First = 1,
   CdistByProduct = 2,
-  Current = CdistByProduct
+  LookupGradient = 3,
+  Current = LookupGradient
 };
 
 /// The version of the bytecode that `reader` is in.

@@ -146,6 +146,9 @@ static Result reshapeEach(Lift &l) {
 static Result lookup(Lift &l) {
   if (l.batches[0])
     return shiftFirst(l);
+  // Each example counts the uses in its own index.
+  if (cast<LookupOp>(l.op).getScaleGradByFreq())
+    return Terms();
   return Terms{
       moveDim(l.again({l.raw(0), l.batches[1]}), l.getInnerDims()[0], 0)};
 }

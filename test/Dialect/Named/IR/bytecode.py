@@ -14,6 +14,8 @@ for sample, op in [
     ("version-1-more", "max_pool"),
     ("version-2", "cdist"),
     ("version-2-more", "all_gather"),
+    ("version-2-clamp", "clamp"),
+    ("version-3", "lookup"),
 ]:
     text = run("named-opt", inputs / f"{sample}.mlir")
     assert f"named.{op}" in text

@@ -22,7 +22,7 @@ TYPES = {
     "chances": tensor_type([3], "f64", "P"),
     "n": "index",
 }
-R = "tensor<2xf32>"
+R, X = "tensor<2xf32>", TYPES["x"]
 CASES = [
     (
         "sum x",
@@ -62,6 +62,13 @@ CASES = [
     ("norm empty", "p inf", "tensor<f32>", "the op needs an element"),
     ("lookup x index", "over []", R, "indexes exactly one dimension"),
     ("lookup empty index", "over [E]", R, "has size 0, but the index has elements"),
+    ("lookup x index", "over [C] padding_idx 3", R, "size 3, but padding_idx is 3"),
+    ("lookup x index", "over [C] padding_idx -4", R, "but padding_idx is -4"),
+    ("clamp x", "min", X, "takes two bounds, or one with either 'min' or 'max'"),
+    ("clamp x x", "", X, "takes two bounds"),
+    ("clamp x x", "min max", X, "takes two bounds"),
+    ("clamp x x x", "max", X, "takes two bounds"),
+    ("clamp mask mask mask", "", "tensor<2x3xi1>", "needs integers or floats"),
     ("lookup x plain", "over [N]", R, "must be ranked tensor of i64"),
     ("index_select x indices", "over [C]", R, "the index must have rank 0 or 1"),
     ("gather long indices", "over [0]", R, "the input has only rank 1"),

@@ -143,6 +143,17 @@ func.func @draws(%x: !image, %p: tensor<f64>, %i: tensor<i64>, %n: index) {
   return
 }
 
+// CHECK-LABEL: @for_gradients
+func.func @for_gradients(%x: !image, %i: tensor<2xi64>) {
+  // CHECK-NEXT: named.lookup %arg0, %arg1 over [C] padding_idx -1 scale_grad_by_freq :
+  %0 = named.lookup %x, %i over [C] padding_idx -1 scale_grad_by_freq : !image, tensor<2xi64> -> tensor<2x2x4xf32>
+  // CHECK-NEXT: named.clamp %arg0, %arg0 min :
+  %1 = named.clamp %x, %x min : !image, !image -> !image
+  // CHECK-NEXT: named.clamp %arg0, %arg0 max :
+  %2 = named.clamp %x, %x max : !image, !image -> !image
+  return
+}
+
 // CHECK-LABEL: @lookups
 func.func @lookups(%x: !image, %i: tensor<2xi64>, %all: tensor<2x3x4xi64>, %n: index) {
   // CHECK-NEXT: named.lookup %arg0, %arg1 over [C] wrap :

@@ -23,22 +23,30 @@ class Named_ReadingOp<string mnemonic, string doc, code rule,
 
 def Named_LookupOp : Named_ReadingOp<"lookup",
     "Look up each element of an index along one dimension",
-    "lookupRule(operands, toRefs(getDims()))", "(`wrap` $wrap^)?",
-    (ins UnitAttr:$wrap)> {
+    "lookupRule(operands, toRefs(getDims()), getPaddingIdx())",
+    [{(`wrap` $wrap^)? (`padding_idx` $padding_idx^)?
+      (`scale_grad_by_freq` $scale_grad_by_freq^)?}],
+    (ins UnitAttr:$wrap, OptionalAttr<I64Attr>:$padding_idx,
+         UnitAttr:$scale_grad_by_freq)> {
   let description = [{
     The dimensions of `index` take the place of the one in `over`. This is
     PyTorch's `embedding`. With `wrap` a negative index counts from the end, as
     in `input[index]`. As in all ops with an index tensor, an index out of range
     fails the call.
 
+    Two clauses change only the gradient. The position `padding_idx`, which may
+    count from the end, gets none. With `scale_grad_by_freq`, that of each
+    position is divided by the number of times that `index` holds it.
+
     ```mlir
     %table = named.ones : tensor<100x8xf32, #named.dims<V, E>>
     %tokens = named.zeros : tensor<2x5xi64, #named.dims<B, T>>
-    %x = named.lookup %table, %tokens over [V]
+    %x = named.lookup %table, %tokens over [V] padding_idx 0
         : tensor<100x8xf32, #named.dims<V, E>>, tensor<2x5xi64, #named.dims<B, T>>
         -> tensor<2x5x8xf32, #named.dims<B, T, E>>
     ```
   }];
+  let useCustomPropertiesEncoding = 1;
 }
 
 def Named_IndexSelectOp : Named_ReadingOp<"index_select",

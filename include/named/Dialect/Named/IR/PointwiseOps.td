@@ -173,10 +173,24 @@ def Named_GeluOp : Named_UnaryOp<"gelu", "Gaussian error linear unit",
 }
 
 def Named_ClampOp : Named_PointwiseOp<"clamp",
-    "minimum(maximum(input, low), high)", [SameOperandsAndResultElementType]> {
-  let arguments = (ins Named_NumberTensor:$input, Named_NumberTensor:$low,
-                       Named_NumberTensor:$high);
-  let results = (outs Named_NumberTensor:$result);
+    "minimum(maximum(input, low), high)", [SameOperandsAndResultElementType],
+    "(`min` $min^)? (`max` $max^)?"> {
+  let description = [{
+    The bounds are `low` and `high`; or only `low`, with `min`; or only `high`,
+    with `max`. Only those two forms take i1. Where the input equals a bound it
+    gets all of the gradient, which `maximum` and `minimum` would share.
+
+    ```mlir
+    %x = named.ones : tensor<3xf32, #named.dims<C>>
+    %low = named.zeros : tensor<f32>
+    %y = named.clamp %x, %low min
+        : tensor<3xf32, #named.dims<C>>, tensor<f32> -> tensor<3xf32, #named.dims<C>>
+    ```
+  }];
+  let arguments = (ins Named_Tensor:$input, Variadic<Named_Tensor>:$bounds,
+                       UnitAttr:$min, UnitAttr:$max);
+  let results = (outs Named_Tensor:$result);
+  let hasVerifier = 1;
 }
 
 def Named_ThresholdOp : Named_PointwiseOp<"threshold",

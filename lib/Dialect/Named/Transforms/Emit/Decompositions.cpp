@@ -184,9 +184,54 @@ Term named::getFlatIndex(const Site &s) {
              : index;
 }
 
-static Term lookup(Site &s, LookupOp) {
+Term named::findPadding(const Site &s, Term index) {
+  std::optional<int64_t> padding = cast<LookupOp>(s.op).getPaddingIdx();
+  if (!padding)
+    return {};
+  int64_t dim = s.getInnerDims()[0];
+  Size position = fromEnd(*padding, s.raw(0).getSize(dim));
+  return orient(index == s.e.number(position, index.getElement()), dim,
+                s.raw(0).getRank());
+}
+
+/// How often the vector `index` holds each position up to `size`.
+static Term countPositions(Term index, Size size) {
+  Emitter &e = *index.emitter;
+  return applyWith<IndexAddOp>(
+      e.clauses().dims(0),
+      {e.full(0, size, index.getElement()), index, fullLike(index, 1)});
+}
+
+Term named::countUses(const Site &s, Term index) {
+  if (!cast<LookupOp>(s.op).getScaleGradByFreq())
+    return {};
+  int64_t dim = s.getInnerDims()[0];
+  Term counts = countPositions(index, s.raw(0).getSize(dim));
+  return orient(applyWith<LookupOp>(s.e.clauses().dims(0), {counts, index}),
+                dim, s.raw(0).getRank());
+}
+
+/// A plain lookup, and ops that keep its values but change its gradient.
+static Term lookupWithGradientClauses(Site &s, int64_t dim, Term index) {
+  Term rows = applyWith<LookupOp>(s.e.clauses().dims(dim), {s.raw(0), index});
+  if (!isa<FloatType>(rows.getElement()))
+    return rows;
+  rows = widen(rows);
+  Term fixed = apply<DetachOp>(rows);
+  // Division alone leaves what is not finite as it is.
+  if (Term uses = countUses(s, index))
+    rows = where(apply<IsFiniteOp>(fixed), fixed - (fixed - rows) / uses,
+                 rows / uses);
+  Term isPadding = findPadding(s, index);
+  return isPadding ? where(isPadding, fixed, rows) : rows;
+}
+
+static Term lookup(Site &s, LookupOp op) {
   int64_t dim = s.getInnerDims()[0];
   Term x = s.raw(0), index = getFlatIndex(s);
+  if (op.getPaddingIdx() || op.getScaleGradByFreq())
+    return unflatten(lookupWithGradientClauses(s, dim, index), dim,
+                     s.raw(1).getSizes());
   Sizes sizes = x.getSizes();
   sizes[dim] = -1;
   index = expand(orient(index, dim, x.getRank()), sizes);
@@ -195,13 +240,10 @@ static Term lookup(Site &s, LookupOp) {
 }
 
 static Term indexFill(Site &s, IndexFillOp) {
-  Emitter &e = s.e;
   Positions dims = s.getInnerDims();
   Term x = s.raw(0), index = flattenAll(s.raw(1));
   Size size = dims.empty() ? 1 : x.getSize(dims[0]);
-  Term hits = applyWith<IndexAddOp>(e.clauses().dims(0),
-                                    {e.full(0, size, index.getElement()),
-                                     wrap(index, size), fullLike(index, 1)});
+  Term hits = countPositions(wrap(index, size), size);
   hits = dims.empty() ? squeeze(hits, 0) : orient(hits, dims[0], x.getRank());
   return where(hits > 0.0, s.raw(2), x);
 }

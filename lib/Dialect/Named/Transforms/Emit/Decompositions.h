@@ -18,6 +18,12 @@ Term decompose(Site &site);
 /// The index of a `named.lookup` as a vector, with no negative entry in range.
 Term getFlatIndex(const Site &site);
 
+/// For a `named.lookup` by its flat `index`: where `padding_idx` is read, and
+/// for `scale_grad_by_freq` how often each entry occurs. Both broadcast over
+/// the rows that are read, and are empty without their clause.
+Term findPadding(const Site &site, Term index);
+Term countUses(const Site &site, Term index);
+
 } // namespace mlir::named
 
 #endif // NAMED_LIB_DIALECT_NAMED_TRANSFORMS_EMIT_DECOMPOSITIONS_H

@@ -115,10 +115,15 @@ static Terms padding(Step &s) {
 
 static Terms lookup(Step &s) {
   int64_t dim = s.getInnerDims()[0];
-  return {
-      applyWith<IndexAddOp>(s.e.clauses().dims(dim),
-                            {fullLike(s.raw(0), 0), getFlatIndex(s),
-                             flatten(s.rawGradient, dim, s.raw(1).getRank())})};
+  Term index = getFlatIndex(s);
+  Term g = flatten(s.rawGradient, dim, s.raw(1).getRank());
+  if (Term uses = countUses(s, index))
+    g = widen(g) / uses;
+  if (Term isPadding = findPadding(s, index))
+    g = where(isPadding, 0.0, g);
+  return {applyWith<IndexAddOp>(
+      s.e.clauses().dims(dim),
+      {convert(fullLike(s.raw(0), 0), g.getElement()), index, g})};
 }
 
 static Terms gather(Step &s) {

@@ -94,6 +94,20 @@ static Terms pickOne(Term g, Term isTie, Term firstLoses, Term secondLoses) {
   return {where(firstLoses, 0.0, share), where(secondLoses, 0.0, share)};
 }
 
+/// A tie gives the input all of the gradient, and NaN gives none to any
+/// operand.
+static Terms clamp(Step &s, ArrayRef<Term> x) {
+  auto op = cast<ClampOp>(s.op);
+  auto pass = [&](Term condition) { return where(condition, s.g, 0.0); };
+  if (op.getMin())
+    return {pass(x[0] >= x[1]), pass(x[0] < x[1])};
+  if (op.getMax())
+    return {pass(x[0] <= x[1]), pass(x[0] > x[1])};
+  return {pass((x[0] >= x[1]) & (x[0] <= x[2])),
+          pass((x[0] < x[1]) & (x[1] < x[2])),
+          pass((x[0] > x[2]) | (x[2] < x[1]))};
+}
+
 /// The density of the gamma distribution of shape `a`.
 static Term gammaDensity(Term a, Term x) {
   return exp((a - 1.0) * apply<LogOp>(x) - x - apply<LgammaOp>(a));
@@ -229,11 +243,7 @@ static void addChoices(Formulas &ops) {
   ops.binary<MinimumOp>([](Term g, Term a, Term b, Term) {
     return pickOne(g, a == b, a > b, a < b);
   });
-  ops.withStep<ClampOp>([](Step &s, ArrayRef<Term> x) {
-    return Terms{where((x[0] >= x[1]) & (x[0] <= x[2]), s.g, 0.0),
-                 where((x[0] < x[1]) & (x[1] < x[2]), s.g, 0.0),
-                 where((x[0] > x[2]) | (x[2] < x[1]), s.g, 0.0)};
-  });
+  ops.withStep<ClampOp>(clamp);
   ops.withStep<HardtanhOp>([](Step &s, ArrayRef<Term> x) {
     Term isLow = x[0] <= x[1], isHigh = (x[0] >= x[2]) | (x[2] < x[1]);
     return Terms{where(isLow | isHigh, 0.0, s.g),
