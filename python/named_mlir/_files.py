@@ -14,6 +14,7 @@ from typing import Any, TypeAlias
 
 from . import _types
 from ._arguments import Pattern, check_names
+from ._checkpoints import check_regular, find_in_folder, read_index
 from ._dispatch import in_mode
 from ._errors import Error, NamedError, hides_frames
 from ._exchange import from_array
@@ -33,15 +34,6 @@ _ELEMENTS = ("BOOL", "U8", "I8", "I16", "I32", "I64", "F16", "BF16", "F32", "F64
 Path: TypeAlias = str | os.PathLike[str]
 
 
-def _check_regular(path: str) -> os.stat_result:
-    status = os.stat(path)
-    if stat.S_ISDIR(status.st_mode):
-        raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), path)
-    if not stat.S_ISREG(status.st_mode):
-        raise OSError(errno.EINVAL, "Not a regular file", path)
-    return status
-
-
 def _sync(path: str) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
@@ -59,7 +51,7 @@ def _replacing(path: str) -> Iterator[str]:
     import tempfile
 
     try:
-        old = _check_regular(path)
+        old = check_regular(path)
     except FileNotFoundError:
         old = None
         if not os.path.basename(path):
@@ -212,25 +204,15 @@ def _read_array(file: Any, key: str) -> Array:
         array = zero.view(values.shape, (0,) * values.ndim, 0).copy(_types.CPU)
         ctypes.memmove(array.address, values.ctypes.data, values.nbytes)
         return array
-    values = file.get_tensor(key)
-    if element == "BOOL" and values.view("uint8").max(initial=0) > 1:
-        raise Error("it is damaged: each byte of a bool must be 0 or 1")
-    return Array.from_dlpack(values)
+    return Array.from_dlpack(file.get_tensor(key))
 
 
 def _read_tensors(
-    file: Any,
-    keys: Iterable[str] | None,
-    names: Mapping[str, Sequence[Pattern]],
-    device: str,
-) -> dict[str, Tensor]:
-    stored, wanted = _read_names(file), file.keys()
-    given = _match(wanted, names, "names=")
-    if keys is not None:
-        wanted = sorted(_match(wanted, keys, "keys="))
-    tensors = {}
+    file: Any, keys: Iterable[str], names: Mapping[str, Sequence[Pattern]], device: str
+) -> Iterator[tuple[str, Tensor]]:
+    stored = _read_names(file)
     # The largest first, so that a passing copy adds least to the peak of memory.
-    for key in sorted(wanted, key=lambda k: -math.prod(file.get_slice(k).get_shape())):
+    for key in sorted(keys, key=lambda k: -math.prod(file.get_slice(k).get_shape())):
         try:
             tensor = from_array(_read_array(file, key)).to(device)
         except (Error, ValueError, OverflowError) as error:
@@ -241,11 +223,91 @@ def _read_tensors(
         except (NamedError, TypeError) as error:
             raise Error(f"the names of {key!r} are damaged: {error}") from None
         try:
-            if key in given:
-                tensor = tensor.refine_names(*names[given[key]])
+            if key in names:
+                tensor = tensor.refine_names(*names[key])
         except NamedError as error:
             raise NamedError(f"names= does not fit {key!r}: {error}") from None
-        tensors[key] = tensor
+        yield key, tensor
+
+
+class _Checkpoint(contextlib.ExitStack):
+    """One or several files, each of which stays open once it has been read."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__()
+        #: What an error is about.
+        self.subject = self._path = path
+        self._files: dict[str, Any] = {}
+
+    def open(self, path: str) -> Any:
+        import safetensors
+
+        self.subject = path
+        if path not in self._files:
+            check_regular(path)
+            with open(path, "rb") as raw:
+                if raw.read(32).startswith(b"version https://git-lfs"):
+                    raise Error(
+                        "it is only a Git LFS pointer; `git lfs pull` fetches the file"
+                    )
+            # A mapped file's pages would count as a second copy, and a file that
+            # shrinks while it is mapped ends the process.
+            file = safetensors.safe_open(path, "numpy", backend="pread")
+            self._files[path] = self.enter_context(file)
+        return self._files[path]
+
+    def locate(self) -> dict[str, str]:
+        """The file of each key."""
+        paths = [self._path]
+        if os.path.isdir(self._path):
+            paths = [os.path.join(self._path, x) for x in find_in_folder(self._path)]
+        places: dict[str, str] = {}
+        if paths[0].lower().endswith(".json"):
+            self.subject, folder = paths[0], os.path.dirname(paths[0])
+            return {k: os.path.join(folder, x) for k, x in read_index(paths[0]).items()}
+        for path in paths:
+            for key in self.open(path).keys():  # noqa: SIM118
+                if places.setdefault(key, path) != path:
+                    raise Error(f"{key!r} is in {places[key]} too")
+        self.subject = self._path
+        return places
+
+    def check(self, path: str, keys: set[str], is_all: bool) -> None:
+        """That a file has what the index says and, if `is_all`, nothing else."""
+        index = self.subject = self._path
+        if not os.path.exists(path):
+            raise Error(f"its file {path} is missing")
+        present = set(self.open(path).keys())
+        if lacking := keys - present:
+            raise Error(f"it lacks {min(lacking)!r}, which {index} places in it")
+        if is_all and (extra := present - keys):
+            raise Error(
+                f"it has {min(extra)!r}, which {index} places in another file or in "
+                "none; keys='*' reads just what the index lists"
+            )
+
+
+def _load(
+    checkpoint: _Checkpoint,
+    keys: Iterable[str] | None,
+    names: Mapping[str, Sequence[Pattern]],
+    device: str,
+) -> dict[str, Tensor]:
+    places = checkpoint.locate()
+    wanted = sorted(places)
+    given = {key: names[x] for key, x in _match(wanted, names, "names=").items()}
+    if keys is not None:
+        wanted = sorted(_match(wanted, keys, "keys="))
+    by_file: dict[str, set[str]] = {}
+    for key in wanted:
+        by_file.setdefault(places[key], set()).add(key)
+    for path, listed in by_file.items():
+        checkpoint.check(path, listed, is_all=keys is None)
+    tensors: dict[str, Tensor] = {}
+    for path, listed in by_file.items():
+        tensors.update(
+            _read_tensors(checkpoint.open(path), sorted(listed), given, device)
+        )
     return {key: tensors[key] for key in wanted}
 
 
@@ -259,6 +321,7 @@ def load_tensors(
 ) -> dict[str, Tensor]:
     """The tensors of a safetensors file, with the names that it stores.
 
+    `path` may also be the index or the folder of a checkpoint in several files.
     `keys` chooses some of them. `names` gives names by key, as `refine_names` does. In
     both, a key may be a shell pattern, such as `"layer.*.bias"`.
     """
@@ -271,21 +334,11 @@ def load_tensors(
         isinstance(listed, tuple | list) for listed in names.values()
     ):
         raise TypeError("names= takes a dict from each key to a tuple of names")
-    _check_regular(path)
-    with open(path, "rb") as raw:
-        start = raw.read(32)
-    try:
-        # A mapped file's pages would count as a second copy, and a file that shrinks
-        # while it is mapped ends the process.
-        with (
-            safetensors.safe_open(path, "numpy", backend="pread") as file,
-            in_mode(trace=None),
-        ):
-            return _read_tensors(file, keys, names, place)
-    except safetensors.SafetensorError as error:
-        problem = f"it is damaged, or not a safetensors file ({error})"
-        if start.startswith(b"version https://git-lfs"):
-            problem = "it is only a Git LFS pointer; `git lfs pull` fetches the file"
-        raise Error(f"cannot load {path}: {problem}") from None
-    except Error as error:
-        raise type(error)(f"cannot load {path}: {error}") from None
+    with _Checkpoint(path) as checkpoint, in_mode(trace=None):
+        try:
+            return _load(checkpoint, keys, names, place)
+        except safetensors.SafetensorError as error:
+            problem = f"it is damaged, or not a safetensors file ({error})"
+            raise Error(f"cannot load {checkpoint.subject}: {problem}") from None
+        except Error as error:
+            raise type(error)(f"cannot load {checkpoint.subject}: {error}") from None
