@@ -39,16 +39,20 @@ def is_labelled(value: object) -> bool:
     )
 
 
+def is_read_by_numpy(value: object) -> bool:
+    """Whether it is NumPy's, xarray's or pandas's array, which DLPack may not share."""
+    return (
+        isinstance(value, np.ndarray)
+        or is_labelled(value)
+        or (hasattr(type(value), "__pandas_priority__") and type(value) is not Tensor)
+    )
+
+
 def is_foreign_array(value: object) -> bool:
     """Whether it is another library's array that stands for a tensor."""
     if hasattr(type(value), "__dlpack__"):
         return not isinstance(value, Tensor | np.generic)
-    return is_labelled(value)
-
-
-def is_read_by_numpy(value: object) -> bool:
-    """Whether NumPy reads it for us, since DLPack may not be able to share it."""
-    return isinstance(value, np.ndarray) or is_labelled(value)
+    return is_read_by_numpy(value)
 
 
 def get_names(value: Any) -> tuple[str | None, ...] | None:
@@ -104,8 +108,8 @@ def share(source: Any) -> Tensor:
 
 
 def from_foreign(source: Any) -> Tensor:
-    """`share`, or a copy of xarray's values where they cannot be shared."""
-    if not is_labelled(source):
+    """`share`, or a copy of xarray's or pandas's values where that fails."""
+    if isinstance(source, np.ndarray) or not is_read_by_numpy(source):
         return share(source)
     return refine(from_array(share_or_copy(source)), get_names(source))
 
@@ -121,6 +125,7 @@ def copy_from_numpy(source: Any, device: str) -> Tensor:
 
 
 def share_or_copy(source: Any) -> Array:
+    """Of anything that NumPy takes."""
     values = to_values(source)
     with contextlib.suppress(Error):
         return Array.from_dlpack(values)

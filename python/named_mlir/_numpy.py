@@ -108,6 +108,9 @@ def __array_function__(
     return getattr(function, "_implementation", function)(*arrays, **options)
 
 
+# Makes pandas's operators defer to ours.
+setattr(Tensor, "__pandas_priority__", 5000)  # noqa: B010
+
 # numpy.ma takes the `_data` of any operand for its values.
 setattr(  # noqa: B010
     Array,

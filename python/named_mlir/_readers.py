@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ._arguments import check_name
-from ._exchange import from_foreign, is_foreign_array
+from ._exchange import is_foreign_array, share
 from ._numbers import TracedNumber
 from ._random import Generator
 from ._schema import SchemaType
@@ -112,7 +112,7 @@ def make_reader(type: SchemaType, slots: Iterator[int]) -> Reader:
             if not isinstance(value, Tensor):
                 if not is_foreign_array(value):
                     raise Mismatch(value)
-                value = from_foreign(value)
+                value = share(value)
             return visit(slot, value)
 
         return read_tensor

@@ -11,7 +11,7 @@ def get_num_threads() -> int:
 
 
 def set_num_threads(count: int) -> None:
-    """Sets that number, which starts as `NAMED_NUM_THREADS` or all processors."""
+    """Sets that number, whose [default](tools.md) follows the environment."""
     _native.set_num_threads(count)
 
 

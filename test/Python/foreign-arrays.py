@@ -125,6 +125,9 @@ def test_float64_stays():
         [times.tolist()[:1], times[1:]],
     ):
         assert nm.tensor(data).flatten().tolist() == times.tolist(), data
+    zero = nm.zeros(1, names=["C"])
+    for result in (zero + frame, frame - zero, nm.jit(nm.add)(zero, frame)):
+        same(result, frame, (None, "C"), rtol=0)
     for data in ([1.0, np.float32(2)], collections.deque([0.5]), [[], []]):
         assert nm.tensor(data).dtype is nm.float32
     mixed = pd.DataFrame({"t": times, "on": [True, False]})
