@@ -1,5 +1,6 @@
 # REQUIRES: full, torch
 # RUN: %torch %s
+# RUN: %if old-torch %{ %old-torch %s %}
 """A compiled function inside a PyTorch model, against the same in PyTorch alone."""
 
 import dataclasses
@@ -151,6 +152,67 @@ def test_other_arguments():
     scale = nm.to_torch(lambda a, x, b: (a * x * b).sum())
     scale(np.full(2, 2, "f4"), x, nm.tensor([3.0, 4.0])).backward()
     assert x.grad.tolist() == [6, 8]
+
+
+def test_a_later_write_is_never_used():
+    def make_cases():
+        ours, theirs = nm.tensor([[1.0, 2.0]]), np.array([1, 2], "f4")
+        view, backwards = ours[0], np.array([2, 1], "f4")
+        product = nm.to_torch(lambda w, x: (w * x).sum())
+        yield ours, lambda w: product(w, view)
+        yield theirs, lambda w: product(w, theirs)
+        yield backwards, lambda w: product(w, backwards[::-1])
+        yield ours, nm.to_torch(lambda w: (w * view).sum())
+        yield ours, nm.to_torch(lambda w: (w * ours[0]).sum())
+        yield theirs, nm.to_torch(lambda w: (w * theirs).sum())
+
+    for index in range(len(list(make_cases()))):
+        for transform in (lambda f: f), torch.func.vmap:
+            buffer, function = list(make_cases())[index]
+            w = torch.ones(1, 2, requires_grad=True)
+            loss = transform(function)(w)
+            buffer[...] = 100.0
+            loss.sum().backward()
+            assert w.grad.tolist() == [[1, 2]], (index, w.grad)
+            assert function(w).item() == 200
+
+
+def test_an_unused_argument_has_no_gradient():
+    def function(library, used, unused, fixed, compared, model, idle, flat, lost):
+        y = used * fixed.detach() * (compared > 0) + flat.floor() + lost.long()
+        return y.expand_as(model) + library.ones_like(unused), idle * 2
+
+    def differentiate(function, library):
+        xs = [torch.ones(2, requires_grad=True) for _ in range(8)]
+        function(library, *xs)[0].sum().backward()
+        return [None if x.grad is None else x.grad.tolist() for x in xs]
+
+    assert differentiate(nm.to_torch(function), nm) == differentiate(function, torch)
+
+    # Through a call, too, and if no argument is used.
+    first = nm.compile(nm.jit(lambda a, b: a * b.detach()).mlir(nm.ones(2), nm.ones(2)))
+    a, b = (torch.ones(2, requires_grad=True) for _ in range(2))
+    nm.to_torch(first)(a, b).sum().backward()
+    nm.to_torch(first)(a.detach(), b).sum().backward()
+    assert (a.grad.tolist(), b.grad) == ([1, 1], None)
+
+
+def test_results_and_arguments_of_every_kind():
+    def function(x):
+        return {"size": x.shape[0], "half": x.shape[0] / 2, "same": x, "none": None}
+
+    x = torch.ones(3, requires_grad=True)
+    found = nm.to_torch(nm.jit(function, dynamic="N"), ["N"])(x)
+    assert found.pop("same").data_ptr() != x.data_ptr()
+    assert found == {"size": 3, "half": 1.5, "none": None}
+    assert nm.to_torch(lambda: nm.ones(2))().tolist() == [1, 1]
+    assert nm.to_torch(lambda x: 2)(x) == 2
+
+    # More than an op's schema may list, and in two orders.
+    weigh = nm.to_torch(lambda xs: sum(key * x for key, x in xs.items()))
+    xs = {key: torch.ones((), requires_grad=True) for key in range(70)}
+    (weigh(xs) + weigh(dict(reversed(xs.items())))).backward()
+    assert [x.grad.item() for x in xs.values()] == [2 * key for key in xs]
 
 
 def test_rules_that_only_gradients_see():
