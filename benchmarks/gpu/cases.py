@@ -33,6 +33,9 @@ class Case:
     element: str = "f32"
     # Of the random floats. Around 0, a long sum would be all cancellation.
     mean: float = 0.0
+    deviation: float = 1.0
+    # In place of that of the result's element type.
+    tolerance: float = 0.0
     # The calls of this case must fail, and say this.
     error: str = ""
     # How the arguments reach the library. "repeated" repeats them along N until
@@ -117,8 +120,6 @@ ROWS = [
     (129, 16388),
     (2048, 1024),
 ]
-# A scan adds in order, so that its error grows with the row.
-SHORT_ROWS = [shape for shape in ROWS if shape[1] < 2000]
 PRODUCTS = [
     (37, 29, 45),
     (32, 32, 40),
@@ -268,7 +269,26 @@ CUMSUM = Case(
     return %y, %z""",
     lambda x: (x.cumsum(1), x.T.cumsum(0)),
     "NC",
-    SHORT_ROWS,
+    ROWS,
+)
+ROW_SCAN = Case(
+    "row-cumsum",
+    "%x: T[N,C]\n%y = cumsum %x over [C] -> T[N,C]\nreturn %y",
+    lambda x: x.cumsum(1),
+    "NC",
+    ROWS,
+)
+COLUMN_SCAN = replace(
+    ROW_SCAN,
+    kind="column-cumsum",
+    text=ROW_SCAN.text.replace("over [C]", "over [N]"),
+    reference=lambda x: x.cumsum(0),
+)
+LOG_SCAN = replace(
+    ROW_SCAN,
+    kind="logcumsumexp",
+    text=ROW_SCAN.text.replace("cumsum", "logcumsumexp"),
+    reference=lambda x: np.logaddexp.accumulate(x, 1),
 )
 
 
@@ -380,7 +400,9 @@ CHECKS = [
     COLUMN_SOFTMAX,
     *vary(LAYER_NORM, "f32", "bf16"),
     CUMSUM,
-    replace(CUMSUM, element="i32", shapes=ROWS),
+    replace(CUMSUM, element="i32"),
+    replace(ROW_SCAN, element="bf16"),
+    LOG_SCAN,
     *(
         case
         for layout in ["nn", "nt", "tn", "tt"]
@@ -412,6 +434,31 @@ CHECKS = [
     replace(LAYER_NORM, kind="host-tensors", delivery="host"),
     replace(MATMUL, kind="unaligned", element="bf16", delivery="unaligned"),
     replace(FULL_SUM, kind="stream", delivery="stream"),
+]
+
+
+def lengthen(case: Case, tolerance: float, *shapes: Sequence[int]) -> Case:
+    """With equal terms, the rounding errors of a sum add up rather than cancel."""
+    return replace(
+        case,
+        kind=f"long-{case.kind}",
+        shapes=[*case.shapes[:2], *shapes],
+        mean=0.1,
+        deviation=0,
+        tolerance=tolerance,
+    )
+
+
+# PyTorch's CPU rounds a scan once. Its sums are a few roundings off, and its products
+# as much as some hundred terms in order are.
+LONG = [
+    lengthen(ROW_SCAN, 1e-7, (300, 100000), (1, 20000000)),
+    lengthen(COLUMN_SCAN, 1e-7, (100000, 300), (10000000, 2)),
+    lengthen(LOG_SCAN, 1e-7, (1, 5000000)),
+    lengthen(ROW_SUM, 1e-6, (300, 400000), (1, 100000000)),
+    lengthen(COLUMN_SUM, 1e-6, (250, 400000), (25000, 4000), (10000000, 8)),
+    lengthen(MATVEC, 1e-6, (4, 20000000), (20000000, 4)),
+    lengthen(MATMUL, 1e-5, (16, 2000000, 16), (1536, 20000, 2304)),
 ]
 
 
@@ -476,6 +523,11 @@ def list_workloads() -> Iterator[Case]:
         yield time(case, "bf16", 32768, 4096, **bound)
     for case in [TRANSPOSE, ROW_SUM, COLUMN_SUM, FULL_SUM]:
         yield time(case, "f32", 8192, 8192)
+    for case in [ROW_SUM, COLUMN_SUM]:
+        yield time(case, "bf16", 16384, 8192)
+    for case in [ROW_SCAN, COLUMN_SCAN, LOG_SCAN]:
+        yield time(case, "f32", 8192, 8192)
+    yield time(ROW_SCAN, "f32", 1, 1 << 26)
     cube = (4096, 4096, 4096)
     yield time(MATMUL, "bf16", *cube, torch_target=0.6)
     yield time(MATMUL, "f32", *cube, torch_target=0.8)
@@ -485,4 +537,4 @@ def list_workloads() -> Iterator[Case]:
 
 
 WORKLOADS = list(list_workloads())
-CASES = {case.name: case for case in [*CHECKS, *HUGE, *WORKLOADS]}
+CASES = {case.name: case for case in [*CHECKS, *LONG, *HUGE, *WORKLOADS]}

@@ -63,7 +63,7 @@ def draw_inputs(case: Case, sizes: Sizes) -> list[Array]:
         values: Array = (
             generator.integers(-9, 10, shape)
             if argument.element.startswith("i")
-            else generator.normal(case.mean, 1, shape)
+            else generator.normal(case.mean, case.deviation, shape)
         )
         stored = store(np.asarray(values), argument.element)
         inputs.append(widen(stored, argument.element))
@@ -78,7 +78,7 @@ def compare(case: Case, index: int, got: Array, expected: Array) -> float:
     allowed = 0.0
     if not element.startswith("i"):
         tolerance = TOLERANCES["tf32" if case.element == "tf32" else element]
-        allowed = tolerance * float(abs(expected).max(initial=0))
+        allowed = (case.tolerance or tolerance) * float(abs(expected).max(initial=0))
     errors = np.asarray(abs(got - expected))
     wrong = ~(errors <= allowed)
     if wrong.any():

@@ -25,6 +25,9 @@ PEERS: dict[str, Callable[..., Any]] = {
     "row-sum": lambda x: x.sum(1),
     "column-sum": lambda x: x.sum(0),
     "full-sum": lambda x: x.sum(),
+    "row-cumsum": lambda x: x.cumsum(1),
+    "column-cumsum": lambda x: x.cumsum(0),
+    "logcumsumexp": lambda x: x.logcumsumexp(1),
     "matmul-nn": lambda a, b: a @ b,
     "linear-gelu": lambda a, w, b: F.gelu(F.linear(a, w, b), approximate="tanh"),
 }

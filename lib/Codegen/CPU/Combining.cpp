@@ -7,7 +7,6 @@
 #include "Codegen/CPU/Nest.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
@@ -24,24 +23,6 @@ Value cpu::narrow(KernelBuilder &b, Operation *combiner, Value vector,
     vector = applyToVectors(b, combiner, Values{from(0), from(half)});
   }
   return vector;
-}
-
-Values cpu::addCompensated(KernelBuilder &b, Value total, Value error,
-                           Value part) {
-  part = arith::AddFOp::create(b, part, error);
-  Value sum = arith::AddFOp::create(b, total, part);
-  error = arith::SubFOp::create(b, part, arith::SubFOp::create(b, sum, total));
-  // An infinite sum has no rounding error, and must not become NaN.
-  auto type = cast<VectorType>(sum.getType());
-  auto constant = [&](double value) {
-    return b.splat(b.getFloatAttr(type.getElementType(), value),
-                   type.getNumElements());
-  };
-  Value magnitude = math::AbsFOp::create(b, error);
-  Value isFinite =
-      arith::CmpFOp::create(b, arith::CmpFPredicate::OLT, magnitude,
-                            constant(std::numeric_limits<double>::infinity()));
-  return {sum, arith::SelectOp::create(b, isFinite, error, constant(0))};
 }
 
 Values Accumulator::start(Value total) const {

@@ -6,16 +6,13 @@
 #define NAMED_LIB_CODEGEN_CPU_COMBINING_H
 
 #include "Codegen/CPU/KernelBuilder.h"
+#include "Codegen/Common/Summation.h"
 
 namespace mlir::named::cpu {
 
 /// Combines the two halves of `vector` until `lanes` are left.
 Value narrow(KernelBuilder &b, Operation *combiner, Value vector,
              int64_t lanes);
-
-/// Adds `part` to `total` by Kahan's method, so that the error of a sum does
-/// not grow with the number of its parts. Returns the new total and error.
-Values addCompensated(KernelBuilder &b, Value total, Value error, Value part);
 
 /// Folds vectors into one. The state is the total, then for a sum of
 /// floats its rounding error.

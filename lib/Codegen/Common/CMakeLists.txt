@@ -21,6 +21,7 @@ add_named_library(NamedCodegenCommon
   RuntimeCalls.cpp
   Simplify.cpp
   Stretches.cpp
+  Summation.cpp
   Tensors.cpp
   Threads.cpp
   Views.cpp

@@ -4,6 +4,8 @@
 
 #include "Codegen/NVPTX/Strategy.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
+
 using namespace mlir;
 using namespace mlir::named;
 using namespace mlir::named::nvptx;
@@ -29,6 +31,10 @@ constexpr int64_t kMinLargeK = 256;
 /// The part of k that makes one more block worthwhile.
 constexpr int64_t kKPerSplit = 512;
 constexpr int64_t kMaxSplits = 128;
+/// Terms that are summed in order, since the error grows with their number. The
+/// tensor cores add 8 or 16 in one step, and their factors are less exact.
+constexpr int64_t kFmaRun = 512;
+constexpr int64_t kTensorRun = 8192;
 
 static int64_t getBytes(const Factor &factor) {
   return getElementBytes(factor.read->value.getType());
@@ -202,6 +208,11 @@ std::vector<ProductPlan> nvptx::planProduct(KernelBuilder &b, const Nest &nest,
   auto countTiles = [&](const Tiling &tiling) {
     return batch * m.ceilDiv(b.index(tiling.m)) * n.ceilDiv(b.index(tiling.n));
   };
+  auto limitRun = [&](const Tiling &tiling) -> int64_t {
+    if (!nest.flow.passes[0][0].results[0].getDefiningOp<arith::AddFOp>())
+      return 0;
+    return (product.usesTensorCores ? kTensorRun : kFmaRun) / tiling.k;
+  };
   for (const Tiling &tiling : llvm::drop_end(tilings)) {
     bool isWidest = tiling.n > tiling.m;
     Value fills =
@@ -215,7 +226,7 @@ std::vector<ProductPlan> nvptx::planProduct(KernelBuilder &b, const Nest &nest,
     variant.condition =
         b.both(fills, b.hasSharedBytes(countSharedBytes(
                           tiling, product, getResultType(nest.flow))));
-    add({variant, tiling, nullptr, one, lanes});
+    add({variant, tiling, nullptr, one, lanes, limitRun(tiling)});
     // Each tiling is a kernel to compile, so dynamic sizes get just two.
     if (!getConstantIntValue(fills))
       break;
@@ -228,6 +239,7 @@ std::vector<ProductPlan> nvptx::planProduct(KernelBuilder &b, const Nest &nest,
        tilings.back(),
        nullptr,
        work.is(1) ? one : room.min(work).max(one),
-       lanes});
+       lanes,
+       limitRun(tilings.back())});
   return plans;
 }

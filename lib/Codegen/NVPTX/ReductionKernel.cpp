@@ -4,7 +4,10 @@
 // threads owns each row. What a thread has computed from its first chunks stays
 // in registers, and what lies beyond them is read and computed again.
 
+#include "Codegen/Common/Summation.h"
 #include "Codegen/NVPTX/Kernels.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
 
 using namespace mlir;
 using namespace mlir::named;
@@ -30,6 +33,18 @@ public:
   Values getIdentity() const {
     return map(
         [&](const Fold &fold, int64_t, Slice) { return fold.getIdentity(b); });
+  }
+
+  /// The positions in the state that hold sums of floats.
+  SmallVector<size_t> findFloatSums() const {
+    SmallVector<size_t> sums;
+    size_t first = 0;
+    for (const Fold &fold : folds)
+      for (int64_t row = 0; row < rows; ++row, first += fold.getStateSize())
+        for (auto [number, result] : llvm::enumerate(fold.results))
+          if (result.getDefiningOp<arith::AddFOp>())
+            sums.push_back(first + number);
+    return sums;
   }
 
   Values combine(ValueRange lhs, ValueRange rhs) const {
@@ -134,8 +149,11 @@ private:
             &row};
   }
 
-  /// Visits the cached chunks, and then, if `isWanted`, the rest.
+  /// Visits the cached chunks, and then, if `isWanted`, the rest. The carried
+  /// values at the positions `sums` are sums that start at their identity. Each
+  /// round sums its own terms, and adds that to the total with compensation.
   Values foldChunks(ValueRange needed, Value isWanted, ValueRange inits,
+                    ArrayRef<size_t> sums,
                     function_ref<Values(Evaluator &, ValueRange)> body);
   void store();
 
@@ -153,6 +171,7 @@ private:
 } // namespace
 
 Values Body::foldChunks(ValueRange needed, Value isWanted, ValueRange inits,
+                        ArrayRef<size_t> sums,
                         function_ref<Values(Evaluator &, ValueRange)> body) {
   auto visit = [&](MutableArrayRef<Evaluator> chunks, Values carried) {
     for (Evaluator &chunk : chunks)
@@ -164,14 +183,30 @@ Values Body::foldChunks(ValueRange needed, Value isWanted, ValueRange inits,
   Values first = visit(cached, inits);
   int64_t unroll = launch.plan.unroll;
   Index rounds = b.select(isWanted, launch.rounds, b.index(0));
-  return b.fold(b.span(rounds), 1, first, [&](Index round, ValueRange carried) {
+  // The rounding error of each sum is carried too.
+  for (size_t sum : sums)
+    first.push_back(inits[sum]);
+  auto visitRound = [&](Index round, ValueRange carried) {
     SmallVector<Evaluator, 0> chunks;
     for (int64_t copy : llvm::seq(unroll))
       chunks.push_back(
           getChunk(round * b.index(unroll) + b.index(launch.plan.cached + copy),
                    unroll));
-    return visit(chunks, carried);
-  });
+    Values state = carried.take_front(inits.size());
+    for (size_t sum : sums)
+      state[sum] = inits[sum];
+    state = visit(chunks, state);
+    for (auto [sum, error] :
+         llvm::zip_equal(sums, carried.drop_front(inits.size()))) {
+      Values added = addCompensated(b, carried[sum], error, state[sum]);
+      state[sum] = added[0];
+      state.push_back(added[1]);
+    }
+    return state;
+  };
+  Values last = b.fold(b.span(rounds), 1, first, visitRound);
+  last.truncate(inits.size());
+  return last;
 }
 
 void Body::emit(unsigned level, int64_t place) {
@@ -189,10 +224,11 @@ void Body::emit(unsigned level, int64_t place) {
   Value isDone = b.index(level).isBelow(stage);
   Value readsPartials = b.both(isDone, teams.isSplit(b));
   Value readsRow = b.negate(readsPartials);
-  Values state = foldChunks(pass.getTerms(), readsRow, pass.getIdentity(),
-                            [&](Evaluator &chunk, ValueRange sofar) {
-                              return pass.accumulate(sofar, chunk, readsRow);
-                            });
+  Values state =
+      foldChunks(pass.getTerms(), readsRow, pass.getIdentity(),
+                 pass.findFloatSums(), [&](Evaluator &chunk, ValueRange sofar) {
+                   return pass.accumulate(sofar, chunk, readsRow);
+                 });
   state = partials.collect(team, place,
                            b.select(readsPartials, teams.splits, b.index(0)),
                            state, combine);
@@ -213,11 +249,12 @@ void Body::store() {
       needed.push_back(write.value);
   }
   if (!elements.empty())
-    foldChunks(needed, b.boolean(true), {}, [&](Evaluator &chunk, ValueRange) {
-      for (const Transfer *write : elements)
-        chunk.store(*write);
-      return Values();
-    });
+    foldChunks(needed, b.boolean(true), {}, {},
+               [&](Evaluator &chunk, ValueRange) {
+                 for (const Transfer *write : elements)
+                   chunk.store(*write);
+                 return Values();
+               });
   b.when((team.rank + team.split).equals(b.index(0)), [&] {
     for (const Transfer *write : totals)
       row.store(*write);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Scans such as `cumsum`. A team moves along its part of a line; if lines are
-// split, a first launch leaves the total of each part.
+// Scans such as `cumsum`. A team moves along its part of a line, with a chunk
+// of neighbouring elements for each thread. If lines are split, a first launch
+// leaves the total of each part.
 
 #include "Codegen/NVPTX/LoopKernels.h"
 #include "Codegen/NVPTX/Strategy.h"
@@ -125,12 +126,176 @@ scf::ForOp nvptx::findScan(scf::ParallelOp loop) {
              : nullptr;
 }
 
-static bool storesContiguously(scf::ForOp scan) {
-  memref::StoreOp store = *scan.getOps<memref::StoreOp>().begin();
+/// Whether neighbouring iterations of `scan` store to neighbouring addresses.
+static bool storesContiguously(scf::ForOp scan, memref::StoreOp store) {
   MemRefType type = store.getMemRefType();
   size_t dim = llvm::find(store.getIndices(), scan.getInductionVar()) -
                store.getIndices().begin();
   return type.isStrided() && type.getStridesAndOffset().first[dim] == 1;
+}
+
+namespace {
+
+/// What the host works out for all threads.
+struct Launch {
+  scf::ParallelOp loop;
+  scf::ForOp scan;
+  memref::StoreOp store;
+  Step step;
+  Iterations &lines;
+  Index length;
+  ScanPlan plan;
+  /// How many chunks each thread takes.
+  Index rounds;
+};
+
+class Body {
+public:
+  Body(KernelBuilder &b, Launch &launch, Index stage, Index block,
+       Index thread);
+
+  void emit(Partials &partials);
+
+private:
+  Values combine(ValueRange lhs, ValueRange rhs) {
+    return {launch.step.apply(b, lhs[0], rhs[0])};
+  }
+  /// Copies the loop's body without its step and store: up to the step, or all
+  /// of it if the step gave `sum`.
+  IRMapping cloneIteration(Index position, Value sum);
+  /// Returns the total of the line up to the end of this round.
+  Values scanChunk(Index round, ValueRange before);
+  void storeChunk(Index first, ValueRange sums);
+  Value isInside(Index position) {
+    return b.both(team.row.isBelow(launch.lines.count),
+                  position.isBelow(launch.length));
+  }
+  /// Positions past the end repeat the last, so that loads need no branch.
+  Index clamp(Index position) {
+    return position.min(launch.length - b.index(1));
+  }
+
+  KernelBuilder &b;
+  Launch &launch;
+  Team team;
+  Value identity, isLast;
+  /// The values of this team's line, from outside the scan.
+  IRMapping line;
+};
+
+} // namespace
+
+Body::Body(KernelBuilder &b, Launch &launch, Index stage, Index block,
+           Index thread)
+    : b(b), launch(launch), team(b, launch.plan.teams, block, thread),
+      identity(arith::ConstantOp::create(b, launch.step.getIdentity())),
+      isLast(stage.equals(b.index(1))),
+      line(launch.lines.enter(b,
+                              team.row.min(launch.lines.count - b.index(1)))) {
+  for (Operation &op : *launch.loop.getBody()) {
+    if (&op == launch.scan)
+      break;
+    b.clone(op, line);
+  }
+}
+
+IRMapping Body::cloneIteration(Index position, Value sum) {
+  IRMapping mapping = line;
+  mapping.map(launch.scan.getInductionVar(), Value(position));
+  mapping.map(launch.step.ops.back()->getResult(0), sum);
+  for (Operation &op : launch.scan.getBody()->without_terminator()) {
+    bool isInStep = llvm::is_contained(launch.step.ops, &op);
+    if (isInStep && !sum)
+      break;
+    if (!isInStep && &op != launch.store)
+      b.clone(op, mapping);
+  }
+  return mapping;
+}
+
+Values Body::scanChunk(Index round, ValueRange before) {
+  Index first = ((team.split * launch.rounds + round) * team.size + team.rank) *
+                b.index(launch.plan.chunk);
+  Values sums;
+  for (int64_t number : llvm::seq(launch.plan.chunk)) {
+    Index position = first + b.index(number);
+    Value term =
+        cloneIteration(clamp(position), {}).lookupOrDefault(launch.step.term);
+    sums.push_back(arith::SelectOp::create(b, position.isBelow(launch.length),
+                                           term, identity));
+  }
+  for (size_t number : llvm::seq<size_t>(1, sums.size()))
+    sums[number] = combine(sums[number - 1], sums[number]).front();
+  std::pair<Value, Value> totals =
+      team.scan(sums.back(), identity, [&](ValueRange lhs, ValueRange rhs) {
+        return combine(lhs, rhs);
+      });
+  b.when(b.both(isLast, isInside(first)), [&] {
+    Values start = combine(before, totals.first);
+    storeChunk(first, llvm::map_to_vector(sums, [&](Value sum) {
+                 return combine(start, sum).front();
+               }));
+  });
+  return combine(before, totals.second);
+}
+
+void Body::storeChunk(Index first, ValueRange sums) {
+  SmallVector<IRMapping, 0> iterations;
+  for (auto [number, sum] : llvm::enumerate(sums))
+    iterations.push_back(cloneIteration(
+        clamp(first + b.index(static_cast<int64_t>(number))), sum));
+  auto storeEach = [&] {
+    for (int64_t number : llvm::seq(launch.plan.chunk))
+      b.when((first + b.index(number)).isBelow(launch.length),
+             [&] { b.clone(*launch.store, iterations[number]); });
+    return Values();
+  };
+  auto varies = [&](Value index) {
+    return !launch.scan.isDefinedOutsideOfLoop(index);
+  };
+  Type type = launch.store.getValue().getType();
+  if (!storesContiguously(launch.scan, launch.store) || !isLaneType(type) ||
+      llvm::count_if(launch.store.getIndices(), varies) != 1) {
+    storeEach();
+    return;
+  }
+  Value buffer = line.lookupOrDefault(launch.store.getMemRef());
+  Index offset = b.getStrides(buffer).getOffset(
+      llvm::map_to_vector(launch.store.getIndices(), [&](Value index) {
+        return b.index(iterations.front().lookupOrDefault(index));
+      }));
+  Index chunk = b.index(launch.plan.chunk);
+  Index lanes = chunk.min(b.index(kVectorBytes / getElementBytes(type)));
+  Value isWhole = b.both((offset % lanes).equals(b.index(0)),
+                         b.negate(launch.length.isBelow(first + chunk)));
+  auto storeAll = [&] {
+    b.store(llvm::map_to_vector(iterations,
+                                [&](const IRMapping &iteration) {
+                                  return iteration.lookupOrDefault(
+                                      launch.store.getValue());
+                                }),
+            b.advance(b.getBase(buffer), offset));
+    return Values();
+  };
+  b.branch(isWhole, storeAll, storeEach);
+}
+
+void Body::emit(Partials &partials) {
+  auto join = [&](ValueRange lhs, ValueRange rhs) { return combine(lhs, rhs); };
+  Values start = b.branch(
+      isLast,
+      [&] {
+        Value init = line.lookupOrDefault(launch.scan.getInitArgs().front());
+        if (launch.plan.teams.splits.is(1))
+          return Values{init};
+        Values share = partials.collect(team, 0, team.split, identity, join);
+        return combine(init, team.reduce(share, join));
+      },
+      [&] { return Values{identity}; });
+  Values end = b.fold(
+      b.span(launch.rounds), 1, start,
+      [&](Index round, ValueRange before) { return scanChunk(round, before); });
+  b.when(b.negate(isLast), [&] { partials.store(team, 0, end); });
 }
 
 void nvptx::emitScanKernel(KernelBuilder &b, scf::ParallelOp loop,
@@ -138,70 +303,20 @@ void nvptx::emitScanKernel(KernelBuilder &b, scf::ParallelOp loop,
   Iterations lines(b, loop);
   Index length = b.index(
       b.createOrFold<arith::MaxSIOp>(scan.getUpperBound(), Value(b.index(0))));
-  TeamPlan plan = planScan(b, lines.count, length, !storesContiguously(scan));
-  Index rounds = length.ceilDiv(plan.splits << plan.sizeLog);
-  Partials partials(b, plan, lines.count, 1);
-
-  Step step = *Step::match(scan);
-  auto combine = [&](ValueRange lhs, ValueRange rhs) {
-    return Values{step.apply(b, lhs[0], rhs[0])};
-  };
-
-  auto emitBody = [&](Index stage, Index block, Index thread) {
-    Team team(b, plan, block, thread);
-    Value identity = arith::ConstantOp::create(b, step.getIdentity());
-    Value isLast = stage.equals(b.index(1));
-    IRMapping outer = lines.enter(b, team.row.min(lines.count - b.index(1)));
-    for (Operation &op : *loop.getBody()) {
-      if (&op == scan)
-        break;
-      b.clone(op, outer);
-    }
-
-    auto scanOnce = [&](Index round, ValueRange before) {
-      Index position = (team.split * rounds + round) * team.size + team.rank;
-      Value isInside =
-          b.both(team.row.isBelow(lines.count), position.isBelow(length));
-      // Runs the loop's body up to the step, or past it if that gave `sum`.
-      auto run = [&](Value sum) {
-        IRMapping mapping = outer;
-        mapping.map(scan.getInductionVar(), Value(position));
-        mapping.map(step.ops.back()->getResult(0), sum);
-        for (Operation &op : scan.getBody()->without_terminator()) {
-          bool isInStep = llvm::is_contained(step.ops, &op);
-          if (isInStep && !sum)
-            break;
-          if (!isInStep && (sum || !isa<memref::StoreOp>(op)))
-            b.clone(op, mapping);
-        }
-        return Values{mapping.lookupOrDefault(step.term)};
-      };
-      Values own = b.branch(
-          isInside, [&] { return run({}); }, [&] { return Values{identity}; });
-      std::pair<Value, Value> sums = team.scan(own.front(), identity, combine);
-      b.when(b.both(isInside, isLast),
-             [&] { run(combine(before, sums.first).front()); });
-      return combine(before, sums.second);
-    };
-
-    Values start = b.branch(
-        isLast,
-        [&] {
-          Value init = outer.lookupOrDefault(scan.getInitArgs().front());
-          if (plan.splits.is(1))
-            return Values{init};
-          return combine(init, team.reduce(partials.collect(team, 0, team.split,
-                                                            identity, combine),
-                                           combine));
-        },
-        [&] { return Values{identity}; });
-    Values end = b.fold(b.span(rounds), 1, start, scanOnce);
-    b.when(b.negate(isLast), [&] { partials.store(team, 0, end); });
-  };
-
-  b.forEachStage(plan.isSplit(b), 1, [&](Index stage) {
-    b.launch(
-        "scan", {plan.rowBlocks * plan.splits, plan.threads, plan.maxThreads},
-        [&](Index block, Index thread) { emitBody(stage, block, thread); });
+  memref::StoreOp store = *scan.getOps<memref::StoreOp>().begin();
+  ScanPlan plan =
+      planScan(b, lines.count, length, !storesContiguously(scan, store));
+  const TeamPlan &teams = plan.teams;
+  Index rounds =
+      length.ceilDiv((teams.splits << teams.sizeLog) * b.index(plan.chunk));
+  Launch launch{loop,  scan,   store, *Step::match(scan),
+                lines, length, plan,  rounds};
+  Partials partials(b, teams, lines.count, 1);
+  b.forEachStage(teams.isSplit(b), 1, [&](Index stage) {
+    b.launch("scan",
+             {teams.rowBlocks * teams.splits, teams.threads, teams.maxThreads},
+             [&](Index block, Index thread) {
+               Body(b, launch, stage, block, thread).emit(partials);
+             });
   });
 }

@@ -36,6 +36,11 @@ constexpr int64_t kChunksAcrossRows = 256;
 /// Chunks for each thread that make one more launch worthwhile.
 constexpr int64_t kChunksPerSplit = 8;
 constexpr int64_t kMaxSplits = 1024;
+/// Elements that a thread scans alone before its team combines the totals.
+constexpr int64_t kScanChunk = 8;
+constexpr int64_t kScanThreads = 1024;
+constexpr int64_t kScanAlong = 16;
+constexpr int64_t kScanAcross = 256;
 /// What the states of a block may take in shared memory.
 constexpr int64_t kMaxStateBytes = int64_t{32} * 1024;
 
@@ -277,10 +282,13 @@ nvptx::planReduction(KernelBuilder &b, const Nest &nest, bool isAcrossRows) {
           {always, rowLanes, stepLanes, 0, limitCopies(nest, lanes, 2), teams}};
 }
 
-TeamPlan nvptx::planScan(KernelBuilder &b, Index rows, Index steps,
+ScanPlan nvptx::planScan(KernelBuilder &b, Index rows, Index length,
                          bool isAcrossRows) {
-  return planTeams(b, rows, steps,
-                   {isAcrossRows,
-                    isAcrossRows ? kChunksAcrossRows : kChunksAlongRows,
-                    kBusyThreads});
+  auto chunk = static_cast<int64_t>(
+      llvm::bit_floor(static_cast<uint64_t>(std::clamp<int64_t>(
+          length.getConstant().value_or(kScanChunk), 1, kScanChunk))));
+  return {chunk,
+          planTeams(b, rows, length.ceilDiv(b.index(chunk)),
+                    {isAcrossRows, isAcrossRows ? kScanAcross : kScanAlong,
+                     kScanThreads})};
 }

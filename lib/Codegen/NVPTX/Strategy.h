@@ -74,7 +74,14 @@ struct ReductionPlan : Variant {
 std::vector<ReductionPlan> planReduction(KernelBuilder &b, const Nest &nest,
                                          bool isAcrossRows);
 
-TeamPlan planScan(KernelBuilder &b, Index rows, Index steps, bool isAcrossRows);
+struct ScanPlan {
+  /// The neighbouring elements of a line that a thread takes at a time.
+  int64_t chunk;
+  TeamPlan teams;
+};
+
+ScanPlan planScan(KernelBuilder &b, Index rows, Index length,
+                  bool isAcrossRows);
 
 //===----------------------------------------------------------------------===//
 // Products
@@ -127,6 +134,9 @@ struct ProductPlan : Variant {
   Index splits;
   /// Along n, as the result is finished and stored.
   int64_t lanes = 1;
+  /// The most tiles along k that are summed in one run, whose result is then
+  /// added to that of the runs before; 0 for no limit.
+  int64_t runDepths = 0;
 };
 
 std::vector<ProductPlan> planProduct(KernelBuilder &b, const Nest &nest,

@@ -89,6 +89,13 @@ std::pair<Value, Value> Team::scan(Value value, Value identity,
              prepend(b.negate(inPart.isBelow(ranks)), before, own[0])};
        }).front();
 
+  Value earlier = identity;
+  if (!partSizeLog.is(0))
+    earlier = arith::SelectOp::create(
+        b, inPart.equals(b.index(0)), identity,
+        b.shuffle(Shuffle::Up, prefix,
+                  (b.index(1) << plan.strideLog) & b.index(kWarpSize - 1)));
+
   Index toLast = (b.index(1) << partSizeLog) - b.index(1) - inPart;
   Index lastOfPart = thread + (toLast << plan.strideLog);
   auto joinParts = [&](function_ref<Values(Index)> read) {
@@ -103,15 +110,15 @@ std::pair<Value, Value> Team::scan(Value value, Value identity,
                                                         all, sofar[0]),
                         all};
         });
-    return Values{combine(sums[0], prefix).front(), sums[1]};
+    return Values{combine(sums[0], earlier).front(), sums[1]};
   };
   Values results = b.branch(
       partsLog.equals(b.index(0)),
       [&] {
         Index lane = lastOfPart & b.index(kWarpSize - 1);
-        return Values{prefix, size.is(1)
-                                  ? prefix
-                                  : b.shuffle(Shuffle::From, prefix, lane)};
+        return Values{earlier, size.is(1)
+                                   ? prefix
+                                   : b.shuffle(Shuffle::From, prefix, lane)};
       },
       [&] { return exchange(prefix, joinParts); });
   return {results[0], results[1]};

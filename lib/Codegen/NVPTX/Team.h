@@ -37,7 +37,7 @@ public:
   /// Gives every thread the combination of all threads' `values`.
   Values reduce(ValueRange values, Combine combine);
 
-  /// The combination of `value` over the threads up to this one, and over all.
+  /// The combination of `value` over the threads before this one, and over all.
   std::pair<Value, Value> scan(Value value, Value identity, Combine combine);
 
   Index size;

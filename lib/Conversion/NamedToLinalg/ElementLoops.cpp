@@ -2,6 +2,7 @@
 
 #include "ElementLoops.h"
 
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -102,8 +103,10 @@ View named::scan(OpLowering &l, const Axes &axes, unsigned along, Type element,
                     ValueRange state) {
       Scalars s(builder, loc, element);
       Value total = step(s, moveTo(point, along, index), state[0]);
+      Value rounded = convertScalarToDtype(builder, loc, total, s.type,
+                                           /*isUnsignedCast=*/false);
       Value updated =
-          insert(l, s, {state[1], output.axes}, along, index, total);
+          insert(l, s, {state[1], output.axes}, along, index, rounded);
       scf::YieldOp::create(builder, loc, ValueRange{total, updated});
     };
     return scf::ForOp::create(outer, l.loc, l.index(0), l.getSizeValue(along),

@@ -61,8 +61,9 @@ private:
 using ScanStep = function_ref<Value(Scalars &, const Point &, Value)>;
 
 /// The tensor of `element` over `axes` that holds the running totals along
-/// `along`, starting from `init`. The GPU spreads a line over threads if `step`
-/// ends in an associative op, which alone uses the total.
+/// `along`, starting from `init`, which may be a wider float. The GPU spreads a
+/// line over threads if `step` ends in an associative op, which alone uses the
+/// total.
 View scan(OpLowering &l, const Axes &axes, unsigned along, Type element,
           Value init, ScanStep step);
 

@@ -12,20 +12,28 @@ using namespace mlir::named;
 
 using Combiner = std::function<Value(Scalars &, Value, Value)>;
 
-static View accumulate(OpLowering &l, const View &input, Value init,
+/// The running total is of `type`, and `init` of its compute type.
+static View accumulate(OpLowering &l, const View &input, Type type, Value init,
                        const Combiner &combine) {
   Axes inner = l.innerAxes();
   if (inner.empty())
     return input;
   return scan(l, l.allAxes(), inner.front(), l.scalars.element, init,
               [&](Scalars &s, const Point &point, Value total) {
-                return combine(s, total, read(l, s, input, point));
+                Scalars totals(s.builder, s.loc, type);
+                Value term = read(l, s, input, point);
+                if (term.getType() != totals.type)
+                  term = s.convert(term, type);
+                return combine(totals, total, term);
               });
 }
 
+/// Floats accumulate in f64, as on PyTorch's CPU. In f32 the error would grow
+/// with the length of the line.
 static Value lowerScan(OpLowering &l, double init, const Combiner &combine) {
-  return l.toResult(
-      accumulate(l, l.operand(0), l.scalars.constant(init), combine));
+  Type type = l.scalars.isFloat() ? l.builder.getF64Type() : l.scalars.element;
+  Value start = Scalars(l.builder, l.loc, type).constant(init);
+  return l.toResult(accumulate(l, l.operand(0), type, start, combine));
 }
 
 /// In the form that the GPU's scans know to be associative.
@@ -40,8 +48,9 @@ static Value addLogarithms(Scalars &s, Value lhs, Value rhs) {
 static LoweringTable::Results lowerRunningExtremum(OpLowering &l,
                                                    bool greatest) {
   View input = l.operand(0);
-  View values = accumulate(l, input, l.scalars.extreme(!greatest),
-                           greatest ? &Scalars::max : &Scalars::min);
+  View values =
+      accumulate(l, input, l.scalars.element, l.scalars.extreme(!greatest),
+                 greatest ? &Scalars::max : &Scalars::min);
   if (l.op->getNumResults() == 1)
     return {l.toResult(values)};
 

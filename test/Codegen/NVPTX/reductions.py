@@ -171,8 +171,8 @@ for over, axis, element in [("N", 1, "f32"), ("M", 0, "i64"), ("N", 1, "f16")]:
     )
     scan.dynamic("MN", *SHAPES, *EMPTY).static("scan", M=20, N=100)
 line = Kernel(unary("cumsum %x over [N]", "N", "N"), np.cumsum)
-line.dynamic("N", [0], [1], [33], [20_000]).static("scan", 2, N=10_000)
+line.dynamic("N", [0], [1], [33], [70_001]).static("scan", 2, N=70_000)
 logs = Kernel(
     unary("logcumsumexp %x over [N]", "N", "N"), np.logaddexp.accumulate, tolerance=1e-5
 )
-logs.static("scan", 2, N=10_000)
+logs.static("scan", 2, N=70_000)

@@ -1,0 +1,19 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Compensated summation, which keeps long sums of floats accurate.
+
+#ifndef NAMED_LIB_CODEGEN_COMMON_SUMMATION_H
+#define NAMED_LIB_CODEGEN_COMMON_SUMMATION_H
+
+#include "LoopBuilder.h"
+
+namespace mlir::named::codegen {
+
+/// Adds `part` to `total` by Kahan's method, so that the error of a sum does
+/// not grow with the number of its parts. Returns the new total and error. All
+/// are floats, or vectors of them.
+Values addCompensated(LoopBuilder &b, Value total, Value error, Value part);
+
+} // namespace mlir::named::codegen
+
+#endif // NAMED_LIB_CODEGEN_COMMON_SUMMATION_H

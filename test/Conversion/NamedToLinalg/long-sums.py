@@ -1,0 +1,73 @@
+# TARGETS: cpu cuda-emulated cuda
+# RUN: %python %s
+"""The error of a scan, a reduction or a product does not grow with its length.
+
+Terms are equal, so that rounding errors add up rather than cancel. The expected values
+are NumPy's in float64.
+"""
+
+import numpy as np
+
+from programs import Program, compare
+from targets import TARGET
+
+np.seterr(all="ignore")
+# One multiprocessor gives each thread as many terms as a whole GPU gets from far more.
+OPTIONS = {} if TARGET == "cpu" else {"multiprocessors": 1}
+inf, nan = np.inf, np.nan
+
+
+def check(op, clauses, arrays, reference, ulps, dynamic=False):
+    program = Program(dynamic)
+    dtype = arrays[0].dtype
+    want = np.asarray(reference(*(a.astype("f8") for a in arrays))).astype(dtype)
+    program.expect(op, list(map(program.argument, arrays)), clauses, want)
+    (got,) = program.call(**OPTIONS)
+    compare(got, want, ulps * np.finfo(dtype).eps, 0, (op, clauses, arrays[0].shape))
+
+
+def full(*shape, value=0.1, dtype="f4"):
+    return np.full(shape, value, dtype)
+
+
+def spoil(x):
+    """Rows with an infinity, with both, with a NaN, and with none of them."""
+    x[0, 5] = x[1, 7] = inf
+    x[1, -9], x[2, x.shape[1] // 2] = -inf, nan
+    return x
+
+
+# Scans round once.
+for op, x, reference in [
+    ("cumsum", full(100_001), np.cumsum),
+    ("cumprod", full(100_001, value=1.0001), np.cumprod),
+    ("logcumsumexp", full(30_001), np.logaddexp.accumulate),
+    ("cumsum", full(400_000, dtype="f2"), np.cumsum),
+]:
+    check(op, "over [0]", [x], reference, 1)
+rows = spoil(full(4, 20_003))
+check("cumsum", "over [1]", [rows], lambda x: x.cumsum(1), 1, dynamic=True)
+check("cumsum", "over [0]", [rows.T.copy()], lambda x: x.cumsum(0), 1, dynamic=True)
+# Only the results that are too large overflow.
+check("cumsum", "over [0]", [np.float32([3e38, 3e38, -3e38])], np.cumsum, 1)
+
+rows = spoil(full(4, 300_001))
+columns = spoil(full(40, 30_000)).T.copy()
+for x, axis, dynamic in [(rows, 1, True), (columns, 0, True), (columns, 0, False)]:
+    check("sum", f"over [{axis}]", [x], lambda x, a=axis: x.sum(a), 4, dynamic)
+check("sum", "", [full(3_000_000)], np.sum, 4)
+check("sum", "", [full(300_000, value=1e34)], np.sum, 4)
+check("norm", "", [full(1_000_000)], np.linalg.norm, 4)
+
+# After the greatest element, or the mean, is taken off, terms are still equal.
+x = full(8_000, 32, value=-1.2)
+x[::2] = 1.1
+check("var", "over [0] correction 0.0", [x], lambda x: x.var(0), 4)
+check("softmax", "over [0]", [x], lambda x: np.exp(x) / np.exp(x).sum(0), 4)
+
+check("matmul", "", [full(30_000), full(30_000, 32)], np.matmul, 4)
+check("matmul", "", [full(1_000_000), full(1_000_000)], np.matmul, 4, dynamic=True)
+# A matrix product adds up to about a thousand terms in order, as BLAS does.
+left = spoil(full(12, 10_007))
+for dynamic in [False, True]:
+    check("matmul", "", [left, full(10_007, 12)], np.matmul, 150, dynamic)
