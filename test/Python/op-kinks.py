@@ -45,6 +45,7 @@ KINKS = [
     ("x.prod()", [2, 0, 3], [0, 6, 0]),
     ("x.prod()", [0, 2, 0], [0, 0, 0]),
     ("x.cumprod(0)", [2, 0, 3, 0, 5], [1, 8, 0, 0, 0]),
+    ("x.cumprod(0)", [inf], [1]),
     ("x.nansum()", [1, nan], [1, 0]),
     ("x.nan_to_num()", [1, nan, -inf], [1, 0, 0]),
     ("x**0", [0, 2], [0, 0]),
@@ -137,6 +138,23 @@ def test_the_text_alone_decides():
     lists = re.findall(r"T\.tensor\((.*?)\)", " ".join(kink[0] for kink in KINKS))
     indices = [nm.tensor(json.loads(text)) for text in lists]
     check_kinks(nm.grad(lambda points: compiled(*points, *indices))(points))
+
+
+def test_cumprod_past_an_infinity():
+    found = nm.grad(lambda x: x.cumprod(0).sum())(nm.tensor([2, inf, 3]))
+    assert found.tolist() == [inf, 8, inf]
+
+
+def test_small_distances_between_large_rows():
+    rng = np.random.default_rng(0)
+    x, y = (1e4 + rng.integers(1, 99, (2, 3, 2)) / 512).astype(np.float32)
+    gaps = (x[:, None] - y).astype(np.float64)
+    slopes = gaps / np.linalg.norm(gaps, axis=-1, keepdims=True)
+    both = nm.grad(lambda x, y: nm.cdist(x, y).sum(), (0, 1))
+    for dynamic in [], ["N"]:
+        found = nm.jit(both, dynamic=dynamic)(nm.tensor(x, names=["N", None]), y)
+        expected = slopes.sum(1), -slopes.sum(0)
+        np.testing.assert_allclose([g.numpy() for g in found], expected, atol=1e-5)
 
 
 def test_bessel():

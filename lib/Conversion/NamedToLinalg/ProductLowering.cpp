@@ -5,6 +5,7 @@
 #include "Contraction.h"
 #include "Norms.h"
 #include "named/Dialect/Named/IR/ProductOps.h"
+#include "named/Rules/Distances.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -71,7 +72,6 @@ static Value lowerCdist(OpLowering &l, CdistOp op) {
   if (op.getByProduct())
     return measureByProduct(l);
 
-  constexpr int64_t kMaxRowsByDifferences = 25;
   bool isKnown = true;
   Value rows = l.index(0);
   for (const ResultDim &dim :

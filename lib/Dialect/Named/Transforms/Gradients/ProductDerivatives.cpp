@@ -9,6 +9,7 @@
 #include "named/Dialect/Named/IR/ProductOps.h"
 #include "named/Dialect/Named/IR/ReductionOps.h"
 #include "named/Dialect/Named/IR/ShapeOps.h"
+#include "named/Rules/Distances.h"
 
 #include <cmath>
 
@@ -33,18 +34,30 @@ static Terms multiplyOthers(Step &s) {
   return parts;
 }
 
+/// For Euclidean distances, by a matrix product in the type `element`.
+static Terms distanceByProduct(Step &s, Type element) {
+  Term weight = convert(divideOrZero(s.g, s.result()), element);
+  Terms rows{convert(s.raw(0), element), convert(s.raw(1), element)}, parts;
+  for (unsigned own : {0, 1})
+    parts.push_back(
+        rows[own] * s.align(weight, s.out(), s.in(own)) -
+        s.multiply({{weight, s.out()}, {rows[1 - own], s.in(1 - own)}},
+                   s.in(own)));
+  return parts;
+}
+
 static Terms distance(Step &s) {
   auto op = cast<CdistOp>(s.op);
   double p = op.getP().convertToDouble();
-  Terms parts;
+  // A product loses small distances between large rows. Where the op may keep
+  // them, depending on a dynamic size, f64 keeps them too.
   if (p == 2 && !op.getByDifferences()) {
-    Term weight = divideOrZero(s.g, s.result());
-    for (unsigned own : {0, 1})
-      parts.push_back(
-          s.operand(own) * s.align(weight, s.out(), s.in(own)) -
-          s.multiply({{weight, s.out()}, {s.operand(1 - own), s.in(1 - own)}},
-                     s.in(own)));
-    return parts;
+    auto [fewest, most] = std::minmax({s.signature.getSize(s.out().end()[-2]),
+                                       s.signature.getSize(s.out().back())});
+    if (op.getByProduct() || most > kMaxRowsByDifferences)
+      return distanceByProduct(s, s.g.getElement());
+    if (ShapedType::isDynamic(fewest))
+      return distanceByProduct(s, s.e.builder.getF64Type());
   }
   Layout all = s.out();
   all.push_back(s.in().back());

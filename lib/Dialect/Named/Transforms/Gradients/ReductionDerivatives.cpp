@@ -115,14 +115,17 @@ static Term variance(const Step &s, Term g, const APFloat &correction) {
 // Scans and sorts
 //===----------------------------------------------------------------------===//
 
-/// Division finds the other factors unless the element is 0. The first two
-/// zeros are taken out one at a time, which is exact to the second order.
+/// Division finds the other factors unless the element is 0 or not finite. The
+/// first two such are taken out one at a time, which is exact to the second
+/// order.
 static Term runningProduct(Step &s, int64_t dim) {
-  Term x = s.operand(), isZero = x == 0.0;
-  Term zeros = along<CumsumOp>(isZero, dim);
-  Term gradient = divideOrZero(scanBack<CumsumOp>(s.g * s.result(), dim), x);
+  Term x = s.operand(),
+       absorbs = (x == 0.0) | apply<LogicalNotOp>(apply<IsFiniteOp>(x));
+  Term seen = along<CumsumOp>(absorbs, dim);
+  Term gradient =
+      scanBack<CumsumOp>(s.g * s.result(), dim) / where(x == 0.0, 1.0, x);
   for (double count : {1.0, 2.0}) {
-    Term isOut = isZero & (zeros == count);
+    Term isOut = absorbs & (seen == count);
     Term others = along<CumprodOp>(where(isOut, 1.0, x), dim);
     gradient = where(isOut, scanBack<CumsumOp>(s.g * others, dim), gradient);
   }
