@@ -1,5 +1,5 @@
-# RUN: %python %s named=0.15 dynamic=0.02 strict=0.01 partly=0.01 unnamed=0.01 --together 6
-# RUN: %python %s named --match detach
+# RUN: %python %s named=0.15 dynamic=0.02 strict=0.01 partly=0.01 unnamed=0.01 --together 6 --every-op
+# RUN: %python %s named --match 'detach|embedding.*_(idx|freq)'
 """`vmap` of each op and of its gradient, and the gradient of `vmap`, against a loop."""
 
 import dataclasses
@@ -63,7 +63,7 @@ def make_plans(case):
     free = [n for n, a in enumerate(case.arguments) if "shared" not in a.options]
     subsets = {(n,) for n in free} | {tuple(free)}
     subsets |= set(itertools.combinations(free, len(free) - 1)) - {()}
-    for subset in sorted(subsets):
+    for subset in [tuple(free)] if case.is_extra else sorted(subsets):
         own = [name for names in case.names for name in names if name]
         has_weights = rng.random() < 0.5
         yield Plan(
@@ -74,7 +74,7 @@ def make_plans(case):
                 else None
                 for n, names in enumerate(case.names)
             ),
-            rng.choice([0, 1, 2, 3, 3, 4, 4, 7]),
+            3 if case.is_extra else rng.choice([0, 1, 2, 3, 3, 4, 4, 7]),
             rng.choice(own) if own and rng.random() < 0.4 else "batch",
             rng.random() < 0.5,
         )
@@ -142,7 +142,12 @@ def check(plans):
             compare(f"gradient {argument}", gradient.numpy(), expected, 1e-11)
 
 
-groups = choose_cases(lambda case: case.flag != "random")
+def is_random(case):
+    """op-batching-random.py runs all of these."""
+    return case.flag == "random"
+
+
+groups = choose_cases(lambda case: not is_random(case), elsewhere=is_random)
 check_groups(
     [[p for case in group for p in make_plans(case)] for group in groups], check
 )

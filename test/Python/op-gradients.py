@@ -1,4 +1,4 @@
-# RUN: %python %s named=0.4 dynamic=0.05 strict=0.02 partly=0.02 unnamed=0.02
+# RUN: %python %s named=0.4 dynamic=0.05 strict=0.02 partly=0.02 unnamed=0.02 --every-op
 # RUN: %python %s dynamic --match 'diagonal.6'
 """First and second derivatives of each op, against central differences in f64."""
 

@@ -1,16 +1,25 @@
 # REQUIRES: mpi
-# RUN: %mpiexec -n 2 %python %s named=0.04
+# RUN: %mpiexec -n 2 %python %s named=0.04 --every-op
 # RUN: %mpiexec -n 3 %python %s named=0.03 dynamic=0.01 --seed 1
-# RUN: %mpiexec -n 3 %python %s dynamic --match 'x.mT'
+# RUN: %mpiexec -n 3 %python %s dynamic --match 'x.mT|embedding.*_(idx|freq)'
 """Each op and its gradient, sharded along each of its names, against the whole."""
 
 import contextlib
 import dataclasses
+import random
 import re
 
 import named_mlir as nm
 import numpy as np
-from op_cases import POINTS, Case, check_groups, choose_cases, compare, find_dynamic
+from op_cases import (
+    DYNAMIC,
+    POINTS,
+    Case,
+    check_groups,
+    choose_cases,
+    compare,
+    find_dynamic,
+)
 
 RANK, RANKS = nm.get_rank(), nm.get_world_size()
 
@@ -77,10 +86,18 @@ def check(plans):
                 check_part(f"{plan}, at {kind}, tensor {n}", part, whole, plan.name)
 
 
+def pick_name(case, names):
+    """One that the most tensors have, so that the op itself is split."""
+    splittable = sorted(set(names) & set(DYNAMIC))
+    random.Random(case.text).shuffle(splittable)
+    return max(splittable, key=names.count)
+
+
 def make_groups():
     plans = {}
     for case in [case for group in choose_cases() for case in group]:
-        for name in sorted({name for names in case.names for name in names if name}):
+        names = [name for own in case.names for name in own if name]
+        for name in [pick_name(case, names)] if case.is_extra else sorted(set(names)):
             plans.setdefault((case.form, name), []).append(Plan(case, name))
     return [own[n : n + 12] for own in plans.values() for n in range(0, len(own), 12)]
 

@@ -96,6 +96,10 @@ class Case:
     form: str = "named"
     #: The shape, names and whether it is a float, of each result.
     results: tuple = ()
+    #: The ops that it traces to.
+    ops: frozenset = frozenset()
+    #: Whether it is there only to reach an op, so that one way to run it will do.
+    is_extra: bool = False
 
     def __str__(self):
         return f"{self.text} [{self.form}]"
@@ -221,25 +225,67 @@ def prepare(case, form):
     case = dataclasses.replace(case, arguments=arguments, form=form)
     try:
         with warnings.catch_warnings(action="error"):
+            text, results = trace(case)
             if form == "dynamic":
-                trace(case, find_dynamic([case]))
-            return dataclasses.replace(case, results=trace(case)[1])
+                text, _ = trace(case, find_dynamic([case]))
+        ops = frozenset(re.findall(r"= named\.(\w+)", text))
+        return dataclasses.replace(case, results=results, ops=ops)
     except (nm.NamedError, nm.TracingError, nm.NamedWarning):
         if form == "named":
             raise
     return None
 
 
-def choose_cases(accepts=lambda case: True):
-    """Lists of cases of one form, as the command line says, to compile together."""
+#: Python makes these only through the transformations, or never.
+UNSPELLED = {"all_gather", "all_reduce", "constant", "i1", "join", "part"}
+
+
+def list_dialect_ops():
+    text = (Path(__file__).parents[3] / "docs/dialect.md").read_text()
+    known = set(re.findall(r"^### `named\.(\w+)`", text, re.M))
+    assert len(known) > 180, len(known)
+    return known
+
+
+def cover(cases, chosen, elsewhere):
+    """Few further `cases`, with each op of the dialect that the others lack."""
+
+    def reach(case):
+        """A case counts only if it has elements, and a name to split."""
+        shapes = [a.shape for a in case.arguments] + [y[0] for y in case.results]
+        names = {name for own in case.names for name in own}
+        counts = names & set(DYNAMIC) and not any(0 in shape for shape in shapes)
+        return case.ops if counts else set()
+
+    missing = list_dialect_ops() - UNSPELLED
+    for case in [*chosen, *[prepare(case, "named") for case in elsewhere]]:
+        missing -= reach(case)
+    # Only a dynamic size is ever asked for.
+    prepared = [prepare(x, "dynamic" if "shape[" in x.text else "named") for x in cases]
+    candidates = {case: reach(case) for case in prepared if case}
+    added = []
+    while missing:
+        best = max(candidates, key=lambda case: len(candidates[case] & missing))
+        assert candidates[best] & missing, f"no case reaches {sorted(missing)}"
+        added.append(dataclasses.replace(best, is_extra=True))
+        missing -= candidates[best]
+    return added
+
+
+def choose_cases(accepts=lambda case: True, elsewhere=lambda case: False):
+    """Lists of cases of one form, as the command line says, to compile together.
+
+    For `--every-op`, the cases that another test runs `elsewhere` count too.
+    """
     parser = argparse.ArgumentParser()
     parser.add_argument("shares", nargs="+", help="FORM, or FORM=SHARE for a sample")
     parser.add_argument("--match", default="", help="a pattern for the cases' text")
     parser.add_argument("--seed", default="0")
     parser.add_argument("--together", type=int, default=12)
+    parser.add_argument("--every-op", action="store_true", help="add to the samples")
     options = parser.parse_args()
     cases = [x for x in read_cases() if re.search(options.match, x.text) and accepts(x)]
-    groups = []
+    sampled = []
     for form, _, share in (word.partition("=") for word in options.shares):
         # By the text, so that a new case leaves the rest of the sample as it is.
         chosen = [
@@ -250,7 +296,12 @@ def choose_cases(accepts=lambda case: True):
         ]
         kept = [case for case in chosen if case]
         assert options.match or len(kept) > len(chosen) / 2, (form, len(kept))
-        step = options.together
+        sampled += kept
+    if options.every_op:
+        sampled += cover(cases, sampled, filter(elsewhere, read_cases()))
+    groups, step = [], options.together
+    for form in FORMS:
+        kept = [case for case in sampled if case.form == form]
         groups += [kept[start : start + step] for start in range(0, len(kept), step)]
     return groups
 
