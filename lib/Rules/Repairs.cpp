@@ -22,11 +22,44 @@ bool RepairFinder::accepts(unsigned operand, const Dims &dims) const {
   return signature && !findLooseMismatch(*signature, repaired);
 }
 
+/// The dimension of `other` that broadcasting lines up with `dim`, if any.
+static const Dim *findFacing(const Dims &own, unsigned dim, const Dims &other) {
+  size_t fromEnd = own.size() - dim;
+  return fromEnd <= other.size() ? &other[other.size() - fromEnd] : nullptr;
+}
+
+SmallVector<OperandDim, 2> RepairFinder::findSetApart(unsigned operand) const {
+  // An op that broadcasts takes the same dimensions on all sides.
+  const Dims &own = operands[operand];
+  SmallVector<Dims> alike = llvm::map_to_vector(
+      operands, [&](const Dims &dims) { return dims.empty() ? dims : own; });
+  if (!RepairFinder(alike, rule, roles).accepts(operand, own))
+    return {};
+
+  for (auto [index, other] : llvm::enumerate(operands)) {
+    for (auto [dim, shared] : llvm::enumerate(own)) {
+      std::optional<unsigned> twin = other.find(shared.name);
+      if (!twin || shared.size == 1 || own.size() - dim == other.size() - *twin)
+        continue;
+      const Dim *first = findFacing(own, dim, other);
+      const Dim *second = findFacing(other, *twin, own);
+      auto isBlank = [](const Dim *x) { return x && x->size == 1 && !x->name; };
+      auto stretches = [](const Dim *x) { return !x || x->size == 1; };
+      if (isBlank(first) || isBlank(second) ||
+          (stretches(first) && stretches(second)))
+        return {{static_cast<unsigned>(index), *twin},
+                {operand, static_cast<unsigned>(dim)}};
+    }
+  }
+  return {};
+}
+
 std::optional<std::string> RepairFinder::tryOrder(unsigned operand,
                                                   const Dims &order) const {
   const Dims &input = operands[operand];
   const Dim *named = llvm::find_if(input, [](Dim dim) { return dim.name; });
-  if (named == input.end())
+  // Aligning what is set apart would turn a table of pairs into its diagonal.
+  if (named == input.end() || !findSetApart(operand).empty())
     return std::nullopt;
 
   // Only an ellipsis can place unnamed dimensions, so it takes the place of the
@@ -125,6 +158,17 @@ std::optional<std::string> RepairFinder::forClash(OperandDim first,
     if (auto rename = tryName(dim, model.in(operands).name))
       return describeRename(first.in(operands).name, second.in(operands).name,
                             *rename);
+
+  if (SmallVector<OperandDim, 2> twins = findSetApart(second.operand);
+      !twins.empty()) {
+    for (auto [dim, twin] :
+         {std::pair(twins[1], twins[0]), std::pair(twins[0], twins[1])})
+      if (const Dim *facing = findFacing(operands[dim.operand], dim.dim,
+                                         operands[twin.operand]))
+        if (auto rename = tryName(dim, facing->name))
+          return describeRename(facing->name, dim.in(operands).name, *rename);
+    return forDuplicate(twins);
+  }
 
   // Each has names that the other lacks, so the result needs more dimensions.
   const Dims &model = operands[first.operand];

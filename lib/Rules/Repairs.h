@@ -39,6 +39,9 @@ public:
 
 private:
   bool accepts(unsigned operand, const Dims &dims) const;
+  /// Two dimensions of one name, the last in `operand`, that dimensions of size
+  /// 1 keep apart, as in `t[:, None] - t`. Or else none.
+  SmallVector<OperandDim, 2> findSetApart(unsigned operand) const;
   std::optional<std::string> tryOrder(unsigned operand,
                                       const Dims &order) const;
   std::optional<std::string> tryName(OperandDim dim, StringAttr name) const;

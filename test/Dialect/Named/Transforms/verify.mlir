@@ -125,3 +125,45 @@ func.func @no_rule_gives_no_names(%x: !t {named.dims = #named.dims<N, C>}) {
 %1 = named.exp %0 : tensor<2xf32, #named.dims<N>> -> tensor<2xf32>
 // expected-note @below {{'N' comes from this 'named.ones'}}
 %0 = named.ones : tensor<2xf32, #named.dims<N>>
+
+// -----
+
+!column = tensor<4x1xf32, #named.dims<T, *>>
+!row = tensor<1x4xf32, #named.dims<*, T>>
+
+// expected-note @below {{'T' comes from argument #0}}
+// expected-note @below {{'T' comes from argument #1}}
+func.func @all_pairs_are_renamed_not_aligned(%x: !column, %y: !row) {
+  // expected-error @below {{has misaligned operands}}
+  // expected-note @below {{'named.rename [*, T2]' on operand #1 tells the two apart}}
+  %s = named.sub %x, %y : !column, !row -> tensor<4x4xf32>
+  return
+}
+
+// -----
+
+!points = tensor<4x3xf32, #named.dims<N, D>>
+!spread = tensor<4x1x3xf32, #named.dims<N, *, D>>
+
+// expected-note @below {{'N' comes from argument #0}}
+// expected-note @below {{'N' comes from argument #1}}
+func.func @all_pairs_by_rank(%x: !spread, %y: !points) {
+  // expected-error @below {{has misaligned operands}}
+  // expected-note @below {{'named.rename [N2, D]' on operand #1 tells the two apart}}
+  %s = named.sub %x, %y : !spread, !points -> tensor<4x4x3xf32>
+  return
+}
+
+// -----
+
+!scores = tensor<4x4xf32, #named.dims<T, K>>
+!keys = tensor<1x4xf32, #named.dims<*, T>>
+
+// expected-note @below {{'T' comes from argument #0}}
+// expected-note @below {{'T' comes from argument #1}}
+func.func @placed_dimension_is_not_moved(%x: !scores, %y: !keys) {
+  // expected-error @below {{has misaligned operands}}
+  // expected-note @below {{same dimension, 'named.rename [*, K]' on operand #1 makes the operands fit}}
+  %s = named.add %x, %y : !scores, !keys -> tensor<4x4xf32>
+  return
+}
