@@ -5,6 +5,7 @@ add_library(NamedRuntime STATIC
   Call.cpp
   Collectives.cpp
   Combine.cpp
+  ControlGroup.cpp
   CudaDriver.cpp
   Device.cpp
   DeviceCall.cpp

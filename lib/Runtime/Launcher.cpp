@@ -4,6 +4,8 @@
 
 #include "Runtime/Launcher.h"
 
+#include "Runtime/ControlGroup.h"
+
 #include <algorithm>
 #include <charconv>
 #include <cstdio>
@@ -82,8 +84,22 @@ Failure runtime::checkLauncherConnection() {
          "to mpiexec (PMI_FD); to run a rank's child alone, unset PMI_SIZE";
 }
 
+/// The first of a list like "4,2". As in OpenMP, 0 or other text is ignored.
+static unsigned readOpenMPThreads() {
+  const char *value = std::getenv("OMP_NUM_THREADS");
+  if (!value)
+    return 0;
+  value += std::strspn(value, " \t+");
+  std::string first(value, std::strcspn(value, ", \t\r\n"));
+  return std::min<unsigned>(parseCount(first.c_str()).value_or(0), kMaxThreads);
+}
+
 unsigned runtime::countOwnProcessors() {
-  unsigned own = countProcessors();
+  if (unsigned threads = readOpenMPThreads())
+    return threads;
+  static const unsigned quota =
+      std::min<uint64_t>(readGroupProcessorLimit(), kMaxThreads);
+  unsigned own = std::min(countProcessors(), quota);
   int ranks = readCount("MPI_LOCALNRANKS");
   if (ranks == 0)
     ranks = readCount("OMPI_COMM_WORLD_LOCAL_SIZE");
@@ -94,7 +110,7 @@ unsigned runtime::countOwnProcessors() {
   unsigned all = own;
   if (sched_getaffinity(getppid(), sizeof(processors), &processors) == 0)
     all = std::max<unsigned>(own, CPU_COUNT(&processors));
-  return std::clamp(all / ranks, 1U, own);
+  return std::clamp(std::min(all, quota) / ranks, 1U, own);
 }
 
 void runtime::abandonJob(const char *message) {

@@ -26,7 +26,8 @@ Failure readLaunch(Launch &launch);
 /// process lacks, on which `MPI_Init` would abort.
 Failure checkLauncherConnection();
 
-/// This rank's share of the host's processors, at least 1.
+/// What `OMP_NUM_THREADS` grants this process, or else its share of the host's
+/// processors and of the cgroup's CPU quota. At least 1.
 unsigned countOwnProcessors();
 
 /// MPICH's `mpiexec` takes no notice of a rank that exits before `MPI_Init`,

@@ -4,6 +4,8 @@
 
 #include "Runtime/Memory.h"
 
+#include "Runtime/ControlGroup.h"
+
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
@@ -112,19 +114,8 @@ enum class Guard : uint8_t { None, Before, After };
 size_t readMemoryLimit() {
   struct sysinfo info = {};
   sysinfo(&info);
-  size_t limit = (info.totalram + info.totalswap) * info.mem_unit;
-  for (const char *path : {"/sys/fs/cgroup/memory.max",
-                           "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
-    // Streams would add a megabyte to every compiled library.
-    std::FILE *file = std::fopen(path, "re");
-    if (!file)
-      continue;
-    size_t groupLimit = 0;
-    if (std::fscanf(file, "%zu", &groupLimit) == 1) // NOLINT(*-conversion)
-      limit = std::min(limit, groupLimit);
-    std::fclose(file);
-  }
-  return limit;
+  return std::min<uint64_t>((info.totalram + info.totalswap) * info.mem_unit,
+                            runtime::readGroupMemoryLimit());
 }
 
 Guard readGuard() {

@@ -12,9 +12,8 @@
 
 namespace mlir::named::runtime {
 
-/// Sets `threads` to `NAMED_NUM_THREADS`, or else to the number of processors,
-/// which the ranks on one host share. Returns a message if the variable is not
-/// valid.
+/// Sets `threads` to `NAMED_NUM_THREADS`, or else to `countOwnProcessors`.
+/// Returns a message if the variable is not valid.
 std::optional<std::string> readDefaultThreadCount(unsigned &threads);
 
 } // namespace mlir::named::runtime
