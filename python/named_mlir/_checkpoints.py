@@ -56,8 +56,9 @@ def find_in_folder(folder: str) -> list[str]:
 def _to_dict(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     result: dict[str, Any] = {}
     for key, value in pairs:
-        if result.setdefault(key, value) != value:
+        if key in result and result[key] != value:
             raise Error(f"it lists {key!r} twice")
+        result[key] = value
     return result
 
 
