@@ -28,10 +28,10 @@ struct BFloat16 {
   uint16_t bits;
 };
 
-/// Compiled code defines only the lowest bit of an i1 in memory.
+/// An i1 in memory, where any byte but 0 is true.
 struct Bit {
   explicit Bit(uint8_t value) : byte(value) {}
-  explicit operator uint8_t() const { return byte & 1; }
+  explicit operator uint8_t() const { return byte != 0; }
   uint8_t byte;
 };
 

@@ -174,12 +174,7 @@ static Array fromBytes(const nb::bytes &data, std::string_view dtype,
   if (size_t bytes = makeDense(tensor); bytes != data.size())
     throw Error("the shape and dtype need " + std::to_string(bytes) +
                 " byte(s), but there are " + std::to_string(data.size()));
-  const char *first = data.c_str();
-  if (tensor.dtype.code == NAMED_BOOL &&
-      std::any_of(first, first + data.size(),
-                  [](unsigned char byte) { return byte > 1; }))
-    throw Error("each byte of an i1 array must be 0 or 1");
-  tensor.data = const_cast<char *>(first);
+  tensor.data = const_cast<char *>(data.c_str());
   return Array(checkWithoutGIL(namedTensorClone, &tensor, kHost));
 }
 

@@ -121,7 +121,6 @@ for _ in range(150):
 
 refuse("need 8 byte(s), but there are 3", Array.from_bytes, b"abc", "f32", [2])
 refuse("unknown dtype 'f33'", Array.from_bytes, b"", "f33", [0])
-refuse("0 or 1", Array.from_bytes, b"\2", "i1", [])
 refuse("negative", Array.from_bytes, b"", "i8", [-1, 0])
 
 # A view keeps the owner, however many others came between.

@@ -126,6 +126,18 @@ os.environ["NAMED_NUM_THREADS"] = "many"
 refuse_call(add, x, x, 5, says="NAMED_NUM_THREADS must be from 1 to 1024, not 'many'")
 del os.environ["NAMED_NUM_THREADS"]
 
+# Any byte but 0 is true.
+count = build("""
+func.func @main(%m: tensor<?xi1>, %b: i1) -> (tensor<?xi32>, i32) {
+  %all = arith.extui %m : tensor<?xi1> to tensor<?xi32>
+  %one = arith.extui %b : i1 to i32
+  return %all, %one : tensor<?xi32>, i32
+}
+""")
+mask = np.uint8([0, 1, 2, 255] * 50).view(bool)
+whole, single = call(count, mask, mask[2, ...])
+assert (whole.tolist(), single) == ([0, 1, 1, 1] * 50, 1)
+
 
 def call_raw(count=3, options=None, room=100):
     """Returns the status and the message's buffer, which is one byte too long."""

@@ -162,7 +162,7 @@ Value KernelBuilder::load(const Strip &strip, Lanes lanes) {
     result = vector::LoadOp::create(*this, type, strip.buffer, at);
   if (storage == strip.type)
     return result;
-  return arith::TruncIOp::create(*this, type.clone(strip.type), result);
+  return arith::CmpIOp::create(*this, arith::CmpIPredicate::ne, result, zero());
 }
 
 void KernelBuilder::store(Value vector, const Strip &strip, Lanes lanes,

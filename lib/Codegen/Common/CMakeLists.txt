@@ -1,5 +1,6 @@
 add_named_library(NamedCodegenCommon
   Access.cpp
+  Booleans.cpp
   Buffers.cpp
   Chains.cpp
   Collectives.cpp

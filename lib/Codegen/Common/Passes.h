@@ -89,6 +89,11 @@ std::unique_ptr<Pass> createPlaceStackBuffersPass();
 /// Lowers `memref.alloc` and `memref.dealloc` to calls of the runtime.
 std::unique_ptr<Pass> createLowerHeapBuffersPass();
 
+// Booleans.cpp
+
+/// In the LLVM dialect, loads and stores each i1 as a byte. Any but 0 is true.
+std::unique_ptr<Pass> createWidenBooleansPass();
+
 // Views.cpp
 
 /// Copies each view that bufferization has cast to the identity layout without

@@ -138,5 +138,6 @@ void named::buildLoweringToLLVM(OpPassManager &pm,
     pm.addPass(createConvertOpenMPToLLVMPass());
   pm.addPass(createReconcileUnrealizedCastsPass());
   pm.addPass(createCheckLoweredPass());
+  pm.addPass(createWidenBooleansPass());
   pm.addPass(createPropagateFailuresPass());
 }

@@ -48,7 +48,8 @@ Value MemoryBuilder::fromMemory(Value value, Type type) {
   if (type.isIndex())
     return arith::IndexCastOp::create(*this, type, value);
   if (type.isInteger(1))
-    return arith::TruncIOp::create(*this, type, value);
+    return arith::CmpIOp::create(*this, arith::CmpIPredicate::ne, value,
+                                 zero(getI8Type()));
   return value;
 }
 

@@ -77,6 +77,7 @@ static OpPassManager buildKernelLowering(bool hasVectors) {
   // What has not become a call of libdevice: `trunc`, and ops on integers.
   pm.addPass(createConvertMathToLLVMPass());
   pm.addPass(createReconcileUnrealizedCastsPass());
+  pm.addPass(createWidenBooleansPass());
   return pm;
 }
 
