@@ -32,9 +32,9 @@ def is_labelled(value: object) -> bool:
     """Whether it is xarray's `DataArray` or `Variable`."""
     kind = type(value)
     return (
-        hasattr(kind, "dims")
+        kind not in (np.ndarray, Tensor)
+        and hasattr(kind, "dims")
         and hasattr(kind, "__array__")
-        and kind is not Tensor
         and isinstance(value.dims, tuple)  # type: ignore[attr-defined]
     )
 

@@ -33,13 +33,15 @@ def _outline(value: Any) -> Tensor:
         items = [_outline(item) for item in value if not np.isscalar(item)]
         inner = _unify(items) if items else _outline(0)
         return _infer(op("unsqueeze", dim=0), inner)
-    shape = np.shape(value)
-    names = get_names(value) or (None,) * len(shape)
+    if isinstance(value, Tensor):
+        shape, names, origins = value.shape, value.names, value._origins
+    else:
+        shape = np.shape(value)
+        names = get_names(value) or (None,) * len(shape)
+        origins = tuple([current_line() if name else None for name in names])
     sizes = tuple([1 if size == 1 else None for size in shape])
-    here = current_line()
-    origins = getattr(value, "_origins", [here if name else None for name in names])
     type = TensorType(_types.float32, sizes, names, _types.CPU)
-    return make_tensor(type, _NO_DATA, tuple(origins))
+    return make_tensor(type, _NO_DATA, origins)
 
 
 def _infer(rule: Op, *operands: Tensor, strict: bool = False) -> Tensor:

@@ -10,6 +10,7 @@ import sys
 
 modules = {name: importlib.import_module(name) for name in sys.argv[1:]}
 torch, nm = modules["torch"], modules["named_mlir"]
+raises = importlib.import_module("checks").raises
 
 theirs = torch.arange(12.0).reshape(3, 4)
 ours = nm.from_dlpack(theirs.t()[1:], names=("C", "N"))
@@ -37,3 +38,10 @@ for dtype, operation, number in itertools.product(
     x = torch.linspace(-0.5, 0.5, 301).to(dtype)
     result = torch.from_dlpack(operation(nm.from_dlpack(x), number))
     torch.testing.assert_close(result, operation(x, number))
+
+# The memory of this view holds the values before their negation.
+negated, one = torch.tensor([1 + 2j]).conj().imag, nm.ones(1)
+for take in (nm.tensor, nm.from_dlpack, nm.jit(lambda x: x * 1), lambda x: one * x):
+    assert take(negated.resolve_neg()).tolist() == [-2]
+    with raises(nm.Error, "resolve_neg"):
+        take(negated)

@@ -152,9 +152,11 @@ def _find_leaves(data: object, scalars: set[type], arrays: list[Any]) -> None:
         scalars.add(type(data))
     elif isinstance(data, _FLAT) or not isinstance(data, Sequence):
         arrays.append(data)
-    elif all(issubclass(kind, _NUMBERS) for kind in set(map(type, data))):
-        scalars.update(map(type, data))
     else:
+        kinds = set(map(type, data))
+        if all(issubclass(kind, _NUMBERS) for kind in kinds):
+            scalars |= kinds
+            return
         for item in data:
             _find_leaves(item, scalars, arrays)
 
@@ -210,6 +212,9 @@ def _tensor(
     place = _types.find_device(device) if device else None
     if dtype is not None:
         _types.check_dtype(dtype)
+    if type(data) is np.ndarray and data.dtype != object and not get_mode().trace:
+        result = copy_from_numpy(data, place or _types.CPU)
+        return _with_names(cast(result, dtype), names)
     if isinstance(data, TracedNumber):
         data = cast(data, dtype or find_common_type(data))
     elif is_foreign_array(data) and not is_read_by_numpy(data):
