@@ -67,6 +67,7 @@ MISTAKES = [
     lambda x: np.maximum(x, x.t()),
     lambda x: setattr(x * 1, "names", ("N", "N")),
     lambda x: bool(x),
+    lambda x: nm.tensor([[1], [1, 2]]),
     lambda x: nm.compile("func"),
     lambda x: nm.load_tensors("/no/such/file"),
 ]

@@ -175,7 +175,11 @@ def _copy_data(data: Any, element: dtype | None, device: str) -> Tensor:
     has_floats = any(issubclass(kind, float) for kind in scalars - stated)
     is_typed = bool(stated or arrays)
     wanted = None if element in (None, _types.bfloat16) else element._name
-    values = to_values(data) if is_typed else np.array(data, wanted)
+    try:
+        values = to_values(data) if is_typed else np.array(data, wanted)
+    except (ValueError, OverflowError) as error:  # Ragged lists, or too large a number.
+        kind = ValueError if isinstance(error, ValueError) else OverflowError
+        raise kind(f"tensor() cannot take this data: {error}") from None
     if values.dtype == object and wanted:
         values, arrays = values.astype(wanted), []
     elif values.dtype == np.float64 and element is None:
