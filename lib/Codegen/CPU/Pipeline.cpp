@@ -7,6 +7,7 @@
 #include "Codegen/CPU/Flags.h"
 #include "Codegen/CPU/Passes.h"
 #include "Codegen/Common/Fusion.h"
+#include "Codegen/Common/Summation.h"
 #include "named/Codegen/Common/Pipelines.h"
 
 #include "mlir/Pass/PassManager.h"
@@ -42,8 +43,10 @@ static void addSteps(OpPassManager &pm, const CPUPipelineOptions &options,
   auto runs = [&](Step step) { return first <= step && step <= last; };
   if (runs(Step::Prepare))
     buildPreparation(pm);
-  if (runs(Step::Fuse) && options.optimize)
+  if (runs(Step::Fuse) && options.optimize) {
     buildFusion(pm, {/*generalProducts=*/true, /*runsByRows=*/true});
+    pm.addPass(codegen::createWidenSumsPass(/*kernelsGather=*/false));
+  }
   if (runs(Step::Bufferize))
     buildBufferization(pm);
   if (runs(Step::Schedule) && options.optimize)

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Compensated summation, which keeps long sums of floats accurate.
+// What keeps long sums of floats accurate.
 
 #ifndef NAMED_LIB_CODEGEN_COMMON_SUMMATION_H
 #define NAMED_LIB_CODEGEN_COMMON_SUMMATION_H
 
 #include "LoopBuilder.h"
+
+#include "mlir/Pass/Pass.h"
 
 namespace mlir::named::codegen {
 
@@ -13,6 +15,11 @@ namespace mlir::named::codegen {
 /// not grow with the number of its parts. Returns the new total and error. All
 /// are floats, or vectors of them.
 Values addCompensated(LoopBuilder &b, Value total, Value error, Value part);
+
+/// Makes each long f32 sum on tensors accumulate in f64 if its body leaves it
+/// to plain loops, which add all terms in order. `kernelsGather` says whether
+/// the target's kernels can run a `tensor.extract`.
+std::unique_ptr<Pass> createWidenSumsPass(bool kernelsGather);
 
 } // namespace mlir::named::codegen
 

@@ -5,6 +5,7 @@
 #include "named/Codegen/NVPTX/Pipeline.h"
 
 #include "Codegen/Common/Fusion.h"
+#include "Codegen/Common/Summation.h"
 #include "Codegen/NVPTX/Flags.h"
 #include "Codegen/NVPTX/Passes.h"
 #include "named/Codegen/Common/Pipelines.h"
@@ -41,8 +42,10 @@ struct TestFlags : PassPipelineOptions<TestFlags>, NVPTXFlags {
 static void addSteps(OpPassManager &pm, const NVPTXPipelineOptions &options,
                      Step last) {
   buildPreparation(pm);
-  if (options.optimize)
+  if (options.optimize) {
     buildFusion(pm);
+    pm.addPass(codegen::createWidenSumsPass(/*kernelsGather=*/true));
+  }
   buildBufferizationWithoutFreeing(pm);
   pm.addPass(nvptx::createPlaceOnDevicePass());
   buildFreeing(pm);

@@ -9,7 +9,7 @@ are NumPy's in float64.
 import numpy as np
 
 from programs import Program, compare
-from targets import TARGET
+from targets import TARGET, Function
 
 np.seterr(all="ignore")
 # One multiprocessor gives each thread as many terms as a whole GPU gets from far more.
@@ -71,3 +71,27 @@ check("matmul", "", [full(1_000_000), full(1_000_000)], np.matmul, 4, dynamic=Tr
 left = spoil(full(12, 10_007))
 for dynamic in [False, True]:
     check("matmul", "", [left, full(10_007, 12)], np.matmul, 150, dynamic)
+
+# A sum that is fused with a lookup.
+program = Program(dynamic=True)
+table, index = full(5, 3), np.arange(100_000) % 5
+operands = [program.argument(table), program.argument(index)]
+picked = program.op("index_select", operands, "over [0]", table[index])
+program.expect("sum", [picked], "over [0]", full(3, value=10_000))
+compare(program.call(**OPTIONS)[0], full(3, value=10_000), 4e-7, 0, "index_select")
+
+# One whose body checks its terms runs as plain loops, and starts from its init.
+(got,) = Function("""
+func.func @main(%x: tensor<?x?xf32>, %start: tensor<?xf32>) -> tensor<?xf32> {
+  %r = linalg.generic {iterator_types = ["parallel", "reduction"],
+      indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i)>]}
+      ins(%x : tensor<?x?xf32>) outs(%start : tensor<?xf32>) {
+  ^bb0(%term: f32, %total: f32):
+    %is_number = arith.cmpf ord, %term, %term : f32
+    cf.assert %is_number, "a term is NaN"
+    %next = arith.addf %term, %total : f32
+    linalg.yield %next : f32
+  } -> tensor<?xf32>
+  return %r : tensor<?xf32>
+}""")(full(2, 100_000), np.float32([0, 5]))
+compare(got, np.float32([10_000, 10_005]), 4e-7, 0, "plain loops")
