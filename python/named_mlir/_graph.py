@@ -63,7 +63,10 @@ class Output:
         self.is_dynamic = None in type.shape
         #: A short cut for most ops: the operand that has all the same origins.
         self.model: int | None = None
-        for index, operand in enumerate(operands):
+        # A function may have thousands of operands. Without names, any will do.
+        givers = [s[0] for s in sources if s and not isinstance(s, Line)]
+        for index in givers[:1] or range(min(len(operands), 3)):
+            operand = operands[index]
             if isinstance(operand, Tensor) and operand._type.names == type.names:
                 pairs = enumerate(zip(type.names, sources, strict=True))
                 if all(not name or s == (index, dim) for dim, (name, s) in pairs):
