@@ -173,10 +173,19 @@ std::optional<SmallVector<Value>> named::inlineCall(Emitter &emitter,
   auto module = op->getParentOfType<ModuleOp>();
   if (!call || !module || !canInline(module.lookupSymbol(call.getCallee())))
     return std::nullopt;
+  // The analysis sees only what the callee needs, and not the caller.
   OwningOpRef<ModuleOp> others = ModuleOp::create(module.getLoc());
-  for (Operation &symbol : module)
-    if (!symbol.isAncestor(op))
-      others->push_back(symbol.clone());
+  SetVector<StringAttr> needed;
+  needed.insert(call.getCalleeAttr().getAttr());
+  for (size_t next = 0; next < needed.size(); ++next) {
+    Operation *symbol = module.lookupSymbol(needed[next]);
+    if (!symbol || symbol->isAncestor(op))
+      continue;
+    others->push_back(symbol->clone());
+    if (auto uses = SymbolTable::getSymbolUses(symbol))
+      for (const SymbolTable::SymbolUse &use : *uses)
+        needed.insert(use.getSymbolRef().getRootReference());
+  }
   Operation *callee = others->lookupSymbol(call.getCallee());
   if (!callee)
     return std::nullopt;
