@@ -46,6 +46,7 @@ static bool outline(KernelModule &module, FunctionSet &functions,
   Operation *end = func::ReturnOp::create(body, loc);
   // Its callee and operands are not known yet, but its place is.
   auto call = func::CallOp::create(builder, loc, *function, ValueRange());
+  forgetOffsets(moved, call);
   for (Operation *op : moved)
     op->moveBefore(end);
   call->setOperands(isolate(*function));

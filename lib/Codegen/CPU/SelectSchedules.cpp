@@ -40,6 +40,8 @@ struct SelectSchedulesPass : CodegenPass<SelectSchedulesPass> {
 
   CPUTarget target;
   bool remarks;
+  /// Gathered last, since each move makes a block's order stale.
+  SmallVector<SmallVector<LinalgOp>, 0> kernels;
 };
 
 } // namespace
@@ -49,7 +51,7 @@ struct SelectSchedulesPass : CodegenPass<SelectSchedulesPass> {
 void SelectSchedulesPass::scheduleNeighbours(ArrayRef<LinalgOp> ops,
                                              bool isNested) {
   auto record = [&](Kernel kernel) {
-    gather(getOps(kernel));
+    kernels.push_back(getOps(kernel));
     for (ScheduledOp &member : kernel) {
       member.schedule.fused = &member != &kernel.front();
       if (isNested)
@@ -107,6 +109,8 @@ void SelectSchedulesPass::runOnOperation() {
   target = *complete;
   convertStridedCopies(module);
   scheduleBlock(*module.getBody(), /*isNested=*/false);
+  for (ArrayRef<LinalgOp> kernel : std::exchange(kernels, {}))
+    gather(kernel);
 }
 
 std::unique_ptr<Pass> cpu::createSelectSchedulesPass(const CPUTarget &target,

@@ -1,10 +1,12 @@
 add_named_library(NamedCodegenCommon
   Access.cpp
   Booleans.cpp
+  Bufferize.cpp
   Buffers.cpp
   Chains.cpp
   Collectives.cpp
   Composites.cpp
+  Deallocation.cpp
   Destinations.cpp
   Division.cpp
   EntryPoints.cpp
@@ -21,6 +23,7 @@ add_named_library(NamedCodegenCommon
   Reshapes.cpp
   RuntimeCalls.cpp
   Simplify.cpp
+  SplitFunctions.cpp
   Stretches.cpp
   Summation.cpp
   Tensors.cpp

@@ -48,15 +48,8 @@ public:
     auto entry = LLVM::LLVMFuncOp::create(
         builder, name, LLVM::LLVMFunctionType::get(i32, {pointer, pointer}));
     builder.setInsertionPointToStart(entry.addEntryBlock(builder));
-    SmallVector<Value> arguments;
-    for (auto [index, type] : llvm::enumerate(function.getArgumentTypes()))
-      arguments.push_back(convert(
-          loadArgument(getBuffer(entry.getArgument(0), index), type), type));
-    SmallVector<Value> results =
-        absorbs ? absorb(arguments)
-                : SmallVector<Value>(
-                      func::CallOp::create(builder, function, arguments)
-                          .getResults());
+    Value arguments = entry.getArgument(0);
+    SmallVector<Value> results = absorbs ? absorb(arguments) : call(arguments);
     for (auto [index, result] : llvm::enumerate(results))
       storeResult(getBuffer(entry.getArgument(1), index), result);
     LLVM::ReturnOp::create(builder,
@@ -69,12 +62,35 @@ private:
     Value data, sizes;
   };
 
+  Value getArgument(Value arguments, BlockArgument own) {
+    Type type = own.getType();
+    return convert(loadArgument(getBuffer(arguments, own.getArgNumber()), type),
+                   type);
+  }
+
+  SmallVector<Value> call(Value arguments) {
+    auto operands =
+        llvm::map_to_vector(function.getArguments(), [&](BlockArgument own) {
+          return getArgument(arguments, own);
+        });
+    return func::CallOp::create(builder, function, operands).getResults();
+  }
+
   /// Each way out after a failure would return all results' descriptors, which
   /// takes LLVM a time that grows with the product of their numbers.
-  SmallVector<Value> absorb(ValueRange arguments) {
+  SmallVector<Value> absorb(Value arguments) {
     Block &body = function.front(), *into = builder.getInsertionBlock();
-    for (auto [own, given] : llvm::zip_equal(body.getArguments(), arguments))
-      own.replaceAllUsesWith(given);
+    // An argument is read just before its first use, to keep its life short.
+    for (Operation &op : body) {
+      OpBuilder::InsertionGuard guard(builder);
+      builder.setInsertionPoint(&op);
+      op.walk([&](Operation *user) {
+        for (Value operand : user->getOperands())
+          if (auto own = dyn_cast<BlockArgument>(operand);
+              own && own.getOwner() == &body)
+            own.replaceAllUsesWith(getArgument(arguments, own));
+      });
+    }
     SmallVector<Value> results(body.getTerminator()->getOperands());
     into->getOperations().splice(into->end(), body.getOperations(),
                                  body.begin(), std::prev(body.end()));

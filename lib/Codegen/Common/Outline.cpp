@@ -8,6 +8,7 @@
 #include "Passes.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
 
@@ -66,6 +67,29 @@ SmallVector<Value> codegen::isolate(FunctionOpInterface function) {
   return captures;
 }
 
+void codegen::forgetOffsets(ArrayRef<Operation *> ops, Operation *before) {
+  OpBuilder builder(before);
+  DenseMap<Value, Value> casts;
+  for (Operation *op : ops) {
+    for (OpOperand &operand : op->getOpOperands()) {
+      auto type = dyn_cast<MemRefType>(operand.get().getType());
+      auto layout =
+          type ? dyn_cast<StridedLayoutAttr>(type.getLayout()) : nullptr;
+      if (!layout || ShapedType::isDynamic(layout.getOffset()))
+        continue;
+      Value &cast = casts[operand.get()];
+      if (!cast) {
+        MemRefType anywhere =
+            MemRefType::Builder(type).setLayout(StridedLayoutAttr::get(
+                op->getContext(), ShapedType::kDynamic, layout.getStrides()));
+        cast = memref::CastOp::create(builder, op->getLoc(), anywhere,
+                                      operand.get());
+      }
+      operand.set(cast);
+    }
+  }
+}
+
 FunctionOpInterface codegen::FunctionSet::insert(FunctionOpInterface function) {
   auto &candidates = byHash[hashBody(function)];
   for (FunctionOpInterface other : candidates)
@@ -83,6 +107,10 @@ struct OutlineLinalgPass : CodegenPass<OutlineLinalgPass> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(OutlineLinalgPass)
   static constexpr StringLiteral kName = "named-outline-linalg";
 
+  void getDependentDialects(DialectRegistry &registry) const override {
+    registry.insert<memref::MemRefDialect>();
+  }
+
   void runOnOperation() override {
     SmallVector<Operation *> ops;
     getOperation()->walk<WalkOrder::PreOrder>([&](Operation *op) {
@@ -97,6 +125,7 @@ struct OutlineLinalgPass : CodegenPass<OutlineLinalgPass> {
     SymbolTable symbols(getOperation());
     codegen::FunctionSet functions;
     for (auto [index, op] : llvm::enumerate(ops)) {
+      codegen::forgetOffsets(op, op);
       OpBuilder builder(op);
       OwningOpRef<func::FuncOp> copy =
           func::FuncOp::create(op->getLoc(), "loops" + std::to_string(index),

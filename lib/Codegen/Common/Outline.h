@@ -6,6 +6,7 @@
 #define NAMED_LIB_CODEGEN_COMMON_OUTLINE_H
 
 #include "mlir/Interfaces/FunctionInterfaces.h"
+#include "mlir/Pass/Pass.h"
 
 namespace mlir::named::codegen {
 
@@ -20,6 +21,10 @@ constexpr StringLiteral kOrderedAttr = "named-ordered";
 /// returns them. Constants are copied instead.
 SmallVector<Value> isolate(FunctionOpInterface function);
 
+/// Casts the views that `ops` take to a dynamic offset, ahead of `before`. The
+/// ops on different slices of a buffer can then share a function.
+void forgetOffsets(ArrayRef<Operation *> ops, Operation *before);
+
 /// Lets functions with equal bodies be emitted once.
 class FunctionSet {
 public:
@@ -31,5 +36,13 @@ private:
 };
 
 } // namespace mlir::named::codegen
+
+namespace mlir::named {
+
+/// Moves the ops of each long block of host code into functions of bounded
+/// length. Must follow the entry points, which give functions their linkage.
+std::unique_ptr<Pass> createSplitFunctionsPass();
+
+} // namespace mlir::named
 
 #endif // NAMED_LIB_CODEGEN_COMMON_OUTLINE_H

@@ -4,12 +4,13 @@
 
 #include "named/Codegen/Common/Pipelines.h"
 
+#include "Bufferization.h"
 #include "Collectives.h"
+#include "Outline.h"
 #include "Passes.h"
 
 #include "mlir/Conversion/Passes.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
-#include "mlir/Dialect/Bufferization/Pipelines/Passes.h"
 #include "mlir/Dialect/Bufferization/Transforms/Passes.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/Passes.h"
@@ -47,22 +48,23 @@ void named::buildBufferizationWithoutFreeing(OpPassManager &pm) {
   pm.addPass(createMarkCollectivesPass());
   // Or a branch that yields a new buffer would not know its layout.
   pm.addPass(bufferization::createEmptyTensorToAllocTensorPass());
-  bufferization::OneShotBufferizePassOptions options;
-  options.allowReturnAllocsFromLoops = true;
-  options.bufferizeFunctionBoundaries = true;
-  options.functionBoundaryTypeConversion =
-      bufferization::LayoutMapOption::IdentityLayoutMap;
-  pm.addPass(bufferization::createOneShotBufferizePass(options));
+  pm.addPass(createBufferizePass());
   pm.addPass(createCopyStridedViewsPass());
   pm.addPass(createAllocateCollectivesPass());
   addCleanup(pm);
 }
 
 void named::buildFreeing(OpPassManager &pm) {
-  bufferization::buildBufferDeallocationPipeline(pm);
+  pm.addPass(memref::createExpandReallocPass({/*emitDeallocs=*/false}));
+  pm.addPass(bufferization::createOwnershipBasedBufferDeallocationPass());
+  pm.addPass(createCanonicalizerPass());
+  pm.addPass(createSplitDeallocsPass());
+  pm.addPass(bufferization::createBufferDeallocationSimplificationPass());
+  pm.addPass(bufferization::createLowerDeallocationsPass());
+  pm.addPass(createCSEPass());
+  pm.addPass(createCanonicalizerPass());
   pm.addPass(createConvertBufferizationToMemRefPass());
-  pm.addNestedPass<func::FuncOp>(
-      bufferization::createOptimizeAllocationLivenessPass());
+  pm.addPass(createFreeEarlyPass());
 }
 
 void named::buildBufferization(OpPassManager &pm) {
@@ -94,7 +96,6 @@ static void addLoopLowering(OpPassManager &pm, const LoweringOptions &options) {
     pm.addPass(createConvertSCFToOpenMPPass());
     pm.addPass(createSetTeamSizePass());
   }
-  pm.addPass(createPlaceStackBuffersPass());
 }
 
 /// f16 and bf16 are computed in f32 and rounded after each op. Canonicalising
@@ -116,6 +117,8 @@ void named::buildLoweringToLLVM(OpPassManager &pm,
                                 const LoweringOptions &options) {
   addLoopLowering(pm, options);
   pm.addPass(createEmitEntryPointsPass());
+  pm.addPass(createSplitFunctionsPass());
+  pm.addPass(createPlaceStackBuffersPass());
   addArithmeticLowering(pm);
 
   ConvertVectorToLLVMPassOptions vectorOptions;
@@ -126,7 +129,7 @@ void named::buildLoweringToLLVM(OpPassManager &pm,
   pm.addPass(createConvertVectorToLLVMPass(vectorOptions));
   pm.addPass(createLowerAffinePass());
   pm.addPass(createLowerHeapBuffersPass());
-  pm.addPass(createSCFToControlFlowPass());
+  pm.addPass(createSCFToControlFlowPass({/*allowPatternRollback=*/false}));
   pm.addPass(createFinalizeMemRefToLLVMConversionPass());
   pm.addPass(createConvertMathToLLVMPass());
   pm.addPass(createArithToLLVMConversionPass());

@@ -18,6 +18,7 @@ using namespace mlir::named;
 
 /// Splats of up to this many elements are cheaper to keep than to allocate.
 constexpr int64_t kMaxSplatElements = 256;
+constexpr size_t kMaxConcatParts = 8;
 
 static Type toSignless(Type type) {
   if (auto integer = dyn_cast<IntegerType>(type))
@@ -40,6 +41,41 @@ static void expandSplat(arith::ConstantOp constant) {
   constant->replaceAllUsesWith(
       linalg::FillOp::create(builder, loc, scalar, empty)->getResults());
   constant.erase();
+}
+
+/// Upstream gives each part an affine map of all the sizes before it.
+static void expandWideConcat(tensor::ConcatOp concat) {
+  uint64_t dim = concat.getDim();
+  if (concat.getInputs().size() <= kMaxConcatParts ||
+      llvm::none_of(concat.getInputs().getTypes(), [&](Type type) {
+        return cast<ShapedType>(type).isDynamicDim(dim);
+      }))
+    return;
+  OpBuilder builder(concat);
+  Location loc = concat.getLoc();
+  SmallVector<Value> starts = {arith::ConstantIndexOp::create(builder, loc, 0)};
+  for (Value part : concat.getInputs())
+    starts.push_back(builder.createOrFold<arith::AddIOp>(
+        loc, starts.back(),
+        builder.createOrFold<tensor::DimOp>(loc, part, dim)));
+  RankedTensorType type = concat.getResultType();
+  SmallVector<Value> sizes;
+  for (uint64_t index : llvm::seq<uint64_t>(type.getRank()))
+    if (type.isDynamicDim(index))
+      sizes.push_back(index == dim ? starts.back()
+                                   : builder.createOrFold<tensor::DimOp>(
+                                         loc, concat.getInputs()[0], index));
+  Value joined = tensor::EmptyOp::create(builder, loc, type, sizes);
+  SmallVector<OpFoldResult> offsets(type.getRank(), builder.getIndexAttr(0));
+  SmallVector<OpFoldResult> strides(type.getRank(), builder.getIndexAttr(1));
+  for (auto [part, start] : llvm::zip(concat.getInputs(), starts)) {
+    offsets[dim] = start;
+    joined = tensor::InsertSliceOp::create(
+        builder, loc, part, joined, offsets,
+        tensor::getMixedSizes(builder, loc, part), strides);
+  }
+  concat.replaceAllUsesWith(joined);
+  concat.erase();
 }
 
 /// CSE merges equal `tensor.empty` ops. Loops that shared one would get buffers
@@ -111,6 +147,7 @@ struct PrepareBufferizationPass : CodegenPass<PrepareBufferizationPass> {
 
   void runOnOperation() override {
     getOperation().walk(expandSplat);
+    getOperation().walk(expandWideConcat);
     getOperation().walk(unshareEmptyInits);
     for (auto function : getOperation().getOps<FunctionOpInterface>()) {
       if (!function.isPublic())

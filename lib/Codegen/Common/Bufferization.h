@@ -1,0 +1,27 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Bufferization and deallocation, in time linear in the length of a function.
+
+#ifndef NAMED_LIB_CODEGEN_COMMON_BUFFERIZATION_H
+#define NAMED_LIB_CODEGEN_COMMON_BUFFERIZATION_H
+
+#include "mlir/Pass/Pass.h"
+
+namespace mlir::named {
+
+// Bufferize.cpp
+
+/// One-shot bufferization, with identity layouts at function boundaries.
+std::unique_ptr<Pass> createBufferizePass();
+
+// Deallocation.cpp
+
+/// Takes out of each `bufferization.dealloc` the buffers that are known to be
+/// returned or to die, which spares upstream comparing each pair of them.
+std::unique_ptr<Pass> createSplitDeallocsPass();
+/// Moves each `memref.dealloc` up to the last use of its buffer.
+std::unique_ptr<Pass> createFreeEarlyPass();
+
+} // namespace mlir::named
+
+#endif // NAMED_LIB_CODEGEN_COMMON_BUFFERIZATION_H

@@ -1,0 +1,61 @@
+# RUN: %python %s
+"""What would make a long trace slow to compile must not grow with its length."""
+
+import re
+
+import named_mlir as nm
+import numpy as np
+from numpy.testing import assert_allclose
+
+from checks import run_tests
+from tools import run
+
+
+def lower(function, arguments, *flags, **settings):
+    text = nm.jit(function, **settings).mlir(*arguments)
+    return run("named-opt", *flags, input=text.encode())
+
+
+def list_functions(function, *arguments):
+    """The number of lines of each function in the LLVM dialect."""
+    text = lower(function, arguments, "--named-to-cpu")
+    bodies = re.findall(r"^  llvm.func .*\{\n((?:  [ ^].*\n)+)", text, re.MULTILINE)
+    return [body.count("\n") for body in bodies]
+
+
+def recur(weight, inputs):
+    states = [inputs[0]]
+    for x in inputs:
+        states.append((states[-1] @ weight + x).tanh())
+    return nm.stack(states)
+
+
+def test_slices_share_kernels_and_functions_stay_short():
+    short, long = (
+        list_functions(recur, nm.ones(4, 4), nm.ones(length, 2, 4))
+        for length in (50, 150)
+    )
+    assert max(long) < 1.2 * max(short)
+    # All that is added is a part for every few steps.
+    assert len(long) - len(short) < 100 / 5
+
+
+def test_values_of_a_long_recurrence():
+    random = np.random.default_rng(0)
+    weight, inputs = random.normal(0, 0.3, (4, 4)), random.normal(size=(60, 2, 4))
+    states = [inputs[0]]
+    for x in inputs:
+        states.append(np.tanh(states[-1] @ weight + x))
+    result = nm.jit(recur)(nm.tensor(weight), nm.tensor(inputs))
+    assert_allclose(result.numpy(), states, atol=1e-12)
+
+
+def test_offsets_of_joined_parts_are_running_sums():
+    parts = [nm.ones(2, names=["row"])] * 40
+    flags = "--convert-named-to-linalg", "--test-named-cpu=to=bufferize"
+    text = lower(lambda parts: nm.cat(parts, "row"), [parts], *flags, dynamic="row")
+    assert text.count("memref.copy") == 40
+    assert "s9" not in text
+
+
+run_tests(globals())
