@@ -39,6 +39,13 @@ MLIR_CAPI_EXPORTED NamedExecutable namedExecutableCompile(
     MlirStringRef program, MlirStringRef entry, NamedDevice device,
     uint32_t flags, MlirStringCallback onError, void *userData);
 
+/// Likewise, but fails soon after `shouldStop(stopData)` is true. That is asked
+/// between the steps of MLIR's passes, and not while LLVM works.
+MLIR_CAPI_EXPORTED NamedExecutable namedExecutableCompileUntil(
+    MlirStringRef program, MlirStringRef entry, NamedDevice device,
+    uint32_t flags, bool (*shouldStop)(void *), void *stopData,
+    MlirStringCallback onError, void *userData);
+
 /// Loads a copy of a shared library from named-compile, which stays mapped
 /// until the process ends. Null on failure.
 MLIR_CAPI_EXPORTED NamedExecutable namedExecutableLoad(
@@ -55,6 +62,9 @@ namedExecutableGetName(NamedExecutable executable);
 /// The compiler's warnings, also if the code came from the cache.
 MLIR_CAPI_EXPORTED MlirStringRef
 namedExecutableGetWarnings(NamedExecutable executable);
+
+/// Whether all ranks must call it together: see Job.h.
+MLIR_CAPI_EXPORTED bool namedExecutableIsSharded(NamedExecutable executable);
 
 /// Returns an array, and stores its length in `count`.
 MLIR_CAPI_EXPORTED const NamedValue *
@@ -82,9 +92,18 @@ namedExecutableCall(NamedExecutable executable, size_t numArguments,
                     NamedManagedTensor **results, int32_t threads,
                     uint32_t flags, MlirStringCallback onError, void *userData);
 
+/// Tries to end the call of compiled code that this thread is in, which then
+/// fails. Call it from a handler of SIGURG that has SA_SIGINFO and SA_NODEFER,
+/// with the handler's third argument; it may not return. It passes the signal
+/// on to the call's other threads. Send the signal again until the call has
+/// ended. It does not end a call on a GPU or in a loaded library, nor a wait
+/// for ranks.
+MLIR_CAPI_EXPORTED void namedCallInterrupt(void *context);
+
 enum { NAMED_MAX_THREADS = 1024 };
 
-/// NAMED_NUM_THREADS, or else the number of processors; 0 on failure.
+/// NAMED_NUM_THREADS, OMP_NUM_THREADS, or else this process's share of the
+/// processors; 0 on failure.
 MLIR_CAPI_EXPORTED int32_t
 namedGetDefaultThreadCount(MlirStringCallback onError, void *userData);
 

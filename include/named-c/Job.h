@@ -25,6 +25,21 @@ MLIR_CAPI_EXPORTED MlirLogicalResult
 namedJobFindPart(int64_t size, int64_t *start, int64_t *length,
                  MlirStringCallback onError, void *userData);
 
+/// Stores each rank's `number` in `numbers`, in the order of the ranks. All
+/// ranks must call it at the same point; it fails on all if one does something
+/// else.
+MLIR_CAPI_EXPORTED MlirLogicalResult
+namedJobExchange(int64_t number, int64_t *numbers, MlirStringCallback onError,
+                 void *userData);
+
+/// Stands in for a sharded call that this rank cannot make. It waits for that
+/// call on the other ranks, and fails it with `reason`.
+MLIR_CAPI_EXPORTED void namedJobRefuseCall(MlirStringRef reason);
+
+/// Stores a number that is the same on all ranks and differs from job to job,
+/// if MPICH's `mpiexec` started several. It does not join the job.
+MLIR_CAPI_EXPORTED bool namedJobGetSeed(uint64_t *seed);
+
 #ifdef __cplusplus
 }
 #endif

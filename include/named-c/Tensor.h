@@ -60,6 +60,13 @@ namedTensorAssign(const NamedTensor *target, const NamedTensor *source,
 MLIR_CAPI_EXPORTED bool namedStoreFloat(double value, NamedDataType dtype,
                                         void *element);
 
+/// Stores a hash of the sizes of `tensor` and the bits of its elements, which
+/// does not depend on its strides or its device.
+MLIR_CAPI_EXPORTED MlirLogicalResult namedTensorHash(const NamedTensor *tensor,
+                                                     int64_t *hash,
+                                                     MlirStringCallback onError,
+                                                     void *userData);
+
 #ifdef __cplusplus
 }
 #endif

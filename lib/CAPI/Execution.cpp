@@ -8,6 +8,7 @@
 #include "Compiler/Busy.h"
 #include "Compiler/Hosting/Cache.h"
 #include "Runtime/Call.h"
+#include "Runtime/Interrupt.h"
 #include "Runtime/Threads.h"
 
 using namespace mlir::named;
@@ -39,16 +40,27 @@ NamedExecutable namedExecutableCompile(MlirStringRef program,
                                        uint32_t flags,
                                        MlirStringCallback onError,
                                        void *userData) {
+  return namedExecutableCompileUntil(program, entry, device, flags, nullptr,
+                                     nullptr, onError, userData);
+}
+
+NamedExecutable
+namedExecutableCompileUntil(MlirStringRef program, MlirStringRef entry,
+                            NamedDevice device, uint32_t flags,
+                            bool (*shouldStop)(void *), void *stopData,
+                            MlirStringCallback onError, void *userData) {
   if (llvm::Error error =
           checkFlags(flags, NAMED_COMPILE_PLAIN_LOOPS | NAMED_COMPILE_STRICT |
                                 NAMED_COMPILE_TRUSTED))
     return wrap(std::move(error), onError, userData);
+  auto isStopped = [&] { return shouldStop && shouldStop(stopData); };
   Request request{unwrap(program),
                   unwrap(entry),
                   device,
                   /*optimize=*/!(flags & NAMED_COMPILE_PLAIN_LOOPS),
                   /*strict=*/(flags & NAMED_COMPILE_STRICT) != 0,
-                  /*isTrusted=*/(flags & NAMED_COMPILE_TRUSTED) != 0};
+                  /*isTrusted=*/(flags & NAMED_COMPILE_TRUSTED) != 0,
+                  isStopped};
   return wrap(compileWithCache(request), onError, userData);
 }
 
@@ -69,6 +81,10 @@ MlirStringRef namedExecutableGetName(NamedExecutable executable) {
 
 MlirStringRef namedExecutableGetWarnings(NamedExecutable executable) {
   return wrap(llvm::StringRef(unwrap(executable).getWarnings()));
+}
+
+bool namedExecutableIsSharded(NamedExecutable executable) {
+  return unwrap(executable).isSharded();
 }
 
 const NamedValue *namedExecutableGetArguments(NamedExecutable executable,
@@ -113,6 +129,8 @@ namedExecutableCall(NamedExecutable executable, size_t numArguments,
             .call({arguments, numArguments}, {results, numResults}, options);
   return report(std::move(error), onError, userData);
 }
+
+void namedCallInterrupt(void *context) { runtime::interruptCall(context); }
 
 int32_t namedGetDefaultThreadCount(MlirStringCallback onError, void *userData) {
   unsigned threads = 0;

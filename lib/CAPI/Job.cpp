@@ -5,14 +5,20 @@
 #include "named-c/Job.h"
 
 #include "Errors.h"
+#include "Runtime/Hydra.h"
 #include "Runtime/Job.h"
+
+#include "llvm/Support/xxhash.h"
 
 using namespace mlir::named;
 
+static llvm::Error toError(const runtime::Failure &failure) {
+  return failure ? llvm::createStringError(llvm::Twine(*failure))
+                 : llvm::Error::success();
+}
+
 static llvm::Error getJob(runtime::Job *&job) {
-  if (runtime::Failure failure = runtime::Job::get(job))
-    return llvm::createStringError(llvm::Twine(*failure));
-  return llvm::Error::success();
+  return toError(runtime::Job::get(job));
 }
 
 MlirLogicalResult namedJobJoin(int32_t *rank, int32_t *ranks,
@@ -23,6 +29,26 @@ MlirLogicalResult namedJobJoin(int32_t *rank, int32_t *ranks,
   *rank = job->getRank();
   *ranks = job->getSize();
   return mlirLogicalResultSuccess();
+}
+
+MlirLogicalResult namedJobExchange(int64_t number, int64_t *numbers,
+                                   MlirStringCallback onError, void *userData) {
+  runtime::Job *job = nullptr;
+  if (llvm::Error error = getJob(job))
+    return report(std::move(error), onError, userData);
+  return report(toError(job->exchangeNumbers(number, numbers)), onError,
+                userData);
+}
+
+void namedJobRefuseCall(MlirStringRef reason) {
+  runtime::Job::refuseCall({reason.data, reason.length});
+}
+
+bool namedJobGetSeed(uint64_t *seed) {
+  std::optional<std::string> identity = runtime::identifyJob();
+  if (identity)
+    *seed = llvm::xxh3_64bits(*identity);
+  return identity.has_value();
 }
 
 MlirLogicalResult namedJobFindPart(int64_t size, int64_t *start,

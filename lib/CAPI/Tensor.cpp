@@ -9,6 +9,7 @@
 #include "Runtime/DLPack.h"
 
 #include "llvm/ADT/APFloat.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace mlir::named;
 
@@ -54,6 +55,26 @@ MlirLogicalResult namedTensorAssign(const NamedTensor *target,
                                     MlirStringCallback onError,
                                     void *userData) {
   return report(assign(*target, *source), onError, userData);
+}
+
+MlirLogicalResult namedTensorHash(const NamedTensor *tensor, int64_t *hash,
+                                  MlirStringCallback onError, void *userData) {
+  OwnedTensor copy;
+  if (!isHost(normalize(tensor->device)) || !namedTensorIsContiguous(tensor)) {
+    if (llvm::Error error = clone(*tensor, kHost).moveInto(copy))
+      return report(std::move(error), onError, userData);
+    tensor = &copy->dl_tensor;
+  }
+  Extent extent;
+  if (llvm::Error error = measure(*tensor).moveInto(extent))
+    return report(std::move(error), onError, userData);
+  auto hashBytes = [](const void *data, size_t bytes) {
+    return llvm::xxh3_64bits({static_cast<const uint8_t *>(data), bytes});
+  };
+  *hash =
+      int64_t(hashBytes(runtime::getData(*tensor), extent.end - extent.begin) ^
+              hashBytes(tensor->shape, tensor->ndim * sizeof(int64_t)) * 3);
+  return mlirLogicalResultSuccess();
 }
 
 static const llvm::fltSemantics *findSemantics(NamedDataType dtype) {

@@ -22,7 +22,7 @@ void withParsedSource(Source source, MLIRContext &context,
                       raw_ostream &diagnostics,
                       function_ref<void(ModuleOp)> body);
 
-/// `NAMED_NUM_THREADS` if set, or else the number of processors.
+/// As `runtime::readDefaultThreadCount` gives it.
 llvm::Expected<unsigned> getDefaultThreadCount();
 
 struct CallOptions {

@@ -6,6 +6,7 @@
 
 #include "Runtime/Arguments.h"
 #include "named/Analysis/NameAnalysis.h"
+#include "named/Dialect/Named/IR/CollectiveOps.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Pass/Pass.h"
@@ -135,6 +136,7 @@ FailureOr<FunctionInfo> named::isolateEntry(ModuleOp module, StringRef entry) {
 
   FunctionInfo info;
   info.name = entry;
+  module.walk([&](JoinOp) { info.isSharded = true; });
   if (auto file = function.getLoc()->findInstanceOf<FileLineColLoc>())
     info.location = llvm::formatv("{0}:{1}:{2}", file.getFilename().getValue(),
                                   file.getLine(), file.getColumn());

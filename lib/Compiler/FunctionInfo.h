@@ -42,6 +42,8 @@ struct FunctionInfo {
   std::string location;
   SmallVector<ValueInfo, 0> arguments;
   SmallVector<ValueInfo, 0> results;
+  /// Whether it has a `named.join`, so that the other ranks expect each call.
+  bool isSharded = false;
 };
 
 /// Makes the function `entry` the only public symbol of `module`, erases what

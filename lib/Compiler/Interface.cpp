@@ -125,19 +125,23 @@ void InterfaceBuilder::build(const Interface &interface) {
        storeText(interface.processor), storeValues(info.arguments),
        getSize(info.arguments.size()), storeValues(info.results),
        getSize(info.results.size()), call,
-       declare("named_rt_library_trim", status)}));
+       declare("named_rt_library_trim", status), b.getInt32(info.isSharded)}));
 
   StringRef digits = StringRef(interface.processor).drop_until(llvm::isDigit);
   unsigned capability = 0;
   if (interface.kernels)
     digits.consumeInteger(10, capability);
+  Constant *endShardedCall = llvm::ConstantPointerNull::get(pointer);
+  if (info.isSharded)
+    endShardedCall =
+        declare("named_rt_end_sharded_call", b.getVoidTy(), pointer);
   llvm::GlobalVariable *library = store(llvm::ConstantStruct::getAnon(
       {function, entry,
        storeText(info.location.empty() ? "" : info.location + ": "),
        storeText(interface.features),
        interface.kernels ? storeText(*interface.kernels)
                          : llvm::ConstantPointerNull::get(pointer),
-       b.getInt32(capability)}));
+       endShardedCall, b.getInt32(capability)}));
   library->setName("named_rt_library");
   library->setLinkage(GlobalValue::ExternalLinkage);
 

@@ -12,6 +12,8 @@ add_library(NamedRuntime STATIC
   DevicePool.cpp
   DeviceProgram.cpp
   DLPack.cpp
+  Hydra.cpp
+  Interrupt.cpp
   Job.cpp
   Launcher.cpp
   Memory.cpp

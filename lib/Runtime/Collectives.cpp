@@ -69,6 +69,9 @@ private:
 
 } // namespace
 
+/// Whether this thread's call has reached its `named.join`.
+static thread_local bool hasJoined = false;
+
 static void leaveCall(CallState &call) {
   Job &job = *std::exchange(call.job, nullptr);
   Failure failure = job.agree({call.error ? Step::Fail : Step::Return}, [&] {
@@ -147,6 +150,7 @@ static std::string spell(const int64_t *sizes, int64_t count) {
 
 void named_rt_join(const char *program, int64_t ranks, const int64_t *sizes,
                    int64_t count, const char *where) {
+  hasJoined = true;
   Collective op(where);
   if (!op.enter())
     return;
@@ -164,6 +168,11 @@ void named_rt_join(const char *program, int64_t ranks, const int64_t *sizes,
                     " rank(s), but the job has " + std::to_string(size) +
                     "; start it with 'mpiexec -n " + std::to_string(ranks) +
                     "'");
+}
+
+void named_rt_end_sharded_call(const char *failure) {
+  if (!std::exchange(hasJoined, false) && failure)
+    Job::refuseCall(failure);
 }
 
 void named_rt_part(int64_t size, int64_t *part, const char *where) {

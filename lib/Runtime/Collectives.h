@@ -19,6 +19,11 @@ extern "C" {
 void named_rt_join(const char *program, int64_t ranks, const int64_t *sizes,
                    int64_t count, const char *where);
 
+/// For the host, after each call of a function that has a `named.join`, with
+/// its `failure` or null. If the call has failed before that op, this tells the
+/// other ranks.
+void named_rt_end_sharded_call(const char *failure);
+
 /// Stores a start and a length.
 void named_rt_part(int64_t size, int64_t *part, const char *where);
 

@@ -6,6 +6,7 @@
 
 #include "Runtime/Job.h"
 
+#include "Runtime/Hydra.h"
 #include "Runtime/Launcher.h"
 
 #include <algorithm>
@@ -102,6 +103,7 @@ void Job::share() {
     return;
   }
   shared = new Shared;
+  ExitGuard::start();
   mpi::Request request = 0;
   mpi.commIdup(mpi::kWorld, &shared->comm, &request);
   wait(request, /*maySleep=*/true);
@@ -119,6 +121,14 @@ void Job::share() {
   mpi.commSetAttr(mpi::kSelf, key, this);
 }
 
+/// Runs once MPI has been finalised.
+static void failAtExit(int status, void *process) {
+  if (status != 0 || getpid() != *static_cast<pid_t *>(process))
+    return;
+  std::fflush(nullptr);
+  abandonJob("this rank has exited while others were in a sharded call");
+}
+
 void Job::leave() {
   timespec deadline;
   clock_gettime(CLOCK_MONOTONIC, &deadline);
@@ -128,8 +138,13 @@ void Job::leave() {
         "a rank has exited while one of its threads was in a sharded call");
   // The launcher may yet kill this process, for the sake of another.
   std::fflush(stdout);
+  bool isEarly = false;
   while (agree({Step::Exit}, [] { return "has exited"; }))
-    continue;
+    isEarly = true;
+  // The others may catch their errors, and would then report success.
+  if (isEarly)
+    on_exit(failAtExit, &shared->process);
+  ExitGuard::stop();
   mpi.commFree(&shared->comm);
   shared->hasLeft = true;
   release();
@@ -152,6 +167,28 @@ Failure Job::acquire() {
 }
 
 void Job::release() { pthread_mutex_unlock(&shared->mutex); }
+
+Failure Job::exchangeNumbers(int64_t own, int64_t *numbers) {
+  *numbers = own;
+  if (size == 1)
+    return std::nullopt;
+  if (Failure failure = acquire())
+    return failure;
+  Failure failure = agree({Step::Collective, /*key=*/0, own},
+                          [] { return "is at the start of a call"; });
+  for (int owner = 0; owner < size; ++owner)
+    numbers[owner] = getCount(owner);
+  release();
+  return failure;
+}
+
+void Job::refuseCall(const std::string &reason) {
+  Job *job = nullptr;
+  if (get(job) || job->size == 1 || job->acquire())
+    return;
+  job->agree({Step::Fail}, [&] { return reason; });
+  job->release();
+}
 
 void Job::wait(mpi::Request &request, bool maySleep) {
   using Clock = std::chrono::steady_clock;

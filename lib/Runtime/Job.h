@@ -45,6 +45,12 @@ public:
   /// The points of a dimension that rank `owner` holds. `points` is 0 or more.
   Part getPart(int64_t points, int owner) const;
 
+  /// Gives `numbers` each rank's `own`. Fails as `agree` does.
+  Failure exchangeNumbers(int64_t own, int64_t *numbers);
+
+  /// Takes the place of a call that fails before it has joined the others.
+  static void refuseCall(const std::string &reason);
+
   // The rest is for a job of several ranks, between `acquire` and `release`.
 
   /// Waits until no other thread has the job.

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Reads the variables of MPI's launchers, and watches the ranks of this host.
+// Reads the variables of launchers.
 
 #include "Runtime/Launcher.h"
 
@@ -11,7 +11,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <dirent.h>
 #include <sched.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -19,13 +18,7 @@
 using namespace mlir::named;
 using namespace mlir::named::runtime;
 
-constexpr long kWatchNanoseconds = 250'000'000;
-/// A rank must be missing this many times in a row, with no other appearing,
-/// since the launcher may not have started it yet.
-constexpr int kMissedWatches = 8;
-
-/// Nothing unless `text` is a whole number, 0 or more.
-static std::optional<int> parseCount(const char *text) {
+std::optional<int> runtime::parseCount(const char *text) {
   if (!text)
     return std::nullopt;
   int count = 0;
@@ -35,7 +28,7 @@ static std::optional<int> parseCount(const char *text) {
   return count;
 }
 
-static int readCount(const char *variable) {
+int runtime::readCount(const char *variable) {
   return parseCount(std::getenv(variable)).value_or(0);
 }
 
@@ -59,18 +52,16 @@ Failure runtime::readLaunch(Launch &launch) {
              "mpiexec, which Debian calls mpiexec.mpich";
     break;
   }
+  // `torchrun` and its like set these. They may also just repeat what MPI says.
+  int workers = std::getenv("RANK") ? readCount("WORLD_SIZE") : 0;
+  if (workers > 1 && launch.ranks != 0 && launch.ranks != workers)
+    return "torchrun or the like started this process as one of " +
+           std::to_string(workers) +
+           " (RANK and WORLD_SIZE are set), but only MPICH's mpiexec can "
+           "connect the ranks of a sharded program; start it with 'mpiexec "
+           "-n " +
+           std::to_string(workers) + "'";
   return std::nullopt;
-}
-
-/// The process at the other end of `PMI_FD`, or 0.
-static pid_t findProxy() {
-  ucred peer = {};
-  socklen_t bytes = sizeof(peer);
-  std::optional<int> socket = parseCount(std::getenv("PMI_FD"));
-  if (socket &&
-      getsockopt(*socket, SOL_SOCKET, SO_PEERCRED, &peer, &bytes) == 0)
-    return peer.pid;
-  return 0;
 }
 
 Failure runtime::checkLauncherConnection() {
@@ -116,83 +107,4 @@ unsigned runtime::countOwnProcessors() {
 void runtime::abandonJob(const char *message) {
   dprintf(STDERR_FILENO, "error: %s\n", message);
   _exit(1);
-}
-
-namespace {
-struct Process {
-  std::string name;
-  pid_t parent = 0;
-  bool isAlive = false;
-};
-} // namespace
-
-static Process readProcess(pid_t pid) {
-  char line[256] = {};
-  std::string path = "/proc/" + std::to_string(pid) + "/stat";
-  if (FILE *file = std::fopen(path.c_str(), "re")) {
-    if (std::fread(line, 1, sizeof(line) - 1, file) == 0)
-      line[0] = 0;
-    std::fclose(file);
-  }
-  // PID (NAME) STATE PARENT ...
-  const char *open = std::strchr(line, '('), *close = std::strrchr(line, ')');
-  if (!open || !close || std::strlen(close) < 5)
-    return {};
-  Process process{{open + 1, close}, 0, close[2] != 'Z'};
-  std::from_chars(close + 4, close + std::strlen(close), process.parent);
-  return process;
-}
-
-/// 0 if /proc does not tell.
-static int countLiveChildren(pid_t parent) {
-  DIR *folder = opendir("/proc");
-  if (!folder)
-    return 0;
-  int count = 0;
-  while (const dirent *entry = readdir(folder)) {
-    if (std::optional<int> pid = parseCount(entry->d_name)) {
-      Process process = readProcess(*pid);
-      count += process.isAlive && process.parent == parent;
-    }
-  }
-  closedir(folder);
-  return count;
-}
-
-EarlyExitWatch::EarlyExitWatch()
-    : proxy(findProxy()), localRanks(readCount("MPI_LOCALNRANKS")) {
-  // Only of this launcher do we know that its children are the ranks.
-  if (localRanks <= 1 || readProcess(proxy).name != "hydra_pmi_proxy")
-    return;
-  sem_init(&stop, 0, 0);
-  auto main = [](void *self) -> void * {
-    static_cast<EarlyExitWatch *>(self)->watch();
-    return nullptr;
-  };
-  if (pthread_t started; pthread_create(&started, nullptr, main, this) == 0)
-    thread = started;
-}
-
-EarlyExitWatch::~EarlyExitWatch() {
-  if (!thread)
-    return;
-  sem_post(&stop);
-  pthread_join(*thread, nullptr);
-}
-
-void EarlyExitWatch::watch() {
-  for (int missed = 0, before = 0; missed < kMissedWatches;) {
-    timespec deadline;
-    clock_gettime(CLOCK_MONOTONIC, &deadline);
-    deadline.tv_nsec += kWatchNanoseconds;
-    deadline.tv_sec += deadline.tv_nsec / 1'000'000'000;
-    deadline.tv_nsec %= 1'000'000'000;
-    if (sem_clockwait(&stop, CLOCK_MONOTONIC, &deadline) == 0)
-      return;
-    int alive = countLiveChildren(proxy);
-    missed =
-        alive > 0 && alive < localRanks && alive <= before ? missed + 1 : 0;
-    before = alive;
-  }
-  abandonJob("another rank has exited before it joined the job");
 }

@@ -7,9 +7,6 @@
 
 #include "Runtime/Call.h"
 
-#include <pthread.h>
-#include <semaphore.h>
-
 namespace mlir::named::runtime {
 
 struct Launch {
@@ -18,6 +15,11 @@ struct Launch {
   /// The variable that says so.
   const char *variable = "";
 };
+
+/// Nothing unless `text` is a whole number, 0 or more.
+std::optional<int> parseCount(const char *text);
+/// That of an environment variable, or else 0.
+int readCount(const char *variable);
 
 /// Fails under a launcher that is known not to be MPICH's.
 Failure readLaunch(Launch &launch);
@@ -29,25 +31,6 @@ Failure checkLauncherConnection();
 /// What `OMP_NUM_THREADS` grants this process, or else its share of the host's
 /// processors and of the cgroup's CPU quota. At least 1.
 unsigned countOwnProcessors();
-
-/// MPICH's `mpiexec` takes no notice of a rank that exits before `MPI_Init`,
-/// where the others then wait for ever. While this lives, such an exit on this
-/// host ends the process with a message, and `mpiexec` then ends the job.
-class EarlyExitWatch {
-public:
-  EarlyExitWatch();
-  EarlyExitWatch(const EarlyExitWatch &) = delete;
-  EarlyExitWatch &operator=(const EarlyExitWatch &) = delete;
-  ~EarlyExitWatch();
-
-private:
-  void watch();
-
-  pid_t proxy = 0;
-  int localRanks = 0;
-  sem_t stop = {};
-  std::optional<pthread_t> thread;
-};
 
 /// Prints `message` and ends the process with status 1, without finalising MPI.
 [[noreturn]] void abandonJob(const char *message);

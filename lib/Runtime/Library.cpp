@@ -311,6 +311,9 @@ int32_t named_rt_library_call(const NamedTensor *arguments, size_t numArguments,
     std::fill_n(results, numResults, nullptr);
   Outcome outcome =
       LibraryCall().run(arguments, numArguments, results, numResults, options);
+  if (kLibrary.endShardedCall)
+    kLibrary.endShardedCall(
+        outcome.status == NAMED_OK ? nullptr : outcome.message.c_str());
   if (message && messageSize > 0)
     copyMessage(outcome.message, message, messageSize);
   return outcome.status;

@@ -21,6 +21,8 @@ struct Library {
   const char *features;
   /// PTX, or null in a library for the CPU.
   const char *kernels;
+  /// `named_rt_end_sharded_call`, or null, which keeps MPI out of the library.
+  void (*endShardedCall)(const char *failure);
   /// Of the chip: 90 for sm_90.
   int32_t capability;
 };

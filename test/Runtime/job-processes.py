@@ -2,6 +2,7 @@
 # RUN: rm -rf %t && mkdir %t && cd %t && %python %s %mpiexec
 """How a job starts and ends: under other launchers, in a host, and when a rank goes."""
 
+import contextlib
 import ctypes
 import os
 import signal
@@ -42,6 +43,22 @@ def be_rank(how):
         mpi.MPI_Barrier(0x44000000)
     if goes and how == "raise":
         raise ValueError("its own mistake")
+    if goes and how == "quit":
+        os._exit(0)
+    if goes and how == "quit-3":
+        os._exit(3)
+    if how == "caught":
+        with contextlib.suppress(driver.Error):
+            return None if goes else count()
+        return
+    if how == "refused":
+        # The library tells the other rank of an argument too many.
+        try:
+            libraries.call(loaded, *[np.ones(1)] * goes)
+        except library.Error as error:
+            assert ("rank 1 failed" in str(error)) != goes, error
+            assert count() == [2]
+            raise
     if goes and how == "kill":
         os.kill(os.getpid(), signal.SIGKILL)
     try:
@@ -65,12 +82,17 @@ run("named-compile", "count.mlir", "-o", "count.so")
 
 RUN = "named-run", "count.mlir"
 run(*MPIEXEC, "sh", "-c", "named-run count.mlir --output $PMI_RANK.npy")
+run(*MPIEXEC, "sh", "-c", "RANK=$PMI_RANK WORLD_SIZE=2 named-run count.mlir")
 assert np.load("0.npy") == np.load("1.npy") == 2
 
 for how, *says in [
     ("exit", "rank 1 has exited"),
     ("raise", "rank 1 has exited", "its own mistake"),
     ("kill", "signal 9"),
+    ("quit", "a rank has quit without leaving the job"),
+    ("quit-3",),
+    ("caught", "has exited while others were in a sharded call"),
+    ("refused", "rank 1 failed: ", "takes 0 argument(s)"),
     ("early", "another rank has exited before it joined the job"),
     ("host", "rank 1 has exited", "MPI has been finalised"),
 ]:
@@ -82,7 +104,12 @@ for how, *says in [
 
 # One rank needs no MPI; several never run as if each were alone.
 MISSING = {"NAMED_MPI_LIBRARY": "./missing.so"}
-for variables in ({}, {"PMI_SIZE": "1"}, {"OMPI_COMM_WORLD_SIZE": "1"}):
+for variables in (
+    {},
+    {"PMI_SIZE": "1"},
+    {"OMPI_COMM_WORLD_SIZE": "1"},
+    {"RANK": "0", "WORLD_SIZE": "1"},
+):
     run(*RUN, env=os.environ | MISSING | variables)
 for variables, says in [
     ({"PMI_SIZE": "2"} | MISSING, "cannot load NAMED_MPI_LIBRARY: ./missing.so"),
@@ -90,6 +117,8 @@ for variables, says in [
     ({"PMI_SIZE": "two"}, "PMI_SIZE must be a number of ranks"),
     ({"PMI_SIZE": "2", "PMI_FD": "99"}, "but not its connection to mpiexec"),
     ({"OMPI_COMM_WORLD_SIZE": "2"}, "Open MPI's launcher started this process"),
+    ({"RANK": "1", "WORLD_SIZE": "2"}, "torchrun or the like started this process"),
+    ({"RANK": "1", "WORLD_SIZE": "2", "SLURM_STEP_NUM_TASKS": "1"}, "torchrun"),
     ({"SLURM_STEP_NUM_TASKS": "2"}, "MPICH finds 1 rank(s)"),
 ]:
     refuse(*RUN, says=says, env=os.environ | {"UCX_TLS": "self,sm"} | variables)

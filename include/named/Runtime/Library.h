@@ -88,7 +88,8 @@ enum {
 typedef struct NamedOptions {
   /// sizeof(NamedOptions)
   size_t size;
-  /// The most threads on the CPU; 0 for NAMED_NUM_THREADS, or all processors.
+  /// The most threads on the CPU; 0 for NAMED_NUM_THREADS, OMP_NUM_THREADS or
+  /// this process's share of the processors.
   int32_t threads;
   /// The CUDA device of a call that has no argument on a device.
   int32_t device_id;
@@ -137,6 +138,9 @@ typedef struct NamedFunction {
   /// Frees the host and device memory that the library keeps for later calls,
   /// and returns a status.
   int32_t (*trim)(void);
+  /// Whether all ranks must call it together. It is there only if `size`
+  /// reaches past it.
+  int32_t is_sharded;
 } NamedFunction;
 
 /// Every shared library has this symbol, for a host to find with dlsym.

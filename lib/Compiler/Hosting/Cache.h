@@ -26,6 +26,8 @@ struct Request {
   bool strict;
   /// Whether to do without `tryReading`.
   bool isTrusted;
+  /// As for `StopScope`.
+  llvm::function_ref<bool()> shouldStop = {};
 };
 
 /// Any thread may call this.

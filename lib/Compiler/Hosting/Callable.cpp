@@ -9,6 +9,7 @@
 #include "Compiler/Stack.h"
 #include "Runtime/Arguments.h"
 #include "Runtime/DLPack.h"
+#include "Runtime/Job.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -20,6 +21,14 @@ using llvm::Twine;
 
 /// What compiled code needs, and enough more that no copy asks for a new stack.
 constexpr size_t kStackBytes = size_t{3} << 19;
+
+Error Callable::tellRanks(Error error) const {
+  if (!sharded)
+    return error;
+  std::string message = toString(std::move(error));
+  runtime::Job::refuseCall(message);
+  return llvm::createStringError(Twine(message));
+}
 
 Error Callable::check(ArrayRef<NamedTensor> tensors, size_t numOutputs) const {
   auto refuse = [&](const Twine &message) {
@@ -66,8 +75,9 @@ Error Callable::run(ArrayRef<NamedTensor> tensors,
         runtime::isAligned(tensor))
       continue;
     if (Error error = clone(tensor, place).moveInto(copies.emplace_back()))
-      return llvm::createStringError(location + "argument #" + Twine(index) +
-                                     ": " + toString(std::move(error)));
+      return tellRanks(llvm::createStringError(location + "argument #" +
+                                               Twine(index) + ": " +
+                                               toString(std::move(error))));
     tensor = copies.back()->dl_tensor;
   }
   if (Error error = invoke(usable, outputs, options))
@@ -91,7 +101,7 @@ Error Callable::call(ArrayRef<NamedTensor> tensors,
                      const Options &options) const {
   llvm::fill(outputs, nullptr);
   if (Error error = check(tensors, outputs.size()))
-    return error;
+    return tellRanks(std::move(error));
   Error error =
       withStack(kStackBytes, [&] { return run(tensors, outputs, options); });
   if (error)

@@ -32,6 +32,8 @@ public:
   llvm::ArrayRef<NamedValue> getArguments() const { return arguments; }
   llvm::ArrayRef<NamedValue> getResults() const { return results; }
 
+  bool isSharded() const { return sharded; }
+
   /// Copies each tensor that the code cannot use as it is. On success the
   /// caller owns the outputs; on failure they are null.
   llvm::Error call(llvm::ArrayRef<NamedTensor> tensors,
@@ -49,6 +51,8 @@ protected:
   /// Whether it runs on the CUDA device of its arguments, if they have one, and
   /// leaves its results where they are.
   bool followsArguments = false;
+  /// If so, `invoke` must tell the other ranks of its own failures.
+  bool sharded = false;
 
 private:
   /// The tensors fit, and are contiguous and aligned. Each is on the host, or
@@ -58,6 +62,8 @@ private:
          llvm::MutableArrayRef<NamedManagedTensor *> outputs,
          const Options &options) const = 0;
 
+  /// Of a failure before `invoke`.
+  llvm::Error tellRanks(llvm::Error error) const;
   llvm::Error check(llvm::ArrayRef<NamedTensor> tensors,
                     size_t numOutputs) const;
   llvm::Error run(llvm::ArrayRef<NamedTensor> tensors,

@@ -239,6 +239,7 @@ std::optional<CacheEntry> CacheFile::read() const {
   for (std::string *text :
        {&entry.warnings, &object, &kernels, &info.name, &info.location})
     *text = fields.takeText();
+  info.isSharded = fields.takeNumber();
   readValues(fields, info.arguments);
   readValues(fields, info.results);
   return entry;
@@ -249,7 +250,8 @@ void CacheFile::write(const CacheEntry &entry) const {
     return;
   const auto &[info, object, kernels] = entry.code;
   Writer fields;
-  fields.addAll(entry.warnings, object, kernels, info.name, info.location);
+  fields.addAll(entry.warnings, object, kernels, info.name, info.location,
+                info.isSharded);
   writeValues(fields, info.arguments);
   writeValues(fields, info.results);
   uint64_t bytes = sizeof(Digest) + fields.bytes.size();

@@ -33,6 +33,8 @@ public:
     arguments = ArrayRef(function.arguments, function.num_arguments);
     results = ArrayRef(function.results, function.num_results);
     followsArguments = StringRef(function.target) == "cuda";
+    sharded = function.size > offsetof(NamedFunction, is_sharded) &&
+              function.is_sharded;
     if (followsArguments)
       device = {NAMED_DEVICE_CUDA, 0};
   }
