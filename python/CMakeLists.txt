@@ -15,10 +15,15 @@ add_compile_options(-DNDEBUG)
 nanobind_add_module(NamedPython NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS
   NB_DOMAIN named_mlir
   native/Array.cpp
+  native/Compilation.cpp
   native/Context.cpp
+  native/Digest.cpp
   native/DLPack.cpp
   native/Execution.cpp
+  native/Fingerprint.cpp
   native/Graph.cpp
+  native/Guards.cpp
+  native/Interrupts.cpp
   native/Job.cpp
   native/Module.cpp
   native/Operators.cpp

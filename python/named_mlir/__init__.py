@@ -16,6 +16,7 @@ from ._errors import RangeError as RangeError
 from ._errors import TracingError as TracingError
 from ._files import load_tensors as load_tensors
 from ._files import save_tensors as save_tensors
+from ._gather import from_local_part as from_local_part
 from ._jit import JitFunction as JitFunction
 from ._jit import jit as jit
 from ._numbers import TracedNumber as TracedNumber

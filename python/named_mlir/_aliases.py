@@ -11,11 +11,11 @@ import numpy as np
 
 from ._dispatch import in_mode, view
 from ._exchange import to_number
-from ._graph import Integers
-from ._native import DYNAMIC, Array
+from ._layouts import Step, find_layout
+from ._native import Array
 from ._numbers import TracedNumber
 from ._tensor import Tensor, get_array, make_tensor
-from ._trace import Node, Step, Trace
+from ._trace import Node, Trace
 
 
 def _find_span(array: Array) -> tuple[int, int]:
@@ -95,10 +95,17 @@ class SharedResults:
         shared = {}
         for group in groups.values():
             rest = [paths[index] for index in group]
-            while all(path and path[0] is rest[0][0] for path in rest):
-                rest = [path[1:] for path in rest]
-            if len(group) == 1 or (all(rest) and _are_pieces([x[0] for x in rest])):
+            if len(group) == 1:
                 continue
+            first, common = rest[0], 0
+            while all(len(x) > common and x[common] is first[common] for x in rest):
+                common += 1
+            if all(x[common:] for x in rest) and _are_pieces([x[common] for x in rest]):
+                continue
+            # The compiled code gives a contiguous tensor, whatever view that is.
+            while not find_layout(first[:common]).is_contiguous:
+                common -= 1
+            rest = [path[common:] for path in rest]
             base = add_result(rest[0][0].operands[0] if rest[0] else results[group[0]])
             for index, path in zip(group, rest, strict=True):
                 shared[index] = base, [self._record(step) for step in path]
@@ -117,7 +124,8 @@ class SharedResults:
     def _record(self, step: Step) -> tuple[Any, ...]:
         shapes = [self._refer(operand.shape) for operand in step.operands]
         kinds = [(operand._type, operand._origins) for operand in step.operands]
-        return step.op, kinds, shapes, self._refer(step.extents)
+        recipe = step._replace(operands=(), extents=self._refer(step.extents))
+        return recipe, kinds, shapes
 
 
 def take_views(array: Array, steps: Sequence[Any], arrays: Sequence[Array]) -> Array:
@@ -126,13 +134,8 @@ def take_views(array: Array, steps: Sequence[Any], arrays: Sequence[Array]) -> A
     def read(numbers: Sequence[int]) -> list[int]:
         return [to_number(arrays[x]) if type(x) is _Number else x for x in numbers]
 
-    def fill(value: Any, extents: list[int]) -> Any:
-        if type(value) is Integers:
-            return Integers([fill(x, extents) for x in value])
-        return extents.pop(0) if value == DYNAMIC else value
-
     with in_mode(strict=False):
-        for op, kinds, shapes, numbers in steps:
+        for step, kinds, shapes in steps:
             # Of the operands after the first, a view reads only the types.
             operands = [
                 make_tensor(
@@ -142,8 +145,6 @@ def take_views(array: Array, steps: Sequence[Any], arrays: Sequence[Array]) -> A
                 )
                 for (kind, origins), shape in zip(kinds, shapes, strict=True)
             ]
-            extents = read(numbers)
-            attributes = tuple([(k, fill(v, extents)) for k, v in op.attributes])
-            result = view(op._replace(attributes=attributes), operands)
+            result = view(step.fill(read(step.extents)), operands)
             array = get_array(result, "take a view")
     return array

@@ -133,6 +133,15 @@ class Plan:
                 raise error from None
 
 
+def find_view(
+    op: Op, types: Sequence[TensorType], strides: Sequence[int]
+) -> tuple[TensorType, list[int] | None]:
+    """The type of a view, and its strides unless it needs a copy. Warns of nothing."""
+    graph, built = _build_alone(op, types, 0, is_view=True)
+    layout = graph.get_view_layout(strides)
+    return built.outputs[0].type, layout[0] if layout else None
+
+
 class Inference(NamedTuple):
     """What the rules say of an op that needs no kernel."""
 

@@ -204,7 +204,9 @@ def _read_array(file: Any, key: str) -> Array:
         array = zero.view(values.shape, (0,) * values.ndim, 0).copy(_types.CPU)
         ctypes.memmove(array.address, values.ctypes.data, values.nbytes)
         return array
-    return Array.from_dlpack(file.get_tensor(key))
+    array = Array.from_dlpack(file.get_tensor(key))
+    array.adopt()
+    return array
 
 
 def _read_tensors(

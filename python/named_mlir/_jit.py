@@ -2,29 +2,37 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
+import inspect
 import sys
 import types
-from collections.abc import Callable, Iterable, Sequence
+import weakref
+from collections.abc import Callable, Iterable
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, final, overload
 
 from . import _types
 from ._arguments import check_name, check_names
 from ._cache import Cache
+from ._calls import Arguments, Key, make_key
 from ._dispatch import get_mode
-from ._errors import TracingError, warn
+from ._errors import TracingError, hide_frames, hides_frames, warn
+from ._guards import Guard, Guards
 from ._native import call_known
+from ._ranks import refuse
+from ._recompiles import History
+from ._recorder import Recorder
 from ._tensor import Tensor
-from ._trace import ESCAPED
+from ._trace import ESCAPED, Trace
 from ._traced import Program, Purpose, Traced
-from ._trees import flatten
 from ._types import TensorType
 
 P = ParamSpec("P")
 Q = ParamSpec("Q")
 R = TypeVar("R")
 
-Key = tuple[object, ...]
+#: The most programs that are kept for one kind of arguments, under different guards.
+_VARIANTS = 8
 
 
 @final
@@ -46,11 +54,14 @@ class JitFunction(Generic[P, R]):
         self._function, self._target, self._shard = function, target, check_name(shard)
         self._purpose = Purpose.RUN
         self._dynamic = {name for name in check_names(dynamic) if name}
+        #: Whether the other ranks expect each call, also one that fails here.
+        self._is_sharded = bool(shard)
         # By the exact types of the arguments, and by those that the trace saw.
-        self._by_call: Cache[Key, Program] = Cache(1024)
-        self._by_trace: Cache[Key, Program] = Cache(256)
+        self._by_call: Cache[Key, list[Program]] = Cache(1024)
+        self._by_trace: Cache[Key, list[Program]] = Cache(256)
         # What `call_known` needs of those with one tensor as their result.
         self._known: Cache[Key, Any] = Cache(1024)
+        self._history = History(function)
 
     def _copy(
         self, function: Callable[..., Any], purpose: Purpose
@@ -69,41 +80,82 @@ class JitFunction(Generic[P, R]):
         )
 
     def _trace(
-        self,
-        args: Sequence[Any],
-        kwargs: dict[str, Any],
-        tensors: Sequence[Tensor],
-        purpose: Purpose,
+        self, arguments: Arguments, run: Callable[[Any, Any], Any], purpose: Purpose
     ) -> Traced:
-        names = {name for tensor in tensors for name in tensor._type.names}
+        names = {name for type in arguments.types for name in type.names}
         if missing := sorted(self._dynamic - names):
             warn(f"dynamic= lists {missing}, which no argument has as a name")
-        types = [self._generalise(tensor._type) for tensor in tensors]
-        call = args, kwargs
-        return Traced(self._function, call, tensors, types, purpose, self._shard)
+        trace = Trace("main")
+        trace.shard = self._shard
+        try:
+            return Traced(trace, run, arguments, purpose)
+        finally:
+            self._is_sharded |= bool(trace.shard)
 
-    def _find_program(
-        self,
-        key: Key,
-        args: Sequence[Any],
-        kwargs: dict[str, Any],
-        tensors: Sequence[Tensor],
+    def _run(self, args: Any, kwargs: Any) -> Any:
+        return self._function(*args, **kwargs)
+
+    def _add_program(
+        self, programs: list[Program], key: Key, call: Any, failed: Guard | None
     ) -> Program:
-        # A model's layers repeat a few types, and each new size comes through here.
-        generalise = functools.cache(self._generalise)
-        general = tuple([generalise(k) if type(k) is TensorType else k for k in key])
-        program = self._by_trace.get(general) or self._by_trace.add(
-            general,
-            Program(self._trace(args, kwargs, tensors, self._purpose), self._target),
-        )
-        if program.only:
-            entry = program.executable, program.on_device, program.only.wrap
-            self._known.add(key, entry)
-        return self._by_call.add(key, program)
+        if failed:
+            self._drop_outdated()
+        arguments = Arguments(self._function, call, self._generalise)
+        recorder = Recorder()
+        run = functools.partial(recorder.run, self._function)
+        traced = self._trace(arguments, run, self._purpose)
+        guards = recorder.finish()
+        program = Program(traced, self._target, self._history.compiled)
+        if guards is not None:
+            program.guards = Guards(guards, key)
+            programs[:] = [program, *programs[: _VARIANTS - 1]]
+        if failed or program.is_new:
+            self._history.add(arguments.describe(), failed)
+        return program
+
+    def _drop_outdated(self) -> None:
+        """Their guards and arguments keep the objects that were replaced alive."""
+        self._known.clear()
+        for programs in list(self._by_trace.values()):
+            programs[:] = [x for x in programs if x.guards.may_hold_again()]
+
+    def _find_program(self, key: Key, call: Any) -> Program:
+        try:
+            programs = self._by_call.get(key)
+        except TypeError as error:
+            raise TypeError(
+                "an argument of a function under named_mlir.jit must be a tensor, a "
+                f"container or hashable; {error}"
+            ) from None
+        if programs is None:
+            # Layers repeat a few types, and each new size comes through here.
+            generalise = functools.cache(self._generalise)
+            general = tuple(
+                [generalise(k) if type(k) is TensorType else k for k in key]
+            )
+            if (programs := self._by_trace.get(general)) is None:
+                programs = self._by_trace.add(general, [])
+            self._by_call.add(key, programs)
+        failed = None
+        for program in programs:
+            if not (guard := program.guards.find_failure(key)):
+                if program.only:
+                    wrap, guards = program.only.wrap, program.guards.all
+                    entry = program.executable, program.on_device, wrap, guards
+                    self._known.add(key, entry)
+                return program
+            failed = failed or guard
+        return self._add_program(programs, key, call, failed)
 
     def __call__(self, /, *args: P.args, **kwargs: P.kwargs) -> R:
-        result = None if kwargs else call_known(self._known, get_mode(), args, Tensor)
-        return self._call(args, kwargs) if result is None else result  # type: ignore[no-any-return]
+        try:
+            known = (
+                None if kwargs else call_known(self._known, get_mode(), args, Tensor)
+            )
+            return self._call(args, kwargs) if known is None else known  # type: ignore[no-any-return]
+        except Exception as error:
+            hide_frames(error)
+            raise
 
     def _call(self, args: Any, kwargs: dict[str, Any]) -> Any:
         if trace := get_mode().trace:
@@ -115,42 +167,39 @@ class JitFunction(Generic[P, R]):
             trace.shard = trace.shard or self._shard
             return self._function(*args, **kwargs)
         program, tensors = self._look_up(args, kwargs)
-        return program.run(tensors, program.supply())
+        try:
+            supplied = program.supply()
+        except BaseException as error:
+            self._refuse(error)
+            raise
+        return program.run(tensors, supplied)
+
+    def _refuse(self, error: BaseException) -> None:
+        if self._is_sharded:
+            refuse(error)
 
     def _look_up(
         self, args: Any, kwargs: dict[str, Any]
     ) -> tuple[Program, list[Tensor]]:
-        key: list[object] = [get_mode()]
-        tensors: list[Tensor] = []
+        """The program for a call, and the call's tensors in the order of its code."""
         try:
-            flatten(args, key, tensors)
-            if kwargs:
-                key.append("**")
-                flatten((kwargs,), key, tensors)
-        except RecursionError:
-            raise TracingError(
-                "an argument of a function under named_mlir.jit contains itself, or "
-                "is nested too deeply"
-            ) from None
-        try:
-            program = self._by_call.get(tuple(key))
-        except TypeError as error:
-            raise TypeError(
-                "an argument of a function under named_mlir.jit must be a tensor, a "
-                f"container or hashable; {error}"
-            ) from None
-        if program is None:
-            program = self._find_program(tuple(key), args, kwargs, tensors)
-        return program, tensors
+            key, tensors = make_key(args, kwargs)
+            program = self._find_program(key, (args, kwargs))
+        except BaseException as error:
+            self._refuse(error)
+            raise
+        return program, [
+            tensors[i] for i in program.order
+        ] if program.order else tensors
 
+    @hides_frames
     def mlir(self, /, *args: P.args, **kwargs: P.kwargs) -> str:
         """The function in the `named` dialect, as it is for these arguments.
 
         Tensors that it refers to, and seeds, are further arguments after its own.
         """
-        tensors: list[Tensor] = []
-        flatten((args, kwargs), [], tensors)
-        return self._trace(args, kwargs, tensors, Purpose.TEXT).trace.graph.get_text()
+        arguments = Arguments(self._function, (args, kwargs), self._generalise)
+        return self._trace(arguments, self._run, Purpose.TEXT).trace.graph.get_text()
 
     def __reduce__(self) -> str | tuple[Any, ...]:
         """By its name if that leads to it, as for a function; else without its code."""
@@ -178,6 +227,33 @@ class JitFunction(Generic[P, R]):
         return bound
 
 
+_histories: weakref.WeakKeyDictionary[object, History] = weakref.WeakKeyDictionary()
+
+
+def run_once(function: Callable[[], Any], inner: Callable[..., Any], call: Any) -> Any:
+    """Traces and runs `function`, which calls `inner` on the arguments `call`.
+
+    It needs no guards, since its program is not kept.
+    """
+    inner = inspect.unwrap(inner, stop=lambda found: isinstance(found, JitFunction))
+    outer, history = JitFunction(function, (), None), History(inner)
+    if isinstance(inner, JitFunction):
+        outer._target, outer._is_sharded = inner._target, inner._is_sharded
+    with contextlib.suppress(TypeError):  # Some callables have no weak reference.
+        history = _histories.setdefault(inner, history)
+    try:
+        nothing = Arguments(function, ((), {}), outer._generalise)
+        traced = outer._trace(nothing, outer._run, Purpose.RUN)
+        program = Program(traced, outer._target, history.compiled)
+        supplied = program.supply()
+    except BaseException as error:
+        outer._refuse(error)
+        raise
+    if program.is_new:
+        history.add(Arguments(inner, call, outer._generalise).describe(), None)
+    return program.run([], supplied)
+
+
 @overload
 def jit(
     function: Callable[P, R],
@@ -193,6 +269,7 @@ def jit(
     target: str | None = None,
     shard: str | None = None,
 ) -> Callable[[Callable[P, R]], JitFunction[P, R]]: ...
+@hides_frames
 def jit(
     function: Callable[P, R] | None = None,
     *,

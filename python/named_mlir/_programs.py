@@ -22,6 +22,7 @@ from ._exchange import from_array, from_foreign, is_foreign_array, to_number
 from ._graph import op
 from ._native import Array, Executable
 from ._numbers import TracedNumber
+from ._ranks import describe_error
 from ._tensor import Tensor, get_array, make_tensor
 from ._trace import Trace
 
@@ -104,7 +105,12 @@ class CompiledFunction:
         return results
 
     def _run(self, args: Sequence[object]) -> list[Any]:
-        arguments = [self._to_argument(index, x) for index, x in enumerate(args)]
+        try:
+            arguments = [self._to_argument(index, x) for index, x in enumerate(args)]
+        except Exception as error:
+            if self._executable.is_sharded:
+                _native.refuse_call(describe_error(error))
+            raise
         on_device = any(
             isinstance(x, Array) and x.device != _types.CPU for x in arguments
         )

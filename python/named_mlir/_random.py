@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 from ._dispatch import get_mode
+from ._errors import hides_frames
+from ._native import get_job_seed
 from ._numbers import TracedNumber
 
 
@@ -20,6 +22,7 @@ class Generator:
     def __init__(self) -> None:
         self._source = random.Random()
 
+    @hides_frames
     def manual_seed(self, seed: int) -> Generator:
         """Starts the stream that `seed` stands for, and returns the generator."""
         self._source.seed(operator.index(seed) % 2**64)
@@ -30,8 +33,11 @@ class Generator:
 
 
 _default = Generator()
+# So that ranks which make their weights without a seed make the same ones.
+_default._source.seed(get_job_seed())
 
 
+@hides_frames
 def manual_seed(seed: int) -> Generator:
     """Seeds the generator that random ops use by default, and returns it."""
     return _default.manual_seed(seed)

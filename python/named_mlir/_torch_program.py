@@ -91,8 +91,6 @@ class FlatProgram:
         assert trace
         operands = self._arrange(list(map(alias, tensors)), lambda: next_seed(None))
         values = list(map(trace.get_value, operands))
-        if trace.shard:
-            values.append(trace.get_index(0))  # See `Sharding`.
         called = trace.graph.add_call(self._program.source, "forward", values)
         return [
             trace.wrap(value, spec, (None,) * len(spec[2]))

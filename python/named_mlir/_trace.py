@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from numpy.typing import NDArray
 
-from ._errors import Line, NamedError, TracingError, current_line, warn
+from ._errors import Error, Line, NamedError, TracingError, current_line, warn
 from ._exchange import copy_from_numpy, make_supplier
 from ._graph import SCALARS, Op, build, op, report, to_spec
+from ._layouts import Layout, Step, find_layout
 from ._native import Array, Graph
 from ._numbers import TracedNumber
 from ._parts import find_part
@@ -30,7 +30,7 @@ ESCAPED = (
 )
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Memory:
     """What a tensor and its views would share if they ran eagerly."""
 
@@ -38,15 +38,8 @@ class Memory:
     #: Counts the writes in place.
     version: int = 0
     written_at: Line | None = None
-
-
-class Step(NamedTuple):
-    """How a view was taken of its first operand."""
-
-    op: Op
-    #: As they were then.
-    operands: Sequence[Tensor]
-    extents: Sequence[object]
+    #: Others that a call may find to be the same, if it ran eagerly.
+    twins: list[Memory] = field(default_factory=list)
 
 
 class Node(NamedTuple):
@@ -58,6 +51,11 @@ class Node(NamedTuple):
     version: int = 0
     #: The views that lead here from the last value of the whole memory.
     path: tuple[Step, ...] = ()
+    #: The views that led to that value, which a write in place has left behind.
+    earlier: tuple[Step, ...] = ()
+
+    def find_layout(self) -> Layout:
+        return find_layout(self.earlier + self.path)
 
 
 class Trace:
@@ -68,6 +66,8 @@ class Trace:
         self.device = CPU
         #: For each argument after the caller's own, what gives it at each call.
         self.suppliers: list[Callable[[], Array | Tensor | int]] = []
+        #: Where each of those was first used.
+        self.supplied_at: list[Line] = []
         self._captures: dict[tuple[int, TensorType], Node] = {}
         #: Numbers that each call must check to fit a type.
         self.bounds: list[tuple[TracedNumber, dtype]] = []
@@ -79,7 +79,6 @@ class Trace:
         self._strict_lines: set[Line] = set()
         #: The name that a function in this trace asks to be split along.
         self.shard: str | None = None
-        self.is_differentiated = False
 
     def place(self, device: str) -> None:
         if self.device == CPU:
@@ -104,14 +103,6 @@ class Trace:
         type = TensorType(find_dtype(element), tuple(shape or ()), tuple(names), TRACED)
         return make_tensor(type, Node(self, value, Memory(is_input)), origins)
 
-    @contextmanager
-    def differentiating(self) -> Iterator[None]:
-        before, self.is_differentiated = self.is_differentiated, True
-        try:
-            yield
-        finally:
-            self.is_differentiated = before
-
     def settle(self, result: T | None, diagnostics: Sequence[_Diagnostic]) -> T:
         """What a transformation of the graph gave. Without a result, it has failed."""
         for message, place in diagnostics:
@@ -123,8 +114,12 @@ class Trace:
         assert result is not None
         return result
 
-    def add_integer(self, supplier: Callable[[], int]) -> TracedNumber:
+    def _add_supplier(self, supplier: Callable[[], Array | Tensor | int]) -> None:
         self.suppliers.append(supplier)
+        self.supplied_at.append(current_line())
+
+    def add_integer(self, supplier: Callable[[], int]) -> TracedNumber:
+        self._add_supplier(supplier)
         return TracedNumber(self, self.graph.add_argument(("index", None, ())), False)
 
     def follow(self, values: NDArray[Any]) -> Tensor:
@@ -178,7 +173,7 @@ class Trace:
             if key not in self._captures:
                 self._captures[key] = self._add_input(tensor._type)
                 followed = self._followed.get(id(data))
-                self.suppliers.append(
+                self._add_supplier(
                     make_supplier(followed[1]) if followed else lambda: data
                 )
             return self._captures[key]
@@ -193,6 +188,23 @@ class Trace:
 
     def copy(self, tensor: Tensor) -> Node:
         return Node(self, self.get_node(tensor).value, Memory())
+
+    def make_contiguous(self, tensor: Tensor) -> Tensor:
+        """`tensor` itself if it would be contiguous eagerly, and else a copy."""
+        node, data = self.get_node(tensor), tensor._data
+        is_contiguous = (
+            data.is_contiguous
+            if isinstance(data, Array)
+            else node.find_layout().is_contiguous
+        )
+        if is_contiguous:
+            return tensor
+        copy = self.copy(tensor)
+        if is_contiguous is None:
+            copy.memory.is_input = node.memory.is_input
+            copy.memory.twins.append(node.memory)
+            node.memory.twins.append(copy.memory)
+        return make_tensor(tensor._type._replace(device=TRACED), copy, tensor._origins)
 
     def get_value(self, operand: Any) -> int:
         if isinstance(operand, Tensor):
@@ -286,8 +298,16 @@ class Trace:
     def overwrite(self, target: Tensor, value: Tensor) -> None:
         """Makes `target` stand for `value`, and puts its other views out of use."""
         self.check_owned(target, values_too=True)
-        memory = self.get_node(target).memory
-        memory.version += 1
-        memory.written_at = current_line()
-        target._data = Node(self, self.get_node(value).value, memory, memory.version)
+        node = self.get_node(target)
+        if node.find_layout().overlaps:
+            raise Error(
+                "cannot write into a tensor in which several elements overlap at one "
+                "address, as in an expanded one; copy it first"
+            )
+        new, memory = self.get_node(value).value, node.memory
+        for written in (memory, *memory.twins):
+            written.version += 1
+            written.written_at = current_line()
+        earlier = node.earlier + node.path
+        target._data = Node(self, new, memory, memory.version, (), earlier)
         target._type, target._origins = value._type, value._origins

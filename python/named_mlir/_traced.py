@@ -11,17 +11,22 @@ import numpy as np
 from . import _native, _types
 from ._aliases import SharedResults, take_views
 from ._cache import Cache
+from ._calls import Arguments
 from ._dispatch import in_mode
 from ._eager import get_default_target
 from ._errors import Line, TracingError
 from ._exchange import to_number
+from ._gather import gather
 from ._graph import Output, Source
-from ._native import Array
+from ._guards import Guards
+from ._native import Executable
 from ._numbers import TracedNumber
-from ._parts import Part, Sharding, get_data, get_world_size, make_split
-from ._tensor import Tensor, get_array
+from ._parts import Part, get_data, get_world_size, make_split
+from ._ranks import Signature
+from ._sharding import Sharding
+from ._tensor import Tensor
 from ._trace import Trace
-from ._trees import flatten, is_array, map_leaves, replace_tensors
+from ._trees import flatten, is_array, list_leaves, map_leaves, replace_tensors
 from ._types import TensorType
 
 
@@ -49,20 +54,24 @@ class Traced:
 
     def __init__(
         self,
-        function: Callable[..., Any],
-        call: tuple[Sequence[Any], dict[str, Any]],
-        tensors: Sequence[Tensor],
-        types: Sequence[TensorType],
+        trace: Trace,
+        run: Callable[[Sequence[Any], dict[str, Any]], Any],
+        arguments: Arguments,
         purpose: Purpose,
-        shard: str | None,
     ) -> None:
-        self.trace = trace = Trace("main")
-        trace.shard = shard
-        trace.is_differentiated = purpose is Purpose.AUTOGRAD
+        """`run` calls the function on its `args` and `kwargs`."""
+        self.trace = trace
+        # In an order that is the same for all orders of the dicts' keys.
+        is_sorted = purpose is not Purpose.TEXT
+        self.order = arguments.sort() if is_sorted else range(len(arguments.tensors))
+        types = [arguments.types[index] for index in self.order]
         # Copies of the origins, whose identity then tells where a name came in.
         inputs = [
-            trace.add_argument(type, tuple([x and Line(*x) for x in tensor._origins]))
-            for tensor, type in zip(tensors, types, strict=True)
+            trace.add_argument(
+                arguments.types[index],
+                tuple([x and Line(*x) for x in arguments.tensors[index]._origins]),
+            )
+            for index in self.order
         ]
         self._sources: dict[int, Source] = {
             id(origin): (index, dim)
@@ -70,18 +79,23 @@ class Traced:
             for dim, origin in enumerate(tensor._origins)
             if origin
         }
-        call = replace_tensors(call, inputs, is_array)
+        by_position = dict(zip(self.order, inputs, strict=True))
+        given = [by_position[index] for index in range(len(inputs))]
+        call = replace_tensors(arguments.call, given, is_array)
         before = self._identify(call)
         try:
             with in_mode(trace=trace):
-                returned = function(*call[0], **call[1])
+                returned = run(*call)
             if self._identify(call) != before:
                 raise TracingError(
                     "a function under named_mlir.jit cannot change the containers "
                     "that it is given; return the new one"
                 )
-            results: list[Tensor | TracedNumber] = []
-            map_leaves(lambda x: self._collect(x, results), returned)
+            leaves = [x for x in list_leaves(returned) if self._is_result(x.value)]
+            places = list(range(len(leaves)))
+            if is_sorted:
+                places.sort(key=lambda place: leaves[place].order)
+            results = [leaves[place].value for place in places]
             trace.check_followed()
             values: list[int] = []
 
@@ -104,21 +118,33 @@ class Traced:
                         slot.size = add_result(size)
         finally:
             trace.is_open = False
-        if trace.shard and purpose is not Purpose.TEXT:
-            trace.graph.add_argument(("index", None, ()))  # See `Sharding`.
         trace.graph.finish(values)
         trace.check_history()
         keeps_source = purpose is Purpose.AUTOGRAD
         self.source = trace.graph.get_text(with_locations=True) if keeps_source else ""
-        self.sharding = self._shard(trace.shard, types, values) if trace.shard else None
-        unfilled = iter(slots)
+        self.fingerprint = trace.graph.get_fingerprint()
+        self.sharding = None
+        if trace.shard:
+            titles = [arguments.titles[index] for index in self.order]
+            titles += [
+                f"a tensor that the function refers to at {line.file}:{line.number}"
+                for line in trace.supplied_at
+            ]
+            signature = Signature(self.fingerprint, titles, arguments.constants)
+            self.sharding = self._shard(trace.shard, types, values, signature)
+        by_place = dict(zip(places, slots, strict=True))
+        unfilled = (by_place[place] for place in range(len(slots)))
         self.template = map_leaves(
             lambda x: next(unfilled) if isinstance(x, Tensor | TracedNumber) else x,
             returned,
         )
 
     def _shard(
-        self, name: str, types: Sequence[TensorType], results: Sequence[int]
+        self,
+        name: str,
+        types: Sequence[TensorType],
+        results: Sequence[int],
+        signature: Signature,
     ) -> Sharding:
         dims = self.trace.settle(*self.trace.graph.shard(name, get_world_size()))
         sized = [
@@ -127,7 +153,7 @@ class Traced:
             if dim >= 0 and type.shape[dim] is None
         ]
         count = len(dims) - len(results)
-        return Sharding(dims[:count], dims[count:], sized)
+        return Sharding(dims[:count], dims[count:], sized, signature)
 
     def _find_dynamic_size(self, result: Tensor | TracedNumber) -> TracedNumber | None:
         """That of the sharded dim, which a part does not show."""
@@ -146,16 +172,16 @@ class Traced:
         return key + [id(tensor) for tensor in tensors]
 
     @staticmethod
-    def _collect(value: object, results: list[Tensor | TracedNumber]) -> object:
+    def _is_result(value: object) -> bool:
         if isinstance(value, Tensor | TracedNumber):
-            results.append(value)
-        elif not isinstance(value, _CONSTANTS):
+            return True
+        if not isinstance(value, _CONSTANTS):
             raise TracingError(
                 "a function under named_mlir.jit cannot return a "
                 f"{type(value).__name__}; it may return tensors, numbers, strings and "
                 "None, in tuples, lists, dicts and dataclasses"
             )
-        return value
+        return False
 
     def _describe(
         self, result: Tensor | TracedNumber, inputs: Sequence[Tensor]
@@ -173,17 +199,30 @@ _CONSTANTS = (int, float, str, bytes, type(None), _types.dtype, np.generic, enum
 class Program:
     """A traced function, compiled."""
 
-    def __init__(self, traced: Traced, target: str | None) -> None:
+    def __init__(
+        self, traced: Traced, target: str | None, compiled: Cache[object, Executable]
+    ) -> None:
+        """`compiled` has the code of the function's earlier traces."""
         device = traced.trace.device
         self.on_device = device != _types.CPU
         if self.on_device and target in (None, "cuda"):
             target = device
-        self.executable = _native.compile(
-            traced.trace.graph.get_bytecode(False),
-            entry="main",
-            target=target or get_default_target(),
-            optimize=True,
-            strict=False,
+        key = traced.fingerprint, target
+        self.is_new = key not in compiled
+        self.executable = compiled.get(key) or compiled.add(
+            key,
+            _native.compile(
+                traced.trace.graph.get_bytecode(False),
+                entry="main",
+                target=target or get_default_target(),
+                optimize=True,
+                strict=False,
+            ),
+        )
+        self.guards = Guards()
+        #: Which of a call's tensors each argument is, unless they are in order.
+        self.order = (
+            None if list(traced.order) == sorted(traced.order) else traced.order
         )
         self.suppliers, self.template = traced.trace.suppliers, traced.template
         self.bounds, self.sharding = traced.bounds, traced.sharding
@@ -227,28 +266,7 @@ class Program:
             if slot.size is not None:
                 size = to_number(arrays[slot.size])
             return make_split(
-                tensor, Part(array, dim, (call, slot.index), _gather), size
+                tensor, Part(array, dim, (call, slot.index), gather), size
             )
 
         return map_leaves(read, self.template)
-
-
-_gatherers: Cache[tuple[TensorType, int], Program] = Cache(256)
-
-
-def _gather(tensor: Tensor, dim: int) -> Array:
-    """A result without the name is whole. One program serves all sizes."""
-    type = tensor._type._replace(shape=(None,) * len(tensor._type.shape))
-    program = _gatherers.get((type, dim))
-    if program is None:
-        with in_mode(strict=False):
-            traced = Traced(
-                lambda x: x.rename(None),
-                ([tensor], {}),
-                [tensor],
-                [type],
-                purpose=Purpose.RUN,
-                shard=type.names[dim],
-            )
-        program = _gatherers.add((type, dim), Program(traced, type.device))
-    return get_array(program.run([tensor]), "gather a tensor")

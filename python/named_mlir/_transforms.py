@@ -11,14 +11,14 @@ import numpy as np
 
 from . import _types
 from ._arguments import check_name
-from ._dispatch import alias, cast, get_mode, view
-from ._errors import NamedError
-from ._exchange import from_foreign
+from ._dispatch import alias, cast, get_mode, to_operand, view
+from ._errors import NamedError, hides_frames
+from ._exchange import from_foreign, is_foreign_array
 from ._graph import op, to_spec
-from ._jit import JitFunction
+from ._jit import run_once
 from ._tensor import Tensor
 from ._trace import Trace
-from ._trees import is_foreign_array, list_tensors, map_leaves, replace_tensors
+from ._trees import list_tensors, map_leaves, replace_tensors
 
 Call = tuple[Sequence[Any], dict[str, Any]]
 
@@ -26,16 +26,19 @@ Call = tuple[Sequence[Any], dict[str, Any]]
 Body = Callable[[Trace, Callable[..., Any], Call], Any]
 
 
+def _take_array(value: object) -> Any:
+    if type(value) is np.ndarray:
+        return from_foreign(value)
+    return to_operand(value) if is_foreign_array(value) else value
+
+
+@hides_frames
 def _run(body: Body, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     """Runs `body` in the current trace, or else in one of its own."""
+    call = args, kwargs
     if trace := get_mode().trace:
-        call = map_leaves(
-            lambda x: from_foreign(x) if is_foreign_array(x) else x, (args, kwargs)
-        )
-        return body(trace, function, call)
-    # Traced at each call, so that it sees what the function now refers to.
-    target = function._target if isinstance(function, JitFunction) else None
-    return JitFunction(lambda: _run(body, function, *args, **kwargs), (), target)()
+        return body(trace, function, map_leaves(_take_array, call))
+    return run_once(lambda: _run(body, function, *args, **kwargs), function, call)
 
 
 def _transform(
@@ -143,6 +146,7 @@ class _Gradient:
         return (gradients, returned[1]) if self._has_aux else gradients
 
 
+@hides_frames
 def grad(
     function: Callable[..., Any],
     argnums: int | Sequence[int] = 0,
@@ -158,6 +162,7 @@ def grad(
     return _transform("grad", function, _Gradient(argnums, has_aux, with_value=False))
 
 
+@hides_frames
 def value_and_grad(
     function: Callable[..., Any],
     argnums: int | Sequence[int] = 0,
@@ -211,6 +216,7 @@ def _run_batched(
     )
 
 
+@hides_frames
 def vmap(function: Callable[..., Any], dim: str) -> Callable[..., Any]:
     """[Runs](batching.md) `function`, which is for one example, over the dim `dim`.
 

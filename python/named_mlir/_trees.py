@@ -7,12 +7,12 @@ import enum
 import functools
 import types
 from collections import OrderedDict, defaultdict
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._exchange import from_foreign
+from ._exchange import from_foreign, is_foreign_array
 from ._tensor import Tensor
 
 
@@ -105,12 +105,6 @@ def _refill(container: Any, layout: Any, items: list[Any]) -> Any:
     return result
 
 
-def is_foreign_array(value: object) -> bool:
-    return hasattr(type(value), "__dlpack__") and not isinstance(
-        value, Tensor | np.generic
-    )
-
-
 def flatten(
     values: Iterable[Any],
     key: list[object],
@@ -144,6 +138,39 @@ def map_leaves(function: Callable[[Any], Any], value: Any) -> Any:
     if parts is None:
         return function(value)
     return _refill(value, parts[0], [map_leaves(function, item) for item in parts[1]])
+
+
+class Leaf(NamedTuple):
+    value: Any
+    #: For each container on the way: a position, a key or an attribute, as in Python.
+    path: tuple[str, ...]
+    #: Sorts the leaves in an order that does not depend on that of a dict's keys.
+    order: tuple[tuple[int, str], ...]
+
+
+def list_leaves(value: Any) -> list[Leaf]:
+    """In the order of `flatten`."""
+    return list(_walk(Leaf(value, (), ())))
+
+
+def _walk(start: Leaf) -> Iterator[Leaf]:
+    value, path, order = start
+    parts = None if isinstance(value, Tensor) else _split(value)
+    if parts is None:
+        yield start
+        return
+    keys: Any = range(len(value)) if isinstance(value, tuple | list) else ()
+    keys = value if isinstance(value, dict) else keys
+    steps = [f"[{key!r}]" for key in keys]
+    is_sortable = isinstance(value, dict) and all(type(x) in (str, int) for x in value)
+    unordered = len(steps) if is_sortable else 0
+    if isinstance(value, tuple) and hasattr(value, "_fields"):
+        steps = [f".{name}" for name in value._fields]
+    if type(value) not in (tuple, list, dict):
+        steps += [f".{name}" for name in parts[0][1]]
+    for index, (step, item) in enumerate(zip(steps, parts[1], strict=True)):
+        place = (0, step) if index < unordered else (index + 1, "")
+        yield from _walk(Leaf(item, (*path, step), (*order, place)))
 
 
 def is_array(value: object) -> bool:

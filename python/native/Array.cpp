@@ -116,6 +116,7 @@ Array Array::view(std::vector<int64_t> shape,
     throw Error("a view needs one stride for each size");
   const char *outside = "the view reaches outside the array's memory";
   Array result = *this;
+  result.digest.reset();
   bool isEmpty = std::count(shape.begin(), shape.end(), 0);
   int64_t bytes = 0;
   if (isEmpty)
@@ -148,6 +149,7 @@ void Array::assign(const Array &source) const {
     throw Error("cannot write into read-only memory; copy it first");
   NamedTensor to = getTensor();
   NamedTensor from = source.getTensor();
+  ++memory->writes;
   checkWithoutGIL(namedTensorAssign, &to, &from);
   finishUse();
   source.finishUse();
@@ -228,5 +230,6 @@ void python::bindArray(nb::module_ &module) {
       .def("assign", &Array::assign, "source"_a)
       .def_static("from_bytes", fromBytes, "data"_a, "dtype"_a, "shape"_a)
       .def("to_bytes", toBytes);
+  bindDigest(type);
   bindDLPack(module, type);
 }

@@ -10,6 +10,7 @@
 
 #include <atomic>
 #include <memory>
+#include <optional>
 #include <vector>
 
 namespace mlir::named::python {
@@ -37,6 +38,9 @@ public:
   std::atomic<bool> isShared = false;
   /// Whether work on another stream may still use it when it is dropped.
   std::atomic<bool> isOnOtherStream = false;
+  /// Whether another library has it, and may write it without our counting.
+  std::atomic<bool> isExposed = false;
+  std::atomic<uint64_t> writes = 0;
 
 private:
   const Release release;
@@ -61,6 +65,11 @@ public:
   Array copy(NamedDevice device) const;
   void assign(const Array &source) const;
 
+  /// A hash of the sizes and values. Unless `isExact`, it may be the number
+  /// that `setDigest` has given.
+  int64_t getDigest(bool isExact);
+  void setDigest(int64_t value) { digest = {value, memory->writes, false}; }
+
   /// To be called after queuing work that uses it.
   void finishUse() const {
     if (memory->isShared)
@@ -68,6 +77,14 @@ public:
   }
 
 private:
+  struct Digest {
+    int64_t value;
+    /// Those of the memory at the time.
+    uint64_t writes;
+    bool isExact;
+  };
+
+  std::optional<Digest> digest;
   std::shared_ptr<Memory> memory;
   /// The first element; null if there is none.
   char *data;
@@ -95,6 +112,7 @@ std::string getName(NamedDevice device);
 NamedDevice parseDevice(std::string_view name);
 
 void bindArray(nanobind::module_ &module);
+void bindDigest(nanobind::class_<Array> &array);
 void bindDLPack(nanobind::module_ &module, nanobind::class_<Array> &array);
 
 } // namespace mlir::named::python

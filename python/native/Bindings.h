@@ -32,8 +32,15 @@ inline void appendTo(MlirStringRef text, void *string) {
 /// Bytes that are not UTF-8, as a message may quote, become escapes.
 nanobind::str toPython(std::string_view text);
 
+/// `namedJobRefuseCall`.
+void refuseCall(const nanobind::str &reason);
+
+/// The first of `guards` that does not hold, or None.
+nanobind::object findFailedGuard(const nanobind::tuple &guards);
+
 void bindExecution(nanobind::module_ &module);
 void bindGraph(nanobind::module_ &module);
+void bindGuards(nanobind::module_ &module);
 void bindJob(nanobind::module_ &module);
 void bindSchema(nanobind::module_ &module);
 

@@ -91,6 +91,7 @@ static Array consume(nb::handle capsule) {
   PyCapsule_SetName(capsule.ptr(), kIsVersioned<Managed>
                                        ? "used_dltensor_versioned"
                                        : "used_dltensor");
+  array.getMemory().isExposed = true;
   array.getMemory().isShared = tensor.device.device_type == NAMED_DEVICE_CUDA;
   return array;
 }
@@ -254,6 +255,7 @@ static nb::object toDLPack(const Array &self, std::optional<int64_t> stream,
   bool copies = !obstacle.empty() || copy == true;
   Array array = copies ? self.copy(device) : self;
   handOver(array, stream);
+  array.getMemory().isExposed = true;
   return isVersioned ? makeCapsule<NamedManagedTensor>(std::move(array), copies)
                      : makeCapsule<UnversionedTensor>(std::move(array), copies);
 }

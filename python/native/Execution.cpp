@@ -4,6 +4,7 @@
 
 #include "named-c/Execution.h"
 #include "Array.h"
+#include "Interrupts.h"
 
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
@@ -128,8 +129,14 @@ nb::tuple Executable::call(nb::handle given, bool onDevice) const {
     nb::handle argument = PyTuple_GET_ITEM(arguments.ptr(), index);
     const Array *array = nullptr;
     if (!nb::try_cast(argument, array, /*convert=*/false) || !array) {
-      tensors[index] =
-          convertNumber(argument, index, parameters[index], numbers[index]);
+      try {
+        tensors[index] =
+            convertNumber(argument, index, parameters[index], numbers[index]);
+      } catch (const Error &error) {
+        if (namedExecutableIsSharded(handle))
+          refuseCall(toPython(error.what()));
+        throw;
+      }
       continue;
     }
     tensors[index] = array->getTensor();
@@ -138,9 +145,16 @@ nb::tuple Executable::call(nb::handle given, bool onDevice) const {
   }
 
   Scratch<NamedManagedTensor *> outputs(numResults);
-  checkWithoutGIL(namedExecutableCall, handle, count, tensors.data(),
-                  numResults, outputs.data(), getNumThreads(),
-                  onDevice ? NAMED_CALL_RESULTS_ON_DEVICE : 0);
+  try {
+    InterruptibleCall interruptible;
+    checkWithoutGIL(namedExecutableCall, handle, count, tensors.data(),
+                    numResults, outputs.data(), getNumThreads(),
+                    onDevice ? NAMED_CALL_RESULTS_ON_DEVICE : 0);
+  } catch (const Error &) {
+    if (PyErr_CheckSignals() != 0)
+      throw nb::python_error();
+    throw;
+  }
   nb::tuple results = makeTuple(
       numResults, [&](size_t index) { return Array(outputs[index]); });
   for (const Array *array : shared)
@@ -150,7 +164,8 @@ nb::tuple Executable::call(nb::handle given, bool onDevice) const {
 
 /// The commonest call under `jit`, whose few Python steps would cost more than
 /// a small kernel. `known` maps `(mode, *types)` to `(executable, on_device,
-/// wrap)`. Gives None if that has no entry, or an argument is no `tensorClass`.
+/// wrap, guards)`. Gives None if that has no entry, a guard fails, or an
+/// argument is no `tensorClass`.
 static nb::object callKnown(const nb::dict &known, nb::handle mode,
                             const nb::tuple &tensors, nb::handle tensorClass) {
   static const nb::handle typeSlot = PyUnicode_InternFromString("_type");
@@ -168,6 +183,8 @@ static nb::object callKnown(const nb::dict &known, nb::handle mode,
     return nb::getattr(tensors[index], dataSlot);
   });
   auto parts = nb::cast<nb::tuple>(entry);
+  if (!findFailedGuard(nb::cast<nb::tuple>(parts[3])).is_none())
+    return nb::none();
   nb::tuple results = nb::cast<const Executable &>(parts[0]).call(
       arrays, nb::cast<bool>(parts[1]));
   return parts[2](results[0], tensors);
@@ -204,9 +221,8 @@ static Executable compile(const nb::bytes &program, std::string_view entry,
   uint32_t flags = (optimize ? 0 : NAMED_COMPILE_PLAIN_LOOPS) |
                    (strict ? NAMED_COMPILE_STRICT : 0) |
                    (trusted ? NAMED_COMPILE_TRUSTED : 0);
-  return Executable(checkWithoutGIL(
-      namedExecutableCompile, MlirStringRef{program.c_str(), program.size()},
-      toRef(entry), parseDevice(target), flags));
+  return Executable(compileInterruptibly({program.c_str(), program.size()},
+                                         entry, parseDevice(target), flags));
 }
 
 static Executable load(nb::handle path) {
@@ -233,14 +249,18 @@ static nb::dict getCacheInfo() {
 }
 
 void python::bindExecution(nb::module_ &module) {
-  // Daemon threads go on while `exit` destroys LLVM's globals.
-  Py_AtExit(namedPrepareForExit);
+  setUpCompilation();
+  setUpInterrupts();
   bindArray(module);
   nb::class_<Executable>(module, "Executable", nb::is_final())
       .def_prop_ro("name", getText<namedExecutableGetName>)
       .def_prop_ro("warnings", getText<namedExecutableGetWarnings>)
       .def_prop_ro("arguments", describeValues<namedExecutableGetArguments>)
       .def_prop_ro("results", describeValues<namedExecutableGetResults>)
+      .def_prop_ro("is_sharded",
+                   [](const Executable &self) {
+                     return namedExecutableIsSharded(self.handle);
+                   })
       .def("__call__", &Executable::call);
   module
       .def("compile", compile, "program"_a, nb::kw_only(), "entry"_a,

@@ -137,6 +137,8 @@ public:
   /// For each mistake that depends on earlier ops: the problem, and the file
   /// and line of its op and then of the cause of each culprit.
   nanobind::list checkHistory() const;
+  /// Equal for finished graphs that differ only in the order of their ops.
+  int64_t getFingerprint() const;
   nanobind::str getText(bool withLocations) const;
   nanobind::bytes getBytecode(bool eraseNames);
 

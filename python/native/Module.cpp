@@ -41,6 +41,7 @@ NB_MODULE(_native, module) {
   bindError(module);
   python::bindExecution(module);
   python::bindGraph(module);
+  python::bindGuards(module);
   python::bindJob(module);
   python::bindSchema(module);
 }

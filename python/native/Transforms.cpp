@@ -158,5 +158,6 @@ void python::bindTransforms(nb::class_<Graph> &graph) {
       .def("add_examples", &Graph::addExamples)
       .def("batch_examples", &Graph::batchExamples)
       .def("discard_examples", &Graph::discardExamples)
+      .def("get_fingerprint", &Graph::getFingerprint)
       .def("shard", &Graph::shard);
 }

@@ -146,7 +146,7 @@ def test_writes_are_never_lost():
         (through_view, "y[0].zero_()"),
         (stale_view, "y.zero_()"),
         (lambda x: x.add_(1), "cannot change its arguments"),
-        (lambda x: x.t().contiguous().add_(1), "cannot change its arguments"),
+        (lambda x: x.contiguous().add_(1), "cannot change its arguments"),
         (lambda x: x.rename_(None), "cannot change its arguments"),
         (lambda x: outside.add_(1), "cannot change its arguments"),
         (lambda x: outside[0].add_(1), "cannot change its arguments"),

@@ -116,14 +116,14 @@ def test_mistakes():
 
 def test_calls_do_not_overlap():
     """This comes last, since no sharded call works afterwards."""
-    from named_mlir._parts import _turns
+    from named_mlir._ranks import turns
 
     if RANKS == 1:
         return
     total, x = nm.jit(nm.sum, shard="N"), nm.ones(4, names=["N"])
     with (
         raises(nm.Error, "two threads"),
-        _turns.take(),
+        turns.take(),
         raises(nm.Error, "two threads"),
     ):
         total(x)

@@ -16,6 +16,7 @@ from .._graph import Op
 from .._native import Array
 from .._spellings import method, spell
 from .._tensor import Tensor, get_array
+from .._trace import ESCAPED
 from .._types import dtype
 
 
@@ -83,8 +84,10 @@ def _clone(input: Tensor) -> Tensor:
 @method
 def _contiguous(input: Tensor) -> Tensor:
     """`input` itself if it is contiguous, and otherwise a copy that is."""
-    if get_mode().trace or not isinstance(input._data, Array):
-        return alias(input)
+    if trace := get_mode().trace:
+        return trace.make_contiguous(input)
+    if not isinstance(input._data, Array):
+        raise TracingError(ESCAPED)
     return input if input._data.is_contiguous else clone(input)
 
 
