@@ -12,7 +12,6 @@ from typing import Any
 import torch
 
 from . import _types
-from ._cache import Cache
 from ._errors import NamedError, TracingError, hides_frames
 from ._exchange import from_array, from_foreign, get_names, refine
 from ._jit import JitFunction
@@ -112,7 +111,6 @@ class TorchFunction:
             function = JitFunction(function, (), None)
         self._compiled = function._copy(function._function, Purpose.AUTOGRAD)
         self._signature = inspect.signature(function._function) if names else None
-        self._programs: Cache[Program, FlatProgram] = Cache(256)
 
     def _take(
         self, leaf: Any, names: Names, is_saved: bool
@@ -165,8 +163,8 @@ class TorchFunction:
             else:
                 seeds.append(_to_seed(value))
                 types.append(None)
-        flat = self._programs.get(program) or self._programs.add(
-            program, FlatProgram(self._compiled, program, types)
+        flat = program.flat = program.flat or FlatProgram(
+            self._compiled, program, types
         )
         results = zip(apply(flat, *tensors, *seeds), flat.results, strict=True)
         return flat.nest([x if type else x.item() for x, type in results])

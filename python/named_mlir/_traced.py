@@ -227,6 +227,8 @@ class Program:
         self.suppliers, self.template = traced.trace.suppliers, traced.template
         self.bounds, self.sharding = traced.bounds, traced.sharding
         self.source, self.shard = traced.source, traced.trace.shard
+        #: Its form for PyTorch, which `to_torch` keeps here so that both go together.
+        self.flat: Any = None
         #: The result, if it is one tensor and the caller gives every argument.
         self.only = None
         is_plain = not (self.suppliers or self.bounds or self.sharding)

@@ -12,7 +12,7 @@ import numpy as np
 from . import _types
 from ._arguments import check_name
 from ._dispatch import alias, cast, get_mode, to_operand, view
-from ._errors import NamedError, hides_frames
+from ._errors import NamedError, TracingError, hides_frames
 from ._exchange import from_foreign, is_foreign_array
 from ._graph import op, to_spec
 from ._jit import run_once
@@ -38,7 +38,13 @@ def _run(body: Body, function: Callable[..., Any], /, *args: Any, **kwargs: Any)
     call = args, kwargs
     if trace := get_mode().trace:
         return body(trace, function, map_leaves(_take_array, call))
-    return run_once(lambda: _run(body, function, *args, **kwargs), function, call)
+    try:
+        return run_once(lambda: _run(body, function, *args, **kwargs), function, call)
+    except TracingError as error:
+        # The rules are those of `jit`, which the user has not called.
+        title = "grad" if isinstance(body, _Gradient) else "vmap"
+        error.args = (str(error).replace("named_mlir.jit", f"named_mlir.{title}"),)
+        raise
 
 
 def _transform(

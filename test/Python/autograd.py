@@ -4,7 +4,9 @@
 """A compiled function inside a PyTorch model, against the same in PyTorch alone."""
 
 import dataclasses
+import gc
 import pickle
+import weakref
 
 import named_mlir as nm
 import numpy as np
@@ -175,6 +177,18 @@ def test_a_later_write_is_never_used():
             loss.sum().backward()
             assert w.grad.tolist() == [[1, 2]], (index, w.grad)
             assert function(w).item() == 200
+
+
+def test_follows_what_the_function_refers_to():
+    scale, x = nm.full((2,), 2.0), torch.ones(2, requires_grad=True)
+    function, first = nm.to_torch(lambda x: (x * scale).sum()), weakref.ref(scale)
+    losses = [function(x)]
+    scale = nm.full((2,), 3.0)
+    losses.append(function(x))
+    assert [torch.autograd.grad(y, x)[0].tolist() for y in losses] == [[2, 2], [3, 3]]
+    del losses
+    gc.collect()
+    assert first() is None
 
 
 def test_an_unused_argument_has_no_gradient():

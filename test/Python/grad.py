@@ -90,7 +90,7 @@ def test_writes_in_place():
 
     x, a = counting(3, names="C")
     same(nm.grad(loss)(x), 18 * a)
-    with raises(nm.TracingError, "cannot change its arguments"):
+    with raises(nm.TracingError, "named_mlir.grad cannot change its arguments"):
         nm.grad(lambda x: x.add_(1).sum())(x)
 
 

@@ -92,7 +92,7 @@ def test_mistakes():
         nm.vmap(nm.exp, "a b")
     with raises(nm.NamedError, "another size", "masked_select"):
         nm.vmap(lambda x: x.masked_select(x > 1), "B")(x)
-    with raises(nm.TracingError, "cannot change its arguments"):
+    with raises(nm.TracingError, "named_mlir.vmap cannot change its arguments"):
         nm.vmap(lambda x: x.add_(1), "B")(x)
 
     @nm.jit
