@@ -66,7 +66,7 @@ class Output:
         # A function may have thousands of operands. Without names, any will do.
         givers = [s[0] for s in sources if s and not isinstance(s, Line)]
         for index in givers[:1] or range(min(len(operands), 3)):
-            operand = operands[index]
+            operand = operands[index] if operands else None  # A kernel has none.
             if isinstance(operand, Tensor) and operand._type.names == type.names:
                 pairs = enumerate(zip(type.names, sources, strict=True))
                 if all(not name or s == (index, dim) for dim, (name, s) in pairs):
