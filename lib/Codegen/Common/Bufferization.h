@@ -16,6 +16,9 @@ std::unique_ptr<Pass> createBufferizePass();
 
 // Deallocation.cpp
 
+/// Makes functions return copies of their arguments and of globals. Upstream
+/// does so in a branch for each, and is slow to fold many of those.
+std::unique_ptr<Pass> createCloneBorrowedResultsPass();
 /// Takes out of each `bufferization.dealloc` the buffers that are known to be
 /// returned or to die, which spares upstream comparing each pair of them.
 std::unique_ptr<Pass> createSplitDeallocsPass();

@@ -3,6 +3,7 @@ add_named_library(NamedCodegenCommon
   Booleans.cpp
   Bufferize.cpp
   Buffers.cpp
+  CSE.cpp
   Chains.cpp
   Collectives.cpp
   Composites.cpp

@@ -10,6 +10,7 @@
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/MemRef/Utils/MemRefUtils.h"
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;
@@ -27,11 +28,27 @@ static bool allocates(Operation *op) {
   return isa<memref::AllocOp, bufferization::CloneOp, func::CallOp>(op);
 }
 
+static Value skipViews(Value buffer) {
+  return memref::skipViewLikeOps(cast<MemrefValue>(buffer));
+}
+
+static void cloneBorrowedResults(func::ReturnOp op) {
+  OpBuilder builder(op);
+  for (OpOperand &result : op->getOpOperands()) {
+    if (!isa<MemRefType>(result.get().getType()))
+      continue;
+    Value source = skipViews(result.get());
+    if (isa<BlockArgument>(source)
+            ? source.getParentBlock()->isEntryBlock()
+            : isa<memref::GetGlobalOp>(source.getDefiningOp()))
+      result.set(bufferization::CloneOp::create(builder, result.get().getLoc(),
+                                                result.get()));
+  }
+}
+
 /// The op that allocates the memory of `buffer`, if only views lie between.
 static Operation *findAllocation(Value buffer) {
-  while (auto view = buffer.getDefiningOp<ViewLikeOpInterface>())
-    buffer = view.getViewSource();
-  Operation *op = buffer.getDefiningOp();
+  Operation *op = skipViews(buffer).getDefiningOp();
   return op && allocates(op) ? op : nullptr;
 }
 
@@ -145,6 +162,17 @@ static void freeEarly(Block *block) {
 
 namespace {
 
+struct CloneBorrowedResultsPass : CodegenPass<CloneBorrowedResultsPass> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(CloneBorrowedResultsPass)
+  static constexpr StringLiteral kName = "named-clone-borrowed-results";
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    registry.insert<bufferization::BufferizationDialect>();
+  }
+
+  void runOnOperation() override { getOperation().walk(cloneBorrowedResults); }
+};
+
 struct SplitDeallocsPass : CodegenPass<SplitDeallocsPass> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(SplitDeallocsPass)
   static constexpr StringLiteral kName = "named-split-deallocs";
@@ -160,6 +188,10 @@ struct FreeEarlyPass : CodegenPass<FreeEarlyPass> {
 };
 
 } // namespace
+
+std::unique_ptr<Pass> named::createCloneBorrowedResultsPass() {
+  return std::make_unique<CloneBorrowedResultsPass>();
+}
 
 std::unique_ptr<Pass> named::createSplitDeallocsPass() {
   return std::make_unique<SplitDeallocsPass>();

@@ -6,13 +6,13 @@
 
 #include "Fusion.h"
 
+#include "CSE.h"
 #include "Passes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Pass/PassManager.h"
-#include "mlir/Transforms/Passes.h"
 
 #include <deque>
 
@@ -391,7 +391,7 @@ void named::buildFusion(OpPassManager &pm, const FusionOptions &options) {
   if (options.generalProducts)
     pm.addPass(std::make_unique<FoldWindowsPass>());
   pm.addPass(createSimplifyPass());
-  pm.addPass(createCSEPass());
+  pm.addPass(createTensorCSEPass());
   pm.addPass(createGatherChainsPass());
   if (options.generalProducts)
     pm.addPass(std::make_unique<FuseFactorsPass>());

@@ -5,6 +5,7 @@
 #include "named/Codegen/Common/Pipelines.h"
 
 #include "Bufferization.h"
+#include "CSE.h"
 #include "Collectives.h"
 #include "Outline.h"
 #include "Passes.h"
@@ -40,7 +41,7 @@ void named::buildPreparation(OpPassManager &pm) {
   pm.addPass(createBoundedInlinePass());
   pm.addPass(createSymbolDCEPass());
   pm.addPass(createSimplifyPass());
-  pm.addPass(createCSEPass());
+  pm.addPass(createTensorCSEPass());
 }
 
 void named::buildBufferizationWithoutFreeing(OpPassManager &pm) {
@@ -56,6 +57,7 @@ void named::buildBufferizationWithoutFreeing(OpPassManager &pm) {
 
 void named::buildFreeing(OpPassManager &pm) {
   pm.addPass(memref::createExpandReallocPass({/*emitDeallocs=*/false}));
+  pm.addPass(createCloneBorrowedResultsPass());
   pm.addPass(bufferization::createOwnershipBasedBufferDeallocationPass());
   pm.addPass(createCanonicalizerPass());
   pm.addPass(createSplitDeallocsPass());

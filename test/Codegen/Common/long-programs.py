@@ -4,10 +4,10 @@
 
 import random
 
-import driver
 import numpy as np
 from numpy.testing import assert_array_equal
 
+import driver
 from targets import Function
 
 PRELUDE = """
