@@ -68,6 +68,12 @@ MLIR_CAPI_EXPORTED MlirLogicalResult namedFunctionShard(MlirOperation function,
                                                         uint32_t ranks,
                                                         int64_t *partDims);
 
+/// Likewise, for a host that compares the values of the arguments among the
+/// ranks itself, as it may with less work. The function then does not.
+MLIR_CAPI_EXPORTED MlirLogicalResult
+namedFunctionShardWithoutComparing(MlirOperation function, MlirStringRef name,
+                                   uint32_t ranks, int64_t *partDims);
+
 #ifdef __cplusplus
 }
 #endif

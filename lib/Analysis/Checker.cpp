@@ -8,6 +8,7 @@
 #include "HistoryFlow.h"
 #include "Models/Models.h"
 #include "Program.h"
+#include "named/Dialect/Named/IR/CollectiveOps.h"
 #include "named/Dialect/Named/IR/Diagnostics.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
 #include "named/Rules/Rules.h"
@@ -388,7 +389,7 @@ void Checker::checkReturn(Operation *op) {
 }
 
 void Checker::checkOpaque(Operation *op, unsigned operand) {
-  if (!strict)
+  if (!strict || op->hasTrait<TakesAnyDims>())
     return;
   ArrayRef<Label> labels = current().get(op->getOperand(operand));
   const Label *named =

@@ -88,8 +88,9 @@ void namedExamplesDiscard(intptr_t numExamples, const MlirValue *examples,
   discardExamples(unwrapAll(numExamples, examples), adapt(onReplace, userData));
 }
 
-MlirLogicalResult namedFunctionShard(MlirOperation function, MlirStringRef name,
-                                     uint32_t ranks, int64_t *partDims) {
+static MlirLogicalResult shard(MlirOperation function, MlirStringRef name,
+                               uint32_t ranks, bool comparesValues,
+                               int64_t *partDims) {
   Operation *op = unwrap(function);
   auto func = dyn_cast<func::FuncOp>(op);
   if (!func || !func.getBody().hasOneBlock() || !op->getParentOp() ||
@@ -99,8 +100,20 @@ MlirLogicalResult namedFunctionShard(MlirOperation function, MlirStringRef name,
                                  "function of one block in a module"));
   std::optional<PartDims> dims =
       shardFunction(func, {StringAttr::get(op->getContext(), unwrap(name)),
-                           ranks, /*parts=*/true});
+                           ranks, /*parts=*/true, comparesValues});
   if (dims)
     llvm::copy(*dims, partDims);
   return wrap(success(dims.has_value()));
+}
+
+MlirLogicalResult namedFunctionShard(MlirOperation function, MlirStringRef name,
+                                     uint32_t ranks, int64_t *partDims) {
+  return shard(function, name, ranks, /*comparesValues=*/true, partDims);
+}
+
+MlirLogicalResult namedFunctionShardWithoutComparing(MlirOperation function,
+                                                     MlirStringRef name,
+                                                     uint32_t ranks,
+                                                     int64_t *partDims) {
+  return shard(function, name, ranks, /*comparesValues=*/false, partDims);
 }

@@ -43,6 +43,7 @@ static llvm::Error defineRuntime(orc::LLJIT &jit) {
   define("named_rt_read", named_rt_read);
   define("named_rt_write", named_rt_write);
   define("named_rt_constant", named_rt_constant);
+  define("named_rt_compare", named_rt_compare);
   define("named_rt_join", named_rt_join);
   define("named_rt_part", named_rt_part);
   define("named_rt_all_reduce", named_rt_all_reduce);

@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <cstring>
 #include <memory>
+#include <string_view>
 #include <utility>
 
 using namespace mlir::named::runtime;
@@ -168,6 +169,27 @@ void named_rt_join(const char *program, int64_t ranks, const int64_t *sizes,
                     " rank(s), but the job has " + std::to_string(size) +
                     "; start it with 'mpiexec -n " + std::to_string(ranks) +
                     "'");
+}
+
+void named_rt_compare(const void *from, const int64_t *sizes, int64_t rank,
+                      int64_t elementBytes, const char *title,
+                      const char *where) {
+  Collective op(where);
+  size_t bytes = multiply(sizes, sizes + rank) * elementBytes;
+  if (!op.enter() || op.job->getSize() == 1 ||
+      !op.stage(nullptr, 0, from, bytes))
+    return;
+  Hash digest = Hash().add(sizes, rank * sizeof(*sizes));
+  digest.add(std::hash<std::string_view>()({op.input, bytes}));
+  if (!op.agree(
+          {Step::Collective, Hash().add(title).value, int64_t(digest.value)},
+          [&] { return "is comparing " + std::string(title); }))
+    return;
+  for (int other = 1; other < op.job->getSize(); ++other)
+    if (op.job->getCount(other) != op.job->getCount(0))
+      return op.failTogether("the ranks disagree on " + std::string(title) +
+                             ": rank " + std::to_string(other) +
+                             " has other sizes or values than rank 0");
 }
 
 void named_rt_end_sharded_call(const char *failure) {

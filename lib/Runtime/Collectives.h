@@ -19,6 +19,12 @@ extern "C" {
 void named_rt_join(const char *program, int64_t ranks, const int64_t *sizes,
                    int64_t count, const char *where);
 
+/// Fails unless `from` has the same sizes and bits on all ranks. The message
+/// calls it `title`.
+void named_rt_compare(const void *from, const int64_t *sizes, int64_t rank,
+                      int64_t elementBytes, const char *title,
+                      const char *where);
+
 /// For the host, after each call of a function that has a `named.join`, with
 /// its `failure` or null. If the call has failed before that op, this tells the
 /// other ranks.

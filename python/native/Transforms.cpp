@@ -145,7 +145,8 @@ nb::tuple Graph::shard(std::string_view name, uint32_t ranks) {
       mlirBlockGetNumArguments(body) +
       mlirOperationGetNumOperands(mlirBlockGetTerminator(body)));
   auto [isDone, diagnostics] = collect(context->handle, [&] {
-    return namedFunctionShard(function, toRef(name), ranks, dims.data());
+    return namedFunctionShardWithoutComparing(function, toRef(name), ranks,
+                                              dims.data());
   });
   return nb::make_tuple(isDone ? nb::cast(dims) : nb::none(), diagnostics);
 }

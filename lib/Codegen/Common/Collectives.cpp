@@ -2,6 +2,7 @@
 //
 // Collectives arrive as calls of private declarations, with any SUFFIX:
 //   @named_rt_join.SUFFIX(index...) {program, ranks}
+//   @named_rt_compare.SUFFIX(tensor) {title}
 //   @named_rt_part.SUFFIX(index) -> (index, index)
 //   @named_rt_all_reduce.SUFFIX(tensor) -> tensor {element, by}
 //   @named_rt_all_gather.SUFFIX(tensor, index) -> tensor {element, dim}
@@ -21,6 +22,7 @@ using namespace mlir;
 using namespace mlir::named;
 
 constexpr StringLiteral kJoin = "named_rt_join";
+constexpr StringLiteral kCompare = "named_rt_compare";
 constexpr StringLiteral kPart = "named_rt_part";
 constexpr StringLiteral kAllReduce = "named_rt_all_reduce";
 constexpr StringLiteral kAllGather = "named_rt_all_gather";
@@ -28,9 +30,9 @@ constexpr StringLiteral kAllGather = "named_rt_all_gather";
 /// The runtime's function that `function` stands for, or nothing.
 static StringRef getKind(func::FuncOp function) {
   auto [kind, suffix] = function.getName().split('.');
-  bool isOurs =
-      function.isExternal() && !suffix.empty() &&
-      llvm::is_contained({kJoin, kPart, kAllReduce, kAllGather}, kind);
+  bool isOurs = function.isExternal() && !suffix.empty() &&
+                llvm::is_contained(
+                    {kJoin, kCompare, kPart, kAllReduce, kAllGather}, kind);
   return isOurs ? kind : "";
 }
 
@@ -70,6 +72,12 @@ bool named::isCollectiveDeclaration(Operation *op) {
   if (kind == kJoin)
     return areIndices(inputs, inputs.size()) && results.empty() &&
            getText(op, "program") && getNumber(op, "ranks");
+  if (kind == kCompare) {
+    auto tensor = dyn_cast_if_present<RankedTensorType>(
+        inputs.size() == 1 ? inputs.front() : Type());
+    return tensor && tensor.getElementType().isIntOrIndexOrFloat() &&
+           results.empty() && getText(op, "title");
+  }
   if (kind == kPart)
     return areIndices(inputs, 1) && areIndices(results, 2);
 
@@ -164,6 +172,16 @@ struct CallBuilder : ImplicitLocOpBuilder {
       memref::StoreOp::create(*this, value, buffer, index(position));
     return address(buffer);
   }
+  SmallVector<Value> getSizes(Value buffer) {
+    int64_t rank = cast<MemRefType>(buffer.getType()).getRank();
+    return llvm::map_to_vector(llvm::seq(rank), [&](int64_t dim) {
+      return createOrFold<memref::DimOp>(buffer, dim);
+    });
+  }
+  Value getElementBytes(Value buffer) {
+    Type element = cast<MemRefType>(buffer.getType()).getElementType();
+    return number(llvm::PowerOf2Ceil(DataLayout().getTypeSize(element)));
+  }
   void call(StringRef function, SmallVector<Value> operands) {
     operands.push_back(runtime.message(*this, getLoc()));
     runtime.call(*this, getLoc(), function, operands);
@@ -183,6 +201,12 @@ static void lowerCall(func::CallOp call, func::FuncOp function,
            {b.text(*getText(function, "program")),
             b.number(*getNumber(function, "ranks")),
             b.array(call.getOperands()), b.number(call.getNumOperands())});
+  } else if (kind == kCompare) {
+    Value from = call.getOperand(0);
+    SmallVector<Value> sizes = b.getSizes(from);
+    b.call(kind,
+           {b.address(from), b.array(sizes), b.number(sizes.size()),
+            b.getElementBytes(from), b.text(*getText(function, "title"))});
   } else if (kind == kPart) {
     Value part = b.reserve(2);
     b.call(kind, {b.toI64(call.getOperand(0)), b.address(part)});
@@ -191,18 +215,13 @@ static void lowerCall(func::CallOp call, func::FuncOp function,
           memref::LoadOp::create(b, part, b.index(result.getResultNumber())));
   } else {
     Value from = call.getOperand(0), to = call.getOperand(1);
-    auto type = cast<MemRefType>(from.getType());
-    auto sizes =
-        llvm::map_to_vector(llvm::seq(type.getRank()), [&](int64_t dim) {
-          return b.createOrFold<memref::DimOp>(from, dim);
-        });
-    SmallVector<Value> operands = {
-        b.address(to),
-        b.address(from),
-        b.array(sizes),
-        b.number(type.getRank()),
-        b.text(*getText(function, "element")),
-        b.number(llvm::divideCeil(type.getElementTypeBitWidth(), 8))};
+    SmallVector<Value> sizes = b.getSizes(from);
+    SmallVector<Value> operands = {b.address(to),
+                                   b.address(from),
+                                   b.array(sizes),
+                                   b.number(sizes.size()),
+                                   b.text(*getText(function, "element")),
+                                   b.getElementBytes(from)};
     if (kind == kAllReduce) {
       operands.push_back(b.text(*getText(function, "by")));
     } else {
@@ -227,7 +246,8 @@ struct MarkCollectivesPass : CodegenPass<MarkCollectivesPass> {
 
   void runOnOperation() override {
     for (auto function : getOperation().getOps<func::FuncOp>())
-      if (llvm::is_contained({kAllReduce, kAllGather}, getKind(function)))
+      if (llvm::is_contained({kCompare, kAllReduce, kAllGather},
+                             getKind(function)))
         function.setArgAttr(
             0, bufferization::BufferizationDialect::kBufferAccessAttrName,
             StringAttr::get(&getContext(), "read"));
@@ -244,9 +264,9 @@ struct AllocateCollectivesPass : CodegenPass<AllocateCollectivesPass> {
 
   void runOnOperation() override {
     for (func::FuncOp function : forEachCall(getOperation(), allocateResult)) {
+      function.removeArgAttrsAttr();
       if (!returnsBuffer(function))
         continue;
-      function.removeArgAttrsAttr();
       function.setFunctionType(FunctionType::get(
           &getContext(),
           {function.getArgumentTypes()[0], function.getResultTypes()[0]}, {}));

@@ -8,25 +8,27 @@
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 using namespace mlir;
 using namespace mlir::named;
 
 Operation *CollectiveLowering::call(Operation *op, ValueRange operands,
                                     TypeRange results,
-                                    ArrayRef<NamedAttribute> attributes) {
+                                    ArrayRef<NamedAttribute> attributes,
+                                    StringRef kind) {
   OpBuilder builder(op);
   Operation *scope = SymbolTable::getNearestSymbolTable(op);
   FunctionType type = builder.getFunctionType(operands.getTypes(), results);
   StringAttr &name = declarations[{scope, op->getName(), type,
                                    builder.getDictionaryAttr(attributes)}];
   if (!name) {
-    auto function =
-        func::FuncOp::create(op->getLoc(),
-                             ("named_rt_" + op->getName().stripDialect() + "." +
-                              Twine(declarations.size() - 1))
-                                 .str(),
-                             type, attributes);
+    auto function = func::FuncOp::create(
+        op->getLoc(),
+        ("named_rt_" + (kind.empty() ? op->getName().stripDialect() : kind) +
+         "." + Twine(declarations.size() - 1))
+            .str(),
+        type, attributes);
     function.setPrivate();
     name = symbols.getSymbolTable(scope).insert(function);
   }
@@ -90,15 +92,30 @@ bool CollectiveLowering::lowerWithoutSignature(Operation *op) {
   auto join = dyn_cast<JoinOp>(op);
   if (!join)
     return false;
-  Builder builder(op);
+  OpBuilder builder(op);
+  auto isSize = [](Value value) { return value.getType().isIndex(); };
   // A later `join` in the block has nothing to add.
   bool isFirst = llvm::none_of(joins, [&](Operation *other) {
     return other->getBlock() == op->getBlock();
   });
   Operation *lowered =
-      call(op, join.getSizes(), {},
+      call(op, llvm::filter_to_vector(join.getValues(), isSize), {},
            {{"program", join.getProgramAttr()},
             {"ranks", builder.getI64IntegerAttr(join.getRanks().value_or(0))}});
+  for (auto [position, value] : llvm::enumerate(join.getValues())) {
+    if (isSize(value))
+      continue;
+    Value tensor = value;
+    if (!isa<TensorType>(value.getType()))
+      tensor = tensor::FromElementsOp::create(
+          builder, op->getLoc(), RankedTensorType::get({}, value.getType()),
+          value);
+    auto argument = dyn_cast<BlockArgument>(value);
+    StringRef title = argument ? "argument #" : "operand #";
+    size_t number = argument ? argument.getArgNumber() : position;
+    call(op, tensor, {},
+         {{"title", builder.getStringAttr(title + Twine(number))}}, "compare");
+  }
   if (isFirst) {
     joins.push_back(lowered);
     earlyChecks.insert_range(findChecksBefore(op));

@@ -29,8 +29,9 @@ public:
   void sinkChecks();
 
 private:
+  /// The runtime's function is `kind`, or by default named after `op`.
   Operation *call(Operation *op, ValueRange operands, TypeRange results,
-                  ArrayRef<NamedAttribute> attributes);
+                  ArrayRef<NamedAttribute> attributes, StringRef kind = {});
 
   SymbolTableCollection symbols;
   /// By the op that holds them, and their name, type and attributes.

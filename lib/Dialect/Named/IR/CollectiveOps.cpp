@@ -12,6 +12,23 @@
 using namespace mlir;
 using namespace mlir::named;
 
+static ParseResult
+parseIndexOrTypes(OpAsmParser &parser,
+                  ArrayRef<OpAsmParser::UnresolvedOperand> values,
+                  SmallVectorImpl<Type> &types) {
+  if (failed(parser.parseOptionalColonTypeList(types)))
+    return failure();
+  if (types.empty())
+    types.assign(values.size(), parser.getBuilder().getIndexType());
+  return success();
+}
+
+static void printIndexOrTypes(OpAsmPrinter &printer, Operation *, OperandRange,
+                              TypeRange types) {
+  if (!llvm::all_of(types, llvm::IsaPred<IndexType>))
+    printer << " : " << types;
+}
+
 #define GET_OP_CLASSES
 #include "named/Dialect/Named/IR/CollectiveOps.cpp.inc"
 

@@ -5,6 +5,7 @@
 #include "BatchingRules.h"
 #include "Emit/Decompositions.h"
 #include "Emit/Functions.h"
+#include "named/Dialect/Named/IR/CollectiveOps.h"
 #include "named/Dialect/Named/IR/Diagnostics.h"
 #include "named/Dialect/Named/IR/ShapeOps.h"
 
@@ -157,6 +158,12 @@ LogicalResult Batcher::visit(Operation *op) {
         return batches.contains(use->get());
       }))
     return success();
+  if (op->hasTrait<TakesAnyDims>()) {
+    for (OpOperand &use : op->getOpOperands())
+      if (Term batch = batches.lookup(use.get()))
+        use.set(batch.value);
+    return success();
+  }
   replaced.push_back(op);
   e.builder.setInsertionPoint(op);
   e.loc = op->getLoc();

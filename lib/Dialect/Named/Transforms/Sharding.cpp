@@ -268,20 +268,30 @@ void Sharder::addPart(BlockArgument whole, Split split) {
   parts.try_emplace(whole, Part{e.term(part), split, blocks});
 }
 
-/// Has the ranks agree on all sizes and `index` arguments, and checks that each
-/// has its own parts.
+static bool isComparable(Type type) {
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  return tensor ? tensor.getElementType().isIntOrIndexOrFloat()
+                : type.isIntOrFloat();
+}
+
+/// Has the ranks agree on all sizes and on the arguments other than parts and
+/// seeds, and checks that each has its own parts.
 void Sharder::join(ArrayRef<BlockArgument> arguments, StringRef program) {
-  SmallVector<Value> sizes;
+  SmallVector<Value> sizes, values;
   auto isSeed = [](OpOperand &use) { return &use == findSeed(use.getOwner()); };
   for (Value argument : arguments) {
     if (argument.getType().isIndex() &&
         llvm::none_of(argument.getUses(), isSeed))
       sizes.push_back(argument);
+    else if (options.comparesValues && isComparable(argument.getType()) &&
+             !parts.contains(argument))
+      values.push_back(argument);
     for (auto [position, dim] :
          llvm::enumerate(getWrittenDims(argument.getType())))
       if (dim.isDynamic())
         sizes.push_back(e.toValue(e.getSize(argument, int64_t(position))));
   }
+  llvm::append_range(sizes, values);
   JoinOp::create(e.builder, e.loc, sizes, program,
                  options.ranks ? e.builder.getI64IntegerAttr(options.ranks)
                                : nullptr);

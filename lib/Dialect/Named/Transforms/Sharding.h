@@ -14,6 +14,8 @@ struct ShardingOptions {
   StringAttr name;
   unsigned ranks = 0;
   bool parts = false;
+  /// Whether the ranks compare the values of the arguments that are no parts.
+  bool comparesValues = true;
 };
 
 /// For each argument and then each result: the dimension of which the function

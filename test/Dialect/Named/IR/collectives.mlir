@@ -11,6 +11,9 @@ func.func @forms(%x: !part, %n: index) {
   named.join program "a"
   // CHECK: named.join %arg1, %arg1 program "b" ranks 2
   named.join %n, %n program "b" ranks 2
+  // CHECK: named.join %arg1, %[[HALF:.*]] program "c" : index, f32
+  %half = arith.constant 0.5 : f32
+  named.join %n, %half program "c" : index, f32
   // CHECK: %start, %length = named.part %arg1
   %start, %length = named.part %n
   // CHECK: named.all_reduce %arg0 by max :

@@ -11,6 +11,15 @@
 #include "mlir/Bytecode/BytecodeOpInterface.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
+namespace mlir::named {
+
+/// An op without results that takes tensors of any dimensions and names.
+template <typename ConcreteType>
+// NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): a base of mlir::Op
+class TakesAnyDims : public OpTrait::TraitBase<ConcreteType, TakesAnyDims> {};
+
+} // namespace mlir::named
+
 #define GET_OP_CLASSES
 #include "named/Dialect/Named/IR/CollectiveOps.h.inc"
 

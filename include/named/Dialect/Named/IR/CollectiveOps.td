@@ -7,22 +7,35 @@
 
 include "named/Dialect/Named/IR/OpBase.td"
 
-def Named_JoinOp : Op<Named_Dialect, "join"> {
+def Named_Comparable : AnyTypeOf<[AnyInteger, Index, AnyFloat,
+    RankedTensorOf<[AnyInteger, Index, AnyFloat]>]>;
+
+def Named_TakesAnyDims : NativeOpTrait<"TakesAnyDims"> {
+  let cppNamespace = "::mlir::named";
+}
+
+def Named_JoinOp : Op<Named_Dialect, "join", [Named_TakesAnyDims]> {
   let summary = "Wait for all ranks, and check that they run the same program";
   let description = [{
     A *job* is the processes that one `mpiexec` started, or else this process
     alone. Each is a *rank*. The call fails on all of them unless they give the
     same `program` and the same operands and, with `ranks`, are that many. From
-    here on, a failure on one rank fails the call on all.
+    here on, a failure on one rank fails the call on all. Tensors are compared by
+    a hash of their bits. The types may be left out if all are `index`.
 
     ```mlir
     %n = arith.constant 5 : index
     named.join %n program "8f0c" ranks 2
+    %x = named.ones : tensor<3xf32>
+    named.join %n, %x program "8f0c" : index, tensor<3xf32>
     ```
   }];
-  let arguments = (ins Variadic<Index>:$sizes, StrAttr:$program,
+  let arguments = (ins Variadic<Named_Comparable>:$values, StrAttr:$program,
                        OptionalAttr<ConfinedAttr<I64Attr, [IntPositive]>>:$ranks);
-  let assemblyFormat = "$sizes `program` $program (`ranks` $ranks^)? attr-dict";
+  let assemblyFormat = [{
+    $values `program` $program (`ranks` $ranks^)? attr-dict ``
+    custom<IndexOrTypes>(ref($values), type($values))
+  }];
 }
 
 def Named_PartOp : Op<Named_Dialect, "part", [NoMemoryEffect]> {
