@@ -11,7 +11,8 @@ namespace mlir::named {
 
 // Bufferize.cpp
 
-/// One-shot bufferization, with identity layouts at function boundaries.
+/// One-shot bufferization, with identity layouts at function boundaries. The
+/// arguments of public functions are never written.
 std::unique_ptr<Pass> createBufferizePass();
 
 // Deallocation.cpp

@@ -17,6 +17,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/ScopeExit.h"
 
 #include <list>
 
@@ -236,6 +237,20 @@ static LogicalResult analyze(ModuleOp module, OneShotAnalysisState &state) {
                  }));
 }
 
+/// In one step, since the context keeps each version of the list for ever.
+static void markArgumentsReadOnly(func::FuncOp function) {
+  Builder builder(function);
+  SmallVector<DictionaryAttr> all;
+  function.getAllArgAttrs(all);
+  for (DictionaryAttr &attrs : all) {
+    NamedAttrList list(attrs);
+    list.set(BufferizationDialect::kWritableAttrName,
+             builder.getBoolAttr(false));
+    attrs = list.getDictionary(builder.getContext());
+  }
+  function.setAllArgAttrs(all);
+}
+
 static LogicalResult insertCopies(ModuleOp module,
                                   const OneShotBufferizationOptions &options,
                                   const BufferizationState &bufferization) {
@@ -244,6 +259,17 @@ static LogicalResult insertCopies(ModuleOp module,
   for (auto function : module.getOps<func::FuncOp>())
     if (function.getBody().hasOneBlock())
       placeholders.emplace_back(function.front(), facts);
+  SmallVector<std::pair<func::FuncOp, ArrayAttr>> marked;
+  for (auto function : module.getOps<func::FuncOp>()) {
+    if (!function.isPublic())
+      continue;
+    marked.emplace_back(function, function.getArgAttrsAttr());
+    markArgumentsReadOnly(function);
+  }
+  llvm::scope_exit unmark([&] {
+    for (auto [function, attrs] : marked)
+      function.setArgAttrsAttr(attrs);
+  });
   OneShotAnalysisState state(module, options);
   return failure(failed(analyze(module, state)) ||
                  failed(insertTensorCopies(module, state, bufferization)));

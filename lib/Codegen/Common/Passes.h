@@ -44,8 +44,8 @@ std::unique_ptr<Pass> createMakeSignlessPass();
 /// Turns elementwise ops on tensors into linalg. A select on one condition
 /// stays, since it may pick between tensors of different sizes.
 std::unique_ptr<Pass> createLowerElementwisePass();
-/// Marks the arguments of public functions read-only, and turns large splat
-/// constants into fills so that they take no room in the binary.
+/// Turns large splat constants into fills so that they take no room in the
+/// binary, and wide concatenations into insertions.
 std::unique_ptr<Pass> createPrepareBufferizationPass();
 
 // Composites.cpp

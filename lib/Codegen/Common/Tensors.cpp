@@ -5,12 +5,10 @@
 #include "Passes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
-#include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 
 using namespace mlir;
@@ -141,23 +139,13 @@ struct PrepareBufferizationPass : CodegenPass<PrepareBufferizationPass> {
   static constexpr StringLiteral kName = "named-prepare-bufferization";
 
   void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<bufferization::BufferizationDialect, linalg::LinalgDialect,
-                    tensor::TensorDialect>();
+    registry.insert<linalg::LinalgDialect, tensor::TensorDialect>();
   }
 
   void runOnOperation() override {
     getOperation().walk(expandSplat);
     getOperation().walk(expandWideConcat);
     getOperation().walk(unshareEmptyInits);
-    for (auto function : getOperation().getOps<FunctionOpInterface>()) {
-      if (!function.isPublic())
-        continue;
-      for (auto [index, type] : llvm::enumerate(function.getArgumentTypes()))
-        if (isa<TensorType>(type))
-          function.setArgAttr(
-              index, bufferization::BufferizationDialect::kWritableAttrName,
-              BoolAttr::get(&getContext(), false));
-    }
   }
 };
 

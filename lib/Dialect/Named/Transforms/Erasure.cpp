@@ -230,13 +230,18 @@ static void removeNamesFromTypes(Operation *module) {
   });
   module->walk([&](FunctionOpInterface function) {
     function->removeDiscardableAttr(named::detail::kSchemaAttrName);
-    StringAttr name = StringAttr::get(module->getContext(), attr);
-    for (unsigned index : llvm::seq(function.getNumArguments()))
-      if (function.getArgAttr(index, name))
-        function.removeArgAttr(index, name);
-    for (unsigned index : llvm::seq(function.getNumResults()))
-      if (function.getResultAttr(index, name))
-        function.removeResultAttr(index, name);
+    // All at once, since the context keeps each version of a list.
+    auto strip = [&](ArrayAttr all) {
+      return llvm::map_to_vector(all, [&](Attribute each) {
+        NamedAttrList list(cast<DictionaryAttr>(each));
+        list.erase(attr);
+        return list.getDictionary(module->getContext());
+      });
+    };
+    if (ArrayAttr all = function.getAllArgAttrs())
+      function.setAllArgAttrs(strip(all));
+    if (ArrayAttr all = function.getAllResultAttrs())
+      function.setAllResultAttrs(strip(all));
   });
 
   AttrTypeReplacer replacer;
