@@ -50,6 +50,33 @@ def test_values_of_a_long_recurrence():
     assert_allclose(result.numpy(), states, atol=1e-12)
 
 
+def test_gradients_of_slices_are_joined_and_not_added():
+    def loss(x):
+        return sum((row * row).sum() for row in x)
+
+    text = nm.jit(nm.grad(loss)).mlir(nm.ones(30, 2))
+    assert text.count("named.cat") == 1
+    assert "named.pad" not in text
+
+
+def test_gradients_of_slices_with_gaps_and_overlaps():
+    places = [np.s_[n : n + 3] for n in range(9)] + [np.s_[:n] for n in (0, 5, 12)]
+    places += [np.s_[13], np.s_[13], np.s_[-1], np.s_[1:9:2], np.s_[:, 1], np.s_[2, 1:]]
+    values = np.random.default_rng(1).normal(size=(16, 3))
+    expected = np.zeros_like(values)
+    for weight, place in enumerate(places, 1):
+        expected[place] += weight * np.cos(values[place])
+
+    def loss(x):
+        return sum(n * x[place].sin().sum() for n, place in enumerate(places, 1))
+
+    x = nm.tensor(values, names=["row", "column"])
+    for dynamic in [], ["column"]:
+        gradient = nm.jit(nm.grad(loss), dynamic=dynamic)(x)
+        assert gradient.names == x.names
+        assert_allclose(gradient.numpy(), expected, rtol=1e-12)
+
+
 def test_offsets_of_joined_parts_are_running_sums():
     parts = [nm.ones(2, names=["row"])] * 40
     flags = "--convert-named-to-linalg", "--test-named-cpu=to=bufferize"

@@ -17,6 +17,7 @@ add_named_library(NamedTransforms
   Gradients/PointwiseDerivatives.cpp
   Gradients/ProductDerivatives.cpp
   Gradients/ReductionDerivatives.cpp
+  Gradients/Total.cpp
   Gradients/WindowDerivatives.cpp
   Inference.cpp
   Passes.cpp

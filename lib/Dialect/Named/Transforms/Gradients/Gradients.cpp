@@ -5,6 +5,7 @@
 #include "Derivatives.h"
 #include "Dialect/Named/Transforms/Emit/Decompositions.h"
 #include "Dialect/Named/Transforms/Emit/Functions.h"
+#include "Total.h"
 #include "named/Dialect/Named/IR/Diagnostics.h"
 #include "named/Dialect/Named/IR/NamedInterfaces.h"
 #include "named/Dialect/Named/IR/PointwiseOps.h"
@@ -70,28 +71,26 @@ private:
       return varied.contains(use->get());
     });
   }
-  void add(Value value, Term gradient);
+  Total &getTotal(Value value) {
+    return gradients.try_emplace(value, value.getType()).first->second;
+  }
+  /// Nothing if no use has given `value` a gradient.
+  Term find(Value value) {
+    return gradients.contains(value) ? getTotal(value).get() : Term();
+  }
   LogicalResult step(Operation *op);
   LogicalResult stepThrough(Operation *op, size_t firstOp, ValueRange results);
 
   Emitter &e;
   /// The values that may change smoothly with the inputs.
   DenseSet<Value> varied;
-  DenseMap<Value, Term> gradients;
+  DenseMap<Value, Total> gradients;
 };
 } // namespace
 
-void Differentiation::add(Value value, Term gradient) {
-  if (!varied.contains(value))
-    return;
-  Term &total = gradients[value];
-  gradient = conform(gradient, value.getType());
-  total = total ? conform(total + gradient, value.getType()) : gradient;
-}
-
 Value Differentiation::get(Value value) {
   e.loc = value.getLoc();
-  Term gradient = gradients.lookup(value);
+  Term gradient = find(value);
   return conform(gradient ? gradient : fullLike(e.term(value), 0),
                  value.getType())
       .value;
@@ -112,9 +111,8 @@ LogicalResult Differentiation::stepThrough(Operation *op, size_t firstOp,
                                            ValueRange results) {
   SmallVector<Operation *> ops(e.getOps().drop_front(firstOp));
   return run(ops, results,
-             llvm::map_to_vector(op->getResults(), [&](Value old) {
-               return gradients.lookup(old);
-             }));
+             llvm::map_to_vector(op->getResults(),
+                                 [&](Value old) { return find(old); }));
 }
 
 LogicalResult Differentiation::step(Operation *op) {
@@ -135,7 +133,8 @@ LogicalResult Differentiation::step(Operation *op) {
   if (!*derivative)
     return stepThrough(op, firstOp, decompose(*site).value);
 
-  Term gradient = site->refine(gradients.lookup(op->getResult(0)));
+  Term gradient = site->refine(find(op->getResult(0)));
+  size_t numOps = e.getOps().size();
   Step back{*site, gradient, widen(gradient)};
   Terms parts = (*derivative)(back);
   if (!back.refusal.empty())
@@ -145,8 +144,14 @@ LogicalResult Differentiation::step(Operation *op) {
       continue;
     if (index >= parts.size() || !parts[index])
       return refuse(op) << " for operand #" << index;
-    if (parts[index].value)
-      add(operand, parts[index]);
+    Value part = parts[index].value;
+    if (!part)
+      continue;
+    if (op->hasTrait<IsView>() &&
+        llvm::is_contained(e.getOps().drop_front(numOps), part.getDefiningOp()))
+      getTotal(operand).addOfView(parts[index]);
+    else
+      getTotal(operand).add(parts[index]);
   }
   return failure(e.hasFailed());
 }
@@ -164,8 +169,8 @@ LogicalResult Differentiation::run(ArrayRef<Operation *> ops,
         varied.insert(result);
   }
   for (auto [output, seed] : llvm::zip_equal(outputs, seeds))
-    if (seed)
-      add(output, seed);
+    if (seed && varied.contains(output))
+      getTotal(output).add(seed);
   return failure(llvm::any_of(llvm::reverse(ops),
                               [&](Operation *op) { return failed(step(op)); }));
 }
