@@ -77,6 +77,21 @@ def test_gradients_of_slices_with_gaps_and_overlaps():
         assert_allclose(gradient.numpy(), expected, rtol=1e-12)
 
 
+def test_slices_of_slices():
+    def consume(x):
+        totals = []
+        for step in range(30):
+            x = x[1:] if step % 10 else x[::2]
+            totals.append(x.sum())
+        return totals
+
+    values = np.arange(400.0).reshape(200, 2) ** 2
+    x = nm.tensor(values, names=["row", "column"])
+    for dynamic in [], ["row"]:
+        totals = nm.jit(consume, dynamic=dynamic)(x)
+        assert [total.item() for total in totals] == consume(values)
+
+
 def test_offsets_of_joined_parts_are_running_sums():
     parts = [nm.ones(2, names=["row"])] * 40
     flags = "--convert-named-to-linalg", "--test-named-cpu=to=bufferize"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Bufferization and deallocation, in time linear in the length of a function.
+// Making, freeing and slicing buffers, in time linear in a function's length.
 
 #ifndef NAMED_LIB_CODEGEN_COMMON_BUFFERIZATION_H
 #define NAMED_LIB_CODEGEN_COMMON_BUFFERIZATION_H
@@ -25,6 +25,11 @@ std::unique_ptr<Pass> createCloneBorrowedResultsPass();
 std::unique_ptr<Pass> createSplitDeallocsPass();
 /// Moves each `memref.dealloc` up to the last use of its buffer.
 std::unique_ptr<Pass> createFreeEarlyPass();
+
+// SliceChains.cpp
+
+/// Lowers every few slices of a long chain to arithmetic on their offsets.
+std::unique_ptr<Pass> createCutSliceChainsPass();
 
 } // namespace mlir::named
 

@@ -24,6 +24,7 @@ add_named_library(NamedCodegenCommon
   Reshapes.cpp
   RuntimeCalls.cpp
   Simplify.cpp
+  SliceChains.cpp
   SplitFunctions.cpp
   Stretches.cpp
   Summation.cpp

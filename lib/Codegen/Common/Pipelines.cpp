@@ -84,6 +84,7 @@ static void addLoopLowering(OpPassManager &pm, const LoweringOptions &options) {
   pm.addPass(createConvertVectorToSCFPass(
       VectorTransferToSCFOptions().enableFullUnroll()));
   pm.addPass(createLowerDynamicSplitsPass());
+  pm.addPass(createCutSliceChainsPass());
   pm.addPass(memref::createExpandStridedMetadataPass());
   pm.addPass(createLowerAffinePass());
   pm.addPass(createForallToParallelLoopPass());
