@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Run-time bounds checks for the tensor and linalg ops that users write. Those
-// that `named` ops lower to are safe already, so the users' are marked first.
+// Run-time bounds checks for the ops that users write. Those that `named` ops
+// lower to are safe already, so the users' are marked first.
 
 #ifndef NAMED_LIB_COMPILER_BOUNDS_H
 #define NAMED_LIB_COMPILER_BOUNDS_H
@@ -15,7 +15,8 @@ namespace mlir::named {
 void markForBoundsChecks(Operation *op, StringAttr writtenName);
 /// Marks every op under its own name.
 std::unique_ptr<Pass> createMarkBoundsPass();
-/// Checks the marked ops, and removes the marks.
+/// Checks the marked ops, and removes the marks. Fails on an op that may touch
+/// memory and has no checks.
 std::unique_ptr<Pass> createCheckBoundsPass();
 
 } // namespace mlir::named

@@ -1,13 +1,17 @@
 add_named_library(NamedCompiler
   Bounds.cpp
+  BufferBounds.cpp
   Checks.cpp
+  OpChecker.cpp
   OutputFile.cpp
   Pipelines.cpp
   Registration.cpp
   Source.cpp
   Stack.cpp
+  TensorBounds.cpp
   Tosa.cpp
   Trial.cpp
+  VectorBounds.cpp
 
   LINK_LIBS
   NamedCodegenCPU

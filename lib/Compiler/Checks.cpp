@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// A check inside a parallel op becomes a reduction before it, which repeats
-// only the arithmetic, and only the loops, that the check depends on.
+// A failed check ends the call, so one that every iteration of a loop makes may
+// as well fail before the loop. Any other stays in place.
 
 #include "Compiler/Checks.h"
 
+#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -17,15 +19,12 @@
 using namespace mlir;
 using namespace mlir::named;
 using arith::CmpIPredicate;
-using linalg::LinalgOp;
 
 /// The longest chain of ops that is followed from a check's operand.
 constexpr unsigned kMaxDepth = 256;
 
-bool named::isParallel(Operation *op) {
-  return isa<LinalgOp, scf::ForallOp, scf::ParallelOp, tensor::GenerateOp,
-             tensor::PadOp>(op) ||
-         op->getName().getStringRef() == "affine.parallel";
+Value CheckBuilder::get(OpFoldResult n) {
+  return getValueOrCreateConstantIndexOp(*this, getLoc(), n);
 }
 
 /// An earlier tensor with the sizes of `value`, or `value` itself.
@@ -59,10 +58,10 @@ static Value findSameShape(Value value, unsigned &budget) {
   return value;
 }
 
-Value named::traceSize(ImplicitLocOpBuilder &b, Value shaped, unsigned dim) {
+Value CheckBuilder::getSize(Value shaped, unsigned dim) {
   if (auto type = cast<ShapedType>(shaped.getType()); !type.isDynamicDim(dim))
-    return arith::ConstantIndexOp::create(b, type.getDimSize(dim));
-  for (unsigned budget = kMaxDepth;;) {
+    return constant(type.getDimSize(dim));
+  for (unsigned budget = kMaxDepth; isa<TensorType>(shaped.getType());) {
     shaped = findSameShape(shaped, budget);
     auto carried = dyn_cast<BlockArgument>(shaped);
     auto loop = dyn_cast<scf::ForOp>(shaped.getParentBlock()->getParentOp());
@@ -80,328 +79,268 @@ Value named::traceSize(ImplicitLocOpBuilder &b, Value shaped, unsigned dim) {
     size = slice.getMixedSizes()[*std::next(kept.set_bits_begin(), dim)];
   }
   if (size)
-    return getValueOrCreateConstantIndexOp(b, b.getLoc(), size);
-  return linalg::createOrFoldDimOp(b, b.getLoc(), shaped, dim);
+    return get(size);
+  return linalg::createOrFoldDimOp(*this, getLoc(), shaped, dim);
 }
 
-/// Whether constants alone, a loop's bounds among them, show that it holds.
-static bool isEvident(const Check &check) {
-  if (check.unless && matchPattern(check.unless, m_One()))
-    return true;
-  if (check.lhs == check.rhs)
-    return check.predicate != CmpIPredicate::ult;
-  std::optional<int64_t> lhs = getConstantIntValue(check.lhs);
-  std::optional<int64_t> rhs = getConstantIntValue(check.rhs);
-  auto loop = dyn_cast<LoopLikeOpInterface>(
-      Value(check.lhs).getParentBlock()->getParentOp());
-  if (isa_and_present<scf::ForOp, scf::ForallOp, scf::ParallelOp>(
-          loop.getOperation()) &&
-      llvm::is_contained({CmpIPredicate::ult, CmpIPredicate::ule},
-                         check.predicate)) {
-    SmallVector<Value> counters = *loop.getLoopInductionVars();
-    size_t i = llvm::find(counters, check.lhs) - counters.begin();
-    if (i < counters.size() &&
-        getConstantIntValue((*loop.getLoopLowerBounds())[i]) >= 0) {
-      OpFoldResult end = (*loop.getLoopUpperBounds())[i];
-      if (std::optional<int64_t> known = getConstantIntValue(end); known > 0)
-        lhs = *known - 1;
-    }
-  }
-  if (auto index = check.lhs.getDefiningOp<linalg::IndexOp>();
-      index && check.predicate == CmpIPredicate::ult) {
-    auto counts = index->getParentOfType<LinalgOp>().getStaticLoopRanges();
-    if (counts[index.getDim()] > 0)
-      lhs = counts[index.getDim()] - 1;
-  }
-  return lhs && rhs &&
-         arith::applyCmpPredicate(check.predicate, APInt(64, *lhs, true),
-                                  APInt(64, *rhs, true));
+SmallVector<Value> CheckBuilder::getSizes(Value shaped) {
+  return llvm::map_to_vector(
+      llvm::seq<unsigned>(cast<ShapedType>(shaped.getType()).getRank()),
+      [&](unsigned dim) { return getSize(shaped, dim); });
 }
 
-/// Ends in the comparison, so that a message shows the two values.
-static Value compare(ImplicitLocOpBuilder &b, const Check &check) {
-  auto waive = [&](Value value, int64_t passing) -> Value {
-    if (!check.unless)
-      return value;
-    return b.createOrFold<arith::SelectOp>(
-        check.unless, arith::ConstantIndexOp::create(b, passing), value);
-  };
-  Value lhs = waive(check.lhs, 0);
-  Value rhs = waive(check.rhs, check.predicate == CmpIPredicate::ult);
-  return arith::CmpIOp::create(b, check.predicate, lhs, rhs);
+Value CheckBuilder::findExcess(Value offset, ArrayRef<Span> spans,
+                               Value limit) {
+  using namespace arith;
+  Value zero = constant(0), one = constant(1);
+  Value least = offset, greatest = offset, found = offset;
+  for (auto [count, stride] : spans) {
+    if (isOneInteger(count))
+      continue;
+    Value isBackward = compare(CmpIPredicate::slt, stride, zero);
+    auto pick = [&](Value backward, Value forward) {
+      return make<SelectOp>(isBackward, backward, forward);
+    };
+    // Counts the steps that fit, since the last index may overflow.
+    Value room = pick(least, make<SubIOp>(make<SubIOp>(limit, one), greatest));
+    Value distance = oneIfZero(pick(make<SubIOp>(zero, stride), stride));
+    Value steps =
+        make<MinUIOp>(make<SubIOp>(count, one),
+                      make<AddIOp>(make<DivUIOp>(room, distance), one));
+    Value end =
+        make<AddIOp>(pick(least, greatest), make<MulIOp>(steps, stride));
+    found =
+        make<SelectOp>(compare(CmpIPredicate::ult, found, limit), end, found);
+    least = pick(end, least);
+    greatest = pick(greatest, end);
+  }
+  return found;
 }
 
 namespace {
-/// Builds what evaluates one check ahead of the parallel op `root`.
-class Rehearsal {
+/// The body of a loop op, as a function of its counters.
+class LoopBody {
 public:
-  Rehearsal(Operation *root, Location loc)
-      : root(root), outer(loc, root->getContext()), inner(outer) {
-    outer.setInsertionPointToEnd(&setup);
-    inner.setInsertionPointToEnd(&body);
-  }
+  enum class Degree { Invariant, Linear, Other };
 
-  /// Leaves no assert unless it can evaluate `holds`, which is in `block`.
-  void run(Block *block, Value holds, StringRef message);
+  explicit LoopBody(Operation *loop) : loop(loop) {}
+
+  /// Whether the op runs its body once for each value of its counters.
+  bool isCounted() const;
+  /// Returns whether `check`, which is directly in the body, has been placed
+  /// ahead of the loop.
+  bool hoist(const Check &check, Location loc);
 
 private:
-  struct Loop {
-    Value start, step, count;
-  };
-
-  bool isInside(Value value) {
-    return root->isAncestor(value.getParentBlock()->getParentOp());
+  bool isInside(Value value) const {
+    return loop->isAncestor(value.getParentBlock()->getParentOp());
   }
-  LogicalResult enter(Block *block);
-  LogicalResult addLoop(OpFoldResult start, OpFoldResult end,
-                        OpFoldResult step);
-  /// Computes `value` with `outer` or `inner`, or returns null.
-  Value copy(ImplicitLocOpBuilder &b, Value value, unsigned depth = 0);
-  Value copyArgument(BlockArgument argument, unsigned depth);
-  AffineExpr useLoop(unsigned loop);
-  Value readCounter(unsigned loop);
-  Value reduce(ImplicitLocOpBuilder &b, Value holds);
+  std::optional<unsigned> getCounter(Value value) const;
+  SmallVector<Range> getRanges(CheckBuilder &b) const;
+  Degree getDegree(Value value, unsigned depth = 0);
+  /// Computes `value`, whose degree is not `Other`, for these counters.
+  Value evaluate(CheckBuilder &b, Value value, ArrayRef<Value> counters,
+                 IRMapping &known) const;
 
-  Operation *root;
-  /// What runs once, and what runs for each iteration.
-  Block setup, body;
-  ImplicitLocOpBuilder outer, inner;
-  IRMapping outerCopies, innerCopies;
-  SmallVector<Loop> loops;
-  DenseMap<Operation *, unsigned> firstLoop;
-  /// Whether every loop has an iteration.
-  Value isReached;
-  /// The blocks of branches around the check, and all blocks inside those.
-  DenseSet<Block *> conditional;
-  SmallVector<unsigned> usedLoops;
-  SmallVector<Value> inputs;
-  SmallVector<SmallVector<AffineExpr>> accesses;
+  Operation *loop;
+  DenseMap<Value, Degree> degrees;
+  DenseSet<unsigned> usedCounters;
 };
 } // namespace
 
-LogicalResult Rehearsal::addLoop(OpFoldResult start, OpFoldResult end,
-                                 OpFoldResult step) {
-  auto get = [&](OpFoldResult bound) -> Value {
-    if (std::optional<int64_t> known = getConstantIntValue(bound))
-      return arith::ConstantIndexOp::create(outer, *known);
-    return copy(outer, cast<Value>(bound));
-  };
-  Value from = get(start), to = get(end), by = get(step);
-  if (!from || !to || !by)
-    return failure();
-  isReached = outer.createOrFold<arith::AndIOp>(
-      isReached,
-      outer.createOrFold<arith::CmpIOp>(CmpIPredicate::slt, from, to));
-  Value one = arith::ConstantIndexOp::create(outer, 1);
-  loops.push_back({from, by,
-                   outer.createOrFold<arith::CeilDivUIOp>(
-                       outer.createOrFold<arith::SubIOp>(to, from),
-                       outer.createOrFold<arith::MaxSIOp>(by, one))});
-  return success();
+bool LoopBody::isCounted() const {
+  if (auto serial = dyn_cast<scf::ForOp>(loop))
+    return serial.getInductionVar().getType().isIndex() &&
+           !serial.getUnsignedCmp();
+  return isa<affine::AffineForOp, linalg::LinalgOp, scf::ForallOp,
+             scf::ParallelOp, tensor::GenerateOp>(loop);
 }
 
-/// Notes the loops and branches from `root` down to `block`.
-LogicalResult Rehearsal::enter(Block *block) {
-  Operation *op = block->getParentOp();
-  if (op != root && failed(enter(op->getBlock())))
-    return failure();
-  if (isa<scf::IfOp>(op) || conditional.contains(op->getBlock()))
-    conditional.insert(block);
-  firstLoop[op] = loops.size();
+std::optional<unsigned> LoopBody::getCounter(Value value) const {
+  if (auto index = value.getDefiningOp<linalg::IndexOp>())
+    return index->getParentOp() == loop
+               ? std::optional<unsigned>(index.getDim())
+               : std::nullopt;
+  auto argument = dyn_cast<BlockArgument>(value);
+  auto loopLike = dyn_cast<LoopLikeOpInterface>(loop);
+  if (argument &&
+      (loopLike ? llvm::is_contained(*loopLike.getLoopInductionVars(), value)
+                : isa<tensor::GenerateOp>(loop)))
+    return argument.getArgNumber();
+  return std::nullopt;
+}
 
-  ImplicitLocOpBuilder b(outer.getLoc(), op);
+/// Each range's `size` is its end.
+SmallVector<Range> LoopBody::getRanges(CheckBuilder &b) const {
+  if (auto linalgOp = dyn_cast<linalg::LinalgOp>(loop))
+    return linalgOp.createLoopRanges(b, b.getLoc());
+  if (auto serial = dyn_cast<affine::AffineForOp>(loop))
+    return {{lowerAffineLowerBound(serial, b), lowerAffineUpperBound(serial, b),
+             b.getIndexAttr(serial.getStepAsInt())}};
   SmallVector<Range> ranges;
-  if (auto linalgOp = dyn_cast<LinalgOp>(op)) {
-    ranges = linalgOp.createLoopRanges(b, b.getLoc());
-  } else if (auto generate = dyn_cast<tensor::GenerateOp>(op)) {
+  if (auto generate = dyn_cast<tensor::GenerateOp>(loop)) {
     for (OpFoldResult size : getMixedValues(generate.getType().getShape(),
                                             generate.getDynamicExtents(), b))
       ranges.push_back({b.getIndexAttr(0), size, b.getIndexAttr(1)});
-  } else if (isa<scf::ForOp, scf::ForallOp, scf::ParallelOp>(op)) {
-    auto loop = cast<LoopLikeOpInterface>(op);
-    SmallVector<OpFoldResult> starts = *loop.getLoopLowerBounds(),
-                              ends = *loop.getLoopUpperBounds(),
-                              steps = *loop.getLoopSteps();
-    for (auto [i, start] : llvm::enumerate(starts)) {
-      if (!block->getArgument(i).getType().isIndex())
-        return failure();
-      ranges.push_back({start, ends[i], steps[i]});
-    }
-  } else {
-    return success(isa<scf::IfOp>(op));
+    return ranges;
   }
-  return success(llvm::all_of(ranges, [&](const Range &range) {
-    return succeeded(addLoop(range.offset, range.size, range.stride));
-  }));
+  auto loopLike = cast<LoopLikeOpInterface>(loop);
+  SmallVector<OpFoldResult> starts = *loopLike.getLoopLowerBounds(),
+                            ends = *loopLike.getLoopUpperBounds(),
+                            steps = *loopLike.getLoopSteps();
+  for (auto [start, end, step] : llvm::zip_equal(starts, ends, steps))
+    ranges.push_back({start, end, step});
+  return ranges;
 }
 
-AffineExpr Rehearsal::useLoop(unsigned loop) {
-  if (!llvm::is_contained(usedLoops, loop))
-    usedLoops.push_back(loop);
-  return inner.getAffineDimExpr(llvm::find(usedLoops, loop) -
-                                usedLoops.begin());
+static bool isLinear(AffineExpr expr) {
+  auto binary = dyn_cast<AffineBinaryOpExpr>(expr);
+  return !binary || ((expr.getKind() == AffineExprKind::Add ||
+                      (expr.getKind() == AffineExprKind::Mul &&
+                       isa<AffineConstantExpr>(binary.getRHS()))) &&
+                     isLinear(binary.getLHS()) && isLinear(binary.getRHS()));
 }
 
-Value Rehearsal::readCounter(unsigned loop) {
-  Value index = linalg::IndexOp::create(
-      inner, cast<AffineDimExpr>(useLoop(loop)).getPosition());
-  return arith::AddIOp::create(
-      inner, arith::MulIOp::create(inner, index, loops[loop].step),
-      loops[loop].start);
-}
-
-Value Rehearsal::copyArgument(BlockArgument argument, unsigned depth) {
-  Operation *op = argument.getOwner()->getParentOp();
-  unsigned first = firstLoop.lookup(op), number = argument.getArgNumber();
-  auto linalgOp = dyn_cast<LinalgOp>(op);
-  if (!linalgOp) {
-    auto loop = dyn_cast<LoopLikeOpInterface>(op);
-    if (loop && number >= loop.getLoopInductionVars()->size())
-      return nullptr;
-    return readCounter(first + number);
-  }
-  OpOperand *operand = linalgOp.getMatchingOpOperand(argument);
-  Value source = operand->get();
-  if (!isa<ShapedType>(source.getType()))
-    return copy(inner, source, depth + 1);
-  AffineMap map = linalgOp.getMatchingIndexingMap(operand);
-  if (!isa<RankedTensorType>(source.getType()) || isInside(source) ||
-      conditional.contains(argument.getOwner()) ||
-      (linalgOp.isDpsInit(operand) && !map.isPermutation()))
-    return nullptr;
-  SmallVector<AffineExpr> dims(map.getNumDims(),
-                               inner.getAffineConstantExpr(0));
-  for (auto [loop, dim] : llvm::enumerate(dims))
-    if (map.isFunctionOfDim(loop))
-      dim = useLoop(first + loop);
-  inputs.push_back(source);
-  accesses.push_back(llvm::map_to_vector(
-      map.getResults(), [&](AffineExpr e) { return e.replaceDims(dims); }));
-  return body.addArgument(argument.getType(), argument.getLoc());
-}
-
-Value Rehearsal::copy(ImplicitLocOpBuilder &b, Value value, unsigned depth) {
-  bool isOnce = &b == &outer;
-  IRMapping &copies = isOnce ? outerCopies : innerCopies;
+LoopBody::Degree LoopBody::getDegree(Value value, unsigned depth) {
   if (!isInside(value))
-    return value;
-  if (Value known = copies.lookupOrNull(value))
-    return known;
-  if (depth > kMaxDepth || isa<ShapedType>(value.getType()))
-    return nullptr;
-  auto remember = [&](Value result) {
-    if (result)
-      copies.map(value, result);
-    return result;
-  };
+    return Degree::Invariant;
+  if (std::optional<unsigned> counter = getCounter(value)) {
+    usedCounters.insert(*counter);
+    return Degree::Linear;
+  }
+  if (auto known = degrees.find(value); known != degrees.end())
+    return known->second;
+  // A copy runs even if the loop has no iteration.
   Operation *op = value.getDefiningOp();
-  if (!op)
-    return isOnce ? nullptr
-                  : remember(copyArgument(cast<BlockArgument>(value), depth));
-  if (auto index = dyn_cast<linalg::IndexOp>(op))
-    return isOnce ? nullptr
-                  : remember(readCounter(
-                        firstLoop.lookup(op->getParentOfType<LinalgOp>()) +
-                        index.getDim()));
-  if (auto dim = dyn_cast<tensor::DimOp>(op);
-      dim && dim.getConstantIndex() && isInside(dim.getSource())) {
-    ImplicitLocOpBuilder here(b.getLoc(), op);
-    Value size = traceSize(here, dim.getSource(), *dim.getConstantIndex());
-    auto traced = size.getDefiningOp<tensor::DimOp>();
-    if (traced && isInside(traced.getSource()))
-      return nullptr;
-    return remember(copy(b, size, depth + 1));
+  if (!op || depth > kMaxDepth || op->getNumRegions() != 0 || !isPure(op) ||
+      isa<ShapedType>(value.getType()) ||
+      isa<linalg::IndexOp, tensor::ExtractOp>(op))
+    return Degree::Other;
+  unsigned linear = 0;
+  for (Value operand : op->getOperands()) {
+    Degree degree = getDegree(operand, depth + 1);
+    if (degree == Degree::Other)
+      return degrees[value] = Degree::Other;
+    linear += degree == Degree::Linear;
   }
-
-  // The copy may run where the op itself would not have.
-  bool isEarly = isOnce || conditional.contains(op->getBlock());
-  if (op->getNumRegions() != 0 || !isMemoryEffectFree(op) ||
-      (isEarly && (!isSpeculatable(op) || isa<tensor::ExtractOp>(op))))
-    return nullptr;
-  for (Value operand : op->getOperands())
-    if (!copy(b, operand, depth + 1))
-      return nullptr;
-  b.clone(*op, copies);
-  return copies.lookup(value);
+  if (linear == 0)
+    return degrees[value] = Degree::Invariant;
+  auto apply = dyn_cast<affine::AffineApplyOp>(op);
+  bool staysLinear = apply ? isLinear(apply.getAffineMap().getResult(0))
+                           : isa<arith::AddIOp, arith::SubIOp>(op) ||
+                                 (isa<arith::MulIOp>(op) && linear == 1);
+  return degrees[value] = staysLinear ? Degree::Linear : Degree::Other;
 }
 
-/// Whether `holds` is true in all iterations of the used loops.
-Value Rehearsal::reduce(ImplicitLocOpBuilder &b, Value holds) {
-  // A linalg op takes each loop's size from an operand.
-  for (auto [position, loop] : llvm::enumerate(usedLoops)) {
-    AffineExpr dim = b.getAffineDimExpr(position);
-    if (llvm::any_of(accesses, [&](ArrayRef<AffineExpr> access) {
-          return llvm::is_contained(access, dim);
-        }))
+Value LoopBody::evaluate(CheckBuilder &b, Value value, ArrayRef<Value> counters,
+                         IRMapping &known) const {
+  if (!value || !isInside(value))
+    return value;
+  if (std::optional<unsigned> counter = getCounter(value))
+    known.map(value, counters[*counter]);
+  if (!known.contains(value)) {
+    Operation *op = value.getDefiningOp();
+    for (Value operand : op->getOperands())
+      evaluate(b, operand, counters, known);
+    b.clone(*op, known);
+  }
+  return known.lookup(value);
+}
+
+bool LoopBody::hoist(const Check &check, Location loc) {
+  Degree degree = getDegree(check.lhs);
+  if (degree == Degree::Other ||
+      (degree == Degree::Linear && check.predicate != CmpIPredicate::ult) ||
+      getDegree(check.rhs) != Degree::Invariant ||
+      (check.unless && getDegree(check.unless) != Degree::Invariant))
+    return false;
+
+  using namespace arith;
+  CheckBuilder b(loc, loop);
+  SmallVector<Range> ranges = getRanges(b);
+  auto starts = llvm::map_to_vector(
+      ranges, [&](const Range &range) { return b.get(range.offset); });
+  IRMapping atStart;
+  Value first = evaluate(b, check.lhs, starts, atStart);
+  Value limit = evaluate(b, check.rhs, starts, atStart);
+  Value unless = evaluate(b, check.unless, starts, atStart);
+  for (auto [start, range] : llvm::zip_equal(starts, ranges))
+    unless = b.either(unless,
+                      b.compare(CmpIPredicate::sge, start, b.get(range.size)));
+
+  SmallVector<Span> spans;
+  for (auto [counter, range] : llvm::enumerate(ranges)) {
+    if (!usedCounters.contains(counter))
       continue;
-    inputs.push_back(tensor::EmptyOp::create(
-        b, ArrayRef(getAsOpFoldResult(loops[loop].count)), b.getI1Type()));
-    accesses.push_back({dim});
-    body.addArgument(b.getI1Type(), b.getLoc());
+    Value one = b.constant(1), end = b.get(range.size),
+          step = b.get(range.stride);
+    // Or the counter would leave its range.
+    std::string loopNeeds =
+        ("'" + loop->getName().getStringRef() + "' op needs a ").str();
+    b.place({CmpIPredicate::sge, step, one, loopNeeds + "step of 1 or more",
+             unless});
+    b.place({CmpIPredicate::sge, b.make<AddIOp>(end, b.make<SubIOp>(step, one)),
+             end, loopNeeds + "step that does not overflow", unless});
+    SmallVector<Value> next = starts;
+    next[counter] = b.make<AddIOp>(starts[counter], step);
+    IRMapping atNext;
+    Value length = b.make<SubIOp>(b.make<SubIOp>(end, starts[counter]), one);
+    spans.push_back(
+        {b.make<AddIOp>(b.make<DivUIOp>(length, b.oneIfZero(step)), one),
+         b.make<SubIOp>(evaluate(b, check.lhs, next, atNext), first)});
   }
-  accesses.emplace_back();
-  Value soFar = body.addArgument(b.getI1Type(), b.getLoc());
-  linalg::YieldOp::create(
-      inner, arith::AndIOp::create(inner, soFar, holds).getResult());
-
-  Value yes = arith::ConstantOp::create(b, b.getBoolAttr(true));
-  Value empty = tensor::EmptyOp::create(b, ArrayRef<int64_t>(), b.getI1Type());
-  Value start = linalg::FillOp::create(b, yes, empty).getResult(0);
-  SmallVector<AffineMap> maps;
-  for (ArrayRef<AffineExpr> access : accesses)
-    maps.push_back(AffineMap::get(usedLoops.size(), 0, access, b.getContext()));
-  SmallVector<utils::IteratorType> kinds(usedLoops.size(),
-                                         utils::IteratorType::reduction);
-  auto all =
-      linalg::GenericOp::create(b, start.getType(), inputs, start, maps, kinds);
-  Block &block = all.getRegion().emplaceBlock();
-  for (BlockArgument argument : body.getArguments())
-    argument.replaceAllUsesWith(
-        block.addArgument(argument.getType(), argument.getLoc()));
-  block.getOperations().splice(block.end(), body.getOperations());
-  return tensor::ExtractOp::create(b, all.getResult(0), ValueRange());
+  b.place({check.predicate, b.findExcess(first, spans, limit), limit,
+           check.message, unless});
+  return true;
 }
 
-void Rehearsal::run(Block *block, Value holds, StringRef message) {
-  Value yes = isReached =
-      arith::ConstantOp::create(outer, outer.getBoolAttr(true));
-  holds = succeeded(enter(block)) ? copy(inner, holds) : nullptr;
-  if (!holds)
-    return;
-  for (; block != root->getBlock(); block = block->getParentOp()->getBlock()) {
-    auto branch = dyn_cast<scf::IfOp>(block->getParentOp());
-    if (!branch)
+/// Moves `op`, and the arithmetic that it needs, to the earliest place in its
+/// block. Canonicalisation may specialise a producer to a size that a consumer
+/// demands, so sizes are compared ahead of both.
+static void moveEarly(Operation *op, DenseSet<Operation *> &moved,
+                      unsigned depth = 0) {
+  Operation *last = nullptr;
+  for (Value operand : op->getOperands()) {
+    Operation *source = operand.getDefiningOp();
+    if (!source || source->getBlock() != op->getBlock())
       continue;
-    Value isSkipped = copy(inner, branch.getCondition());
-    if (!isSkipped)
-      return;
-    if (block == branch.thenBlock())
-      isSkipped = arith::XOrIOp::create(inner, isSkipped, yes);
-    holds = arith::OrIOp::create(inner, holds, isSkipped);
+    if (depth < kMaxDepth && !isa<ShapedType>(operand.getType()) &&
+        isPure(source) && source->getNumRegions() == 0 &&
+        !isa<tensor::ExtractOp>(source) && moved.insert(source).second)
+      moveEarly(source, moved, depth + 1);
+    if (!last || last->isBeforeInBlock(source))
+      last = source;
   }
-
-  root->getBlock()->getOperations().splice(root->getIterator(),
-                                           setup.getOperations());
-  ImplicitLocOpBuilder b(outer.getLoc(), root);
-  Block *reached = scf::IfOp::create(b, isReached, false).thenBlock();
-  b.setInsertionPoint(reached->getTerminator());
-  if (usedLoops.empty() && inputs.empty())
-    reached->getOperations().splice(reached->begin(), body.getOperations());
-  else
-    holds = reduce(b, holds);
-  cf::AssertOp::create(b, holds, message);
+  // Earlier checks keep their turn.
+  Operation *next = last ? last->getNextNode() : &op->getBlock()->front();
+  while (isa<cf::AssertOp>(op) && next != op && next->getNumRegions() == 0 &&
+         (isa<cf::AssertOp>(next) ||
+          (isPure(next) &&
+           llvm::none_of(next->getResultTypes(), llvm::IsaPred<ShapedType>))))
+    next = next->getNextNode();
+  if (next != op)
+    op->moveBefore(next);
 }
 
-void named::placeCheck(ImplicitLocOpBuilder &b, const Check &check) {
-  if (isEvident(check))
+void CheckBuilder::place(const Check &check) {
+  if (matchPattern(
+          either(compare(check.predicate, check.lhs, check.rhs), check.unless),
+          m_One()))
     return;
-  Operation *root = nullptr;
-  for (Operation *op = b.getBlock()->getParentOp(); op; op = op->getParentOp())
-    if (isParallel(op))
-      root = op;
-  Value holds = compare(b, check);
-  if (root && !check.isInPlace)
-    Rehearsal(root, b.getLoc()).run(b.getBlock(), holds, check.message);
-  else
-    cf::AssertOp::create(b, holds, check.message);
+  if (LoopBody body(getBlock()->getParentOp());
+      body.isCounted() && body.hoist(check, getLoc()))
+    return;
+  // Ends in the comparison, so that a message shows the two values.
+  auto waive = [&](Value value, int64_t passing) -> Value {
+    return check.unless
+               ? make<arith::SelectOp>(check.unless, constant(passing), value)
+               : value;
+  };
+  Value lhs = waive(check.lhs, 0);
+  Value rhs = waive(check.rhs, check.predicate == CmpIPredicate::ult);
+  auto assertion = cf::AssertOp::create(
+      *this, arith::CmpIOp::create(*this, check.predicate, lhs, rhs),
+      check.message);
+  if (DenseSet<Operation *> moved; check.predicate == CmpIPredicate::eq)
+    moveEarly(assertion, moved);
 }

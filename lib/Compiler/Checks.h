@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Places a run-time check where it costs no loop its threads or its kernel.
+// Run-time checks of indices, and where they are placed.
 
 #ifndef NAMED_LIB_COMPILER_CHECKS_H
 #define NAMED_LIB_COMPILER_CHECKS_H
@@ -17,20 +17,52 @@ struct Check {
   std::string message;
   /// Waives the check. May be null.
   Value unless;
-  /// Whether to assert it even inside a parallel op.
-  bool isInPlace = false;
 };
 
-/// Whether the regions of `op` may come to run on threads or in a kernel.
-bool isParallel(Operation *op);
+/// `count` indices, at least one, that are `stride` apart.
+struct Span {
+  Value count, stride;
+};
 
-/// A size of `shaped`, in terms of values from as far out of loops as possible.
-Value traceSize(ImplicitLocOpBuilder &b, Value shaped, unsigned dim);
+/// Builds arithmetic on indices, folding as it goes.
+class CheckBuilder : public ImplicitLocOpBuilder {
+public:
+  using ImplicitLocOpBuilder::ImplicitLocOpBuilder;
 
-/// Asserts `check` where `b` stands. Inside a parallel op, asserts it instead
-/// for all iterations before that op, or not at all if it takes the op's own
-/// work to know its operands. Checks must be placed in program order.
-void placeCheck(ImplicitLocOpBuilder &b, const Check &check);
+  template <typename Op, typename... Operands>
+  Value make(Operands... operands) {
+    return createOrFold<Op>(operands...);
+  }
+  Value constant(int64_t n) { return arith::ConstantIndexOp::create(*this, n); }
+  Value get(OpFoldResult n);
+  Value compare(arith::CmpIPredicate predicate, Value lhs, Value rhs) {
+    return make<arith::CmpIOp>(predicate, lhs, rhs);
+  }
+  Value isZero(Value n) {
+    return compare(arith::CmpIPredicate::eq, n, constant(0));
+  }
+  /// The guard of divisions knows this form, and adds no assert.
+  Value oneIfZero(Value n) {
+    return make<arith::SelectOp>(isZero(n), constant(1), n);
+  }
+  /// Null stands for false.
+  Value either(Value a, Value b) {
+    return !a ? b : !b ? a : make<arith::OrIOp>(a, b);
+  }
+
+  /// A size of `shaped`, in terms of values from as far out of loops as
+  /// possible.
+  Value getSize(Value shaped, unsigned dim);
+  SmallVector<Value> getSizes(Value shaped);
+
+  /// One of the indices that `spans` reach from `offset`, which lies outside
+  /// [0, `limit`) if any does. Overflow cannot hide that.
+  Value findExcess(Value offset, ArrayRef<Span> spans, Value limit);
+
+  /// Asserts `check` here, or once ahead of the loops in whose counters it is
+  /// linear, so that they still fuse and vectorise.
+  void place(const Check &check);
+};
 
 } // namespace mlir::named
 

@@ -69,6 +69,30 @@ Failure CallState::run(EntryPoint entry, const Buffer *arguments,
   // release has failed.
   entry(arguments, results);
   current = outer;
+  return finish();
+}
+
+Failure CallState::runShare(void (*body)(int32_t *, int32_t *, void *),
+                            void *captures) {
+  CallState *outer = std::exchange(current, this);
+  sigjmp_buf end;
+  endOfShare = &end;
+  if (sigsetjmp(end, /*savemask=*/0) == 0) {
+    int32_t id = 0;
+    body(&id, &id, captures);
+  }
+  endOfShare = nullptr;
+  current = outer;
+  return finish();
+}
+
+/// The caller may own nothing but stack.
+static void endShareIfFailed() {
+  if (current->endOfShare && current->error)
+    siglongjmp(*current->endOfShare, 1);
+}
+
+Failure CallState::finish() {
   if (job)
     leaveJob(*this);
   for (auto [buffer, exported] : buffers) {
@@ -97,7 +121,7 @@ Failure runtime::call(EntryPoint entry, const Buffer *arguments,
 
 size_t runtime::countForgottenBuffers() { return forgottenBuffers; }
 
-void *named_rt_allocate(int64_t bytes, const char *where) {
+static void *allocateForCall(int64_t bytes, const char *where) {
   CallState &call = *current;
   if (bytes < 0) {
     call.report(where, "failed allocation: a size is negative, or their "
@@ -108,6 +132,12 @@ void *named_rt_allocate(int64_t bytes, const char *where) {
   if (call.report(where, call.allocateBuffer(bytes, buffer)))
     return nullptr;
   call.buffers.emplace(buffer, false);
+  return buffer;
+}
+
+void *named_rt_allocate(int64_t bytes, const char *where) {
+  void *buffer = allocateForCall(bytes, where);
+  endShareIfFailed();
   return buffer;
 }
 
@@ -138,11 +168,15 @@ void *named_rt_export_scalar(const void *data, int64_t bytes,
   return std::memcpy(copy, data, bytes);
 }
 
-void named_rt_fail(const char *message) { current->error = message; }
+void named_rt_fail(const char *message) {
+  current->error = message;
+  endShareIfFailed();
+}
 
 void named_rt_fail_comparison(const char *message, int64_t lhs, int64_t rhs) {
   current->error = std::string(message) + " (" + std::to_string(lhs) + " vs " +
                    std::to_string(rhs) + ")";
+  endShareIfFailed();
 }
 
 /// The lowest address at which this thread may still make a call.
@@ -164,6 +198,7 @@ void named_rt_check_stack(const char *where) {
   if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < limit)
     current->error =
         std::string(where) + "calls are nested too deeply for the stack";
+  endShareIfFailed();
 }
 
 int32_t named_rt_failed() { return current->error.has_value(); }

@@ -42,8 +42,9 @@ size_t countForgottenBuffers();
 
 } // namespace mlir::named::runtime
 
-// Compiled code calls these from the thread that entered `call`, never from a
-// parallel region. After a failure it returns from every function at once.
+// After a failure, compiled code returns from every function at once. In a
+// parallel region, each thread's share is a call of its own, which a failure
+// ends without returning. That becomes the caller's when the region ends.
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
 

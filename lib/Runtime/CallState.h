@@ -7,6 +7,7 @@
 
 #include "Runtime/Call.h"
 
+#include <csetjmp>
 #include <unordered_map>
 #include <vector>
 
@@ -37,6 +38,9 @@ struct CallState {
 
   /// Makes this the thread's current call, with the contract of `call`.
   Failure run(EntryPoint entry, const Buffer *arguments, Buffer *results);
+  /// The same for one thread's share of a parallel region. Compiled code cannot
+  /// leave such a loop early, so a failure jumps out of it.
+  Failure runShare(void (*body)(int32_t *, int32_t *, void *), void *captures);
   static CallState &getCurrent();
 
   /// Keeps the first failure, after `where`. Returns whether this is one.
@@ -56,6 +60,11 @@ struct CallState {
   /// them; as a pointer, it keeps MPI out of libraries that have no use for it.
   Job *job = nullptr;
   void (*leaveJob)(CallState &) = nullptr;
+  /// Where a failure goes in `runShare`.
+  sigjmp_buf *endOfShare = nullptr;
+
+private:
+  Failure finish();
 };
 
 } // namespace mlir::named::runtime

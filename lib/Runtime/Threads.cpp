@@ -5,7 +5,7 @@
 
 #include "Runtime/Threads.h"
 
-#include "Runtime/Call.h"
+#include "Runtime/CallState.h"
 #include "Runtime/Launcher.h"
 
 #include <algorithm>
@@ -19,6 +19,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <linux/futex.h>
+#include <mutex>
 #include <pthread.h>
 #include <sched.h>
 #include <sys/syscall.h>
@@ -38,11 +39,16 @@ struct Team {
   unsigned size = 1;
   /// The caller's, so that results do not depend on who computes them.
   femode_t floatMode = {};
+  /// The failure of the first member that has one, and so of the first such
+  /// iteration, whatever the team's size.
+  runtime::Failure failure;
+  unsigned failedMember = runtime::kMaxThreads;
+  std::mutex failureMutex;
 };
 
 /// What this thread is running.
 struct Membership {
-  const Team *team = nullptr;
+  Team *team = nullptr;
   unsigned index = 0;
 };
 
@@ -102,9 +108,17 @@ thread_local unsigned nextTeamSize = 1;
 static void run(Membership member) {
   Membership outer = self;
   self = member;
-  int32_t id = 0;
-  member.team->body(&id, &id, member.team->captures);
+  Team &team = *member.team;
+  runtime::Failure failure =
+      runtime::CallState().runShare(team.body, team.captures);
   self = outer;
+  if (!failure)
+    return;
+  std::scoped_lock lock(team.failureMutex);
+  if (member.index < team.failedMember) {
+    team.failedMember = member.index;
+    team.failure = std::move(failure);
+  }
 }
 
 void Worker::waitWhile(State from, State sleeping) {
@@ -239,6 +253,8 @@ void named_rt_kmpc_fork_call(void *, int32_t count,
     owned = worker->getNext();
     worker->finish();
   }
+  if (team.failure)
+    runtime::CallState::getCurrent().report("", team.failure);
 }
 
 void named_rt_kmpc_for_static_init_8u(void *, int32_t, int32_t, int32_t *,

@@ -3,58 +3,10 @@
 """Upstream ops that users write stay in bounds, or say why they cannot."""
 
 import itertools
-import re
 
 import numpy as np
 
-import driver
-from targets import Function
-from tools import run
-
-HEADER = """!v = tensor<?xf32>
-!m = tensor<?x?xf32>
-#id = affine_map<(i) -> (i)>
-"""
-HUGE = 2**62
-
-
-def ramp(*shape):
-    return np.arange(np.prod(shape), dtype=np.float32).reshape(shape)
-
-
-class Program:
-    """A function whose `body` defines `%r`."""
-
-    def __init__(self, arguments, result, body):
-        self.text = f"""{HEADER}func.func @main({arguments}) -> {result} {{
-          %c0 = arith.constant 0 : index
-          %c1 = arith.constant 1 : index
-          %zero = arith.constant 0.0 : f32
-          {body}
-          return %r : {result}
-        }}"""
-        self.function = Function(self.text)
-
-    def gives(self, expected, *inputs):
-        (got,) = self.function(*inputs)
-        assert got.shape == np.shape(expected), (got, expected)
-        np.testing.assert_array_equal(got, expected)
-
-    def fails(self, says, *inputs):
-        try:
-            self.function(*inputs)
-        except driver.Error as error:
-            assert re.search(r":\d+:\d+: '", str(error)), error
-            assert says in str(error), (inputs, error)
-        else:
-            raise AssertionError(f"no failure that says {says!r} for {inputs}")
-
-    def keeps_threads(self):
-        flags = "--named-to-cpu", "--mlir-print-debuginfo", "--mlir-print-local-scope"
-        lowered = run("named-opt", *flags, input=self.text.encode())
-        line = self.text[: self.text.index("scf.forall")].count("\n") + 1
-        assert f'omp.terminator loc("<stdin>":{line}:' in lowered
-
+from bounded import HUGE, Program, ramp
 
 x = ramp(5)
 
@@ -244,6 +196,155 @@ generate = Program(
 )
 generate.gives(x, x, 5)
 generate.fails("out of range", x, 6)
+
+# A check that leaves its loop reports what the loop would have, and no more.
+walk = Program(
+    "%x: !v, %from: index, %to: index, %step: index, %scale: index",
+    "f32",
+    """%r = scf.for %i = %from to %to step %step iter_args(%s = %zero) -> f32 {
+      %j = arith.muli %i, %scale : index
+      %e = tensor.extract %x[%j] : !v
+      %t = arith.addf %s, %e : f32
+      scf.yield %t : f32
+    }""",
+)
+for *loop, scale in itertools.product(
+    [-3, 0, 1, 9], [0, 1, 3, 5, 6], [1, 2, 4], [-1, 0, 1, 2, HUGE]
+):
+    indices = [(i * scale + 2**63) % 2**64 - 2**63 for i in range(*loop)]
+    if bad := [i for i in indices if not 0 <= i < 5]:
+        walk.fails(f"({bad[0]} vs 5)", x, *loop, scale)
+    else:
+        walk.gives(x[indices].sum(), x, *loop, scale)
+walk.fails("step of 1 or more", x, 0, 5, -1, 1)
+walk.fails("step that does not overflow", x, 1, 5, 2**63 - 1, 1)
+
+# In a parallel op: a call, a ragged loop, and an index that a loop carries.
+AT = """func.func private @at(%x: !v, %i: index) -> f32 attributes {no_inline} {
+  %e = tensor.extract %x[%i] : !v
+  return %e : f32
+}"""
+RAGGED = """%e = scf.for %k = %c0 to %j step %c1 iter_args(%s = %zero) -> f32 {
+  %a = tensor.extract %x[%k] : !v
+  %t = arith.addf %s, %a : f32
+  scf.yield %t : f32
+}"""
+CARRIED = """%e, %end = scf.for %k = %c0 to %j step %c1
+    iter_args(%s = %zero, %p = %c0) -> (f32, index) {
+  %a = tensor.extract %x[%p] : !v
+  %q = arith.addi %p, %c1 : index
+  scf.yield %a, %q : f32, index
+}"""
+FORALL = """%n = tensor.dim %at, %c0 : tensor<?xi64>
+%r = scf.forall (%l) in (%n) shared_outs(%out = %o) -> !v {{
+  %i = tensor.extract %at[%l] : tensor<?xi64>
+  %j = arith.index_cast %i : i64 to index
+  {}
+  %slot = tensor.extract_slice %out[%l] [1] [1] : !v to tensor<1xf32>
+  %one = tensor.insert %e into %slot[%c0] : tensor<1xf32>
+  scf.forall.in_parallel {{
+    tensor.parallel_insert_slice %one into %out[%l] [1] [1] : tensor<1xf32> into !v
+  }}
+}}"""
+for body, expected in [
+    ("%e = func.call @at(%x, %j) : (!v, index) -> f32", [4, 1, 3]),
+    (RAGGED, [6, 0, 3]),
+    (CARRIED, [3, 0, 2]),
+]:
+    for around in [GATHER, FORALL]:
+        program = Program(ARGUMENTS, "!v", around.format(body), AT)
+        for bad in [6, HUGE]:
+            program.fails("out of range", x, np.int64([1] * 99 + [bad]), ramp(100))
+        program.gives(expected, x, np.int64([4, 1, 3]), ramp(3))
+    program.keeps_threads()
+
+total = Program(
+    "%x: !v, %at: tensor<?xi64>, %o: tensor<f32>",
+    "tensor<f32>",
+    """%r = linalg.generic {indexing_maps = [#id, affine_map<(i) -> ()>],
+        iterator_types = ["reduction"]} ins(%at : tensor<?xi64>) outs(%o : tensor<f32>) {
+    ^bb0(%i: i64, %s: f32):
+      %j = arith.index_cast %i : i64 to index
+      %e = tensor.extract %x[%j] : !v
+      %t = arith.addf %s, %e : f32
+      linalg.yield %t : f32
+    } -> tensor<f32>""",
+)
+assert "one thread" not in total.function.diagnostics
+total.gives(2000, x, np.arange(1000) % 5, np.float32(0))
+total.fails("(5 vs 5)", x, np.arange(1000) % 6, np.float32(0))
+
+# The body of a pad counts only where it pads.
+wrap = Program(
+    "%x: !v, %y: !v, %n: index",
+    "!v",
+    """%r = tensor.pad %x low[%n] high[0] {
+    ^bb0(%i: index):
+      %e = tensor.extract %y[%i] : !v
+      tensor.yield %e : f32
+    } : !v to !v""",
+)
+wrap.gives([0, -1, *x], x, -ramp(2), 2)
+wrap.fails("(2 vs 2)", x, -ramp(2), 3)
+
+TILED = "tensor<?x2xf32>"
+TILES = "inner_dims_pos = [0] inner_tiles = [2] into"
+pack, padded = (
+    Program(
+        f"%x: !v, %o: {TILED}",
+        TILED,
+        f"%r = linalg.pack %x {padding} {TILES} %o : !v -> {TILED}",
+    )
+    for padding in ["", "padding_value(%zero : f32)"]
+)
+pack.gives(ramp(3, 2), ramp(6), -ramp(3, 2))
+padded.gives([[0, 1], [2, 3], [4, 0]], x, ramp(3, 2))
+for program, tiles in [(pack, 2), (pack, 3), (padded, 2)]:
+    program.fails("'linalg.pack' op has tiles", x, ramp(tiles, 2))
+unpack = Program(
+    f"%x: {TILED}, %o: !v", "!v", f"%r = linalg.unpack %x {TILES} %o : {TILED} -> !v"
+)
+unpack.gives(x, ramp(3, 2), -x)
+unpack.fails("'linalg.unpack' op has tiles", ramp(2, 2), x)
+
+# Sizes that must be equal.
+DIAGONAL = """linalg.generic {iterator_types = ["parallel"],
+    indexing_maps = [affine_map<(i) -> (i, i)>, affine_map<(i) -> (i, i)>]}
+    ins(%x : !m) outs(%y : !m) {
+^bb0(%e: f32, %old: f32):
+  linalg.yield %e : f32
+} -> !m"""
+for op, expected in [
+    ("arith.addf %x, %y : !m", 2 * ramp(2, 2)),
+    ("linalg.copy ins(%x : !m) outs(%y : !m) -> !m", ramp(2, 2)),
+    ("tensor.concat dim(0) %x, %y : (!m, !m) -> !m", np.tile(ramp(2, 2), (2, 1))),
+    ("bufferization.materialize_in_destination %x in %z : (!m, !m) -> !m", ramp(2, 2)),
+    (DIAGONAL, ramp(2, 2)),
+]:
+    program = Program(
+        "%x: !m, %y: !m",
+        "!m",
+        f"%z = bufferization.alloc_tensor() copy(%y) : !m\n%r = {op}",
+    )
+    program.gives(expected, ramp(2, 2), ramp(2, 2))
+    for shapes in itertools.permutations([(2, 2), (2, 1)]):
+        program.fails(" vs ", *(ramp(*shape) for shape in shapes))
+# A static size 1 is not broadcast.
+for op, expected in [
+    ("linalg.copy ins(%x : tensor<1xf32>) outs(%y : !v) -> !v", 3),
+    ("math.fpowi %y, %n : !v, tensor<1xi32>", 8),
+]:
+    unit = Program("%x: tensor<1xf32>, %n: tensor<1xi32>, %y: !v", "!v", f"%r = {op}")
+    three = np.float32([3]), np.int32([3])
+    unit.gives([expected], *three, np.float32([2]))
+    unit.fails(" vs ", *three, x)
+joined = Program(
+    "%x: !v",
+    "tensor<6xf32>",
+    "%r = tensor.concat dim(0) %x, %x : (!v, !v) -> tensor<6xf32>",
+)
+joined.gives([0, 1, 2, 0, 1, 2], ramp(3))
+joined.fails("'tensor.concat' op", x)
 
 # TOSA's ops are reported under their own names.
 SHAPE = """%{} = tosa.const_shape {{values = dense<{}> : tensor<2xindex>}}

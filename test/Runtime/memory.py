@@ -1,6 +1,7 @@
 # RUN: %python %s
 """Buffers are aligned, reused and freed early, and guard pages catch stray accesses."""
 
+import ctypes
 import os
 import resource
 import signal
@@ -23,19 +24,10 @@ func.func @empty(%n: index) -> tensor<?xi8> {{
   %e = tensor.empty(%n) : tensor<?xi8>
   return %e : tensor<?xi8>
 }}
-func.func @read(%x: tensor<?xi8>, %i: index) -> i8 {{
+func.func @address(%x: tensor<?xi8>) -> index {{
   %b = bufferization.to_buffer %x read_only : tensor<?xi8> to memref<?xi8>
-  %e = memref.load %b[%i] : memref<?xi8>
-  return %e : i8
-}}
-func.func @write(%x: tensor<?xi8>, %i: index) -> tensor<?xi8> {{
-  %one = arith.constant 1 : i8
-  %c0 = arith.constant 0 : index
-  %n = tensor.dim %x, %c0 : tensor<?xi8>
-  %b = memref.alloc(%n) : memref<?xi8>
-  memref.store %one, %b[%i] : memref<?xi8>
-  %y = bufferization.to_tensor %b restrict : memref<?xi8> to tensor<?xi8>
-  return %y : tensor<?xi8>
+  %a = memref.extract_aligned_pointer_as_index %b : memref<?xi8> -> index
+  return %a : index
 }}
 !m = tensor<1024x1024xf64>
 func.func @chain(%t0: !m) -> !m {{
@@ -46,12 +38,23 @@ func.func @chain(%t0: !m) -> !m {{
 
 if len(sys.argv) > 1:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    driver.Function(PROGRAM, sys.argv[1])(np.zeros(10, np.int8), int(sys.argv[2]))
+    # An argument touches its guard page.
+    (start,) = driver.Function(PROGRAM, "address")(np.zeros(10, np.int8))
+    edge = start + 10 * (os.environ["NAMED_GUARD_PAGES"] == "after")
+    assert edge % resource.getpagesize() == 0
+    # Compiled code cannot stray, so this does.
+    (buffer,) = driver.Function(PROGRAM, "empty")(10)
+    address = buffer.ctypes.data + int(sys.argv[2])
+    if sys.argv[1] == "read":
+        ctypes.string_at(address, 1)
+    else:
+        ctypes.memset(address, 1, 1)
+    del buffer
     sys.exit()
 
 for side, entry, index, status in [
     ("after", "read", 9, 0),
-    ("after", "read", 10, -signal.SIGSEGV),
+    ("after", "read", 64, -signal.SIGSEGV),
     ("after", "write", 9, 0),
     ("after", "write", 10, -signal.SIGABRT),
     ("before", "read", 0, 0),

@@ -6,6 +6,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Index/IR/IndexOps.h"
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;
@@ -34,8 +35,10 @@ static bool isNonZero(Value divisor) {
 
 static void guardDivision(Operation *op) {
   bool isSigned = isa<arith::DivSIOp, arith::RemSIOp, arith::CeilDivSIOp,
-                      arith::FloorDivSIOp>(op);
-  if (!isSigned && !isa<arith::DivUIOp, arith::RemUIOp, arith::CeilDivUIOp>(op))
+                      arith::FloorDivSIOp, index::DivSOp, index::RemSOp,
+                      index::CeilDivSOp, index::FloorDivSOp>(op);
+  if (!isSigned && !isa<arith::DivUIOp, arith::RemUIOp, arith::CeilDivUIOp,
+                        index::DivUOp, index::RemUOp, index::CeilDivUOp>(op))
     return;
   Value divisor = op->getOperand(1);
   Type type = divisor.getType();
@@ -78,7 +81,7 @@ struct GuardDivisionsPass : CodegenPass<GuardDivisionsPass> {
   static constexpr StringLiteral kName = "named-guard-divisions";
 
   void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<cf::ControlFlowDialect>();
+    registry.insert<arith::ArithDialect, cf::ControlFlowDialect>();
   }
 
   void runOnOperation() override { getOperation().walk(guardDivision); }

@@ -9,6 +9,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/OpenMP/OpenMPDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
@@ -56,12 +57,19 @@ static void lowerAssert(cf::AssertOp op, RuntimeCalls &runtime) {
   op.erase();
 }
 
-/// A block that leaves `function` after a failure. Callers ignore the value,
-/// except that of an entry point, which is its status.
-static Block *createExit(LLVM::LLVMFuncOp function) {
-  OpBuilder builder(function.getContext());
-  Location loc = function.getLoc();
-  Block *exit = builder.createBlock(&function.getBody(), function.end());
+/// A block that leaves `region`, a function's or a parallel loop's, after a
+/// failure. Callers ignore the value, except that of an entry point, which is
+/// its status.
+static Block *createExit(Region &region) {
+  OpBuilder builder(region.getContext());
+  Location loc = region.getLoc();
+  Block *exit = builder.createBlock(&region, region.end());
+  auto function = dyn_cast<LLVM::LLVMFuncOp>(region.getParentOp());
+  if (!function) {
+    // The runtime has ended the thread's share.
+    LLVM::UnreachableOp::create(builder, loc);
+    return exit;
+  }
   Type type = function.getFunctionType().getReturnType();
   SmallVector<Value, 1> result;
   if (isa<IntegerType>(type))
@@ -72,19 +80,25 @@ static Block *createExit(LLVM::LLVMFuncOp function) {
   return exit;
 }
 
-static void exitIfFailed(LLVM::CallOp call, Block *exit,
-                         RuntimeCalls &runtime) {
-  Location loc = call.getLoc();
-  Block *block = call->getBlock();
-  Block *rest = block->splitBlock(call->getNextNode());
+/// Empty unless `op` is a direct call.
+static StringRef getCallee(Operation *op) {
+  auto call = dyn_cast<LLVM::CallOp>(op);
+  return call ? call.getCallee().value_or("") : "";
+}
+
+/// `op` is a call or a parallel region.
+static void exitIfFailed(Operation *op, Block *exit, RuntimeCalls &runtime) {
+  Location loc = op->getLoc();
+  Block *block = op->getBlock();
+  Block *rest = block->splitBlock(op->getNextNode());
   auto builder = OpBuilder::atBlockEnd(block);
-  StringRef callee = call.getCallee().value_or("");
+  StringRef callee = getCallee(op);
   Value failed;
   if (callee == kFail || callee == kFailComparison) {
     failed = LLVM::ConstantOp::create(builder, loc, builder.getI1Type(), 1);
   } else {
     bool failsWithNull = callee == kAllocate || callee == kExport;
-    Value value = failsWithNull ? call.getResult()
+    Value value = failsWithNull ? op->getResult(0)
                                 : runtime.call(builder, loc, kFailed, {},
                                                builder.getI32Type());
     failed = LLVM::ICmpOp::create(
@@ -98,30 +112,32 @@ static void exitIfFailed(LLVM::CallOp call, Block *exit,
 static LogicalResult propagateFailures(LLVM::LLVMFuncOp function,
                                        const CallStateAnalysis &analysis,
                                        RuntimeCalls &runtime) {
-  SmallVector<LLVM::CallOp> calls;
+  SetVector<Operation *> fallible;
   function.walk([&](LLVM::CallOp call) {
-    if (analysis.usesCallState(call))
-      calls.push_back(call);
+    if (!analysis.usesCallState(call) || getCallee(call) == kRelease)
+      return;
+    if (auto team = call->getParentOfType<omp::ParallelOp>())
+      fallible.insert(team);
+    fallible.insert(call);
   });
-  Block *exit = nullptr;
+  DenseMap<Region *, Block *> exits;
   // From the last, so that each op moves to a new block only once.
-  for (LLVM::CallOp call : llvm::reverse(calls)) {
-    Location loc = call.getLoc();
-    if (call->getParentOp() != function)
+  for (Operation *op : llvm::reverse(fallible)) {
+    Location loc = op->getLoc();
+    if (!isa<LLVM::LLVMFuncOp, omp::LoopNestOp>(op->getParentOp()))
       return emitError(loc) << "cannot compile an allocation or check inside '"
-                            << call->getParentOp()->getName() << "'";
-    StringRef callee = call.getCallee().value_or("");
-    if (callee == kRelease)
-      continue;
+                            << op->getParentOp()->getName() << "'";
+    Block *&exit = exits[op->getParentRegion()];
     if (!exit)
-      exit = createExit(function);
-    exitIfFailed(call, exit, runtime);
+      exit = createExit(*op->getParentRegion());
+    exitIfFailed(op, exit, runtime);
     bool isEntryPoint = function.getLinkage() == LLVM::Linkage::External;
-    if (callee.starts_with(kRuntimePrefix) || isEntryPoint)
+    if (!isa<LLVM::CallOp>(op) || getCallee(op).starts_with(kRuntimePrefix) ||
+        isEntryPoint)
       continue;
-    OpBuilder builder(call);
+    OpBuilder builder(op);
     runtime.call(builder, loc, kCheckStack, runtime.message(builder, loc));
-    exitIfFailed(cast<LLVM::CallOp>(call->getPrevNode()), exit, runtime);
+    exitIfFailed(op->getPrevNode(), exit, runtime);
   }
   return success();
 }
@@ -147,7 +163,7 @@ struct PropagateFailuresPass : CodegenPass<PropagateFailuresPass> {
   static constexpr StringLiteral kName = "named-propagate-failures";
 
   void runOnOperation() override {
-    CallStateAnalysis analysis(getOperation());
+    CallStateAnalysis analysis(getOperation(), CallStateAnalysis::Uses::All);
     RuntimeCalls runtime(getOperation());
     for (auto function : getOperation().getOps<LLVM::LLVMFuncOp>())
       if (failed(propagateFailures(function, analysis, runtime)))

@@ -64,12 +64,13 @@ static StringAttr getCalleeName(Operation *op) {
   return symbol ? symbol.getLeafReference() : StringAttr();
 }
 
-static bool usesHeap(Operation *op) {
+bool CallStateAnalysis::usesHeap(Operation *op) const {
   StringRef name = op->getName().getStringRef();
-  return name == "memref.alloc" || name == "memref.dealloc";
+  return uses == Uses::All &&
+         (name == "memref.alloc" || name == "memref.dealloc");
 }
 
-CallStateAnalysis::CallStateAnalysis(ModuleOp module) {
+CallStateAnalysis::CallStateAnalysis(ModuleOp module, Uses uses) : uses(uses) {
   // A function is stateless once all its callees are known to be. That never
   // happens on a cycle, which is right: recursion can exhaust the stack.
   DenseMap<StringAttr, unsigned> numOpen;
@@ -77,8 +78,9 @@ CallStateAnalysis::CallStateAnalysis(ModuleOp module) {
   SmallVector<StringAttr> worklist;
   for (auto function : module.getOps<FunctionOpInterface>()) {
     StringAttr name = SymbolTable::getSymbolName(function);
+    bool isCheck = name == kFail || name == kFailComparison;
     unsigned open = name.getValue().starts_with(kRuntimePrefix) &&
-                    name.getValue() != kNumThreads;
+                    name != kNumThreads && (uses == Uses::All || !isCheck);
     function->walk([&](Operation *op) {
       open += isa<CallOpInterface>(op) || usesHeap(op);
       if (StringAttr callee = getCalleeName(op))

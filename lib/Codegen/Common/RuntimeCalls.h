@@ -46,16 +46,27 @@ private:
   llvm::StringMap<StringAttr> messages;
 };
 
-/// Tells which ops use the state of the running call, and so can fail or must
-/// stay on its thread. Works both before and after conversion to LLVM.
+/// Tells which ops use the state of the running call. Works
+/// both before and after conversion to LLVM.
 class CallStateAnalysis {
 public:
-  explicit CallStateAnalysis(ModuleOp module);
+  enum class Uses {
+    /// Whatever can fail.
+    All,
+    /// Not checks and the heap, which any thread of a team has for itself.
+    OfCallingThread,
+  };
+
+  explicit CallStateAnalysis(ModuleOp module,
+                             Uses uses = Uses::OfCallingThread);
 
   /// Considers `op` and what it calls, but not its regions.
   bool usesCallState(Operation *op) const;
 
 private:
+  bool usesHeap(Operation *op) const;
+
+  Uses uses;
   llvm::DenseSet<StringAttr> statelessFunctions;
 };
 

@@ -85,8 +85,8 @@ class Emitter {
 public:
   Emitter(ModuleOp module, const NVPTXPipelineOptions &options,
           const Target &target)
-      : options(options), target(target), symbols(module), calls(module),
-        runtime(module) {}
+      : options(options), target(target), symbols(module),
+        calls(module, CallStateAnalysis::Uses::All), runtime(module) {}
 
   void emitBlock(Block &block);
 
@@ -269,6 +269,7 @@ struct EmitKernelsPass : CodegenPass<EmitKernelsPass> {
     convertStridedCopies(module);
     module.walk(hoistIndex);
     module.walk(restoreCombiners);
+    module.walk(splitOffChecks);
     module.walk([](memref::PrefetchOp op) { op.erase(); });
     Emitter(module, options, *target).emitBlock(*module.getBody());
   }

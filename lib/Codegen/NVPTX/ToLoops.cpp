@@ -4,9 +4,12 @@
 
 #include "Codegen/NVPTX/ToLoops.h"
 
+#include "Codegen/Common/RuntimeCalls.h"
 #include "Codegen/NVPTX/Group.h"
 #include "Codegen/NVPTX/MemoryBuilder.h"
 
+#include "mlir/Analysis/SliceAnalysis.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 
 using namespace mlir;
@@ -58,6 +61,49 @@ scf::ParallelOp nvptx::convertToLoops(LinalgOp op) {
     return wrap(op);
   op.erase();
   return cast<scf::ParallelOp>(loops->front());
+}
+
+/// Whether `op` is a lowered `cf.assert`.
+static bool isCheck(Operation *op) {
+  auto branch = dyn_cast<scf::IfOp>(op);
+  return branch && op->getNumResults() == 0 && !branch.elseBlock() &&
+         llvm::any_of(branch.thenBlock()->getOps<LLVM::CallOp>(),
+                      [](LLVM::CallOp call) {
+                        return call.getCallee() == kFail ||
+                               call.getCallee() == kFailComparison;
+                      });
+}
+
+void nvptx::splitOffChecks(LinalgOp op) {
+  auto body = llvm::make_pointer_range(*op.getBlock());
+  auto isLoad = llvm::IsaPred<memref::LoadOp>;
+  if (op.getNumReductionLoops() == 0 || llvm::none_of(body, isCheck) ||
+      llvm::none_of(body, isLoad) || !llvm::all_of(body, [&](Operation *step) {
+        return isCheck(step) || isLoad(step) || isPure(step);
+      }))
+    return;
+  SetVector<Operation *> carried;
+  for (Value total : op.getRegionOutputArgs())
+    getForwardSlice(total, &carried);
+  if (llvm::any_of(carried, isCheck))
+    return;
+
+  OpBuilder builder(op->getNextNode());
+  auto bare = cast<LinalgOp>(builder.clone(*op));
+  for (Operation &step : llvm::make_early_inc_range(*bare.getBlock()))
+    if (isCheck(&step))
+      step.erase();
+  if (findObstacle(bare))
+    return bare.erase();
+  builder.setInsertionPoint(op);
+  auto checks = linalg::GenericOp::create(
+      builder, op.getLoc(), op->getOperands(), ValueRange(),
+      op.getIndexingMapsArray(),
+      SmallVector<utils::IteratorType>(op.getNumLoops(),
+                                       utils::IteratorType::parallel));
+  checks.getRegion().takeBody(op->getRegion(0));
+  checks.getBody()->getTerminator()->setOperands({});
+  op.erase();
 }
 
 void nvptx::convertToSerialLoops(Operation *root) {

@@ -25,6 +25,10 @@ scf::ParallelOp convertToLoops(linalg::LinalgOp op);
 /// Rewrites the linalg ops in `root` as sequential loops.
 void convertToSerialLoops(Operation *root);
 
+/// Gives the checks of a reduction over gathered elements a parallel op of
+/// their own, if only they keep it from a kernel that reduces on many threads.
+void splitOffChecks(linalg::LinalgOp op);
+
 } // namespace mlir::named::nvptx
 
 #endif // NAMED_LIB_CODEGEN_NVPTX_TOLOOPS_H

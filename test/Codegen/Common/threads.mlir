@@ -38,8 +38,12 @@ func.func private @check(%ok: i1) attributes {no_inline} {
   return
 }
 
+// A failure ends its thread's share, and is looked for again after the loop.
 // CHECK-LABEL: llvm.func @may_fail_named_entry
+// CHECK: omp.parallel
 // CHECK: llvm.call @check_named_body
+// CHECK: llvm.call @named_rt_failed()
+// CHECK: omp.terminator
 // CHECK: llvm.call @named_rt_failed()
 func.func @may_fail(%flags: tensor<100000xi1>) {
   scf.forall (%i) in (100000) {
