@@ -2,6 +2,7 @@ add_named_library(NamedCompiler
   Bounds.cpp
   BufferBounds.cpp
   Checks.cpp
+  NameReach.cpp
   OpChecker.cpp
   OutputFile.cpp
   Pipelines.cpp
@@ -11,6 +12,7 @@ add_named_library(NamedCompiler
   TensorBounds.cpp
   Tosa.cpp
   Trial.cpp
+  UpstreamPasses.cpp
   VectorBounds.cpp
 
   LINK_LIBS

@@ -3,6 +3,7 @@
 #include "named/Compiler/Registration.h"
 
 #include "Compiler/Pipelines.h"
+#include "Compiler/UpstreamPasses.h"
 #include "Dialect/Named/Transforms/Transforms.h"
 #include "named/Analysis/NameAnalysis.h"
 #include "named/Conversion/NamedToLinalg/Passes.h"
@@ -21,4 +22,5 @@ void named::registerPassesAndPipelines() {
   registerTransformTestPasses();
   registerNamedToLinalgPasses();
   registerPipelines();
+  registerMendedUpstreamPasses();
 }

@@ -4,6 +4,7 @@
 
 #include "Fusion.h"
 #include "Passes.h"
+#include "Patterns.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
@@ -126,6 +127,13 @@ struct NormalizeLinalgPass : CodegenPass<NormalizeLinalgPass> {
     linalg::populateFoldUnitExtentDimsPatterns(patterns, options);
     linalg::populateFoldUnitExtentDimsCanonicalizationPatterns(patterns,
                                                                options);
+    // Later folds guess wrongly which dims of size 1 such slices drop.
+    if (failed(removePatterns(
+            patterns,
+            {"RankReducedExtractSliceOp",
+             "RankReducedInsertSliceOp<mlir::tensor::InsertSliceOp>",
+             "RankReducedInsertSliceOp<mlir::tensor::ParallelInsertSliceOp>"})))
+      return signalPassFailure();
     applySoundPatterns(getOperation(), std::move(patterns));
   }
 };

@@ -3,6 +3,7 @@
 // Canonicalisation that is safe for sizes which turn out to be static.
 
 #include "Passes.h"
+#include "Patterns.h"
 #include "RuntimeCalls.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -150,17 +151,37 @@ static LogicalResult dropEmptyParts(tensor::ConcatOp op,
   return success();
 }
 
-static FrozenRewritePatternSet keepSound(RewritePatternSet &&patterns) {
-  const std::string unsound[] = {
-      // Gives a carried tensor its initial size, though the loop may change it.
-      "(anonymous namespace)::ForOpTensorCastFolder",
-      // Later folds guess wrongly which dims of size 1 such slices drop.
-      "(anonymous namespace)::RankReducedExtractSliceOp",
-      "(anonymous namespace)::RankReducedInsertSliceOp<"
-      "mlir::tensor::InsertSliceOp>",
-      "(anonymous namespace)::RankReducedInsertSliceOp<"
-      "mlir::tensor::ParallelInsertSliceOp>",
-  };
+LogicalResult named::removePatterns(RewritePatternSet &patterns,
+                                    ArrayRef<StringRef> names) {
+  auto &all = patterns.getNativePatterns();
+  for (StringRef name : names) {
+    size_t before = all.size();
+    llvm::erase_if(all, [&](const std::unique_ptr<RewritePattern> &pattern) {
+      StringRef scope = pattern->getDebugName();
+      return scope.consume_back(name) &&
+             (scope.empty() || scope.ends_with("::"));
+    });
+    if (all.size() == before)
+      return emitError(UnknownLoc::get(patterns.getContext()))
+             << "cannot turn off the unsound pattern '" << name
+             << "', because this MLIR has none of that name";
+  }
+  return success();
+}
+
+LogicalResult named::addCanonicalizations(RewritePatternSet &patterns) {
+  MLIRContext *context = patterns.getContext();
+  for (Dialect *dialect : context->getLoadedDialects())
+    dialect->getCanonicalizationPatterns(patterns);
+  for (RegisteredOperationName name : context->getRegisteredOperations())
+    name.getCanonicalizationPatterns(patterns, context);
+  if (!context->getLoadedDialect("scf"))
+    return success();
+  // Gives a carried tensor its initial size, though the loop may change it.
+  return removePatterns(patterns, {"ForOpTensorCastFolder"});
+}
+
+static FrozenRewritePatternSet addEmptyFolds(RewritePatternSet &&patterns) {
   constexpr unsigned kFirst = 10;
   patterns.add(foldEmptyView<tensor::CollapseShapeOp>, kFirst);
   patterns.add(foldEmptyView<tensor::ExpandShapeOp>, kFirst);
@@ -168,7 +189,7 @@ static FrozenRewritePatternSet keepSound(RewritePatternSet &&patterns) {
   patterns.add(foldEmptySubView, kFirst);
   patterns.add(dropEmptyWrite, kFirst);
   patterns.add(dropEmptyParts, kFirst);
-  return {std::move(patterns), unsound};
+  return std::move(patterns);
 }
 
 static void applyGreedily(Operation *op,
@@ -180,7 +201,7 @@ static void applyGreedily(Operation *op,
 }
 
 void named::applySoundPatterns(Operation *op, RewritePatternSet &&patterns) {
-  applyGreedily(op, keepSound(std::move(patterns)));
+  applyGreedily(op, addEmptyFolds(std::move(patterns)));
 }
 
 namespace {
@@ -196,11 +217,9 @@ struct SimplifyPass : CodegenPass<SimplifyPass> {
 
   LogicalResult initialize(MLIRContext *context) override {
     RewritePatternSet patterns(context);
-    for (Dialect *dialect : context->getLoadedDialects())
-      dialect->getCanonicalizationPatterns(patterns);
-    for (RegisteredOperationName name : context->getRegisteredOperations())
-      name.getCanonicalizationPatterns(patterns, context);
-    canonicalizations = keepSound(std::move(patterns));
+    if (failed(addCanonicalizations(patterns)))
+      return failure();
+    canonicalizations = addEmptyFolds(std::move(patterns));
     return success();
   }
 

@@ -3,6 +3,7 @@
 // Views of buffers that upstream mishandles.
 
 #include "Passes.h"
+#include "Patterns.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
@@ -77,6 +78,10 @@ static void lowerDynamicSplit(memref::ExpandShapeOp expand) {
   expand.erase();
 }
 
+void named::lowerDynamicSplits(Operation *root) {
+  root->walk(lowerDynamicSplit);
+}
+
 namespace {
 
 struct CopyStridedViewsPass : CodegenPass<CopyStridedViewsPass> {
@@ -94,7 +99,7 @@ struct LowerDynamicSplitsPass : CodegenPass<LowerDynamicSplitsPass> {
     registry.insert<arith::ArithDialect>();
   }
 
-  void runOnOperation() override { getOperation().walk(lowerDynamicSplit); }
+  void runOnOperation() override { lowerDynamicSplits(getOperation()); }
 };
 
 } // namespace

@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Upstream's rewrite patterns, less those that give wrong results.
+
+#ifndef NAMED_LIB_CODEGEN_COMMON_PATTERNS_H
+#define NAMED_LIB_CODEGEN_COMMON_PATTERNS_H
+
+#include "mlir/IR/PatternMatch.h"
+
+namespace mlir::named {
+
+/// Removes the patterns of these class names, in any namespace, since compilers
+/// spell an anonymous one differently. Reports a name that matches none.
+LogicalResult removePatterns(RewritePatternSet &patterns,
+                             ArrayRef<StringRef> names);
+
+/// Adds the sound canonicalization patterns of all loaded dialects.
+LogicalResult addCanonicalizations(RewritePatternSet &patterns);
+
+/// Lowers the `memref.expand_shape` ops in `root` on which upstream's
+/// `expand-strided-metadata` crashes.
+void lowerDynamicSplits(Operation *root);
+
+} // namespace mlir::named
+
+#endif // NAMED_LIB_CODEGEN_COMMON_PATTERNS_H
