@@ -5,6 +5,7 @@
 #include "SchemaRules.h"
 
 #include "Schema/SchemaRule.h"
+#include "Support/ReadFile.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -101,10 +102,10 @@ void SchemaRules::Loader::add(Schema schema, const Source &source) {
 
 void SchemaRules::Loader::readFile(StringRef path) {
   auto name = StringAttr::get(module.getContext(), path);
-  auto file = llvm::MemoryBuffer::getFile(path);
+  llvm::Expected<FileContents> file = named::readFile(path);
   if (!file) {
     fail(module.getLoc()) << "cannot read the schemas in '" << path
-                          << "': " << file.getError().message();
+                          << "': " << toString(file.takeError());
     return;
   }
   Source source{module, files.emplace_back(std::move(*file))->getBuffer(),

@@ -2,6 +2,7 @@ add_named_library(NamedCompiler
   Bounds.cpp
   BufferBounds.cpp
   Checks.cpp
+  IteratorTypes.cpp
   NameReach.cpp
   OpChecker.cpp
   OutputFile.cpp
@@ -14,6 +15,7 @@ add_named_library(NamedCompiler
   Trial.cpp
   UpstreamPasses.cpp
   VectorBounds.cpp
+  Version.cpp
 
   LINK_LIBS
   NamedCodegenCPU
@@ -22,6 +24,8 @@ add_named_library(NamedCompiler
 )
 target_include_directories(NamedCompiler PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/lib>)
+set_source_files_properties(Version.cpp PROPERTIES
+  COMPILE_DEFINITIONS NAMED_VERSION="${PROJECT_VERSION}")
 
 add_named_library(NamedJIT
   Array.cpp

@@ -12,6 +12,7 @@
 
 #include <cstdio>
 #include <filesystem>
+#include <unistd.h>
 
 using namespace mlir::named;
 namespace fs = llvm::sys::fs;
@@ -23,6 +24,19 @@ OutputFile::open(llvm::StringRef path) {
   if (std::error_code code = file->create())
     return file->describe(code);
   return file;
+}
+
+llvm::Error OutputFile::spareProgram(llvm::StringRef path,
+                                     llvm::StringRef program) {
+  fs::file_status written, read;
+  if ((path == "-" ? fs::status(STDOUT_FILENO, written)
+                   : fs::status(path, written)) ||
+      (program == "-" ? fs::status(STDIN_FILENO, read)
+                      : fs::status(program, read)) ||
+      !fs::is_regular_file(written) || !fs::equivalent(written, read))
+    return llvm::Error::success();
+  return llvm::createStringError(
+      path + ": error: the output would replace the program");
 }
 
 /// Replacing the file behind an open descriptor would hide it from its holder.

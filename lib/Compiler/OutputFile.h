@@ -21,6 +21,11 @@ public:
   static llvm::Expected<std::unique_ptr<OutputFile>> open(llvm::StringRef path);
   ~OutputFile();
 
+  /// Fails if writing to `path` would change the file that `program` was read
+  /// from, under any name. For both, `-` is the standard stream.
+  static llvm::Error spareProgram(llvm::StringRef path,
+                                  llvm::StringRef program);
+
   llvm::raw_ostream &getStream() { return *stream; }
 
   /// The resolved path that `commit` replaces, or empty for direct output.

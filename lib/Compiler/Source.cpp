@@ -4,12 +4,16 @@
 
 #include "Compiler/Source.h"
 
+#include "Compiler/IteratorTypes.h"
 #include "Compiler/Stack.h"
 #include "Compiler/Trial.h"
+#include "Support/ReadFile.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
 
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/Diagnostics.h"
+#include "mlir/Parser/Parser.h"
+#include "mlir/Support/ToolUtilities.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -245,17 +249,53 @@ static llvm::Error makeError(const Twine &location, const Twine &message) {
   return llvm::createStringError(location + ": error: " + message);
 }
 
+constexpr StringLiteral kByteOrderMark = "\xEF\xBB\xBF";
+
+static llvm::Error checkText(StringRef name, StringRef text) {
+  auto errorAt = [&](size_t offset, const Twine &message) {
+    StringRef before = text.take_front(offset);
+    size_t column = offset - (before.rfind('\n') + 1) + 1;
+    return makeError(name + ":" + Twine(before.count('\n') + 1) + ":" +
+                         Twine(column),
+                     message);
+  };
+  if (llvm::hasUTF16ByteOrderMark({text.data(), text.size()}) ||
+      text.take_front(2).contains('\0'))
+    return errorAt(0, "the file is UTF-16 or UTF-32 text; save it as UTF-8");
+  text.consume_front(kByteOrderMark);
+  if (std::optional<size_t> offset = TextScanner(text).findExcess())
+    return errorAt(*offset, describeNesting());
+  if (std::optional<size_t> offset = findBadIteratorType(text))
+    return errorAt(*offset, "expected a string, such as \"parallel\", as an "
+                            "entry of 'iterator_types'");
+  return llvm::Error::success();
+}
+
+bool named::needsTrial(llvm::MemoryBufferRef source) {
+  return isBytecode(source) || source.getBuffer().contains("indexing_maps");
+}
+
 llvm::Error named::tryReading(llvm::MemoryBufferRef source,
                               const DialectRegistry &registry) {
-  if (!isBytecode(source))
+  if (!needsTrial(source))
     return llvm::Error::success();
+  bool isText = !isBytecode(source);
+  if (isText)
+    if (llvm::Error error =
+            checkText(source.getBufferIdentifier(), source.getBuffer()))
+      return error;
   auto read = [&] {
     MLIRContext context(registry, MLIRContext::Threading::DISABLED);
     context.allowUnregisteredDialects();
     ScopedDiagnosticHandler ignore(&context, [](Diagnostic &) {});
-    Block block;
-    if (!findBytecodeFault(source, context))
+    if (isText) {
+      StringRef text = source.getBuffer();
+      text.consume_front(kByteOrderMark);
+      for (StringRef part : llvm::split(text, kDefaultSplitMarker))
+        (void)parseSourceString(part.str(), &context).release();
+    } else if (Block block; !findBytecodeFault(source, context)) {
       (void)readBytecodeFile(source, &block, ParserConfig(&context));
+    }
   };
   // Far more than any sound file needs.
   size_t size = source.getBufferSize();
@@ -264,9 +304,11 @@ llvm::Error named::tryReading(llvm::MemoryBufferRef source,
   if (isSafe && *isSafe)
     return llvm::Error::success();
   return makeError(source.getBufferIdentifier(),
-                   isSafe ? "the bytecode is damaged"
-                          : "cannot start a process to check the bytecode: " +
-                                toString(isSafe.takeError()));
+                   !isSafe  ? "cannot start a process to check the program: " +
+                                  toString(isSafe.takeError())
+                   : isText ? "MLIR crashes on this program; an op is "
+                              "malformed, probably in its 'indexing_maps'"
+                            : "the bytecode is damaged");
 }
 
 llvm::Expected<Source> named::checkSource(Source source,
@@ -286,27 +328,17 @@ llvm::Expected<Source> named::checkSource(Source source, MLIRContext &context) {
       return makeError(name, *fault);
     return source;
   }
-  if (llvm::hasUTF16ByteOrderMark({text.data(), text.size()}) ||
-      text.take_front(2).contains('\0'))
-    return makeError(name + ":1:1",
-                     "the file is UTF-16 or UTF-32 text; save it as UTF-8");
-  bool hasMark = text.consume_front("\xEF\xBB\xBF");
-  if (std::optional<size_t> offset = TextScanner(text).findExcess()) {
-    StringRef before = text.take_front(*offset);
-    size_t column = *offset - (before.rfind('\n') + 1) + 1;
-    return makeError(name + ":" + Twine(before.count('\n') + 1) + ":" +
-                         Twine(column),
-                     describeNesting());
-  }
-  if (hasMark)
+  if (llvm::Error error = checkText(name, text))
+    return error;
+  if (text.consume_front(kByteOrderMark))
     return llvm::MemoryBuffer::getMemBufferCopy(text, name);
   return source;
 }
 
 llvm::Expected<Source> named::readSource(StringRef path,
                                          const DialectRegistry &registry) {
-  llvm::ErrorOr<Source> source = llvm::MemoryBuffer::getFileOrSTDIN(path);
+  llvm::Expected<Source> source = readFile(path);
   if (!source)
-    return makeError(path, "cannot read: " + source.getError().message());
+    return makeError(path, "cannot read: " + toString(source.takeError()));
   return checkSource(std::move(*source), registry);
 }

@@ -27,8 +27,12 @@ llvm::Expected<Source> readSource(StringRef path,
 llvm::Expected<Source> checkSource(Source source,
                                    const DialectRegistry &registry);
 
-/// The first half of that. MLIR's reader may crash on damaged bytecode, or take
-/// all memory, so this tries it in a child process. Text always passes.
+/// Whether MLIR may crash on `source`, or take all memory: its reader on
+/// damaged bytecode, or its verifiers on indexing maps that do not fit their
+/// op.
+bool needsTrial(llvm::MemoryBufferRef source);
+
+/// The first half of `checkSource`. Reads such a source in a child process.
 llvm::Error tryReading(llvm::MemoryBufferRef source,
                        const DialectRegistry &registry);
 

@@ -14,7 +14,9 @@ LAYER, ATTENTION = (
     for name in ["plugin/layer.mlir", "attention.mlir"]
 )
 # MLIR 22 crashes on it.
-CRASH = "linalg.generic {indexing_maps = [], iterator_types = [1]} {}"
+CRASH = """!t = tensor<2x2xf32>
+%x = tensor.empty() : !t
+%y = linalg.matmul indexing_maps = [] ins(%x, %x : !t, !t) outs(%x : !t) -> !t"""
 
 
 def poke(editor, position):
@@ -46,6 +48,7 @@ with Editor() as editor:
         ("\0", "UTF-8", origin),
         ('"a.b"() {c = "', "string", {"line": 0, "character": 14}),
         ('func.func private @"\\FF"()\n' * 2, "\ufffd", {"line": 1, "character": 0}),
+        ("linalg.generic {iterator_types = [1]}", "string", origin | {"character": 34}),
         (CRASH, "MLIR crashed", origin),
     ]:
         [error] = editor.edit(text)

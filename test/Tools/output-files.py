@@ -88,6 +88,27 @@ check_untouched(
     preexec_fn=limit_file_size,
 )
 
+program = Path("p.mlir").read_text()
+Path("soft").symlink_to("p.mlir")
+os.link("p.mlir", "hard")
+for source, target in [
+    ("p.mlir", "100%/../p.mlir"),
+    ("p.mlir", "soft"),
+    ("soft", "hard"),
+    ("-", "p.mlir"),
+    ("-", "/dev/stdin"),
+]:
+    for command in [
+        ["named-run", source, "--input", "yes.npy", "--output", "new", "--output"],
+        ["named-compile", source, "-o"],
+        ["named-compile", source, "-o", "new", "--header"],
+    ]:
+        with open("p.mlir") as stdin:
+            refuse(*command, target, says="would replace the program", stdin=stdin)
+        assert Path("p.mlir").read_text() == program
+os.remove("soft")
+os.remove("hard")
+
 # Success writes through a link, keeps permissions, and may replace the input.
 run(
     "named-run",

@@ -6,6 +6,7 @@
 #include "Compiler/Executable.h"
 #include "Compiler/Interface.h"
 #include "Compiler/OutputFile.h"
+#include "Compiler/Version.h"
 
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
@@ -139,9 +140,8 @@ static Expected<std::string> chooseHeader(const Flags &flags, Format format,
 
 static Expected<std::unique_ptr<OutputFile>> openOutput(const Flags &flags,
                                                         StringRef path) {
-  if (path != "-" && fs::is_regular_file(path) &&
-      fs::equivalent(path, flags.program))
-    return makeError(path, "the output would replace the program");
+  if (Error error = OutputFile::spareProgram(path, flags.program))
+    return error;
   return OutputFile::open(path);
 }
 
@@ -195,6 +195,7 @@ static Error run(const Flags &flags) {
 
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
+  setVersionPrinter("named-compile");
   Flags flags;
   cl::HideUnrelatedOptions(flags.category);
   cl::ParseCommandLineOptions(argc, argv,

@@ -4,6 +4,7 @@
 
 #include "Server.h"
 
+#include "Support/ReadFile.h"
 #include "Upstream.h"
 
 #include "llvm/Support/LSP/Transport.h"
@@ -60,8 +61,8 @@ public:
     setvbuf(stdin, nullptr, _IONBF, 0);
   }
 
-  bool hasError() const override { return file.hasError(); }
-  bool isEndOfInput() const override { return file.isEndOfInput(); }
+  bool hasError() const override { return isOverLimit || ferror(stdin); }
+  bool isEndOfInput() const override { return feof(stdin); }
   LogicalResult readDelimitedMessage(std::string &) override {
     return failure();
   }
@@ -69,11 +70,45 @@ public:
     pollfd input = {STDIN_FILENO, POLLIN, 0};
     if (poll(&input, 1, /*timeout=*/0) <= 0)
       onIdle();
-    return file.readStandardMessage(message);
+    std::optional<size_t> length = readHeader();
+    if (!length)
+      return failure();
+    message.resize(*length);
+    return success(fread(message.data(), 1, *length, stdin) == *length);
   }
 
 private:
-  llvm::lsp::JSONTransportInputOverFile file{stdin};
+  /// Returns the length of the content. Upstream's reader takes a header of any
+  /// length, and so never ends on endless input.
+  std::optional<size_t> readHeader() {
+    constexpr size_t kMaxHeaderBytes = 64 << 10;
+    size_t length = 0;
+    std::string line;
+    for (size_t count = 0; count < kMaxHeaderBytes; ++count) {
+      int c = getchar();
+      if (c == EOF)
+        return std::nullopt;
+      if (c != '\n') {
+        line += static_cast<char>(c);
+        continue;
+      }
+      StringRef field = StringRef(line).trim();
+      if (field.empty() && length > kMaxStreamBytes)
+        break;
+      if (field.empty() && length > 0)
+        return length;
+      if (field.consume_front("Content-Length:"))
+        (void)field.ltrim().getAsInteger(10, length);
+      line.clear();
+    }
+    Logger::error("a message is over the limit of {0} KiB for its header, or "
+                  "{1} MiB for its content",
+                  kMaxHeaderBytes >> 10, kMaxStreamBytes >> 20);
+    isOverLimit = true;
+    return std::nullopt;
+  }
+
+  bool isOverLimit = false;
   std::function<void()> onIdle;
 };
 

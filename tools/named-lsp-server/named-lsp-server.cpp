@@ -3,7 +3,9 @@
 // MLIR's language server, with the errors and the names that the analysis
 // finds.
 
+#include "Compiler/Version.h"
 #include "Server.h"
+#include "Support/ReadFile.h"
 #include "Upstream.h"
 #include "named/Compiler/Registration.h"
 
@@ -12,7 +14,6 @@
 #include "mlir/InitAllExtensions.h"
 #include "mlir/Tools/mlir-lsp-server/MlirLspServerMain.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Support/MemoryBuffer.h"
 
 #include <csignal>
 
@@ -39,12 +40,14 @@ int main(int argc, char **argv) {
       cl::value_desc("file"), cl::CommaSeparated, cl::cat(category));
   cl::opt<bool> stdio("stdio", cl::desc("Has no effect; some editors pass it"),
                       cl::cat(category));
+  named::setVersionPrinter("named-lsp-server");
   cl::HideUnrelatedOptions(category);
   cl::ParseCommandLineOptions(
       argc, argv, "A language server for MLIR that checks dimension names\n");
   for (const std::string &path : schemas) {
-    if (std::error_code code = llvm::MemoryBuffer::getFile(path).getError()) {
-      llvm::errs() << path << ": error: cannot read: " << code.message()
+    if (llvm::Error error = named::readFile(path).takeError()) {
+      llvm::errs() << path
+                   << ": error: cannot read: " << toString(std::move(error))
                    << "\n";
       return EXIT_FAILURE;
     }

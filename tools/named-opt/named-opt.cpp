@@ -4,6 +4,7 @@
 
 #include "Compiler/OutputFile.h"
 #include "Compiler/Source.h"
+#include "Compiler/Version.h"
 #include "named/Compiler/Registration.h"
 
 #include "mlir/IR/DialectRegistry.h"
@@ -19,9 +20,11 @@ int main(int argc, char **argv) {
   DialectRegistry registry;
   registerAllDialects(registry);
   registerAllExtensions(registry);
-  registerAllPasses();
   named::registerDialects(registry);
+  // First, so that `canonicalize` and `inline` are ours.
   named::registerPassesAndPipelines();
+  registerAllPasses();
+  named::setVersionPrinter("named-opt");
 
   auto [inputPath, outputPath] =
       registerAndParseCLIOptions(argc, argv, "named-opt", registry);

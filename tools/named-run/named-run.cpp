@@ -4,9 +4,11 @@
 
 #include "Compiler/Executable.h"
 #include "Compiler/OutputFile.h"
+#include "Compiler/Version.h"
 #include "Elements.h"
 #include "Npy.h"
 #include "Runtime/Device.h"
+#include "Support/ReadFile.h"
 
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/CommandLine.h"
@@ -127,10 +129,9 @@ static Expected<std::vector<Array>> readInputs(const FunctionInfo &info,
   std::vector<Array> arrays;
   for (auto [index, path, argument] : llvm::enumerate(paths, info.arguments)) {
     std::string role = "argument #" + std::to_string(index);
-    auto file = llvm::MemoryBuffer::getFileOrSTDIN(
-        path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
-    Expected<Array> array = file ? parseNpy((*file)->getBuffer())
-                                 : llvm::errorCodeToError(file.getError());
+    Expected<FileContents> file = readFile(path);
+    Expected<Array> array =
+        file ? parseNpy((*file)->getBuffer()) : file.takeError();
     if (!array)
       return makeError(path, "cannot read " + role + ": " +
                                  toString(array.takeError()));
@@ -325,6 +326,7 @@ int main(int argc, char **argv) {
   // libLLVM registers a `--threads` of its own.
   if (cl::Option *option = cl::getRegisteredOptions().lookup("threads"))
     option->removeArgument();
+  setVersionPrinter("named-run");
   Flags flags;
   cl::HideUnrelatedOptions(flags.category);
   cl::ParseCommandLineOptions(
@@ -334,6 +336,8 @@ int main(int argc, char **argv) {
   Target target = orExit(chooseTarget(flags));
   if (!flags.inputs.empty() && !flags.sizes.empty())
     orExit(usageError("--size is for random inputs, and --input is given"));
+  for (const std::string &path : flags.outputs)
+    orExit(OutputFile::spareProgram(path, flags.program));
   CallOptions call;
   if (!target.device)
     call.threads = orExit(chooseThreads(flags));

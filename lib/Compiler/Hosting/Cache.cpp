@@ -173,7 +173,7 @@ findOrCompile(const Request &request) {
   std::optional<CacheEntry> found = file->read();
   bool wasOnDisk = found.has_value();
   if (!wasOnDisk) {
-    if (!request.isTrusted && isBytecode({request.program, kProgramName})) {
+    if (!request.isTrusted && needsTrial({request.program, kProgramName})) {
       const DialectRegistry &registry = getCompilerRegistry();
       // Only outside a scope does a fork wait for other threads.
       busy.reset();
