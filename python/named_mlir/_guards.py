@@ -2,15 +2,27 @@
 
 from __future__ import annotations
 
+import enum
 import types
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
+
 from . import _native
 from ._errors import Line
+from ._types import dtype
 
 #: Values that keep no memory alive.
 ATOMS = frozenset({bool, int, float, complex, str, bytes, type(None), type(...), range})
+
+
+def _is_setting(value: object) -> bool:
+    """Whether it is a flag, a number or the like, which may come back later."""
+    if type(value) is tuple:
+        return all(map(_is_setting, value))
+    settings = enum.Enum, np.generic, dtype, type, types.FunctionType
+    return type(value) in ATOMS or issubclass(type(value), settings)
 
 
 class Guard:
@@ -62,7 +74,6 @@ class Guards:
         return _native.find_failed_guard(self.all)  # type: ignore[no-any-return]
 
     def may_hold_again(self) -> bool:
-        """Whether only flags and numbers have changed, and no object was replaced."""
-        return not _native.find_failed_guard(
-            tuple([guard for guard in self.all if type(guard.expected) not in ATOMS])
-        )
+        """Whether only settings have changed, and no object was replaced."""
+        others = [guard for guard in self.all if not _is_setting(guard.expected)]
+        return not _native.find_failed_guard(tuple(others))

@@ -7,60 +7,32 @@ Python can cost a trace too many, but does not hide a read of a container.
 
 from __future__ import annotations
 
-import contextlib
 import dis
-import enum
 import functools
 import importlib.util
 import operator
 import sys
 import types
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any, TypeVar
 
-import numpy as np
-
+from ._accesses import UNKNOWN, Accesses, Display, is_basic_index, is_key
 from ._errors import Line
-from ._exchange import is_read_by_numpy
 from ._guards import ATOMS
-from ._native import MISSING, evaluate, is_same
-from ._numbers import TracedNumber
-from ._reads import (
-    CONTAINERS,
-    LENGTH,
-    Access,
-    ReadLog,
-    Use,
-    attribute,
-    entry,
-    is_builtin_class,
-)
+from ._native import evaluate
+from ._reads import CONTENTS, Place, ReadLog, Use, attribute, entry
 from ._tensor import Tensor
 
 F = TypeVar("F", bound=Callable[[Any, Any], None])
 
-#: On the stack, a value that is not known.
-UNKNOWN: Any = MISSING
-
-
-class Origin(enum.Enum):
-    """Whose code a frame runs."""
-
-    USER = enum.auto()
-    OURS = enum.auto()
-    LIBRARY = enum.auto()
-
-
-class _Display(tuple[Any, ...]):
-    """Stands for a list or the like that the frame has just made of these values."""
-
-
-#: Methods of containers that change them without reading them.
-_WRITERS = {"add", "append", "appendleft", "clear", "extend", "insert", "update"}
-#: Methods of NumPy's arrays that may give a view.
-_VIEWS = {"ravel", "reshape", "squeeze", "swapaxes", "transpose", "view"}
-#: Functions that look at no contents.
-_BLIND = (callable, id, isinstance, issubclass)
+#: Those that keys and positions are computed with.
+_OPERATORS = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "//": operator.floordiv,
+    "%": operator.mod,
+}
 
 
 @functools.lru_cache(1024)
@@ -72,30 +44,6 @@ def _decode(code: types.CodeType) -> dict[int, dis.Instruction]:
         if instruction.opname != "EXTENDED_ARG":
             instructions[start], start = instruction, None
     return instructions
-
-
-def _is_key(value: object) -> bool:
-    if type(value) is tuple:
-        return all(map(_is_key, value))
-    return type(value) in ATOMS or issubclass(type(value), enum.Enum | np.integer)
-
-
-def _is_basic_index(value: object) -> bool:
-    parts = value if type(value) is tuple else (value,)
-    return all(type(part) is slice or _is_key(part) for part in parts)
-
-
-def _locate_array(owner: object, read: Callable[..., Any], *rest: Any) -> object:
-    found = read(owner, *rest)
-    array = np.asarray(found)
-    address = array.__array_interface__["data"][0]
-    return (
-        address,
-        array.shape,
-        array.strides,
-        array.dtype.str,
-        getattr(found, "dims", 0),
-    )
 
 
 _HANDLERS: dict[str, Callable[[Any, Any], None]] = {}
@@ -113,16 +61,18 @@ class Observer:
     def __init__(self, frame: types.FrameType, log: ReadLog) -> None:
         self.frame, self._log = frame, log
         self._instructions = _decode(frame.f_code)
+        self._previous = 0
         self._stack: list[Any] = []
         #: What is left to do of the last instruction once it has run.
         self._rest: Callable[[], None] | None = None
-        #: Whose code that instruction called first, and what that gave if the user's.
-        self.callee: Origin | None = None
-        self.result = UNKNOWN
-        #: Whether code of the user's or of ours ran in it, which must not run again.
-        self.has_run_code = False
-        #: The first use of each free variable, whose cell shows only afterwards.
-        self.free: dict[str, tuple[Use, Any, Line]] = {}
+        self.accesses = Accesses(frame, log)
+        self._has_keywords = False
+        #: What the next store is.
+        self._store = Use.SET
+        # Before Python 3.13, reading a frame's variables resets its `locals()`.
+        self._shares_locals = False
+        #: The free variables, whose cells show only afterwards.
+        self.free: dict[str, Place] = {}
 
     def get_line(self) -> Line:
         return Line(self.frame.f_code.co_filename, self.frame.f_lineno or 0)
@@ -132,33 +82,28 @@ class Observer:
         if instruction := self._instructions.get(self.frame.f_lasti):
             self._settle()
             _HANDLERS.get(instruction.opname, Observer._give_up)(self, instruction)
+            self._previous = self.frame.f_lasti
+            if instruction.opname != "SWAP":
+                is_update = (
+                    instruction.opname == "BINARY_OP" and "=" in instruction.argrepr
+                )
+                self._store = Use.UPDATED if is_update else Use.SET
 
     def unwind(self) -> None:
         """To be called at an exception, and when the frame returns or yields."""
         self._settle()
         self._give_up()
 
-    def receive(self, result: object) -> None:
-        """Takes what a function of the user's has returned to this frame."""
-        self._log.escape([self.result])
-        self.result = result
-
     def _settle(self) -> None:
         rest, self._rest = self._rest, None
         if rest:
             rest()
-        if self.result is not UNKNOWN:
-            self._log.escape([self.result])
-        self.callee, self.result, self.has_run_code = None, UNKNOWN, False
+        self.accesses.end_instruction()
 
     def _push(self, value: Any) -> None:
         if issubclass(type(value), Tensor):
             self._log.add_tensor(value)
         self._stack.append(value)
-
-    def _push_result(self) -> None:
-        result, self.result = self.result, UNKNOWN
-        self._push(result)
 
     def _pop(self, count: int) -> list[Any]:
         """From the lowest up."""
@@ -167,34 +112,20 @@ class Observer:
         return [UNKNOWN] * (count - len(values)) + values
 
     def _give_up(self, _: object = None) -> None:
-        self._log.escape(self._pop(len(self._stack)))
-
-    def _hand_over(self, values: list[Any], to_numpy: bool = False) -> None:
-        """The instruction has given `values` to code that is not observed."""
-        # We pass an array's elements at each call. Any other code has used them.
-        if self.callee is not Origin.OURS:
-            used = [x for x in values if issubclass(type(x), np.ndarray | _Display)]
-            self._log.escape(values if to_numpy else used, with_arrays=True)
+        values = self._pop(len(self._stack))
         self._log.escape(values)
+        if any(value is getattr or value is hasattr for value in values):
+            self._log.escape([evaluate(vars, (value,)) for value in values])
 
-    def _read_again(self, owner: Any, access: Access) -> tuple[Any, bool]:
-        """What the instruction has just read, and whether a guard can read it so."""
-        arguments = (owner, *access[1:])
-        value = evaluate(access[0], arguments)
-        is_stable = is_same(value, evaluate(access[0], arguments))
-        if is_stable:
-            self._log.add(owner, access, before=value)
-        elif is_read_by_numpy(value):
-            # A DataFrame or a Dataset wraps its column anew at each read.
-            place = evaluate(_locate_array, (owner, *access))
-            if is_same(place, evaluate(_locate_array, (owner, *access))):
-                self._log.add(owner, (_locate_array, *access), before=place)
-        return value, is_stable
+    def _get_variable(self, name: str) -> Any:
+        return (
+            UNKNOWN if self._shares_locals else self.frame.f_locals.get(name, UNKNOWN)
+        )
 
     # Variables
 
     @_handles("NOP", "RESUME", "JUMP_FORWARD", "NOT_TAKEN")
-    @_handles("PRECALL", "PUSH_NULL", "KW_NAMES")
+    @_handles("PRECALL", "PUSH_NULL", "LIST_TO_TUPLE")
     def _skip(self, _: dis.Instruction) -> None:
         pass
 
@@ -205,15 +136,15 @@ class Observer:
     @_handles("LOAD_FAST", "LOAD_FAST_CHECK", "LOAD_FAST_LOAD_FAST")
     @_handles("LOAD_FAST_BORROW", "LOAD_FAST_BORROW_LOAD_FAST_BORROW")
     def _load_locals(self, instruction: dis.Instruction) -> None:
-        names, variables = instruction.argval, self.frame.f_locals
+        names = instruction.argval
         for name in names if isinstance(names, tuple) else [names]:
-            self._push(variables.get(name, UNKNOWN))
+            self._push(self._get_variable(name))
 
     @_handles("STORE_FAST_LOAD_FAST")
     def _store_and_load(self, instruction: dis.Instruction) -> None:
         self._pop(1)
         name = instruction.argval[1]
-        self._rest = lambda: self._push(self.frame.f_locals.get(name, UNKNOWN))
+        self._rest = lambda: self._push(self._get_variable(name))
 
     @_handles("LOAD_GLOBAL")
     def _load_global(self, instruction: dis.Instruction) -> None:
@@ -223,13 +154,17 @@ class Observer:
 
     @_handles("STORE_GLOBAL")
     def _store_global(self, instruction: dis.Instruction) -> None:
-        self._log.add(self.frame.f_globals, entry(instruction.argval), Use.SET)
+        self._log.add_store(
+            self.frame.f_globals, entry(instruction.argval), self._store
+        )
         self._pop(1)
 
     def _use_cell(self, name: str, use: Use) -> Any:
-        value = self.frame.f_locals.get(name, UNKNOWN)
-        if name in self.frame.f_code.co_freevars and name not in self.free:
-            self.free[name] = use, value, self.get_line()
+        value = self._get_variable(name)
+        if name in self.free:
+            self.free[name].touch(use)
+        elif name in self.frame.f_code.co_freevars:
+            self.free[name] = Place(use, value, self.get_line(), repr(name))
         return value
 
     @_handles("LOAD_DEREF")
@@ -238,7 +173,7 @@ class Observer:
 
     @_handles("STORE_DEREF")
     def _store_cell(self, instruction: dis.Instruction) -> None:
-        self._use_cell(instruction.argval, Use.SET)
+        self._use_cell(instruction.argval, self._store)
         self._pop(1)
 
     @_handles("IMPORT_NAME")
@@ -282,180 +217,166 @@ class Observer:
     @_handles("BUILD_TUPLE", "BUILD_LIST", "BUILD_SLICE")
     def _build(self, instruction: dis.Instruction) -> None:
         values = tuple(self._pop(instruction.arg or 0))
-        if instruction.opname == "BUILD_LIST" or not _is_basic_index(values):
-            self._push(_Display(values))
+        if instruction.opname == "BUILD_LIST" or not is_basic_index(values):
+            self._push(Display(values))
         else:
             self._push(slice(*values) if "SLICE" in instruction.opname else values)
 
-    @_handles("BINARY_OP", "COMPARE_OP", "CONTAINS_OP", "UNARY_NEGATIVE", "GET_ITER")
+    @_handles("BUILD_MAP")
+    def _build_map(self, instruction: dis.Instruction) -> None:
+        self._push(Display(self._pop(2 * instruction.argval)))
+
+    def _open(self, value: Any) -> list[Any]:
+        """What `*value` or `**value` gives, where that is known. No more is read."""
+        if type(value) in (list, dict):
+            self._log.add(value, CONTENTS)
+            return [*value, *value.values()] if type(value) is dict else [*value]
+        if issubclass(type(value), tuple):
+            return [*tuple.__iter__(value)]
+        self.accesses.hand_over([value])
+        return [UNKNOWN]
+
+    @_handles("LIST_EXTEND", "DICT_MERGE", "DICT_UPDATE")
+    def _extend(self, instruction: dis.Instruction) -> None:
+        if instruction.argval != 1:
+            return self._give_up()
+        target, source = self._pop(2)
+        self._push(Display([*self._open(target), *self._open(source)]))
+
+    @_handles("CALL_INTRINSIC_1")
+    def _call_intrinsic(self, instruction: dis.Instruction) -> None:
+        if instruction.argrepr != "INTRINSIC_LIST_TO_TUPLE":
+            self._give_up()
+
+    @_handles("UNPACK_SEQUENCE")
+    def _unpack(self, instruction: dis.Instruction) -> None:
+        (value,) = self._pop(1)
+        if type(value) in (tuple, list) and len(value) == instruction.argval:
+            self._stack += reversed(self._open(value))
+        else:
+            self.accesses.hand_over([value])
+            self._stack += [UNKNOWN] * instruction.argval
+
+    # Operators
+
+    @_handles("BINARY_OP", "COMPARE_OP", "UNARY_NEGATIVE", "UNARY_INVERT")
     def _compute(self, instruction: dis.Instruction) -> None:
-        if instruction.argrepr == "[]":
+        symbol = instruction.argrepr if instruction.opname == "BINARY_OP" else ""
+        if symbol == "[]":
             return self._load_item(instruction)
-        operands = self._pop(1 - dis.stack_effect(instruction.opcode, instruction.arg))
-        if instruction.opname == "BINARY_OP" and instruction.argrepr.endswith("="):
+        operands = self._pop(1 if instruction.opname.startswith("UNARY") else 2)
+        if all(type(x) in ATOMS for x in operands):
+            function: Any = _OPERATORS.get(symbol.rstrip("="))
+            function = operator.neg if "NEGATIVE" in instruction.opname else function
+            return self._push(evaluate(function, (*operands,)) if function else UNKNOWN)
+        if symbol.endswith("="):
             self._log.add_change(operands[0])
+        self._push(UNKNOWN)
+        self._rest = lambda: self.accesses.hand_over(operands)
 
-        def rest() -> None:
-            self._hand_over(operands)
-            self._push(UNKNOWN)
+    @_handles("CONTAINS_OP")
+    def _contain(self, _: dis.Instruction) -> None:
+        key, owner = self._pop(2)
+        self._push(UNKNOWN)
+        self._rest = lambda: self.accesses.read_membership(key, owner)
 
-        self._rest = rest
+    @_handles("FORMAT_VALUE", "FORMAT_SIMPLE")
+    def _format(self, instruction: dis.Instruction) -> None:
+        if instruction.arg or not is_key(self._stack[-1] if self._stack else UNKNOWN):
+            return self._give_up()
+        value = self._stack.pop()
+        self._push(format(value) if type(value) in ATOMS else UNKNOWN)
 
-    @_handles("UNPACK_SEQUENCE", "UNPACK_EX", "TO_BOOL", "UNARY_NOT", "UNARY_INVERT")
-    def _consume(self, _: dis.Instruction) -> None:
-        self._hand_over(self._pop(1))
+    @_handles("BUILD_STRING")
+    def _join(self, instruction: dis.Instruction) -> None:
+        self._push(evaluate("".join, (self._pop(instruction.argval),)))
+
+    @_handles("GET_ITER")
+    def _iterate(self, _: dis.Instruction) -> None:
+        (value,) = self._pop(1)
+        # Each item goes to a variable, where its use shows, unless it is unpacked.
+        items = self._open(value)
+        self._log.escape([x for x in items if issubclass(type(x), tuple | list)])
         self._give_up()
+
+    @_handles("TO_BOOL", "UNARY_NOT")
+    def _test(self, _: dis.Instruction) -> None:
+        self.accesses.read_truth(*self._pop(1))
+        self._push(UNKNOWN)
 
     @_handles(*[name for name in dis.opmap if name.startswith("POP_JUMP")])
     def _branch(self, instruction: dis.Instruction) -> None:
         tested = self._pop(1)
         if not instruction.opname.endswith("NONE"):
-            self._hand_over(tested)
+            self.accesses.read_truth(*tested)
 
     # Attributes and items
 
     @_handles("LOAD_ATTR", "LOAD_METHOD")
     def _load_attribute(self, instruction: dis.Instruction) -> None:
         (owner,) = self._pop(1)
-        self._rest = lambda: self._read_attribute(owner, instruction.argval)
+        name = instruction.argval
+        self._rest = lambda: self._push(self.accesses.read_attribute(owner, name))
 
     @_handles("LOAD_SUPER_ATTR", "MATCH_CLASS")
     def _load_indirectly(self, instruction: dis.Instruction) -> None:
         is_match = instruction.opname == "MATCH_CLASS"
-        names = self._stack[-1] if is_match else [instruction.argval]
-        self._log.loose_names |= dict.fromkeys(names, self.get_line())
+        for name in self._stack[-1] if is_match else [instruction.argval]:
+            self._log.add_loose_name(name)
         self._give_up()
-
-    def _read_attribute(self, owner: Any, name: str) -> None:
-        kind = type(owner)
-        if owner is UNKNOWN or kind is _Display:
-            self._log.loose_names.setdefault(name, self.get_line())
-            self._hand_over([owner])
-            return self._push(UNKNOWN)
-        if issubclass(kind, Tensor | TracedNumber):
-            return self._push(UNKNOWN)
-        if kind in ATOMS or kind in CONTAINERS or kind in (tuple, np.ndarray):
-            return self._push(evaluate(getattr, (owner, name)))
-
-        self._log.add_class_attribute(kind, name)
-        is_stable = False
-        if self.has_run_code:
-            self._push_result()
-        else:
-            value, is_stable = self._read_again(owner, attribute(name))
-            self._push(value)
-        if not is_stable and type(own := evaluate(vars, (owner,))) is dict:
-            self._log.add(own, entry(name))
 
     @_handles("BINARY_SUBSCR", "BINARY_SLICE")
     def _load_item(self, instruction: dis.Instruction) -> None:
         if instruction.opname == "BINARY_SLICE":
             bounds = tuple(self._pop(2))
-            self._push(slice(*bounds) if _is_key(bounds) else UNKNOWN)
+            self._push(slice(*bounds) if is_key(bounds) else UNKNOWN)
         owner, key = self._pop(2)
-        self._rest = lambda: self._read_item(owner, key)
-
-    def _read_item(self, owner: Any, key: Any) -> None:
-        kind = type(owner)
-        if self.callee is Origin.USER:
-            return self._push_result()
-        if kind is np.ndarray and _is_basic_index(key):
-            value = evaluate(operator.getitem, (owner, key))
-            if type(value) is np.ndarray and value.base is not None:
-                return self._push(value)
-        if kind in (tuple, str) and _is_basic_index(key):
-            return self._push(evaluate(operator.getitem, (owner, key)))
-        is_view = issubclass(kind, np.ndarray) and owner.base is not None
-        if _is_key(key) and not (self.has_run_code or is_view or kind is _Display):
-            is_dict = issubclass(kind, dict) and kind.__getitem__ is dict.__getitem__
-            access = entry(key) if is_dict else (operator.getitem, key)
-            value, is_stable = self._read_again(owner, access)
-            if is_stable:
-                return self._push(value)
-        self._hand_over([owner, key])
-        self._push(UNKNOWN)
+        self._rest = lambda: self._push(self.accesses.read_item(owner, key))
 
     @_handles("STORE_ATTR")
     def _store_attribute(self, instruction: dis.Instruction) -> None:
         _, owner = self._pop(2)
-        self._log.add(owner, attribute(instruction.argval), Use.SET)
+        self._log.add_store(owner, attribute(instruction.argval), self._store)
 
     @_handles("STORE_SUBSCR")
     def _store_item(self, _: dis.Instruction) -> None:
         value, owner, key = self._pop(3)
         self._log.add_change(owner)
-        if _is_key(key):
-            self._log.add(owner, entry(key), Use.SET)
-            self._log.add(owner, (operator.getitem, key), Use.SET)
-        self._rest = lambda: self._hand_over([value])
+        if is_key(key):
+            self._log.add_store(owner, entry(key), self._store)
+            self._log.add_store(owner, (operator.getitem, key), self._store)
+        self._rest = lambda: self.accesses.hand_over([value])
 
     # Calls
 
+    @_handles("KW_NAMES")
+    def _name_keywords(self, _: dis.Instruction) -> None:
+        self._has_keywords = True
+
     @_handles("CALL", "CALL_KW")
     def _call(self, instruction: dis.Instruction) -> None:
-        if instruction.opname == "CALL_KW":
-            self._pop(1)
-        function, *arguments = self._pop(instruction.argval + 1)
+        has_names = instruction.opname == "CALL_KW"
+        function, *arguments = self._pop(instruction.argval + 1 + has_names)
+        is_positional = not (has_names or self._has_keywords)
+        self._has_keywords = False
+        if function is super:
+            arguments.append(self._get_variable("__class__"))
+        if (function is locals or function is vars) and not arguments:
+            self._log.escape(list(self.frame.f_locals.values()))
+            self._shares_locals = sys.version_info < (3, 13)
+        self._start_call(function, arguments, is_positional)
+
+    @_handles("CALL_FUNCTION_EX")
+    def _call_unpacked(self, instruction: dis.Instruction) -> None:
+        # From Python 3.14 on, a null stands for absent keywords.
+        has_keywords = instruction.arg
+        if has_keywords is None:
+            has_keywords = self._instructions[self._previous].opname != "PUSH_NULL"
+        function, *packs = self._pop(2 + has_keywords)
+        self._start_call(function, [x for y in packs for x in self._open(y)], False)
+
+    def _start_call(self, function: Any, arguments: list[Any], is_plain: bool) -> None:
         if type(function) is types.BuiltinMethodType:
             self._log.add_change(function.__self__)
-        self._rest = lambda: self._read_call(function, arguments)
-
-    def _read_call(self, function: Any, arguments: list[Any]) -> None:
-        kind = type(function)
-        if self._read_lookup(function, arguments):
-            return
-        is_builtin = kind is types.BuiltinFunctionType or (
-            issubclass(kind, type) and is_builtin_class(function)
-        )
-        if self.callee is Origin.USER and not (is_builtin or function is UNKNOWN):
-            # Its frame has shown what it reads. What a class gives is not `__init__`'s.
-            self._log.escape([function] if issubclass(kind, type) else [])
-            return self._push(UNKNOWN) if self.result is None else self._push_result()
-        if not any(function is blind for blind in _BLIND):
-            owner = function.__self__ if kind is types.BuiltinMethodType else None
-            if issubclass(type(owner), CONTAINERS) and function.__name__ in _WRITERS:
-                owner = function = None
-            is_numpys = kind.__module__ == "numpy"
-            self._hand_over([function, owner, *arguments], is_numpys)
-        self._push(UNKNOWN)
-
-    def _read_lookup(self, function: Any, arguments: list[Any]) -> bool:
-        """Handles the functions that only look something up, if `function` is one."""
-        first, second = [*arguments, UNKNOWN, UNKNOWN][:2]
-        if function is globals:
-            self._push(self.frame.f_globals)
-        elif (function is getattr or function is hasattr) and type(second) is str:
-            self._read_attribute(first, second)
-            if function is hasattr:
-                self._stack[-1] = UNKNOWN
-            self._log.escape(arguments[2:])
-        elif function is super:
-            self._log.escape([*arguments, self.frame.f_locals.get("__class__")])
-            self._push(UNKNOWN)
-        elif function is vars or function is type:
-            self._push(evaluate(function, (first,)) if len(arguments) == 1 else UNKNOWN)
-        elif function is len and not self.has_run_code:
-            if type(first) is not np.ndarray:
-                self._read_again(first, LENGTH)
-            self._push(UNKNOWN)
-        elif type(function) in (types.MethodType, types.BuiltinMethodType):
-            return not self.has_run_code and self._read_method(function, arguments)
-        else:
-            return False
-        return True
-
-    def _read_method(self, method: Any, arguments: list[Any]) -> bool:
-        owner, name = method.__self__, getattr(method, "__name__", "")
-        if name == "get" and issubclass(type(owner), Mapping):
-            if arguments and _is_key(arguments[0]):
-                access = (type(owner).get, arguments[0], MISSING)
-                value, is_stable = self._read_again(owner, access)
-                self._log.escape([*arguments[1:], None if is_stable else value])
-                self._push(value)
-                return True
-        elif name in _VIEWS and type(owner) is np.ndarray and _is_key(tuple(arguments)):
-            with contextlib.suppress(Exception):
-                if np.may_share_memory(view := method(*arguments), owner):
-                    self._push(view)
-                    return True
-        return False
+        read = self.accesses.read_call
+        self._rest = lambda: self._push(read(function, arguments, is_plain))

@@ -14,7 +14,8 @@ from ._parts import find_part, get_data, get_rank, get_world_size
 
 _SAME_CALLS = (
     "note: all ranks must make the same sharded calls in the same order, on the same "
-    "split tensors. Any other use of one, such as printing it, is such a call too"
+    "split tensors. Any other use of one, such as printing it, is such a call too. "
+    "A loop over a dict or a set must have one order on all"
 )
 _SAME_VALUES = (
     "note: every rank passes the whole of a tensor, with the same values. Seed what "

@@ -6,6 +6,7 @@ only the log still refers to can never change, and is dropped.
 
 from __future__ import annotations
 
+import array
 import collections
 import enum
 import functools
@@ -21,13 +22,17 @@ from numpy.typing import NDArray
 
 from ._errors import Line
 from ._guards import ATOMS, Guard
-from ._native import MISSING, Array, evaluate, is_same
+from ._native import MISSING, Array, evaluate, find_failed_guard, is_same
+from ._origins import Origin, find_origin
 from ._tensor import Tensor
 
 #: A function that reads an object, and its further arguments.
 Access = tuple[Any, ...]
 
-CONTAINERS = (list, dict, set, collections.deque, bytearray, types.MappingProxyType)
+CONTAINERS = (
+    *(list, dict, set, collections.deque, bytearray, array.array),
+    *map(type, [{}.keys(), {}.values(), {}.items(), vars(object)]),
+)
 _MAPPINGS = (dict, types.MappingProxyType)
 #: Nothing that they hold is of interest, or their frames will show it.
 _OPAQUE = (object, types.FunctionType, types.MethodType, types.MethodDescriptorType)
@@ -38,6 +43,31 @@ def _list_contents(container: Any) -> tuple[Any, ...]:
     if isinstance(container, _MAPPINGS):
         return (*container, *container.values())
     return tuple(container)
+
+
+def _digest_array(values: NDArray[Any]) -> object:
+    if values.nbytes <= 1 << 14 or values.dtype.hasobject:
+        return values.tobytes()
+    flat = np.ascontiguousarray(values).reshape(-1).view(np.uint8)
+    return Array.from_dlpack(flat).get_digest(is_exact=True)
+
+
+def _is_traced(value: object) -> bool:
+    return type(value) is Tensor and type(value._data) is not Array
+
+
+def _find_in_class(kind: type, name: str) -> Any:
+    return next((vars(x)[name] for x in kind.__mro__ if name in vars(x)), MISSING)
+
+
+def _is_library_container(kind: type) -> bool:
+    """Such as `UserDict` or PyTorch's `ModuleList`, whose frames are not observed."""
+    method = _find_in_class(kind, "__iter__")
+    return (
+        type(method) is types.FunctionType
+        and find_origin(method.__code__.co_filename) is not Origin.USER
+        and not hasattr(kind, "__array__")
+    )
 
 
 CONTENTS: Access = (_list_contents,)
@@ -70,22 +100,38 @@ class Use(enum.Enum):
     READ = enum.auto()
     #: The function set it, so nothing from outside shows there.
     SET = enum.auto()
+    #: And then read it. A later run might skip the write, as after a first call.
+    SET_AND_READ = enum.auto()
     #: The function changed a part of it, and has not read it yet.
     CHANGED = enum.auto()
+    #: The store of `+=` or the like. What that alone has read, it has only changed.
+    UPDATED = enum.auto()
 
 
 @dataclass(slots=True)
-class _Read:
+class Place:
     use: Use
     before: Any
     line: Line
     title: str = ""
+    _reads: int = 0
+
+    def __post_init__(self) -> None:
+        self._reads = int(self.use is Use.READ)
+
+    def touch(self, use: Use) -> None:
+        if use is Use.READ:
+            self._reads += 1
+            after = {Use.SET: Use.SET_AND_READ, Use.CHANGED: Use.READ}
+            self.use = after.get(self.use, self.use)
+        elif use is Use.UPDATED and self.use is Use.READ and self._reads == 1:
+            self.use, self._reads = Use.CHANGED, 0
 
 
 @dataclass(slots=True)
 class _Object:
     value: Any
-    reads: dict[Access, _Read] = field(default_factory=dict)
+    reads: dict[Access, Place] = field(default_factory=dict)
     #: Whether code that is not observed has had it, and may have handed it back.
     has_escaped: bool = False
 
@@ -112,7 +158,9 @@ class ReadLog:
         #: By their layout: the array that owns the memory, and the rest of a view.
         self._arrays: dict[object, tuple[weakref.ref[Any], Any, Line]] = {}
         #: The attributes that were read of objects that are not known.
-        self.loose_names: dict[str, Line] = {}
+        self._loose_names: dict[str, Line] = {}
+        #: Those of them that the object may lack.
+        self._optional_names: set[str] = set()
 
     def _find(self, value: object) -> _Object:
         if id(value) not in self._objects:
@@ -144,32 +192,45 @@ class ReadLog:
         reads = self._find(owner).reads
         if read := reads.get(access):
             is_first = use is Use.READ and read.use is Use.CHANGED
-            read.use = Use.READ if is_first else read.use
+            read.touch(use)
             return is_first
         if before is _UNREAD and use is not Use.SET:
             before = evaluate(access[0], (owner, *access[1:]))
         if type(before) in (types.MethodType, types.BuiltinMethodType):
             before = _UNREAD  # It would keep its owner alive.
-        reads[access] = _Read(use, before, line or self._get_line())
+        reads[access] = Place(use, before, line or self._get_line())
         return use is Use.READ
 
-    def add_cell(
-        self, cell: types.CellType, name: str, use: Use, before: Any, line: Line
-    ) -> None:
+    def add_store(self, owner: object, access: Access, use: Use) -> None:
+        """To be called before the function sets a place."""
+        own = owner if type(owner) is dict else evaluate(vars, (owner,))
+        is_plain = type(own) is dict and (own is owner) != (access[0] is getattr)
+        self.add(
+            owner, access, use, own.get(access[1], MISSING) if is_plain else _UNREAD
+        )
+
+    def add_loose_name(self, name: str, is_optional: bool = False) -> None:
+        self._loose_names.setdefault(name, self._get_line())
+        if is_optional:
+            self._optional_names.add(name)
+
+    def add_cell(self, cell: types.CellType, place: Place) -> None:
         """Frames report their cells as they end, so a read may follow a later write."""
-        reads, access = self._find(cell).reads, (getattr, "cell_contents")
-        if access not in reads or reads[access].use is Use.SET:
-            reads[access] = _Read(use, before, line, repr(name))
+        known = self._find(cell).reads.setdefault((getattr, "cell_contents"), place)
+        if place.use is Use.READ:
+            known.use = Use.READ
 
     def add_class_attribute(
         self, kind: type, name: str, line: Line | None = None
     ) -> None:
         """The instance may be gone by the next call, as an argument's copy is."""
-        found = [vars(base)[name] for base in kind.__mro__ if name in vars(base)]
-        if found and not is_builtin_class(kind):
-            shared = type(found[0])
-            if is_builtin_class(shared) or not hasattr(shared, "__get__"):
-                self.add(kind, attribute(name), line=line)
+        if is_builtin_class(kind) or (found := _find_in_class(kind, name)) is MISSING:
+            return
+        runs_code = hasattr(type(found), "__get__") and not is_builtin_class(
+            type(found)
+        )
+        access = (_find_in_class, name) if runs_code else attribute(name)
+        self.add(kind, access, line=line)
 
     def add_change(self, owner: object) -> None:
         """To be called before the function changes a part of `owner`."""
@@ -185,19 +246,19 @@ class ReadLog:
             if is_plain:
                 self.add(tensor, attribute("_data"))
 
-    def add_array(self, array: NDArray[Any]) -> None:
+    def add_array(self, values: NDArray[Any]) -> None:
         """Its elements were read. No reference is kept, since it may be large."""
-        root = array
+        root = values
         while isinstance(root.base, np.ndarray):
             root = root.base
         if root.flags.writeable:
-            interface = array.__array_interface__
-            key = interface["data"], array.shape, array.strides, array.itemsize
+            interface = values.__array_interface__
+            key = interface["data"], values.shape, values.strides, values.itemsize
             self._arrays[key] = weakref.ref(root), interface, self._get_line()
 
     def escape(self, values: Iterable[Any], with_arrays: bool = False) -> None:
         """Code that is not observed takes `values`, and may read all that they hold."""
-        pending = list(values)
+        pending, seen = list(values), set()
         while pending:
             value = pending.pop()
             kind = type(value)
@@ -211,7 +272,8 @@ class ReadLog:
             elif issubclass(kind, tuple | frozenset):
                 pending += value
             elif issubclass(kind, CONTAINERS):
-                if self.add(value, CONTENTS):
+                if self.add(value, CONTENTS) or (with_arrays and id(value) not in seen):
+                    seen.add(id(value))
                     pending.append(evaluate(_list_contents, (value,)))
             elif kind is types.BuiltinMethodType:
                 pending.append(value.__self__)
@@ -219,6 +281,8 @@ class ReadLog:
                 pending += [value.func, value.args, value.keywords]
             elif not (logged := self._find(value)).has_escaped:
                 logged.has_escaped = True
+                if _is_library_container(kind):
+                    pending.append(evaluate(vars, (value,)))
                 for name in getattr(kind, "__dataclass_fields__", ()):
                     self.add(value, attribute(name))
                     pending.append(evaluate(getattr, (value, name)))
@@ -238,22 +302,28 @@ class ReadLog:
                 shared = list_shared(kind)
                 self.escape(kind.__bases__ if kind is value else ())
                 own = evaluate(vars, (value,))
-                own = own if type(own) is dict else {}
-                for name in self.loose_names.keys() & shared.keys():
-                    self.add_class_attribute(kind, name, self.loose_names[name])
+                for name in self._loose_names.keys() & shared.keys():
+                    self.add_class_attribute(kind, name, self._loose_names[name])
                     self.escape([shared[name]])
                     is_slot = type(shared[name]) is types.MemberDescriptorType
                     if is_slot and not is_builtin_class(kind):
-                        own = {**own, name: evaluate(getattr, (value, name))}
-                for name in self.loose_names.keys() & own.keys():
-                    self.add(value, attribute(name), line=self.loose_names[name])
-                    self.escape([own[name]])
+                        self.add(value, attribute(name), line=self._loose_names[name])
+                        self.escape([evaluate(getattr, (value, name))])
+                if type(own) is dict:
+                    self._add_loose_entries(own, shared.keys() | self._optional_names)
 
-    def _make_guard(self, owner: object, access: Access, read: _Read) -> Guard:
+    def _add_loose_entries(self, own: dict[str, Any], absent: set[str]) -> None:
+        """Of an instance's `vars`, which may yet get the `absent` names."""
+        for name in self._loose_names.keys() & (own.keys() | absent):
+            self.add(own, entry(name), line=self._loose_names[name])
+            self.escape([own.get(name)])
+
+    def _make_guard(self, owner: object, access: Access, read: Place) -> Guard:
         function, *rest = access
         title = read.title or _describe(owner, access)
         guard = Guard(function, (owner, *rest), title, read.line)
-        if read.before is _UNREAD or is_same(read.before, guard.expected):
+        is_kept = read.before is _UNREAD or is_same(read.before, guard.expected)
+        if is_kept and read.use is Use.READ:
             return guard
         shared = _written.get((id(owner), access))
         if shared and is_same(shared.expected, read.before):
@@ -266,18 +336,28 @@ class ReadLog:
         """Guards that hold now. The function's own objects should be gone."""
         self._add_loose_reads()
         self._prune()
-        guards = [
-            self._make_guard(logged.value, access, read)
+        reads = [
+            (logged.value, access, read)
             for logged in self._objects.values()
             for access, read in logged.reads.items()
-            if read.use is Use.READ
         ]
+        guards = [self._make_guard(*x) for x in reads if x[2].use is Use.READ]
+        # A flag that the function has flipped, as in `if not self.is_built:`.
+        befores = (x[2].before for x in reads if x[2].use is Use.READ)
+        if any(
+            (before is None or before is MISSING or type(before) is bool)
+            and before is not guard.expected
+            for before, guard in zip(befores, guards, strict=True)
+        ):
+            built = [
+                self._make_guard(*x) for x in reads if x[2].use is Use.SET_AND_READ
+            ]
+            guards += [guard for guard in built if not _is_traced(guard.expected)]
         self._objects.clear()
         for reference, interface, line in self._arrays.values():
             if (root := reference()) is not None:
                 memory = types.SimpleNamespace(__array_interface__=interface, root=root)
                 title = "the elements of a NumPy array"
-                guards += [
-                    Guard(np.ndarray.tobytes, (np.asarray(memory),), title, line)
-                ]
-        return guards
+                guards += [Guard(_digest_array, (np.asarray(memory),), title, line)]
+        # What is made anew at each read cannot be compared.
+        return [guard for guard in guards if not find_failed_guard((guard,))]

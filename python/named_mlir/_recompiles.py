@@ -78,4 +78,5 @@ class History:
         self._causes[cause] += 1
         if self._causes[cause] == LIMIT:
             self._has_warned = True
-            warn(f"{self._title}() keeps being compiled again: {reason}")
+            work = "traced" if failed else "compiled"
+            warn(f"{self._title}() keeps being {work} again: {reason}")

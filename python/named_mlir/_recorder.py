@@ -5,8 +5,6 @@ from __future__ import annotations
 import functools
 import gc
 import inspect
-import os
-import re
 import sys
 import types
 from collections.abc import Callable
@@ -14,22 +12,12 @@ from typing import Any
 
 from ._errors import Line
 from ._guards import Guard
-from ._observer import Observer, Origin
+from ._observer import Observer
+from ._origins import Origin, find_origin
 from ._reads import ReadLog, attribute
 from ._tensor import Tensor
 
 Hook = Callable[..., Any]
-
-
-@functools.lru_cache(4096)
-def _find_origin(file: str) -> Origin | None:
-    """None for an installed package, which may be a library or the user's model."""
-    if file.startswith(os.path.dirname(__file__) + os.sep):
-        return Origin.OURS
-    if re.search("/(site|dist)-packages/", file):
-        return None
-    is_standard = file.startswith((os.path.dirname(os.__file__) + os.sep, "<frozen "))
-    return Origin.LIBRARY if is_standard else Origin.USER
 
 
 def _is_ours(value: object) -> bool:
@@ -125,9 +113,9 @@ class Recorder:
         return Origin.USER
 
     def _enter(self, frame: types.FrameType, event: str, argument: Any) -> Any:
-        origin = _find_origin(frame.f_code.co_filename) or self._classify(frame)
+        origin = find_origin(frame.f_code.co_filename) or self._classify(frame)
         if self._active:
-            caller = self._active[-1]
+            caller = self._active[-1].accesses
             caller.callee = caller.callee or origin
             caller.has_run_code |= origin is not Origin.LIBRARY
         hook = frame.f_trace
@@ -159,7 +147,7 @@ class Recorder:
             len(self._active) > 1 and self._active[-2].frame is observer.frame.f_back
         )
         if is_expected:
-            self._active[-2].receive(result)
+            self._active[-2].accesses.receive(result)
         else:
             self._log.escape([result])
         self._left.append(self._active.pop())
@@ -181,7 +169,7 @@ class Recorder:
             frame.f_trace, function = None, functions[0]
             line = Line(frame.f_code.co_filename, frame.f_code.co_firstlineno)
             # A notebook that reloads a module sets these in the old functions.
-            for name in ("__code__", "__defaults__"):
+            for name in ("__code__", "__defaults__", "__kwdefaults__"):
                 if getattr(function, name):
                     self._log.add(function, attribute(name), line=line)
             cells = zip(
@@ -189,4 +177,4 @@ class Recorder:
             )
             for name, cell in cells:
                 if name in observer.free:
-                    self._log.add_cell(cell, name, *observer.free[name])
+                    self._log.add_cell(cell, observer.free[name])

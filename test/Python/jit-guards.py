@@ -3,7 +3,9 @@
 
 import argparse
 import collections
+import copy
 import dataclasses
+import enum
 import functools
 import gc
 import itertools
@@ -264,6 +266,8 @@ def test_containers_that_are_read_whole():
     follows(lambda x: x * sum(sizes.values()), put(sizes, "b", 2), put(sizes, "a", 5))
     follows(lambda x: (lambda a, b: x * a + b)(**sizes), put(sizes, "b", 4))
     follows(lambda x: x + (2 in flags), lambda: flags.add(2))
+    wrapped = collections.UserList([1, 2])
+    follows(lambda x: x * sum(wrapped), put(wrapped, 0, 5))
     parts = [X, X]
     follows(lambda x: nm.cat(parts, "f"), put(parts, 0, X * 2))
     follows(lambda x: nm.jit(lambda p: p[0] + x)(parts), put(parts, 0, X * 3))
@@ -301,6 +305,7 @@ def test_tensors_and_arrays():
         lambda x: x * np.sqrt(a),
         lambda x: x * (a[:, 1] + 1),
         lambda x: x * a.sum(),
+        lambda x: x * sum([a, a]),
     ]:
         follows(function, lambda: a.__iadd__(1))
 
@@ -308,6 +313,9 @@ def test_tensors_and_arrays():
     other = [lambda: data.update({"u": data["u"] + 1})]
     for function in (lambda x: x * data["t"], lambda x: x * data.t.values):
         follows(function, lambda: data.update({"t": data["t"] + 1}), ignores=other)
+
+    large = np.ones((5000, 2), "f")
+    follows(lambda x: x - large.max(0), put(large, (4999, 1), 2))
 
     # What is an operand is passed at each call.
     for function in [
@@ -345,6 +353,88 @@ def test_own_writes_and_other_libraries_do_not_count():
             same(second(x), 3 * (x.numpy() + 1))
         state.last = None
     assert calls == state.count == seen["calls"] == len(log) == 4
+    calls = state.count = seen["calls"] = 0
+    first(X)
+    assert calls == 0
+
+
+def test_what_it_writes_and_then_uses():
+    state = Box(step=0, is_built=False)
+
+    def build(x):
+        if not state.is_built:
+            state.scale, state.is_built = 2, True
+        return x * state.scale
+
+    compiled = nm.jit(build)
+    same(compiled(X), [2, 4])
+    state.scale = 3
+    same(compiled(X), [3, 6])
+
+    def count(x):
+        state.step += 1
+        return x * state.step
+
+    compiled = nm.jit(count)
+    same(compiled(X), [1, 2])
+    state.step = 9
+    same(compiled(X), [10, 20])
+
+
+def test_computed_names_and_keys():
+    class Layer:
+        gain = 1
+
+    net = Box(w0=1, w1=2, layers=[Layer(), Layer()], step=0, arrays={"a1": np.ones(2)})
+    index, other = 1, [tick(net, "step")]
+    for function, change in [
+        (lambda x: x * getattr(net, f"w{index}"), put(net, "w1", 3)),
+        (lambda x: x * getattr(net, "W".lower() + str(index - 1)), put(net, "w0", 4)),
+        (lambda x: x * net.__dict__["w0"], put(net, "w0", 5)),
+        (lambda x: x * net.layers[index - 1].gain, put(net.layers[0], "gain", 2)),
+        (lambda x: x * net.layers[x.dim()].gain, put(net.layers[1], "gain", 2)),
+        (lambda x: x * (net.arrays[f"a{index}"] / 2), lambda: net.arrays["a1"].fill(3)),
+    ]:
+        follows(function, change, ignores=other)
+    follows(lambda x: x * getattr(net, f"w{x.dim():d}"), put(net, "w1", 6))
+    follows(lambda x: x * copy.copy(net).w1, put(net, "w1", 7))
+    get_net = functools.cache(lambda: net)
+    follows(lambda x: x * get_net().w1, put(net, "w1", 8), ignores=other)
+
+
+def test_decorators_and_tests_read_no_more_than_they_use():
+    def decorate(function):
+        return lambda *args, **kwargs: function(*args, **kwargs)
+
+    state = {"rate": 1, "step": 0}
+    groups, scale = [state], decorate(lambda x, y: x * y["rate"])
+    rates = itertools.count(2)
+    for function in [
+        lambda x: scale(x, state),
+        lambda x: scale(x, y=state),
+        lambda x: x * state["rate"] if state and "rate" in state else x,
+        lambda x: x * sum(group["rate"] for group in groups),
+    ]:
+        change = put(state, "rate", next(rates))
+        follows(function, change, ignores=[tick(state, "step")])
+
+
+def test_a_mode_goes_back_and_forth():
+    modes = enum.IntEnum("modes", "TRAIN EVAL")
+    box = Box()
+    compiled, traces = watch(lambda x: x * box.mode.value)
+    for box.mode in [*modes] * 3:
+        same(compiled(X), X.numpy() * box.mode)
+    assert len(traces) == 2
+
+
+def test_locals():
+    class Options:
+        def __init__(self, rate, bias):
+            for name, value in locals().items():
+                setattr(self, name, value)
+
+    same(nm.jit(lambda x: x * Options(2, 0).rate)(X), [2, 4])
 
 
 def test_arguments_that_are_merely_equal():
