@@ -10,6 +10,7 @@ add_named_library(NamedCompiler
   Registration.cpp
   Source.cpp
   Stack.cpp
+  Stop.cpp
   TensorBounds.cpp
   Tosa.cpp
   Trial.cpp
@@ -44,6 +45,7 @@ add_named_library(NamedJIT
   FunctionInfo.cpp
   HostJIT.cpp
   Lowering.cpp
+  Notice.cpp
   Target.cpp
   Translation.cpp
 

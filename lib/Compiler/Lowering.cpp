@@ -7,6 +7,7 @@
 #include "Codegen/CPU/Host.h"
 #include "Compiler/Emulator/Emulator.h"
 #include "Compiler/HostJIT.h"
+#include "Compiler/Stop.h"
 #include "Compiler/Translation.h"
 
 #include "mlir/IR/Verifier.h"
@@ -25,6 +26,8 @@ Lowering::Lowering(MLIRContext *context, const Target &target,
       latePasses(std::make_unique<PassManager>(context,
                                                ModuleOp::getOperationName())) {
   latePasses->enableVerifier(false);
+  StopScope::watch(*passes);
+  StopScope::watch(*latePasses);
   if (kind == Target::Kind::CPU) {
     options.target.hasBF16Dot = cpu::getHostTarget().hasBF16Dot;
     buildNamedToCPUPipeline(*passes, options, latePasses.get());
@@ -58,6 +61,8 @@ llvm::Expected<std::string> Lowering::emitHostCode(ModuleOp module) {
   auto code = translateToLLVM(module, *machine, context);
   if (!code)
     return code.takeError();
+  if (StopScope::isStopped())
+    return llvm::createStringError("the compilation was stopped");
   return emitObject(**code, *machine);
 }
 

@@ -5,6 +5,7 @@
 #include "Runtime/Call.h"
 
 #include "Runtime/CallState.h"
+#include "Runtime/Interrupt.h"
 #include "Runtime/Memory.h"
 
 #include <algorithm>
@@ -60,36 +61,47 @@ Failure CallState::copyBuffer(void *to, const void *from, size_t bytes) {
   return std::nullopt;
 }
 
-CallState &CallState::getCurrent() { return *current; }
+CallState *CallState::findCurrent() { return current; }
+
+template <typename Code>
+Failure CallState::runAsCurrent(const Code &code) {
+  CallState *outer = std::exchange(current, this);
+  sigjmp_buf end;
+  exit = &end;
+  if (sigsetjmp(end, /*savemask=*/0) == 0) {
+    leaveIfInterrupted();
+    code();
+  } else if (!error) {
+    error = "the call was interrupted";
+  }
+  exit = nullptr;
+  current = outer;
+  return finish();
+}
 
 Failure CallState::run(EntryPoint entry, const Buffer *arguments,
                        Buffer *results) {
-  CallState *outer = std::exchange(current, this);
   // `error` tells more than the status: compiled code does not ask whether a
   // release has failed.
-  entry(arguments, results);
-  current = outer;
-  return finish();
+  return runAsCurrent([&] { entry(arguments, results); });
 }
 
 Failure CallState::runShare(void (*body)(int32_t *, int32_t *, void *),
                             void *captures) {
-  CallState *outer = std::exchange(current, this);
-  sigjmp_buf end;
-  endOfShare = &end;
-  if (sigsetjmp(end, /*savemask=*/0) == 0) {
-    int32_t id = 0;
-    body(&id, &id, captures);
-  }
-  endOfShare = nullptr;
-  current = outer;
-  return finish();
+  isShare = true;
+  int32_t id = 0;
+  return runAsCurrent([&] { body(&id, &id, captures); });
+}
+
+void CallState::leaveIfInterrupted() {
+  if (exit && interrupt && interrupt->isRaised)
+    siglongjmp(*exit, 1);
 }
 
 /// The caller may own nothing but stack.
 static void endShareIfFailed() {
-  if (current->endOfShare && current->error)
-    siglongjmp(*current->endOfShare, 1);
+  if (current->isShare && current->error)
+    siglongjmp(*current->exit, 1);
 }
 
 Failure CallState::finish() {
@@ -114,7 +126,10 @@ Failure CallState::finish() {
 
 Failure runtime::call(EntryPoint entry, const Buffer *arguments,
                       Buffer *results, unsigned threads) {
+  // Only on the host: the emulator's frames lie below its generated code.
+  Interrupt interrupt;
   CallState state;
+  state.interrupt = &interrupt;
   state.threads = std::clamp(threads, 1U, kMaxThreads);
   return state.run(entry, arguments, results);
 }

@@ -14,6 +14,7 @@
 namespace mlir::named::runtime {
 
 class Job;
+struct Interrupt;
 
 /// `allocate`, with the message of its failure.
 Failure allocateOnHost(size_t bytes, void *&buffer);
@@ -41,7 +42,12 @@ struct CallState {
   /// The same for one thread's share of a parallel region. Compiled code cannot
   /// leave such a loop early, so a failure jumps out of it.
   Failure runShare(void (*body)(int32_t *, int32_t *, void *), void *captures);
-  static CallState &getCurrent();
+  static CallState &getCurrent() { return *findCurrent(); }
+  static CallState *findCurrent();
+
+  /// Jumps out of compiled code if the call has been interrupted. The frames
+  /// between may own nothing but stack.
+  void leaveIfInterrupted();
 
   /// Keeps the first failure, after `where`. Returns whether this is one.
   bool report(const char *where, const Failure &failure) {
@@ -60,10 +66,15 @@ struct CallState {
   /// them; as a pointer, it keeps MPI out of libraries that have no use for it.
   Job *job = nullptr;
   void (*leaveJob)(CallState &) = nullptr;
-  /// Where a failure goes in `runShare`.
-  sigjmp_buf *endOfShare = nullptr;
+  /// Null if the call cannot be interrupted.
+  Interrupt *interrupt = nullptr;
+  bool isShare = false;
+  /// Where a jump out of compiled code goes, while that runs.
+  sigjmp_buf *exit = nullptr;
 
 private:
+  template <typename Code>
+  Failure runAsCurrent(const Code &code);
   Failure finish();
 };
 

@@ -2,6 +2,7 @@
 
 #include "Runtime/Interrupt.h"
 
+#include "Runtime/CallState.h"
 #include "Runtime/Threads.h"
 
 #include <csignal>
@@ -9,30 +10,6 @@
 #include <ucontext.h>
 
 using namespace mlir::named;
-using runtime::Landing;
-
-static thread_local Landing *current = nullptr;
-
-Landing::Landing(std::atomic<bool> *isInterrupted, bool isCaller)
-    : isInterrupted(isInterrupted), outer(current),
-      isCaller(isCaller || (outer && outer->isCaller)) {
-  std::atomic_signal_fence(std::memory_order_seq_cst);
-  current = this;
-}
-
-Landing::~Landing() {
-  current = outer;
-  std::atomic_signal_fence(std::memory_order_seq_cst);
-}
-
-std::atomic<bool> *Landing::getFlag() {
-  return current ? current->isInterrupted : nullptr;
-}
-
-void Landing::leaveIfInterrupted() {
-  if (std::atomic<bool> *flag = getFlag(); flag && *flag)
-    siglongjmp(current->buffer, 1); // NOLINT(*-err52-cpp, *-setjmp-longjmp)
-}
 
 /// The JIT's code lies in no file that the dynamic linker has loaded.
 static bool isInGeneratedCode(const ucontext_t &context) {
@@ -47,11 +24,13 @@ static bool isInGeneratedCode(const ucontext_t &context) {
 }
 
 void runtime::interruptCall(void *context) {
-  if (!Landing::getFlag())
+  CallState *call = CallState::findCurrent();
+  if (!call || !call->interrupt)
     return;
-  if (current->isCaller) {
-    *current->isInterrupted = true;
+  if (pthread_equal(call->interrupt->caller, pthread_self())) {
+    call->interrupt->isRaised = true;
+    signalWorkers(SIGURG);
   }
   if (isInGeneratedCode(*static_cast<ucontext_t *>(context)))
-    Landing::leaveIfInterrupted();
+    call->leaveIfInterrupted();
 }

@@ -39,6 +39,7 @@ struct Team {
   unsigned size = 1;
   /// The caller's, so that results do not depend on who computes them.
   femode_t floatMode = {};
+  runtime::Interrupt *interrupt = nullptr;
   /// The failure of the first member that has one, and so of the first such
   /// iteration, whatever the team's size.
   runtime::Failure failure;
@@ -72,6 +73,11 @@ public:
   /// Returns once the member has run; here, if the thread has not taken it.
   void finish();
 
+  void signal(int number) const {
+    if (isOwned && isStarted)
+      pthread_kill(thread, number);
+  }
+
   Worker *getNext() const { return next; }
   void setNext(Worker *worker) { next = worker; }
 
@@ -93,7 +99,8 @@ private:
 
   std::atomic<State> state = State::Idle;
   std::atomic<bool> isOwned = false;
-  bool isStarted = false;
+  std::atomic<bool> isStarted = false;
+  pthread_t thread = {};
   Membership task;
   /// Links the workers of one owner.
   Worker *next = nullptr;
@@ -109,8 +116,9 @@ static void run(Membership member) {
   Membership outer = self;
   self = member;
   Team &team = *member.team;
-  runtime::Failure failure =
-      runtime::CallState().runShare(team.body, team.captures);
+  runtime::CallState share;
+  share.interrupt = team.interrupt;
+  runtime::Failure failure = share.runShare(team.body, team.captures);
   self = outer;
   if (!failure)
     return;
@@ -157,13 +165,12 @@ bool Worker::start() {
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, kStackBytes);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  // The host's signals are for the host's threads.
+  // The host's signals are for the host's threads. SIGURG interrupts a call.
   sigset_t blocked;
   sigfillset(&blocked);
-  for (int fault : {SIGBUS, SIGFPE, SIGILL, SIGSEGV})
+  for (int fault : {SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGURG})
     sigdelset(&blocked, fault);
   pthread_attr_setsigmask_np(&attributes, &blocked);
-  pthread_t thread;
   auto main = [](void *worker) -> void * {
     static_cast<Worker *>(worker)->serve();
   };
@@ -217,23 +224,26 @@ std::optional<std::string> runtime::readDefaultThreadCount(unsigned &threads) {
          ", not '" + value + "'";
 }
 
+void runtime::signalWorkers(int signal) {
+  for (const Worker &worker : workers)
+    worker.signal(signal);
+}
+
 int32_t named_rt_kmpc_global_thread_num(void *) { return 0; }
 
 void named_rt_kmpc_push_num_threads(void *, int32_t, int32_t size) {
   nextTeamSize = size;
 }
 
-void named_rt_kmpc_fork_call(void *, int32_t count,
-                             void (*body)(int32_t *, int32_t *, void *), ...) {
+static void runTeam(void (*body)(int32_t *, int32_t *, void *),
+                    void *captures) {
+  runtime::CallState &call = runtime::CallState::getCurrent();
   Team team;
   team.body = body;
+  team.captures = captures;
   team.size = self.team ? 1 : nextTeamSize;
+  team.interrupt = call.interrupt;
   fegetmode(&team.floatMode);
-  // MLIR passes all captures in one struct, if there are any.
-  va_list arguments;
-  va_start(arguments, body);
-  team.captures = count ? va_arg(arguments, void *) : nullptr;
-  va_end(arguments);
 
   Worker *owned = nullptr;
   unsigned index = 1;
@@ -253,8 +263,19 @@ void named_rt_kmpc_fork_call(void *, int32_t count,
     owned = worker->getNext();
     worker->finish();
   }
-  if (team.failure)
-    runtime::CallState::getCurrent().report("", team.failure);
+  call.report("", team.failure);
+}
+
+void named_rt_kmpc_fork_call(void *, int32_t count,
+                             void (*body)(int32_t *, int32_t *, void *), ...) {
+  // MLIR passes all captures in one struct, if there are any.
+  va_list arguments;
+  va_start(arguments, body);
+  void *captures = count ? va_arg(arguments, void *) : nullptr;
+  va_end(arguments);
+  runTeam(body, captures);
+  // The code that follows would use the team's unfinished results.
+  runtime::CallState::getCurrent().leaveIfInterrupted();
 }
 
 void named_rt_kmpc_for_static_init_8u(void *, int32_t, int32_t, int32_t *,

@@ -16,6 +16,9 @@ namespace mlir::named::runtime {
 /// Returns a message if the variable is not valid.
 std::optional<std::string> readDefaultThreadCount(unsigned &threads);
 
+/// Sends `signal` to each worker that a call is using. Safe in a handler.
+void signalWorkers(int signal);
+
 } // namespace mlir::named::runtime
 
 // Each `named_rt_kmpc_X` stands in for `__kmpc_X`, as MLIR calls it for an

@@ -5,6 +5,7 @@
 #include "Compiler/AheadOfTime.h"
 #include "Compiler/Executable.h"
 #include "Compiler/Interface.h"
+#include "Compiler/Notice.h"
 #include "Compiler/OutputFile.h"
 #include "Compiler/Version.h"
 
@@ -186,6 +187,7 @@ static Error run(const Flags &flags) {
   compile.strict = flags.strict;
   compile.gpu.chip = flags.chip;
   compile.gpu.tf32 = flags.tf32;
+  SlowCompilationNotice notice("named-compile");
   FailureOr<CompiledOutput> compiled = compileAheadOfTime(
       std::move(*source), flags.entry, compile, *options, llvm::errs());
   if (failed(compiled))

@@ -3,6 +3,7 @@
 // Compiles a function of a program and runs it on .npy files.
 
 #include "Compiler/Executable.h"
+#include "Compiler/Notice.h"
 #include "Compiler/OutputFile.h"
 #include "Compiler/Version.h"
 #include "Elements.h"
@@ -345,9 +346,11 @@ int main(int argc, char **argv) {
   options.optimize = !flags.plainLoops;
   options.strict = flags.strict;
   options.gpu.tf32 = flags.tf32;
+  Source source = orExit(readSource(flags.program, getCompilerRegistry()));
+  std::optional<SlowCompilationNotice> notice("named-run");
   FailureOr<Executable> executable = Executable::compile(
-      orExit(readSource(flags.program, getCompilerRegistry())), flags.entry,
-      target, options, llvm::errs());
+      std::move(source), flags.entry, target, options, llvm::errs());
+  notice.reset();
   if (failed(executable))
     return EXIT_FAILURE;
   orExit(run(flags, *executable, target, call));

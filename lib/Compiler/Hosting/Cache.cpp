@@ -9,6 +9,8 @@
 #include "Compiler/Hosting/DiskCache.h"
 #include "Compiler/Hosting/Tensors.h"
 #include "Compiler/Stack.h"
+#include "Compiler/Stop.h"
+#include "Runtime/Collectives.h"
 #include "Runtime/DLPack.h"
 
 #include "mlir/Bytecode/BytecodeReader.h"
@@ -84,6 +86,7 @@ CompiledFunction::CompiledFunction(Executable linked, std::string warnings,
   location = info.location.empty() ? "" : info.location + ": ";
   this->warnings = std::move(warnings);
   this->device = device;
+  sharded = info.isSharded;
   auto describe = [&](const ValueInfo &value) {
     auto &[sizes, names] = dims.emplace_back();
     for (int64_t size : value.sizes)
@@ -107,8 +110,11 @@ CompiledFunction::invoke(ArrayRef<NamedTensor> tensors,
                      isHost(tensor.device) ? nullptr : opened});
   llvm::Expected<std::vector<Array>> arrays = executable.call(
       views, {options.threads, /*stream=*/nullptr, options.resultsOnDevice});
+  std::string failure = arrays ? "" : toString(arrays.takeError());
+  if (sharded)
+    named_rt_end_sharded_call(arrays ? nullptr : failure.c_str());
   if (!arrays)
-    return arrays.takeError();
+    return llvm::createStringError(llvm::Twine(failure));
   for (auto [array, output] : llvm::zip_equal(*arrays, outputs)) {
     ArrayView view = array.getView();
     output =
@@ -187,8 +193,13 @@ findOrCompile(const Request &request) {
       return bench.compile(request.program, request.entry, configuration,
                            found->warnings);
     };
-    if (llvm::Error error = Workbench::borrow(compile).moveInto(found->code))
-      return error;
+    StopScope stop(request.shouldStop);
+    if (llvm::Error error = Workbench::borrow(compile).moveInto(found->code)) {
+      if (!StopScope::isStopped())
+        return error;
+      consumeError(std::move(error));
+      return llvm::createStringError("the compilation was stopped");
+    }
     file->write(*found);
   }
   size_t bytes = found->code.object.size() + found->code.kernels.size();
