@@ -16,6 +16,7 @@ import sys
 import tempfile
 import time
 import timeit
+import types
 from collections.abc import Callable
 from typing import Any
 
@@ -47,9 +48,21 @@ def measure_calls() -> dict[str, float]:
     a, b = np.ones((4, 4), np.float32), np.ones((4, 4), np.float32)
     x, y = (nm.tensor(array, names=("N", "C")) for array in (a, b))
     add = nm.jit(lambda x, y: x + y)
-    scope: dict[str, Any] = {"a": a, "b": b, "x": x, "y": y, "add": add}
+    model = types.SimpleNamespace(training=False, options={"scale": 1})
+    guarded = nm.jit(
+        lambda x, y: x if model.training else x + y * model.options["scale"]
+    )
+    scope: dict[str, Any] = {
+        "a": a,
+        "b": b,
+        "x": x,
+        "y": y,
+        "add": add,
+        "guarded": guarded,
+    }
     timers = {
         "4x4 add through jit (us)": timeit.Timer("add(x, y)", globals=scope),
+        "the same, reading a model (us)": timeit.Timer("guarded(x, y)", globals=scope),
         "4x4 add (us)": timeit.Timer("x + y", globals=scope),
         "4x4 add in NumPy (us)": timeit.Timer("a + b", globals=scope),
     }

@@ -7,6 +7,7 @@ Run it with utils/with-peers. docs/training.md gives the method.
 from __future__ import annotations
 
 import argparse
+import copy
 import itertools
 import json
 import os
@@ -29,6 +30,7 @@ sys.path.append(str(environment.ROOT / "examples"))
 import train
 
 MOST_GAP, LEAST_SPEED, MOST_MEMORY, LEAST_SCALING = 1e-3, 1.0, 1.0, 1.6
+MOST_CHECKING = 0.03
 STEPS, MIB = 50, 1 << 20
 SHARDS = ("batch", "hidden", "head")
 Options = argparse.Namespace
@@ -159,6 +161,47 @@ def report_scaling(options: Options) -> bool:
     return ratios["batch"] >= LEAST_SCALING
 
 
+def measure_checks(options: Options) -> Any:
+    """The step, and a function of its arguments that does next to nothing.
+
+    Sharded, that has all of the ranks' checks; unsharded, it has none. Fresh weights
+    must be hashed, which those that a step has returned need not.
+    """
+    batch = nm.from_dlpack(make_batches(options)[0], names=["batch", "seq"])
+    state = train.start(train.make_weights(options.sizes, options.layers))
+    step = nm.jit(train.take_step, shard="batch")
+    checked, plain = [
+        nm.jit(lambda state, text: (state.steps + 1, text[:, 0]), shard=shard)
+        for shard in ("batch", None)
+    ]
+    seconds: dict[str, list[float]] = {}
+
+    def clock(name: str, function: Callable[..., Any], state: train.State) -> Any:
+        start = time.perf_counter()
+        result = function(state, batch)
+        seconds.setdefault(name, []).append(time.perf_counter() - start)
+        return result
+
+    for _ in range(1 + options.rounds):
+        state, _ = clock("step", step, state)
+        clock("kept", checked, state)
+        clock("plain", plain, state)
+        fresh = copy.deepcopy(state)
+        checked(state, batch)  # Lets the ranks start together.
+        clock("fresh", checked, fresh)
+    return {name: statistics.median(times[1:]) for name, times in seconds.items()}
+
+
+def report_checks(options: Options) -> bool:
+    seconds = ask_child(options, "checks", ranks=2)
+    kept, fresh = [
+        (seconds[name] - seconds["plain"]) / seconds["step"]
+        for name in ("kept", "fresh")
+    ]
+    print(f"the ranks' checks: {kept:.1%} of a step, or {fresh:.1%} with fresh weights")
+    return bool(kept <= MOST_CHECKING)
+
+
 def run_child(options: Options) -> None:
     task, _, detail = options.child.partition(":")
     tasks: dict[str, Callable[[], Any]] = {
@@ -166,6 +209,7 @@ def run_child(options: Options) -> None:
         "speed": lambda: measure_speed(options),
         "memory": lambda: measure_memory(options, detail),
         "scaling": lambda: measure_scaling(options),
+        "checks": lambda: measure_checks(options),
     }
     result = tasks[task]()
     if nm.get_rank() == 0:
@@ -178,6 +222,7 @@ def main() -> None:
         "speed": report_speed,
         "memory": report_memory,
         "scaling": report_scaling,
+        "checks": report_checks,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     for name, size in {**train.SIZES, "layers": train.LAYERS, "rounds": 11}.items():
