@@ -182,14 +182,14 @@ void Body::copy(const Factor &factor, const Point &point, Index slot) {
   bool transposes = factor.isContiguousInK != layout.hasRowsAlongK;
 
   auto copyBy = [&](int64_t lanes, bool unroll) {
-    source.forEachChunk(
-        b, nest, thread, tiling.threads, lanes, unroll,
-        [&](const Point &chunk, Index row, Index column) {
-          if (transposes)
-            std::swap(row, column);
-          copyChunk(b, nest, *factor.read, chunk,
-                    b.advance(to, row * b.index(layout.pitch) + column));
-        });
+    source.forEachChunk(b, nest, thread, tiling.threads, lanes, unroll,
+                        [&](const Point &chunk, Index row, Index column) {
+                          if (transposes)
+                            std::swap(row, column);
+                          copyChunk(
+                              b, nest, *factor.read, chunk,
+                              b.advance(to, layout.getOffset(b, row, column)));
+                        });
     return Values();
   };
   int64_t bytes = getElementBytes(to.type);

@@ -12,13 +12,12 @@ using namespace mlir::named::nvptx;
 using linalg::LinalgOp;
 
 /// Largest first. For the tensor cores k is in 16-bit elements, and a warp has
-/// 64 x 64 results, or 32 x 32. With FMAs a thread has 8 x 16 results at most.
+/// 64 x 64 results, or 32 x 32. With FMAs a thread has 8 x 8 results at most.
 constexpr Tiling kTensorTilings[] = {{128, 256, 64, 3, 256, 1},
                                      {128, 128, 32, 4, 128, 2},
-                                     {64, 64, 32, 4, 128, 3}};
-constexpr Tiling kFmaTilings[] = {{128, 256, 8, 4, 256, 1},
-                                  {128, 128, 16, 3, 256, 1},
-                                  {64, 64, 8, 4, 256, 2}};
+                                     {64, 64, 64, 3, 128, 3}};
+constexpr Tiling kFmaTilings[] = {{128, 128, 16, 3, 256, 2},
+                                  {64, 64, 16, 3, 256, 2}};
 constexpr Tiling kWideFmaTilings[] = {{128, 64, 8, 4, 256, 1},
                                       {64, 64, 8, 4, 256, 1}};
 
@@ -31,10 +30,15 @@ constexpr int64_t kMinLargeK = 256;
 /// The part of k that makes one more block worthwhile.
 constexpr int64_t kKPerSplit = 512;
 constexpr int64_t kMaxSplits = 128;
+/// One round of the banks of shared memory.
+constexpr int64_t kBankBytes = 128;
 /// Terms that are summed in order, since the error grows with their number. The
 /// tensor cores add 8 or 16 in one step, and their factors are less exact.
 constexpr int64_t kFmaRun = 512;
 constexpr int64_t kTensorRun = 8192;
+/// With a dynamic k, a large tile has no registers left to count runs. Up to
+/// this k, the tensor cores are at most about one rounding of f16 off without.
+constexpr int64_t kMaxSingleRun = 1 << 18;
 
 static int64_t getBytes(const Factor &factor) {
   return getElementBytes(factor.read->value.getType());
@@ -82,17 +86,31 @@ Product nvptx::orderProduct(const Dataflow &flow, const ProductLoops &loops,
   return {runs, left, right, usesTensorCores};
 }
 
-/// Rows are padded so that those which a warp reads together start in
-/// different banks.
+Index SharedLayout::getOffset(KernelBuilder &b, Index row, Index column) const {
+  Index phase = row / b.index(rowsPerPhase) % b.index(phases);
+  return row * b.index(pitch) + b.index(b.createOrFold<arith::XOrIOp>(
+                                    column, phase * b.index(granule)));
+}
+
+/// The rows that a warp accesses together must lie in different banks. Where it
+/// copies whole vectors, rows are swizzled for that rather than padded, since
+/// `cp.async` is slower into rows that do not start at a multiple of 128 bytes.
 SharedLayout Tiling::getLayout(const Product &product,
                                const Factor &factor) const {
   int64_t side = factor.run == product.left.run ? m : n;
-  int64_t padding = kVectorBytes / getBytes(factor);
+  int64_t lanes = kVectorBytes / getBytes(factor);
+  int64_t bankLanes = kBankBytes / getBytes(factor);
   if (!product.usesTensorCores)
-    return {k, side + padding, false};
+    return {k, side + (factor.isContiguousInK ? lanes : 0), false};
   if (factor.isContiguousInK)
-    return {side, k + padding, true};
-  return {k, side + 8, false};
+    return {side,
+            k,
+            true,
+            lanes,
+            std::min(k, bankLanes) / lanes,
+            std::max<int64_t>(bankLanes / k, 1)};
+  // A warp reads 8 neighbouring elements of each row.
+  return {k, side, false, 8, bankLanes / 8};
 }
 
 SharedLayout Tiling::getResultLayout(Type type) const {
@@ -124,8 +142,9 @@ static SmallVector<Tiling> listTilings(const Nest &nest, const Product &product,
     ArrayRef<Index> strides = nest.getView(*factor.read).layout.strides;
     return strides[factor.run].getConstant() && strides.back().getConstant();
   };
-  if (all.front().n > all.front().m && getBytes(product.left) > 2 &&
-      !(hasFixedStrides(product.left) && hasFixedStrides(product.right)))
+  bool isFixed =
+      hasFixedStrides(product.left) && hasFixedStrides(product.right);
+  if (all.front().n > all.front().m && getBytes(product.left) > 2 && !isFixed)
     all = all.drop_front();
   // Other bodies need more registers and code for each result.
   if (!isMultiplyAdd(nest.flow.group.anchor) ||
@@ -140,6 +159,11 @@ static SmallVector<Tiling> listTilings(const Nest &nest, const Product &product,
   for (Tiling tiling : all) {
     if (product.usesTensorCores)
       tiling.k = tiling.k * 2 / getBytes(product.left);
+    // Registers for strides gain more than a second block does, unless both
+    // factors are transposed as they are copied.
+    if (!product.usesTensorCores && tiling.m > all.back().m && !isFixed &&
+        !(product.left.isContiguousInK && product.right.isContiguousInK))
+      tiling.residentBlocks = 1;
     if (!fits(tiling)) {
       tiling.k /= 2;
       ++tiling.stages;
@@ -214,19 +238,24 @@ std::vector<ProductPlan> nvptx::planProduct(KernelBuilder &b, const Nest &nest,
     return (product.usesTensorCores ? kTensorRun : kFmaRun) / tiling.k;
   };
   for (const Tiling &tiling : llvm::drop_end(tilings)) {
-    bool isWidest = tiling.n > tiling.m;
+    // With a dynamic k, the only other tile is the smallest.
+    bool needsLongK = tiling.n > tiling.m && k.getConstant();
     Value fills =
         b.both(b.both(isAbove(m, tiling.m / 2), isAbove(n, tiling.n / 2)),
                b.both(isAbove(countTiles(tiling), multiprocessors * 3 / 4),
-                      isAbove(k, isWidest ? kMinLargeK - 1 : 0)));
+                      isAbove(k, needsLongK ? kMinLargeK - 1 : 0)));
     Variant variant = product.usesTensorCores ? assumeWhole(b, nest, product)
                                               : Variant{b.boolean(true), nest};
     fills = b.both(fills, variant.condition);
+    bool isSingleRun = product.usesTensorCores && !k.getConstant();
+    if (isSingleRun)
+      fills = b.both(fills, b.negate(isAbove(k, kMaxSingleRun)));
     // Some later chips have less shared memory.
     variant.condition =
         b.both(fills, b.hasSharedBytes(countSharedBytes(
                           tiling, product, getResultType(nest.flow))));
-    add({variant, tiling, nullptr, one, lanes, limitRun(tiling)});
+    add({variant, tiling, nullptr, one, lanes,
+         isSingleRun ? 0 : limitRun(tiling)});
     // Each tiling is a kernel to compile, so dynamic sizes get just two.
     if (!getConstantIntValue(fills))
       break;

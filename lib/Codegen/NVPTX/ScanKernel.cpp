@@ -165,15 +165,7 @@ private:
   IRMapping cloneIteration(Index position, Value sum);
   /// Returns the total of the line up to the end of this round.
   Values scanChunk(Index round, ValueRange before);
-  void storeChunk(Index first, ValueRange sums);
-  Value isInside(Index position) {
-    return b.both(team.row.isBelow(launch.lines.count),
-                  position.isBelow(launch.length));
-  }
-  /// Positions past the end repeat the last, so that loads need no branch.
-  Index clamp(Index position) {
-    return position.min(launch.length - b.index(1));
-  }
+  void storeChunk(ArrayRef<Index> positions, ValueRange sums);
 
   KernelBuilder &b;
   Launch &launch;
@@ -216,38 +208,60 @@ IRMapping Body::cloneIteration(Index position, Value sum) {
 Values Body::scanChunk(Index round, ValueRange before) {
   Index first = ((team.split * launch.rounds + round) * team.size + team.rank) *
                 b.index(launch.plan.chunk);
-  Values sums;
-  for (int64_t number : llvm::seq(launch.plan.chunk)) {
-    Index position = first + b.index(number);
-    Value term =
-        cloneIteration(clamp(position), {}).lookupOrDefault(launch.step.term);
-    sums.push_back(arith::SelectOp::create(b, position.isBelow(launch.length),
-                                           term, identity));
-  }
+  auto getTerm = [&](Index position) {
+    return cloneIteration(position, {}).lookupOrDefault(launch.step.term);
+  };
+  // Positions past the end repeat the last, so that loads need no branch.
+  auto getTermIfAny = [&](Index position) -> Value {
+    return arith::SelectOp::create(
+        b, position.isBelow(launch.length),
+        getTerm(position.min(launch.length - b.index(1))), identity);
+  };
+  SmallVector<Index> positions =
+      llvm::map_to_vector(llvm::seq(launch.plan.chunk), [&](int64_t number) {
+        return first + b.index(number);
+      });
+  Value isWhole = positions.back().isBelow(launch.length);
+  Values sums = b.branch(
+      isWhole, [&] { return llvm::map_to_vector(positions, getTerm); },
+      [&] { return llvm::map_to_vector(positions, getTermIfAny); });
   for (size_t number : llvm::seq<size_t>(1, sums.size()))
     sums[number] = combine(sums[number - 1], sums[number]).front();
   std::pair<Value, Value> totals =
       team.scan(sums.back(), identity, [&](ValueRange lhs, ValueRange rhs) {
         return combine(lhs, rhs);
       });
-  b.when(b.both(isLast, isInside(first)), [&] {
+  b.when(b.both(isLast, team.row.isBelow(launch.lines.count)), [&] {
     Values start = combine(before, totals.first);
-    storeChunk(first, llvm::map_to_vector(sums, [&](Value sum) {
-                 return combine(start, sum).front();
-               }));
+    for (Value &sum : sums)
+      sum = combine(start, sum).front();
+    b.branch(
+        isWhole,
+        [&] {
+          storeChunk(positions, sums);
+          return Values();
+        },
+        [&] {
+          for (size_t number : llvm::seq(sums.size() - 1))
+            b.when(positions[number].isBelow(launch.length), [&] {
+              IRMapping iteration =
+                  cloneIteration(positions[number], sums[number]);
+              b.clone(*launch.store, iteration);
+            });
+          return Values();
+        });
   });
   return combine(before, totals.second);
 }
 
-void Body::storeChunk(Index first, ValueRange sums) {
+/// Stores one vector if the elements are neighbours in memory, and aligned.
+void Body::storeChunk(ArrayRef<Index> positions, ValueRange sums) {
   SmallVector<IRMapping, 0> iterations;
-  for (auto [number, sum] : llvm::enumerate(sums))
-    iterations.push_back(cloneIteration(
-        clamp(first + b.index(static_cast<int64_t>(number))), sum));
+  for (auto [position, sum] : llvm::zip_equal(positions, sums))
+    iterations.push_back(cloneIteration(position, sum));
   auto storeEach = [&] {
-    for (int64_t number : llvm::seq(launch.plan.chunk))
-      b.when((first + b.index(number)).isBelow(launch.length),
-             [&] { b.clone(*launch.store, iterations[number]); });
+    for (IRMapping &iteration : iterations)
+      b.clone(*launch.store, iteration);
     return Values();
   };
   auto varies = [&](Value index) {
@@ -264,10 +278,8 @@ void Body::storeChunk(Index first, ValueRange sums) {
       llvm::map_to_vector(launch.store.getIndices(), [&](Value index) {
         return b.index(iterations.front().lookupOrDefault(index));
       }));
-  Index chunk = b.index(launch.plan.chunk);
-  Index lanes = chunk.min(b.index(kVectorBytes / getElementBytes(type)));
-  Value isWhole = b.both((offset % lanes).equals(b.index(0)),
-                         b.negate(launch.length.isBelow(first + chunk)));
+  Index lanes = b.index(
+      std::min(launch.plan.chunk, kVectorBytes / getElementBytes(type)));
   auto storeAll = [&] {
     b.store(llvm::map_to_vector(iterations,
                                 [&](const IRMapping &iteration) {
@@ -277,7 +289,7 @@ void Body::storeChunk(Index first, ValueRange sums) {
             b.advance(b.getBase(buffer), offset));
     return Values();
   };
-  b.branch(isWhole, storeAll, storeEach);
+  b.branch((offset % lanes).equals(b.index(0)), storeAll, storeEach);
 }
 
 void Body::emit(Partials &partials) {

@@ -28,6 +28,8 @@ constexpr size_t kMaxStaged = 4;
 /// Elements that a thread keeps in registers between passes.
 constexpr int64_t kCachedElements = 16;
 constexpr int64_t kMinCachedChunks = 4;
+/// Elements past those that it loads at a time.
+constexpr int64_t kStreamedElements = 16;
 constexpr int64_t kLoadsInFlight = 4;
 /// Chunks that one thread sums in order, along and across rows, if there are
 /// threads to share them with.
@@ -38,9 +40,8 @@ constexpr int64_t kChunksPerSplit = 8;
 constexpr int64_t kMaxSplits = 1024;
 /// Elements that a thread scans alone before its team combines the totals.
 constexpr int64_t kScanChunk = 8;
-constexpr int64_t kScanThreads = 1024;
-constexpr int64_t kScanAlong = 16;
-constexpr int64_t kScanAcross = 256;
+/// Each thread of a scan combines the totals of all its team's warps.
+constexpr int64_t kMaxScanTeamLog = 7;
 /// What the states of a block may take in shared memory.
 constexpr int64_t kMaxStateBytes = int64_t{32} * 1024;
 
@@ -117,9 +118,14 @@ PointwisePlan nvptx::planPointwise(KernelBuilder &b, const Nest &nest) {
 
   if (plan.staged.empty()) {
     std::optional<int64_t> size = b.product(nest.sizes).getConstant();
+    int64_t bytes = 1;
+    for (const Transfer &transfer : nest.flow.getTransfers())
+      bytes = std::max(bytes, getElementBytes(transfer.value.getType()));
+    // One whole vector for each thread keeps memory as busy as several do.
+    int64_t wanted = std::clamp<int64_t>(kVectorBytes / (plan.lanes * bytes), 1,
+                                         kLoadsInFlight);
     if (!size || *size > b.target.multiprocessors * kBusyThreads * plan.lanes)
-      plan.unroll =
-          limitCopies(nest, plan.lanes, plan.lanes == 1 ? kLoadsInFlight : 2);
+      plan.unroll = limitCopies(nest, plan.lanes, wanted);
     return plan;
   }
   plan.tile = stagedBytes <= 4 ? 2 * kWarpSize : kWarpSize;
@@ -141,6 +147,8 @@ struct TeamWishes {
   int64_t steps;
   /// Threads for each multiprocessor, short of which rows are split; or 0.
   int64_t splitBelow;
+  /// Of a team along rows.
+  int64_t maxSizeLog = kMaxTeamLog;
 };
 
 } // namespace
@@ -153,7 +161,7 @@ static TeamPlan planTeams(KernelBuilder &b, Index rows, Index steps,
       steps.ceilDiv(b.index(wishes.steps))
           .max(b.index(multiprocessors * kBusyThreads) / rows.max(one));
   // Either way, neighbouring threads must read neighbouring memory.
-  Index maxLog = b.index(kMaxTeamLog);
+  Index maxLog = b.index(wishes.maxSizeLog);
   if (wishes.isAcrossRows)
     maxLog =
         b.index(kThreadsLog) - b.ceilLog2(rows).min(b.index(kLineThreadsLog));
@@ -175,7 +183,8 @@ static TeamPlan planTeams(KernelBuilder &b, Index rows, Index steps,
                      ? one
                      : room.min(work).min(b.index(kMaxSplits)).max(one);
   return {threads,
-          threads.getConstant().value_or(1 << kMaxTeamLog),
+          threads.getConstant().value_or(
+              std::max(int64_t{1} << wishes.maxSizeLog, kMinTeamBlock)),
           sizeLog,
           wishes.isAcrossRows ? b.index(kThreadsLog) - sizeLog : b.index(0),
           rowBlocks,
@@ -268,8 +277,11 @@ nvptx::planReduction(KernelBuilder &b, const Nest &nest, bool isAcrossRows) {
   TeamPlan teams =
       planTeams(b, rows, steps,
                 {isAcrossRows, cached, maySplit(flow) ? kBusyThreads / 2 : 0});
+  int64_t unroll =
+      limitCopies(nest, lanes, std::max<int64_t>(kStreamedElements / lanes, 2));
   if (std::optional<int64_t> each = countEach(teams).getConstant())
-    return {{always, rowLanes, stepLanes, std::min(cached, *each), 1, teams}};
+    return {{always, rowLanes, stepLanes, std::min(cached, *each),
+             std::clamp<int64_t>(*each - cached, 1, unroll), teams}};
 
   // One kernel for all sizes would take twice the registers, so rows that are
   // whole and fit get their own.
@@ -278,8 +290,7 @@ nvptx::planReduction(KernelBuilder &b, const Nest &nest, bool isAcrossRows) {
   Value fits = b.both(b.negate(teams.isSplit(b)),
                       countEach(teams).isBelow(b.index(cached + 1)));
   lean.condition = b.both(fits, lean.nest.assumeWhole(b, run, lanes, isAny));
-  return {lean,
-          {always, rowLanes, stepLanes, 0, limitCopies(nest, lanes, 2), teams}};
+  return {lean, {always, rowLanes, stepLanes, 0, unroll, teams}};
 }
 
 ScanPlan nvptx::planScan(KernelBuilder &b, Index rows, Index length,
@@ -287,8 +298,8 @@ ScanPlan nvptx::planScan(KernelBuilder &b, Index rows, Index length,
   auto chunk = static_cast<int64_t>(
       llvm::bit_floor(static_cast<uint64_t>(std::clamp<int64_t>(
           length.getConstant().value_or(kScanChunk), 1, kScanChunk))));
-  return {chunk,
-          planTeams(b, rows, length.ceilDiv(b.index(chunk)),
-                    {isAcrossRows, isAcrossRows ? kScanAcross : kScanAlong,
-                     kScanThreads})};
+  return {chunk, planTeams(b, rows, length.ceilDiv(b.index(chunk)),
+                           {isAcrossRows,
+                            isAcrossRows ? kChunksAcrossRows : kChunksAlongRows,
+                            kBusyThreads, kMaxScanTeamLog})};
 }

@@ -111,6 +111,12 @@ struct SharedLayout {
   int64_t rows, pitch;
   /// For a factor: whether a row runs along k.
   bool hasRowsAlongK;
+  /// The swizzle: the number of each group of `granule` elements in a row is
+  /// XORed with `row / rowsPerPhase % phases`.
+  int64_t granule = 1, phases = 1, rowsPerPhase = 1;
+
+  /// The distance of an element from the first.
+  Index getOffset(KernelBuilder &b, Index row, Index column) const;
 };
 
 struct Tiling {

@@ -114,19 +114,23 @@ Values TensorCoreMultiplier::loadBlocks(const Factor &factor, Pointer tile,
                                         Index first, int64_t offset,
                                         int64_t k) {
   SharedLayout layout = tiling.getLayout(product, factor);
-  auto getDistance = [&](Index side, Index depth) {
-    Index pitch = b.index(layout.pitch);
-    return layout.hasRowsAlongK ? side * pitch + depth : depth * pitch + side;
-  };
-  // The part that is the same for all lanes comes last, to become an offset.
   auto find = [&](Index block, Index side, Index depth) {
     Index low = block % b.index(2), high = block / b.index(2);
     if (factor.run == product.right.run)
       std::swap(low, high);
-    Pointer own = b.advance(tile, getDistance(first + side, depth));
-    own = b.advance(own, getDistance(low * b.index(kBlockSide),
-                                     high * b.index(blockDepth)));
-    return b.advance(own, getDistance(b.index(offset), b.index(k)));
+    Index row = first + side + low * b.index(kBlockSide);
+    Index column = depth + high * b.index(blockDepth);
+    int64_t rowsDown = offset, columnsAcross = k;
+    if (!layout.hasRowsAlongK) {
+      std::swap(row, column);
+      std::swap(rowsDown, columnsAcross);
+    }
+    // The part that the swizzle leaves alone comes last, to become an offset.
+    int64_t swizzled = columnsAcross % (layout.granule * layout.phases);
+    Pointer own =
+        b.advance(tile, layout.getOffset(b, row, column + b.index(swizzled)));
+    return b.advance(
+        own, b.index(rowsDown * layout.pitch + columnsAcross - swizzled));
   };
 
   // `ldmatrix` transposes only 16-bit elements.

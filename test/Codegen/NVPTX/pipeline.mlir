@@ -25,7 +25,7 @@
 // KERNELS-NOT: call @named_rt_{{read|write|copy}}
 // KERNELS: gpu.module
 // KERNELS-NOT: gpu.func
-// KERNELS: gpu.func @mma_64x64x32_0(
+// KERNELS: gpu.func @mma_64x64x64_0(
 // KERNELS-NOT: gpu.func
 // KERNELS: gpu.func @rows_0(
 // KERNELS-NOT: gpu.func

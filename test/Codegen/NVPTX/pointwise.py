@@ -21,7 +21,7 @@ chain.static("pointwise", M=9, N=6).static("pointwise", M=1, N=1001)
 # One multiprocessor makes a grid of 8,192 blocks the largest.
 NEGATE = "(%x: !N) -> !N { %y = named.neg %x : !N -> !N\n return %y : !N }"
 negate = Kernel(NEGATE, np.negative, "f64", multiprocessors=1)
-negate.dynamic("N", [8192 * 1024 + 3]).static("pointwise", 2, N=8192 * 1024 + 3)
+negate.dynamic("N", [8192 * 512 + 3]).static("pointwise", 2, N=8192 * 512 + 3)
 
 # Views start at any alignment, and may have gaps.
 for start, step in [(1, 1), (4, 1), (2, 3)]:

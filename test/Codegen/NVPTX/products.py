@@ -38,33 +38,33 @@ for index, (left, right) in enumerate(LAYOUTS):
             product.dynamic("MKN", *SHAPES, *LARGE)
 
 for element, tf32, chip, kernel, sizes in [
-    ("f32", False, "sm_90", "product_128x256x8 or product_128x128x16", (128, 256, 256)),
+    ("f32", False, "sm_90", "product_128x128x16", (128, 256, 256)),
     ("f32", False, "sm_90", "product_128x128x16", (130, 20, 100)),
     ("f32", True, "sm_90", "mma_128x128x16", (100, 36, 128)),
     ("f16", False, "sm_90", "mma_128x256x64 or mma_128x128x32", (128, 256, 256)),
     ("f16", False, "sm_86", "mma_128x128x32", (128, 256, 256)),
-    ("bf16", False, "sm_80", "mma_64x64x32", (30, 50, 34)),
+    ("bf16", False, "sm_80", "mma_64x64x64", (30, 50, 34)),
     ("f64", False, "sm_90", "product_128x64x8", (129, 17, 66)),
-    ("i32", False, "sm_90", "product_64x64x8", (20, 30, 40)),
-    ("i8", False, "sm_90", "product_64x64x8", (70, 9, 130)),
+    ("i32", False, "sm_90", "product_64x64x16", (20, 30, 40)),
+    ("i8", False, "sm_90", "product_64x64x16", (70, 9, 130)),
     ("f32", False, "sm_90", "reduction", (2, 100, 300)),
 ]:
     options = {"chip": chip, "tf32": tf32, "multiprocessors": 1}
     product = contract("MK", "KN", "MN", element=element, **options)
     product.static(kernel, **dict(zip("MKN", sizes, strict=True)))
 
-contract("MK", "NK", "MN").static("product_64x64x8", 2, M=20, K=2100, N=30)
-contract("MK", "KN", "MN", element="f16").static("mma_64x64x32", 2, M=16, K=1536, N=16)
+contract("MK", "NK", "MN").static("product_64x64x16", 2, M=20, K=2100, N=30)
+contract("MK", "KN", "MN", element="f16").static("mma_64x64x64", 2, M=16, K=1536, N=16)
 
 # More rows of tiles than one band has, and several loops in each role.
-contract("MK", "KN", "MN").static("product_64x64x8", M=64 * 9 + 1, K=3, N=130)
+contract("MK", "KN", "MN").static("product_64x64x16", M=64 * 9 + 1, K=3, N=130)
 contract("BMK", "BKN", "BMN", element="f16").dynamic(
     "BMKN", (3, 20, 24, 16), (0, 9, 9, 9)
 )
 contract("MKL", "LNK", "MN", over="KL").dynamic(
     "MKLN", (20, 9, 3, 30), (20, 9, 0, 30), (20, 40, 30, 30)
 )
-contract("PKM", "QKN", "PMQN").static("product_64x64x8", P=2, K=5, M=20, Q=3, N=12)
+contract("PKM", "QKN", "PMQN").static("product_64x64x16", P=2, K=5, M=20, Q=3, N=12)
 
 
 def near_one(shape, element):
@@ -91,7 +91,7 @@ DENSE = """(%x: !BMK, %w: !KN, %b: !N, %r: !BMN) -> (!BMN, !BMN_i1) {
   %c = named.gt %q, %r : !BMN, !BMN -> !BMN_i1
   return %y, %c : !BMN, !BMN_i1
 }"""
-for element, kernel in [("f32", "product_64x64x8"), ("f16", "mma_64x64x32")]:
+for element, kernel in [("f32", "product_64x64x16"), ("f16", "mma_64x64x64")]:
     Kernel(
         DENSE,
         lambda x, w, b, r: [np.maximum(x @ w + b, 0) - r, x @ w + b > r],
@@ -111,7 +111,7 @@ for p, reference in [
           return %d : !MN
         }}""",
         lambda a, b, reference=reference: reference(abs(a[:, None] - b)),
-    ).static("product_64x64x8", M=70, K=13, N=20)
+    ).static("product_64x64x16", M=70, K=13, N=20)
 Kernel(
     """(%a: !MK, %b: !KN, %c: !MN) -> !MN {
       %r = linalg.generic {
