@@ -6,6 +6,7 @@
 #include "named/Dialect/Named/IR/NamedDialect.h"
 
 #include "mlir/Interfaces/FunctionInterfaces.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
 #include "llvm/ADT/EquivalenceClasses.h"
 #include "llvm/Support/Threading.h"
 
@@ -100,10 +101,17 @@ DenseSet<Operation *> named::findOpsInMistakes(Operation *root, bool strict) {
     module.push_back(root->clone());
   }
   bool isFollowed = succeeded(NameAnalysis::solve(module, {strict}));
+  // An error that only strict mode gives may hide one that follows from it.
+  if (strict && !reported.empty())
+    (void)NameAnalysis::solve(module);
 
   SetVector<Operation *> slice;
   root->walk([&](Operation *op) {
-    if (!isFollowed || reported.contains(op->getLoc()))
+    // A function alone lacks the names of its callers and callees, under which
+    // an unused op may be a mistake.
+    if (!isFollowed || reported.contains(op->getLoc()) ||
+        (copy && isOpTriviallyDead(op) &&
+         llvm::any_of(op->getOperandTypes(), llvm::IsaPred<TensorType>)))
       slice.insert(op);
   });
   DenseSet<Operation *> found;

@@ -114,6 +114,9 @@ BA = "tensor<4x4xf32, #named.dims<B, A>>"
 MISTAKE = f"""%y = tensor.cast %ab : !ab to !plain\n%r = {ADD}"""
 for body in [
     MISTAKE,
+    f"%y = call @name(%x) : (!plain) -> !plain\n%r = {ADD}",
+    """%y = builtin.unrealized_conversion_cast %ab : !ab to !plain
+    %r = named.contract %ab, %y over [B] : !ab, !plain -> tensor<4xf32>""",
     f"%no = arith.constant false\nscf.if %no {{ {MISTAKE} }}",
     f"""%f = named.flatten %ab [A, B] into E : !ab -> tensor<16xf32, #named.dims<E>>
     %s = named.unflatten %f E into [B = 4, A = 4] : tensor<16xf32, #named.dims<E>> -> {BA}
