@@ -48,6 +48,8 @@ importFunction(ModuleOp into, StringRef program, StringRef name) {
   auto buffer = llvm::MemoryBuffer::getMemBufferCopy(program, kProgramName);
   if (isBytecode(*buffer))
     return llvm::createStringError("only MLIR text can be imported");
+  if (llvm::Error error = tryReading(*buffer, getCompilerRegistry()))
+    return error;
   BusyScope busy;
   MLIRContext &context = *into.getContext();
   context.appendDialectRegistry(getCompilerRegistry());
