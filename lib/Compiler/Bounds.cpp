@@ -9,6 +9,7 @@
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/MemRef/Transforms/RuntimeOpVerification.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -16,6 +17,7 @@
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Dialect/Vector/Transforms/Passes.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
 
@@ -53,9 +55,12 @@ static bool isHarmless(Operation *op) {
   // The conversion compares dynamic sizes with each other.
   if (dialect == "arith" || dialect == "math")
     return !hasType<BaseMemRefType>(op) && hasOneShape(op);
+  if (auto apply = dyn_cast<affine::AffineApplyOp>(op))
+    return apply.getAffineMap().getResult(0).isPureAffine();
   return isPure(op) && op->getNumRegions() == 0 &&
          !hasType<TensorType, BaseMemRefType, FunctionType>(op) &&
-         !isa<ub::PoisonOp, vector::ExtractOp, vector::InsertOp>(op);
+         !isa<ub::PoisonOp, affine::AffineDelinearizeIndexOp, vector::ExtractOp,
+              vector::InsertOp>(op);
 }
 
 /// A check of poison may pass, so it is given a value.
@@ -68,6 +73,47 @@ static bool definePoison(OpChecker &c) {
   c.op->replaceAllUsesWith(arith::ConstantOp::create(c.b, zero));
   c.op->erase();
   return true;
+}
+
+static bool mayGivePoison(Operation *op) {
+  if (!isa<arith::ShLIOp, arith::ShRSIOp, arith::ShRUIOp>(op))
+    return isa<arith::FPToSIOp, arith::FPToUIOp, memref::LoadOp>(op);
+  APInt amount;
+  return !matchPattern(op->getOperand(1), m_ConstantInt(&amount)) ||
+         amount.uge(amount.getBitWidth());
+}
+
+/// The same for the arithmetic behind the indices of `op`, which LLVM may find
+/// to be poison, and for what it reads from memory that was never written.
+static void defineIndices(Operation *op, DenseSet<Operation *> &seen) {
+  for (SmallVector<Operation *> pending = {op}; !pending.empty();) {
+    Operation *user = pending.pop_back_val();
+    for (Value value : llvm::to_vector(user->getOperands())) {
+      Type type = value.getType();
+      Operation *source = value.getDefiningOp();
+      if (!source || !type.isIntOrIndex() || (user == op && !type.isIndex()) ||
+          !seen.insert(source).second)
+        continue;
+      pending.push_back(source);
+      if (auto wraps =
+              dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(source))
+        source->setAttr(
+            wraps.getIntegerOverflowAttrName(),
+            arith::IntegerOverflowFlagsAttr::get(
+                op->getContext(), arith::IntegerOverflowFlags::none));
+      if (!mayGivePoison(source))
+        continue;
+      CheckBuilder b(source->getLoc(), source->getNextNode());
+      auto uses = llvm::to_vector(llvm::make_pointer_range(value.getUses()));
+      if (type.isIndex())
+        value = arith::IndexCastOp::create(b, b.getI64Type(), value);
+      value = LLVM::FreezeOp::create(b, value);
+      if (type.isIndex())
+        value = arith::IndexCastOp::create(b, type, value);
+      for (OpOperand *use : uses)
+        use->set(value);
+    }
+  }
 }
 
 void named::markForBoundsChecks(Operation *op, StringAttr writtenName) {
@@ -94,8 +140,9 @@ struct CheckBoundsPass : CodegenPass<CheckBoundsPass> {
 
   void getDependentDialects(DialectRegistry &registry) const override {
     registry.insert<affine::AffineDialect, arith::ArithDialect,
-                    cf::ControlFlowDialect, memref::MemRefDialect,
-                    scf::SCFDialect, tensor::TensorDialect>();
+                    cf::ControlFlowDialect, LLVM::LLVMDialect,
+                    memref::MemRefDialect, scf::SCFDialect,
+                    tensor::TensorDialect>();
     memref::registerRuntimeVerifiableOpInterfaceExternalModels(registry);
   }
 
@@ -119,9 +166,11 @@ struct CheckBoundsPass : CodegenPass<CheckBoundsPass> {
       return signalPassFailure();
 
     OpChecker::StackBytes stackBytes;
+    DenseSet<Operation *> defined;
     bool hasMasks = false;
     for (Operation *op : findMarked()) {
       hasMasks |= isa<vector::MaskOp>(op);
+      defineIndices(op, defined);
       OpChecker c(op, cast<StringAttr>(op->removeDiscardableAttr(kMark)),
                   stackBytes);
       checkBufferUses(c);

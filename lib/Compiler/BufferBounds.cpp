@@ -274,6 +274,18 @@ bool named::checkBufferOp(OpChecker &c) {
           [&](auto access) {
             checkAffineAccess(c, access, access.getVectorType().getShape());
           })
+      // The guard of divisions sees the copy's.
+      .Case([&](affine::AffineApplyOp apply) {
+        isKnown =
+            affine::expandAffineMap(c.b, c.b.getLoc(), apply.getAffineMap(),
+                                    apply.getMapOperands())
+                .has_value();
+      })
+      .Case([&](affine::AffineDelinearizeIndexOp split) {
+        for (OpFoldResult size : llvm::drop_begin(split.getPaddedBasis()))
+          c.require(Predicate::sge, c.b.get(size), c.b.constant(1),
+                    "needs sizes of 1 or more");
+      })
       .Case([&](DimOp dim) { c.checkDim(dim.getSource(), dim.getIndex()); })
       .Case([&](SubViewOp view) {
         c.checkSlice(view.getSource());

@@ -175,12 +175,27 @@ static void checkPosition(OpChecker &c, Op op, VectorType type) {
       c.checkIndex(index, c.b.constant(type.getDimSize(dim)), dim);
 }
 
+/// Returns whether the buffer holds its rows as LLVM lays out vectors: without
+/// padding, and aligned to their size.
+static bool alignForVectors(TypeCastOp cast) {
+  constexpr int64_t kAlignment = 64;
+  MemRefType type = cast.getMemRefType();
+  Operation *source = cast.getMemref().getDefiningOp();
+  if (!isa_and_present<memref::AllocOp, memref::AllocaOp>(source) ||
+      type.getRank() == 0 || !type.getElementType().isIntOrFloat() ||
+      type.getElementTypeBitWidth() < 8)
+    return false;
+  source->setAttr("alignment", Builder(cast).getI64IntegerAttr(kAlignment));
+  uint64_t bits = type.getShape().back() * type.getElementTypeBitWidth();
+  return llvm::isPowerOf2_64(bits) && bits <= 8 * kAlignment;
+}
+
 /// Whether the op's accesses cover a known number of elements.
 static bool hasKnownExtent(Operation *op) {
   auto isKnown = [&](Type type) {
     if (auto vector = dyn_cast<VectorType>(type))
       return !vector.isScalable();
-    return isa<LoadOp, StoreOp>(op) ||
+    return isa<LoadOp, StoreOp, TypeCastOp>(op) ||
            !isa<VectorType>(getElementTypeOrSelf(type));
   };
   return llvm::all_of(op->getOperandTypes(), isKnown) &&
@@ -207,6 +222,7 @@ bool named::checkVectorOp(OpChecker &c) {
       .Case(
           [&](ExtractOp op) { checkPosition(c, op, op.getSourceVectorType()); })
       .Case([&](InsertOp op) { checkPosition(c, op, op.getDestVectorType()); })
+      .Case([&](TypeCastOp cast) { isKnown = alignForVectors(cast); })
       .Default([&](Operation *op) { isKnown = isa<MaskOp>(op); });
   return isKnown;
 }

@@ -6,6 +6,7 @@ import itertools
 
 import numpy as np
 
+import driver
 from bounded import HUGE, Program, ramp
 from targets import TARGET
 
@@ -58,6 +59,29 @@ for body, expected in [
     program.gives(expected, x, 4)
     for i in FAR:
         program.fails(f"out of range for dimension 0 ({i} vs 5)", x, i)
+
+# An index that LLVM would fold to poison is in range, or fails its check.
+for index in [
+    """%nan = arith.constant 0x7fc00000 : f32
+    %w = arith.fptosi %nan : f32 to i64
+    %k = arith.index_cast %w : i64 to index""",
+    "%far = arith.constant 70 : index\n%k = arith.shli %i, %far : index",
+]:
+    program = on_buffer("%i: index", index + "\nmemref.store %nine, %b[%k] : !b")
+    try:
+        (got,) = program.function(x, 1)
+    except driver.Error as error:
+        assert "out of range for dimension 0" in str(error), error
+    else:
+        assert got[got != x].tolist() == [9], got
+
+for index, says in [
+    ("%q, %k = affine.delinearize_index %c1 into (5, %i) : index, index", "1 or more"),
+    ("%k = affine.apply affine_map<()[s] -> (1 mod s)>()[%i]", "division by zero"),
+]:
+    program = on_buffer("%i: index", index + "\nmemref.store %nine, %b[%k] : !b")
+    program.gives(with_nines(x, 1), x, 2)
+    program.fails(says, x, 0)
 
 rank = on_buffer(
     "%i: index",
@@ -254,6 +278,19 @@ for op, expected in [
     )
     program.gives([*expected, 4], x, 1, 5)
     program.fails("out of range", x, 4, 5)
+
+# The GPU has no buffers of vectors.
+if TARGET == "cpu":
+    whole = on_buffer(
+        "%i: index",
+        NINES
+        + f"""%s = memref.alloca() : memref<4xf32>
+        %t = vector.type_cast %s : memref<4xf32> to memref<{V}>
+        memref.store %v, %t[] : memref<{V}>
+        %e = memref.load %s[%i] : memref<4xf32>"""
+        + FIRST,
+    )
+    whole.gives(with_nines(x, 0), x, 3)
 
 # A mask follows the order of the buffer's dimensions, not the vector's.
 block = on_buffer(

@@ -44,7 +44,7 @@ class Program:
         try:
             self.function(*inputs)
         except driver.Error as error:
-            assert re.search(r":\d+:\d+: '", str(error)), error
+            assert re.search(r":\d+:\d+: ('|integer)", str(error)), error
             assert says in str(error), (inputs, error)
         else:
             raise AssertionError(f"no failure that says {says!r} for {inputs}")

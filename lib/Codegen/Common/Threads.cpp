@@ -14,8 +14,8 @@
 using namespace mlir;
 using namespace mlir::named;
 
-/// A thread cannot return early from its team, and a reduction's rounding would
-/// depend on the team's size.
+/// Collectives and recursion stay on the calling thread, and a reduction's
+/// rounding would depend on the team's size.
 static bool canRunOnThreads(scf::ParallelOp loop,
                             const CallStateAnalysis &analysis) {
   WalkResult result = loop->walk([&](Operation *op) {
