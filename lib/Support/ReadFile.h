@@ -9,6 +9,8 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/SmallVectorMemoryBuffer.h"
 
+#include <unistd.h>
+
 namespace mlir::named {
 
 /// The most that is read from a pipe or a device.
@@ -32,9 +34,9 @@ inline llvm::Expected<FileContents> readFile(llvm::StringRef path) {
       isStdin ? fs::getStdinHandle() : fs::openNativeFileForRead(path);
   if (!file)
     return file.takeError();
-  llvm::scope_exit close([&] {
+  llvm::scope_exit closer([&] {
     if (!isStdin)
-      (void)fs::closeFile(*file);
+      ::close(*file);
   });
   llvm::SmallVector<char, 0> bytes;
   constexpr size_t kChunkBytes = 1 << 16;
