@@ -26,11 +26,20 @@ OutputFile::open(llvm::StringRef path) {
   return file;
 }
 
+/// Also passes through folders that do not exist, as in `new/../old`.
+static std::filesystem::path resolve(llvm::StringRef path,
+                                     std::error_code &code) {
+  llvm::SmallString<128> absolute(path);
+  code = fs::make_absolute(absolute);
+  return code ? "" : std::filesystem::weakly_canonical(absolute.c_str(), code);
+}
+
 llvm::Error OutputFile::spareProgram(llvm::StringRef path,
                                      llvm::StringRef program) {
   fs::file_status written, read;
+  std::error_code code;
   if ((path == "-" ? fs::status(STDOUT_FILENO, written)
-                   : fs::status(path, written)) ||
+                   : fs::status(resolve(path, code).native(), written)) ||
       (program == "-" ? fs::status(STDIN_FILENO, read)
                       : fs::status(program, read)) ||
       !fs::is_regular_file(written) || !fs::equivalent(written, read))
@@ -56,12 +65,7 @@ std::error_code OutputFile::create() {
   }
   if (exists && !fs::can_write(path))
     return fs::access(path, fs::AccessMode::Write);
-  llvm::SmallString<128> absolute(path);
-  code = fs::make_absolute(absolute);
-  if (code)
-    return code;
-  std::filesystem::path resolved =
-      std::filesystem::weakly_canonical(absolute.c_str(), code);
+  std::filesystem::path resolved = resolve(path, code);
   if (code)
     return code;
   target = resolved;

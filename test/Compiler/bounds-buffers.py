@@ -226,7 +226,7 @@ clipped = Program(
     f"""%v = vector.transfer_read %x[%i], %zero : !v, {V}
     %r = vector.reduction <add>, %v : {V} into f32""",
 )
-for i in [0, 3, 9]:
+for i in [0, 3, 9, 2**31 + 5, 2**32]:
     clipped.gives(x[i : i + 4].sum(), x, i)
 clipped.fails("out of range", x, -1)
 

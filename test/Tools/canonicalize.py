@@ -54,7 +54,12 @@ for names in ["", ", #named.dims<T>"]:
           %n = tensor.dim %r, %c0 : !t
           return %n : index
         }}"""
-        for pipeline in ["canonicalize", "inline"]:
+        for pipeline in [
+            "canonicalize",
+            "inline",
+            "remove-dead-values",
+            "named-erase,tosa-to-linalg-pipeline",
+        ]:
             said = run("named-run", "-", input=transform(text, pipeline).encode())
             assert said.split()[-1] == "8", (pipeline, text, said)
 

@@ -93,6 +93,8 @@ Path("soft").symlink_to("p.mlir")
 os.link("p.mlir", "hard")
 for source, target in [
     ("p.mlir", "100%/../p.mlir"),
+    ("p.mlir", "missing/../p.mlir"),
+    ("p.mlir", "missing/../soft"),
     ("p.mlir", "soft"),
     ("soft", "hard"),
     ("-", "p.mlir"),

@@ -2,11 +2,13 @@
 //
 // mlir-opt with the `named` dialect, its passes and its pipelines.
 
+#include "Codegen/Common/Patterns.h"
 #include "Compiler/OutputFile.h"
 #include "Compiler/Source.h"
 #include "Compiler/Version.h"
 #include "named/Compiler/Registration.h"
 
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
@@ -21,6 +23,10 @@ int main(int argc, char **argv) {
   registerAllDialects(registry);
   registerAllExtensions(registry);
   named::registerDialects(registry);
+  // Upstream's pipelines make canonicalizers of their own.
+  registry.addExtension(+[](MLIRContext *context, scf::SCFDialect *) {
+    named::skipUnsoundPatterns(context);
+  });
   // First, so that `canonicalize` and `inline` are ours.
   named::registerPassesAndPipelines();
   registerAllPasses();

@@ -60,8 +60,8 @@ struct Flags {
       cl::cat(category)};
   cl::opt<unsigned> threads{
       "threads", cl::value_desc("N"),
-      cl::desc("The number of threads (default: NAMED_NUM_THREADS, or one for "
-               "each processor)"),
+      cl::desc("The number of threads (default: NAMED_NUM_THREADS, "
+               "OMP_NUM_THREADS, or one for each processor that is ours)"),
       cl::cat(category)};
   cl::opt<bool> benchmark{"benchmark",
                           cl::desc("Call repeatedly and report the time"),

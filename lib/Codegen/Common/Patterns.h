@@ -17,6 +17,9 @@ LogicalResult removePatterns(RewritePatternSet &patterns,
 /// Adds the sound canonicalization patterns of all loaded dialects.
 LogicalResult addCanonicalizations(RewritePatternSet &patterns);
 
+/// Keeps the other ones from applying in `context`, whichever pass has them.
+void skipUnsoundPatterns(MLIRContext *context);
+
 /// Lowers the `memref.expand_shape` ops in `root` on which upstream's
 /// `expand-strided-metadata` crashes.
 void lowerDynamicSplits(Operation *root);

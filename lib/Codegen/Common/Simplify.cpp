@@ -12,6 +12,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/Rewrite/PatternApplicator.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 using namespace mlir;
@@ -151,15 +152,37 @@ static LogicalResult dropEmptyParts(tensor::ConcatOp op,
   return success();
 }
 
+/// Gives a carried tensor its initial size, though the loop may change it.
+constexpr StringLiteral kUnsoundLoopPattern = "ForOpTensorCastFolder";
+
+static bool isNamed(StringRef debugName, StringRef name) {
+  return debugName.consume_back(name) &&
+         (debugName.empty() || debugName.ends_with("::"));
+}
+
+void named::skipUnsoundPatterns(MLIRContext *context) {
+  // A debugger or a log may have the handler already.
+  if (context->hasActionHandler())
+    return;
+  context->registerActionHandler(
+      [](function_ref<void()> transform, const tracing::Action &action) {
+        SmallString<128> text;
+        llvm::raw_svector_ostream stream(text);
+        // Only its text tells which pattern an action applies.
+        if (isa<ApplyPatternAction>(action))
+          action.print(stream);
+        if (!isNamed(text, kUnsoundLoopPattern))
+          transform();
+      });
+}
+
 LogicalResult named::removePatterns(RewritePatternSet &patterns,
                                     ArrayRef<StringRef> names) {
   auto &all = patterns.getNativePatterns();
   for (StringRef name : names) {
     size_t before = all.size();
     llvm::erase_if(all, [&](const std::unique_ptr<RewritePattern> &pattern) {
-      StringRef scope = pattern->getDebugName();
-      return scope.consume_back(name) &&
-             (scope.empty() || scope.ends_with("::"));
+      return isNamed(pattern->getDebugName(), name);
     });
     if (all.size() == before)
       return emitError(UnknownLoc::get(patterns.getContext()))
@@ -177,8 +200,7 @@ LogicalResult named::addCanonicalizations(RewritePatternSet &patterns) {
     name.getCanonicalizationPatterns(patterns, context);
   if (!context->getLoadedDialect("scf"))
     return success();
-  // Gives a carried tensor its initial size, though the loop may change it.
-  return removePatterns(patterns, {"ForOpTensorCastFolder"});
+  return removePatterns(patterns, {kUnsoundLoopPattern});
 }
 
 static FrozenRewritePatternSet addEmptyFolds(RewritePatternSet &&patterns) {

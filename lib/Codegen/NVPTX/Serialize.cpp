@@ -68,7 +68,10 @@ static OpPassManager buildKernelLowering(bool hasVectors) {
   if (hasVectors) {
     pm.addPass(createConvertVectorToSCFPass(
         VectorTransferToSCFOptions().enableFullUnroll()));
-    pm.addPass(createConvertVectorToLLVMPass());
+    // A mask must tell an index past 2^31 from one within the buffer.
+    ConvertVectorToLLVMPassOptions options;
+    options.force32BitVectorIndices = false;
+    pm.addPass(createConvertVectorToLLVMPass(options));
   }
   pm.addPass(memref::createExpandStridedMetadataPass());
   pm.addPass(createLowerAffinePass());
