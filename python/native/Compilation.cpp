@@ -8,8 +8,11 @@
 #include "Calls.h"
 
 #include <atomic>
+#include <condition_variable>
 #include <cstdio>
 #include <cstdlib>
+#include <deque>
+#include <functional>
 #include <future>
 #include <pthread.h>
 #include <thread>
@@ -40,7 +43,53 @@ struct Compilation {
   NamedExecutable result = {};
   std::string error;
 };
+
+/// Its threads never end. One that did would lock MLIR's caches as it left, at
+/// a time when a `fork` does not wait for it.
+class Pool {
+public:
+  std::future<void> run(std::function<void()> work) {
+    Task task{std::move(work), {}};
+    std::future<void> done = task.done.get_future();
+    std::scoped_lock lock(mutex);
+    if (idle == tasks.size()) {
+      std::thread([this] { serve(); }).detach();
+      ++idle;
+    }
+    tasks.push_back(std::move(task));
+    posted.notify_one();
+    return done;
+  }
+
+private:
+  struct Task {
+    std::function<void()> work;
+    std::promise<void> done;
+  };
+
+  [[noreturn]] void serve() {
+    std::unique_lock lock(mutex);
+    while (true) {
+      posted.wait(lock, [&] { return !tasks.empty(); });
+      Task task = std::move(tasks.front());
+      tasks.pop_front();
+      --idle;
+      lock.unlock();
+      task.work();
+      lock.lock();
+      ++idle;
+      task.done.set_value();
+    }
+  }
+
+  std::mutex mutex;
+  std::condition_variable posted;
+  std::deque<Task> tasks;
+  size_t idle = 0;
+};
 } // namespace
+
+static Pool *pool = nullptr;
 
 static void sayThatItIsSlow() {
   nb::handle stream = PySys_GetObject("stderr");
@@ -58,20 +107,17 @@ NamedExecutable python::compileInterruptibly(std::string_view program,
   auto state = std::make_shared<Compilation>();
   state->program = program;
   state->entry = entry;
-  std::promise<void> promise;
-  std::future<void> done = promise.get_future();
-  std::thread([=, promise = std::move(promise)]() mutable {
+  ++running;
+  std::future<void> done = pool->run([=]() mutable {
     auto shouldStop = [](void *state) {
       return static_cast<Compilation *>(state)->isAbandoned || isExiting;
     };
-    ++running;
     state->result = namedExecutableCompileUntil(
         toRef(state->program), toRef(state->entry), device, flags, shouldStop,
         state.get(), appendTo, &state->error);
-    promise.set_value();
     state.reset();
     --running;
-  }).detach();
+  });
 
   Clock::time_point notice = Clock::now() + kNoticeTime;
   while (withoutGIL([&] { return done.wait_for(kPollTime); }) !=
@@ -109,5 +155,10 @@ static void prepareForExit() {
 
 void python::setUpCompilation() {
   Py_AtExit(prepareForExit);
-  pthread_atfork(nullptr, nullptr, [] { running = 0; });
+  auto start = [] {
+    running = 0;
+    pool = new Pool;
+  };
+  start();
+  pthread_atfork(nullptr, nullptr, start);
 }
