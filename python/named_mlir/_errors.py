@@ -75,15 +75,14 @@ def warn(message: str) -> None:
 
 def _is_refusal(error: Exception, last: TracebackType) -> bool:
     """Whether `error`, which began at `last`, is the caller's mistake and not ours."""
-    if isinstance(error, Error | OSError) or hasattr(error, "_has_hidden_frames"):
+    if isinstance(error, Error | OSError | TypeError | ValueError):
         return True
-    if not _is_ours(last.tb_frame):
-        return False
+    if hasattr(error, "_has_hidden_frames") or not _is_ours(last.tb_frame):
+        return True
+    if isinstance(error, AttributeError) and error.obj is not None:
+        return not type(error.obj).__module__.startswith("named_mlir")
     instruction = opcode.opname[last.tb_frame.f_code.co_code[last.tb_lasti]]
-    if instruction == "RAISE_VARARGS":
-        return not isinstance(error, AssertionError)
-    # What `operator.index` says of an argument.
-    return str(error).endswith("cannot be interpreted as an integer")
+    return instruction == "RAISE_VARARGS" and not isinstance(error, AssertionError)
 
 
 def hide_frames(error: Exception) -> None:
@@ -95,9 +94,7 @@ def hide_frames(error: Exception) -> None:
     while entry:
         entries.append(entry)
         entry = entry.tb_next
-    # A TypeError in the handler's own frame is about the arguments that it passed on.
-    is_bad_call = len(entries) == 1 and isinstance(error, TypeError)
-    if not (is_bad_call or _is_refusal(error, entries[-1])):
+    if not _is_refusal(error, entries[-1]):
         return
     for kept in reversed(entries):
         if not _is_ours(kept.tb_frame):

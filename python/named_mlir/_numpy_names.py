@@ -6,6 +6,7 @@ is left to report sizes and element types.
 
 from __future__ import annotations
 
+import collections
 import contextlib
 import functools
 import re
@@ -170,7 +171,7 @@ def check_ufunc(
 
 def _list_arrays(value: Any) -> list[Tensor]:
     """The outlines of the arrays in nested lists."""
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple | collections.deque):
         return [
             x for item in value if not np.isscalar(item) for x in _list_arrays(item)
         ]
@@ -291,6 +292,7 @@ _FUNCTIONS: dict[str, tuple[Callable[..., list[Tensor]], str]] = {
     "interp": (_all, "_ xp fp"),
     "lexsort": (_all, "keys"),
     "linspace logspace geomspace": (_all, "start stop"),
+    "nan_to_num": (_all, "x _ nan posinf neginf"),
     "piecewise": (_all, "x condlist"),
     "place": (_equal_ranks, "arr mask"),
     "polyfit": (_rows, "x y _ _ _ w"),
@@ -317,7 +319,29 @@ _BY_FUNCTION = {
     for names, entry in _FUNCTIONS.items()
     for name in names.split()
 }
+_BY_FUNCTION |= {
+    np.emath.logn: (_all, "n x"),
+    np.emath.power: (_all, "x p"),
+    np.linalg.cross: (_other_dims, "x1 x2 axis"),
+    np.linalg.lstsq: (_rows, "a b"),
+}
 _GENERALISED = {np.linalg.matmul: np.matmul, np.linalg.vecdot: np.vecdot}
+
+
+def _check_einsum(equation: str, operands: Sequence[Any]) -> None:
+    """The dims under a letter that the result keeps are lined up, as batch dims are."""
+    given, _, kept = equation.replace(" ", "").partition("->")
+    words = [word.replace("...", ".") for word in given.split(",")]
+    for letter in set(kept) - {"."}:
+        lined_up = []
+        for word, operand in zip(words, map(_outline, operands), strict=False):
+            dim = word.find(letter)
+            dim -= len(word) if 0 <= word.find(".") < dim else 0
+            if letter in word and -operand.dim() <= dim < operand.dim():
+                moved = _move_last(operand, dim)
+                lined_up.append(_reduce(moved, tuple(range(operand.dim() - 1))))
+        if lined_up:
+            _unify(lined_up)
 
 
 def check_function(function: Any, args: Sequence[Any], kwargs: Arguments) -> None:
@@ -325,6 +349,8 @@ def check_function(function: Any, args: Sequence[Any], kwargs: Arguments) -> Non
     with _blaming(getattr(function, "__name__", "function")):
         if function in _GENERALISED:
             _check_core_dims(_GENERALISED[function], list(map(_outline, args)), kwargs)
+        elif function is np.einsum and isinstance(args[0], str):
+            _check_einsum(args[0], args[1:])
         elif function is np.broadcast_arrays:
             _unify(_list_arrays(args))
         elif function in _BY_FUNCTION:

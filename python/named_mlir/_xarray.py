@@ -9,6 +9,7 @@ from ._errors import hides_frames
 from ._tensor import Tensor
 
 
+@hides_frames
 def _as_variable(tensor: Tensor) -> Any:
     """Leaves out unnamed dims of size 1, which only serve to line dims up."""
     dims = enumerate(zip(tensor.names, tensor.shape, strict=True))
@@ -17,9 +18,13 @@ def _as_variable(tensor: Tensor) -> Any:
 
 
 def _expose(name: str) -> None:
-    @hides_frames
     def get(tensor: Tensor) -> Any:
-        if "xarray" not in sys.modules or not tensor.has_names():
+        caller = sys._getframe(1)
+        is_xarray = str(caller.f_globals.get("__name__")).startswith("xarray.")
+        # Its constructors ask for some of these too, and can do without them.
+        is_operand = name == "variable" or "broadcast" in caller.f_code.co_qualname
+        has_dims = all(tensor.names) or is_operand
+        if not (is_xarray and tensor.has_names() and has_dims):
             raise AttributeError(f"'Tensor' object has no attribute '{name}'")
         variable = _as_variable(tensor)
         return variable if name == "variable" else getattr(variable, name)
@@ -28,6 +33,6 @@ def _expose(name: str) -> None:
 
 
 # xarray matches dims by name only with an operand that has these attributes: the first
-# for a DataArray or a Dataset, and the others for a Variable.
+# for a DataArray or a Dataset, and the others for a Variable. No one else sees them.
 for _name in ("variable", "dims", "data", "encoding", "set_dims"):
     _expose(_name)

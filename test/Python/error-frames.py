@@ -69,6 +69,13 @@ MISTAKES = [
     lambda x: bool(x),
     lambda x: nm.tensor([[1], [1, 2]]),
     lambda x: nm.compile("func"),
+    lambda x: F.pad(x, 3),
+    lambda x: F.hardtanh([1.0]),
+    lambda x: F.linear(x, None),
+    lambda x: np.add(x, nm.ones(3)),
+    lambda x: nm.jit(lambda a, b: a)(x),
+    lambda x: nm.jit(lambda a: a.nothing)(x),
+    lambda x: nm.grad(lambda a: 1 / 0)(x),
     lambda x: nm.load_tensors("/no/such/file"),
 ]
 

@@ -98,6 +98,10 @@ def test_xarray_matches_tensors_by_name():
     assert (swapped - x.rename(None)).identical(swapped - values)
     with raises(nm.NamedError, "refine_names"):
         swapped - x.rename(lon=None)
+    with raises(nm.NamedError, "refine_names"):
+        swapped.variable - x.rename(lon=None)
+    assert not hasattr(x, "data") and not hasattr(x.rename(lon=None), "dims")
+    np.testing.assert_array_equal(xr.DataArray(x.rename(lon=None)), values)
     wrapped = xr.DataArray(x, dims=x.names)
     assert wrapped.mean("lat").identical(labelled.mean("lat"))
     assert repr(wrapped) == repr(labelled) and (x.nbytes, x.itemsize) == (36, 4)

@@ -188,8 +188,10 @@ def softmin(input: Tensor, dim: Dim, dtype: dtype | None = None) -> Tensor:
 
 def linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     """`input @ weight.t() + bias`, for a weight of the dims `[out, in]`."""
+    input, weight = map(to_operand, (input, weight))
     if bias is None:
-        return input.matmul(weight.t())
+        product: Tensor = input.matmul(weight.t())
+        return product
     return add_product(bias, input, weight.t())
 
 
