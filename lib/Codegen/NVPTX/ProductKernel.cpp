@@ -87,7 +87,7 @@ private:
   SharedTiles getSlot(Index slot);
   void copy(const Factor &factor, const Point &point, Index slot);
   Values multiply();
-  Values foldDepths(ValueRange inits, Pointer earlier,
+  Values foldDepths(ValueRange inits,
                     function_ref<Values(Index, ValueRange)> body);
   void finish(const Point &point, Index place, Values sums);
 
@@ -211,54 +211,27 @@ void Body::copy(const Factor &factor, const Point &point, Index slot) {
 }
 
 /// Folds `body` over this block's tiles along k. The first of `inits` are the
-/// sums, which start again with each run. Registers have no room for what the
-/// runs before came to, so that waits in `earlier`.
-Values Body::foldDepths(ValueRange inits, Pointer earlier,
+/// sums, which start again with each run and are then added to the totals.
+Values Body::foldDepths(ValueRange inits,
                         function_ref<Values(Index, ValueRange)> body) {
-  if (!earlier.address)
+  int64_t limit = launch.plan.runDepths;
+  if (limit == 0 ||
+      launch.depthsPerSplit.getConstant().value_or(INT64_MAX) <= limit)
     return b.fold(b.span(depths.count), 1, inits, body);
   int64_t numSums = multiplier->getNumSums();
-  int64_t lanes = kVectorBytes / getElementBytes(earlier.type);
   auto foldRun = [&](Span run, ValueRange carried) {
     Values state = inits.take_front(numSums);
     llvm::append_range(state, carried.drop_front(numSums));
     state = b.fold(run, 1, state, body);
-    Values sums(ArrayRef(state).take_front(numSums));
-    auto addEarlier = [&] {
-      Values totals;
-      for (int64_t first = 0; first < numSums; first += lanes) {
-        Value packed = b.loadPacked(b.advance(earlier, b.index(first)), lanes);
-        // Or LLVM would keep them in registers.
-        packed.getDefiningOp<LLVM::LoadOp>().setVolatile_(true);
-        for (Value total : b.unpack(packed, earlier.type))
-          totals.append(fold.combine(b, total, sums[totals.size()]));
-      }
-      return totals;
-    };
-    sums = b.branch(
-        run.begin.equals(b.index(0)), [&] { return sums; }, addEarlier);
-    b.when((run.begin + run.count).isBelow(depths.count), [&] {
-      for (int64_t first = 0; first < numSums; first += lanes)
-        b.store(ArrayRef(sums).slice(first, lanes),
-                b.advance(earlier, b.index(first)));
-    });
-    llvm::copy(sums, state.begin());
+    for (int64_t sum : llvm::seq(numSums))
+      state[sum] = fold.combine(b, carried[sum], state[sum]).front();
     return state;
   };
-  return b.foldTiles(b.span(depths.count), launch.plan.runDepths, inits,
-                     foldRun);
+  return b.foldTiles(b.span(depths.count), limit, inits, foldRun);
 }
 
 Values Body::multiply() {
   int64_t numSums = multiplier->getNumSums();
-  Pointer earlier{{}, fold.results.front().getType()};
-  if (int64_t limit = launch.plan.runDepths;
-      limit != 0 &&
-      launch.depthsPerSplit.getConstant().value_or(INT64_MAX) > limit)
-    earlier.address = LLVM::AllocaOp::create(
-        b, b.getType<LLVM::LLVMPointerType>(), earlier.type,
-        b.toInteger(b.index(numSums), 32), kVectorBytes);
-
   int64_t ahead = tiling.stages - 1;
   auto waitForNextTile = [&] {
     NVVM::CpAsyncWaitGroupOp::create(b, ahead - 1);
@@ -313,7 +286,7 @@ Values Body::multiply() {
     sums.push_back(slot);
     return sums;
   };
-  Values results = foldDepths(inits, earlier, multiplyTile);
+  Values results = foldDepths(inits, multiplyTile);
   results.truncate(numSums);
   return results;
 }

@@ -36,9 +36,12 @@ constexpr int64_t kBankBytes = 128;
 /// tensor cores add 8 or 16 in one step, and their factors are less exact.
 constexpr int64_t kFmaRun = 512;
 constexpr int64_t kTensorRun = 8192;
-/// With a dynamic k, a large tile has no registers left to count runs. Up to
-/// this k, the tensor cores are at most about one rounding of f16 off without.
-constexpr int64_t kMaxSingleRun = 1 << 18;
+/// Runs need twice the registers for sums. Up to this k, a large tile of FMAs
+/// may do without them.
+constexpr int64_t kMaxSingleFmaRun = 8192;
+/// A large tile of the tensor cores has no such registers. Up to this k it is
+/// at most about one rounding of f16 off.
+constexpr int64_t kMaxSingleTensorRun = 1 << 18;
 
 static int64_t getBytes(const Factor &factor) {
   return getElementBytes(factor.read->value.getType());
@@ -129,8 +132,17 @@ static int64_t countSharedBytes(const Tiling &tiling, const Product &product,
                   layout.rows * layout.pitch * getElementBytes(result));
 }
 
+static bool hasFixedStrides(const Nest &nest, const Product &product) {
+  return llvm::all_of(
+      std::array{product.left, product.right}, [&](const Factor &factor) {
+        ArrayRef<Index> strides = nest.getView(*factor.read).layout.strides;
+        return strides[factor.run].getConstant() &&
+               strides.back().getConstant();
+      });
+}
+
 static SmallVector<Tiling> listTilings(const Nest &nest, const Product &product,
-                                       const Target &target) {
+                                       const Target &target, Index k) {
   Type result = getResultType(nest.flow);
   ArrayRef<Tiling> all = kFmaTilings;
   if (product.usesTensorCores)
@@ -138,12 +150,7 @@ static SmallVector<Tiling> listTilings(const Nest &nest, const Product &product,
   else if (getElementBytes(result) > 4)
     all = kWideFmaTilings;
   // With 32-bit factors, the widest tile has no registers left for strides.
-  auto hasFixedStrides = [&](const Factor &factor) {
-    ArrayRef<Index> strides = nest.getView(*factor.read).layout.strides;
-    return strides[factor.run].getConstant() && strides.back().getConstant();
-  };
-  bool isFixed =
-      hasFixedStrides(product.left) && hasFixedStrides(product.right);
+  bool isFixed = hasFixedStrides(nest, product);
   if (all.front().n > all.front().m && getBytes(product.left) > 2 && !isFixed)
     all = all.drop_front();
   // Other bodies need more registers and code for each result.
@@ -159,11 +166,15 @@ static SmallVector<Tiling> listTilings(const Nest &nest, const Product &product,
   for (Tiling tiling : all) {
     if (product.usesTensorCores)
       tiling.k = tiling.k * 2 / getBytes(product.left);
-    // Registers for strides gain more than a second block does, unless both
-    // factors are transposed as they are copied.
-    if (!product.usesTensorCores && tiling.m > all.back().m && !isFixed &&
-        !(product.left.isContiguousInK && product.right.isContiguousInK))
+    // A second block leaves too few registers for strides or for runs, and
+    // before sm_90 also for a large tile's epilogue.
+    bool isLarge = tiling.m > all.back().m;
+    bool isShort = k.getConstant().value_or(INT64_MAX) <= kMaxSingleFmaRun;
+    if (!product.usesTensorCores &&
+        !(isFixed && (!isLarge || (isShort && target.name == "sm_90"))))
       tiling.residentBlocks = 1;
+    if (product.usesTensorCores && !isLarge && !isFixed)
+      --tiling.residentBlocks;
     if (!fits(tiling)) {
       tiling.k /= 2;
       ++tiling.stages;
@@ -228,28 +239,33 @@ std::vector<ProductPlan> nvptx::planProduct(KernelBuilder &b, const Nest &nest,
   int64_t multiprocessors = b.target.multiprocessors;
   int64_t lanes = chooseLanes(nest, product.right.run,
                               std::not_fn(std::mem_fn(&Transfer::varies)));
-  SmallVector<Tiling> tilings = listTilings(nest, product, b.target);
+  SmallVector<Tiling> tilings = listTilings(nest, product, b.target, k);
   auto countTiles = [&](const Tiling &tiling) {
     return batch * m.ceilDiv(b.index(tiling.m)) * n.ceilDiv(b.index(tiling.n));
   };
   auto limitRun = [&](const Tiling &tiling) -> int64_t {
-    if (!nest.flow.passes[0][0].results[0].getDefiningOp<arith::AddFOp>())
+    Value sum = nest.flow.passes[0][0].results[0];
+    if (!sum.getDefiningOp<arith::AddFOp>() || sum.getType().isF64())
       return 0;
     return (product.usesTensorCores ? kTensorRun : kFmaRun) / tiling.k;
   };
   for (const Tiling &tiling : llvm::drop_end(tilings)) {
-    // With a dynamic k, the only other tile is the smallest.
-    bool needsLongK = tiling.n > tiling.m && k.getConstant();
+    bool isWidest = tiling.n > tiling.m;
     Value fills =
         b.both(b.both(isAbove(m, tiling.m / 2), isAbove(n, tiling.n / 2)),
                b.both(isAbove(countTiles(tiling), multiprocessors * 3 / 4),
-                      isAbove(k, needsLongK ? kMinLargeK - 1 : 0)));
+                      isAbove(k, isWidest ? kMinLargeK - 1 : 0)));
     Variant variant = product.usesTensorCores ? assumeWhole(b, nest, product)
                                               : Variant{b.boolean(true), nest};
     fills = b.both(fills, variant.condition);
-    bool isSingleRun = product.usesTensorCores && !k.getConstant();
+    // With dynamic strides, transposing the right factor takes the registers.
+    bool isSingleRun =
+        product.usesTensorCores || tiling.residentBlocks > 1 ||
+        (product.right.isContiguousInK && !hasFixedStrides(nest, product));
+    int64_t most =
+        product.usesTensorCores ? kMaxSingleTensorRun : kMaxSingleFmaRun;
     if (isSingleRun)
-      fills = b.both(fills, b.negate(isAbove(k, kMaxSingleRun)));
+      fills = b.both(fills, b.negate(isAbove(k, most)));
     // Some later chips have less shared memory.
     variant.condition =
         b.both(fills, b.hasSharedBytes(countSharedBytes(

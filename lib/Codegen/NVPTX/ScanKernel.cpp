@@ -326,7 +326,8 @@ void nvptx::emitScanKernel(KernelBuilder &b, scf::ParallelOp loop,
   Partials partials(b, teams, lines.count, 1);
   b.forEachStage(teams.isSplit(b), 1, [&](Index stage) {
     b.launch("scan",
-             {teams.rowBlocks * teams.splits, teams.threads, teams.maxThreads},
+             {teams.rowBlocks * teams.splits, teams.threads, teams.maxThreads,
+              teams.residentBlocks},
              [&](Index block, Index thread) {
                Body(b, launch, stage, block, thread).emit(partials);
              });

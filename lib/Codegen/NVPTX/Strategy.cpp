@@ -298,8 +298,13 @@ ScanPlan nvptx::planScan(KernelBuilder &b, Index rows, Index length,
   auto chunk = static_cast<int64_t>(
       llvm::bit_floor(static_cast<uint64_t>(std::clamp<int64_t>(
           length.getConstant().value_or(kScanChunk), 1, kScanChunk))));
-  return {chunk, planTeams(b, rows, length.ceilDiv(b.index(chunk)),
-                           {isAcrossRows,
-                            isAcrossRows ? kChunksAcrossRows : kChunksAlongRows,
-                            kBusyThreads, kMaxScanTeamLog})};
+  ScanPlan plan{chunk,
+                planTeams(b, rows, length.ceilDiv(b.index(chunk)),
+                          {isAcrossRows,
+                           isAcrossRows ? kChunksAcrossRows : kChunksAlongRows,
+                           kBusyThreads, kMaxScanTeamLog})};
+  // Or ptxas spills to make room for more blocks.
+  if (isAcrossRows)
+    plan.teams.residentBlocks = 1;
+  return plan;
 }
