@@ -22,6 +22,7 @@ using llvm::SmallVector;
 using llvm::StringRef;
 
 constexpr llvm::StringLiteral kFixedSymbol = "named_function_v1";
+constexpr llvm::StringLiteral kShardedSymbol = "named_sharded_v1";
 constexpr llvm::StringLiteral kRuntimePrefix = "named_rt";
 
 namespace {
@@ -125,7 +126,7 @@ void InterfaceBuilder::build(const Interface &interface) {
        storeText(interface.processor), storeValues(info.arguments),
        getSize(info.arguments.size()), storeValues(info.results),
        getSize(info.results.size()), call,
-       declare("named_rt_library_trim", status), b.getInt32(info.isSharded)}));
+       declare("named_rt_library_trim", status)}));
 
   StringRef digits = StringRef(interface.processor).drop_until(llvm::isDigit);
   unsigned capability = 0;
@@ -154,10 +155,19 @@ void InterfaceBuilder::build(const Interface &interface) {
   // Weak, so that several objects can go into one executable.
   define(kFixedSymbol, pointer)->setLinkage(GlobalValue::WeakAnyLinkage);
   b.CreateRet(function);
+  if (info.isSharded) {
+    define(kShardedSymbol, b.getVoidTy())
+        ->setLinkage(GlobalValue::WeakAnyLinkage);
+    b.CreateRetVoid();
+  }
 }
 
 SmallVector<std::string> Interface::getSymbols() const {
-  return {prefix + "_call", prefix + "_function", kFixedSymbol.str()};
+  SmallVector<std::string> symbols = {prefix + "_call", prefix + "_function",
+                                      kFixedSymbol.str()};
+  if (function.isSharded)
+    symbols.push_back(kShardedSymbol.str());
+  return symbols;
 }
 
 void Interface::define(llvm::Module &code) const {

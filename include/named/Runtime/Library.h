@@ -138,9 +138,6 @@ typedef struct NamedFunction {
   /// Frees the host and device memory that the library keeps for later calls,
   /// and returns a status.
   int32_t (*trim)(void);
-  /// Whether all ranks must call it together. It is there only if `size`
-  /// reaches past it.
-  int32_t is_sharded;
 } NamedFunction;
 
 /// Every shared library has this symbol, for a host to find with dlsym.

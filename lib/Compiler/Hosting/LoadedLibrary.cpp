@@ -28,13 +28,13 @@ namespace {
 
 class LoadedLibrary final : public Callable {
 public:
-  explicit LoadedLibrary(const NamedFunction &function) : function(function) {
+  LoadedLibrary(const NamedFunction &function, bool isSharded)
+      : function(function) {
     name = function.name;
     arguments = ArrayRef(function.arguments, function.num_arguments);
     results = ArrayRef(function.results, function.num_results);
     followsArguments = StringRef(function.target) == "cuda";
-    sharded = function.size > offsetof(NamedFunction, is_sharded) &&
-              function.is_sharded;
+    sharded = isSharded;
     if (followsArguments)
       device = {NAMED_DEVICE_CUDA, 0};
   }
@@ -79,7 +79,7 @@ static Error checkLibrary(MemoryBufferRef contents) {
 }
 
 /// Loads a copy, which no later change to the file can reach.
-static Expected<const NamedFunction *> openCopy(StringRef contents) {
+static Expected<std::shared_ptr<const Callable>> openCopy(StringRef contents) {
   int file = memfd_create("named-library", MFD_CLOEXEC);
   if (file < 0)
     return errorCodeToError(errnoAsErrorCode());
@@ -97,7 +97,9 @@ static Expected<const NamedFunction *> openCopy(StringRef contents) {
   void *symbol = dlsym(handle, kSymbol.str().c_str());
   if (!symbol)
     return createStringError(Twine(dlerror()));
-  return reinterpret_cast<decltype(&named_function_v1)>(symbol)();
+  return std::make_shared<LoadedLibrary>(
+      *reinterpret_cast<decltype(&named_function_v1)>(symbol)(),
+      dlsym(handle, "named_sharded_v1") != nullptr);
 }
 
 static Expected<std::shared_ptr<const Callable>> loadOnce(StringRef path) {
@@ -122,10 +124,10 @@ static Expected<std::shared_ptr<const Callable>> loadOnce(StringRef path) {
     return found->second;
   if (Error error = checkLibrary(**contents))
     return error;
-  Expected<const NamedFunction *> function = openCopy(bytes);
+  Expected<std::shared_ptr<const Callable>> function = openCopy(bytes);
   if (!function)
     return function.takeError();
-  return loaded[digest] = std::make_shared<LoadedLibrary>(**function);
+  return loaded[digest] = *function;
 }
 
 Expected<std::shared_ptr<const Callable>> Callable::load(StringRef path) {
