@@ -50,7 +50,7 @@ Value ThinProduct::loadRight(Point point, Index term, Index column,
 }
 
 /// Adds multiples of a few distant rows of the right factor to each row of
-/// sums.
+/// sums. They are added to each other first, so that a sum rounds less often.
 void ThinProduct::sumAlongColumns(const Point &point,
                                   const Sweep &sweep) const {
   Span columns = b.span(sweep.columns.count);
@@ -68,14 +68,15 @@ void ThinProduct::sumAlongColumns(const Point &point,
         for (int64_t i = 0; i < count; ++i)
           streamed.push_back(loadRight(point, getTerm(i), column, n, active));
         b.forEach(b.span(rows), 1, [&](Index row) {
-          Value sum = b.load(getSums(row, column), {active.count});
+          Value sum = getZero(active.count);
           for (int64_t i = 0; i < count; ++i) {
             Strip element = getTerms(row, getTerm(i));
             element.stride = b.index(0);
             sum = multiplyAdd(b, b.load(element, {active.count}), streamed[i],
                               sum);
           }
-          b.store(sum, getSums(row, column), {active.count});
+          Strip sums = getSums(row, column);
+          b.store(add(b.load(sums, {active.count}), sum), sums, {active.count});
         });
       };
       b.forEachVector(columns, lanes, nest.schedule.thinUnroll, step);

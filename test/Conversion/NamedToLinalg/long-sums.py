@@ -67,10 +67,20 @@ check("softmax", "over [0]", [x], lambda x: np.exp(x) / np.exp(x).sum(0), 4)
 
 check("matmul", "", [full(30_000), full(30_000, 32)], np.matmul, 4)
 check("matmul", "", [full(1_000_000), full(1_000_000)], np.matmul, 4, dynamic=True)
-# A matrix product adds up to about a thousand terms in order, as BLAS does.
+# A matrix product adds up to about a thousand terms in order.
 left = spoil(full(12, 10_007))
 for dynamic in [False, True]:
     check("matmul", "", [left, full(10_007, 12)], np.matmul, 150, dynamic)
+
+# One row times a matrix, as in decoding. MKL and OpenBLAS are about 3.5e-7 off here.
+random = np.random.default_rng(0)
+row, matrix = (random.standard_normal(s, np.float32) for s in [(1, 3072), (3072, 768)])
+want = row.astype("f8") @ matrix
+program = Program(dynamic=False)
+operands = [program.argument(row), program.argument(matrix)]
+program.expect("matmul", operands, "", want.astype("f4"))
+error = np.linalg.norm(program.call(**OPTIONS)[0] - want) / np.linalg.norm(want)
+assert error < 3.5e-7, error
 
 # A sum that is fused with a lookup.
 program = Program(dynamic=True)
