@@ -72,8 +72,10 @@ static void onInterrupt(int number) {
   }
   int error = errno;
   pythonHandler.sa_handler(number);
-  if (presses >= 0 && ++presses == 2)
-    startTicking();
+  if (presses >= 0) {
+    if (++presses == 2)
+      startTicking();
+  }
   errno = error;
 }
 

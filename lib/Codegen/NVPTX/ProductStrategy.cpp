@@ -170,8 +170,8 @@ static SmallVector<Tiling> listTilings(const Nest &nest, const Product &product,
     // before sm_90 also for a large tile's epilogue.
     bool isLarge = tiling.m > all.back().m;
     bool isShort = k.getConstant().value_or(INT64_MAX) <= kMaxSingleFmaRun;
-    if (!product.usesTensorCores &&
-        !(isFixed && (!isLarge || (isShort && target.name == "sm_90"))))
+    bool hasRoom = isFixed && (!isLarge || (isShort && target.name == "sm_90"));
+    if (!product.usesTensorCores && !hasRoom)
       tiling.residentBlocks = 1;
     if (product.usesTensorCores && !isLarge && !isFixed)
       --tiling.residentBlocks;
