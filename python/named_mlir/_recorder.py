@@ -14,7 +14,7 @@ from ._errors import Line
 from ._guards import Guard
 from ._observer import Observer
 from ._origins import Origin, find_origin
-from ._reads import ReadLog, attribute
+from ._reads import CONTENTS, ReadLog, attribute
 from ._tensor import Tensor
 
 Hook = Callable[..., Any]
@@ -172,6 +172,8 @@ class Recorder:
             for name in ("__code__", "__defaults__", "__kwdefaults__"):
                 if getattr(function, name):
                     self._log.add(function, attribute(name), line=line)
+            if function.__kwdefaults__:
+                self._log.add(function.__kwdefaults__, CONTENTS, line=line)
             cells = zip(
                 frame.f_code.co_freevars, function.__closure__ or (), strict=True
             )

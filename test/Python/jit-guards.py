@@ -296,6 +296,18 @@ def test_modules():
     )
 
 
+def test_default_arguments():
+    def apply(x, shift=0, *, rate=2):
+        return x * rate + shift
+
+    follows(
+        lambda x: apply(x),
+        put(apply, "__defaults__", (1,)),
+        put(apply.__kwdefaults__, "rate", 3),
+        put(apply, "__kwdefaults__", {"rate": 4}),
+    )
+
+
 def test_tensors_and_arrays():
     w, a = nm.tensor([[1.0, 2.0], [3.0, 4.0]]), np.ones((2, 2), "f")
     follows(lambda x: x * w, lambda: w.rename_("g", "f"))
