@@ -65,6 +65,13 @@ def test_dynamic_sizes_and_tensors_that_it_refers_to():
         weigh(nm.ones(5, names=["N"]))
 
 
+def test_the_spread_along_the_sharded_dim_is_found_in_f64():
+    noise = np.random.default_rng(0).standard_normal((50, 3))
+    a = (noise * [1e25, 1e-25, 0.1] + [0, 0, 1e6]).astype("f4")
+    got = nm.jit(lambda x: x.std("N"), shard="N")(nm.tensor(a, names=["N", "C"]))
+    np.testing.assert_allclose(got.numpy(), a.astype("f8").std(0, ddof=1), rtol=2e-7)
+
+
 def test_inside_other_transformations():
     x, a = counting(3, 4, names="BN")
     total = nm.jit(lambda x: x.square().sum(), shard="N")

@@ -7,6 +7,7 @@
 #include "named/Dialect/Named/IR/ReductionOps.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace mlir::named;
@@ -42,30 +43,49 @@ Value named::countTerms(OpLowering &l) {
   return toFloat(l.scalars, l.countPoints(l.innerAxes()));
 }
 
+/// Like `OpLowering::sum`, but computed in the compute type of `type`.
+static View sumAs(OpLowering &l, Type type, ArrayRef<View> inputs,
+                  function_ref<Value(Scalars &, ValueRange)> term) {
+  auto step = [&](Scalars &s, ValueRange x) -> SmallVector<Value, 2> {
+    Scalars wide(s.builder, s.loc, type);
+    auto operands = llvm::map_to_vector(
+        x.drop_back(), [&](Value value) { return s.convert(value, type); });
+    return {wide.add(x.back(), term(wide, operands))};
+  };
+  Value zero = Scalars(l.builder, l.loc, type).constant(0.0);
+  return l.reduce(inputs, zero, step).front();
+}
+
 View named::findMean(OpLowering &l, const View &input, Type type) {
-  Value count = countTerms(l);
-  return l.map(l.sum(input, identity), l.outerAxes(), type,
+  Scalars wide(l.builder, l.loc, type);
+  Value count = toFloat(wide, l.countPoints(l.innerAxes()));
+  return l.map(sumAs(l, type, input, identity), l.outerAxes(), type,
                [&](Scalars &s, ValueRange x) { return s.div(x[0], count); });
 }
 
 View named::sumSquares(OpLowering &l, const View &input, const View &mean) {
-  return l.sum({input, mean}, [](Scalars &s, ValueRange x) {
-    Value deviation = s.sub(x[0], x[1]);
-    return s.mul(deviation, deviation);
-  });
+  return sumAs(l, getElementTypeOrSelf(mean.tensor), {input, mean},
+               [](Scalars &s, ValueRange x) {
+                 Value deviation = s.sub(x[0], x[1]);
+                 return s.mul(deviation, deviation);
+               });
 }
 
+/// In f64, as on PyTorch's CPU. In f32 the squares would leave its range, and
+/// the rounding of a large mean would count as spread.
 static Value lowerSpread(OpLowering &l, const APFloat &correction,
                          bool takeRoot) {
   View input = l.operand(0);
-  View squares = sumSquares(l, input, findMean(l, input, l.scalars.type));
-  Scalars &outer = l.scalars;
-  Value degrees = outer.max(
-      outer.sub(countTerms(l), outer.constant(correction.convertToDouble())),
-      outer.constant(0.0));
+  Scalars wide(l.builder, l.loc, l.builder.getF64Type());
+  View squares = sumSquares(l, input, findMean(l, input, wide.type));
+  Value count = toFloat(wide, l.countPoints(l.innerAxes()));
+  Value degrees =
+      wide.max(wide.sub(count, wide.constant(correction.convertToDouble())),
+               wide.constant(0.0));
   return l.toResult(l.mapToResult(squares, [&](Scalars &s, ValueRange x) {
     Value variance = s.div(x[0], degrees);
-    return takeRoot ? s.make<math::SqrtOp>(variance) : variance;
+    return s.convert(takeRoot ? s.make<math::SqrtOp>(variance) : variance,
+                     s.type);
   }));
 }
 

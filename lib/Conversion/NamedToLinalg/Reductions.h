@@ -15,9 +15,10 @@ Value toFloat(Scalars &s, Value count);
 /// How many elements each sum has, as a float.
 Value countTerms(OpLowering &l);
 
+/// Gives `type`, and adds in its compute type.
 View findMean(OpLowering &l, const View &input, Type type);
 
-/// The sum of the squares of `input - mean`, in the compute type.
+/// The sum of the squares of `input - mean`, in the type of `mean`.
 View sumSquares(OpLowering &l, const View &input, const View &mean);
 
 } // namespace mlir::named

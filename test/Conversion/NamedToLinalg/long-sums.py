@@ -65,6 +65,13 @@ x[::2] = 1.1
 check("var", "over [0] correction 0.0", [x], lambda x: x.var(0), 4)
 check("softmax", "over [0]", [x], lambda x: np.exp(x) / np.exp(x).sum(0), 4)
 
+# Squares outside f32's range, a sum outside it, and a spread of a few ulps of the mean.
+noise = np.random.default_rng(1).standard_normal((4, 50))
+x = (noise * [[1e25], [1e-25], [1e37], [0.1]] + [[0], [0], [1e38], [1e6]]).astype("f4")
+for dynamic in [False, True]:
+    check("std", "over [1]", [x], lambda x: x.std(1, ddof=1), 1, dynamic)
+    check("var", "over [0]", [x.T.copy()], lambda x: x.var(0, ddof=1), 1, dynamic)
+
 check("matmul", "", [full(30_000), full(30_000, 32)], np.matmul, 4)
 check("matmul", "", [full(1_000_000), full(1_000_000)], np.matmul, 4, dynamic=True)
 # A matrix product adds up to about a thousand terms in order.

@@ -39,8 +39,10 @@ static Term fromKept(const Site &s, Term x) {
   return s.move(x, kept, s.out());
 }
 
+/// In f64, like the op's lowering.
 static Term variance(const Site &s, const APFloat &correction) {
-  Term x = s.operand(), count = s.countInner();
+  Type wide = Float64Type::get(s.op->getContext());
+  Term x = convert(s.operand(), wide), count = convert(s.countInner(), wide);
   Term gap = x - reduce<SumOp>(x, s.getInnerDims()) / count;
   return total(s, gap * gap) /
          apply<MaximumOp>(count - correction.convertToDouble(), 0.0);
