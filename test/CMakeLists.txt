@@ -3,7 +3,7 @@ find_program(NAMED_LIT NAMES lit llvm-lit HINTS ${LLVM_TOOLS_BINARY_DIR})
 llvm_canonicalize_cmake_booleans(NAMED_ENABLE_PYTHON)
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
-add_library(NamedMockDriver MODULE Runtime/Inputs/MockDriver.cpp)
+add_library(NamedMockDriver MODULE Integration/Runtime/Inputs/MockDriver.cpp)
 target_link_libraries(NamedMockDriver PRIVATE NamedJIT)
 target_link_options(NamedMockDriver PRIVATE
   LINKER:-z,defs LINKER:--exclude-libs,ALL)

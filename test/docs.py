@@ -7,8 +7,8 @@ import re
 import subprocess
 import sys
 
-from programs import tensor_type
-from tools import run
+from Support.programs import tensor_type
+from Support.tools import run
 
 root = pathlib.Path(sys.argv[1])
 build = pathlib.Path(os.environ["NAMED_BUILD_DIR"])

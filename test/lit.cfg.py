@@ -6,13 +6,13 @@ import shutil
 import sys
 
 sys.dont_write_bytecode = True
-sys.path.append(os.path.join(os.path.dirname(__file__), "Inputs"))
-import lit_targets  # noqa: E402
+sys.path.append(os.path.dirname(__file__))
+from Support import lit_targets  # noqa: E402
 
 config.name = "named"
 config.test_format = lit_targets.TargetFormat()
 config.suffixes = [".c", ".mlir", ".py", ".test"]
-config.excludes = ["Inputs", "lit.cfg.py", "lit.site.cfg.py"]
+config.excludes = ["Inputs", "Support", "lit.cfg.py", "lit.site.cfg.py"]
 if not config.has_python_package:
     config.excludes.append("Python")
 config.test_source_root = os.path.dirname(__file__)
@@ -27,7 +27,7 @@ config.environment["PATH"] = os.pathsep.join(
 )
 config.environment["PYTHONPATH"] = os.pathsep.join(
     [
-        os.path.join(config.test_source_root, "Inputs"),
+        config.test_source_root,
         os.path.join(config.named_binary_dir, "python"),
         os.path.join(config.named_source_dir, "benchmarks"),
         os.path.join(config.named_source_dir, "benchmarks", "gpu"),

@@ -1,7 +1,7 @@
 """Records values of the special functions, which mpmath computes to 60 digits.
 
     python utils/record_special_functions.py 12 \\
-        > test/Conversion/NamedToLinalg/Inputs/special-functions.jsonl
+        > test/Integration/Ops/Inputs/special-functions.jsonl
 
 The number is how many random points each range gets. A line has the op, its clauses,
 its operands and the result. Half of the points are also f32 values.

@@ -1,8 +1,8 @@
 # RUN: %python %s
 """Programs at the limits are checked, and those past them are refused."""
 
-from programs import tensor_type
-from tools import refuse, run
+from Support.programs import tensor_type
+from Support.tools import refuse, run
 
 T = "tensor<2xf32>"
 NAMED = T + " {named.dims = #named.dims<N>}"

@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 
 from cases import CASES, WORKLOADS
-from tools import run
+from Support.tools import run
 
 ptxas, root, *everything = sys.argv[1:]
 FRAME = re.compile(

@@ -4,7 +4,7 @@
 import subprocess
 from pathlib import Path
 
-from installed import build, install
+from Support.installed import build, install
 
 
 def check(*arguments, status):

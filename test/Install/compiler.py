@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from installed import build, install
-from programs import tensor_type
-from tools import run
+from Support.installed import build, install
+from Support.programs import tensor_type
+from Support.tools import run
 
 TOY = "compiler/build/toy-opt"
 

@@ -5,8 +5,8 @@ import ctypes
 import re
 from pathlib import Path
 
-from installed import BUILD, ROOT, build, configure, install
-from tools import run
+from Support.installed import BUILD, ROOT, build, configure, install
+from Support.tools import run
 
 
 def write_project(name, lines):

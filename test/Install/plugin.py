@@ -3,8 +3,8 @@
 
 import re
 
-from installed import install
-from tools import refuse, run
+from Support.installed import install
+from Support.tools import refuse, run
 
 
 def list_flags(*command):

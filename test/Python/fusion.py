@@ -9,7 +9,7 @@ import named_mlir.nn.functional as F
 import numpy as np
 
 from checks import run_tests
-from tools import run
+from Support.tools import run
 
 rng = np.random.default_rng(0)
 

@@ -13,7 +13,7 @@ import named_mlir as nm
 import numpy as np
 
 from checks import raises, resident_bytes, run_tests, same
-from tools import run
+from Support.tools import run
 
 ENDLESS = """
 func.func @main(%x: tensor<f32>) -> tensor<f32> {

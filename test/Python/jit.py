@@ -14,7 +14,7 @@ import named_mlir as nm
 import numpy as np
 
 from checks import compiles, counting, raises, run_tests, same, warns
-from tools import run
+from Support.tools import run
 
 Pair = collections.namedtuple("Pair", "left right")
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.testing import assert_allclose
 
 from checks import run_tests
-from tools import run
+from Support.tools import run
 
 
 def lower(function, arguments, *flags, **settings):

@@ -10,8 +10,8 @@ import numpy as np
 from named_mlir import _native
 from numpy.testing import assert_array_equal
 
-from native import ADD, DEVICE, build, call, give_constant, read, refuse, share
-from tools import run
+from Support.native import ADD, DEVICE, build, call, give_constant, read, refuse, share
+from Support.tools import run
 
 x = np.arange(12, dtype="f4").reshape(3, 4)
 odd = np.frombuffer(b"\0" + x.tobytes(), "f4", offset=1).reshape(3, 4)
@@ -106,7 +106,7 @@ bytecode = run(
 bytecode = bytes.fromhex(bytecode)
 assert_array_equal(call(build(bytecode), x, x)[0], 2 * x)
 refuse("error", build, bytecode[: len(bytecode) // 2])
-damaged = Path(__file__).parents[1] / "Compiler/Inputs/damaged.mlirbc"
+damaged = Path(__file__).parents[1] / "Tools/Inputs/damaged.mlirbc"
 refuse("the bytecode is damaged", build, damaged.read_bytes())
 refuse("the bytecode is damaged", named_mlir.compile, damaged.read_bytes())
 

@@ -9,8 +9,8 @@ import numpy as np
 from named_mlir import _native
 from numpy.testing import assert_array_equal
 
-from native import ADD, build, call, read, refuse, share
-from tools import run
+from Support.native import ADD, build, call, read, refuse, share
+from Support.tools import run
 
 cuda = ctypes.CDLL("libcuda.so.1")
 cuda.mockTakeLog.restype = ctypes.c_char_p

@@ -6,7 +6,7 @@ import weakref
 import numpy as np
 from numpy.testing import assert_array_equal
 
-from native import read, refuse, share
+from Support.native import read, refuse, share
 
 for dtype, name in {
     "?": "i1",

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from native import ADD, build, call
+from Support.native import ADD, build, call
 
 x = np.ones((2, 2), "f4")
 

@@ -8,8 +8,8 @@ import numpy as np
 from named_mlir import _native
 from numpy.testing import assert_array_equal
 
-from native import ADD, call, give_constant, refuse, run_script, share
-from tools import run
+from Support.native import ADD, call, give_constant, refuse, run_script, share
+from Support.tools import run
 
 run("named-compile", "-", "-o", "f.so", input=ADD.encode())
 library = Path("f.so").read_bytes()

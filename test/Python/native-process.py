@@ -13,7 +13,16 @@ import numpy as np
 from named_mlir import _native
 from numpy.testing import assert_array_equal
 
-from native import ADD, DEVICE, build, call, give_constant, read, run_script, share
+from Support.native import (
+    ADD,
+    DEVICE,
+    build,
+    call,
+    give_constant,
+    read,
+    run_script,
+    share,
+)
 
 MATMUL = """
 !t = tensor<?x?xf32>

@@ -8,7 +8,7 @@ import named_mlir as nm
 import numpy as np
 
 from checks import counting, raises, run_tests, same, warns
-from tools import run
+from Support.tools import run
 
 TEXT = """
 !x = tensor<?x3xf32, #named.dims<N, C>>

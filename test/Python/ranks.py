@@ -12,7 +12,7 @@ import named_mlir as nm
 import numpy as np
 
 from checks import counting, raises, run_tests, same
-from tools import run
+from Support.tools import run
 
 # Before the job is joined, as a program makes its weights.
 UNSEEDED = nm.randn(3, names=["C"])

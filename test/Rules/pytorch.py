@@ -7,7 +7,7 @@ import re
 import subprocess
 import sys
 
-from programs import tensor_type
+from Support.programs import tensor_type
 
 MARKER = "// -----"
 cases = list(map(json.loads, pathlib.Path(sys.argv[1]).read_text().splitlines()))

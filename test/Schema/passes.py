@@ -6,7 +6,7 @@ import pathlib
 import re
 import sys
 
-from tools import refuse, run
+from Support.tools import refuse, run
 
 inputs, scratch, plugin = map(pathlib.Path, sys.argv[1:])
 OPT = ["named-opt", "-allow-unregistered-dialect"]

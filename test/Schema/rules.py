@@ -4,7 +4,7 @@
 import json
 import re
 
-from tools import run
+from Support.tools import run
 
 
 def to_type(text):

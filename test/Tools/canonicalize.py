@@ -4,7 +4,7 @@
 import re
 import subprocess
 
-from tools import run
+from Support.tools import run
 
 PIPELINES = ["canonicalize", "func.func(canonicalize{top-down=false})", "inline"]
 

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import driver
-from tools import refuse, run
+from Support.tools import refuse, run
 
 for tool in ["named-opt", "named-run", "named-compile", "named-lsp-server"]:
     assert re.fullmatch(rf"{tool} \d+\.\d+\.\d+ \(MLIR .*\)\n", run(tool, "--version"))

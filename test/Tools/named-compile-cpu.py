@@ -11,8 +11,8 @@ import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
 
 import library
-from libraries import build, call, refuse_call
-from tools import run
+from Support.libraries import build, call, refuse_call
+from Support.tools import run
 
 PROGRAM = """
 !t = tensor<?x?xf32>

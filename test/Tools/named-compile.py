@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import library
-from tools import refuse, run
+from Support.tools import refuse, run
 
 cc = sys.argv[1]
 TYPE = "tensor<?x2xi64, #named.dims<class, int>>"

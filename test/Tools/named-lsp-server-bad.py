@@ -6,8 +6,8 @@ import re
 import sys
 from pathlib import Path
 
-from editor import URI, Editor, locate
-from tools import run
+from Support.editor import URI, Editor, locate
+from Support.tools import run
 
 LAYER, ATTENTION = (
     Path(sys.argv[1], name).read_text()

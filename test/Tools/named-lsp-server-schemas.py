@@ -5,8 +5,8 @@ import os
 import sys
 from pathlib import Path
 
-from editor import URI, Editor
-from tools import refuse
+from Support.editor import URI, Editor
+from Support.tools import refuse
 
 os.chdir(sys.argv[1])
 refuse("named-lsp-server", "--schemas=ops.txt", says="ops.txt: error: cannot read")

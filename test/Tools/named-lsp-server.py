@@ -4,7 +4,7 @@
 import sys
 from pathlib import Path
 
-from editor import URI, Editor, locate, span
+from Support.editor import URI, Editor, locate, span
 
 LAYER, MISTAKE, ATTENTION = (
     Path(sys.argv[1], name).read_text()

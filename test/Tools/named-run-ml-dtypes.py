@@ -8,7 +8,7 @@ import numpy as np
 from ml_dtypes import bfloat16
 from numpy.testing import assert_array_equal
 
-from tools import run
+from Support.tools import run
 
 Path("square.mlir").write_text("""
 func.func @main(%x: tensor<?xbf16>) -> tensor<?xbf16> {

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.testing import assert_array_equal
 
-from tools import refuse, run
+from Support.tools import refuse, run
 
 
 def save(array, version=None):

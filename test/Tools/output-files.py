@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tools import refuse, run
+from Support.tools import refuse, run
 
 Path("p.mlir").write_text("""
 func.func @main(%ok: i1) -> (i32, tensor<4096xf32>) {

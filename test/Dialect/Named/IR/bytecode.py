@@ -4,7 +4,7 @@
 import pathlib
 import sys
 
-from tools import refuse, run
+from Support.tools import refuse, run
 
 inputs, scratch, plugin = map(pathlib.Path, sys.argv[1:])
 

@@ -1,8 +1,8 @@
 # RUN: %python %s
 """Ops that are wrong in their clauses, sizes or types; one located error each."""
 
-from programs import tensor_type
-from tools import run
+from Support.programs import tensor_type
+from Support.tools import run
 
 TYPES = {
     "x": tensor_type([2, 3, 4], "f32", "NCW"),

@@ -1,0 +1,1 @@
+"""The Python that tests share."""
