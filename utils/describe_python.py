@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any
 
 import named_mlir as nm
-from named_mlir._spellings import SPELLINGS, Spelling
+from named_mlir._dispatch.spellings import SPELLINGS, Spelling
 
 ROOT = Path(__file__).resolve().parent.parent
 Function = Callable[..., Any]
@@ -35,10 +35,11 @@ from typing import Any, Literal, overload
 
 from numpy.typing import NDArray
 
-from . import _types
-from ._arguments import Dim, Dims, Name, Number, Operand, Pattern, Size, ValuesIndices
-from ._random import Generator
-from ._tensor import Tensor
+from ._core import dtypes
+from ._core.tensor import Tensor
+from ._dispatch.arguments import Dim, Dims, Name, Number, Operand, Pattern, Size
+from ._dispatch.arguments import ValuesIndices
+from ._dispatch.seeds import Generator
 
 """
 
@@ -60,7 +61,7 @@ class Text(str):
 def qualify(annotation: str) -> Text:
     """Methods such as `int` hide the types of those names."""
     annotation = re.sub(r"\b(bool|int|float)\b", r"builtins.\1", annotation)
-    return Text(re.sub(r"\bdtype\b", "_types.dtype", annotation))
+    return Text(re.sub(r"\bdtype\b", "dtypes.dtype", annotation))
 
 
 def get_default(parameter: Parameter) -> Any:
@@ -147,7 +148,7 @@ def describe_ops() -> Iterator[str]:
         family = families.setdefault(spelling.entry.__module__, {})
         family.setdefault(spelling.entry, []).append(spelling)
     for name, module in vars(nm._ops).items():
-        if name.startswith("_"):
+        if name.startswith("_") or module.__name__ not in families:
             continue
         yield f"\n## {show_doc(module).rstrip('.')}\n"
         yield "| Op | Spellings | Meaning |\n| --- | --- | --- |"

@@ -8,12 +8,13 @@ from typing import Any, Literal, overload
 
 from numpy.typing import NDArray
 
-from . import _types
-from ._arguments import Dim, Dims, Name, Number, Operand, Pattern, Size, ValuesIndices
-from ._random import Generator
-from ._tensor import Tensor
+from ._core import dtypes
+from ._core.tensor import Tensor
+from ._dispatch.arguments import Dim, Dims, Name, Number, Operand, Pattern, Size
+from ._dispatch.arguments import ValuesIndices
+from ._dispatch.seeds import Generator
 
-def tensor(data: object, *, names: Sequence[Name] | None = None, dtype: _types.dtype | None = None, device: str | None = None) -> Tensor:
+def tensor(data: object, *, names: Sequence[Name] | None = None, dtype: dtypes.dtype | None = None, device: str | None = None) -> Tensor:
     """A copy of a number, nested lists, another library's array or a tensor.
 
     Python's floats become float32 unless `dtype` says otherwise. Arrays keep their
@@ -32,37 +33,37 @@ def from_xarray(array: Any) -> Tensor:
     """The values of an `xarray.DataArray`, with its dims as names.
 
     Coordinates and attributes are left behind. Memory is shared where it can be."""
-def empty(*sizes: Size | Sequence[Size], size: Sequence[Size] | None = None, names: Sequence[Name] | None = None, dtype: _types.dtype | None = None, device: str | None = None, out: Tensor | None = None) -> Tensor:
+def empty(*sizes: Size | Sequence[Size], size: Sequence[Size] | None = None, names: Sequence[Name] | None = None, dtype: dtypes.dtype | None = None, device: str | None = None, out: Tensor | None = None) -> Tensor:
     """A tensor of unspecified values."""
-def empty_like(input: Tensor, *, dtype: _types.dtype | None = None, device: str | None = None) -> Tensor:
+def empty_like(input: Tensor, *, dtype: dtypes.dtype | None = None, device: str | None = None) -> Tensor:
     """`empty` with the names and sizes of `input`."""
-def zeros(*sizes: Size | Sequence[Size], size: Sequence[Size] | None = None, names: Sequence[Name] | None = None, dtype: _types.dtype | None = None, device: str | None = None, out: Tensor | None = None) -> Tensor:
+def zeros(*sizes: Size | Sequence[Size], size: Sequence[Size] | None = None, names: Sequence[Name] | None = None, dtype: dtypes.dtype | None = None, device: str | None = None, out: Tensor | None = None) -> Tensor:
     """A tensor of zeros."""
-def zeros_like(input: Tensor, *, dtype: _types.dtype | None = None, device: str | None = None) -> Tensor:
+def zeros_like(input: Tensor, *, dtype: dtypes.dtype | None = None, device: str | None = None) -> Tensor:
     """`zeros` with the names and sizes of `input`."""
-def ones(*sizes: Size | Sequence[Size], size: Sequence[Size] | None = None, names: Sequence[Name] | None = None, dtype: _types.dtype | None = None, device: str | None = None, out: Tensor | None = None) -> Tensor:
+def ones(*sizes: Size | Sequence[Size], size: Sequence[Size] | None = None, names: Sequence[Name] | None = None, dtype: dtypes.dtype | None = None, device: str | None = None, out: Tensor | None = None) -> Tensor:
     """A tensor of ones."""
-def ones_like(input: Tensor, *, dtype: _types.dtype | None = None, device: str | None = None) -> Tensor:
+def ones_like(input: Tensor, *, dtype: dtypes.dtype | None = None, device: str | None = None) -> Tensor:
     """`ones` with the names and sizes of `input`."""
-def rand(*sizes: Size | Sequence[Size], size: Sequence[Size] | None = None, names: Sequence[Name] | None = None, dtype: _types.dtype | None = None, device: str | None = None, generator: Generator | None = None, out: Tensor | None = None) -> Tensor:
+def rand(*sizes: Size | Sequence[Size], size: Sequence[Size] | None = None, names: Sequence[Name] | None = None, dtype: dtypes.dtype | None = None, device: str | None = None, generator: Generator | None = None, out: Tensor | None = None) -> Tensor:
     """A tensor of uniform random values in [0, 1)."""
-def rand_like(input: Tensor, *, dtype: _types.dtype | None = None, device: str | None = None) -> Tensor:
+def rand_like(input: Tensor, *, dtype: dtypes.dtype | None = None, device: str | None = None) -> Tensor:
     """`rand` with the names and sizes of `input`."""
-def randn(*sizes: Size | Sequence[Size], size: Sequence[Size] | None = None, names: Sequence[Name] | None = None, dtype: _types.dtype | None = None, device: str | None = None, generator: Generator | None = None, out: Tensor | None = None) -> Tensor:
+def randn(*sizes: Size | Sequence[Size], size: Sequence[Size] | None = None, names: Sequence[Name] | None = None, dtype: dtypes.dtype | None = None, device: str | None = None, generator: Generator | None = None, out: Tensor | None = None) -> Tensor:
     """A tensor of standard normal random values."""
-def randn_like(input: Tensor, *, dtype: _types.dtype | None = None, device: str | None = None) -> Tensor:
+def randn_like(input: Tensor, *, dtype: dtypes.dtype | None = None, device: str | None = None) -> Tensor:
     """`randn` with the names and sizes of `input`."""
-def full(size: Sequence[Size], fill_value: Number, *, names: Sequence[Name] | None = None, dtype: _types.dtype | None = None, device: str | None = None, out: Tensor | None = None) -> Tensor:
+def full(size: Sequence[Size], fill_value: Number, *, names: Sequence[Name] | None = None, dtype: dtypes.dtype | None = None, device: str | None = None, out: Tensor | None = None) -> Tensor:
     """A tensor of one value, whose type decides the default `dtype`."""
-def full_like(input: Tensor, fill_value: Number, *, dtype: _types.dtype | None = None, device: str | None = None) -> Tensor:
+def full_like(input: Tensor, fill_value: Number, *, dtype: dtypes.dtype | None = None, device: str | None = None) -> Tensor:
     """`full` with the names and sizes of `input`."""
-def arange(start: Operand | None = None, end: Operand | None = None, step: Operand = 1, *, names: Sequence[Name] | None = None, dtype: _types.dtype | None = None, device: str | None = None, out: Tensor | None = None) -> Tensor:
+def arange(start: Operand | None = None, end: Operand | None = None, step: Operand = 1, *, names: Sequence[Name] | None = None, dtype: dtypes.dtype | None = None, device: str | None = None, out: Tensor | None = None) -> Tensor:
     """The values from `start`, by default 0, to before `end`. One bound is the end.
 
     They are int64 if all three numbers are integers, and otherwise float32."""
-def linspace(start: Operand, end: Operand, steps: Size, *, names: Sequence[Name] | None = None, dtype: _types.dtype | None = None, device: str | None = None, out: Tensor | None = None) -> Tensor:
+def linspace(start: Operand, end: Operand, steps: Size, *, names: Sequence[Name] | None = None, dtype: dtypes.dtype | None = None, device: str | None = None, out: Tensor | None = None) -> Tensor:
     """`steps` evenly spaced values from `start` to `end`, both included."""
-def eye(n: Size, m: Size | None = None, *, names: Sequence[Name] | None = None, dtype: _types.dtype | None = None, device: str | None = None, out: Tensor | None = None) -> Tensor:
+def eye(n: Size, m: Size | None = None, *, names: Sequence[Name] | None = None, dtype: dtypes.dtype | None = None, device: str | None = None, out: Tensor | None = None) -> Tensor:
     """`n` rows and `m` columns, by default `n`, with ones on the diagonal alone."""
 def get_device(input: Tensor) -> builtins.int:
     """The number of the GPU: 0 for the emulator, and -1 for the CPU."""
@@ -78,7 +79,7 @@ def equal(input: Tensor, other: Tensor) -> builtins.bool:
     """Whether the names, the sizes and the values are all equal."""
 def is_tensor(obj: object) -> builtins.bool:
     """Whether `obj` is a `Tensor`."""
-def result_type(tensor1: Operand, tensor2: Operand) -> _types.dtype:
+def result_type(tensor1: Operand, tensor2: Operand) -> dtypes.dtype:
     """The element type that arithmetic on the two would have."""
 def clone(input: Tensor) -> Tensor:
     """A contiguous copy."""
@@ -608,13 +609,13 @@ def index_add(input: Tensor, dim: Dim, index: Tensor, source: Tensor, *, alpha: 
     """`input`, plus `alpha` times each slice of `source` at its `index` along `dim`."""
 def index_add_(input: Tensor, /, dim: Dim, index: Tensor, source: Tensor, *, alpha: Number = 1) -> Tensor:
     """`index_add`, written into the tensor itself."""
-def sum(input: Tensor, dim: Dims | None = None, keepdim: builtins.bool = False, *, dtype: _types.dtype | None = None, out: Tensor | None = None) -> Tensor:
+def sum(input: Tensor, dim: Dims | None = None, keepdim: builtins.bool = False, *, dtype: dtypes.dtype | None = None, out: Tensor | None = None) -> Tensor:
     """Sum."""
-def nansum(input: Tensor, dim: Dims | None = None, keepdim: builtins.bool = False, *, dtype: _types.dtype | None = None, out: Tensor | None = None) -> Tensor:
+def nansum(input: Tensor, dim: Dims | None = None, keepdim: builtins.bool = False, *, dtype: dtypes.dtype | None = None, out: Tensor | None = None) -> Tensor:
     """Sum, with NaN counted as 0."""
-def prod(input: Tensor, dim: Dims | None = None, keepdim: builtins.bool = False, *, dtype: _types.dtype | None = None, out: Tensor | None = None) -> Tensor:
+def prod(input: Tensor, dim: Dims | None = None, keepdim: builtins.bool = False, *, dtype: dtypes.dtype | None = None, out: Tensor | None = None) -> Tensor:
     """Product."""
-def mean(input: Tensor, dim: Dims | None = None, keepdim: builtins.bool = False, *, dtype: _types.dtype | None = None, out: Tensor | None = None) -> Tensor:
+def mean(input: Tensor, dim: Dims | None = None, keepdim: builtins.bool = False, *, dtype: dtypes.dtype | None = None, out: Tensor | None = None) -> Tensor:
     """Mean."""
 def logsumexp(input: Tensor, dim: Dims | None = None, keepdim: builtins.bool = False, *, out: Tensor | None = None) -> Tensor:
     """log(sum(exp(x))), without overflow."""
@@ -630,7 +631,7 @@ def var(input: Tensor, dim: Dims | None = None, unbiased: builtins.bool | None =
     """Variance."""
 def var_mean(input: Tensor, dim: Dims | None = None, unbiased: builtins.bool | None = None, keepdim: builtins.bool = False, *, correction: builtins.float | None = None) -> tuple[Tensor, Tensor]:
     """`var` and `mean`."""
-def norm(input: Tensor, p: builtins.float | str | None = 'fro', dim: Dims | None = None, keepdim: builtins.bool = False, dtype: _types.dtype | None = None, *, out: Tensor | None = None) -> Tensor:
+def norm(input: Tensor, p: builtins.float | str | None = 'fro', dim: Dims | None = None, keepdim: builtins.bool = False, dtype: dtypes.dtype | None = None, *, out: Tensor | None = None) -> Tensor:
     """The `p`-norm of the elements along `dim`; "fro" stands for 2."""
 @overload
 def max(input: Tensor, dim: Tensor | None = None, *, other: Tensor | None = None, out: Tensor | None = None) -> Tensor:
@@ -676,19 +677,19 @@ def argsort(input: Tensor, dim: Dim = -1, descending: builtins.bool = False, *, 
     """The indices of `sort`."""
 def topk(input: Tensor, k: Size, dim: Dim = -1, largest: builtins.bool = True, sorted: builtins.bool = True, *, out: Sequence[Tensor] | None = None) -> ValuesIndices:
     """The first `k` of a descending `sort` or, without `largest`, an ascending one."""
-def cumsum(input: Tensor, dim: Dim, dtype: _types.dtype | None = None, *, out: Tensor | None = None) -> Tensor:
+def cumsum(input: Tensor, dim: Dim, dtype: dtypes.dtype | None = None, *, out: Tensor | None = None) -> Tensor:
     """Running sum along one dimension."""
-def cumsum_(input: Tensor, /, dim: Dim, dtype: _types.dtype | None = None) -> Tensor:
+def cumsum_(input: Tensor, /, dim: Dim, dtype: dtypes.dtype | None = None) -> Tensor:
     """`cumsum`, written into the tensor itself."""
-def cumprod(input: Tensor, dim: Dim, dtype: _types.dtype | None = None, *, out: Tensor | None = None) -> Tensor:
+def cumprod(input: Tensor, dim: Dim, dtype: dtypes.dtype | None = None, *, out: Tensor | None = None) -> Tensor:
     """Running product along one dimension."""
-def cumprod_(input: Tensor, /, dim: Dim, dtype: _types.dtype | None = None) -> Tensor:
+def cumprod_(input: Tensor, /, dim: Dim, dtype: dtypes.dtype | None = None) -> Tensor:
     """`cumprod`, written into the tensor itself."""
-def logcumsumexp(input: Tensor, dim: Dim, dtype: _types.dtype | None = None, *, out: Tensor | None = None) -> Tensor:
+def logcumsumexp(input: Tensor, dim: Dim, dtype: dtypes.dtype | None = None, *, out: Tensor | None = None) -> Tensor:
     """log(cumsum(exp(x))), without overflow."""
-def softmax(input: Tensor, dim: Dim, dtype: _types.dtype | None = None, *, out: Tensor | None = None) -> Tensor:
+def softmax(input: Tensor, dim: Dim, dtype: dtypes.dtype | None = None, *, out: Tensor | None = None) -> Tensor:
     """exp(x) over its sum along some dimensions."""
-def log_softmax(input: Tensor, dim: Dim, dtype: _types.dtype | None = None, *, out: Tensor | None = None) -> Tensor:
+def log_softmax(input: Tensor, dim: Dim, dtype: dtypes.dtype | None = None, *, out: Tensor | None = None) -> Tensor:
     """The logarithm of `softmax`."""
 def cummax(input: Tensor, dim: Dim, *, out: Sequence[Tensor] | None = None) -> ValuesIndices:
     """Running maximum along one dimension."""

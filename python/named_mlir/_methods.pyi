@@ -8,10 +8,11 @@ from typing import Any, Literal, overload
 
 from numpy.typing import NDArray
 
-from . import _types
-from ._arguments import Dim, Dims, Name, Number, Operand, Pattern, Size, ValuesIndices
-from ._random import Generator
-from ._tensor import Tensor
+from ._core import dtypes
+from ._core.tensor import Tensor
+from ._dispatch.arguments import Dim, Dims, Name, Number, Operand, Pattern, Size
+from ._dispatch.arguments import ValuesIndices
+from ._dispatch.seeds import Generator
 
 class Methods:
     def __array_ufunc__(self, /, ufunc: Any, how: str, *args: Any, **kwargs: Any) -> Any: ...
@@ -25,7 +26,7 @@ class Methods:
     def shape(self, /) -> tuple[builtins.int, ...]:
         """The size of each dim. Under `jit`, a dynamic one is a `TracedNumber`."""
     @property
-    def dtype(self, /) -> _types.dtype:
+    def dtype(self, /) -> dtypes.dtype:
         """The element type."""
     @property
     def device(self, /) -> str:
@@ -79,11 +80,11 @@ class Methods:
     def equal(self, /, other: Tensor) -> builtins.bool:
         """Whether the names, the sizes and the values are all equal."""
     def __contains__(self, /, element: Operand) -> builtins.bool: ...
-    def to(self, /, *targets: _types.dtype | Tensor | str, dtype: _types.dtype | None = None, device: str | None = None, copy: builtins.bool = False, non_blocking: builtins.bool = False) -> Tensor:
+    def to(self, /, *targets: dtypes.dtype | Tensor | str, dtype: dtypes.dtype | None = None, device: str | None = None, copy: builtins.bool = False, non_blocking: builtins.bool = False) -> Tensor:
         """Converts to an element type, a device, both, or those of another tensor.
 
         Returns `input` itself if nothing changes, unless `copy` is set."""
-    def type(self, /, dtype: _types.dtype) -> Tensor:
+    def type(self, /, dtype: dtypes.dtype) -> Tensor:
         """Converts to `dtype`."""
     def type_as(self, /, other: Tensor) -> Tensor:
         """Converts to the element type of `other`."""
@@ -769,13 +770,13 @@ class Methods:
         """`input`, plus `alpha` times each slice of `source` at its `index` along `dim`."""
     def index_add_(self, /, dim: Dim, index: Tensor, source: Tensor, *, alpha: Number = 1) -> Tensor:
         """`index_add`, written into the tensor itself."""
-    def sum(self, /, dim: Dims | None = None, keepdim: builtins.bool = False, *, dtype: _types.dtype | None = None) -> Tensor:
+    def sum(self, /, dim: Dims | None = None, keepdim: builtins.bool = False, *, dtype: dtypes.dtype | None = None) -> Tensor:
         """Sum."""
-    def nansum(self, /, dim: Dims | None = None, keepdim: builtins.bool = False, *, dtype: _types.dtype | None = None) -> Tensor:
+    def nansum(self, /, dim: Dims | None = None, keepdim: builtins.bool = False, *, dtype: dtypes.dtype | None = None) -> Tensor:
         """Sum, with NaN counted as 0."""
-    def prod(self, /, dim: Dims | None = None, keepdim: builtins.bool = False, *, dtype: _types.dtype | None = None) -> Tensor:
+    def prod(self, /, dim: Dims | None = None, keepdim: builtins.bool = False, *, dtype: dtypes.dtype | None = None) -> Tensor:
         """Product."""
-    def mean(self, /, dim: Dims | None = None, keepdim: builtins.bool = False, *, dtype: _types.dtype | None = None) -> Tensor:
+    def mean(self, /, dim: Dims | None = None, keepdim: builtins.bool = False, *, dtype: dtypes.dtype | None = None) -> Tensor:
         """Mean."""
     def logsumexp(self, /, dim: Dims | None = None, keepdim: builtins.bool = False) -> Tensor:
         """log(sum(exp(x))), without overflow."""
@@ -787,7 +788,7 @@ class Methods:
         """Standard deviation."""
     def var(self, /, dim: Dims | None = None, unbiased: builtins.bool | None = None, keepdim: builtins.bool = False, *, correction: builtins.float | None = None) -> Tensor:
         """Variance."""
-    def norm(self, /, p: builtins.float | str | None = 'fro', dim: Dims | None = None, keepdim: builtins.bool = False, dtype: _types.dtype | None = None) -> Tensor:
+    def norm(self, /, p: builtins.float | str | None = 'fro', dim: Dims | None = None, keepdim: builtins.bool = False, dtype: dtypes.dtype | None = None) -> Tensor:
         """The `p`-norm of the elements along `dim`; "fro" stands for 2."""
     @overload
     def max(self, /, dim: Tensor | None = None, *, other: Tensor | None = None) -> Tensor:
@@ -833,19 +834,19 @@ class Methods:
         """The indices of `sort`."""
     def topk(self, /, k: Size, dim: Dim = -1, largest: builtins.bool = True, sorted: builtins.bool = True) -> ValuesIndices:
         """The first `k` of a descending `sort` or, without `largest`, an ascending one."""
-    def cumsum(self, /, dim: Dim, dtype: _types.dtype | None = None) -> Tensor:
+    def cumsum(self, /, dim: Dim, dtype: dtypes.dtype | None = None) -> Tensor:
         """Running sum along one dimension."""
-    def cumsum_(self, /, dim: Dim, dtype: _types.dtype | None = None) -> Tensor:
+    def cumsum_(self, /, dim: Dim, dtype: dtypes.dtype | None = None) -> Tensor:
         """`cumsum`, written into the tensor itself."""
-    def cumprod(self, /, dim: Dim, dtype: _types.dtype | None = None) -> Tensor:
+    def cumprod(self, /, dim: Dim, dtype: dtypes.dtype | None = None) -> Tensor:
         """Running product along one dimension."""
-    def cumprod_(self, /, dim: Dim, dtype: _types.dtype | None = None) -> Tensor:
+    def cumprod_(self, /, dim: Dim, dtype: dtypes.dtype | None = None) -> Tensor:
         """`cumprod`, written into the tensor itself."""
-    def logcumsumexp(self, /, dim: Dim, dtype: _types.dtype | None = None) -> Tensor:
+    def logcumsumexp(self, /, dim: Dim, dtype: dtypes.dtype | None = None) -> Tensor:
         """log(cumsum(exp(x))), without overflow."""
-    def softmax(self, /, dim: Dim, dtype: _types.dtype | None = None) -> Tensor:
+    def softmax(self, /, dim: Dim, dtype: dtypes.dtype | None = None) -> Tensor:
         """exp(x) over its sum along some dimensions."""
-    def log_softmax(self, /, dim: Dim, dtype: _types.dtype | None = None) -> Tensor:
+    def log_softmax(self, /, dim: Dim, dtype: dtypes.dtype | None = None) -> Tensor:
         """The logarithm of `softmax`."""
     def cummax(self, /, dim: Dim) -> ValuesIndices:
         """Running maximum along one dimension."""

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from . import _types
-from ._dispatch import in_mode
-from ._errors import Error
-from ._exchange import from_array
+from ._core import dtypes
+from ._core.errors import Error
+from ._core.exchange import from_array
+from ._core.tensor import Tensor, get_array
+from ._dispatch.dispatch import in_mode
 from ._native import Array
-from ._tensor import Tensor, get_array
 
 VERSION = 1
 
@@ -28,6 +28,6 @@ def restore(version: int, *fields: Any) -> Tensor:
             f"release reads up to {VERSION}"
         )
     element, shape, names, device, data = fields
-    array = Array.from_bytes(data, _types.find_dtype(element)._mlir, shape)
+    array = Array.from_bytes(data, dtypes.find_dtype(element)._mlir, shape)
     with in_mode(trace=None):
         return from_array(array).to(device).rename(*names)

@@ -70,7 +70,7 @@ def test_first_and_second_derivatives():
 
 def test_no_copies():
     """Each compiled call reads PyTorch's memory, and PyTorch gets what it wrote."""
-    from named_mlir._traced import Program
+    from named_mlir._jit.program import Program
 
     seen, run = [], Program.run
 

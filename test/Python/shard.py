@@ -123,7 +123,7 @@ def test_mistakes():
 
 def test_calls_do_not_overlap():
     """This comes last, since no sharded call works afterwards."""
-    from named_mlir._ranks import turns
+    from named_mlir._jit.ranks import turns
 
     if RANKS == 1:
         return

@@ -7,17 +7,27 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _storage, _types
-from .._arguments import Operand
-from .._dispatch import alias, cast, clone, get_mode, in_mode, to_operand, view, write
-from .._errors import NamedError, TracingError
-from .._exchange import to_numpy
-from .._graph import Op
+from .. import _storage
+from .._core import dtypes
+from .._core.dtypes import dtype
+from .._core.errors import NamedError, TracingError
+from .._core.exchange import to_numpy
+from .._core.tensor import Tensor, get_array
+from .._dispatch.arguments import Operand
+from .._dispatch.dispatch import (
+    alias,
+    cast,
+    clone,
+    get_mode,
+    in_mode,
+    to_operand,
+    view,
+    write,
+)
+from .._dispatch.spellings import method, spell
+from .._ir.graph import Op
+from .._ir.trace import ESCAPED
 from .._native import Array
-from .._spellings import method, spell
-from .._tensor import Tensor, get_array
-from .._trace import ESCAPED
-from .._types import dtype
 
 
 @method
@@ -39,9 +49,9 @@ def _to(
         elif isinstance(target, str):
             device = target
         else:
-            dtype = _types.check_dtype(target)
+            dtype = dtypes.check_dtype(target)
     result = cast(input, dtype)
-    place = _types.find_device(device) if device else result.device
+    place = dtypes.find_device(device) if device else result.device
     if place != result.device or (copy and result is input):
         return clone(result, place)
     return result
@@ -50,7 +60,7 @@ def _to(
 @method
 def _type(input: Tensor, dtype: dtype) -> Tensor:
     """Converts to `dtype`."""
-    return cast(input, _types.check_dtype(dtype))
+    return cast(input, dtypes.check_dtype(dtype))
 
 
 @method
@@ -69,7 +79,7 @@ def _define(name: str, target: dtype | str) -> None:
     method(entry)
 
 
-for _name, _element in _types.SHORT_NAMES.items():
+for _name, _element in dtypes.SHORT_NAMES.items():
     _define(_name, _element)
 _define("cpu", "cpu")
 _define("cuda", "cuda")
@@ -117,7 +127,7 @@ def _fill_(input: Tensor, value: Operand) -> Tensor:
     value = to_operand(value)
     if isinstance(value, Tensor) and value.dim():
         raise NamedError(f"fill_() needs a value of rank 0, not {value.dim()}")
-    _types.check_fits(value, input.dtype)
+    dtypes.check_fits(value, input.dtype)
     return _copy_(input, value)
 
 
@@ -151,7 +161,7 @@ def _numpy(input: Tensor) -> NDArray[Any]:
 def __array__(
     input: Tensor, dtype: Any = None, copy: bool | None = None
 ) -> NDArray[Any]:
-    if copy is False and input.device != _types.CPU:
+    if copy is False and input.device != dtypes.CPU:
         raise ValueError(f"a tensor on {input.device} reaches NumPy only as a copy")
     return np.array(_numpy(input), dtype, copy=copy)
 
@@ -181,9 +191,9 @@ def _to_xarray(input: Tensor) -> Any:
 
 def _read(input: Tensor, purpose: str) -> NDArray[Any]:
     """The values, in a type that NumPy has."""
-    if input.dtype is _types.bfloat16:
+    if input.dtype is dtypes.bfloat16:
         with in_mode(trace=None):
-            input = cast(input, _types.float32)
+            input = cast(input, dtypes.float32)
     return to_numpy(input, purpose)
 
 
@@ -251,9 +261,9 @@ def __repr__(input: Tensor) -> str:
         )
     details = [f"names={names}"] if any(names) else []
     details += [f"size={shape}".replace("None", "?")] if shape else []
-    if element not in (_types.float32, _types.int64, _types.bool):
+    if element not in (dtypes.float32, dtypes.int64, dtypes.bool):
         details.append(f"dtype={element}")
-    if device not in (_types.CPU, _types.TRACED):
+    if device not in (dtypes.CPU, dtypes.TRACED):
         details.append(f"device={device!r}")
     return f"tensor({', '.join([values, *details])})"
 

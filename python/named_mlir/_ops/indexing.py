@@ -9,15 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from .. import _types
-from .._arguments import WILDCARD, Dim, Extents, Operand, Size, to_dim
-from .._dispatch import alias, apply, get_mode, to_operand, view
-from .._errors import NamedError, RangeError, TracingError
-from .._exchange import is_foreign_array, to_values
-from .._graph import Op, op
-from .._numbers import TracedNumber
-from .._spellings import FUNCTIONS, method, spell
-from .._tensor import Tensor
+from .._core import dtypes
+from .._core.errors import NamedError, RangeError, TracingError
+from .._core.exchange import is_foreign_array, to_values
+from .._core.tensor import Tensor
+from .._dispatch.arguments import WILDCARD, Dim, Extents, Operand, Size, to_dim
+from .._dispatch.dispatch import alias, apply, get_mode, to_operand, view
+from .._dispatch.spellings import FUNCTIONS, method, spell
+from .._ir.graph import Op, op
+from .._ir.numbers import TracedNumber
 from .properties import find_dim
 
 
@@ -134,7 +134,7 @@ def _tensor_split(
     return tuple([_slice(input, dim, slice(start, stop)) for start, stop in bounds])
 
 
-_MASKS = (_types.bool, _types.uint8)
+_MASKS = (dtypes.bool, dtypes.uint8)
 
 
 def _is_point(key: object) -> bool:
@@ -152,7 +152,7 @@ def _is_basic(key: object) -> bool:
 
 def _to_indices(key: object) -> Tensor:
     if isinstance(key, list | range):
-        key = FUNCTIONS["tensor"](key, dtype=None if key else _types.int64)
+        key = FUNCTIONS["tensor"](key, dtype=None if key else dtypes.int64)
     indices = to_operand(key) if is_foreign_array(key) else key
     if not isinstance(indices, Tensor) or indices.dtype in _MASKS:
         what = "mask" if isinstance(indices, Tensor) else type(key).__name__
@@ -210,7 +210,7 @@ def __setitem__(input: Tensor, key: Any, value: Operand) -> None:
             "an index that is written to holds only integers, slices, None and '...'; "
             "see index_fill_, index_add_ and masked_fill_"
         )
-    _types.check_fits(to_operand(value), input.dtype)
+    dtypes.check_fits(to_operand(value), input.dtype)
     __getitem__(input, key).copy_(value)
 
 
@@ -228,7 +228,7 @@ def __iter__(input: Tensor) -> Iterator[Tensor]:
 
 def _to_fill(input: Tensor, value: Operand) -> object:
     operand = to_operand(value)
-    _types.check_fits(operand, input.dtype)
+    dtypes.check_fits(operand, input.dtype)
     return operand
 
 

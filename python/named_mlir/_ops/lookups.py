@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import operator
 
-from .._arguments import Dim, Name, Number, Size, check_name, to_dim
-from .._dispatch import apply, apply_sized
-from .._errors import NamedError
-from .._graph import op
-from .._spellings import spell
-from .._tensor import Tensor
+from .._core.errors import NamedError
+from .._core.tensor import Tensor
+from .._dispatch.arguments import Dim, Name, Number, Size, check_name, to_dim
+from .._dispatch.dispatch import apply, apply_sized
+from .._dispatch.spellings import spell
+from .._ir.graph import op
 from .pointwise import _where, is_one, scale
-from .shapes import _cat
+from .shape import _cat
 
 
 def _check_tensors(name: str, *operands: object) -> None:

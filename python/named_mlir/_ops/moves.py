@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from .._arguments import (
+from .._core.errors import NamedError
+from .._core.tensor import Tensor
+from .._dispatch.arguments import (
     Dim,
     Dims,
     Extents,
@@ -16,12 +18,10 @@ from .._arguments import (
     to_dims,
     unpack_either,
 )
-from .._dispatch import apply, become, get_mode, infer, take_parameter, view
-from .._errors import NamedError
-from .._graph import Integers, op
-from .._spellings import attribute, method, spell
-from .._tensor import Tensor
-from .shapes import _cat, check_tensors
+from .._dispatch.dispatch import apply, become, get_mode, infer, take_parameter, view
+from .._dispatch.spellings import attribute, method, spell
+from .._ir.graph import Integers, op
+from .shape import _cat, check_tensors
 
 
 def _listed(items: Any) -> Sequence[Any]:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from .._arguments import (
+from .._core.errors import NamedError, hides_frames
+from .._core.tensor import Tensor
+from .._dispatch.arguments import (
     Dim,
     Dims,
     Name,
@@ -15,11 +17,9 @@ from .._arguments import (
     to_pattern,
     unpack_either,
 )
-from .._dispatch import alias, become, view
-from .._errors import NamedError, hides_frames
-from .._graph import Op, op
-from .._spellings import attribute, method, spell
-from .._tensor import Tensor
+from .._dispatch.dispatch import alias, become, view
+from .._dispatch.spellings import attribute, method, spell
+from .._ir.graph import Op, op
 from .properties import _names
 
 

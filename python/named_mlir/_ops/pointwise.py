@@ -6,15 +6,15 @@ import operator
 import sys
 from typing import Any
 
-from .. import _types
-from .._arguments import Number, Operand
-from .._dispatch import apply, apply_all, cast, find_common_type, to_operand
-from .._errors import NamedError
-from .._graph import Op, op
+from .._core import dtypes
+from .._core.errors import NamedError
+from .._core.tensor import Tensor
+from .._dispatch.arguments import Number, Operand
+from .._dispatch.dispatch import apply, apply_all, cast, find_common_type, to_operand
+from .._dispatch.spellings import Function, method, spell
+from .._ir.graph import Op, op
+from .._ir.numbers import TracedNumber
 from .._native import get_summary
-from .._numbers import TracedNumber
-from .._spellings import Function, method, spell
-from .._tensor import Tensor
 
 
 def publish(entry: Function, name: str, *aliases: str, **spellings: Any) -> None:
@@ -96,7 +96,7 @@ def is_one(factor: object) -> bool:
     return isinstance(factor, int | float) and factor == 1
 
 
-def scale(value: Operand, factor: Number, element: _types.dtype) -> Tensor:
+def scale(value: Operand, factor: Number, element: dtypes.dtype) -> Tensor:
     """`factor * value`, in `element`."""
     if find_common_type(factor).is_floating_point and not element.is_floating_point:
         raise NamedError(f"a factor for {element} must be an integer, not {factor}")
@@ -271,7 +271,7 @@ def _clamp(
 def _threshold(input: Tensor, threshold: Number, value: Number) -> Tensor:
     """`value` where `input` is at most `threshold`, and `input` elsewhere."""
     for number in (threshold, value):
-        _types.check_fits(to_operand(number), input.dtype)
+        dtypes.check_fits(to_operand(number), input.dtype)
     return apply(Op("threshold"), [input, threshold, value])
 
 

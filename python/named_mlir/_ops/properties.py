@@ -5,14 +5,14 @@ from __future__ import annotations
 import math
 from typing import Any, overload
 
-from .. import _types
-from .._arguments import Dim, Name, Operand, to_dim
-from .._dispatch import find_common_type, infer
-from .._graph import op
-from .._spellings import attribute, method, spell
-from .._tensor import Tensor, get_array
-from .._trace import Node
-from .._types import dtype
+from .._core import dtypes
+from .._core.dtypes import dtype
+from .._core.tensor import Tensor, get_array
+from .._dispatch.arguments import Dim, Name, Operand, to_dim
+from .._dispatch.dispatch import find_common_type, infer
+from .._dispatch.spellings import attribute, method, spell
+from .._ir.graph import op
+from .._ir.trace import Node
 
 
 def find_dim(input: Tensor, dim: Dim) -> int:
@@ -115,7 +115,7 @@ def _is_floating_point(input: Tensor) -> bool:
 @spell()
 def _is_signed(input: Tensor) -> bool:
     """Whether the elements can be negative."""
-    return input._type.dtype not in (_types.bool, _types.uint8)
+    return input._type.dtype not in (dtypes.bool, dtypes.uint8)
 
 
 @method

@@ -4,18 +4,15 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from .._arguments import Dim, Number
-from .._dispatch import apply, cast, to_operand, write
-from .._errors import NamedError, hides_frames
-from .._graph import Op, op
-from .._ops.lookups import embedding, one_hot
-from .._ops.pointwise import _threshold
-from .._ops.products import add_product
-from .._ops.sampling import _dropout
-from .._spellings import FUNCTIONS
-from .._tensor import Tensor
-from .._types import check_fits, dtype
-from ._layers import (
+from .._core.dtypes import check_fits, dtype
+from .._core.errors import NamedError, hides_frames
+from .._core.tensor import Tensor
+from .._dispatch.arguments import Dim, Number
+from .._dispatch.dispatch import apply, cast, to_operand, write
+from .._dispatch.spellings import FUNCTIONS
+from .._ir.graph import Op, op
+from .._ops.contraction import add_product
+from .._ops.layer import (
     batch_norm,
     cross_entropy,
     layer_norm,
@@ -23,6 +20,9 @@ from ._layers import (
     pad,
     scaled_dot_product_attention,
 )
+from .._ops.lookups import embedding, one_hot
+from .._ops.pointwise import _threshold
+from .._ops.random import _dropout
 
 __all__ = [
     "adaptive_avg_pool1d",

@@ -2,5 +2,5 @@
 
 import named_mlir
 
-named_mlir._eager.SMALL = -1
+named_mlir._dispatch.eager.SMALL = -1
 globals().update({k: v for k, v in vars(named_mlir).items() if k[0] != "_"})

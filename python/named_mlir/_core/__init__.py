@@ -1,0 +1,1 @@
+"""Tensors, dtypes, errors, trees, settings, and arrays of other libraries."""

@@ -1,0 +1,158 @@
+"""Between tensors and other libraries' arrays."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._dispatch.arguments import Pattern, check_names, to_pattern
+from .._dispatch.eager import infer
+from .._ir.graph import op
+from .._native import Array
+from . import dtypes
+from .dtypes import TensorType
+from .errors import Error, NamedError
+from .tensor import Tensor, get_array, make_tensor
+
+
+def from_array(array: Array) -> Tensor:
+    """An unnamed tensor in the memory of `array`."""
+    unnamed = (None,) * len(array.shape)
+    element = dtypes.find_dtype(array.dtype)
+    return make_tensor(
+        TensorType(element, array.shape, unnamed, array.device), array, unnamed
+    )
+
+
+def is_labelled(value: object) -> bool:
+    """Whether it is xarray's `DataArray` or `Variable`."""
+    kind = type(value)
+    return (
+        kind not in (np.ndarray, Tensor)
+        and hasattr(kind, "dims")
+        and hasattr(kind, "__array__")
+        and isinstance(value.dims, tuple)  # type: ignore[attr-defined]
+    )
+
+
+def is_read_by_numpy(value: object) -> bool:
+    """Whether it is NumPy's, xarray's or pandas's array, which DLPack may not share."""
+    return (
+        isinstance(value, np.ndarray)
+        or is_labelled(value)
+        or (hasattr(type(value), "__pandas_priority__") and type(value) is not Tensor)
+    )
+
+
+def is_foreign_array(value: object) -> bool:
+    """Whether it is another library's array that stands for a tensor."""
+    if hasattr(type(value), "__dlpack__"):
+        return not isinstance(value, Tensor | np.generic)
+    return is_read_by_numpy(value)
+
+
+def get_names(value: Any) -> tuple[str | None, ...] | None:
+    """Those of a tensor, ours or PyTorch's, or the dims of xarray's. None if none."""
+    if is_labelled(value):
+        try:
+            return check_names(value.dims)
+        except (NamedError, TypeError) as error:
+            raise NamedError(
+                f"the dims {value.dims} cannot be names: {error}; rename them, or "
+                "pass the array's .values"
+            ) from None
+    is_named = hasattr(value, "has_names") and value.has_names()
+    return tuple(value.names) if is_named else None
+
+
+def refine(tensor: Tensor, names: Iterable[Pattern] | None) -> Tensor:
+    """`refine_names` of a tensor that only the caller has, and that no trace sees."""
+    if names is None:
+        return tensor
+    naming = op("refine_names", names=to_pattern(names))
+    return infer(naming, [tensor], False).outputs[0].wrap(tensor._data, [tensor])
+
+
+def check_plain(source: Any) -> None:
+    """Refuses an array whose memory does not hold its values."""
+    if type(source) is np.ndarray:
+        return
+    if isinstance(source, np.ndarray) and np.ma.is_masked(source):
+        raise Error(
+            "the array has masked elements, which a tensor cannot have; choose their "
+            "value first, as with array.filled(numpy.nan)"
+        )
+    if hasattr(type(source), "is_neg") and source.is_neg():
+        raise Error(
+            "PyTorch has not applied this view's negation to its memory; pass "
+            "tensor.resolve_neg()"
+        )
+
+
+def to_values(source: Any) -> NDArray[Any]:
+    """A plain NumPy array of whatever NumPy takes, in its memory if that can be."""
+    values = np.asanyarray(source)
+    check_plain(values)
+    return np.asarray(values)
+
+
+def share(source: Any) -> Tensor:
+    """A tensor in the memory of another library's array, with its names."""
+    memory = source.data if is_labelled(source) else source
+    check_plain(memory)
+    return refine(from_array(Array.from_dlpack(memory)), get_names(source))
+
+
+def from_foreign(source: Any) -> Tensor:
+    """`share`, or a copy of xarray's or pandas's values where that fails."""
+    if isinstance(source, np.ndarray) or not is_read_by_numpy(source):
+        return share(source)
+    return refine(from_array(share_or_copy(source)), get_names(source))
+
+
+def copy_from_numpy(source: Any, device: str) -> Tensor:
+    """Takes what `to_values` takes: any byte order, and the bfloat16 of `ml_dtypes`."""
+    values = to_values(source)
+    element = dtypes.find_dtype(values.dtype.name)
+    native = np.asarray(values, values.dtype.newbyteorder("="))
+    array = Array.from_bytes(native.tobytes(), element._mlir, values.shape)
+    tensor = from_array(array if device == dtypes.CPU else array.copy(device))
+    return refine(tensor, get_names(source))
+
+
+def share_or_copy(source: Any) -> Array:
+    """Of anything that NumPy takes."""
+    values = to_values(source)
+    with contextlib.suppress(Error):
+        return Array.from_dlpack(values)
+    return get_array(copy_from_numpy(values, dtypes.CPU), "pass on an array")
+
+
+def make_supplier(source: Any) -> Callable[[], Array]:
+    """Gives what `source` holds at each call: in its memory, if DLPack can share it."""
+    if type(source) is np.ndarray and source.flags.aligned:
+        with contextlib.suppress(Error):
+            shared = Array.from_dlpack(source)
+            return lambda: shared
+    return lambda: share_or_copy(source)
+
+
+def to_numpy(tensor: Tensor, purpose: str) -> NDArray[Any]:
+    """Shares host memory. The copy of a device's is read-only, so no write is lost."""
+    array = get_array(tensor, purpose)
+    if tensor._type.dtype is dtypes.bfloat16:
+        raise TypeError("NumPy has no bfloat16; convert the tensor with .float()")
+    if array.device == dtypes.CPU:
+        return np.from_dlpack(array)
+    values = np.from_dlpack(array.copy(dtypes.CPU))
+    values.flags.writeable = False
+    return values
+
+
+def to_number(array: Array) -> Any:
+    """A scalar result of compiled code."""
+    return to_numpy(from_array(array), "read a number").item()

@@ -1,0 +1,197 @@
+"""Nested containers of tensors, as `jit` takes and returns them."""
+
+from __future__ import annotations
+
+import contextlib
+import enum
+import functools
+import types
+from collections import OrderedDict, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .exchange import from_foreign, is_foreign_array
+from .tensor import Tensor
+
+
+@functools.lru_cache(256)
+def _get_slots(cls: Any) -> dict[str, Any]:
+    return {
+        name: member
+        for base in reversed(cls.__mro__)
+        if "__slots__" in vars(base)
+        for name, member in vars(base).items()
+        if isinstance(member, types.MemberDescriptorType)
+    }
+
+
+def get_attributes(value: Any) -> dict[str, Any]:
+    """All that an instance holds beside its items."""
+    cls: Any = type(value)
+    found = {}
+    if cls.__dictoffset__ and vars(value) is not value:
+        found.update(vars(value))
+        found.pop("__orig_class__", None)  # Only for type checkers.
+    for name, slot in _get_slots(cls).items():
+        with contextlib.suppress(AttributeError):
+            found[name] = slot.__get__(value)
+    return found
+
+
+def _split(value: Any, with_cached: bool = True) -> tuple[Any, Iterable[Any]] | None:
+    """A container's layout, and its items and attributes. None for anything else."""
+    cls = type(value)
+    keys: object = None
+    items: Iterable[Any] = ()
+    if isinstance(value, tuple | list):
+        keys, items = len(value), value
+    elif isinstance(value, dict):
+        keys, items = tuple([(type(key), key) for key in value]), value.values()
+    elif not hasattr(cls, "__dataclass_fields__"):
+        return None
+    if cls is tuple or cls is list or cls is dict:
+        return keys, items
+    if isinstance(value, enum.Enum):
+        return None
+    attributes = get_attributes(value)
+    if not with_cached:
+        attributes = {
+            name: item
+            for name, item in attributes.items()
+            if not isinstance(getattr(cls, name, None), functools.cached_property)
+        }
+    return (keys, tuple(attributes)), [*items, *attributes.values()]
+
+
+def _refill(container: Any, layout: Any, items: list[Any]) -> Any:
+    """A container like the given one, with other items and attributes.
+
+    A subclass's constructor and setters may do anything, so none of them runs.
+    """
+    cls: Any = type(container)
+    if cls is tuple or cls is list:
+        return cls(items)
+    if cls is dict:
+        return dict(zip(container, items, strict=True))
+    names = layout[1]
+    count = len(items) - len(names)
+    result: Any
+    if isinstance(container, tuple):
+        try:
+            result = tuple.__new__(cls, items[:count])
+        except TypeError:  # A class written in C, such as torch.Size.
+            result = cls(items[:count])
+    elif isinstance(container, list):
+        result = list.__new__(cls)
+        list.extend(result, items[:count])
+    elif isinstance(container, dict):
+        base: Any = OrderedDict if isinstance(container, OrderedDict) else dict
+        result = base.__new__(cls)
+        for key, item in zip(container, items[:count], strict=True):
+            base.__setitem__(result, key, item)
+        if isinstance(container, defaultdict):
+            object.__setattr__(result, "default_factory", container.default_factory)
+        if cls.__dictoffset__ and vars(container) is container:
+            object.__setattr__(result, "__dict__", result)
+    else:
+        result = object.__new__(cls)
+    for name, item in zip(names, items[count:], strict=True):
+        if slot := _get_slots(cls).get(name):
+            slot.__set__(result, item)
+        else:
+            vars(result)[name] = item
+    return result
+
+
+def flatten(
+    values: Iterable[Any],
+    key: list[object],
+    tensors: list[Tensor],
+    with_cached: bool = True,
+) -> None:
+    """Appends the tensors in `values`, and all else that a trace depends on to `key`.
+
+    Another library's array counts as a tensor. `with_cached` is whether the value of a
+    `cached_property` is part of its container.
+    """
+    for value in values:
+        if isinstance(value, Tensor):
+            key.append(value._type)
+            tensors.append(value)
+        elif parts := _split(value, with_cached):
+            key.append((type(value), parts[0], None))
+            flatten(parts[1], key, tensors, with_cached)
+        elif is_foreign_array(value):
+            flatten([from_foreign(value)], key, tensors)
+        elif isinstance(value, float | np.floating):
+            # Equality would confuse 0.0 with -0.0, and never find a NaN.
+            key.append((type(value), repr(value)))
+        else:
+            key.append((type(value), value))
+
+
+def map_leaves(function: Callable[[Any], Any], value: Any) -> Any:
+    """Applies `function` to all that is not a container, in the order of `flatten`."""
+    parts = None if isinstance(value, Tensor) else _split(value)
+    if parts is None:
+        return function(value)
+    return _refill(value, parts[0], [map_leaves(function, item) for item in parts[1]])
+
+
+class Leaf(NamedTuple):
+    value: Any
+    #: For each container on the way: a position, a key or an attribute, as in Python.
+    path: tuple[str, ...]
+    #: Sorts the leaves in an order that does not depend on that of a dict's keys.
+    order: tuple[tuple[int, str], ...]
+
+
+def list_leaves(value: Any) -> list[Leaf]:
+    """In the order of `flatten`."""
+    return list(_walk(Leaf(value, (), ())))
+
+
+def _walk(start: Leaf) -> Iterator[Leaf]:
+    value, path, order = start
+    parts = None if isinstance(value, Tensor) else _split(value)
+    if parts is None:
+        yield start
+        return
+    keys: Any = range(len(value)) if isinstance(value, tuple | list) else ()
+    keys = value if isinstance(value, dict) else keys
+    steps = [f"[{key!r}]" for key in keys]
+    is_sortable = isinstance(value, dict) and all(type(x) in (str, int) for x in value)
+    unordered = len(steps) if is_sortable else 0
+    if isinstance(value, tuple) and hasattr(value, "_fields"):
+        steps = [f".{name}" for name in value._fields]
+    if type(value) not in (tuple, list, dict):
+        steps += [f".{name}" for name in parts[0][1]]
+    for index, (step, item) in enumerate(zip(steps, parts[1], strict=True)):
+        place = (0, step) if index < unordered else (index + 1, "")
+        yield from _walk(Leaf(item, (*path, step), (*order, place)))
+
+
+def is_array(value: object) -> bool:
+    """Ours or another library's."""
+    return isinstance(value, Tensor) or is_foreign_array(value)
+
+
+def _is_tensor(value: object) -> bool:
+    return isinstance(value, Tensor)
+
+
+def list_tensors(value: Any, counts: Callable[[Any], bool] = _is_tensor) -> list[Any]:
+    """The leaves that count, by default our tensors, in the order of `flatten`."""
+    tensors: list[Any] = []
+    map_leaves(lambda x: tensors.append(x) if counts(x) else None, value)
+    return tensors
+
+
+def replace_tensors(
+    value: Any, replacements: Iterable[Any], counts: Callable[[Any], bool] = _is_tensor
+) -> Any:
+    """`value` with the next replacement for each of `list_tensors(value, counts)`."""
+    unused = iter(replacements)
+    return map_leaves(lambda x: next(unused) if counts(x) else x, value)

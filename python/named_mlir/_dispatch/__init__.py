@@ -1,0 +1,1 @@
+"""Running an op eagerly or adding it to a trace, and publishing its spellings."""

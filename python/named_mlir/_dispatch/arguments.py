@@ -1,0 +1,107 @@
+"""PyTorch's ways to write an argument, as the dialect's attributes."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Iterable, Sequence
+from types import EllipsisType
+from typing import Any, NamedTuple, SupportsIndex, TypeAlias
+
+from .._core.errors import NamedError
+from .._core.tensor import Tensor
+from .._ir.numbers import TracedNumber
+from .._native import DYNAMIC, is_valid_name
+
+#: A name, or None for an unnamed dim.
+Name: TypeAlias = str | None
+#: An entry of a list of names, where `...` stands for the other dims.
+Pattern: TypeAlias = str | EllipsisType | None
+#: A dim, by name or by position.
+Dim: TypeAlias = str | int
+Dims: TypeAlias = Dim | Sequence[Dim]
+Size: TypeAlias = int | TracedNumber
+Number: TypeAlias = bool | int | float | TracedNumber
+Operand: TypeAlias = Tensor | Number
+
+WILDCARD, ELLIPSIS = "*", "..."
+
+
+class ValuesIndices(NamedTuple):
+    """The elements that an op picked, and where it found them."""
+
+    values: Tensor
+    indices: Tensor
+
+
+ValuesIndices.__module__ = "named_mlir"
+
+
+def check_name(name: object) -> str | None:
+    if name is None:
+        return None
+    if not isinstance(name, str):
+        raise TypeError(f"a name is a string or None, not {type(name).__name__}")
+    if not (name.isascii() and is_valid_name(name)):
+        raise NamedError(f"{name!r} is not a name, which is an ASCII identifier")
+    return str(name)
+
+
+def check_names(names: Iterable[object]) -> tuple[str | None, ...]:
+    if isinstance(names, str | set | frozenset):
+        raise TypeError(f"names= takes a tuple with a name for each dim, not {names!r}")
+    return tuple([check_name(name) for name in names])
+
+
+def to_name(name: object) -> str:
+    return check_name(name) or WILDCARD
+
+
+def to_pattern(entries: Iterable[object]) -> tuple[str, ...]:
+    return tuple(
+        [
+            ELLIPSIS
+            if x is ... or (isinstance(x, str) and x == ELLIPSIS)
+            else to_name(x)
+            for x in entries
+        ]
+    )
+
+
+def to_dim(dim: Any) -> Dim:
+    if dim is None:
+        raise NamedError(
+            "None cannot be looked up; refer to an unnamed dim by position"
+        )
+    if isinstance(dim, bool):
+        raise TypeError("a dim is a name or a position, not a bool")
+    return to_name(dim) if isinstance(dim, str) else operator.index(dim)
+
+
+def to_dims(dims: Any) -> tuple[Dim, ...] | None:
+    """None, which stands for all dims, if `dims` is None or empty."""
+    if isinstance(dims, tuple | list):
+        return tuple([to_dim(dim) for dim in dims]) or None
+    return None if dims is None else (to_dim(dims),)
+
+
+def unpack(arguments: tuple[Any, ...]) -> Sequence[Any]:
+    """The items of `f(2, 3)` or of `f((2, 3))`."""
+    is_packed = len(arguments) == 1 and isinstance(arguments[0], tuple | list)
+    return arguments[0] if is_packed else arguments
+
+
+def unpack_either(arguments: tuple[Any, ...], keyword: Any, name: str) -> Sequence[Any]:
+    """`unpack`, where the items may be given as the keyword `name` instead."""
+    if bool(arguments) == (keyword is not None):
+        raise TypeError(f"give the {name} once, as arguments or as {name}=")
+    return unpack(arguments or (keyword,))
+
+
+class Extents(list[Size]):
+    """Collects the integers of an op that only a call will know."""
+
+    def take(self, value: SupportsIndex) -> int:
+        if isinstance(value, TracedNumber):
+            self.append(value)
+            return DYNAMIC
+        return max(DYNAMIC + 1, min(operator.index(value), -DYNAMIC - 1))

@@ -1,0 +1,70 @@
+"""The seeds of random ops."""
+
+from __future__ import annotations
+
+import operator
+import random
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from .._core.errors import hides_frames
+from .._ir.numbers import TracedNumber
+from .._native import get_job_seed
+from .dispatch import get_mode
+
+
+class Generator:
+    """A stream of seeds, one for each random op. The system seeds it at first."""
+
+    __module__ = "named_mlir"
+
+    def __init__(self) -> None:
+        self._source = random.Random()
+
+    @hides_frames
+    def manual_seed(self, seed: int) -> Generator:
+        """Starts the stream that `seed` stands for, and returns the generator."""
+        self._source.seed(operator.index(seed) % 2**64)
+        return self
+
+    def _draw(self) -> int:
+        return self._source.getrandbits(63)
+
+
+_default = Generator()
+# So that ranks which make their weights without a seed make the same ones.
+_default._source.seed(get_job_seed())
+
+
+@hides_frames
+def manual_seed(seed: int) -> Generator:
+    """Seeds the generator that random ops use by default, and returns it."""
+    return _default.manual_seed(seed)
+
+
+_given: ContextVar[Iterator[int] | None] = ContextVar("named_mlir.seeds", default=None)
+
+
+@contextmanager
+def take_seeds(seeds: Iterator[int]) -> Iterator[None]:
+    """Has `seeds` stand in for the default generator of compiled functions."""
+    token = _given.set(seeds)
+    try:
+        yield
+    finally:
+        _given.reset(token)
+
+
+def _supply() -> int:
+    seeds = _given.get()
+    return next(seeds) if seeds else _default._draw()
+
+
+def next_seed(generator: Generator | None) -> int | TracedNumber:
+    """Under `jit`, each call of the compiled function draws afresh."""
+    if not isinstance(generator, Generator | None):
+        raise TypeError(f"expected a named_mlir.Generator, not {generator!r}")
+    draw = (generator or _default)._draw
+    trace = get_mode().trace
+    return trace.add_integer(draw if generator else _supply) if trace else draw()

@@ -1,0 +1,1 @@
+"""NumPy's and xarray's protocols, safetensors files, and PyTorch's autograd."""

@@ -1,0 +1,346 @@
+"""Tensors and their names in safetensors files. docs/files.md has the format."""
+
+from __future__ import annotations
+
+import contextlib
+import ctypes
+import errno
+import fnmatch
+import math
+import os
+import stat
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, TypeAlias
+
+from .._core import dtypes
+from .._core.errors import Error, NamedError, hides_frames
+from .._core.exchange import from_array
+from .._core.tensor import Tensor, get_array
+from .._dispatch.arguments import Pattern, check_names
+from .._dispatch.dispatch import in_mode
+from .._native import Array
+from .checkpoints import check_regular, find_in_folder, read_index
+
+# safetensors, json and tempfile are imported where they are used, to keep the
+# package's own import quick.
+
+VERSION = 1
+#: Our one entry in a file's metadata.
+ENTRY = "named_mlir"
+
+#: The element types that tensors have, as a file spells them.
+_ELEMENTS = ("BOOL", "U8", "I8", "I16", "I32", "I64", "F16", "BF16", "F32", "F64")
+
+Path: TypeAlias = str | os.PathLike[str]
+
+
+def _sync(path: str) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+@contextlib.contextmanager
+def _replacing(path: str) -> Iterator[str]:
+    """Gives a path to write to, whose file takes the place of `path` on success.
+
+    As after `open(path, "w")`, a link is followed and a file keeps its permissions.
+    """
+    import tempfile
+
+    try:
+        old = check_regular(path)
+    except FileNotFoundError:
+        old = None
+        if not os.path.basename(path):
+            raise
+    if old and not os.access(path, os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), path)
+    target = os.path.realpath(path)
+    parent = os.path.dirname(target)
+    try:
+        with tempfile.TemporaryDirectory(prefix=".saving-", dir=parent) as folder:
+            draft = os.path.join(folder, "tensors")
+            # Shows what the umask allows; the library makes its files private.
+            with open(draft, "x"):
+                model = old or os.stat(draft)
+            yield draft
+            _sync(draft)
+            for owner in (-1, model.st_uid):
+                with contextlib.suppress(OSError):
+                    os.chown(draft, owner, model.st_gid)
+            os.chmod(draft, stat.S_IMODE(model.st_mode))
+            os.replace(draft, target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, path) from None
+    # Not every folder can be opened or synced, and the file is whole either way.
+    with contextlib.suppress(OSError):
+        _sync(parent)
+
+
+def _check_text(text: object, what: str) -> None:
+    if not isinstance(text, str):
+        raise TypeError(f"{what} must be a string, not {text!r}")
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise Error(f"{what} must be valid Unicode, not {text!r}") from None
+
+
+@hides_frames
+def save_tensors(
+    tensors: Mapping[str, Tensor], path: Path, metadata: Mapping[str, str] | None = None
+) -> None:
+    """Writes a dict of tensors, with their names, to a safetensors file.
+
+    The file is replaced whole or not at all. `metadata` is stored beside the names.
+    """
+    import json
+
+    import safetensors
+
+    if not isinstance(tensors, Mapping):
+        raise TypeError(
+            "save_tensors() takes a dict of tensors and then a path, not a "
+            f"{type(tensors).__name__}"
+        )
+    path, metadata = os.fsdecode(path), dict(metadata or {})
+    for key, text in metadata.items():
+        _check_text(key, "a key of the metadata")
+        _check_text(text, f"the metadata {key!r}")
+
+    specs, names = {}, {}
+    arrays = []  # The specs point into these.
+    for key, tensor in tensors.items():
+        _check_text(key, "the key of a tensor")
+        if key == "__metadata__":
+            raise Error("safetensors keeps the key '__metadata__' for itself")
+        if not isinstance(tensor, Tensor):
+            raise TypeError(f"{key!r} is a {type(tensor).__name__}, not a tensor")
+        array = get_array(tensor, "save a tensor")
+        if array.device != dtypes.CPU or not array.is_contiguous:
+            array = array.copy(dtypes.CPU)
+        arrays.append(array)
+        specs[key] = safetensors.TensorSpec(
+            dtype=tensor.dtype._name,
+            shape=array.shape,
+            data_ptr=array.address,
+            data_len=math.prod(array.shape) * tensor.dtype._bytes,
+        )
+        if tensor.has_names():
+            names[key] = tensor.names
+    entry = {"version": VERSION, "names": dict(sorted(names.items()))}
+    metadata[ENTRY] = json.dumps(entry, ensure_ascii=False, separators=(",", ":"))
+
+    with _replacing(path) as draft:
+        try:
+            safetensors.serialize_file(specs, draft, metadata)
+        except safetensors.SafetensorError as error:
+            raise Error(f"cannot save {path}: {error}") from None
+
+
+def _read_names(file: Any) -> dict[str, Any]:
+    """The list of names of each tensor that has one. Its items are checked later."""
+    import json
+
+    text = (file.metadata() or {}).get(ENTRY)
+    if text is None:
+        return {}
+    damaged = f"its metadata {ENTRY!r} is damaged"
+    try:
+        entry = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise Error(f"{damaged}: {error}") from None
+    version = entry.get("version") if isinstance(entry, dict) else None
+    if type(version) is not int or version < 1:
+        raise Error(f"{damaged}: it has no valid version")
+    if version > VERSION:
+        raise Error(
+            f"its names are in version {version} of the format, but this release "
+            f"reads up to {VERSION}; upgrade named-mlir"
+        )
+    names = entry.get("names")
+    if not isinstance(names, dict):
+        raise Error(f"{damaged}: it has no table of names")
+    keys = set(file.keys())
+    for key, listed in names.items():
+        if key not in keys:
+            raise Error(f"{damaged}: it has names for {key!r}, which the file lacks")
+        rank = len(file.get_slice(key).get_shape())
+        if not isinstance(listed, list) or len(listed) != rank:
+            raise Error(f"{damaged}: {key!r} has rank {rank}, but the names {listed!r}")
+    return names
+
+
+def _match(keys: Sequence[str], patterns: Iterable[str], what: str) -> dict[str, str]:
+    """The pattern of each key that has one: the key itself, or the first to match."""
+    present = set(keys)
+    found: dict[str, str] = {}
+    for pattern in patterns:
+        _check_text(pattern, f"an entry of {what}")
+        if pattern in present:
+            found[pattern] = pattern
+            continue
+        matches = fnmatch.filter(keys, pattern)
+        if not matches:
+            raise Error(f"no key matches {pattern!r} of {what}")
+        for key in matches:
+            found.setdefault(key, pattern)
+    return found
+
+
+def _read_array(file: Any, key: str) -> Array:
+    """In the memory that the library read it into, where DLPack can share that."""
+    element = file.get_slice(key).get_dtype()
+    if element not in _ELEMENTS:
+        raise Error(f"tensors cannot have its type, {element}; leave it out of keys=")
+    if element == "BF16":
+        import ml_dtypes  # noqa: F401 (gives NumPy the type that the library asks for)
+
+        values = file.get_tensor(key)
+        zero = Array.from_bytes(bytes(2), dtypes.bfloat16._mlir, ())
+        array = zero.view(values.shape, (0,) * values.ndim, 0).copy(dtypes.CPU)
+        ctypes.memmove(array.address, values.ctypes.data, values.nbytes)
+        return array
+    array = Array.from_dlpack(file.get_tensor(key))
+    array.adopt()
+    return array
+
+
+def _read_tensors(
+    file: Any, keys: Iterable[str], names: Mapping[str, Sequence[Pattern]], device: str
+) -> Iterator[tuple[str, Tensor]]:
+    stored = _read_names(file)
+    # The largest first, so that a passing copy adds least to the peak of memory.
+    for key in sorted(keys, key=lambda k: -math.prod(file.get_slice(k).get_shape())):
+        try:
+            tensor = from_array(_read_array(file, key)).to(device)
+        except (Error, ValueError, OverflowError) as error:
+            raise Error(f"{key!r}: {error}") from None
+        try:
+            if key in stored:
+                tensor = tensor.rename(*check_names(stored[key]))
+        except (NamedError, TypeError) as error:
+            raise Error(f"the names of {key!r} are damaged: {error}") from None
+        try:
+            if key in names:
+                tensor = tensor.refine_names(*names[key])
+        except NamedError as error:
+            raise NamedError(f"names= does not fit {key!r}: {error}") from None
+        yield key, tensor
+
+
+class _Checkpoint(contextlib.ExitStack):
+    """One or several files, each of which stays open once it has been read."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__()
+        #: What an error is about.
+        self.subject = self._path = path
+        self._files: dict[str, Any] = {}
+
+    def open(self, path: str) -> Any:
+        import safetensors
+
+        self.subject = path
+        if path not in self._files:
+            check_regular(path)
+            with open(path, "rb") as raw:
+                if raw.read(32).startswith(b"version https://git-lfs"):
+                    raise Error(
+                        "it is only a Git LFS pointer; `git lfs pull` fetches the file"
+                    )
+            # A mapped file's pages would count as a second copy, and a file that
+            # shrinks while it is mapped ends the process.
+            file = safetensors.safe_open(path, "numpy", backend="pread")
+            self._files[path] = self.enter_context(file)
+        return self._files[path]
+
+    def locate(self) -> dict[str, str]:
+        """The file of each key."""
+        paths = [self._path]
+        if os.path.isdir(self._path):
+            paths = [os.path.join(self._path, x) for x in find_in_folder(self._path)]
+        places: dict[str, str] = {}
+        if paths[0].lower().endswith(".json"):
+            self.subject, folder = paths[0], os.path.dirname(paths[0])
+            return {k: os.path.join(folder, x) for k, x in read_index(paths[0]).items()}
+        for path in paths:
+            for key in self.open(path).keys():  # noqa: SIM118
+                if places.setdefault(key, path) != path:
+                    raise Error(f"{key!r} is in {places[key]} too")
+        self.subject = self._path
+        return places
+
+    def check(self, path: str, keys: set[str], is_all: bool) -> None:
+        """That a file has what the index says and, if `is_all`, nothing else."""
+        index = self.subject = self._path
+        if not os.path.exists(path):
+            raise Error(f"its file {path} is missing")
+        present = set(self.open(path).keys())
+        if lacking := keys - present:
+            raise Error(f"it lacks {min(lacking)!r}, which {index} places in it")
+        if is_all and (extra := present - keys):
+            raise Error(
+                f"it has {min(extra)!r}, which {index} places in another file or in "
+                "none; keys='*' reads just what the index lists"
+            )
+
+
+def _load(
+    checkpoint: _Checkpoint,
+    keys: Iterable[str] | None,
+    names: Mapping[str, Sequence[Pattern]],
+    device: str,
+) -> dict[str, Tensor]:
+    places = checkpoint.locate()
+    wanted = sorted(places)
+    given = {key: names[x] for key, x in _match(wanted, names, "names=").items()}
+    if keys is not None:
+        wanted = sorted(_match(wanted, keys, "keys="))
+    by_file: dict[str, set[str]] = {}
+    for key in wanted:
+        by_file.setdefault(places[key], set()).add(key)
+    for path, listed in by_file.items():
+        checkpoint.check(path, listed, is_all=keys is None)
+    tensors: dict[str, Tensor] = {}
+    for path, listed in by_file.items():
+        tensors.update(
+            _read_tensors(checkpoint.open(path), sorted(listed), given, device)
+        )
+    return {key: tensors[key] for key in wanted}
+
+
+@hides_frames
+def load_tensors(
+    path: Path,
+    *,
+    keys: Iterable[str] | None = None,
+    names: Mapping[str, Sequence[Pattern]] | None = None,
+    device: str = "cpu",
+) -> dict[str, Tensor]:
+    """The tensors of a safetensors file, with the names that it stores.
+
+    `path` may also be the index or the folder of a checkpoint in several files.
+    `keys` chooses some of them. `names` gives names by key, as `refine_names` does. In
+    both, a key may be a shell pattern, such as `"layer.*.bias"`.
+    """
+    import safetensors
+
+    path, place = os.fsdecode(path), dtypes.find_device(device)
+    keys = [keys] if isinstance(keys, str) else keys
+    names = {} if names is None else names
+    if not isinstance(names, Mapping) or not all(
+        isinstance(listed, tuple | list) for listed in names.values()
+    ):
+        raise TypeError("names= takes a dict from each key to a tuple of names")
+    with _Checkpoint(path) as checkpoint, in_mode(trace=None):
+        try:
+            return _load(checkpoint, keys, names, place)
+        except safetensors.SafetensorError as error:
+            problem = f"it is damaged, or not a safetensors file ({error})"
+            raise Error(f"cannot load {checkpoint.subject}: {problem}") from None
+        except Error as error:
+            raise type(error)(f"cannot load {checkpoint.subject}: {error}") from None

@@ -1,0 +1,1 @@
+"""Building MLIR through the C API: single ops, and traces of functions."""

@@ -1,0 +1,313 @@
+"""Records the ops of a function under `jit` as one MLIR function."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from numpy.typing import NDArray
+
+from .._core.dtypes import CPU, TRACED, TensorType, dtype, find_dtype
+from .._core.errors import Error, Line, NamedError, TracingError, current_line, warn
+from .._core.exchange import copy_from_numpy, make_supplier
+from .._core.tensor import Origins, Tensor, get_array, make_tensor
+from .._jit.sharded import find_part
+from .._native import Array, Graph
+from .graph import SCALARS, Op, build, op, report, to_spec
+from .layouts import Layout, Step, find_layout
+from .numbers import TracedNumber
+
+if TYPE_CHECKING:
+    from .._native import _Diagnostic, _TypeSpec
+
+T = TypeVar("T")
+
+ESCAPED = (
+    "a value that named_mlir.jit traced is used outside of that function or its "
+    "thread; return it from the function instead"
+)
+
+
+@dataclass(slots=True, eq=False)
+class Memory:
+    """What a tensor and its views would share if they ran eagerly."""
+
+    is_input: bool = False
+    #: Counts the writes in place.
+    version: int = 0
+    written_at: Line | None = None
+    #: Others that a call may find to be the same, if it ran eagerly.
+    twins: list[Memory] = field(default_factory=list)
+
+
+class Node(NamedTuple):
+    """The value that stands for a tensor's memory, as of `version`."""
+
+    trace: Trace
+    value: int
+    memory: Memory
+    version: int = 0
+    #: The views that lead here from the last value of the whole memory.
+    path: tuple[Step, ...] = ()
+    #: The views that led to that value, which a write in place has left behind.
+    earlier: tuple[Step, ...] = ()
+
+    def find_layout(self) -> Layout:
+        return find_layout(self.earlier + self.path)
+
+
+class Trace:
+    def __init__(self, name: str) -> None:
+        self.graph = Graph(name)
+        self.is_open = True
+        #: Where the results will be.
+        self.device = CPU
+        #: For each argument after the caller's own, what gives it at each call.
+        self.suppliers: list[Callable[[], Array | Tensor | int]] = []
+        #: Where each of those was first used.
+        self.supplied_at: list[Line] = []
+        self._captures: dict[tuple[int, TensorType], Node] = {}
+        #: Numbers that each call must check to fit a type.
+        self.bounds: list[tuple[TracedNumber, dtype]] = []
+        self._followed: dict[int, tuple[Array, NDArray[Any]]] = {}
+        self._arguments: set[Tensor] = set()
+        self._sizes: dict[tuple[int, int], TracedNumber] = {}
+        #: By the location that the graph has for each.
+        self._lines: dict[tuple[str, int], Line] = {}
+        self._strict_lines: set[Line] = set()
+        #: The name that a function in this trace asks to be split along.
+        self.shard: str | None = None
+
+    def place(self, device: str) -> None:
+        if self.device == CPU:
+            self.device = device
+
+    def _add_input(self, type: TensorType) -> Node:
+        self.place(type.device)
+        return Node(self, self.graph.add_argument(to_spec(type)), Memory(is_input=True))
+
+    def add_argument(self, type: TensorType, origins: Origins) -> Tensor:
+        tensor = make_tensor(
+            type._replace(device=TRACED), self._add_input(type), origins
+        )
+        self._arguments.add(tensor)
+        return tensor
+
+    def wrap(
+        self, value: int, spec: _TypeSpec, origins: Origins, is_input: bool = False
+    ) -> Tensor:
+        """A tensor for `value`, with memory of its own."""
+        element, shape, names = spec
+        type = TensorType(find_dtype(element), tuple(shape or ()), tuple(names), TRACED)
+        return make_tensor(type, Node(self, value, Memory(is_input)), origins)
+
+    def settle(self, result: T | None, diagnostics: Sequence[_Diagnostic]) -> T:
+        """What a transformation of the graph gave. Without a result, it has failed."""
+        for message, place in diagnostics:
+            if not place[0].startswith(("<unknown>", "<program>")):
+                message += f"\nnote: see {self._lines.get(place) or Line(*place)}"
+            if result is None:
+                raise NamedError(message)
+            warn(message)
+        assert result is not None
+        return result
+
+    def _add_supplier(self, supplier: Callable[[], Array | Tensor | int]) -> None:
+        self.suppliers.append(supplier)
+        self.supplied_at.append(current_line())
+
+    def add_integer(self, supplier: Callable[[], int]) -> TracedNumber:
+        self._add_supplier(supplier)
+        return TracedNumber(self, self.graph.add_argument(("index", None, ())), False)
+
+    def follow(self, values: NDArray[Any]) -> Tensor:
+        """A tensor for which each call passes what `values` then holds."""
+        tensor = copy_from_numpy(values, CPU)
+        array = get_array(tensor, "follow an array")
+        self._followed[id(array)] = array, values
+        return tensor
+
+    def check_followed(self) -> None:
+        """A call passes an array once, so all its uses must have seen one value."""
+        for seen, values in self._followed.values():
+            now = get_array(copy_from_numpy(values, CPU), "follow an array")
+            if (seen.shape, seen.to_bytes()) != (now.shape, now.to_bytes()):
+                raise TracingError(
+                    "a function under named_mlir.jit cannot change a NumPy array "
+                    "after an op has used it; give the op a copy()"
+                )
+
+    def _check(self, owner: Trace) -> None:
+        if owner is not self or not self.is_open:
+            raise TracingError(ESCAPED)
+
+    def move_to_caller(self) -> Line:
+        """Locates the next ops at the user's line."""
+        self._check(self)
+        line = current_line()
+        place = ascii(line.file)[1:-1], line.number
+        self._lines[place] = line
+        self.graph.move_to(*place)
+        return line
+
+    def check_history(self) -> None:
+        """Reports the mistakes that no single op shows. The graph must be finished."""
+        for problem, places in self.graph.check_history():
+            here, *causes = [self._lines.get(place, Line(*place)) for place in places]
+            notes = [f"the op is at {here}"]
+            for (operand, _), cause in zip(problem.culprits, causes, strict=True):
+                notes.append(f"operand #{operand} has that dimension from {cause}")
+            message = "\nnote: ".join([problem.message, *notes, *problem.hints])
+            if here in self._strict_lines:
+                raise NamedError(message)
+            warn(message)
+
+    def get_node(self, tensor: Tensor) -> Node:
+        """A tensor from outside becomes an argument, so its values are not copied."""
+        # A split tensor is passed as it is, so that it is not gathered.
+        data = tensor if find_part(tensor) else tensor._data
+        if not isinstance(data, Node):
+            key = (id(data), tensor._type)
+            if key not in self._captures:
+                self._captures[key] = self._add_input(tensor._type)
+                followed = self._followed.get(id(data))
+                self._add_supplier(
+                    make_supplier(followed[1]) if followed else lambda: data
+                )
+            return self._captures[key]
+        self._check(data.trace)
+        if data.version != data.memory.version:
+            raise TracingError(
+                "under named_mlir.jit, a write in place does not reach the other views "
+                "of a tensor, and this one is used after such a write. Compute a new "
+                f"tensor instead\nnote: it was written at {data.memory.written_at}"
+            )
+        return data
+
+    def copy(self, tensor: Tensor) -> Node:
+        return Node(self, self.get_node(tensor).value, Memory())
+
+    def make_contiguous(self, tensor: Tensor) -> Tensor:
+        """`tensor` itself if it would be contiguous eagerly, and else a copy."""
+        node, data = self.get_node(tensor), tensor._data
+        is_contiguous = (
+            data.is_contiguous
+            if isinstance(data, Array)
+            else node.find_layout().is_contiguous
+        )
+        if is_contiguous:
+            return tensor
+        copy = self.copy(tensor)
+        if is_contiguous is None:
+            copy.memory.is_input = node.memory.is_input
+            copy.memory.twins.append(node.memory)
+            node.memory.twins.append(copy.memory)
+        return make_tensor(tensor._type._replace(device=TRACED), copy, tensor._origins)
+
+    def get_value(self, operand: Any) -> int:
+        if isinstance(operand, Tensor):
+            return self.get_node(operand).value
+        if isinstance(operand, TracedNumber):
+            self._check(operand._trace)
+            return operand._value
+        return self.graph.add_constant(operand, SCALARS[type(operand)])
+
+    def get_index(self, number: Any) -> int:
+        self._check(self)
+        if not isinstance(number, TracedNumber):
+            return self.graph.add_constant(operator.index(number), "index")
+        if number._is_float:
+            raise TypeError("expected an integer, not a traced float; divide with //")
+        return self.get_value(number)
+
+    def get_float(self, number: float | TracedNumber) -> int:
+        self._check(self)
+        if not isinstance(number, TracedNumber):
+            return self.graph.add_constant(float(number), "f64")
+        value = self.get_value(number)
+        if number._is_float:
+            return value
+        value = self.graph.add_scalar_op("arith.index_cast", [value], "i64")
+        return self.graph.add_scalar_op("arith.sitofp", [value], "f64")
+
+    def get_size(self, tensor: Tensor, dim: int) -> TracedNumber:
+        # A write in place changes no size, so the value may be out of date.
+        assert isinstance(tensor._data, Node)
+        self._check(tensor._data.trace)
+        key = (tensor._data.value, dim)
+        if key not in self._sizes:
+            size = op("size", dim=tensor._type.names[dim] or dim)
+            built = build(
+                self.graph, size, key[:1], [], [tensor], strict=False, device=TRACED
+            )
+            self._sizes[key] = TracedNumber(self, built.values[0], False)
+        return self._sizes[key]
+
+    def apply(
+        self,
+        op: Op,
+        operands: Sequence[object],
+        extents: Sequence[object] = (),
+        *,
+        strict: bool = False,
+        is_view: bool = False,
+    ) -> list[Tensor]:
+        line = self.move_to_caller()
+        if strict:
+            self._strict_lines.add(line)
+        if isinstance(op.result, TensorType):
+            self.place(op.result.device)
+        built = build(
+            self.graph,
+            op,
+            [self.get_value(operand) for operand in operands],
+            [self.get_index(extent) for extent in extents],
+            operands,
+            strict=strict,
+            device=TRACED,
+        )
+        if built.warning:
+            report(built.warning, operands)
+        base = operands[0] if is_view else None
+        results = []
+        for value, output in zip(built.values, built.outputs, strict=True):
+            if isinstance(base, Tensor):
+                tensors = [x for x in operands if isinstance(x, Tensor)]
+                kept = [
+                    make_tensor(x._type, self.get_node(x), x._origins) for x in tensors
+                ]
+                node = self.get_node(base)
+                path = (*node.path, Step(op, kept, extents))
+                node = node._replace(value=value, path=path)
+            else:
+                node = Node(self, value, Memory())
+            results.append(output.wrap(node, operands))
+        return results
+
+    def check_owned(self, tensor: Tensor, *, values_too: bool) -> None:
+        """Refuses to change what the caller can see, since it would not see that."""
+        is_callers = isinstance(tensor._data, Array) or tensor in self._arguments
+        if is_callers or (values_too and self.get_node(tensor).memory.is_input):
+            raise TracingError(
+                "a function under named_mlir.jit cannot change its arguments, the "
+                "tensors that it refers to, or their views; return the new value"
+            )
+
+    def overwrite(self, target: Tensor, value: Tensor) -> None:
+        """Makes `target` stand for `value`, and puts its other views out of use."""
+        self.check_owned(target, values_too=True)
+        node = self.get_node(target)
+        if node.find_layout().overlaps:
+            raise Error(
+                "cannot write into a tensor in which several elements overlap at one "
+                "address, as in an expanded one; copy it first"
+            )
+        new, memory = self.get_node(value).value, node.memory
+        for written in (memory, *memory.twins):
+            written.version += 1
+            written.written_at = current_line()
+        earlier = node.earlier + node.path
+        target._data = Node(self, new, memory, memory.version, (), earlier)
+        target._type, target._origins = value._type, value._origins

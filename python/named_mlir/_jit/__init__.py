@@ -1,0 +1,1 @@
+"""Compiled functions, sharded tensors, `grad` and `vmap`."""

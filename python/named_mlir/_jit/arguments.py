@@ -1,0 +1,101 @@
+"""The arguments of one call of a function under `jit`."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import inspect
+import reprlib
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from .._core.dtypes import TensorType
+from .._core.errors import TracingError
+from .._core.tensor import Tensor
+from .._core.trees import Leaf, flatten, is_array, list_leaves
+from .._dispatch.dispatch import get_mode
+
+Key = tuple[object, ...]
+
+
+def make_key(args: Sequence[Any], kwargs: dict[str, Any]) -> tuple[Key, list[Tensor]]:
+    """All of a call that a trace depends on, and its tensors."""
+    key: list[object] = [get_mode()]
+    tensors: list[Tensor] = []
+    try:
+        flatten(args, key, tensors)
+        if kwargs:
+            key.append("**")
+            flatten((kwargs,), key, tensors)
+    except RecursionError:
+        raise TracingError(
+            "an argument of a function under named_mlir.jit contains itself, or "
+            "is nested too deeply"
+        ) from None
+    return tuple(key), tensors
+
+
+def _name_parameters(function: Callable[..., Any]) -> list[str]:
+    """Those that positions go to, as far as the function tells."""
+    with contextlib.suppress(TypeError, ValueError):
+        parameters = inspect.signature(function).parameters.values()
+        return [x.name for x in parameters if x.kind <= x.POSITIONAL_OR_KEYWORD]
+    return []
+
+
+class Arguments:
+    """Those of a call that is about to be traced, in the order of `flatten`."""
+
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        call: tuple[Sequence[Any], dict[str, Any]],
+        generalise: Callable[[TensorType], TensorType],
+    ) -> None:
+        self.call, self._function = call, function
+        self.tensors = make_key(*call)[1]
+        self.types = [generalise(tensor._type) for tensor in self.tensors]
+        self._leaves = list_leaves(call)
+        self._arrays = [leaf for leaf in self._leaves if is_array(leaf.value)]
+
+    def sort(self) -> list[int]:
+        """The positions of the tensors, with each dict's in the order of its keys."""
+        return sorted(range(len(self._arrays)), key=lambda i: self._arrays[i].order)
+
+    @functools.cached_property
+    def _names(self) -> dict[str, str]:
+        names = dict(enumerate(_name_parameters(self._function)))
+        keys = [*range(len(self.call[0])), *self.call[1]]
+        return {
+            f"[{key!r}]": key if isinstance(key, str) else names.get(key, f"#{key}")
+            for key in keys
+        }
+
+    def _get_title(self, leaf: Leaf) -> str:
+        _, argument, *rest = leaf.path
+        return f"the argument `{self._names[argument]}{''.join(rest)}`"
+
+    @functools.cached_property
+    def titles(self) -> list[str]:
+        """What a message calls each tensor."""
+        return list(map(self._get_title, self._arrays))
+
+    @functools.cached_property
+    def constants(self) -> dict[str, str]:
+        """The text of each other leaf, by its title."""
+        return {
+            self._get_title(leaf): _show(leaf.value)
+            for leaf in sorted(self._leaves, key=lambda leaf: leaf.order)
+            if not is_array(leaf.value)
+        }
+
+    def describe(self) -> dict[str, object]:
+        return {**dict(zip(self.titles, self.types, strict=True)), **self.constants}
+
+
+def _show(value: object) -> str:
+    """Without an address, which would differ among ranks."""
+    kind = type(value)
+    if kind.__repr__ is object.__repr__ or callable(value):
+        return getattr(value, "__qualname__", f"a {kind.__qualname__}")
+    return reprlib.repr(value)

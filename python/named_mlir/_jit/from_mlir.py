@@ -1,0 +1,171 @@
+"""Functions from MLIR, and from libraries that `named-compile` made."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import Any, final
+
+from .. import _native
+from .._core import dtypes
+from .._core.errors import (
+    NamedError,
+    TracingError,
+    current_line,
+    hide_frames,
+    hides_frames,
+    warn,
+)
+from .._core.exchange import from_array, from_foreign, is_foreign_array, to_number
+from .._core.tensor import Tensor, get_array, make_tensor
+from .._dispatch.arguments import to_pattern
+from .._dispatch.dispatch import cast, get_mode, infer, to_operand
+from .._dispatch.eager import get_default_target
+from .._ir.graph import op
+from .._ir.numbers import TracedNumber
+from .._ir.trace import Trace
+from .._native import Array, Executable
+from .ranks import describe_error
+
+Names = tuple[str | None, ...]
+
+
+@final
+class CompiledFunction:
+    """What `compile` and `load` return.
+
+    It takes tensors, other libraries' arrays, and numbers for scalar arguments, and
+    returns its one result, a tuple of several, or None. An argument's names may not
+    contradict the function's.
+    """
+
+    __module__ = "named_mlir"
+
+    def __init__(self, executable: Executable, text: str | None = None) -> None:
+        """With the `text` whose default entry it is, it can be traced."""
+        self._text = text
+        self._executable, self._name = executable, executable.name
+        self._arguments, self._results = executable.arguments, executable.results
+
+    def _check_names(self, index: int, tensor: Tensor, expected: Names) -> None:
+        context = f"argument #{index} of @{self._name} must have the names {expected}"
+        pairs = list(zip(expected, tensor.names, tensor.shape, strict=True))
+        if get_mode().strict and any(a and not b and n != 1 for a, b, n in pairs):
+            raise NamedError(f"{context} in strict mode, not {tensor.names}")
+        merged = to_pattern([wanted or own for wanted, own, _ in pairs])
+        try:
+            infer(op("refine_names", names=merged), [tensor])
+        except NamedError as error:
+            raise NamedError(f"{context}: {error}") from None
+
+    def _to_argument(self, index: int, value: object) -> Any:
+        if is_foreign_array(value):
+            value = from_foreign(value)
+        if not isinstance(value, Tensor):
+            return to_operand(value)
+        # The compiled code reports a wrong count, rank, size or element type.
+        if index < len(self._arguments):
+            expected = self._arguments[index][2]
+            if expected != value.names and len(expected) == value.dim():
+                self._check_names(index, value, expected)
+        return get_array(value, "pass on a tensor")
+
+    def _to_value(self, trace: Trace, index: int, operand: Any) -> int:
+        if index >= len(self._arguments):
+            return trace.get_value(operand)  # The call reports the count.
+        element, _, names, is_scalar = self._arguments[index]
+        if isinstance(operand, Tensor):
+            if names != operand.names and len(names) == operand.dim():
+                self._check_names(index, operand, names)
+            return trace.get_value(operand)
+        dtypes.check_fits(operand, dtypes.find_dtype(element))
+        if not is_scalar:
+            operand = cast(operand, dtypes.find_dtype(element))
+        return trace.get_value(operand)
+
+    def _trace(self, trace: Trace, title: str, operands: Sequence[object]) -> list[Any]:
+        """Adds a call of a copy of the function, whose name starts with `title`."""
+        if self._text is None:
+            raise TracingError(
+                f"named_mlir.jit cannot trace the compiled @{self._name}; it can trace "
+                "what compile() makes of text, without entry="
+            )
+        values = [self._to_value(trace, index, x) for index, x in enumerate(operands)]
+        here = trace.move_to_caller()
+        called = trace.graph.add_call(self._text, title, values)
+        results: list[Any] = []
+        for (value, spec), (_, _, names, _) in zip(called, self._results, strict=True):
+            element, shape, written = spec
+            if shape is None:
+                results.append(TracedNumber(trace, value, element == "f64"))
+                continue
+            origins = tuple([here if name else None for name in written])
+            tensor = trace.wrap(value, spec, origins)
+            # The type may leave out names that the function's body gives.
+            results.append(tensor if tensor.names == names else tensor.rename(*names))
+        return results
+
+    def _run(self, args: Sequence[object]) -> list[Any]:
+        try:
+            arguments = [self._to_argument(index, x) for index, x in enumerate(args)]
+        except Exception as error:
+            if self._executable.is_sharded:
+                _native.refuse_call(describe_error(error))
+            raise
+        on_device = any(
+            isinstance(x, Array) and x.device != dtypes.CPU for x in arguments
+        )
+        arrays, here = self._executable(arguments, on_device), current_line()
+        results = []
+        for array, (_, _, names, is_scalar) in zip(arrays, self._results, strict=True):
+            if is_scalar:
+                results.append(to_number(array))
+                continue
+            type = from_array(array)._type._replace(names=names)
+            origins = tuple([here if name else None for name in names])
+            results.append(make_tensor(type, array, origins))
+        return results
+
+    def __call__(self, *args: object) -> Any:
+        try:
+            if trace := get_mode().trace:
+                results = self._trace(trace, "compiled", [to_operand(x) for x in args])
+            else:
+                results = self._run(args)
+        except Exception as error:
+            hide_frames(error)
+            raise
+        return tuple(results) if len(results) > 1 else next(iter(results), None)
+
+    def __repr__(self) -> str:
+        return f"<compiled function @{self._name}>"
+
+
+@hides_frames
+def compile(
+    text: str | bytes, *, entry: str | None = None, target: str | None = None
+) -> CompiledFunction:
+    """Checks and compiles a function of an MLIR module, given as text or bytecode.
+
+    `entry` is by default `main`, or the only public function. `target` is as in `jit`.
+    """
+    if not isinstance(text, str | bytes):
+        raise TypeError(f"compile() needs MLIR text or bytecode, not {text!r}")
+    executable = _native.compile(
+        text.encode() if isinstance(text, str) else text,
+        entry=entry or "",
+        target=target or get_default_target(),
+        optimize=True,
+        strict=get_mode().strict,
+        trusted=False,
+    )
+    if executable.warnings:
+        warn(executable.warnings.rstrip())
+    is_traceable = isinstance(text, str) and not entry
+    return CompiledFunction(executable, str(text) if is_traceable else None)
+
+
+@hides_frames
+def load(path: str | os.PathLike[str]) -> CompiledFunction:
+    """Loads the function in a shared library that `named-compile` made."""
+    return CompiledFunction(_native.load(os.fspath(path)))

@@ -1,0 +1,1 @@
+"""Operator schemas, and `register_op`."""

@@ -1,0 +1,364 @@
+"""Making tensors."""
+
+from __future__ import annotations
+
+import array
+import math
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from .._core import dtypes
+from .._core.dtypes import TensorType, dtype
+from .._core.errors import NamedError, TracingError
+from .._core.exchange import (
+    copy_from_numpy,
+    from_foreign,
+    get_names,
+    is_foreign_array,
+    is_labelled,
+    is_read_by_numpy,
+    share,
+    to_values,
+)
+from .._core.tensor import Tensor
+from .._dispatch.arguments import (
+    Extents,
+    Name,
+    Number,
+    Operand,
+    Size,
+    check_names,
+    unpack_either,
+)
+from .._dispatch.dispatch import (
+    apply,
+    cast,
+    clone,
+    find_common_type,
+    get_mode,
+    take_parameter,
+    to_operand,
+)
+from .._dispatch.seeds import Generator, next_seed
+from .._dispatch.spellings import spell
+from .._ir.graph import Op, op
+from .._ir.numbers import TracedNumber
+from .._native import DYNAMIC
+
+
+def _create(
+    creation: Op,
+    size: Sequence[Size],
+    names: Sequence[Name] | None,
+    element: dtype | None,
+    device: str | None,
+    *extents: Size,
+    operands: Sequence[Operand] = (),
+) -> Tensor:
+    traced = [x for x in size if isinstance(x, TracedNumber)]
+    shape = [None if isinstance(x, TracedNumber) else operator.index(x) for x in size]
+    if any(x and not 0 <= x < -DYNAMIC for x in shape):
+        raise NamedError(f"sizes must be from 0 to 2**63 - 1, not {tuple(size)}")
+    type = TensorType(
+        dtypes.check_dtype(dtypes.float32 if element is None else element),
+        tuple(shape),
+        (None,) * len(shape) if names is None else check_names(names),
+        dtypes.find_device(device or dtypes.CPU),
+    )
+    return apply(creation._replace(result=type), operands, [*traced, *extents])
+
+
+def _define_plain(name: str, doc: str) -> None:
+    def entry(
+        *sizes: Size | Sequence[Size],
+        size: Sequence[Size] | None = None,
+        names: Sequence[Name] | None = None,
+        dtype: dtype | None = None,
+        device: str | None = None,
+    ) -> Tensor:
+        shape = unpack_either(sizes, size, "size")
+        return _create(Op(name), shape, names, dtype, device)
+
+    _publish(name, doc, entry)
+
+
+def _define_random(name: str, doc: str) -> None:
+    def entry(
+        *sizes: Size | Sequence[Size],
+        size: Sequence[Size] | None = None,
+        names: Sequence[Name] | None = None,
+        dtype: dtype | None = None,
+        device: str | None = None,
+        generator: Generator | None = None,
+    ) -> Tensor:
+        shape, seed = unpack_either(sizes, size, "size"), next_seed(generator)
+        return _create(op(name, seed=DYNAMIC), shape, names, dtype, device, seed)
+
+    _publish(name, doc, entry)
+
+
+def _publish(name: str, doc: str, entry: Callable[..., Tensor]) -> None:
+    def like(
+        input: Tensor, *, dtype: dtype | None = None, device: str | None = None
+    ) -> Tensor:
+        return _keep_origins(input, entry(input.shape, **_like(input, dtype, device)))
+
+    entry.__name__, entry.__doc__ = name, doc
+    like.__name__ = f"{name}_like"
+    like.__doc__ = f"`{name}` with the names and sizes of `input`."
+    spell(method=False, out=True)(entry)
+    spell(method=False)(like)
+
+
+def _like(input: Tensor, element: dtype | None, device: str | None) -> dict[str, Any]:
+    return {
+        "names": input.names,
+        "dtype": input.dtype if element is None else element,
+        "device": device or input.device,
+    }
+
+
+def _keep_origins(model: Tensor, result: Tensor) -> Tensor:
+    result._origins = model._origins
+    return result
+
+
+def _with_names(result: Tensor, names: Sequence[Name] | None) -> Tensor:
+    if names is None:
+        return result
+    if len(names := check_names(names)) != result.dim():
+        raise NamedError(
+            f"names= needs {result.dim()} entries, one for each dim, but is {names}"
+        )
+    try:
+        return result.refine_names(*names)
+    except NamedError as error:
+        raise NamedError(
+            f"names= only refines names, and rename() replaces them: {error}"
+        ) from None
+
+
+#: Sequences that NumPy does not take item by item.
+_FLAT = (str, bytes, bytearray, memoryview, array.array)
+_NUMBERS = (int, float, np.generic)
+
+
+def _find_leaves(data: object, scalars: set[type], arrays: list[Any]) -> None:
+    """Collects the classes of the numbers in nested lists, and all else in them."""
+    if isinstance(data, _NUMBERS):
+        scalars.add(type(data))
+    elif isinstance(data, _FLAT) or not isinstance(data, Sequence):
+        arrays.append(data)
+    else:
+        kinds = set(map(type, data))
+        if all(issubclass(kind, _NUMBERS) for kind in kinds):
+            scalars |= kinds
+            return
+        for item in data:
+            _find_leaves(item, scalars, arrays)
+
+
+def _copy_data(data: Any, element: dtype | None, device: str) -> Tensor:
+    """Of anything that NumPy takes. The arrays in a list keep their names."""
+    scalars: set[type] = set()
+    arrays: list[Any] = []
+    try:
+        _find_leaves(data, scalars, arrays)
+    except RecursionError:
+        raise NamedError("tensor() has a list that is nested too deeply") from None
+    # The element types that the data states, unlike Python's numbers.
+    stated = {kind for kind in scalars if issubclass(kind, np.generic)}
+    stated.update(to_values(x).dtype.type for x in arrays if x is not data)
+    has_floats = any(issubclass(kind, float) for kind in scalars - stated)
+    is_typed = bool(stated or arrays)
+    wanted = None if element in (None, dtypes.bfloat16) else element._name
+    try:
+        values = to_values(data) if is_typed else np.array(data, wanted)
+    except (ValueError, OverflowError) as error:  # Ragged lists, or too large a number.
+        kind = ValueError if isinstance(error, ValueError) else OverflowError
+        raise kind(f"tensor() cannot take this data: {error}") from None
+    if values.dtype == object and wanted:
+        values, arrays = values.astype(wanted), []
+    elif values.dtype == np.float64 and element is None:
+        if not (is_typed or has_floats or values.size == 0):
+            raise NamedError("tensor() has integers that do not fit int64")
+        if not is_typed or (has_floats and np.float64 not in stated):
+            values, element = values.astype(np.float32), dtypes.float32
+
+    if trace := get_mode().trace:
+        # Each call must start from the values, and see later writes to an array.
+        result = trace.follow(data) if arrays else copy_from_numpy(values, dtypes.CPU)
+        result = clone(result, device)
+    else:
+        result = copy_from_numpy(values, device)
+    for names in dict.fromkeys(filter(None, map(get_names, arrays))):
+        pairs = zip(result.names[-len(names) :], names, strict=True)
+        result = result.refine_names(..., *[new or old for old, new in pairs])
+    return cast(result, element)
+
+
+@spell(method=False)
+def _tensor(
+    data: object,
+    *,
+    names: Sequence[Name] | None = None,
+    dtype: dtype | None = None,
+    device: str | None = None,
+) -> Tensor:
+    """A copy of a number, nested lists, another library's array or a tensor.
+
+    Python's floats become float32 unless `dtype` says otherwise. Arrays keep their
+    element type and their names, which `names` refines.
+    """
+    place = dtypes.find_device(device) if device else None
+    if dtype is not None:
+        dtypes.check_dtype(dtype)
+    if type(data) is np.ndarray and data.dtype != object and not get_mode().trace:
+        result = copy_from_numpy(data, place or dtypes.CPU)
+        return _with_names(cast(result, dtype), names)
+    if isinstance(data, TracedNumber):
+        data = cast(data, dtype or find_common_type(data))
+    elif is_foreign_array(data) and not is_read_by_numpy(data):
+        data = from_foreign(data)
+    if isinstance(data, Tensor):
+        return _with_names(cast(clone(data, place), dtype), names)
+    return _with_names(_copy_data(data, dtype, place or dtypes.CPU), names)
+
+
+@spell("from_numpy", method=False)
+def _from_dlpack(source: object, names: Sequence[Name] | None = None) -> Tensor:
+    """A tensor in the memory of a NumPy, PyTorch, JAX or other DLPack array.
+
+    Nothing is copied, so each sees the other's writes. If `source` is read-only, so is
+    the tensor. It keeps the names of `source`, which `names` refines.
+    """
+    if isinstance(source, Tensor):
+        return _with_names(source.detach(), names)
+    return _with_names(share(source), names)
+
+
+@spell(method=False)
+def _from_xarray(array: Any) -> Tensor:
+    """The values of an `xarray.DataArray`, with its dims as names.
+
+    Coordinates and attributes are left behind. Memory is shared where it can be.
+    """
+    if not is_labelled(array):
+        raise TypeError(f"expected an xarray.DataArray, not {type(array).__name__}")
+    return from_foreign(array)
+
+
+_define_plain("empty", "A tensor of unspecified values.")
+_define_plain("zeros", "A tensor of zeros.")
+_define_plain("ones", "A tensor of ones.")
+_define_random("rand", "A tensor of uniform random values in [0, 1).")
+_define_random("randn", "A tensor of standard normal random values.")
+
+
+@spell(method=False, out=True)
+def _full(
+    size: Sequence[Size],
+    fill_value: Number,
+    *,
+    names: Sequence[Name] | None = None,
+    dtype: dtype | None = None,
+    device: str | None = None,
+) -> Tensor:
+    """A tensor of one value, whose type decides the default `dtype`."""
+    value = to_operand(fill_value)
+    element = find_common_type(value) if dtype is None else dtype
+    return _create(Op("empty"), size, names, element, device).fill_(value)
+
+
+@spell(method=False)
+def _full_like(
+    input: Tensor,
+    fill_value: Number,
+    *,
+    dtype: dtype | None = None,
+    device: str | None = None,
+) -> Tensor:
+    """`full` with the names and sizes of `input`."""
+    result = _full(input.shape, fill_value, **_like(input, dtype, device))
+    return _keep_origins(input, result)
+
+
+def _count_steps(start: Any, end: Any, step: Any, is_whole: bool) -> Size:
+    """The length of a range. If that is traced, a negative one fails the call."""
+    numbers = [x for x in (start, end, step) if not isinstance(x, TracedNumber)]
+    if not all(map(math.isfinite, numbers)):
+        raise NamedError("arange() needs finite bounds and a finite step")
+    if not isinstance(step, TracedNumber) and step == 0:
+        raise NamedError("arange() needs a step other than 0")
+    if len(numbers) < 3 and not is_whole:
+        raise TracingError(
+            "arange() takes a traced size only among integers; scale the result instead"
+        )
+    if len(numbers) == 3 and (end < start if step > 0 else end > start):
+        raise NamedError(f"arange() cannot go from {start} to {end} in steps of {step}")
+    if not is_whole:
+        return math.ceil(min((end - start) / step, 2.0**63))
+    if isinstance(step, int) and step == 1:
+        return end - start  # type: ignore[no-any-return]
+    return -((start - end) // step)  # type: ignore[no-any-return]
+
+
+@spell(method=False, out=True)
+def _arange(
+    start: Operand | None = None,
+    end: Operand | None = None,
+    step: Operand = 1,
+    *,
+    names: Sequence[Name] | None = None,
+    dtype: dtype | None = None,
+    device: str | None = None,
+) -> Tensor:
+    """The values from `start`, by default 0, to before `end`. One bound is the end.
+
+    They are int64 if all three numbers are integers, and otherwise float32.
+    """
+    if end is None:
+        start, end = None, start
+    if dtype is dtypes.bool:
+        raise NamedError("arange() gives integers or floats, not bool")
+    given = [to_operand(x) for x in (0 if start is None else start, end, step)]
+    first, last, stride = [x.item() if isinstance(x, Tensor) else x for x in given]
+    is_whole = not find_common_type(first, last, stride).is_floating_point
+    size = [_count_steps(first, last, stride, is_whole)]
+    if not is_whole:
+        counted = _create(Op("arange"), size, names, dtypes.float64, device)
+        return cast(counted * stride + first, dtype or dtypes.float32)
+    extents = Extents()
+    first, stride = take_parameter(extents, first), take_parameter(extents, stride)
+    count = op("arange", start=first or None, step=None if stride == 1 else stride)
+    return _create(count, size, names, dtype or dtypes.int64, device, *extents)
+
+
+@spell(method=False, out=True)
+def _linspace(
+    start: Operand,
+    end: Operand,
+    steps: Size,
+    *,
+    names: Sequence[Name] | None = None,
+    dtype: dtype | None = None,
+    device: str | None = None,
+) -> Tensor:
+    """`steps` evenly spaced values from `start` to `end`, both included."""
+    return _create(Op("linspace"), [steps], names, dtype, device, operands=[start, end])
+
+
+@spell(method=False, out=True)
+def _eye(
+    n: Size,
+    m: Size | None = None,
+    *,
+    names: Sequence[Name] | None = None,
+    dtype: dtype | None = None,
+    device: str | None = None,
+) -> Tensor:
+    """`n` rows and `m` columns, by default `n`, with ones on the diagonal alone."""
+    return _create(Op("eye"), [n, n if m is None else m], names, dtype, device)

@@ -1,0 +1,225 @@
+"""Padding, normalisation, attention and losses."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Sequence
+from typing import Any
+
+from .._core.dtypes import bfloat16, check_fits, float16, float32
+from .._core.errors import NamedError
+from .._core.tensor import Tensor
+from .._dispatch.arguments import Dim, Dims, Extents, Number, Size, to_dim, to_dims
+from .._dispatch.dispatch import apply, cast, get_mode, to_operand
+from .._dispatch.spellings import FUNCTIONS
+from .._ir.graph import Integers, Op, op
+from .._ir.numbers import TracedNumber
+from .._native import DYNAMIC
+
+
+def _check_tensors(name: str, *values: object) -> list[Tensor]:
+    """Numbers would pass for tensors of rank 0."""
+    for value in values:
+        if not isinstance(value, Tensor):
+            raise TypeError(f"{name}() needs a tensor, not {type(value).__name__}")
+    return [value for value in values if isinstance(value, Tensor)]
+
+
+def pad(
+    input: Tensor,
+    pad: Sequence[Size],
+    mode: str = "constant",
+    value: Number | None = None,
+    *,
+    dims: Dims | None = None,
+) -> Tensor:
+    """Adds `value` at both ends of `dims`, by default the last ones, last first.
+
+    `pad` has two amounts for each, and a negative one cuts.
+    """
+    _check_tensors("pad", input)
+    if mode != "constant":
+        raise NamedError(f"pad() has only the mode 'constant', not {mode!r}")
+    last = [-1 - place for place in range(len(pad) // 2)]
+    over = to_dims(last if dims is None else dims) or ()
+    if len(pad) != 2 * len(over):
+        raise NamedError(f"pad() needs two amounts for each dim, but has {len(pad)}")
+    filler = to_operand(0 if value is None else value)
+    check_fits(filler, input.dtype)
+    extents: list[Size] = []
+
+    def take(amount: Size) -> int:
+        """Outside `jit`, an attribute would cost a compilation for each amount."""
+        if not isinstance(amount, TracedNumber):
+            amount = Extents().take(amount)
+            if amount <= 0 or get_mode().trace:
+                return amount
+        extents.append(amount)
+        return DYNAMIC
+
+    before, after = Integers(map(take, pad[0::2])), Integers(map(take, pad[1::2]))
+    padding = op("pad", dims=over, before=before, after=after)
+    return apply(padding, [input, filler], extents)
+
+
+def _normalize(
+    norm: Op,
+    input: Tensor,
+    statistics: Sequence[Tensor],
+    weight: Tensor | None,
+    bias: Tensor | None,
+) -> Tensor:
+    affine = [x for x in (weight, bias) if x is not None]
+    _, *others = _check_tensors(norm.name, input, *statistics, *affine)
+    if weight is None and bias is not None:
+        others.insert(-1, FUNCTIONS["ones_like"](bias))
+    # As in PyTorch, float32 parameters may go with shorter floats.
+    if input.dtype in (float16, bfloat16) and {x.dtype for x in others} == {float32}:
+        return cast(apply(norm, [cast(input, float32), *others]), input.dtype)
+    return apply(norm, [input, *others])
+
+
+def layer_norm(
+    input: Tensor,
+    normalized_shape: str | Sequence[str] | Sequence[Size],
+    weight: Tensor | None = None,
+    bias: Tensor | None = None,
+    eps: float = 1e-5,
+) -> Tensor:
+    """Normalises over the last dims, given by their sizes, or over any, by name.
+
+    `weight` and `bias` match those dims in the order listed.
+    """
+    is_list = isinstance(normalized_shape, tuple | list)
+    entries: Any = normalized_shape if is_list else [normalized_shape]
+    dims, sizes = None, None
+    if all(isinstance(entry, str) for entry in entries):
+        dims = to_dims(entries) or ()
+    elif any(isinstance(x, str) or (isinstance(x, int) and x < 0) for x in entries):
+        raise NamedError(
+            f"layer_norm() takes either names or sizes, not {normalized_shape!r}"
+        )
+    else:
+        dims = tuple(range(-len(entries), 0))
+        sizes = Integers(
+            -1 if isinstance(x, TracedNumber) else operator.index(x) for x in entries
+        )
+        if -1 in sizes and weight is not None:
+            # Sizes that only a call knows are checked as those of the weight.
+            weight = weight.expand(*entries)
+        elif -1 in sizes:
+            weight = FUNCTIONS["ones"](
+                entries, dtype=(input if bias is None else bias).dtype
+            )
+    norm = op("layer_norm", dims=dims, sizes=sizes, eps=float(eps))
+    return _normalize(norm, input, [], weight, bias)
+
+
+def batch_norm(
+    input: Tensor,
+    running_mean: Tensor,
+    running_var: Tensor,
+    weight: Tensor | None = None,
+    bias: Tensor | None = None,
+    training: bool = False,
+    momentum: float = 0.1,
+    eps: float = 1e-5,
+    *,
+    channel: Dim = 1,
+) -> Tensor:
+    """Normalises each `channel` by the given statistics, as in inference."""
+    if training:
+        raise NamedError("batch_norm() is for inference; training must be False")
+    norm = op("batch_norm", channel=(to_dim(channel),), eps=float(eps))
+    return _normalize(norm, input, [running_mean, running_var], weight, bias)
+
+
+def scaled_dot_product_attention(
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    attn_mask: Tensor | None = None,
+    dropout_p: float = 0.0,
+    is_causal: bool = False,
+    scale: float | None = None,
+    enable_gqa: bool = False,
+) -> Tensor:
+    """`softmax(scale * query @ key.mT + attn_mask) @ value`, over the last two dims.
+
+    A bool mask is true where a query may see a key. A query that sees none gives 0.
+    """
+    name = "scaled_dot_product_attention"
+    if dropout_p != 0:
+        raise NamedError(f"{name}() is for inference; dropout_p must be 0")
+    if enable_gqa:
+        raise NamedError(
+            f"{name}() has no enable_gqa; unflatten the query's heads into groups, and "
+            "give the key and the value a dim of size 1 for the heads in a group"
+        )
+    mask = [] if attn_mask is None else [attn_mask]
+    attention = op(
+        "attention",
+        scale=None if scale is None else float(scale),
+        causal=bool(is_causal),
+    )
+    return apply(attention, _check_tensors(name, query, key, value, *mask))
+
+
+def _to_clauses(
+    size_average: bool | None, reduce: bool | None, reduction: str
+) -> dict[str, bool]:
+    if size_average is not None or reduce is not None:
+        reduction = "sum" if size_average is False else "mean"
+        reduction = "none" if reduce is False else reduction
+    if reduction not in ("none", "mean", "sum"):
+        raise NamedError(
+            f"reduction must be 'none', 'mean' or 'sum', not {reduction!r}"
+        )
+    return {"mean": reduction == "mean", "sum": reduction == "sum"}
+
+
+def mse_loss(
+    input: Tensor,
+    target: Tensor,
+    size_average: bool | None = None,
+    reduce: bool | None = None,
+    reduction: str = "mean",
+    weight: Tensor | None = None,
+) -> Tensor:
+    """The squared differences, or their mean or sum. Each may have a `weight`."""
+    operands = _check_tensors("mse_loss", input, target)
+    clauses = _to_clauses(size_average, reduce, reduction)
+    if weight is None:
+        return apply(op("mse_loss", **clauses), operands)
+    losses = apply(Op("mse_loss"), operands).mul(weight)
+    if clauses["mean"]:
+        return losses.sum().div(weight.expand_as(losses).sum())
+    return losses.sum() if clauses["sum"] else losses
+
+
+def cross_entropy(
+    input: Tensor,
+    target: Tensor,
+    weight: Tensor | None = None,
+    size_average: bool | None = None,
+    ignore_index: int = -100,
+    reduce: bool | None = None,
+    reduction: str = "mean",
+    label_smoothing: float = 0.0,
+    *,
+    dim: Dim | None = None,
+) -> Tensor:
+    """The negated `log_softmax` along `dim` at the class indices in `target`.
+
+    `dim` is by default 1, or 0 for a vector. `target` matches the other dims.
+    """
+    weights = [] if weight is None else [weight]
+    operands = _check_tensors("cross_entropy", input, target, *weights)
+    loss = op(
+        "cross_entropy",
+        dims=(int(input.dim() > 1) if dim is None else to_dim(dim),),
+        ignore=operator.index(ignore_index),
+        smoothing=float(label_smoothing),
+        **_to_clauses(size_average, reduce, reduction),
+    )
+    return apply(loss, operands)

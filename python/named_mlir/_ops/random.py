@@ -1,0 +1,127 @@
+"""Random values."""
+
+from __future__ import annotations
+
+from .._core.errors import NamedError
+from .._core.tensor import Tensor
+from .._dispatch.arguments import Number, Operand, Size
+from .._dispatch.dispatch import apply, write
+from .._dispatch.seeds import Generator, next_seed
+from .._dispatch.spellings import method, spell
+from .._ir.graph import op
+from .._native import DYNAMIC
+
+
+def _draw(
+    name: str,
+    like: Tensor,
+    generator: Generator | None,
+    *parameters: Operand,
+    **flags: bool,
+) -> Tensor:
+    drawing = op(name, seed=DYNAMIC, **flags)
+    return apply(drawing, [like, *parameters], [next_seed(generator)])
+
+
+@spell(out=True)
+def _bernoulli(
+    input: Tensor, p: Number | None = None, *, generator: Generator | None = None
+) -> Tensor:
+    """1 with the probability `p`, by default that in `input`, and otherwise 0."""
+    return _draw("bernoulli", input, generator, input if p is None else p)
+
+
+@method
+def _bernoulli_(
+    input: Tensor, p: Operand = 0.5, *, generator: Generator | None = None
+) -> Tensor:
+    """Fills with 1 at the probability `p`, and otherwise with 0."""
+    return write(input, _draw("bernoulli", input, generator, p))
+
+
+@method
+def _uniform_(
+    input: Tensor, a: Number = 0, b: Number = 1, *, generator: Generator | None = None
+) -> Tensor:
+    """Fills with uniform values in `[a, b)`."""
+    return write(input, _draw("uniform", input, generator, a, b))
+
+
+@method
+def _normal_(
+    input: Tensor,
+    mean: Number = 0,
+    std: Number = 1,
+    *,
+    generator: Generator | None = None,
+) -> Tensor:
+    """Fills with normal values."""
+    return write(input, _draw("normal", input, generator, mean, std))
+
+
+@method
+def _log_normal_(
+    input: Tensor,
+    mean: Number = 1,
+    std: Number = 2,
+    *,
+    generator: Generator | None = None,
+) -> Tensor:
+    """Fills with values whose logarithm is normal, with `mean` and `std`."""
+    return write(input, _draw("log_normal", input, generator, mean, std))
+
+
+@method
+def _exponential_(
+    input: Tensor, lambd: Number = 1, *, generator: Generator | None = None
+) -> Tensor:
+    """Fills with exponential values of the rate `lambd`."""
+    return write(input, _draw("exponential", input, generator, lambd))
+
+
+@method
+def _cauchy_(
+    input: Tensor,
+    median: Number = 0,
+    sigma: Number = 1,
+    *,
+    generator: Generator | None = None,
+) -> Tensor:
+    """Fills with values of a Cauchy distribution."""
+    return write(input, _draw("cauchy", input, generator, median, sigma))
+
+
+@method
+def _geometric_(
+    input: Tensor, p: Number, *, generator: Generator | None = None
+) -> Tensor:
+    """Fills with the number of trials up to the first success, of probability `p`."""
+    return write(input, _draw("geometric", input, generator, p))
+
+
+@method
+def _random_(
+    input: Tensor,
+    *bounds: Size | None,
+    to: Size | None = None,
+    generator: Generator | None = None,
+) -> Tensor:
+    """Fills with uniform integers: `random_(to)` from 0, or `random_(from, to)`.
+
+    `to` is left out. Without it they go as high as the element type is exact.
+    """
+    bounds += () if to is None else (to,)
+    if len(bounds) > 2:
+        raise TypeError("random_() takes at most two bounds")
+    low, high = (None, None, *bounds)[-2:]
+    limits = 0 if low is None else low, 0 if high is None else high
+    drawn = _draw("randint", input, generator, *limits, unbounded=high is None)
+    return write(input, drawn)
+
+
+@spell(method=False, in_place=True)
+def _dropout(input: Tensor, p: Number, train: bool) -> Tensor:
+    """If `train`, 0 at the probability `p`, and otherwise `input / (1 - p)`."""
+    if isinstance(p, int | float) and not 0 <= p <= 1:
+        raise NamedError(f"dropout() needs a probability from 0 to 1, not {p}")
+    return _draw("dropout", input, None, p) if train else input

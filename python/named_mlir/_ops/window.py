@@ -1,0 +1,240 @@
+"""Convolution and pooling."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, overload
+
+from .._core.errors import NamedError
+from .._core.tensor import Tensor
+from .._dispatch.arguments import Dim, Dims, Extents, Size, to_dim, to_dims
+from .._dispatch.dispatch import apply, apply_all
+from .._dispatch.spellings import spell
+from .._ir.graph import Attribute, Integers, op
+
+
+class Windows:
+    """The arguments of the function `name`, which slides along `count` dims."""
+
+    def __init__(self, name: str, count: int) -> None:
+        self.name, self.count = name, count
+
+    def repeat(self, value: Any, what: str) -> list[Any]:
+        values = list(value) if isinstance(value, Sequence) else [value]
+        if len(values) not in (1, self.count):
+            counts = " or ".join(map(str, sorted({1, self.count})))
+            raise NamedError(f"{self.name}() needs {counts} integers for {what}")
+        return values * (self.count // len(values))
+
+    def per_dim(self, value: int | Sequence[int], what: str) -> Integers:
+        return Integers(map(operator.index, self.repeat(value, what)))
+
+    def find(self, input: Tensor, dims: Dims | None) -> tuple[Dim, ...]:
+        """`dims`, or else the last ones of PyTorch's layout."""
+        if dims is not None:
+            found = to_dims(dims) or ()
+            if len(found) != self.count:
+                raise NamedError(f"{self.name}() needs {self.count} dims, not {dims!r}")
+            return found
+        if input.dim() - self.count not in (1, 2):
+            raise NamedError(
+                f"{self.name}() needs rank {self.count + 1} or {self.count + 2}, or "
+                f"else dims=, but the names are {input.names}"
+            )
+        return tuple(range(-self.count, 0))
+
+    def pooling(
+        self,
+        input: Tensor,
+        dims: Dims | None,
+        kernel_size: int | Sequence[int],
+        stride: int | Sequence[int] | None,
+        padding: int | Sequence[int],
+    ) -> dict[str, Attribute | None]:
+        if stride is None or stride in ((), []):
+            stride = kernel_size
+        return {
+            "dims": self.find(input, dims),
+            "window": self.per_dim(kernel_size, "kernel_size"),
+            "stride": self.per_dim(stride, "stride"),
+            "padding": self.per_dim(padding, "padding"),
+        }
+
+    def describe(self, entry: Any, text: str) -> None:
+        last = "the last dim" if self.count == 1 else f"the last {self.count} dims"
+        entry.__name__ = entry.__qualname__ = self.name
+        entry.__doc__ = text.format(f"`dims`, by default {last}")
+
+
+def _to_pairs(partners: Mapping[Dim, Dim]) -> tuple[Attribute, ...]:
+    return tuple([(to_dim(dim), to_dim(other)) for dim, other in partners.items()])
+
+
+def _define_conv(count: int) -> None:
+    windows = Windows(f"conv{count}d", count)
+
+    def entry(
+        input: Tensor,
+        weight: Tensor,
+        bias: Tensor | None = None,
+        stride: int | Sequence[int] = 1,
+        padding: str | int | Sequence[int] = 0,
+        dilation: int | Sequence[int] = 1,
+        groups: int = 1,
+        *,
+        dims: Dims | Mapping[Any, Dim] | None = None,
+        channel: Dim | Mapping[Any, Dim] | None = None,
+    ) -> Tensor:
+        over: tuple[Attribute, ...]
+        if isinstance(dims, Mapping):
+            windows.find(input, list(dims))
+            over = _to_pairs(dims)
+        else:
+            over = windows.find(input, dims)
+        summed: tuple[Attribute, ...] | None = None
+        if isinstance(channel, Mapping):
+            summed = _to_pairs(channel)
+        elif channel is not None:
+            summed = (to_dim(channel),)
+        amounts = None
+        if not isinstance(padding, str):
+            amounts = windows.per_dim(padding, "padding")
+        elif padding not in ("same", "valid"):
+            raise NamedError(
+                f"padding must be 'same', 'valid' or sizes, not {padding!r}"
+            )
+        conv = op(
+            "conv",
+            over=over,
+            channel=summed,
+            stride=windows.per_dim(stride, "stride"),
+            padding=amounts,
+            same=amounts is None and padding == "same",
+            dilation=windows.per_dim(dilation, "dilation"),
+            groups=operator.index(groups),
+        )
+        return apply(conv, [input, weight] if bias is None else [input, weight, bias])
+
+    windows.describe(
+        entry,
+        "Slides `weight` along {}, and sums over `channel`, by default the last of "
+        "the others. The weight is `[out, in, taps...]`, or in any order if it has the "
+        "names of those dims or dicts pair them with its own.",
+    )
+    spell(method=False)(entry)
+
+
+def _define_max_pool(count: int) -> None:
+    windows = Windows(f"max_pool{count}d", count)
+
+    @overload
+    def entry(
+        input: Tensor,
+        kernel_size: int | Sequence[int],
+        stride: int | Sequence[int] | None = None,
+        padding: int | Sequence[int] = 0,
+        dilation: int | Sequence[int] = 1,
+        ceil_mode: bool = False,
+        return_indices: Literal[False] = False,
+        *,
+        dims: Dims | None = None,
+    ) -> Tensor: ...
+    @overload
+    def entry(
+        input: Tensor,
+        kernel_size: int | Sequence[int],
+        stride: int | Sequence[int] | None = None,
+        padding: int | Sequence[int] = 0,
+        dilation: int | Sequence[int] = 1,
+        ceil_mode: bool = False,
+        *,
+        return_indices: Literal[True],
+        dims: Dims | None = None,
+    ) -> tuple[Tensor, Tensor]: ...
+    def entry(
+        input: Tensor,
+        kernel_size: int | Sequence[int],
+        stride: int | Sequence[int] | None = None,
+        padding: int | Sequence[int] = 0,
+        dilation: int | Sequence[int] = 1,
+        ceil_mode: bool = False,
+        return_indices: bool = False,
+        *,
+        dims: Dims | None = None,
+    ) -> Any:
+        pool = op(
+            "max_pool",
+            **windows.pooling(input, dims, kernel_size, stride, padding),
+            dilation=windows.per_dim(dilation, "dilation"),
+            ceil=bool(ceil_mode),
+        )
+        results = apply_all(pool._replace(with_indices=bool(return_indices)), [input])
+        return tuple(results) if return_indices else results[0]
+
+    windows.describe(entry, "The maximum of each window along {}.")
+    spell(method=False)(entry)
+
+
+def _define_avg_pool(count: int) -> None:
+    windows = Windows(f"avg_pool{count}d", count)
+
+    def entry(
+        input: Tensor,
+        kernel_size: int | Sequence[int],
+        stride: int | Sequence[int] | None = None,
+        padding: int | Sequence[int] = 0,
+        ceil_mode: bool = False,
+        count_include_pad: bool = True,
+        divisor_override: int | None = None,
+        *,
+        dims: Dims | None = None,
+    ) -> Tensor:
+        if divisor_override is not None:
+            divisor_override = operator.index(divisor_override)
+        pool = op(
+            "avg_pool",
+            **windows.pooling(input, dims, kernel_size, stride, padding),
+            ceil=bool(ceil_mode),
+            inside=not count_include_pad,
+            divisor=divisor_override,
+        )
+        return apply(pool, [input])
+
+    windows.describe(entry, "The mean of each window along {}.")
+    spell(method=False)(entry)
+
+
+def _define_adaptive_avg_pool(count: int) -> None:
+    windows = Windows(f"adaptive_avg_pool{count}d", count)
+
+    def entry(
+        input: Tensor,
+        output_size: Size | Sequence[Size | None],
+        *,
+        dims: Dims | None = None,
+    ) -> Tensor:
+        over = windows.find(input, dims)
+        sizes = windows.repeat(output_size, "output_size")
+        extents = Extents()
+        taken = [
+            extents.take(input.size(dim) if size is None else size)
+            for dim, size in zip(over, sizes, strict=True)
+        ]
+        pool = op("adaptive_avg_pool", dims=over, sizes=Integers(taken))
+        return apply(pool, [input], extents)
+
+    windows.describe(
+        entry, "The means of `output_size` windows along {}; None keeps a size."
+    )
+    spell(method=False)(entry)
+
+
+for _define in (
+    _define_conv,
+    _define_max_pool,
+    _define_avg_pool,
+    _define_adaptive_avg_pool,
+):
+    for _count in (1, 2, 3):
+        _define(_count)
