@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from Support.native import ADD, build, call
+from native_checks import ADD, build, call
 
 x = np.ones((2, 2), "f4")
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import named_mlir
 from named_mlir import _native
 
-from Support.native import build, call, give_constant, refuse, run_script
+from native_checks import build, call, give_constant, refuse, run_script
 
 WARNS = """
 !a = tensor<?x2xf32, #named.dims<N, C>>

@@ -10,7 +10,7 @@ import numpy as np
 from named_mlir import _native
 from numpy.testing import assert_array_equal
 
-from Support.native import ADD, DEVICE, build, call, give_constant, read, refuse, share
+from native_checks import ADD, DEVICE, build, call, give_constant, read, refuse, share
 from Support.tools import run
 
 x = np.arange(12, dtype="f4").reshape(3, 4)

@@ -11,7 +11,7 @@ for name in sys.argv[1:]:
 import numpy as np  # noqa: E402
 import torch  # noqa: E402
 
-from Support.native import ADD, build, refuse, share  # noqa: E402
+from native_checks import ADD, build, refuse, share  # noqa: E402
 
 for dtype, name in [
     (torch.bool, "i1"),

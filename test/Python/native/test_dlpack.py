@@ -6,7 +6,7 @@ import weakref
 import numpy as np
 from numpy.testing import assert_array_equal
 
-from Support.native import read, refuse, share
+from native_checks import read, refuse, share
 
 for dtype, name in {
     "?": "i1",

@@ -8,7 +8,7 @@ import numpy as np
 from named_mlir import _native
 from numpy.testing import assert_array_equal
 
-from Support.native import ADD, call, give_constant, refuse, run_script, share
+from native_checks import ADD, call, give_constant, refuse, run_script, share
 from Support.tools import run
 
 run("named-compile", "-", "-o", "f.so", input=ADD.encode())

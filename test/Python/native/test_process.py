@@ -13,7 +13,7 @@ import numpy as np
 from named_mlir import _native
 from numpy.testing import assert_array_equal
 
-from Support.native import (
+from native_checks import (
     ADD,
     DEVICE,
     build,

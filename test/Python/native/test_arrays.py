@@ -9,7 +9,7 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 from numpy.testing import assert_array_equal
 
-from Support.native import DEVICE, Array, read, refuse, share
+from native_checks import DEVICE, Array, read, refuse, share
 
 random = np.random.default_rng(0)
 

@@ -67,6 +67,6 @@ def refuse(says, function, *arguments, **keywords):
 
 def run_script(code, **variables):
     """Runs it in a new interpreter, with this module's names, and gives its output."""
-    code = f"from native import *\nfrom named_mlir import _native\n{code}"
+    code = f"from native_checks import *\nfrom named_mlir import _native\n{code}"
     environment = os.environ | {name: str(value) for name, value in variables.items()}
     return run(sys.executable, "-c", code, env=environment, timeout=300).strip()

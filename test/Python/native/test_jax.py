@@ -6,7 +6,7 @@ import jax
 import jax.numpy as jnp
 from numpy.testing import assert_array_equal
 
-from Support.native import ADD, build, refuse, share
+from native_checks import ADD, build, refuse, share
 
 x = jax.jit(jnp.sin)(jnp.arange(12.0).reshape(3, 4))
 array = share(x)

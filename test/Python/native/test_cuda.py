@@ -9,7 +9,7 @@ import numpy as np
 from named_mlir import _native
 from numpy.testing import assert_array_equal
 
-from Support.native import ADD, build, call, read, refuse, share
+from native_checks import ADD, build, call, read, refuse, share
 from Support.tools import run
 
 cuda = ctypes.CDLL("libcuda.so.1")
