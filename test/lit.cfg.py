@@ -12,9 +12,7 @@ from Support import lit_targets  # noqa: E402
 config.name = "named"
 config.test_format = lit_targets.TargetFormat()
 config.suffixes = [".c", ".mlir", ".py", ".test"]
-config.excludes = ["Inputs", "Support", "lit.cfg.py", "lit.site.cfg.py"]
-if not config.has_python_package:
-    config.excludes.append("Python")
+config.excludes = ["Inputs", "Python", "Support", "lit.cfg.py", "lit.site.cfg.py"]
 config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = os.path.join(config.named_binary_dir, "test")
 

@@ -15,8 +15,6 @@ from ._dispatch.arguments import ValuesIndices
 from ._dispatch.seeds import Generator
 
 class Methods:
-    def __array_ufunc__(self, /, ufunc: Any, how: str, *args: Any, **kwargs: Any) -> Any: ...
-    def __array_function__(self, /, function: Any, types: Any, args: Any, kwargs: Any) -> Any: ...
     @property
     def names(self, /) -> tuple[Name, ...]:
         """The name of each dim, or None where it has none. It can be assigned to."""
@@ -913,3 +911,5 @@ class Methods:
         """Fills with uniform integers: `random_(to)` from 0, or `random_(from, to)`.
 
         `to` is left out. Without it they go as high as the element type is exact."""
+    def __array_ufunc__(self, /, ufunc: Any, how: str, *args: Any, **kwargs: Any) -> Any: ...
+    def __array_function__(self, /, function: Any, types: Any, args: Any, kwargs: Any) -> Any: ...

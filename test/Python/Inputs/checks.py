@@ -5,9 +5,13 @@ import io
 import os
 import sys
 import warnings
+from unittest import mock
 
 import named_mlir as nm
 import numpy as np
+import pytest
+
+each_target = pytest.mark.parametrize("target", ["cpu", "cuda-emulated", "cuda"])
 
 
 @contextlib.contextmanager
@@ -63,17 +67,9 @@ def resident_bytes():
 
 def run_main(module, *arguments):
     """What an example prints for this command line."""
-    sys.argv[1:] = arguments
-    with contextlib.redirect_stdout(io.StringIO()) as output:
+    with (
+        mock.patch.object(sys, "argv", [module.__file__, *arguments]),
+        contextlib.redirect_stdout(io.StringIO()) as output,
+    ):
         module.main()
     return output.getvalue()
-
-
-def run_tests(scope):
-    """Calls each function `test_...`, with warnings as errors."""
-    warnings.simplefilter("error")
-    tests = [value for name, value in scope.items() if name.startswith("test_")]
-    assert tests
-    for test in tests:
-        print(test.__name__, flush=True)
-        test()

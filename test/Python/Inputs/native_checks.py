@@ -9,8 +9,6 @@ from named_mlir import _native
 from Support.tools import run
 
 Array, Error = _native.Array, _native.Error
-TARGET = _native.default_target()
-DEVICE = "cuda:0" if TARGET == "cuda" else TARGET
 
 ADD = """
 !t = tensor<?x?xf32, #named.dims<N, C>>
@@ -30,12 +28,12 @@ def give_constant(number):
     }}"""
 
 
-def build(text, *, entry="", target=TARGET, optimize=False, strict=False):
+def build(text, *, entry="", target=None, optimize=False, strict=False):
     program = text.encode() if isinstance(text, str) else text
     return _native.compile(
         program,
         entry=entry,
-        target=target,
+        target=target or _native.default_target(),
         optimize=optimize,
         strict=strict,
         trusted=False,

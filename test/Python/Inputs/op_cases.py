@@ -19,18 +19,17 @@ The flags are:
   stops    the gradient is not the derivative, on purpose
 """
 
-import argparse
 import dataclasses
 import itertools
 import math
 import random
 import re
-import sys
 import warnings
 from pathlib import Path
 
 import named_mlir as nm
 import numpy as np
+import pytest
 
 SIZES = {"Z": 0, "U": 1, "B": 2, "N": 3, "C": 4, "H": 5, "K": 5, "W": 6, "1": 1}
 RANGES = {
@@ -49,7 +48,7 @@ POINTS = {
     "inf": [-np.inf, -1, 0, 0.5, 1, 2, np.inf],
     "nan": [-1, 0, 0.5, 1, 2, np.nan],
 }
-#: Unit dims stay static, since a dynamic size never stretches.
+#: Unit dims stay static, since a dynamic size is never broadcast.
 DYNAMIC = "ZBNCHKW"
 
 
@@ -241,7 +240,8 @@ UNSPELLED = {"all_gather", "all_reduce", "constant", "i1", "join", "part"}
 
 
 def list_dialect_ops():
-    text = (Path(__file__).parents[3] / "docs/dialect.md").read_text()
+    (page,) = Path(__file__).parents[3].glob("docs/**/dialect.md")
+    text = page.read_text()
     known = set(re.findall(r"^### `named\.(\w+)`", text, re.M))
     assert len(known) > 180, len(known)
     return known
@@ -272,34 +272,50 @@ def cover(cases, chosen, elsewhere):
     return added
 
 
-def choose_cases(accepts=lambda case: True, elsewhere=lambda case: False):
-    """Lists of cases of one form, as the command line says, to compile together.
+@dataclasses.dataclass(frozen=True)
+class Sample:
+    """A reproducible choice among the cases."""
 
-    For `--every-op`, the cases that another test runs `elsewhere` count too.
+    #: Words such as `named`, for all cases in that form, or `named=0.1` for a share.
+    shares: str
+    #: A pattern for the cases' text.
+    match: str = ""
+    seed: int = 0
+    #: How many cases are compiled as one function.
+    together: int = 12
+    #: Whether to add cases until each op of the dialect is reached.
+    every_op: bool = False
+
+    def __str__(self):
+        words = self.shares.split() + re.findall(r"\w+", self.match)[:1]
+        return "-".join(words + [f"seed{self.seed}"] * bool(self.seed))
+
+
+def slow(*parameters):
+    return pytest.param(*parameters, marks=pytest.mark.full)
+
+
+def choose_cases(sample, accepts=lambda case: True, elsewhere=lambda case: False):
+    """Lists of cases of one form, to compile together.
+
+    For `every_op`, the cases that another test runs `elsewhere` count too.
     """
-    parser = argparse.ArgumentParser()
-    parser.add_argument("shares", nargs="+", help="FORM, or FORM=SHARE for a sample")
-    parser.add_argument("--match", default="", help="a pattern for the cases' text")
-    parser.add_argument("--seed", default="0")
-    parser.add_argument("--together", type=int, default=12)
-    parser.add_argument("--every-op", action="store_true", help="add to the samples")
-    options = parser.parse_args()
-    cases = [x for x in read_cases() if re.search(options.match, x.text) and accepts(x)]
+    cases = [x for x in read_cases() if re.search(sample.match, x.text) and accepts(x)]
     sampled = []
-    for form, _, share in (word.partition("=") for word in options.shares):
+    for form, _, share in (word.partition("=") for word in sample.shares.split()):
         # By the text, so that a new case leaves the rest of the sample as it is.
         chosen = [
             prepare(case, form)
             for case in cases
-            if random.Random(options.seed + form + case.text).random()
+            if random.Random(f"{sample.seed}{form}{case.text}").random()
             < float(share or 1)
         ]
         kept = [case for case in chosen if case]
-        assert options.match or len(kept) > len(chosen) / 2, (form, len(kept))
+        assert sample.match or len(kept) > len(chosen) / 2, (form, len(kept))
         sampled += kept
-    if options.every_op:
+    if sample.every_op:
         sampled += cover(cases, sampled, filter(elsewhere, read_cases()))
-    groups, step = [], options.together
+    groups, step = [], sample.together
     for form in FORMS:
         kept = [case for case in sampled if case.form == form]
         groups += [kept[start : start + step] for start in range(0, len(kept), step)]
@@ -317,23 +333,19 @@ def compare(what, found, expected, tolerance):
 
 def check_groups(groups, check, retries=True):
     """Runs `check` on each list, and on its single items if it fails, to name them."""
-    warnings.simplefilter("error")
-    failures = 0
+    assert any(groups)
+    failures = []
     for group in groups:
         try:
             check(group)
         except Exception as joint:
-            before = failures
+            before = len(failures)
             for item in group if retries else []:
                 try:
                     check([item])
                 except Exception as error:
-                    failures += 1
-                    print(f"FAIL {item}: {type(error).__name__}: {error}", flush=True)
-            if failures == before:
-                failures += 1
-                print("FAIL among:", *group, joint, sep="\n", flush=True)
-    count = sum(map(len, groups))
-    print(f"{count} cases, {failures} failed")
-    if failures or not count:
-        sys.exit(1)
+                    failures.append(f"{item}: {type(error).__name__}: {error}")
+            if len(failures) == before:
+                failures.append("\n".join(map(str, ["among:", *group, joint])))
+    if failures:
+        pytest.fail("\n\n".join(failures), pytrace=False)

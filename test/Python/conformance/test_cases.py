@@ -1,34 +1,109 @@
-"""Runs the conformance cases under `jit`: traced.py CASES EVERY [dynamic].
+"""The recorded cases of Inputs/conformance, eagerly and under `jit`, family by family."""
 
-Takes one case in EVERY of those that do not write to their inputs or read values.
-"""
-
+import functools
 import json
+import random
 import re
 import sys
-import warnings
 from collections import OrderedDict
 
 import named_mlir as nm
-from conformance import run
+import pytest
+from named_mlir._dispatch import eager
 
-warnings.simplefilter("ignore")
-path, every, *dynamic = sys.argv[1:]
-with open(path, encoding="utf-8") as file:
-    cases = [json.loads(line) for line in file]
-cases = [c for c in cases if not re.search(r"\w_\(|out=|\.equal\(", c["expr"])]
-if dynamic:
-    # A dynamic size never stretches, nor decides a rank or a number of results.
-    cases = [
-        case
-        for case in cases
-        if not re.search(r"\bsqueeze|split|chunk|unbind", case["expr"])
-    ]
+from conformance import run as runner
+from processes import ROOT
+from Support.tools import run
 
-failures = []
-for case in cases[:: int(every)]:
+pytestmark = pytest.mark.filterwarnings("ignore")
+
+INPUTS = ROOT / "test/Python/Inputs"
+FILES = {
+    # From PyTorch.
+    "recorded": INPUTS / "conformance/torch-named.jsonl",
+    # Of the rules beyond PyTorch.
+    "extended": INPUTS / "conformance/extended.jsonl",
+    # Of utils/record_pytorch_cases.py, for other dtypes and edge cases.
+    "edges": INPUTS / "edges.jsonl",
+}
+CPU, GPUS = ["cpu"], ["cuda-emulated", "cuda"]
+
+
+@functools.cache
+def read(name):
+    return [json.loads(x) for x in FILES[name].read_text("utf-8").splitlines() if x]
+
+
+def sample(name, count):
+    cases = read(name)
+    return [cases[i] for i in sorted(random.Random(0).sample(range(len(cases)), count))]
+
+
+def traceable(name, is_dynamic=False):
+    """The cases that neither write to their inputs nor read values."""
+    excluded = r"\w_\(|out=|\.equal\("
+    if is_dynamic:
+        # A dynamic size is never broadcast, nor decides a rank or a number of results.
+        excluded += r"|\bsqueeze|split|chunk|unbind"
+    return [case for case in read(name) if not re.search(excluded, case["expr"])]
+
+
+def by_family(quick, full):
+    """Parametrizes a test by lists of a title, targets and cases."""
+    parameters = []
+    for rows, marks in (quick, ()), (full, pytest.mark.full):
+        for title, targets, cases in rows:
+            assert cases
+            for family in dict.fromkeys(case["family"] for case in cases):
+                own = [case for case in cases if case["family"] == family]
+                name = f"{title}{'-full' if marks else ''}-{family}"
+                parameters += [
+                    pytest.param(x, own, id=f"{name}-{x}", marks=marks) for x in targets
+                ]
+    return pytest.mark.parametrize("target, cases", parameters)
+
+
+def check_all(check, cases):
+    verdicts = [(case, check(case)) for case in cases]
+    if failures := [f"{c['id']}: {c['expr']}\n    {why}" for c, why in verdicts if why]:
+        pytest.fail("\n".join(failures), pytrace=False)
+
+
+check_eagerly = functools.partial(runner.check, "named_mlir")
+
+
+@by_family(
+    quick=[
+        *[(name, CPU, read(name)) for name in FILES],
+        ("recorded", GPUS, sample("recorded", 200)),
+        ("extended", GPUS, sample("extended", 120)),
+    ],
+    full=[(name, GPUS, read(name)) for name in ("recorded", "extended")],
+)
+def test_eager(cases):
+    check_all(check_eagerly, cases)
+
+
+@by_family(
+    quick=[
+        ("recorded", CPU, sample("recorded", 200)),
+        ("extended", CPU, sample("extended", 80)),
+        ("recorded", GPUS, sample("recorded", 60)),
+    ],
+    full=[
+        ("recorded", CPU + GPUS, sample("recorded", 700)),
+        ("extended", CPU + GPUS, sample("extended", 400)),
+    ],
+)
+def test_kernels_for_large_tensors(cases, monkeypatch):
+    monkeypatch.setattr(eager, "SMALL", -1)
+    check_all(check_eagerly, cases)
+
+
+def check_traced(case, is_dynamic=False):
+    """Returns why the case fails under `jit`, or None if it passes."""
     inputs = {
-        variable: nm.tensor(run.to_array(spec), names=spec["names"])
+        variable: nm.tensor(runner.to_array(spec), names=spec["names"])
         for variable, spec in case["inputs"].items()
     }
     sizes = [
@@ -38,20 +113,39 @@ for case in cases[:: int(every)]:
     scope = {"T": nm, "F": nm.nn.functional, "OrderedDict": OrderedDict}
     function = nm.jit(
         eval(f"lambda {', '.join(inputs)}: {case['expr']}", scope),
-        dynamic=names if dynamic else (),
+        dynamic=names if is_dynamic else (),
     )
     try:
         outcome = function(**inputs)
     except Exception as error:
-        verdict = run.check_error(error, case["expect"])
-    else:
-        results = outcome if isinstance(outcome, tuple) else [outcome]
-        expected = case["expect"].get("results")
-        if expected is None or len(expected) != len(results):
-            verdict = f"gave {len(results)} results"
-        else:
-            verdict = next(filter(None, map(run.check_tensor, results, expected)), None)
-    if verdict:
-        failures.append(f"{case['id']}: {case['expr']}\n    {verdict}")
-print(len(cases[:: int(every)]), "cases")
-sys.exit("\n".join(failures) or None)
+        return runner.check_error(error, case["expect"])
+    results = outcome if isinstance(outcome, tuple) else [outcome]
+    expected = case["expect"].get("results")
+    if expected is None or len(expected) != len(results):
+        return f"gave {len(results)} results"
+    return next(filter(None, map(runner.check_tensor, results, expected)), None)
+
+
+@by_family(
+    quick=[("recorded", CPU, traceable("recorded")[::16])],
+    full=[(x, CPU + GPUS, traceable(x)[::7]) for x in ("recorded", "extended")],
+)
+def test_jit(cases):
+    check_all(check_traced, cases)
+
+
+@by_family(
+    quick=[
+        ("recorded", CPU, traceable("recorded", True)[::15]),
+        ("extended", CPU, traceable("extended", True)[::19]),
+    ],
+    full=[(x, CPU + GPUS, traceable(x, True)[::5]) for x in ("recorded", "extended")],
+)
+def test_jit_with_dynamic_sizes(cases):
+    check_all(functools.partial(check_traced, is_dynamic=True), cases)
+
+
+def test_the_runner_as_a_program():
+    options = "--module=named_mlir", "--sample=5"
+    output = run(sys.executable, runner.__file__, FILES["recorded"], *options)
+    assert output.endswith("5 passed, 0 failed\n")

@@ -1,16 +1,14 @@
-# RUN: %python %s %S/Inputs/conformance/RULES.md
 """Each example in the statement of the rules, and its table of PyTorch's bugs."""
 
-import pathlib
 import re
-import sys
-import warnings
 
 import named_mlir as nm
+import pytest
 
 from checks import raises
+from processes import ROOT
 
-warnings.simplefilter("ignore", nm.NamedWarning)
+pytestmark = pytest.mark.filterwarnings("ignore::named_mlir.NamedWarning")
 NOTATION = r"<([\w?:,]*)>"
 
 
@@ -31,7 +29,6 @@ def evaluate(expression):
 
 
 def check(expression, outcome, *mentions):
-    print(expression, flush=True)
     if wanted := re.fullmatch(NOTATION, outcome.strip("`")):
         result = evaluate(expression)
         assert (result.names, result.shape) == read(wanted[1]), result
@@ -40,32 +37,47 @@ def check(expression, outcome, *mentions):
             evaluate(expression)
 
 
-text = pathlib.Path(sys.argv[1]).read_text("utf-8")
-examples = re.findall(r"`([^`\n]+)` →\s(`[^`]+`|[a-z-]+)", text)
-assert len(examples) == text.count("→")
-for example in examples:
-    check(*example)
+RULES = (ROOT / "test/Python/Inputs/conformance/RULES.md").read_text("utf-8")
+EXAMPLES = re.findall(r"`([^`\n]+)` →\s(`[^`]+`|[a-z-]+)", RULES)
 
-check("<N,C>.squeeze('C')", "<N,C>")
-check("<B,N,K> @ <K,B>", "duplicate", "'B'")
-check("<B,K> @ <B,K,M>", "duplicate", "'B'")
-check("<N,C>.masked_fill_(<C> > 0, 0)", "<N,C>")
-check("T.cat([<?,?>, <N,C>], 'C')", "<N,C:4>")
-check("T.mm(<?,?>, <?,?>, out=<P,Q>)", "out-mismatch", "'P'")
-check("T.addmm(<?>, <?,?>, <?,?>, out=<P,Q>)", "out-mismatch", "'P'")
-check("T.cat([<?:1,?>, <?:1,?>], out=<P,Q>)", "out-mismatch", "'P'")
-check("T.addmv(<?>, <N,K:0>, <K:0>)", "<N>")
-check("T.broadcast_tensors(<N,C>, <D>)", "mismatch", "'C'", "'D'")
-check("<N,C>.expand_as(<P,Q>)", "mismatch", "'N'", "'P'")
-check("<N>.bernoulli_(<P>)", "mismatch", "'N'", "'P'")
-check("<C>.expand_as(<N,C>)", "<N,C>")
-check("T.tensor(1.).flatten(0, 0, 'F')", "<F:1>")
-check("<self>.rename(self='N')", "<N>")
-check("<input>.rename_(input='N')", "<N>")
-check("<N,C>.sum(['C', 'C'])", "duplicate", "'C'")
-check("<N,C>.flatten('C', 'N', 'F')", "order", "'C'", "'N'")
-check("<N,C:3> + <C:4>", "shape", "'C'")
-check("<N,K:3> @ <K:4,M>", "shape", "'K'")
-check("T.zeros(2, names=('N',), out=<?>)", "usage", "names=", "out=")
-check("<F:6>.unflatten('F', {'class': 2, 'names': -1})", "<class,names:3>")
-check("<name,self>.transpose('self', 'name').sum('name')", "<self>")
+
+def test_all_examples_are_found():
+    assert len(EXAMPLES) == RULES.count("→")
+
+
+@pytest.mark.parametrize("expression, outcome", EXAMPLES)
+def test_example(expression, outcome):
+    check(expression, outcome)
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        ("<N,C>.squeeze('C')", "<N,C>"),
+        ("<B,N,K> @ <K,B>", "duplicate", "'B'"),
+        ("<B,K> @ <B,K,M>", "duplicate", "'B'"),
+        ("<N,C>.masked_fill_(<C> > 0, 0)", "<N,C>"),
+        ("T.cat([<?,?>, <N,C>], 'C')", "<N,C:4>"),
+        ("T.mm(<?,?>, <?,?>, out=<P,Q>)", "out-mismatch", "'P'"),
+        ("T.addmm(<?>, <?,?>, <?,?>, out=<P,Q>)", "out-mismatch", "'P'"),
+        ("T.cat([<?:1,?>, <?:1,?>], out=<P,Q>)", "out-mismatch", "'P'"),
+        ("T.addmv(<?>, <N,K:0>, <K:0>)", "<N>"),
+        ("T.broadcast_tensors(<N,C>, <D>)", "mismatch", "'C'", "'D'"),
+        ("<N,C>.expand_as(<P,Q>)", "mismatch", "'N'", "'P'"),
+        ("<N>.bernoulli_(<P>)", "mismatch", "'N'", "'P'"),
+        ("<C>.expand_as(<N,C>)", "<N,C>"),
+        ("T.tensor(1.).flatten(0, 0, 'F')", "<F:1>"),
+        ("<self>.rename(self='N')", "<N>"),
+        ("<input>.rename_(input='N')", "<N>"),
+        ("<N,C>.sum(['C', 'C'])", "duplicate", "'C'"),
+        ("<N,C>.flatten('C', 'N', 'F')", "order", "'C'", "'N'"),
+        ("<N,C:3> + <C:4>", "shape", "'C'"),
+        ("<N,K:3> @ <K:4,M>", "shape", "'K'"),
+        ("T.zeros(2, names=('N',), out=<?>)", "usage", "names=", "out="),
+        ("<F:6>.unflatten('F', {'class': 2, 'names': -1})", "<class,names:3>"),
+        ("<name,self>.transpose('self', 'name').sum('name')", "<self>"),
+    ],
+    ids=lambda case: case[0],
+)
+def test_where_pytorch_has_a_bug(case):
+    check(*case)

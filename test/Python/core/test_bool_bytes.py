@@ -1,13 +1,15 @@
-# RUN: rm -rf %t && mkdir %t && cd %t && %python %s
 """Any byte but 0 is true, as in NumPy, however it reaches compiled code."""
 
 import pickle
 
 import named_mlir as nm
 import numpy as np
+import pytest
 from safetensors.numpy import save_file
 
-from checks import run_tests, same
+from checks import same
+
+pytestmark = pytest.mark.usefixtures("in_tmp_path")
 
 
 def make(*shape):
@@ -16,7 +18,7 @@ def make(*shape):
     return raw, raw != 0
 
 
-def test_kernels():
+def test_kernels(subtests):
     def compute(mask):
         return (
             mask.sum(0),
@@ -32,10 +34,11 @@ def test_kernels():
         (large, nm.jit(compute)),
         (large, nm.jit(compute, target="cuda-emulated")),
     ]:
-        expected = mask.sum(0), mask, ~mask, mask.T.cumsum(1), mask == mask[::-1]
-        results = function(nm.from_dlpack(raw.view(bool)))
-        for result, values in zip(results, expected, strict=True):
-            same(result, values)
+        with subtests.test():
+            expected = mask.sum(0), mask, ~mask, mask.T.cumsum(1), mask == mask[::-1]
+            results = function(nm.from_dlpack(raw.view(bool)))
+            for result, values in zip(results, expected, strict=True):
+                same(result, values)
 
 
 def test_scalar_loads():
@@ -56,7 +59,7 @@ def test_scalar_loads():
         assert (one, both.tolist()) == (1, [1, 1])
 
 
-def test_ways_in():
+def test_ways_in(subtests):
     raw, mask = make(3, 5)
     later = np.zeros_like(raw)
     shared = nm.from_dlpack(later.view(bool))
@@ -68,8 +71,6 @@ def test_ways_in():
         pickle.loads(pickle.dumps(shared)),
         nm.load_tensors("mask.safetensors")["mask"],
     ):
-        same(tensor.sum(0), mask.sum(0))
-        assert tensor.tolist() == mask.tolist()
-
-
-run_tests(globals())
+        with subtests.test():
+            same(tensor.sum(0), mask.sum(0))
+            assert tensor.tolist() == mask.tolist()

@@ -1,4 +1,3 @@
-# RUN: %python %s
 """An error names what the user called, and its traceback has the user's frames."""
 
 import inspect
@@ -8,8 +7,7 @@ import traceback
 
 import named_mlir as nm
 import numpy as np
-
-from checks import run_tests
+import pytest
 
 F = nm.nn.functional
 x = nm.ones(2, 2, names=("N", "C"))
@@ -80,13 +78,13 @@ MISTAKES = [
 ]
 
 
-def test_refusals_have_no_frames():
-    for mistake in MISTAKES:
-        error, frames = catch(mistake, x)
-        assert not frames, (error, frames)
-        last = traceback.extract_tb(error.__traceback__)[-1]
-        assert last.lineno == mistake.__code__.co_firstlineno
-        assert pickle.loads(pickle.dumps(error)).args == error.args
+@pytest.mark.parametrize("mistake", MISTAKES)
+def test_refusals_have_no_frames(mistake):
+    error, frames = catch(mistake, x)
+    assert not frames, (error, frames)
+    last = traceback.extract_tb(error.__traceback__)[-1]
+    assert last.lineno == mistake.__code__.co_firstlineno
+    assert pickle.loads(pickle.dumps(error)).args == error.args
 
 
 def test_bugs_keep_their_frames():
@@ -95,6 +93,3 @@ def test_bugs_keep_their_frames():
     for call in (broken.numel, lambda: nm.numel(broken), lambda: F.softmin(broken, 0)):
         error, frames = catch(call)
         assert type(error) is AttributeError and len(frames) > 2, frames
-
-
-run_tests(globals())

@@ -1,4 +1,3 @@
-# RUN: %python %s
 """A mistake raises where it is made, and says where its names come from."""
 
 import traceback
@@ -6,7 +5,7 @@ import traceback
 import named_mlir as nm
 import numpy as np
 
-from checks import raises, run_tests, warns
+from checks import raises, warns
 
 F = nm.nn.functional
 
@@ -51,7 +50,7 @@ def test_origins_follow_each_call():
                 function(x).refine_names("B", "C")
 
 
-def test_classes():
+def test_classes(subtests):
     x = nm.ones(2, 3, names=("batch", "C"))
     assert issubclass(nm.NamedError, nm.Error) and issubclass(nm.Error, RuntimeError)
     with raises(nm.NamedError, "did you mean 'batch'?"):
@@ -62,7 +61,7 @@ def test_classes():
         lambda: x[0, 0, 0],
         lambda: x.size(-3),
     ):
-        with raises(IndexError):
+        with subtests.test(), raises(IndexError):
             mistake()
 
 
@@ -101,7 +100,7 @@ def test_strict():
     x + plain
 
 
-def test_bad_arguments():
+def test_bad_arguments(subtests):
     x = nm.ones(2, 3, names=("N", "C"))
     for kind, part, mistake in [
         (nm.Error, "out of memory", lambda: nm.zeros(2**40, 2**10)),
@@ -138,7 +137,7 @@ def test_bad_arguments():
         (TypeError, "", lambda: x.align_as([])),
         (TypeError, "", lambda: nm.Tensor(2)),
     ]:
-        with raises(kind, part):
+        with subtests.test(), raises(kind, part):
             mistake()
 
 
@@ -148,6 +147,3 @@ def test_a_failed_write_changes_nothing():
     with raises(nm.NamedError, "'M'"):
         nm.max(x, "C", out=(values, indices))
     assert values.names == (None,) and values.tolist() == [0]
-
-
-run_tests(globals())

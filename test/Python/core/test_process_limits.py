@@ -1,14 +1,15 @@
-# RUN: rm -rf %t && mkdir %t && cd %t
-# RUN: %cc -shared -fPIC %S/Inputs/redirect.c -o redirect.so && %python %s
 """The default thread count and the memory limit, from variables and from cgroups."""
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from checks import run_tests
+import pytest
+
+from processes import BUILD, ROOT
 
 PROCESSORS = len(os.sched_getaffinity(0))
 MIB = 1 << 20
@@ -29,6 +30,15 @@ V1 = (
     "2 0 0:2 /box {0}/c\\040pu rw - cgroup cgroup rw,cpu,cpuacct\n"
     "3 0 0:3 /box {0}/memory rw - cgroup cgroup rw,memory\n",
 )
+
+
+@pytest.fixture(autouse=True)
+def build_redirect(in_tmp_path):
+    """A library that makes a process read its cgroups from the current folder."""
+    cache = (BUILD / "CMakeCache.txt").read_text()
+    compiler = re.search("^CMAKE_C_COMPILER:.*?=(.*)", cache, re.M)[1]
+    source = ROOT / "test/Python/Inputs/redirect.c"
+    subprocess.check_call([compiler, "-shared", "-fPIC", source, "-o", "redirect.so"])
 
 
 def run(hierarchy, files, **variables):
@@ -68,15 +78,18 @@ def test_version_1():
     assert run(V1, files)[0] == 1
 
 
-def test_variables():
-    for value, count in [
+@pytest.mark.parametrize(
+    "value, count",
+    [
         ("1", 1),
         (" 5,2", 5),
         ("many", PROCESSORS),
         ("0", PROCESSORS),
-    ]:
-        assert run(V2, {}, OMP_NUM_THREADS=value)[0] == count
+    ],
+)
+def test_variables(value, count):
+    assert run(V2, {}, OMP_NUM_THREADS=value)[0] == count
+
+
+def test_our_variable_comes_first():
     assert run(V2, {}, OMP_NUM_THREADS="1", NAMED_NUM_THREADS="3")[0] == 3
-
-
-run_tests(globals())

@@ -1,4 +1,3 @@
-# RUN: %python %s
 """Long loops neither compile again nor grow, and threads do not disturb each other."""
 
 import threading
@@ -6,10 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import named_mlir as nm
 import numpy as np
+import pytest
 
-from checks import compiles, counting, raises, resident_bytes, run_tests, same
+from checks import compiles, counting, raises, resident_bytes, same
 
 
+@pytest.mark.own_process
 def test_changing_numbers_and_sizes():
     table = nm.ones(100_000, names=("T",))
     weight = nm.zeros(4, 4, names=("N", "C"))
@@ -64,6 +65,3 @@ def test_tracing_is_per_thread():
             return y * pool.submit(lambda: (x + x).sum().item()).result()
 
     same(nm.jit(trace)(x), [4, 4])
-
-
-run_tests(globals())

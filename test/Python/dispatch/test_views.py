@@ -1,16 +1,13 @@
-# TARGETS: cpu cuda-emulated cuda
-# RUN: %python %s
 """Views share memory as NumPy's do, so a write reaches the base or raises."""
 
-import os
 import random
 
 import named_mlir as nm
 import numpy as np
 
-from checks import compiles, counting, raises, run_tests, same
+from checks import compiles, counting, each_target, raises, same
 
-DEVICE = os.environ["NAMED_TARGET"]
+pytestmark = each_target
 
 
 def random_step(generator, tensor, array):
@@ -43,11 +40,11 @@ def random_step(generator, tensor, array):
     return tensor[(*before, None)], array[(*before, None)]
 
 
-def test_chains_of_views():
+def test_chains_of_views(target):
     generator = random.Random(0)
-    for _ in range(300 if DEVICE == "cpu" else 40):
+    for _ in range(300 if target == "cpu" else 40):
         base, expected = counting(4, 3, 6)
-        base = base.to(DEVICE)
+        base = base.to(target)
         tensor, array = base, expected
         for _ in range(generator.randrange(1, 5)):
             tensor, array = random_step(generator, tensor, array)
@@ -66,9 +63,9 @@ def test_views_need_no_code():
         same(y, array.transpose(2, 0, 1)[1:3], "WBC")
 
 
-def test_writes():
+def test_writes(target):
     x, array = counting(2, 3, names="NC")
-    x = x.to(DEVICE)
+    x = x.to(target)
     x[0] += 1
     array[0] += 1
     x.rename(None).t()[1:].mul_(2)
@@ -83,16 +80,16 @@ def test_writes():
     same(x, array, "NC")
 
 
-def test_overlap():
+def test_overlap(target):
     x, array = counting(5)
-    x = x.to(DEVICE)
+    x = x.to(target)
     x[1:].copy_(x[:-1])
     same(x, [0, 0, 1, 2, 3])
     square, array = counting(3, 3)
-    square = square.to(DEVICE)
+    square = square.to(target)
     same(square.add_(square.t()), array + array.T)
     with raises(nm.Error):
-        nm.zeros(1, device=DEVICE).expand(3).add_(x[:3])
+        nm.zeros(1, device=target).expand(3).add_(x[:3])
 
 
 def test_results_are_new():
@@ -111,21 +108,21 @@ def test_names_belong_to_each_view():
     same(x, np.ones((2, 3)))
 
 
-def test_results_stay_on_the_device():
+def test_results_stay_on_the_device(target):
     x, array = counting(2, 3, names="NC")
-    placed = x.to(DEVICE)
+    placed = x.to(target)
     results = [placed + x, x - placed, nm.ones_like(placed), nm.cat([placed, x])]
-    results += [nm.jit(nm.exp)(placed), nm.exp(placed, out=nm.empty(0, device=DEVICE))]
+    results += [nm.jit(nm.exp)(placed), nm.exp(placed, out=nm.empty(0, device=target))]
     assert {result.device for result in results} == {placed.device}
     same(results[3], np.concatenate([array, array]), "NC")
     same(x.add_(placed), 2 * array)
     assert x.device == placed.cpu().device == "cpu"
-    assert placed.numpy().flags.writeable == (DEVICE == "cpu")
+    assert placed.numpy().flags.writeable == (target == "cpu")
 
 
-def test_resizing():
+def test_resizing(target, subtests):
     x, array = counting(2, 3, names="NC")
-    x = x.to(DEVICE)
+    x = x.to(target)
     assert x.resize_(2, 3) is x.resize_as_(x.int()) is x
     same(x.rename(None).resize_as_(x), array, "NC")
     grown = nm.empty(0, dtype=nm.int32).resize_as_(x)
@@ -138,7 +135,7 @@ def test_resizing():
         (lambda: x.rename(None).t().resize_(4), "contiguous"),
         (lambda: x.rename(None).resize_(-1), "negative"),
     ]:
-        with raises(nm.NamedError, part):
+        with subtests.test(), raises(nm.NamedError, part):
             change()
     same(x, array, "NC")
     traced = nm.jit(
@@ -151,6 +148,3 @@ def test_resizing():
     same(part, [[0, 1], [2, 3]])
     part.zero_()
     same(x, [[0, 0, 0], [0, 4, 5]])
-
-
-run_tests(globals())

@@ -1,13 +1,15 @@
-# RUN: rm -rf %t && mkdir %t && cd %t && %python %s
 """examples/kmeans.py and climate.py, against what scikit-learn and xarray gave."""
 
 import named_mlir as nm
 import numpy as np
-import small_models
+import pytest
 
 import climate
 import kmeans
-from checks import compiles, raises, run_main, run_tests, same
+import small_models
+from checks import compiles, raises, run_main, same
+
+pytestmark = pytest.mark.usefixtures("in_tmp_path")
 
 
 def cluster(points, centres):
@@ -49,6 +51,3 @@ def test_commands():
     assert "15.0 15.1 15.2 15.3" in run_main(climate)
     climate.make_planet().drop_isel(year=0).to_netcdf("planet.nc")
     assert run_main(climate, "planet.nc").endswith("B 15.1 15.2 15.3\n")
-
-
-run_tests(globals())

@@ -1,20 +1,21 @@
-# RUN: %python %s batch
-# RUN: %if mpi %{ %mpiexec -n 2 %python %s batch hidden head %}
 """examples/train.py follows the losses that PyTorch had from the same weights."""
-
-import sys
 
 import named_mlir as nm
 import numpy as np
-import small_models
+import pytest
 
+import small_models
 import train
 from checks import raises, run_main
 
-want = small_models.read_recorded("training")
-assert want[-1] < want[0] - 0.4
-weights, batches = small_models.make_training(train)
-for name in sys.argv[1:]:
+
+@pytest.mark.parametrize(
+    "ranks, name", [(1, "batch"), (2, "batch"), (2, "hidden"), (2, "head")]
+)
+def test_losses(name):
+    want = small_models.read_recorded("training")
+    assert want[-1] < want[0] - 0.4
+    weights, batches = small_models.make_training(train)
     step, state, losses = nm.jit(train.take_step, shard=name), train.start(weights), []
     for batch in batches:
         state, loss = step(state, batch)
@@ -29,8 +30,10 @@ for name in sys.argv[1:]:
             assert nm.local_part(tensor).size(name) == len(points[nm.get_rank()])
     assert "all_gather" not in step.mlir(state, batches[0])
 
-train.SIZES, train.LAYERS = small_models.TRAINING_SIZES, 1
-if nm.get_world_size() == 1:
+
+def test_command(monkeypatch):
+    monkeypatch.setattr(train, "SIZES", small_models.TRAINING_SIZES)
+    monkeypatch.setattr(train, "LAYERS", 1)
     assert run_main(train, "--steps=2").startswith("loss 5.")
     with raises(SystemExit):
         run_main(train, "no-such-file")

@@ -1,4 +1,3 @@
-# RUN: rm -rf %t && mkdir %t && cd %t && %python %s
 """Checkpoints in several files, laid out as Hugging Face's libraries do."""
 
 import json
@@ -7,9 +6,13 @@ from pathlib import Path
 
 import named_mlir as nm
 import numpy as np
+import pytest
 from safetensors.numpy import save_file
 
-from checks import raises, run_tests, same
+from checks import raises, same
+
+pytestmark = pytest.mark.usefixtures("in_tmp_path")
+
 
 INDEX = "model.safetensors.index.json"
 FIRST, SECOND = (f"model-0000{n}-of-00002.safetensors" for n in (1, 2))
@@ -33,7 +36,7 @@ def check(path):
         same(tensor, VALUES[key], ("out", "in")[: tensor.dim()])
 
 
-def test_layouts():
+def test_layouts(subtests):
     folder, snapshot, single = make(), Path("snapshot"), Path("single")
     snapshot.mkdir()
     for number, file in enumerate(list(make().iterdir())):
@@ -49,7 +52,8 @@ def test_layouts():
         single,
         make(None),
     ):
-        check(path)
+        with subtests.test():
+            check(path)
     (folder / INDEX).write_text((folder / INDEX).read_text(), encoding="utf-8-sig")
     check(folder)
 
@@ -63,7 +67,7 @@ def test_missing_file():
     assert list(nm.load_tensors(folder, keys="b.*")) == ["b.bias"]
 
 
-def test_bad_index():
+def test_bad_index(subtests):
     for file, part in [
         (FIRST, "lacks 'a.weight'"),
         (f"../{SECOND}", "outside"),
@@ -71,7 +75,10 @@ def test_bad_index():
         ("a\0b", "not a file name"),
         (2, "not a file name"),
     ]:
-        with raises(nm.Error, INDEX if part == "outside" else "", part):
+        with (
+            subtests.test(),
+            raises(nm.Error, INDEX if part == "outside" else "", part),
+        ):
             nm.load_tensors(make(PLACES | {"a.weight": file}))
     index = make() / INDEX
     for text, part in [
@@ -79,9 +86,10 @@ def test_bad_index():
         ("[]", "weight_map"),
         (f'{{"weight_map": {{"b.bias": "{FIRST}", "b.bias": "{SECOND}"}}}}', "twice"),
     ]:
-        index.write_text(text)
-        with raises(nm.Error, INDEX, part):
-            nm.load_tensors(index)
+        with subtests.test():
+            index.write_text(text)
+            with raises(nm.Error, INDEX, part):
+                nm.load_tensors(index)
 
 
 def test_ambiguity():
@@ -93,6 +101,3 @@ def test_ambiguity():
     save_file(VALUES, folder / "model.safetensors")
     with raises(nm.Error, "several checkpoints", INDEX):
         nm.load_tensors(folder)
-
-
-run_tests(globals())

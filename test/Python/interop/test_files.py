@@ -1,4 +1,3 @@
-# RUN: rm -rf %t && mkdir %t && cd %t && %python %s
 """Tensors in safetensors files. The expected bytes come from that format's spec."""
 
 import json
@@ -14,11 +13,14 @@ from pathlib import Path
 
 import named_mlir as nm
 import numpy as np
+import pytest
+import safetensors.numpy
 
-from checks import compiles, counting, raises, run_tests, same
+from checks import compiles, counting, raises, same
+from processes import ROOT
 
-assert not {"safetensors", "ml_dtypes"} & set(sys.modules), "imported too early"
-import safetensors.numpy  # noqa: E402
+pytestmark = pytest.mark.usefixtures("in_tmp_path")
+
 
 FILE = "tensors.safetensors"
 
@@ -50,7 +52,7 @@ def round_trip(tensors):
 
 def test_version_1():
     """The sample is frozen: never write it again."""
-    loaded = nm.load_tensors(Path(__file__).parent / "Inputs/version-1.safetensors")
+    loaded = nm.load_tensors(ROOT / "test/Python/Inputs/version-1.safetensors")
     assert {k: (x.dtype, x.names, x.tolist()) for k, x in loaded.items()} == {
         "half": (nm.bfloat16, ("N",), [1.5, -2.0]),
         "mask": (nm.bool, (None, "C"), [[True, False]]),
@@ -83,7 +85,7 @@ def test_layouts():
             "transposed": x.t(),
             "cut": x[1:, ::2],
             "row": x[2],
-            "stretched": x[:1].expand(5, 4),
+            "broadcast": x[:1].expand(5, 4),
             "backwards": nm.from_dlpack(array[::-1]),
             "device": x.to("cuda-emulated").t(),
         }
@@ -159,7 +161,7 @@ def test_giving_names():
         nm.load_tensors(FILE, names={"d": "NC"})
 
 
-def test_damaged_names():
+def test_damaged_names(subtests):
     def load(entry):
         return nm.load_tensors(write(one("U8", [1, 1], 1), b"\1", entry))
 
@@ -174,11 +176,11 @@ def test_damaged_names():
     lists += [["N", name] for name in ("", "*", "...", "a b", "é", "C\0", "\udc80")]
     entries += [{"version": 1, "names": {"x": names}} for names in lists]
     for entry in entries:
-        with raises(nm.Error, FILE, "damaged"):
+        with subtests.test(), raises(nm.Error, FILE, "damaged"):
             load(entry)
 
 
-def test_damaged_files():
+def test_damaged_files(subtests):
     nm.save_tensors({"x": counting(2, 3, names="NC")[0]}, FILE)
     good = Path(FILE).read_bytes()
     others = [good + b"\0", b"\xef\xbb\xbf" + good, b"\xff" * 64, b"PK\3\4" * 16]
@@ -207,7 +209,7 @@ def test_damaged_files():
         (one("U32", [1], 4), bytes(4), "U32"),
         (one("F8_E4M3", [1], 1), b"\0", "F8_E4M3"),
     ]:
-        with raises(nm.Error, FILE, part):
+        with subtests.test(), raises(nm.Error, FILE, part):
             nm.load_tensors(write(header, data))
     assert nm.load_tensors(FILE, keys=[]) == {}
     Path(FILE).write_text("version https://git-lfs.github.com/spec/v1\n")
@@ -215,7 +217,7 @@ def test_damaged_files():
         nm.load_tensors(FILE)
 
 
-def test_paths():
+def test_paths(subtests):
     tensors = {"x": nm.tensor(1)}
     os.mkfifo("pipe")
     for path, kind in [
@@ -224,15 +226,17 @@ def test_paths():
         (".", IsADirectoryError),
         ("pipe", OSError),
     ]:
-        with raises(kind, repr(path)):
-            nm.load_tensors(path)
-        with raises(kind, repr(path)):
-            nm.save_tensors(tensors, path)
+        with subtests.test():
+            with raises(kind, repr(path)):
+                nm.load_tensors(path)
+            with raises(kind, repr(path)):
+                nm.save_tensors(tensors, path)
     for path in ["x" * 255, "not \udcff UTF-8"]:
         nm.save_tensors(tensors, path)
         assert nm.load_tensors(path)["x"].item() == 1
 
 
+@pytest.mark.own_process
 def test_replacing():
     os.mkdir("folder")
     path, (small, _), (large, _) = Path("folder/x"), counting(2), counting(100_000)
@@ -276,6 +280,3 @@ print(peak() - before)
     growth = int(subprocess.check_output([sys.executable, "-c", program]))
     os.remove(FILE)
     assert 0.9 * size < growth < 1.2 * size, growth
-
-
-run_tests(globals())

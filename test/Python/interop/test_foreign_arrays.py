@@ -1,4 +1,3 @@
-# RUN: %python %s
 """Other libraries' arrays keep their names and their values, or are refused."""
 
 import array
@@ -7,9 +6,10 @@ import collections
 import named_mlir as nm
 import numpy as np
 import pandas as pd
+import pytest
 import xarray as xr
 
-from checks import counting, raises, run_tests, same
+from checks import counting, raises, same
 
 x, values = counting(3, 3, names=("lat", "lon"))
 fitting = xr.DataArray(values + 1, dims=("lat", "lon"))
@@ -22,15 +22,18 @@ func.func @main(%x: !t, %y: !t) -> !t {
 }""")
 
 
-def test_names_are_refined():
-    for make in (nm.tensor, nm.from_dlpack, nm.from_numpy):
-        assert make(x.rename(lon=None), names=("lat", "lon")).names == x.names
-        for source in (x, fitting, fitting.variable):
-            same(make(source), np.asarray(source), x.names)
-            assert make(source, names=x.names).names == x.names
-            for names in (("lon", "lat"), ("lat", "time")):
-                with raises(nm.NamedError, "rename()", "'lon'"):
-                    make(source, names=names)
+@pytest.mark.parametrize("make", [nm.tensor, nm.from_dlpack, nm.from_numpy])
+def test_names_are_refined(make):
+    assert make(x.rename(lon=None), names=("lat", "lon")).names == x.names
+    for source in (x, fitting, fitting.variable):
+        same(make(source), np.asarray(source), x.names)
+        assert make(source, names=x.names).names == x.names
+        for names in (("lon", "lat"), ("lat", "time")):
+            with raises(nm.NamedError, "rename()", "'lon'"):
+                make(source, names=names)
+
+
+def test_names_are_refined_under_jit():
     with raises(nm.NamedError, "rename()"):
         nm.jit(lambda x: nm.tensor(x, names=("lon", "lat")))(x)
 
@@ -69,20 +72,23 @@ USES = [
 ]
 
 
-def test_dims_count_wherever_an_array_is_taken():
-    for use in USES:
-        for other in (fitting, fitting.variable, fitting.astype(">f4")):
-            same(use(other), 2 * values + 1, x.names)
-        for other in (swapped, swapped.variable):
-            with raises(nm.NamedError, "'lat'"):
-                use(other)
+@pytest.mark.parametrize("use", USES)
+def test_dims_count_wherever_an_array_is_taken(use):
+    for other in (fitting, fitting.variable, fitting.astype(">f4")):
+        same(use(other), 2 * values + 1, x.names)
+    for other in (swapped, swapped.variable):
+        with raises(nm.NamedError, "'lat'"):
+            use(other)
+
+
+def test_dims_of_an_index_and_dims_that_are_no_names():
     points = xr.DataArray([2, 0], dims="station")
     same(x[points], values[[2, 0]], ("station", "lon"))
     with raises(nm.NamedError, "'the lat'", ".values"):
         x + fitting.rename(lat="the lat")
 
 
-def test_xarray_matches_tensors_by_name():
+def test_xarray_matches_tensors_by_name(subtests):
     labelled = x.to_xarray()
     for operation in (
         lambda a, b: a - b,
@@ -92,7 +98,8 @@ def test_xarray_matches_tensors_by_name():
         lambda a, b: a.copy().__iadd__(b),
         lambda a, b: a.to_dataset(name="t") * b,
     ):
-        assert operation(swapped, x).identical(operation(swapped, labelled))
+        with subtests.test():
+            assert operation(swapped, x).identical(operation(swapped, labelled))
     assert (swapped.variable - x).identical((swapped - labelled).variable)
     assert (swapped - x[:, 0][:, None]).identical(swapped - labelled[:, 0])
     assert (swapped - x.rename(None)).identical(swapped - values)
@@ -116,7 +123,7 @@ def test_jit_sees_later_values():
     same(function(), row + values * 2, x.names)
 
 
-def test_float64_stays():
+def test_float64_stays(subtests):
     times = np.array([1.7e9 + 1, 1.7e9 + 2])
     frame = pd.DataFrame({"t": times})
     for data in (
@@ -128,7 +135,8 @@ def test_float64_stays():
         collections.deque(times),
         [times.tolist()[:1], times[1:]],
     ):
-        assert nm.tensor(data).flatten().tolist() == times.tolist(), data
+        with subtests.test():
+            assert nm.tensor(data).flatten().tolist() == times.tolist(), data
     zero = nm.zeros(1, names=["C"])
     for result in (zero + frame, frame - zero, nm.jit(nm.add)(zero, frame)):
         same(result, frame, (None, "C"), rtol=0)
@@ -140,7 +148,7 @@ def test_float64_stays():
         nm.tensor([2**63, -1])
 
 
-def test_masked_arrays():
+def test_masked_arrays(subtests):
     class Variable:
         """As in netCDF4."""
 
@@ -159,9 +167,10 @@ def test_masked_arrays():
         lambda other: nm.tensor([list(row) for row in other]) + x,
         lambda other: nm.tensor(Variable(other)) + x,
     ]:
-        same(use(whole), 2 * values + 1)
-        with raises(nm.Error, "masked", "filled"):
-            use(holed)
+        with subtests.test():
+            same(use(whole), 2 * values + 1)
+            with raises(nm.Error, "masked", "filled"):
+                use(holed)
     for use in (x.__getitem__, x.tensor_split):
         with raises(nm.Error, "masked"):
             use(np.ma.masked_array([0, 1], [False, True]))
@@ -172,6 +181,3 @@ def test_masked_arrays():
         function()
     assert np.add(x, holed).sum() == (values + holed).sum()
     assert (holed == x + 1).all()
-
-
-run_tests(globals())

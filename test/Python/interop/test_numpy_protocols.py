@@ -1,10 +1,10 @@
-# RUN: %python %s
 """NumPy's ufuncs and functions give NumPy's values, and refuse names that clash."""
 
 import named_mlir as nm
 import numpy as np
+import pytest
 
-from checks import counting, raises, run_tests, warns
+from checks import counting, raises, warns
 
 x, a = counting(3, 3, names="NC", dtype=np.float64)
 y, b = x * x + 1, a * a + 1
@@ -160,17 +160,21 @@ FREE = [
 ]
 
 
-def test_functions():
+@pytest.mark.parametrize(
+    "function, other", [(f, y) for f in BY_POSITION] + [(f, crossed) for f in FREE]
+)
+def test_functions_give_numpys_values(function, other):
     with nm.strict():
-        for functions, other in ((BY_POSITION, y), (FREE, crossed)):
-            for function in functions:
-                result, expected = function(x, other), function(a, b)
-                assert type(result) is type(expected)
-                np.testing.assert_array_equal(result, expected, strict=True)
-    for function in BY_POSITION:
-        with raises(nm.NamedError, "() matches", "'N'", "'C'"):
-            function(x, crossed)
+        result, expected = function(x, other), function(a, b)
+    assert type(result) is type(expected)
+    np.testing.assert_array_equal(result, expected, strict=True)
+
+
+@pytest.mark.parametrize("function", BY_POSITION)
+def test_functions_refuse_names_that_clash(function):
+    with raises(nm.NamedError, "() matches", "'N'", "'C'"):
+        function(x, crossed)
+
+
+def test_arrays_of_other_sizes_are_unequal():
     assert not np.array_equal(x, y[:2])
-
-
-run_tests(globals())

@@ -1,15 +1,14 @@
-# REQUIRES: full
-# RUN: %python %s
 """Tensors to and from xarray, JAX, SciPy and ml_dtypes."""
 
-import jax.numpy as jnp
 import ml_dtypes
 import named_mlir as nm
 import numpy as np
-import scipy.special
+import pytest
 import xarray
 
-from checks import counting, raises, run_tests, same
+from checks import counting, raises, same
+
+pytestmark = [pytest.mark.full, pytest.mark.own_process]
 
 
 def test_xarray():
@@ -34,6 +33,8 @@ def test_xarray():
 
 
 def test_jax():
+    import jax.numpy as jnp
+
     array = jnp.arange(6.0).reshape(2, 3)
     x = nm.from_dlpack(array, names=("N", "C"))
     assert x.data_ptr() == array.unsafe_buffer_pointer()
@@ -45,6 +46,8 @@ def test_jax():
 
 
 def test_scipy_ufuncs():
+    import scipy.special
+
     x, array = counting(2, 2, names="NC")
     x, array = 1 / (x + 2), 1 / (array + 2)
     for ufunc in (scipy.special.xlogy, scipy.special.betainc, scipy.special.hyp2f1):
@@ -54,9 +57,8 @@ def test_scipy_ufuncs():
 
 
 def test_bfloat16():
+    import jax.numpy as jnp
+
     x, array = counting(3, dtype=ml_dtypes.bfloat16)
     assert x.dtype is nm.bfloat16 and (x + 1).tolist() == (array + 1).tolist()
     assert jnp.from_dlpack(x).tolist() == array.tolist()
-
-
-run_tests(globals())

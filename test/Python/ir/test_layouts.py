@@ -1,10 +1,10 @@
-# RUN: %python %s
 """Under `jit`, copies and writes depend on a view's layout as they do in NumPy."""
 
 import named_mlir as nm
 import numpy as np
+import pytest
 
-from checks import counting, raises, run_tests, same
+from checks import counting, raises, same
 
 # Each in our spelling and in NumPy's.
 VIEWS = [
@@ -20,23 +20,23 @@ VIEWS = [
 ]
 
 
-def test_results_of_contiguous_and_clone():
+@pytest.mark.parametrize("ours, theirs", VIEWS)
+def test_results_of_contiguous_and_clone(ours, theirs):
     x, a = counting(4, 3, names="NC")
-    for ours, theirs in VIEWS:
 
-        def function(x, view=ours):
-            y = x + 1
-            return y, view(y), view(y).contiguous(), view(y).clone()
+    def function(x, view=ours):
+        y = x + 1
+        return y, view(y), view(y).contiguous(), view(y).clone()
 
-        for dynamic in ([], ["N"]):
-            y, _, packed, cloned = nm.jit(function, dynamic=dynamic)(x)
-            same(packed, theirs(a + 1))
-            same(cloned, theirs(a + 1))
-            assert packed.is_contiguous() and cloned.is_contiguous()
-            assert not np.shares_memory(cloned.numpy(), y.numpy())
-            assert not np.shares_memory(cloned.numpy(), packed.numpy())
-            is_view = theirs(a).flags.c_contiguous
-            assert np.shares_memory(packed.numpy(), y.numpy()) == is_view
+    for dynamic in ([], ["N"]):
+        y, _, packed, cloned = nm.jit(function, dynamic=dynamic)(x)
+        same(packed, theirs(a + 1))
+        same(cloned, theirs(a + 1))
+        assert packed.is_contiguous() and cloned.is_contiguous()
+        assert not np.shares_memory(cloned.numpy(), y.numpy())
+        assert not np.shares_memory(cloned.numpy(), packed.numpy())
+        is_view = theirs(a).flags.c_contiguous
+        assert np.shares_memory(packed.numpy(), y.numpy()) == is_view
 
 
 def test_writes_to_a_copy():
@@ -72,7 +72,7 @@ def test_a_layout_that_only_a_call_knows():
         compiled(x, True)
 
 
-def test_writes_to_an_expanded_tensor():
+def test_writes_to_an_expanded_tensor(subtests):
     x, a = counting(4, 3, names="NC")
     for expand in [
         lambda x: (x[0] + 1).expand(2, 3),
@@ -80,18 +80,19 @@ def test_writes_to_an_expanded_tensor():
         lambda x: (x[0] + 1).expand(x.size("N"), 3)[1:],
         lambda x: nm.broadcast_tensors(x.sum("N"), x)[0],
     ]:
-        for write in [
-            lambda y: y.add_(1),
-            lambda y: y.zero_(),
-            lambda y: nm.neg(y + 1, out=y),
-        ]:
+        with subtests.test():
+            for write in [
+                lambda y: y.add_(1),
+                lambda y: y.zero_(),
+                lambda y: nm.neg(y + 1, out=y),
+            ]:
 
-            def function(x, expand=expand, write=write):
-                return write(expand(x))
+                def function(x, expand=expand, write=write):
+                    return write(expand(x))
 
-            for run in (function, nm.jit(function), nm.jit(function, dynamic="N")):
-                with raises(nm.Error, "overlap at one address"):
-                    run(x)
+                for run in (function, nm.jit(function), nm.jit(function, dynamic="N")):
+                    with raises(nm.Error, "overlap at one address"):
+                        run(x)
 
     def allowed(x):
         y = (x[0] + 1).expand(2, 3)
@@ -99,6 +100,3 @@ def test_writes_to_an_expanded_tensor():
 
     for result in nm.jit(allowed)(x):
         same(result, np.broadcast_to(a[0] + 2, result.shape))
-
-
-run_tests(globals())

@@ -1,4 +1,3 @@
-# RUN: %python %s
 """What would make a long trace slow to compile must not grow with its length."""
 
 import re
@@ -7,7 +6,6 @@ import named_mlir as nm
 import numpy as np
 from numpy.testing import assert_allclose
 
-from checks import run_tests
 from Support.tools import run
 
 
@@ -98,6 +96,3 @@ def test_offsets_of_joined_parts_are_running_sums():
     text = lower(lambda parts: nm.cat(parts, "row"), [parts], *flags, dynamic="row")
     assert text.count("memref.copy") == 40
     assert "s9" not in text
-
-
-run_tests(globals())

@@ -1,9 +1,8 @@
-# RUN: %python %s
 """The mistakes that PyTorch and xarray let through: warnings, and in strict mode errors."""
 
 import named_mlir as nm
 
-from checks import raises, run_tests, warns
+from checks import raises, warns
 
 F = nm.nn.functional
 
@@ -103,6 +102,3 @@ def test_unnamed_vector_for_each_channel():
         assert function(images, scale).names == images.names
         with nm.strict(), raises(nm.NamedError, "'W'", "strict mode forbids"):
             function(images, scale)
-
-
-run_tests(globals())

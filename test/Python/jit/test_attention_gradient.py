@@ -1,13 +1,12 @@
-# RUN: %python %s
-"""The gradient of attention over many queries, which goes in bands, against NumPy."""
+"""The gradient of attention over many queries, which is computed in tiles, against NumPy."""
 
 import named_mlir as nm
 import numpy as np
+import pytest
 
 from checks import same
 
 F = nm.nn.functional
-random = np.random.default_rng(0)
 
 
 def attend(q, k, v, mask, is_causal):
@@ -18,7 +17,17 @@ def attend(q, k, v, mask, is_causal):
     return weights / weights.sum(-1, keepdims=True) @ v
 
 
-def check(queries, keys, mask, is_causal, dynamic=()):
+@pytest.mark.parametrize(
+    "queries, keys, mask, is_causal, dynamic",
+    [
+        (257, 300, (257, 300), True, []),
+        (300, 140, (140,), True, []),
+        (260, 20, (260, 1), False, ["H"]),
+        (260, 300, (1, 300), True, ["S"]),
+    ],
+)
+def test_directional_derivatives(queries, keys, mask, is_causal, dynamic):
+    random = np.random.default_rng(0)
     shapes = [(2, queries, 4), (keys, 4), (2, keys, 3), mask]
     names = ["HLE", "SE", "HSV", "LS"[2 - len(mask) :]]
     arrays = [random.normal(size=shape) for shape in shapes]
@@ -39,9 +48,3 @@ def check(queries, keys, mask, is_causal, dynamic=()):
         moved[index] = arrays[index] + 1e-20j * direction
         slope = (attend(*moved, is_causal) * seed).sum().imag * 1e20
         same((found * direction).sum(), slope, rtol=1e-9)
-
-
-check(257, 300, (257, 300), is_causal=True)
-check(300, 140, (140,), is_causal=True)
-check(260, 20, (260, 1), is_causal=False, dynamic=["H"])
-check(260, 300, (1, 300), is_causal=True, dynamic=["S"])

@@ -1,13 +1,9 @@
-# RUN: rm -rf %t && mkdir %t && %python %s %t
 """Functions from MLIR text and from named-compile's libraries."""
-
-import pathlib
-import sys
 
 import named_mlir as nm
 import numpy as np
 
-from checks import counting, raises, run_tests, same, warns
+from checks import counting, raises, same, warns
 from Support.tools import run
 
 TEXT = """
@@ -67,13 +63,9 @@ def test_warnings_and_strict():
         nm.compile(LOOSE)
 
 
-def test_load():
-    folder = pathlib.Path(sys.argv[1])
-    (folder / "column.mlir").write_text(TEXT)
-    run("named-compile", folder / "column.mlir", "-o", folder / "column.so")
-    check(nm.load(folder / "column.so"))
+def test_load(tmp_path):
+    (tmp_path / "column.mlir").write_text(TEXT)
+    run("named-compile", tmp_path / "column.mlir", "-o", tmp_path / "column.so")
+    check(nm.load(tmp_path / "column.so"))
     with raises(nm.Error, "column.mlir"):
-        nm.load(folder / "column.mlir")
-
-
-run_tests(globals())
+        nm.load(tmp_path / "column.mlir")

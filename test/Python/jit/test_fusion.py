@@ -1,4 +1,3 @@
-# RUN: env NAMED_GUARD_PAGES=1 %python %s
 """What the CPU's fusion and kernels do for whole functions, against NumPy."""
 
 import re
@@ -7,9 +6,12 @@ import ml_dtypes
 import named_mlir as nm
 import named_mlir.nn.functional as F
 import numpy as np
+import pytest
 
-from checks import run_tests
 from Support.tools import run
+
+pytestmark = pytest.mark.own_process(NAMED_GUARD_PAGES="1")
+
 
 rng = np.random.default_rng(0)
 
@@ -113,31 +115,33 @@ def test_cheap_factors_are_not_held():
     check(dequantised, [x, w, scale], expected, 1)
 
 
-def test_products_of_bfloat16():
+@pytest.mark.parametrize(
+    "m, k, n", [(9, 1, 1), (13, 17, 70), (3, 40, 33), (50, 1031, 65), (9, 0, 5)]
+)
+def test_products_of_bfloat16(m, k, n):
     """Odd and even depths, in each layout. The sums are exact until they are rounded."""
     product = nm.jit(
         lambda a, b: a.contract(b, over="K"), dynamic=[*"MKN"], target="cpu"
     )
-    for m, k, n in [(9, 1, 1), (13, 17, 70), (3, 40, 33), (50, 1031, 65), (9, 0, 5)]:
-        a, b = integers(M=m, K=k), integers(K=k, N=n)
-        expected = (a.numpy() @ b.numpy()).astype(ml_dtypes.bfloat16).astype(np.float32)
-        for factors in [(a, b), (a.t(), b.t())]:
-            got = product(*(x.to(nm.bfloat16).contiguous() for x in factors))
-            np.testing.assert_array_equal(got.float().numpy(), expected)
+    a, b = integers(M=m, K=k), integers(K=k, N=n)
+    expected = (a.numpy() @ b.numpy()).astype(ml_dtypes.bfloat16).astype(np.float32)
+    for factors in [(a, b), (a.t(), b.t())]:
+        got = product(*(x.to(nm.bfloat16).contiguous() for x in factors))
+        np.testing.assert_array_equal(got.float().numpy(), expected)
 
 
-def test_cdist_follows_compute_mode():
-    """Only the differences keep a small distance between large points."""
-    for rows, mode, is_exact in [
+@pytest.mark.parametrize(
+    "rows, mode, is_exact",
+    [
         (25, "use_mm_for_euclid_dist_if_necessary", True),
         (26, "use_mm_for_euclid_dist_if_necessary", False),
         (25, "use_mm_for_euclid_dist", False),
         (26, "donot_use_mm_for_euclid_dist", True),
-    ]:
-        x, y = nm.full((rows, 2), 8192.0), nm.tensor([[8192.0, 8193.0], [0.0, 8192.0]])
-        for cdist in (nm.cdist, nm.jit(nm.cdist)):
-            near, far = cdist(x, y, compute_mode=mode)[0].tolist()
-            assert (near == 1) == is_exact and far == 8192, (rows, mode, near, far)
-
-
-run_tests(globals())
+    ],
+)
+def test_cdist_follows_compute_mode(rows, mode, is_exact):
+    """Only the differences keep a small distance between large points."""
+    x, y = nm.full((rows, 2), 8192.0), nm.tensor([[8192.0, 8193.0], [0.0, 8192.0]])
+    for cdist in (nm.cdist, nm.jit(nm.cdist)):
+        near, far = cdist(x, y, compute_mode=mode)[0].tolist()
+        assert (near == 1) == is_exact and far == 8192, (rows, mode, near, far)

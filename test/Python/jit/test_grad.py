@@ -1,6 +1,4 @@
-# TARGETS: cpu cuda-emulated cuda
-# RUN: %python %s
-"""What `grad` takes, gives and refuses. op-gradients.py has each op's values."""
+"""What `grad` takes, gives and refuses. test_op_gradients.py has each op's values."""
 
 import dataclasses
 import pickle
@@ -8,7 +6,9 @@ import pickle
 import named_mlir as nm
 import numpy as np
 
-from checks import compiles, counting, raises, run_tests, same
+from checks import compiles, counting, each_target, raises, same
+
+pytestmark = each_target
 
 
 @dataclasses.dataclass
@@ -106,9 +106,12 @@ func.func @main(%x: tensor<?xf32> {named.dims = #named.dims<C>}) -> tensor<f32> 
 }"""
 
 
-def test_functions_in_mlir():
+def test_functions_in_mlir(target):
     x, a = counting(2, 3, names="NC")
-    registered = nm.register_op("test::cubes(Tensor<$c> x) -> Tensor<>", CUBE)
+    overload = target.replace("-", "_")
+    registered = nm.register_op(
+        f"test::cubes.{overload}(Tensor<$c> x) -> Tensor<>", CUBE
+    )
     for cubes in (nm.compile(CUBE), registered):
         same(nm.grad(cubes)(x[1]), 3 * a[1] ** 2, "C")
         same(nm.vmap(cubes, "N")(x), (a**3).sum(1), "N")
@@ -151,6 +154,3 @@ def test_a_trace_outlives_a_mistake():
 
     x, a = counting(3, names="C")
     same(recover(x), 2 * a)
-
-
-run_tests(globals())

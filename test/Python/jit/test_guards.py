@@ -1,4 +1,3 @@
-# RUN: %python %s
 """A function under `jit` follows what it reads. Its eager run gives the right value."""
 
 import argparse
@@ -23,7 +22,7 @@ import named_mlir.nn.functional as F
 import numpy as np
 import xarray as xr
 
-from checks import compiles, raises, run_tests, same
+from checks import compiles, raises, same
 
 X = nm.tensor([1.0, 2.0], names=["f"])
 scale, weight = 2.0, nm.ones(2, names=["f"])
@@ -134,7 +133,7 @@ def test_a_model_in_training_and_evaluation():
     assert old() is None
 
 
-def test_attributes():
+def test_attributes(subtests):
     class Base:
         shared = 1
 
@@ -190,7 +189,8 @@ def test_attributes():
         (lambda x: x * (lambda: c)().shared, put(c, "shared", 8)),
         (lambda x: x * (c if x.dim() else None).shared, put(c, "shared", 9)),
     ]:
-        follows(function, *changes, ignores=other)
+        with subtests.test():
+            follows(function, *changes, ignores=other)
 
     for kind in (types.SimpleNamespace, argparse.Namespace):
         options = kind(rate=1.0)
@@ -308,7 +308,7 @@ def test_default_arguments():
     )
 
 
-def test_tensors_and_arrays():
+def test_tensors_and_arrays(subtests):
     w, a = nm.tensor([[1.0, 2.0], [3.0, 4.0]]), np.ones((2, 2), "f")
     follows(lambda x: x * w, lambda: w.rename_("g", "f"))
     for function in [
@@ -319,7 +319,8 @@ def test_tensors_and_arrays():
         lambda x: x * a.sum(),
         lambda x: x * sum([a, a]),
     ]:
-        follows(function, lambda: a.__iadd__(1))
+        with subtests.test():
+            follows(function, lambda: a.__iadd__(1))
 
     data = xr.Dataset({"t": ("f", np.ones(2, "f")), "u": ("f", np.ones(2, "f"))})
     other = [lambda: data.update({"u": data["u"] + 1})]
@@ -336,12 +337,13 @@ def test_tensors_and_arrays():
         lambda x: x @ a.T,
         lambda x: x * a[:, 1] + nm.tensor(a.reshape(4)[2:]),
     ]:
-        compiled, traces = watch(function)
-        for _ in range(2):
-            same(compiled(X), function(X).numpy())
-            a[:] += 1
-            w.add_(1)
-        assert len(traces) == 1
+        with subtests.test():
+            compiled, traces = watch(function)
+            for _ in range(2):
+                same(compiled(X), function(X).numpy())
+                a[:] += 1
+                w.add_(1)
+            assert len(traces) == 1
 
 
 def test_own_writes_and_other_libraries_do_not_count():
@@ -393,7 +395,7 @@ def test_what_it_writes_and_then_uses():
     same(compiled(X), [10, 20])
 
 
-def test_computed_names_and_keys():
+def test_computed_names_and_keys(subtests):
     class Layer:
         gain = 1
 
@@ -407,14 +409,15 @@ def test_computed_names_and_keys():
         (lambda x: x * net.layers[x.dim()].gain, put(net.layers[1], "gain", 2)),
         (lambda x: x * (net.arrays[f"a{index}"] / 2), lambda: net.arrays["a1"].fill(3)),
     ]:
-        follows(function, change, ignores=other)
+        with subtests.test():
+            follows(function, change, ignores=other)
     follows(lambda x: x * getattr(net, f"w{x.dim():d}"), put(net, "w1", 6))
     follows(lambda x: x * copy.copy(net).w1, put(net, "w1", 7))
     get_net = functools.cache(lambda: net)
     follows(lambda x: x * get_net().w1, put(net, "w1", 8), ignores=other)
 
 
-def test_decorators_and_tests_read_no_more_than_they_use():
+def test_decorators_and_tests_read_no_more_than_they_use(subtests):
     def decorate(function):
         return lambda *args, **kwargs: function(*args, **kwargs)
 
@@ -427,8 +430,9 @@ def test_decorators_and_tests_read_no_more_than_they_use():
         lambda x: x * state["rate"] if state and "rate" in state else x,
         lambda x: x * sum(group["rate"] for group in groups),
     ]:
-        change = put(state, "rate", next(rates))
-        follows(function, change, ignores=[tick(state, "step")])
+        with subtests.test():
+            change = put(state, "rate", next(rates))
+            follows(function, change, ignores=[tick(state, "step")])
 
 
 def test_a_mode_goes_back_and_forth():
@@ -530,6 +534,3 @@ def test_a_change_that_makes_a_mistake():
         compiled(X)
     box.w = X * 2
     same(compiled(X), [3, 6])
-
-
-run_tests(globals())

@@ -1,5 +1,3 @@
-# TARGETS: cpu cuda-emulated cuda
-# RUN: %python %s
 """Tracing and compiling whole functions, against NumPy."""
 
 import collections
@@ -12,9 +10,13 @@ import pickle
 
 import named_mlir as nm
 import numpy as np
+import pytest
 
-from checks import compiles, counting, raises, run_tests, same, warns
+from checks import compiles, counting, each_target, raises, same, warns
 from Support.tools import run
+
+pytestmark = each_target
+
 
 Pair = collections.namedtuple("Pair", "left right")
 
@@ -91,9 +93,9 @@ def test_dynamic_sizes_are_checked():
         nm.jit(nm.neg, dynamic="n")(x)
 
 
-def test_branching():
-    x = nm.ones(2, names=("N",))
-    for function in [
+@pytest.mark.parametrize(
+    "function",
+    [
         lambda x: x if x.sum() > 0 else -x,
         lambda x: x if x.size("N") > 1 else -x,
         lambda x: x if x.size("N") else -x,
@@ -103,9 +105,12 @@ def test_branching():
         lambda x: x.numpy(),
         lambda x: x.unbind("N"),
         len,
-    ]:
-        with raises(nm.TracingError, "until the compiled function runs"):
-            nm.jit(function, dynamic="N")(x)
+    ],
+)
+def test_branching(function):
+    x = nm.ones(2, names=("N",))
+    with raises(nm.TracingError, "until the compiled function runs"):
+        nm.jit(function, dynamic="N")(x)
 
 
 def test_tensors_from_outside():
@@ -119,7 +124,7 @@ def test_tensors_from_outside():
     assert "dense" not in f.mlir(x)
 
 
-def test_writes_are_never_lost():
+def test_writes_are_never_lost(subtests):
     x, a = counting(2, 2, names="NC")
     outside = nm.zeros(2)
 
@@ -152,7 +157,7 @@ def test_writes_are_never_lost():
         (lambda x: outside[0].add_(1), "cannot change its arguments"),
         (lambda x: (x + 1).__setitem__(0, 1), "would not reach"),
     ]:
-        with raises(nm.TracingError, part):
+        with subtests.test(), raises(nm.TracingError, part):
             nm.jit(function)(x)
     with raises(nm.TracingError, "containers"):
         nm.jit(lambda state: state.update(x=state["x"] + 1))({"x": x})
@@ -160,7 +165,7 @@ def test_writes_are_never_lost():
     same(outside, [0, 0])
 
 
-def test_escapes():
+def test_escapes(subtests):
     kept = []
     x = nm.ones(2, names=("N",))
     nm.jit(lambda x: kept.extend([x + 1, x.size("N")]), dynamic="N")(x)
@@ -178,7 +183,7 @@ def test_escapes():
         lambda: nm.jit(nm.neg)(tensor),
         nm.jit(lambda: tensor * 2),
     ]:
-        with raises(nm.TracingError, "outside of that function"):
+        with subtests.test(), raises(nm.TracingError, "outside of that function"):
             use()
     with raises(nm.TracingError, "cannot return a set"):
         nm.jit(lambda x: {x})(x)
@@ -228,7 +233,7 @@ def test_mlir_compiles_again():
     )
 
 
-def test_outside_values_are_never_frozen():
+def test_outside_values_are_never_frozen(subtests):
     x, a = counting(2, 3, names="NC")
     s = nm.tensor(0)
     for function in [
@@ -242,7 +247,7 @@ def test_outside_values_are_never_frozen():
         lambda x: x * nm.tensor([s]),
         lambda x: x if s else -x,
     ]:
-        with raises(nm.TracingError, "miss later writes"):
+        with subtests.test(), raises(nm.TracingError, "miss later writes"):
             nm.jit(function)(x)
     assert nm.jit(lambda: f"{s} {s!r}")() == "0 tensor(0)"
 
@@ -262,7 +267,7 @@ def test_outside_values_are_never_frozen():
         nm.jit(reuse)(x)
 
 
-def test_attributes_of_containers():
+def test_attributes_of_containers(subtests):
     @dataclasses.dataclass
     class Derived:
         w: nm.Tensor
@@ -311,10 +316,11 @@ def test_attributes_of_containers():
         Stack,
     )
     for make in makers:
-        read, build = nm.jit(lambda box: box.twice + 1), nm.jit(make)
-        for factor in (1, 5):
-            same(read(make(x * factor)), 2 * factor * a + 1, "N")
-            same(build(x * factor).twice, 2 * factor * a, "N")
+        with subtests.test():
+            read, build = nm.jit(lambda box: box.twice + 1), nm.jit(make)
+            for factor in (1, 5):
+                same(read(make(x * factor)), 2 * factor * a + 1, "N")
+                same(build(x * factor).twice, 2 * factor * a, "N")
 
     identity = nm.jit(lambda x: x)
     ordered = collections.OrderedDict(a=1, b=2)
@@ -355,7 +361,7 @@ def test_sizes_are_numbers():
         fill(x)
 
 
-def test_results_that_share_memory():
+def test_results_that_share_memory(subtests):
     def views(x):
         y, n = x + 1, x.size("N")
         split = y.unflatten("N", [("A", n // 2), ("B", 2)])
@@ -370,16 +376,17 @@ def test_results_that_share_memory():
         return (x + 1).chunk(2, "C")
 
     for function in (views, without_base, pieces):
-        for compiled in (nm.jit(function), nm.jit(function, dynamic="N")):
-            for rows in (4, 6):
-                x, a = counting(rows, 3, names="NC")
-                got, expected = compiled(x), function(x)
-                for written in range(len(got)):
-                    got[written].add_(100)
-                    expected[written].add_(100)
-                    for result, wanted in zip(got, expected, strict=True):
-                        same(result, wanted.numpy(), wanted.names)
-                same(x, a)
+        with subtests.test():
+            for compiled in (nm.jit(function), nm.jit(function, dynamic="N")):
+                for rows in (4, 6):
+                    x, a = counting(rows, 3, names="NC")
+                    got, expected = compiled(x), function(x)
+                    for written in range(len(got)):
+                        got[written].add_(100)
+                        expected[written].add_(100)
+                        for result, wanted in zip(got, expected, strict=True):
+                            same(result, wanted.numpy(), wanted.names)
+                    same(x, a)
 
 
 @nm.jit
@@ -398,6 +405,3 @@ def test_copies_of_functions():
     same(pickle.loads(pickle.dumps(bound))(x, x[:1]), a)
     with raises(TypeError, "with parentheses"):
         nm.strict(halve)
-
-
-run_tests(globals())

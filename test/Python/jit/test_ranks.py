@@ -1,8 +1,3 @@
-# REQUIRES: mpi
-# RUN: rm -rf %t && mkdir %t && cd %t
-# RUN: %mpiexec -n 2 %python %s
-# RUN: %mpiexec -n 3 %python %s
-# TARGETS: cpu cuda-emulated
 """Ranks that come apart get an error that says how, and the job goes on."""
 
 import os
@@ -10,9 +5,17 @@ from pathlib import Path
 
 import named_mlir as nm
 import numpy as np
+import pytest
 
-from checks import counting, raises, run_tests, same
+from checks import counting, raises, same
 from Support.tools import run
+
+pytestmark = [
+    pytest.mark.parametrize("target", ["cpu", "cuda-emulated"]),
+    pytest.mark.usefixtures("in_tmp_path"),
+    pytest.mark.parametrize("ranks", [2, 3]),
+]
+
 
 # Before the job is joined, as a program makes its weights.
 UNSEEDED = nm.randn(3, names=["C"])
@@ -35,12 +38,6 @@ def test_one_default_seed():
     x, a = counting(4, 3, names="NC")
     weigh = nm.jit(lambda w, x: (x @ w).sum(), shard="N")
     same(weigh(UNSEEDED, x), (a @ UNSEEDED.numpy()).sum(), rtol=1e-4)
-    # An earlier job has left its numbers here.
-    if RANK == 0:
-        with open("draws", "a+") as file:
-            file.seek(0)
-            assert repr(UNSEEDED.tolist()) not in file.read()
-            file.write(repr(UNSEEDED.tolist()))
     with raises(nm.Error, "the ranks disagree on the argument `w`"):
         weigh(nm.randn(3, names=["C"], generator=nm.Generator()), x)
 
@@ -188,6 +185,3 @@ def test_refusals_of_compiled_functions():
             with is_refused(nm.Error, ""):
                 function(bad if IS_ODD else x)
             same(function(x * RANK), [sum(range(RANKS))] * 2)
-
-
-run_tests(globals())

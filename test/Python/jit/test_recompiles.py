@@ -1,4 +1,3 @@
-# RUN: %python %s
 """What makes `jit` compile again, and what it says of that."""
 
 import itertools
@@ -6,7 +5,7 @@ import itertools
 import named_mlir as nm
 import numpy as np
 
-from checks import compiles, counting, run_tests, same, warns
+from checks import compiles, counting, same, warns
 
 
 def test_it_says_why_once():
@@ -21,7 +20,7 @@ def test_it_says_why_once():
         for size in range(10):
             negate(nm.ones(size, 2, names=["N", "C"]))
 
-    w = x + 0
+    w = x + 0  # Also compiles the eager kernel of the loop.
     predict = nm.jit(lambda x: x * w)
     with warns("it reads 'w', which has changed") as caught, compiles(1):
         for step in range(20):
@@ -48,7 +47,8 @@ def test_one_method_of_many_objects_is_no_mistake():
             return x - self.w
 
     x = nm.ones(2)
-    with compiles(2):
+    x * 1  # Compiles the eager kernel.
+    with compiles(1):
         for index in range(20):
             same(Layer(x * index).forward(x), [1 - index] * 2)
 
@@ -82,6 +82,3 @@ def test_the_order_of_a_dict():
         joined = np.concatenate([arrays[key] for key in state])
         same(join(state), joined)
         same(nm.compile(join.mlir(state))(*state.values()), joined)
-
-
-run_tests(globals())

@@ -1,15 +1,16 @@
-# TARGETS: cpu cuda-emulated cuda
-# RUN: %python %s
-# RUN: %if mpi %{ %mpiexec -n 2 %python %s %}
-# RUN: %if mpi %{ %mpiexec -n 3 %python %s %}
-"""What `jit(shard=)` takes, gives and refuses. op-sharding.py has each op's values."""
+"""What `jit(shard=)` takes, gives and refuses. test_op_sharding.py has each op's values."""
 
 import pickle
 
 import named_mlir as nm
 import numpy as np
+import pytest
+from named_mlir._jit.ranks import turns
 
-from checks import compiles, counting, raises, run_tests, same, warns
+from checks import compiles, counting, each_target, raises, same, warns
+
+pytestmark = [each_target, pytest.mark.parametrize("ranks", [1, 2, 3])]
+
 
 RANK, RANKS = nm.get_rank(), nm.get_world_size()
 
@@ -121,10 +122,9 @@ def test_mistakes():
     same(total(nm.ones(5, 2, names=["N", "C"])), 10)
 
 
-def test_calls_do_not_overlap():
-    """This comes last, since no sharded call works afterwards."""
-    from named_mlir._jit.ranks import turns
-
+def test_calls_do_not_overlap(monkeypatch):
+    # No sharded call works afterwards, until this is restored.
+    monkeypatch.setattr(turns, "_have_met", False)
     if RANKS == 1:
         return
     total, x = nm.jit(nm.sum, shard="N"), nm.ones(4, names=["N"])
@@ -136,6 +136,3 @@ def test_calls_do_not_overlap():
         total(x)
     with raises(nm.Error, "two threads"):
         total(x)
-
-
-run_tests(globals())

@@ -1,11 +1,11 @@
-# TARGETS: cpu cuda-emulated cuda
-# RUN: %python %s
-"""What `vmap` takes, gives and refuses. op-batching.py has each op's values."""
+"""What `vmap` takes, gives and refuses. test_op_batching.py has each op's values."""
 
 import named_mlir as nm
 import numpy as np
 
-from checks import counting, raises, run_tests, same
+from checks import counting, each_target, raises, same
+
+pytestmark = each_target
 
 
 def test_whichever_arguments_have_the_dim():
@@ -111,6 +111,3 @@ def test_mistakes():
         return x + 1
 
     same(recover(x), a + 1)
-
-
-run_tests(globals())

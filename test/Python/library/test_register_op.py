@@ -1,4 +1,3 @@
-# RUN: %python %s
 """Registered ops: their signatures, their checks, and their values against NumPy."""
 
 import inspect
@@ -6,8 +5,9 @@ import itertools
 
 import named_mlir as nm
 import numpy as np
+import pytest
 
-from checks import compiles, counting, raises, run_tests, same
+from checks import compiles, counting, raises, same
 
 numbers = itertools.count()
 
@@ -58,7 +58,7 @@ def test_python_implementation():
             same(dynamic(x, angle), rotated(a, b), "BTd", rtol=1e-4)
 
 
-def test_signature():
+def test_signature(subtests):
     def echo(self, name, size, names, *, kwargs, alpha, dtype, mode, args):
         return self * alpha, [name, size, names, kwargs, dtype, mode, args]
 
@@ -87,7 +87,7 @@ def test_signature():
         ((x, "n"), {"names": "N"}, "argument 'names'"),
         ((x, "n"), {"dtype": 3}, "argument 'dtype'"),
     ]:
-        with raises(TypeError, "my::echo.all()", part):
+        with subtests.test(), raises(TypeError, "my::echo.all()", part):
             op(*args, **kwargs)
 
     variadic = register("(int args, ...) -> ...", lambda *args: args[::-1])
@@ -99,7 +99,7 @@ def test_signature():
         lookup({"a": 1.5})
 
 
-def test_registration_is_checked():
+def test_registration_is_checked(subtests):
     for schema, *parts in [
         ("(Tensor x, int x) -> ()", "'x' is repeated"),
         ("(int lambda) -> ()", "'lambda' is a Python keyword", "'lambda_'"),
@@ -114,7 +114,7 @@ def test_registration_is_checked():
         ("(ScalarType t=complex) -> ()", "'t' cannot have the default"),
         ("(double x) -> ()", "'float'"),
     ]:
-        with raises(nm.SchemaError, "column", *parts):
+        with subtests.test(), raises(nm.SchemaError, "column", *parts):
             nm.register_op("my::checked" + schema, lambda *args, **kwargs: None)
     with raises(nm.SchemaError, "implementation", "'y'"):
         nm.register_op("my::checked(int x) -> ()", lambda x, y: None)
@@ -130,7 +130,7 @@ def test_registration_is_checked():
         nm.register_op("my::checked(int x) -> ()", lambda x: None)
 
 
-def test_results_are_checked():
+def test_results_are_checked(subtests):
     x, a = counting(3, 3, names="NC")
     for implementation, *parts in [
         (lambda x: x.t(), "gives 'N' at position 0", "its implementation writes 'C'"),
@@ -141,10 +141,11 @@ def test_results_are_checked():
         (lambda x: (x, x), "got a tuple of length 2"),
         (lambda x: None, "got None"),
     ]:
-        op = register("(Tensor<$a, $b> x) -> Float(*, *)<$a, $b>", implementation)
-        for function in both_ways(op):
-            with raises(nm.NamedError, *parts):
-                function(x)
+        with subtests.test():
+            op = register("(Tensor<$a, $b> x) -> Float(*, *)<$a, $b>", implementation)
+            for function in both_ways(op):
+                with raises(nm.NamedError, *parts):
+                    function(x)
     with raises(nm.NamedError, "has 2 result(s)", "returned Tensor"):
         register("(Tensor x) -> (Tensor, Tensor)", lambda x: x)(x)
     with raises(nm.NamedError, "has 0 result(s)"):
@@ -211,7 +212,7 @@ def test_dimnames_lists_and_optionals():
             function([x, None, x.rename(C="D")])
 
 
-def test_written_arguments():
+def test_written_arguments(subtests):
     x, a = counting(2, 3, names="NC")
     schema = "(Tensor<...> x, *, Tensor(a!)<...> out) -> Tensor(a!)"
 
@@ -225,16 +226,17 @@ def test_written_arguments():
         lambda x, out: nm.neg(x.rename(None), out=out if not out.has_names() else None),
         lambda x, out: -x,
     ]:
-        op = register(schema, implementation)
-        for function in both_ways(into_new):
-            same(function(op, x), -a, "NC")
-        for out in [nm.zeros(0), nm.zeros(2, 3, names=("N", "C"))]:
-            assert op(x, out=out) is out
-            same(out, -a, "NC")
-        out = nm.zeros(2, 3, names=("N", None))
-        with raises(nm.NamedError, "argument 'out'", "a named target"):
-            op(x, out=out)
-        same(out, np.zeros((2, 3)), ("N", None))
+        with subtests.test():
+            op = register(schema, implementation)
+            for function in both_ways(into_new):
+                same(function(op, x), -a, "NC")
+            for out in [nm.zeros(0), nm.zeros(2, 3, names=("N", "C"))]:
+                assert op(x, out=out) is out
+                same(out, -a, "NC")
+            out = nm.zeros(2, 3, names=("N", None))
+            with raises(nm.NamedError, "argument 'out'", "a named target"):
+                op(x, out=out)
+            same(out, np.zeros((2, 3)), ("N", None))
 
     out = nm.zeros(2, 3)
     with raises(nm.NamedError, "result #0", "its implementation writes 'A'"):
@@ -379,16 +381,22 @@ def test_arguments_that_share_memory():
     same(x, a)
 
 
-def test_what_mlir_cannot_implement():
-    for schema, part in [
+@pytest.mark.parametrize(
+    "schema, part",
+    [
         ("(Tensor(a) x) -> Tensor(a)", "not the view"),
         ("(Tensor(a -> *) x) -> Tensor(a)[]", "not the view"),
         ("(Tensor x) -> (Tensor, Tensor)", "has 1 result(s), but the schema needs 2"),
         ("(Tensor x) -> ()", "has 1 result(s), but the schema needs 0"),
         ("(Tensor(a!) x) -> Tensor", "has 1 result(s), but the schema needs 2"),
-    ]:
-        with raises(nm.SchemaError, part):
-            register(schema, NEGATE)
+    ],
+)
+def test_what_mlir_cannot_implement(schema, part):
+    with raises(nm.SchemaError, part):
+        register(schema, NEGATE)
+
+
+def test_mlir_with_written_arguments_and_narrow_integers():
     x, a = counting(3, names="N")
     same(register("(Tensor(a!) x) -> Tensor(a!)", NEGATE)(x), -a)
 
@@ -397,6 +405,3 @@ def test_what_mlir_cannot_implement():
     assert function(x[:1]) == 100
     with raises(nm.NamedError, "200 does not fit"):
         function(x[:2])
-
-
-run_tests(globals())

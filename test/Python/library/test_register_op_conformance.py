@@ -1,14 +1,14 @@
-# RUN: %python %s %S/Inputs/conformance/torch-named.jsonl
 """A schema alone gives PyTorch's names for broadcasting, `out=` and ops in place."""
 
 import json
 import re
-import sys
 
 import named_mlir as nm
 import numpy as np
+import pytest
 
 from checks import raises
+from processes import ROOT
 
 POINTWISE = "add|sub|mul|div|true_divide|pow|atan2|hypot|eq|ne|lt|le|gt|ge|logaddexp"
 
@@ -25,9 +25,14 @@ FORMS = {
     r"\(?a\.OP_\(b\)(, a\)\[1\])?": "f_(Tensor(a!)<...> a, Tensor<...> b) -> Tensor(a!)",
 }
 
-with open(sys.argv[1]) as file:
-    cases = [json.loads(line) for line in file]
-for form, schema in FORMS.items():
+RECORDED = ROOT / "test/Python/Inputs/conformance/torch-named.jsonl"
+
+
+@pytest.mark.parametrize(
+    "form, schema", FORMS.items(), ids=["plain", "out", "in-place"]
+)
+def test_recorded_cases(form, schema):
+    cases = map(json.loads, RECORDED.read_text("utf-8").splitlines())
     op, counts = nm.register_op(schema, unnamed), [0, 0]
     for case in cases:
         expect = case["expect"]
@@ -55,5 +60,4 @@ for form, schema in FORMS.items():
             wanted["shape"],
         ]
         assert "!" not in schema or result is given.get("out", given["a"])
-    print(schema, counts)
     assert min(counts) > 5, counts

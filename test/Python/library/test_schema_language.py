@@ -1,12 +1,12 @@
-# RUN: %python %s
-"""What `parse_schema` gives, prints and refuses. schema-torch.py asks PyTorch."""
+"""What `parse_schema` gives, prints and refuses. test_schemas.py asks PyTorch."""
 
 import pickle
 
 import named_mlir as nm
-from schema_cases import ADDED, COMMON, INVALID, MISREAD, REFINED, RESPELLED
+import pytest
 
-from checks import raises, run_tests
+from checks import raises
+from schema_cases import ADDED, COMMON, INVALID, MISREAD, REFINED, RESPELLED
 
 
 def refuse(text):
@@ -21,10 +21,11 @@ def argument(text):
     return nm.parse_schema(f"f({text}) -> ()").arguments[0]
 
 
-def test_printing():
+def test_printing(subtests):
     texts = COMMON + REFINED + ADDED
     for text in texts:
-        assert str(nm.parse_schema(text)) == text, str(nm.parse_schema(text))
+        with subtests.test():
+            assert str(nm.parse_schema(text)) == text, str(nm.parse_schema(text))
     assert len(set(map(nm.parse_schema, texts))) == len(texts)
     ours = {
         "\ufefff(Tensor(a!)<N> x)\r\n  ->\n Tensor!<N>": "f(Tensor<N>(a!) x) -> Tensor<N>!",
@@ -32,8 +33,9 @@ def test_printing():
         r"f(str bytes='\377') -> ()": r'f(str bytes="\377") -> ()',
     }
     for text, printed in (RESPELLED | ours).items():
-        assert str(nm.parse_schema(text)) == printed, str(nm.parse_schema(text))
-        assert nm.parse_schema(text) == nm.parse_schema(printed), text
+        with subtests.test():
+            assert str(nm.parse_schema(text)) == printed, str(nm.parse_schema(text))
+            assert nm.parse_schema(text) == nm.parse_schema(printed), text
 
 
 def test_fields():
@@ -95,15 +97,18 @@ def test_equality():
     assert argument("int a=Mean") == argument("int a=1")
 
 
-def test_mistakes():
-    for text, column, parts in INVALID + MISREAD:
-        error = refuse(text)
-        message, shown, caret = str(error).split("\n")
-        assert (error.line, error.column) == (1, column), (text, message)
-        assert message.startswith(f"column {column}: {error.problem}"), message
-        assert message.endswith(error.suggestion), message
-        assert all(part in message for part in parts), (parts, message)
-        assert (shown, caret) == ("  " + text, " " * (column + 1) + "^"), str(error)
+@pytest.mark.parametrize("text, column, parts", INVALID + MISREAD)
+def test_mistakes(text, column, parts):
+    error = refuse(text)
+    message, shown, caret = str(error).split("\n")
+    assert (error.line, error.column) == (1, column), (text, message)
+    assert message.startswith(f"column {column}: {error.problem}"), message
+    assert message.endswith(error.suggestion), message
+    assert all(part in message for part in parts), (parts, message)
+    assert (shown, caret) == ("  " + text, " " * (column + 1) + "^"), str(error)
+
+
+def test_bytes_are_refused():
     with raises(TypeError, "not bytes"):
         nm.parse_schema(b"f() -> ()")
 
@@ -131,21 +136,23 @@ def test_places():
     assert (str(copy), copy.column) == (str(error), error.column)
 
 
-def test_limits():
-    for opening, closing in [("(", ")"), ("Dict(str, ", ")"), ("", "[]"), ("", "?")]:
-        deepest = f"{opening * 99}int{closing * 99}"
-        assert str(argument(f"{deepest} x").type) == deepest
-        for deeper in [
-            f"{deepest}[2]",
-            f"Future({deepest})",
-            f"{opening * 10**6}int{closing * 10**6}",
-        ]:
-            assert "limit of 100" in refuse(f"f({deeper} x) -> ()").problem
+@pytest.mark.parametrize(
+    "opening, closing", [("(", ")"), ("Dict(str, ", ")"), ("", "[]"), ("", "?")]
+)
+def test_limits(opening, closing):
+    deepest = f"{opening * 99}int{closing * 99}"
+    assert str(argument(f"{deepest} x").type) == deepest
+    for deeper in [
+        f"{deepest}[2]",
+        f"Future({deepest})",
+        f"{opening * 10**6}int{closing * 10**6}",
+    ]:
+        assert "limit of 100" in refuse(f"f({deeper} x) -> ()").problem
+
+
+def test_limits_on_sizes():
     for form in ["Tensor<..., {}>", "Float({})"]:
         argument(form.format(", ".join("*" * 64)) + " x")
         too_many = form.format(", ".join("*" * 65))
         assert "limit of 64" in refuse(f"f({too_many} x) -> ()").problem
     assert argument("int[1024] x=7").default_value == [7] * 1024
-
-
-run_tests(globals())

@@ -1,4 +1,3 @@
-# RUN: rm -rf %t && mkdir %t && cd %t && env NAMED_CACHE_DIR=%t/cache %python %s
 """The caches of compiled code, in memory and on disk."""
 
 import os
@@ -7,9 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import named_mlir
+import pytest
 from named_mlir import _native
 
 from native_checks import build, call, give_constant, refuse, run_script
+
+pytestmark = pytest.mark.usefixtures("in_tmp_path")
+
 
 WARNS = """
 !a = tensor<?x2xf32, #named.dims<N, C>>
@@ -28,46 +31,68 @@ assert "warning" in f.warnings and "'C'" in f.warnings
 refuse("<program>:4:1: 'main' takes 2", call, f)
 print(*[key for key, count in _native.cache_info().items() if count and key != "entries"])
 """
-cache = Path(os.environ["NAMED_CACHE_DIR"])
 
-assert run_script(SCRIPT) == "compiled"
-(entry,) = cache.iterdir()
-assert cache.stat().st_mode & 0o777 == 0o700
-assert run_script(SCRIPT) == "disk_hits"
-for outcome in ["compiled", "disk_hits"]:
-    assert run_script(SCRIPT, NAMED_TARGET="cuda-emulated") == outcome
 
-# A damaged entry, or a sound one under the wrong name, is rebuilt.
-(other,) = set(cache.iterdir()) - {entry}
-good = entry.read_bytes()
-flipped = bytes([*good[:500], good[500] ^ 1, *good[501:]])
-for bad in [b"", good[:-1], flipped, other.read_bytes()]:
-    entry.write_bytes(bad)
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("NAMED_CACHE_DIR", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture
+def entry(cache):
+    """The one file in the cache after the first run of the script."""
     assert run_script(SCRIPT) == "compiled"
-    assert entry.read_bytes() == good
-if os.geteuid() == 0:
-    os.chown(entry, 12345, -1)
-    assert run_script(SCRIPT) == "compiled"
+    (entry,) = cache.iterdir()
+    return entry
 
-# Another build of the same version shares nothing.
-copy = Path("other/named_mlir")
-copy.mkdir(parents=True)
-module = Path(_native.__file__).read_bytes()
-note = module.index(b"\3\0\0\0GNU\0") + 8
-module = module[:note] + bytes([module[note] ^ 1]) + module[note + 1 :]
-(copy / Path(_native.__file__).name).write_bytes(module)
-shutil.copytree(Path(named_mlir.__file__).parent, copy, dirs_exist_ok=True)
-path = f"{copy.parent}:{os.environ['PYTHONPATH']}"
-assert run_script(SCRIPT, PYTHONPATH=path) == "compiled"
 
-# Writers at once; no folder to write in; the default folder; no cache at all.
-with ThreadPoolExecutor(3) as pool:
-    list(pool.map(lambda _: run_script(SCRIPT, NAMED_CACHE_DIR="50% a"), range(3)))
-assert [file.read_bytes() for file in Path("50% a").iterdir()] == [good]
-assert run_script(SCRIPT, NAMED_CACHE_DIR=entry / "below") == "compiled"
-run_script(SCRIPT, NAMED_CACHE_DIR="", XDG_CACHE_HOME=Path("home").absolute())
-assert Path("home/named-mlir", entry.name).exists()
-assert run_script(SCRIPT, NAMED_CACHE_SIZE=0) == "compiled"
+def test_later_processes_read_the_disk(cache, entry):
+    assert cache.stat().st_mode & 0o777 == 0o700
+    assert run_script(SCRIPT) == "disk_hits"
+    for outcome in ["compiled", "disk_hits"]:
+        assert run_script(SCRIPT, NAMED_TARGET="cuda-emulated") == outcome
+
+
+def test_damaged_entries(cache, entry):
+    # A damaged entry, or a sound one under the wrong name, is rebuilt.
+    run_script(SCRIPT, NAMED_TARGET="cuda-emulated")
+    (other,) = set(cache.iterdir()) - {entry}
+    good = entry.read_bytes()
+    flipped = bytes([*good[:500], good[500] ^ 1, *good[501:]])
+    for bad in [b"", good[:-1], flipped, other.read_bytes()]:
+        entry.write_bytes(bad)
+        assert run_script(SCRIPT) == "compiled"
+        assert entry.read_bytes() == good
+    if os.geteuid() == 0:
+        os.chown(entry, 12345, -1)
+        assert run_script(SCRIPT) == "compiled"
+
+
+def test_another_build(entry):
+    # Another build of the same version shares nothing.
+    copy = Path("other/named_mlir")
+    copy.mkdir(parents=True)
+    module = Path(_native.__file__).read_bytes()
+    note = module.index(b"\3\0\0\0GNU\0") + 8
+    module = module[:note] + bytes([module[note] ^ 1]) + module[note + 1 :]
+    (copy / Path(_native.__file__).name).write_bytes(module)
+    shutil.copytree(Path(named_mlir.__file__).parent, copy, dirs_exist_ok=True)
+    path = f"{copy.parent}:{os.environ['PYTHONPATH']}"
+    assert run_script(SCRIPT, PYTHONPATH=path) == "compiled"
+
+
+def test_folders(entry):
+    # Concurrent writers; no folder to write in; the default folder; no cache at all.
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(lambda _: run_script(SCRIPT, NAMED_CACHE_DIR="50% a"), range(3)))
+    assert [file.read_bytes() for file in Path("50% a").iterdir()] == [
+        entry.read_bytes()
+    ]
+    assert run_script(SCRIPT, NAMED_CACHE_DIR=entry / "below") == "compiled"
+    run_script(SCRIPT, NAMED_CACHE_DIR="", XDG_CACHE_HOME=Path("home").absolute())
+    assert Path("home/named-mlir", entry.name).exists()
+    assert run_script(SCRIPT, NAMED_CACHE_SIZE=0) == "compiled"
 
 
 def trace(*arguments, **options):
@@ -79,26 +104,38 @@ def trace(*arguments, **options):
     return source
 
 
-text = give_constant(1) + give_constant(2).replace("main", "other")
-for options in [
-    {},
-    {"entry": "other"},
-    {"optimize": True},
-    {"strict": True},
-    {"target": "cuda-emulated"},
-]:
-    assert [trace(text, **options) for _ in range(2)] == ["compiled", "memory_hits"]
+TEXT = give_constant(1) + give_constant(2).replace("main", "other")
 
-# Both are bounded. A function outlives its entry, and other files are left alone.
-os.environ["NAMED_CACHE_SIZE"] = "a lot"
-refuse("NAMED_CACHE_SIZE must be a number", build, give_constant(0))
-os.environ["NAMED_CACHE_SIZE"] = "40000"
-(cache / "notes.txt").write_bytes(bytes(100_000))
-first = build(give_constant(0))
-for number in range(1, 520):
-    assert call(build(give_constant(number))) == [number]
-    assert trace(text) == "memory_hits"
-assert _native.cache_info()["entries"] == 512
-assert call(first) == [0] and trace(give_constant(0)) == "compiled"
-assert 0 < sum(file.stat().st_size for file in cache.glob("llvmcache-*")) <= 40000
-assert (cache / "notes.txt").exists()
+
+@pytest.mark.own_process
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"entry": "other"},
+        {"optimize": True},
+        {"strict": True},
+        {"target": "cuda-emulated"},
+    ],
+)
+def test_each_option_is_part_of_the_key(options):
+    assert [trace(TEXT, **options) for _ in range(2)] == ["compiled", "memory_hits"]
+
+
+@pytest.mark.own_process
+def test_limits(cache, monkeypatch):
+    # Both are bounded. A function outlives its entry, and other files are left alone.
+    monkeypatch.setenv("NAMED_CACHE_SIZE", "a lot")
+    refuse("NAMED_CACHE_SIZE must be a number", build, give_constant(0))
+    monkeypatch.setenv("NAMED_CACHE_SIZE", "40000")
+    trace(TEXT)
+    cache.mkdir(0o700, exist_ok=True)
+    (cache / "notes.txt").write_bytes(bytes(100_000))
+    first = build(give_constant(0))
+    for number in range(1, 520):
+        assert call(build(give_constant(number))) == [number]
+        assert trace(TEXT) == "memory_hits"
+    assert _native.cache_info()["entries"] == 512
+    assert call(first) == [0] and trace(give_constant(0)) == "compiled"
+    assert 0 < sum(file.stat().st_size for file in cache.glob("llvmcache-*")) <= 40000
+    assert (cache / "notes.txt").exists()

@@ -1,13 +1,18 @@
-# REQUIRES: full
-# RUN: env NAMED_CACHE_SIZE=0 %python %s
-# TARGETS: cpu cuda-emulated
 """Once the cache is full, further compilations take no more memory."""
 
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from native_checks import ADD, build, call
+
+pytestmark = [
+    pytest.mark.parametrize("target", ["cpu", "cuda-emulated"]),
+    pytest.mark.full,
+    pytest.mark.own_process(NAMED_CACHE_SIZE="0"),
+]
+
 
 x = np.ones((2, 2), "f4")
 
@@ -22,7 +27,8 @@ def find_peaks(numbers):
     return np.max(samples, axis=0)
 
 
-before = find_peaks(range(800))
-after = find_peaks(range(800, 2000))
-# A page or a mapping for each function would be 1,200.
-assert (after - before < 600).all(), (before, after)
+def test_memory_and_mappings_stay_bounded():
+    before = find_peaks(range(800))
+    after = find_peaks(range(800, 2000))
+    # A page or a mapping for each function would be 1,200.
+    assert (after - before < 600).all(), (before, after)

@@ -1,4 +1,3 @@
-# RUN: rm -rf %t && mkdir %t && cd %t && %python %s
 """Ctrl-C ends a compilation, and a second one a call. Neither would end by itself."""
 
 import os
@@ -11,9 +10,13 @@ import time
 
 import named_mlir as nm
 import numpy as np
+import pytest
 
-from checks import raises, resident_bytes, run_tests, same
+from checks import raises, resident_bytes, same
 from Support.tools import run
+
+pytestmark = [pytest.mark.usefixtures("in_tmp_path"), pytest.mark.own_process]
+
 
 ENDLESS = """
 func.func @main(%x: tensor<f32>) -> tensor<f32> {
@@ -142,6 +145,3 @@ def test_the_tools_say_so_too():
         assert f"{command[0]}: still compiling" in os.read(ours, 1000).decode()
         child.terminate()
         assert child.wait() != 0
-
-
-run_tests(globals())

@@ -1,11 +1,10 @@
-# RUN: %python %s %root/python/named_mlir/_native.pyi
 """The stub of `_native` declares what the module has, and no more."""
 
 import ast
-import sys
-from pathlib import Path
 
 from named_mlir import _native
+
+from processes import ROOT
 
 
 def compare(body, holder):
@@ -24,4 +23,7 @@ def compare(body, holder):
             compare(node.body, getattr(holder, name))
 
 
-compare(ast.parse(Path(sys.argv[1]).read_text()).body, _native)
+def test_the_stub_matches_the_module():
+    compare(
+        ast.parse((ROOT / "python/named_mlir/_native.pyi").read_text()).body, _native
+    )

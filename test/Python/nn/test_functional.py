@@ -1,10 +1,9 @@
-# RUN: %python %s
 """The layers' own keywords and errors. The conformance cases have PyTorch's."""
 
 import named_mlir as nm
 import numpy as np
 
-from checks import compiles, counting, raises, run_tests, same
+from checks import compiles, counting, raises, same
 
 F = nm.nn.functional
 HW = ("H", "W")
@@ -108,6 +107,3 @@ def test_losses():
     same(F.mse_loss(x, v, weight=v), np.average((a - b) ** 2, weights=b + 0 * a))
     with raises(nm.NamedError, "reduction must be"):
         F.mse_loss(x, x, reduction="max")
-
-
-run_tests(globals())

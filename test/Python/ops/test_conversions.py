@@ -1,17 +1,16 @@
-# RUN: %python %s %S/Inputs
 """Printing, pickling, and exchange with NumPy and Python's numbers."""
 
 import copy
 import gc
 import operator
-import pathlib
 import pickle
-import sys
 
 import named_mlir as nm
 import numpy as np
+import pytest
 
-from checks import counting, raises, run_tests, same
+from checks import counting, raises, same
+from processes import ROOT
 
 DTYPES = "float16 bfloat16 float32 float64 uint8 int8 int16 int32 int64 bool".split()  # noqa: SIM905
 
@@ -49,8 +48,9 @@ def test_numbers():
     assert (x == None) is False and len({x, x.clone()}) == 2  # noqa: E711
 
 
-def test_default_types():
-    for data, name in [
+@pytest.mark.parametrize(
+    "data, name",
+    [
         ([1.0], "float32"),
         ([], "float32"),
         ([1, True], "int64"),
@@ -58,8 +58,13 @@ def test_default_types():
         (np.float64(1), "float64"),
         ([np.zeros(2)], "float64"),
         (np.arange(2, dtype=">i2"), "int16"),
-    ]:
-        assert nm.tensor(data).dtype is getattr(nm, name), data
+    ],
+)
+def test_default_types(data, name):
+    assert nm.tensor(data).dtype is getattr(nm, name), data
+
+
+def test_values_survive_the_choice_of_a_dtype():
     assert nm.tensor([0.1], dtype=nm.float64).item() == 0.1
     assert nm.tensor(np.arange(2, dtype=">i2")).tolist() == [0, 1]
 
@@ -76,17 +81,18 @@ def describe(x):
     return x.names, x.shape, x.dtype, x.tolist()
 
 
-def test_copies():
+def test_copies(subtests):
     for x in samples():
-        before = describe(x)
-        for twin in (pickle.loads(pickle.dumps(x)), copy.deepcopy({"x": x})["x"]):
-            assert describe(twin) == before
-            twin.zero_()
-            assert describe(x) == before
+        with subtests.test():
+            before = describe(x)
+            for twin in (pickle.loads(pickle.dumps(x)), copy.deepcopy({"x": x})["x"]):
+                assert describe(twin) == before
+                twin.zero_()
+                assert describe(x) == before
 
 
 def test_stored_pickles_open():
-    stored = pickle.loads((pathlib.Path(sys.argv[1]) / "version-1.pickle").read_bytes())
+    stored = pickle.loads((ROOT / "test/Python/Inputs/version-1.pickle").read_bytes())
     assert list(map(describe, stored)) == list(map(describe, samples()))
     restore, (_, *fields) = nm.ones(2).__reduce__()
     with raises(nm.Error, "version 2"):
@@ -112,16 +118,17 @@ def test_dlpack_shares_memory():
     assert (kept == 1).all()
 
 
-def test_any_layout():
+def test_any_layout(subtests):
     base = np.arange(24, dtype=np.float32).reshape(4, 6)
     frozen = base.copy()
     frozen.flags.writeable = False
-    stretched = np.broadcast_to(base[0], (4, 6))
-    for array in (base.T, base[::-1, ::-2], base[1:, 2:], frozen, stretched):
-        x = nm.from_dlpack(array, names=("N", "C"))
-        same(x.cumsum("C"), array.cumsum(1), "NC")
-        same(x.flatten(["N", "C"], "F")[1::2], array.ravel()[1::2], "F")
-        same(nm.jit(lambda x: x.sum("N"))(x), array.sum(0), "C")
+    broadcast = np.broadcast_to(base[0], (4, 6))
+    for array in (base.T, base[::-1, ::-2], base[1:, 2:], frozen, broadcast):
+        with subtests.test():
+            x = nm.from_dlpack(array, names=("N", "C"))
+            same(x.cumsum("C"), array.cumsum(1), "NC")
+            same(x.flatten(["N", "C"], "F")[1::2], array.ravel()[1::2], "F")
+            same(nm.jit(lambda x: x.sum("N"))(x), array.sum(0), "C")
     x = nm.from_dlpack(frozen)
     with raises(nm.Error, "read-only"):
         x[0].add_(1)
@@ -161,6 +168,3 @@ def test_properties():
         x.type_as(1)
     with raises(TypeError, "(name, size) pairs"):
         x.unflatten("C", [("a", 1, 2)])
-
-
-run_tests(globals())

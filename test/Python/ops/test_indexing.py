@@ -1,5 +1,4 @@
-# RUN: %python %s
-"""PyTorch's spellings of indexing by tensors, sorting and general products."""
+"""PyTorch's spellings of indexing by tensors."""
 
 import ctypes
 import mmap
@@ -8,7 +7,7 @@ import named_mlir as nm
 import named_mlir.nn.functional as F
 import numpy as np
 
-from checks import compiles, counting, raises, run_tests, same
+from checks import compiles, counting, raises, same
 
 
 def indices(values, names=None):
@@ -90,62 +89,3 @@ def test_adding_in_place():
     with raises(nm.Error, "'K'"):
         x.index_add_("K", indices([0, 3]), nm.ones(2))
     same(x, [0, -4, 0])
-
-
-def test_order():
-    x = nm.tensor([1.0, float("nan"), 3.0, 1.0], names=("N",))
-    same(x.argsort("N", descending=True, stable=True), [1, 2, 0, 3], "N")
-    same(x.topk(2, largest=False).indices, [0, 3], "N")
-    with compiles(0):
-        same(x.topk(3, largest=False).values, [1, 1, 3])
-    with raises(nm.NamedError, "'N'", "'k' is 5"):
-        x.topk(5)
-    same(x.argmin(), 1)
-    same(x.nansum(), 5)
-
-
-def test_sizes_under_jit():
-    @nm.jit(dynamic=["N"])
-    def halves(x):
-        best = x.topk(x.size("N") // 2).indices
-        return F.one_hot(best, x.size("N"), name="K"), x.topk(1).values + x
-
-    x, a = counting(4, names="N")
-    marks, raised = halves(x)
-    same(marks, np.eye(4)[[3, 2]], "NK")
-    same(raised, a + 3)
-
-
-def test_an_empty_list_of_dims():
-    x, a = counting(2, 3, names="NC")
-    same(x.any(()), a.any(()), "NC")
-    same(x.all([]), a.all(()), "NC")
-    same(x.amax([]), 5)
-
-
-def test_norm():
-    x, a = counting(2, 3, names="NC")
-    same(x.norm(), np.linalg.norm(a))
-    same(nm.norm(x, float("inf"), "C", True), [[2], [5]], "NC")
-    with raises(nm.NamedError, "'nuc'"):
-        x.norm("nuc")
-
-
-def test_products():
-    (x, a), (w, b) = counting(2, 3, names="NK"), counting(3, 4, names="KM")
-    same(nm.einsum("ij,jk", [x, w]), a @ b, "NM")
-    same(nm.einsum(x, [..., 1], w, [1, 27], [27, ...]), (a @ b).T, "MN")
-    same(nm.tensordot(x, w, 1), a @ b, "NM")
-    same(nm.tensordot(x[:, :1], w, (["K"], [0])), a[:, :1] * b.sum(0), "NM")
-    same(nm.outer(x[0] > 0, w[0] > 1), np.outer(a[0] > 0, b[0] > 1), "KM")
-    for part, wrong in [
-        ("over 3 dims", lambda: nm.tensordot(x, w, 3)),
-        ("two lists of one length", lambda: nm.tensordot(x, w, (["K"], []))),
-        ("operand #1 has no dimension 'J'", lambda: nm.tensordot(x, w, ("K", "J"))),
-        ("from 0 to 51", lambda: nm.einsum(x, [0, 52])),
-    ]:
-        with raises(nm.NamedError, part):
-            wrong()
-
-
-run_tests(globals())

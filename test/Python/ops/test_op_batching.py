@@ -1,5 +1,3 @@
-# RUN: %python %s named=0.15 dynamic=0.02 strict=0.01 partly=0.01 unnamed=0.01 --together 6 --every-op
-# RUN: %python %s named --match 'detach|embedding.*_(idx|freq)'
 """`vmap` of each op and of its gradient, and the gradient of `vmap`, against a loop."""
 
 import dataclasses
@@ -8,7 +6,17 @@ import random
 
 import named_mlir as nm
 import numpy as np
-from op_cases import Case, check_groups, choose_cases, compare, find_dynamic
+import pytest
+
+from op_cases import (
+    Case,
+    Sample,
+    check_groups,
+    choose_cases,
+    compare,
+    find_dynamic,
+    slow,
+)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -142,12 +150,34 @@ def check(plans):
             compare(f"gradient {argument}", gradient.numpy(), expected, 1e-11)
 
 
+ON_GPU = Sample("named=0.02", seed=2, together=6)
+
+
 def is_random(case):
-    """op-batching-random.py runs all of these."""
+    """test_op_batching_random.py runs all of these."""
     return case.flag == "random"
 
 
-groups = choose_cases(lambda case: not is_random(case), elsewhere=is_random)
-check_groups(
-    [[p for case in group for p in make_plans(case)] for group in groups], check
+@pytest.mark.parametrize(
+    "target, sample",
+    [
+        (
+            "cpu",
+            Sample(
+                "named=0.15 dynamic=0.02 strict=0.01 partly=0.01 unnamed=0.01",
+                together=6,
+                every_op=True,
+            ),
+        ),
+        ("cpu", Sample("named", match="detach|embedding.*_(idx|freq)")),
+        slow("cpu", Sample("named=0.6 dynamic=0.05", seed=1, together=6)),
+        ("cuda-emulated", ON_GPU),
+        ("cuda", ON_GPU),
+    ],
+    ids=str,
 )
+def test_against_a_loop(sample):
+    groups = choose_cases(sample, lambda case: not is_random(case), elsewhere=is_random)
+    check_groups(
+        [[p for case in group for p in make_plans(case)] for group in groups], check
+    )

@@ -1,9 +1,8 @@
-# RUN: %python %s
 """Mistakes that no single op shows are found under `vmap` too."""
 
 import named_mlir as nm
 
-from checks import raises, run_tests, warns
+from checks import raises, warns
 
 
 def check(function, part):
@@ -26,6 +25,3 @@ def test_split_in_another_order():
 
 def test_total_of_an_inserted_dim():
     check(lambda x: x.align_to("K", ...).sum("K"), "which alignment inserted")
-
-
-run_tests(globals())

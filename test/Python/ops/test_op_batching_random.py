@@ -1,8 +1,8 @@
-# RUN: %python %s
-"""Under `vmap`, a random op draws what it draws for the whole batch at once."""
+"""Under `vmap`, a random op draws what it draws for the whole batch."""
 
 import named_mlir as nm
 import numpy as np
+
 from op_cases import check_groups, compare, prepare, read_cases
 
 COUNT = 5
@@ -45,4 +45,7 @@ def check(cases):
             compare(function.__name__, found.numpy(), expected.numpy(), 1e-14)
 
 
-check_groups([[prepare(x, "named") for x in read_cases() if x.flag == "random"]], check)
+def test_draws():
+    check_groups(
+        [[prepare(x, "named") for x in read_cases() if x.flag == "random"]], check
+    )

@@ -1,12 +1,13 @@
-# RUN: %python %s named=0.4 dynamic=0.05 strict=0.02 partly=0.02 unnamed=0.02 --every-op
-# RUN: %python %s dynamic --match 'diagonal.6'
 """First and second derivatives of each op, against central differences in f64."""
 
 import named_mlir as nm
 import numpy as np
-from op_cases import check_groups, choose_cases, compare, find_dynamic
+import pytest
+
+from op_cases import Sample, check_groups, choose_cases, compare, find_dynamic, slow
 
 STEP = 1e-6
+ON_GPU = Sample("named=0.03 dynamic=0.01", seed=2)
 
 
 def find_places(case):
@@ -74,4 +75,22 @@ def check(cases):
                 compare(what, gradient.numpy(), expected[place][order], 2e-6)
 
 
-check_groups(choose_cases(lambda case: case.flag != "stops"), check)
+@pytest.mark.parametrize(
+    "target, sample",
+    [
+        (
+            "cpu",
+            Sample(
+                "named=0.4 dynamic=0.05 strict=0.02 partly=0.02 unnamed=0.02",
+                every_op=True,
+            ),
+        ),
+        ("cpu", Sample("dynamic", match="diagonal.6")),
+        slow("cpu", Sample("named dynamic=0.1 strict=0.03 partly=0.03", seed=1)),
+        ("cuda-emulated", ON_GPU),
+        ("cuda", ON_GPU),
+    ],
+    ids=str,
+)
+def test_against_central_differences(sample):
+    check_groups(choose_cases(sample, lambda case: case.flag != "stops"), check)

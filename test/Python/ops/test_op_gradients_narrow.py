@@ -1,10 +1,18 @@
-# RUN: %python %s named=0.05
-# RUN: %python %s named --match 'cdist.*inf'
 """Gradients in f32, f16 and bf16, against those in f64 at the same points."""
 
 import named_mlir as nm
 import numpy as np
-from op_cases import Case, check_groups, choose_cases, compare, find_dynamic
+import pytest
+
+from op_cases import (
+    Case,
+    Sample,
+    check_groups,
+    choose_cases,
+    compare,
+    find_dynamic,
+    slow,
+)
 
 #: A few roundings of each type; f32 also has approximated functions.
 TOLERANCES = {nm.float32: 2**-18, nm.float16: 2**-7, nm.bfloat16: 2**-4}
@@ -37,5 +45,15 @@ def check(cases):
                 compare(f"the gradient in {dtype}", a.numpy(), b.numpy(), tolerance)
 
 
-# Each type draws other numbers.
-check_groups(choose_cases(lambda case: case.flag != "random"), check)
+@pytest.mark.parametrize(
+    "sample",
+    [
+        Sample("named=0.05"),
+        Sample("named", match="cdist.*inf"),
+        slow(Sample("named=0.15", seed=1)),
+    ],
+    ids=str,
+)
+def test_against_float64(sample):
+    # Each type draws other numbers.
+    check_groups(choose_cases(sample, lambda case: case.flag != "random"), check)

@@ -1,12 +1,11 @@
-# RUN: %python %s named=0.03 dynamic=0.01
-# RUN: %python %s named dynamic --match 'detach|clamp|embedding'
-# RUN: %if full %{ %python %s named %}
 """A function's text, compiled and then differentiated, has the function's gradient."""
 
 import itertools
 
 import named_mlir as nm
-from op_cases import check_groups, choose_cases, compare, find_dynamic
+import pytest
+
+from op_cases import Sample, check_groups, choose_cases, compare, find_dynamic, slow
 
 
 def check(cases):
@@ -47,4 +46,16 @@ def has_further_arguments(case):
     return case.flag == "random" or "T.tensor(" in case.text
 
 
-check_groups(choose_cases(lambda case: not has_further_arguments(case)), check)
+@pytest.mark.parametrize(
+    "sample",
+    [
+        Sample("named=0.03 dynamic=0.01"),
+        Sample("named dynamic", match="detach|clamp|embedding"),
+        slow(Sample("named")),
+    ],
+    ids=str,
+)
+def test_the_text_decides_the_gradient(sample):
+    check_groups(
+        choose_cases(sample, lambda case: not has_further_arguments(case)), check
+    )

@@ -1,7 +1,3 @@
-# REQUIRES: mpi
-# RUN: %mpiexec -n 2 %python %s named=0.04 --every-op
-# RUN: %mpiexec -n 3 %python %s named=0.03 dynamic=0.01 --seed 1
-# RUN: %mpiexec -n 3 %python %s dynamic --match 'x.mT|embedding.*_(idx|freq)'
 """Each op and its gradient, sharded along each of its names, against the whole."""
 
 import contextlib
@@ -11,14 +7,18 @@ import re
 
 import named_mlir as nm
 import numpy as np
+import pytest
+
 from op_cases import (
     DYNAMIC,
     POINTS,
     Case,
+    Sample,
     check_groups,
     choose_cases,
     compare,
     find_dynamic,
+    slow,
 )
 
 RANK, RANKS = nm.get_rank(), nm.get_world_size()
@@ -93,17 +93,29 @@ def pick_name(case, names):
     return max(splittable, key=names.count)
 
 
-def make_groups():
+def make_groups(sample):
     plans = {}
-    for case in [case for group in choose_cases() for case in group]:
+    for case in [case for group in choose_cases(sample) for case in group]:
         names = [name for own in case.names for name in own if name]
         for name in [pick_name(case, names)] if case.is_extra else sorted(set(names)):
             plans.setdefault((case.form, name), []).append(Plan(case, name))
     return [own[n : n + 12] for own in plans.values() for n in range(0, len(own), 12)]
 
 
-groups = make_groups()
-for group in groups[RANK::RANKS]:
-    compile_ahead(group)
-# Ranks fail apart, so none may try its cases again.
-check_groups(groups, check, retries=False)
+@pytest.mark.parametrize(
+    "ranks, sample",
+    [
+        (2, Sample("named=0.04", every_op=True)),
+        (3, Sample("named=0.03 dynamic=0.01", seed=1)),
+        (3, Sample("dynamic", match="x.mT|embedding.*_(idx|freq)")),
+        slow(3, Sample("named=0.25", seed=2)),
+        slow(2, Sample("named=0.1 dynamic=0.03 partly=0.03", seed=3)),
+    ],
+    ids=str,
+)
+def test_against_the_whole(sample):
+    groups = make_groups(sample)
+    for group in groups[RANK::RANKS]:
+        compile_ahead(group)
+    # Ranks fail apart, so none may try its cases again.
+    check_groups(groups, check, retries=False)

@@ -1,4 +1,3 @@
-# RUN: %python %s
 """Python's spellings of the ops that move or add dims, and of ranges."""
 
 import itertools
@@ -7,7 +6,7 @@ import named_mlir as nm
 import numpy as np
 from named_mlir.nn import functional as F
 
-from checks import compiles, counting, raises, run_tests, same
+from checks import compiles, counting, raises, same
 
 
 def test_views_share_memory():
@@ -131,39 +130,7 @@ def test_traced_sizes():
         nm.jit(lambda x: nm.arange(0, x.size("T"), 0.5), dynamic="T")(new)
 
 
-def test_range_types():
-    for result, values, dtype in [
-        (nm.arange(end=3), [0, 1, 2], nm.int64),
-        (nm.arange(3, 3), [], nm.int64),
-        (nm.arange(nm.tensor(2), 4), [2, 3], nm.int64),
-        (nm.arange(1, 0, -0.4), [1, 0.6, 0.2], nm.float32),
-        (nm.arange(2, out=nm.empty(0, dtype=nm.int8)), [0, 1], nm.int8),
-    ]:
-        same(result, values)
-        assert result.dtype is dtype
-
-
-def test_signed_zeros():
-    zero = nm.tensor([-0.0])
-    for result in [
-        nm.copysign(-zero, -0.0),
-        nm.fmod(zero - 2, 1),
-        nm.div(zero - 1, 2, rounding_mode="trunc"),
-        zero.nan_to_num(),
-        F.silu(zero),
-        F.elu(zero),
-    ]:
-        assert result.item() == 0 and np.signbit(result.item())
-
-
-def test_copysign_of_bfloat16():
-    for count in (1, 100):  # Small tensors take another kernel.
-        a, b = np.tile([[1.5, -2, -3, 4], [-1, -0.0, 0, 7]], count)
-        x, y = [nm.tensor(values, dtype=nm.bfloat16) for values in (a, b)]
-        same(x.copysign(y).float(), np.copysign(a, b))
-
-
-def test_mistakes():
+def test_mistakes(subtests):
     x, _ = counting(2, 3, names="NC")
     for mistake, part in [
         (lambda: x.reshape(3, 2), "'named.flatten' and 'named.unflatten'"),
@@ -182,12 +149,9 @@ def test_mistakes():
         (lambda: F.hardtanh(x, 1, 0), "over max_val"),
         (lambda: F.hardtanh(x.byte()), "does not fit"),
     ]:
-        with raises(nm.NamedError, part):
+        with subtests.test(), raises(nm.NamedError, part):
             mistake()
     with raises(nm.Error, "'rtol' and 'atol' to be 0 or more"):
         x.isclose(x, atol=-1)
     with nm.strict(), raises(nm.NamedError, "'C'"):
         nm.stack([x, x.rename(C=None)])
-
-
-run_tests(globals())

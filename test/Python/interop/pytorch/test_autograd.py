@@ -1,6 +1,3 @@
-# REQUIRES: full, torch
-# RUN: %torch %s
-# RUN: %if old-torch %{ %old-torch %s %}
 """A compiled function inside a PyTorch model, against the same in PyTorch alone."""
 
 import dataclasses
@@ -14,7 +11,10 @@ import torch
 from torch.testing import assert_close
 from torch.utils.checkpoint import checkpoint
 
-from checks import compiles, raises, run_tests
+from checks import compiles, raises
+
+ENVIRONMENTS = ["torch", "torch-2.9"]
+
 
 NAMES = [("batch", "in"), {"weight": ("in", "out"), "bias": ("out",)}]
 
@@ -91,7 +91,7 @@ def test_no_copies():
     assert seen == addresses
 
 
-def test_the_way_back_has_the_same_draws():
+def test_the_backward_pass_has_the_same_draws():
     x = torch.ones(100, requires_grad=True)
     drop = nm.to_torch(lambda x: nm.nn.functional.dropout(x, 0.5))
     y, other = drop(x), drop(x)
@@ -103,7 +103,7 @@ def test_the_way_back_has_the_same_draws():
         assert_close(x.grad, y)
 
 
-def test_the_way_back_is_that_of_what_ran():
+def test_the_backward_pass_is_that_of_what_ran():
     factor = 2
     scale = nm.to_torch(lambda x: x * factor * nm.tensor(np.random.rand(3)))
     x = torch.ones(3, dtype=torch.float64, requires_grad=True)
@@ -268,6 +268,3 @@ def test_mistakes():
     y.add_(1)
     with raises(RuntimeError, "modified by an inplace operation"):
         result.sum().backward()
-
-
-run_tests(globals())

@@ -1,6 +1,3 @@
-# REQUIRES: full, torch
-# RUN: %torch %s
-# RUN: %if old-torch %{ %old-torch %s %}
 """`to_torch` under PyTorch's transformations, against the same in PyTorch alone."""
 
 import gc
@@ -8,13 +5,17 @@ import warnings
 
 import named_mlir as nm
 import numpy as np
+import pytest
 import torch
 from torch.autograd import forward_ad, functional
 from torch.func import grad, hessian, jacfwd, jacrev, jvp, vjp, vmap
 from torch.fx.experimental.proxy_tensor import make_fx
 from torch.testing import assert_close
 
-from checks import raises, run_tests
+from checks import raises
+
+ENVIRONMENTS = ["torch", "torch-2.9"]
+
 
 MODES = "real", "fake", "symbolic"
 torch.manual_seed(0)
@@ -62,29 +63,33 @@ USES = [
 ]
 
 
-def test_transformations():
+@pytest.mark.parametrize("use", USES)
+def test_transformations(use):
     wrapped = nm.to_torch(layer, ["in", ("in", "out")])
-    for use in USES:
-        assert_close(use(wrapped), use(layer))
+    assert_close(use(wrapped), use(layer))
+
+
+def test_an_empty_batch():
+    wrapped = nm.to_torch(layer, ["in", ("in", "out")])
     assert vmap(wrapped, (1, None))(BATCH[:, :0], W).shape == (0, 2)
 
 
-def test_graphs():
+@pytest.mark.parametrize("mode", MODES)
+def test_graphs(mode):
     scale = np.array([2.0, 3.0])
 
     def step(function):
         return lambda x, w: (function(x, w), grad(total(function), 1)(x, w))
 
-    for mode in MODES:
-        graph = make_fx(
-            step(nm.to_torch(lambda x, w: layer(x, w) * scale)), tracing_mode=mode
-        )(X, W)
-        gc.collect()
-        scale[...] += 1
-        expected = step(lambda x, w: layer(x, w) * torch.tensor(scale))(X + 1, -W)
-        assert_close(graph(X + 1, -W), expected)
-        with raises(nm.Error, "size"):
-            graph(X[:2], W[:2])
+    graph = make_fx(
+        step(nm.to_torch(lambda x, w: layer(x, w) * scale)), tracing_mode=mode
+    )(X, W)
+    gc.collect()
+    scale[...] += 1
+    expected = step(lambda x, w: layer(x, w) * torch.tensor(scale))(X + 1, -W)
+    assert_close(graph(X + 1, -W), expected)
+    with raises(nm.Error, "size"):
+        graph(X[:2], W[:2])
 
 
 def test_a_graph_with_dynamic_sizes():
@@ -97,11 +102,11 @@ def test_a_graph_with_dynamic_sizes():
     assert_close(graph(BATCH[0]), step(lambda x: x.sin() * x.sum())(BATCH[0]))
 
 
-def test_a_graph_is_transformed_in_turn():
+@pytest.mark.parametrize("use", USES)
+def test_a_graph_is_transformed_in_turn(use):
     wrapped = nm.to_torch(layer)
     graph = make_fx(lambda x, w: wrapped(x, w))(X, W)
-    for use in USES:
-        assert_close(use(graph), use(layer))
+    assert_close(use(graph), use(layer))
 
 
 def test_forward_mode_is_refused():
@@ -173,6 +178,3 @@ def test_autocast():
     ]
     assert_close(*gradients)
     assert nm.to_torch(nm.sin)(hidden).dtype == torch.bfloat16
-
-
-run_tests(globals())

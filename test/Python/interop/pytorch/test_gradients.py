@@ -1,5 +1,3 @@
-# REQUIRES: full, torch
-# RUN: %torch %s named
 """Gradients against PyTorch's, also at kinks, ties, zeros, infinities and NaN."""
 
 import itertools
@@ -7,8 +5,23 @@ import re
 import warnings
 
 import named_mlir as nm
+import numpy as np
+import pytest
 import torch
-from op_cases import POINTS, Case, check_groups, choose_cases, compare, find_dynamic
+
+from kinks import KINKS, total
+from op_cases import (
+    POINTS,
+    Case,
+    Sample,
+    check_groups,
+    choose_cases,
+    compare,
+    find_dynamic,
+)
+
+ENVIRONMENTS = ["torch"]
+
 
 #: The points that are left out for some expressions, since we differ there.
 DIFFERENCES = {
@@ -63,4 +76,12 @@ def check(cases):
                 compare(f"at {kind}, tensor {n}", a.numpy(), b, 1e-8)
 
 
-check_groups(choose_cases(lambda case: case.is_portable), check)
+def test_each_op():
+    check_groups(choose_cases(Sample("named"), lambda case: case.is_portable), check)
+
+
+@pytest.mark.parametrize("expression, point, expected", KINKS)
+def test_the_recorded_kinks_are_pytorchs(expression, point, expected):
+    x = torch.tensor(point, dtype=torch.float64, requires_grad=True)
+    total(expression, x, torch).backward()
+    np.testing.assert_allclose(x.grad.numpy(), expected, 1e-6, 1e-6)

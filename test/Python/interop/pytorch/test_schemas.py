@@ -1,5 +1,3 @@
-# REQUIRES: full, old-torch
-# RUN: %old-torch %s
 """`parse_schema` agrees with PyTorch 2.9.1, field by field and after printing."""
 
 import collections
@@ -10,9 +8,11 @@ from pathlib import Path
 import named_mlir as nm
 import torch
 import torchgen
+
 from schema_cases import ADDED, COMMON, INVALID, MISREAD, REFINED, RESPELLED
 
-from checks import run_tests
+ENVIRONMENTS = ["torch-2.9"]
+
 
 assert torch.__version__ == "2.9.1", torch.__version__
 
@@ -178,6 +178,3 @@ def test_mutations():
             ), text
     print(counts)
     assert counts[True, True] > 10_000 and counts[False, False] > 10_000
-
-
-run_tests(globals())

@@ -1,14 +1,16 @@
-# REQUIRES: full, torch
-# RUN: %torch %s
 """Values and types of the ops that PyTorch has only for unnamed tensors."""
 
 import itertools
 import math
 
 import named_mlir as nm
+import pytest
 import torch
 
-# The tensors `b` and `c` stretch to `a`, and have its type.
+ENVIRONMENTS = ["torch"]
+
+
+# The tensors `b` and `c` broadcast to `a`, and have its type.
 ON_TENSORS = """
 a.flip(0, -1); a.roll(-4); a.roll((1, 9), (1, 0)); a.tril(-1); a.triu_(2)
 T.stack([a, a.T.T.double()], -1); a.T.reshape(-1); a.where(b > 0, 1)
@@ -36,16 +38,28 @@ def evaluate(module, expression, name):
     return eval(expression, scope | {"c": values.roll(5)})
 
 
-expressions = (ON_TENSORS + RANGES).replace(";", "\n").strip().splitlines()
-names = ["float64", "float32", "float16", "int64", "uint8", "bool"]
-compared = 0
-for expression, name in itertools.product(filter(None, expressions), names):
-    try:
-        expected = evaluate(torch, expression, name)
-    except RuntimeError:  # PyTorch has no kernel for the type.
-        continue
-    print(expression, name, flush=True)
+def list_cases():
+    """Those for whose dtype PyTorch has a kernel."""
+    expressions = (ON_TENSORS + RANGES).replace(";", "\n").strip().splitlines()
+    names = ["float64", "float32", "float16", "int64", "uint8", "bool"]
+    for expression, name in itertools.product(filter(None, expressions), names):
+        try:
+            evaluate(torch, expression, name)
+        except RuntimeError:
+            continue
+        yield expression.strip(), name
+
+
+CASES = list(list_cases())
+
+
+def test_most_cases_are_compared():
+    assert len(CASES) > 150
+
+
+@pytest.mark.parametrize("expression, name", CASES)
+def test_values_and_dtypes(expression, name):
     result = torch.from_dlpack(evaluate(nm, expression, name).cpu())
-    torch.testing.assert_close(result, expected, equal_nan=True)
-    compared += 1
-assert compared > 150, compared
+    torch.testing.assert_close(
+        result, evaluate(torch, expression, name), equal_nan=True
+    )

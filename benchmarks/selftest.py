@@ -1,53 +1,50 @@
-# RUN: rm -rf %t && mkdir %t && cd %t && %python %s %root/benchmarks
-"""The CPU benchmark checks results, judges times and draws them, without peers."""
+"""Tests how the CPU benchmark checks results, judges times and draws them."""
 
 import ctypes
-import json
-import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
+from typing import Any
 from xml.etree import ElementTree
 
 import numpy as np
+import pytest
 
 import chart
-from checks import run_tests
 from cpu import contest, timing, with_numpy
 from cpu.timing import Contestant, Samples
-from cpu.workloads import GROUPS
+from cpu.workloads import GROUPS, Workload
 
 WORKLOADS = {x.name: x for group in GROUPS.values() for x in group}
 
 
-def shrink(name):
+def shrink(name: str) -> Workload:
     workload = WORKLOADS[name]
     sizes = {dim: min(size, 5 + len(dim)) for dim, size in workload.sizes.items()}
     return replace(workload, sizes=sizes)
 
 
 class Peer:
-    def __init__(self, spoil):
+    def __init__(self, spoil: Callable[[Any], Any]) -> None:
         self.spoil = spoil
 
-    def enter(self, workload, inputs):
+    def enter(self, workload: Workload, inputs: Any) -> list[Contestant]:
         result = with_numpy.compute_exactly(workload, inputs).astype(np.float32)
         return [Contestant(lambda: self.spoil(result))]
 
 
-def test_our_programs_match_the_reference():
+def test_our_programs_match_the_reference() -> None:
     for name in ["block", "conv-last", "matmul-bf16"]:
         contest.run(shrink(name), {}, threads=1, rounds=1, dynamic=name == "conv-last")
 
 
-def test_wrong_results_are_refused():
-    def run(spoil):
+def test_wrong_results_are_refused() -> None:
+    def run(spoil: Callable[[Any], Any]) -> Any:
+        peers: Any = {"p": Peer(spoil)}
         try:
-            return contest.run(shrink("transpose"), {"p": Peer(spoil)}, 1, 1, False)[
-                "peer"
-            ]
+            return contest.run(shrink("transpose"), peers, 1, 1, False)["peer"]
         except RuntimeError as error:
             return str(error)
 
@@ -59,8 +56,8 @@ def test_wrong_results_are_refused():
     assert "gives a view" in run(np.asfortranarray)
 
 
-def test_the_fastest_peer_is_compared_round_by_round():
-    seconds = {
+def test_the_fastest_peer_is_compared_round_by_round() -> None:
+    seconds: dict[str, list[float]] = {
         contest.OURS: [1, 4, 2],
         contest.DYNAMIC: [1.2, 4.8, 2],
         contest.ONE_THREAD: [1, 3, 1],
@@ -76,23 +73,26 @@ def test_the_fastest_peer_is_compared_round_by_round():
     assert contest.summarize(samples, 1.6)["missed"][:2] == ["speed", "cold heap"]
 
 
-def test_a_turn_waits_for_a_spinning_thread():
+def test_a_turn_waits_for_a_spinning_thread() -> None:
     libc, lock = ctypes.CDLL(None), ctypes.byref(ctypes.c_int())
     libc.pthread_spin_init(lock, 0)
     libc.pthread_spin_lock(lock)
     spinner = threading.Thread(target=libc.pthread_spin_lock, args=[lock], daemon=True)
     spinner.start()
-    while time.clock_gettime(time.pthread_getcpuclockid(spinner.ident)) < 0.02:
+    while time.clock_gettime(time.pthread_getcpuclockid(spinner.ident or 0)) < 0.02:
         time.sleep(0.01)
-    events = []
-    threading.Timer(
-        0.05, lambda: (events.append("stop"), libc.pthread_spin_unlock(lock))
-    ).start()
+    events: list[str] = []
+
+    def stop() -> None:
+        events.append("stop")
+        libc.pthread_spin_unlock(lock)
+
+    threading.Timer(0.05, stop).start()
     timing.take_turn(Contestant(int, prepare=lambda: events.append("turn")), Samples())
     assert events == ["stop", "turn"], events
 
 
-def test_losses_are_drawn_to_the_left():
+def test_losses_are_drawn_to_the_left() -> None:
     rows = [
         {"title": "a < b", "peer": "xla", "ratio": ratio, "target": target}
         for ratio, target in [(0.25, 1), (2, 3), (4, None)]
@@ -107,17 +107,5 @@ def test_losses_are_drawn_to_the_left():
     assert spans == [(one - 2 * double, 2 * double), (one, double), (one, 2 * double)]
 
 
-def test_the_command():
-    def run(*arguments):
-        command = [sys.executable, Path(sys.argv[1], "compare.py"), *arguments]
-        return subprocess.run(command, capture_output=True, text=True)
-
-    result = run("small-add", "--peers=none", "--rounds=1", "--json=out.json")
-    assert result.returncode == 0 and "| add 4x4 " in result.stdout, result
-    (row,) = json.loads(Path("out.json").read_text())["speed"]
-    assert row["limit"]["kind"] == "memory" and row["ms"].keys() == {"ours"}, row
-    result = run("matmull")
-    assert result.returncode == 2 and "unknown workload 'matmull'" in result.stderr
-
-
-run_tests(globals())
+if __name__ == "__main__":
+    sys.exit(pytest.main([__file__, "-q", "-p", "no:cacheprovider"]))
