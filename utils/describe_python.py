@@ -36,9 +36,9 @@ from typing import Any, Literal, overload
 from numpy.typing import NDArray
 
 from ._core import dtypes
+from ._core.names import Name, Pattern
 from ._core.tensor import Tensor
-from ._dispatch.arguments import Dim, Dims, Name, Number, Operand, Pattern, Size
-from ._dispatch.arguments import ValuesIndices
+from ._dispatch.arguments import Dim, Dims, Number, Operand, Size, ValuesIndices
 from ._dispatch.seeds import Generator
 
 """
@@ -170,7 +170,7 @@ def describe_rest() -> Iterator[str]:
 
     spelled = {s.name for s in SPELLINGS if s.place == "function"}
     rest = {
-        k: v for k, v in sorted(vars(nm).items()) if k[0] != "_" and k not in spelled
+        k: v for k, v in inspect.getmembers(nm) if k[0] != "_" and k not in spelled
     }
     yield "\n## Compiling and settings\n\n| Function | Meaning |\n| --- | --- |"
     for name, value in rest.items():

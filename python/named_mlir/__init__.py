@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from . import _native
 from . import _ops as _ops
-from . import nn as nn
 from ._core.dtypes import bfloat16 as bfloat16
 from ._core.dtypes import bool as bool
 from ._core.dtypes import dtype as dtype
@@ -32,33 +31,33 @@ from ._dispatch.seeds import Generator as Generator
 from ._dispatch.seeds import manual_seed as manual_seed
 from ._interop import numpy as _numpy  # noqa: F401
 from ._interop import xarray as _xarray  # noqa: F401
-from ._interop.files import load_tensors as load_tensors
-from ._interop.files import save_tensors as save_tensors
-from ._interop.torch import to_torch as to_torch
 from ._ir.numbers import TracedNumber as TracedNumber
-from ._jit.from_mlir import CompiledFunction as CompiledFunction
-from ._jit.from_mlir import compile as compile
-from ._jit.from_mlir import load as load
-from ._jit.function import JitFunction as JitFunction
-from ._jit.function import jit as jit
-from ._jit.gather import from_local_part as from_local_part
-from ._jit.sharded import get_rank as get_rank
-from ._jit.sharded import get_world_size as get_world_size
-from ._jit.sharded import local_part as local_part
-from ._jit.transforms import grad as grad
-from ._jit.transforms import value_and_grad as value_and_grad
-from ._jit.transforms import vmap as vmap
-from ._library.registry import register_op as register_op
-from ._library.schema import Schema as Schema
-from ._library.schema import SchemaArgument as SchemaArgument
-from ._library.schema import SchemaError as SchemaError
-from ._library.schema import SchemaType as SchemaType
-from ._library.schema import parse_schema as parse_schema
 
 if _TYPE_CHECKING:
+    from ._deferred import *  # noqa: F403
     from ._functions import *  # noqa: F403
 else:
     globals().update(_spellings.FUNCTIONS)
+
+    def _import_deferred() -> None:
+        from . import _deferred
+
+        globals().update({k: v for k, v in vars(_deferred).items() if k[0] != "_"})
+        # Python finds a module's attributes faster if it has no `__getattr__`.
+        globals().pop("__getattr__", None)
+
+    def __getattr__(name: str) -> object:
+        # `import *` asks for `__all__` before it reads the module's dict.
+        if name == "__all__" or not name.startswith("_"):
+            _import_deferred()
+        if name not in globals():
+            raise AttributeError(f"module 'named_mlir' has no attribute '{name}'")
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        _import_deferred()
+        return list(globals())
+
 
 half, float, double = float16, float32, float64
 short, int, long = int16, int32, int64

@@ -9,9 +9,9 @@ from typing import Any, Literal, overload
 from numpy.typing import NDArray
 
 from ._core import dtypes
+from ._core.names import Name, Pattern
 from ._core.tensor import Tensor
-from ._dispatch.arguments import Dim, Dims, Name, Number, Operand, Pattern, Size
-from ._dispatch.arguments import ValuesIndices
+from ._dispatch.arguments import Dim, Dims, Number, Operand, Size, ValuesIndices
 from ._dispatch.seeds import Generator
 
 def tensor(data: object, *, names: Sequence[Name] | None = None, dtype: dtypes.dtype | None = None, device: str | None = None) -> Tensor:
@@ -170,16 +170,6 @@ def chunk(input: Tensor, chunks: builtins.int, dim: Dim = 0) -> tuple[Tensor, ..
     """Views of up to `chunks` pieces of `dim`, of one size but for the last."""
 def tensor_split(input: Tensor, indices_or_sections: builtins.int | Sequence[Size] | Tensor, dim: Dim = 0) -> tuple[Tensor, ...]:
     """Views of pieces of `dim`: that many, as even as can be, or cut at the indices."""
-def masked_fill(input: Tensor, mask: Tensor, value: Operand) -> Tensor:
-    """`value` where `mask` holds, and `input` elsewhere. Their names unify."""
-def masked_fill_(input: Tensor, /, mask: Tensor, value: Operand) -> Tensor:
-    """`masked_fill`, written into the tensor itself."""
-def masked_select(input: Tensor, mask: Tensor, *, out: Tensor | None = None) -> Tensor:
-    """The elements where `mask` holds, in one unnamed dim."""
-def index_fill(input: Tensor, dim: Dim, index: Tensor, value: Operand) -> Tensor:
-    """`value` at the points `index` of `dim`, and `input` elsewhere."""
-def index_fill_(input: Tensor, /, dim: Dim, index: Tensor, value: Operand) -> Tensor:
-    """`index_fill`, written into the tensor itself."""
 def abs(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """Magnitude."""
 def abs_(input: Tensor, /) -> Tensor:
@@ -594,6 +584,16 @@ def threshold_(input: Tensor, /, threshold: Number, value: Number) -> Tensor:
     """`threshold`, written into the tensor itself."""
 def where(condition: Tensor, input: Operand, other: Operand, *, out: Tensor | None = None) -> Tensor:
     """`input` where `condition` holds, and `other` elsewhere."""
+def masked_fill(input: Tensor, mask: Tensor, value: Operand) -> Tensor:
+    """`value` where `mask` holds, and `input` elsewhere. Their names unify."""
+def masked_fill_(input: Tensor, /, mask: Tensor, value: Operand) -> Tensor:
+    """`masked_fill`, written into the tensor itself."""
+def masked_select(input: Tensor, mask: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The elements where `mask` holds, in one unnamed dim."""
+def index_fill(input: Tensor, dim: Dim, index: Tensor, value: Operand) -> Tensor:
+    """`value` at the points `index` of `dim`, and `input` elsewhere."""
+def index_fill_(input: Tensor, /, dim: Dim, index: Tensor, value: Operand) -> Tensor:
+    """`index_fill`, written into the tensor itself."""
 def index_select(input: Tensor, dim: Dim, index: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The points `index` of `dim`, which keeps its name."""
 def gather(input: Tensor, dim: Dim, index: Tensor, *, sparse_grad: builtins.bool = False, out: Tensor | None = None) -> Tensor:
@@ -669,14 +669,6 @@ def kthvalue(input: Tensor, k: Size, dim: Dim = -1, keepdim: builtins.bool = Fal
     """The `k`th least element along `dim`, counted from 1, and its index."""
 def mode(input: Tensor, dim: Dim = -1, keepdim: builtins.bool = False, *, out: Sequence[Tensor] | None = None) -> ValuesIndices:
     """The least of the commonest elements along `dim`, and an index of it."""
-def sort(input: Tensor, dim: Dim = -1, descending: builtins.bool = False, *, stable: builtins.bool = False, out: Sequence[Tensor] | None = None) -> ValuesIndices:
-    """The elements along `dim` in order, and their indices. NaN is the greatest.
-
-    The sort is stable, whatever `stable` allows."""
-def argsort(input: Tensor, dim: Dim = -1, descending: builtins.bool = False, *, stable: builtins.bool = False, out: Tensor | None = None) -> Tensor:
-    """The indices of `sort`."""
-def topk(input: Tensor, k: Size, dim: Dim = -1, largest: builtins.bool = True, sorted: builtins.bool = True, *, out: Sequence[Tensor] | None = None) -> ValuesIndices:
-    """The first `k` of a descending `sort` or, without `largest`, an ascending one."""
 def cumsum(input: Tensor, dim: Dim, dtype: dtypes.dtype | None = None, *, out: Tensor | None = None) -> Tensor:
     """Running sum along one dimension."""
 def cumsum_(input: Tensor, /, dim: Dim, dtype: dtypes.dtype | None = None) -> Tensor:
@@ -695,6 +687,14 @@ def cummax(input: Tensor, dim: Dim, *, out: Sequence[Tensor] | None = None) -> V
     """Running maximum along one dimension."""
 def cummin(input: Tensor, dim: Dim, *, out: Sequence[Tensor] | None = None) -> ValuesIndices:
     """Running minimum along one dimension."""
+def sort(input: Tensor, dim: Dim = -1, descending: builtins.bool = False, *, stable: builtins.bool = False, out: Sequence[Tensor] | None = None) -> ValuesIndices:
+    """The elements along `dim` in order, and their indices. NaN is the greatest.
+
+    The sort is stable, whatever `stable` allows."""
+def argsort(input: Tensor, dim: Dim = -1, descending: builtins.bool = False, *, stable: builtins.bool = False, out: Tensor | None = None) -> Tensor:
+    """The indices of `sort`."""
+def topk(input: Tensor, k: Size, dim: Dim = -1, largest: builtins.bool = True, sorted: builtins.bool = True, *, out: Sequence[Tensor] | None = None) -> ValuesIndices:
+    """The first `k` of a descending `sort` or, without `largest`, an ascending one."""
 def matmul(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Tensor:
     """Matrix product. Dims before the last two are batch dims, and unify.
 

@@ -9,9 +9,9 @@ from typing import Any, Literal, overload
 from numpy.typing import NDArray
 
 from ._core import dtypes
+from ._core.names import Name, Pattern
 from ._core.tensor import Tensor
-from ._dispatch.arguments import Dim, Dims, Name, Number, Operand, Pattern, Size
-from ._dispatch.arguments import ValuesIndices
+from ._dispatch.arguments import Dim, Dims, Number, Operand, Size, ValuesIndices
 from ._dispatch.seeds import Generator
 
 class Methods:
@@ -247,20 +247,6 @@ class Methods:
         """Views of up to `chunks` pieces of `dim`, of one size but for the last."""
     def tensor_split(self, /, indices_or_sections: builtins.int | Sequence[Size] | Tensor, dim: Dim = 0) -> tuple[Tensor, ...]:
         """Views of pieces of `dim`: that many, as even as can be, or cut at the indices."""
-    def __getitem__(self, /, key: Any) -> Tensor: ...
-    def __setitem__(self, /, key: Any, value: Operand) -> None: ...
-    def __len__(self, /) -> builtins.int: ...
-    def __iter__(self, /) -> Iterator[Tensor]: ...
-    def masked_fill(self, /, mask: Tensor, value: Operand) -> Tensor:
-        """`value` where `mask` holds, and `input` elsewhere. Their names unify."""
-    def masked_fill_(self, /, mask: Tensor, value: Operand) -> Tensor:
-        """`masked_fill`, written into the tensor itself."""
-    def masked_select(self, /, mask: Tensor) -> Tensor:
-        """The elements where `mask` holds, in one unnamed dim."""
-    def index_fill(self, /, dim: Dim, index: Tensor, value: Operand) -> Tensor:
-        """`value` at the points `index` of `dim`, and `input` elsewhere."""
-    def index_fill_(self, /, dim: Dim, index: Tensor, value: Operand) -> Tensor:
-        """`index_fill`, written into the tensor itself."""
     def abs(self, /) -> Tensor:
         """Magnitude."""
     def abs_(self, /) -> Tensor:
@@ -753,6 +739,20 @@ class Methods:
         """`clip`, written into the tensor itself."""
     def where(self, /, condition: Tensor, other: Operand) -> Tensor:
         """`input` where `condition` holds, and `other` elsewhere."""
+    def masked_fill(self, /, mask: Tensor, value: Operand) -> Tensor:
+        """`value` where `mask` holds, and `input` elsewhere. Their names unify."""
+    def masked_fill_(self, /, mask: Tensor, value: Operand) -> Tensor:
+        """`masked_fill`, written into the tensor itself."""
+    def __getitem__(self, /, key: Any) -> Tensor: ...
+    def __setitem__(self, /, key: Any, value: Operand) -> None: ...
+    def __len__(self, /) -> builtins.int: ...
+    def __iter__(self, /) -> Iterator[Tensor]: ...
+    def masked_select(self, /, mask: Tensor) -> Tensor:
+        """The elements where `mask` holds, in one unnamed dim."""
+    def index_fill(self, /, dim: Dim, index: Tensor, value: Operand) -> Tensor:
+        """`value` at the points `index` of `dim`, and `input` elsewhere."""
+    def index_fill_(self, /, dim: Dim, index: Tensor, value: Operand) -> Tensor:
+        """`index_fill`, written into the tensor itself."""
     def index_select(self, /, dim: Dim, index: Tensor) -> Tensor:
         """The points `index` of `dim`, which keeps its name."""
     def gather(self, /, dim: Dim, index: Tensor, *, sparse_grad: builtins.bool = False) -> Tensor:
@@ -824,14 +824,6 @@ class Methods:
         """The `k`th least element along `dim`, counted from 1, and its index."""
     def mode(self, /, dim: Dim = -1, keepdim: builtins.bool = False) -> ValuesIndices:
         """The least of the commonest elements along `dim`, and an index of it."""
-    def sort(self, /, dim: Dim = -1, descending: builtins.bool = False, *, stable: builtins.bool = False) -> ValuesIndices:
-        """The elements along `dim` in order, and their indices. NaN is the greatest.
-
-        The sort is stable, whatever `stable` allows."""
-    def argsort(self, /, dim: Dim = -1, descending: builtins.bool = False, *, stable: builtins.bool = False) -> Tensor:
-        """The indices of `sort`."""
-    def topk(self, /, k: Size, dim: Dim = -1, largest: builtins.bool = True, sorted: builtins.bool = True) -> ValuesIndices:
-        """The first `k` of a descending `sort` or, without `largest`, an ascending one."""
     def cumsum(self, /, dim: Dim, dtype: dtypes.dtype | None = None) -> Tensor:
         """Running sum along one dimension."""
     def cumsum_(self, /, dim: Dim, dtype: dtypes.dtype | None = None) -> Tensor:
@@ -850,6 +842,14 @@ class Methods:
         """Running maximum along one dimension."""
     def cummin(self, /, dim: Dim) -> ValuesIndices:
         """Running minimum along one dimension."""
+    def sort(self, /, dim: Dim = -1, descending: builtins.bool = False, *, stable: builtins.bool = False) -> ValuesIndices:
+        """The elements along `dim` in order, and their indices. NaN is the greatest.
+
+        The sort is stable, whatever `stable` allows."""
+    def argsort(self, /, dim: Dim = -1, descending: builtins.bool = False, *, stable: builtins.bool = False) -> Tensor:
+        """The indices of `sort`."""
+    def topk(self, /, k: Size, dim: Dim = -1, largest: builtins.bool = True, sorted: builtins.bool = True) -> ValuesIndices:
+        """The first `k` of a descending `sort` or, without `largest`, an ascending one."""
     def matmul(self, /, other: Tensor) -> Tensor:
         """Matrix product. Dims before the last two are batch dims, and unify.
 

@@ -18,7 +18,7 @@ class dtype:
 
     def __init__(self, name: str, mlir: str, low: float, high: float) -> None:
         self._name, self._mlir, self._low, self._high = name, mlir, low, high
-        self._bytes = -(-int(re.sub("[a-z]", "", mlir)) // 8)
+        self._bytes = -(-int(mlir.lstrip("bfiu")) // 8)
         _BY_NAME[name] = _BY_NAME[mlir] = self
 
     @property

@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .._dispatch.arguments import Pattern, check_names, to_pattern
-from .._dispatch.eager import infer
-from .._ir.graph import op
 from .._native import Array
 from . import dtypes
 from .dtypes import TensorType
 from .errors import Error, NamedError
+from .names import check_names
 from .tensor import Tensor, get_array, make_tensor
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 
 def from_array(array: Array) -> Tensor:
@@ -69,14 +69,6 @@ def get_names(value: Any) -> tuple[str | None, ...] | None:
     return tuple(value.names) if is_named else None
 
 
-def refine(tensor: Tensor, names: Iterable[Pattern] | None) -> Tensor:
-    """`refine_names` of a tensor that only the caller has, and that no trace sees."""
-    if names is None:
-        return tensor
-    naming = op("refine_names", names=to_pattern(names))
-    return infer(naming, [tensor], False).outputs[0].wrap(tensor._data, [tensor])
-
-
 def check_plain(source: Any) -> None:
     """Refuses an array whose memory does not hold its values."""
     if type(source) is np.ndarray:
@@ -100,28 +92,11 @@ def to_values(source: Any) -> NDArray[Any]:
     return np.asarray(values)
 
 
-def share(source: Any) -> Tensor:
-    """A tensor in the memory of another library's array, with its names."""
-    memory = source.data if is_labelled(source) else source
-    check_plain(memory)
-    return refine(from_array(Array.from_dlpack(memory)), get_names(source))
-
-
-def from_foreign(source: Any) -> Tensor:
-    """`share`, or a copy of xarray's or pandas's values where that fails."""
-    if isinstance(source, np.ndarray) or not is_read_by_numpy(source):
-        return share(source)
-    return refine(from_array(share_or_copy(source)), get_names(source))
-
-
-def copy_from_numpy(source: Any, device: str) -> Tensor:
-    """Takes what `to_values` takes: any byte order, and the bfloat16 of `ml_dtypes`."""
-    values = to_values(source)
+def copy_values(values: NDArray[Any]) -> Array:
+    """A copy of an array of any byte order, or of the bfloat16 of `ml_dtypes`."""
     element = dtypes.find_dtype(values.dtype.name)
     native = np.asarray(values, values.dtype.newbyteorder("="))
-    array = Array.from_bytes(native.tobytes(), element._mlir, values.shape)
-    tensor = from_array(array if device == dtypes.CPU else array.copy(device))
-    return refine(tensor, get_names(source))
+    return Array.from_bytes(native.tobytes(), element._mlir, values.shape)
 
 
 def share_or_copy(source: Any) -> Array:
@@ -129,7 +104,7 @@ def share_or_copy(source: Any) -> Array:
     values = to_values(source)
     with contextlib.suppress(Error):
         return Array.from_dlpack(values)
-    return get_array(copy_from_numpy(values, dtypes.CPU), "pass on an array")
+    return copy_values(values)
 
 
 def make_supplier(source: Any) -> Callable[[], Array]:

@@ -30,6 +30,8 @@ class Tensor(Methods):
     #: The memory, or under `jit` the value that stands for it.
     _data: Array | Node
     _origins: Origins
+    #: For a sharded tensor that has not been gathered, the local part.
+    _part: object = None
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         raise TypeError("make a tensor with named_mlir.tensor, or a factory like zeros")

@@ -10,9 +10,7 @@ from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from .exchange import from_foreign, is_foreign_array
+from .exchange import is_foreign_array
 from .tensor import Tensor
 
 
@@ -40,7 +38,7 @@ def get_attributes(value: Any) -> dict[str, Any]:
     return found
 
 
-def _split(value: Any, with_cached: bool = True) -> tuple[Any, Iterable[Any]] | None:
+def split(value: Any, with_cached: bool = True) -> tuple[Any, Iterable[Any]] | None:
     """A container's layout, and its items and attributes. None for anything else."""
     cls = type(value)
     keys: object = None
@@ -105,36 +103,9 @@ def _refill(container: Any, layout: Any, items: list[Any]) -> Any:
     return result
 
 
-def flatten(
-    values: Iterable[Any],
-    key: list[object],
-    tensors: list[Tensor],
-    with_cached: bool = True,
-) -> None:
-    """Appends the tensors in `values`, and all else that a trace depends on to `key`.
-
-    Another library's array counts as a tensor. `with_cached` is whether the value of a
-    `cached_property` is part of its container.
-    """
-    for value in values:
-        if isinstance(value, Tensor):
-            key.append(value._type)
-            tensors.append(value)
-        elif parts := _split(value, with_cached):
-            key.append((type(value), parts[0], None))
-            flatten(parts[1], key, tensors, with_cached)
-        elif is_foreign_array(value):
-            flatten([from_foreign(value)], key, tensors)
-        elif isinstance(value, float | np.floating):
-            # Equality would confuse 0.0 with -0.0, and never find a NaN.
-            key.append((type(value), repr(value)))
-        else:
-            key.append((type(value), value))
-
-
 def map_leaves(function: Callable[[Any], Any], value: Any) -> Any:
-    """Applies `function` to all that is not a container, in the order of `flatten`."""
-    parts = None if isinstance(value, Tensor) else _split(value)
+    """Applies `function` to all that is not a container, depth first."""
+    parts = None if isinstance(value, Tensor) else split(value)
     if parts is None:
         return function(value)
     return _refill(value, parts[0], [map_leaves(function, item) for item in parts[1]])
@@ -149,13 +120,13 @@ class Leaf(NamedTuple):
 
 
 def list_leaves(value: Any) -> list[Leaf]:
-    """In the order of `flatten`."""
+    """The leaves with their paths, in the order of `map_leaves`."""
     return list(_walk(Leaf(value, (), ())))
 
 
 def _walk(start: Leaf) -> Iterator[Leaf]:
     value, path, order = start
-    parts = None if isinstance(value, Tensor) else _split(value)
+    parts = None if isinstance(value, Tensor) else split(value)
     if parts is None:
         yield start
         return
@@ -183,7 +154,7 @@ def _is_tensor(value: object) -> bool:
 
 
 def list_tensors(value: Any, counts: Callable[[Any], bool] = _is_tensor) -> list[Any]:
-    """The leaves that count, by default our tensors, in the order of `flatten`."""
+    """The leaves that count, by default our tensors, in the order of `map_leaves`."""
     tensors: list[Any] = []
     map_leaves(lambda x: tensors.append(x) if counts(x) else None, value)
     return tensors

@@ -3,27 +3,21 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterable, Sequence
-from types import EllipsisType
+from collections.abc import Sequence
 from typing import Any, NamedTuple, SupportsIndex, TypeAlias
 
 from .._core.errors import NamedError
+from .._core.names import to_name
 from .._core.tensor import Tensor
 from .._ir.numbers import TracedNumber
-from .._native import DYNAMIC, is_valid_name
+from .._native import DYNAMIC
 
-#: A name, or None for an unnamed dim.
-Name: TypeAlias = str | None
-#: An entry of a list of names, where `...` stands for the other dims.
-Pattern: TypeAlias = str | EllipsisType | None
 #: A dim, by name or by position.
 Dim: TypeAlias = str | int
 Dims: TypeAlias = Dim | Sequence[Dim]
 Size: TypeAlias = int | TracedNumber
 Number: TypeAlias = bool | int | float | TracedNumber
 Operand: TypeAlias = Tensor | Number
-
-WILDCARD, ELLIPSIS = "*", "..."
 
 
 class ValuesIndices(NamedTuple):
@@ -36,35 +30,12 @@ class ValuesIndices(NamedTuple):
 ValuesIndices.__module__ = "named_mlir"
 
 
-def check_name(name: object) -> str | None:
-    if name is None:
-        return None
-    if not isinstance(name, str):
-        raise TypeError(f"a name is a string or None, not {type(name).__name__}")
-    if not (name.isascii() and is_valid_name(name)):
-        raise NamedError(f"{name!r} is not a name, which is an ASCII identifier")
-    return str(name)
-
-
-def check_names(names: Iterable[object]) -> tuple[str | None, ...]:
-    if isinstance(names, str | set | frozenset):
-        raise TypeError(f"names= takes a tuple with a name for each dim, not {names!r}")
-    return tuple([check_name(name) for name in names])
-
-
-def to_name(name: object) -> str:
-    return check_name(name) or WILDCARD
-
-
-def to_pattern(entries: Iterable[object]) -> tuple[str, ...]:
-    return tuple(
-        [
-            ELLIPSIS
-            if x is ... or (isinstance(x, str) and x == ELLIPSIS)
-            else to_name(x)
-            for x in entries
-        ]
-    )
+def check_tensors(function: str, *values: Any) -> list[Tensor]:
+    """Refuses numbers too, which an op would take for tensors of rank 0."""
+    for value in values:
+        if not isinstance(value, Tensor):
+            raise TypeError(f"{function}() needs a tensor, not {type(value).__name__}")
+    return list(values)
 
 
 def to_dim(dim: Any) -> Dim:

@@ -14,18 +14,14 @@ from .._core import dtypes
 from .._core.cache import Cache
 from .._core.dtypes import dtype
 from .._core.errors import Error, NamedError, TracingError
-from .._core.exchange import (
-    copy_from_numpy,
-    from_foreign,
-    is_foreign_array,
-    is_read_by_numpy,
-)
+from .._core.exchange import is_foreign_array, is_read_by_numpy
 from .._core.tensor import Tensor, make_tensor
+from .._ir import inference
+from .._ir.foreign import copy_from_numpy, from_foreign
 from .._ir.graph import SCALARS, Op, Output, report
 from .._ir.numbers import TracedNumber
 from .._ir.trace import ESCAPED, Trace
 from .._native import DYNAMIC, Array, Graph
-from . import eager
 from .arguments import Extents, Size
 from .eager import Plan
 
@@ -139,7 +135,7 @@ def apply(op: Op, operands: Sequence[object], extents: Sequence[object] = ()) ->
 def infer(op: Op, operands: Sequence[object]) -> list[Output]:
     """Checks `op` and finds its result types, but neither runs nor traces it."""
     operands = [x if isinstance(x, Tensor) else to_operand(x) for x in operands]
-    return eager.infer(op, operands, get_mode().strict).outputs
+    return inference.infer(op, operands, get_mode().strict).outputs
 
 
 def apply_sized(
@@ -183,7 +179,7 @@ def view(op: Op, operands: Sequence[Tensor], extents: Sequence[object] = ()) -> 
     array = operands[0]._data
     if extents or not isinstance(array, Array):
         raise TracingError(ESCAPED)
-    (output,), layout, _ = eager.infer(op, operands, is_strict, array.strides)
+    (output,), layout, _ = inference.infer(op, operands, is_strict, array.strides)
     if layout is None:
         first, *others = map(_to_eager, operands)
         return view(op, [clone(first), *others])
@@ -218,13 +214,13 @@ def cast(value: object, element: dtype | None) -> Tensor:
     return apply(Op("cast", result=dtypes.check_dtype(element)), [value])
 
 
-_common_types: Cache[tuple[eager.Kind, ...], dtype] = Cache(1024)
+_common_types: Cache[tuple[inference.Kind, ...], dtype] = Cache(1024)
 
 
 def find_common_type(*values: object) -> dtype:
     operands = [to_operand(value) for value in values]
     kinds = tuple(
-        eager.get_kinds(
+        inference.get_kinds(
             [
                 (0.0 if x._is_float else 0) if isinstance(x, TracedNumber) else x
                 for x in operands
@@ -234,7 +230,7 @@ def find_common_type(*values: object) -> dtype:
     if found := _common_types.get(kinds):
         return found
     graph = Graph("promote")
-    name = graph.get_common_type(eager.add_arguments(graph, kinds))
+    name = graph.get_common_type(inference.add_arguments(graph, kinds))
     return _common_types.add(kinds, dtypes.find_dtype(name))
 
 

@@ -14,52 +14,14 @@ from typing import Any, NamedTuple
 from .. import _native
 from .._core.cache import Cache
 from .._core.dtypes import CPU, TensorType
-from .._core.tensor import Tensor
-from .._ir.graph import SCALARS, Built, Op, Output, build, report, to_spec
-from .._native import Executable, Graph, Problem
+from .._ir.graph import Op
+from .._ir.inference import Kind, build_alone, find_device, get_kinds
+from .._native import Executable
 
 #: Up to this many elements, plain loops are as quick as a call, and compile sooner.
 SMALL = 256
 
 get_default_target = functools.cache(_native.default_target)
-
-#: What a plan depends on in an operand: its type, or the class of a number.
-Kind = TensorType | type
-
-
-def get_kinds(operands: Sequence[object]) -> list[Kind]:
-    return [x._type if isinstance(x, Tensor) else type(x) for x in operands]
-
-
-def add_arguments(graph: Graph, kinds: Sequence[Kind]) -> list[int]:
-    return [
-        graph.add_argument(
-            to_spec(kind) if isinstance(kind, TensorType) else (SCALARS[kind], None, ())
-        )
-        for kind in kinds
-    ]
-
-
-def _find_device(op: Op, kinds: Sequence[Kind]) -> str:
-    types = [kind for kind in (*kinds, op.result) if isinstance(kind, TensorType)]
-    return next((type.device for type in types if type.device != CPU), CPU)
-
-
-def _build_alone(
-    op: Op,
-    kinds: Sequence[Kind],
-    num_extents: int,
-    operands: Sequence[object] = (),
-    strict: bool = False,
-    is_view: bool = False,
-) -> tuple[Graph, Built]:
-    graph = Graph(op.name)
-    values = add_arguments(graph, kinds)
-    extents = [graph.add_argument(("index", None, ())) for _ in range(num_extents)]
-    device = _find_device(op, kinds[:1] if is_view else kinds)
-    return graph, build(
-        graph, op, values, extents, operands, strict=strict, device=device
-    )
 
 
 def _generalise(type: TensorType) -> TensorType:
@@ -77,7 +39,7 @@ class Kernel(NamedTuple):
     optimize: bool
 
     def compile(self, erase_names: bool) -> Executable:
-        graph, built = _build_alone(self.op, self.kinds, self.num_extents)
+        graph, built = build_alone(self.op, self.kinds, self.num_extents)
         graph.finish(built.values)
         return _native.compile(
             graph.get_bytecode(erase_names),
@@ -100,9 +62,9 @@ class Plan:
         self, op: Op, operands: Sequence[object], num_extents: int, strict: bool
     ) -> None:
         kinds = get_kinds(operands)
-        _, built = _build_alone(op, kinds, num_extents, operands, strict)
+        _, built = build_alone(op, kinds, num_extents, operands, strict)
         self.outputs, self.warning = built.outputs, built.warning
-        device = _find_device(op, kinds)
+        device = find_device(op, kinds)
         self.on_device = device != CPU
 
         #: The sizes of a new tensor, which come before the op's own extents.
@@ -131,43 +93,3 @@ class Plan:
                 self.kernel.compile(erase_names=False)(arguments, self.on_device)
             except _native.Error as error:
                 raise error from None
-
-
-def find_view(
-    op: Op, types: Sequence[TensorType], strides: Sequence[int]
-) -> tuple[TensorType, list[int] | None]:
-    """The type of a view, and its strides unless it needs a copy. Warns of nothing."""
-    graph, built = _build_alone(op, types, 0, is_view=True)
-    layout = graph.get_view_layout(strides)
-    return built.outputs[0].type, layout[0] if layout else None
-
-
-class Inference(NamedTuple):
-    """What the rules say of an op that needs no kernel."""
-
-    outputs: list[Output]
-    #: Of a view: its strides and offset, or None if it needs a copy.
-    layout: tuple[list[int], int] | None
-    warning: Problem | None
-
-
-_inferences: Cache[tuple[object, ...], Inference] = Cache(4096)
-
-
-def infer(
-    op: Op,
-    operands: Sequence[object],
-    strict: bool,
-    strides: tuple[int, ...] | None = None,
-) -> Inference:
-    """`strides` are those of the first operand, if the op is to be a view of it."""
-    kinds = get_kinds(operands)
-    key = (op, strict, strides, *kinds)
-    found = _inferences.get(key)
-    if found is None:
-        graph, built = _build_alone(op, kinds, 0, operands, strict, strides is not None)
-        layout = None if strides is None else graph.get_view_layout(strides)
-        found = _inferences.add(key, Inference(built.outputs, layout, built.warning))
-    if found.warning:
-        report(found.warning, operands)
-    return found

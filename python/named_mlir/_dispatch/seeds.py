@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import functools
 import operator
-import random
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -20,6 +20,8 @@ class Generator:
     __module__ = "named_mlir"
 
     def __init__(self) -> None:
+        import random  # Most programs never need it, and it slows the package's import.
+
         self._source = random.Random()
 
     @hides_frames
@@ -32,15 +34,19 @@ class Generator:
         return self._source.getrandbits(63)
 
 
-_default = Generator()
-# So that ranks which make their weights without a seed make the same ones.
-_default._source.seed(get_job_seed())
+#: So that ranks which make their weights without a seed make the same ones.
+_JOB_SEED = get_job_seed()
+
+
+@functools.cache
+def _get_default() -> Generator:
+    return Generator() if _JOB_SEED is None else Generator().manual_seed(_JOB_SEED)
 
 
 @hides_frames
 def manual_seed(seed: int) -> Generator:
     """Seeds the generator that random ops use by default, and returns it."""
-    return _default.manual_seed(seed)
+    return _get_default().manual_seed(seed)
 
 
 _given: ContextVar[Iterator[int] | None] = ContextVar("named_mlir.seeds", default=None)
@@ -58,13 +64,13 @@ def take_seeds(seeds: Iterator[int]) -> Iterator[None]:
 
 def _supply() -> int:
     seeds = _given.get()
-    return next(seeds) if seeds else _default._draw()
+    return next(seeds) if seeds else _get_default()._draw()
 
 
 def next_seed(generator: Generator | None) -> int | TracedNumber:
     """Under `jit`, each call of the compiled function draws afresh."""
     if not isinstance(generator, Generator | None):
         raise TypeError(f"expected a named_mlir.Generator, not {generator!r}")
-    draw = (generator or _default)._draw
+    draw = (generator or _get_default())._draw
     trace = get_mode().trace
     return trace.add_integer(draw if generator else _supply) if trace else draw()

@@ -6,7 +6,6 @@ writes the type stubs and the reference from the same list.
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple, TypeVar
 
@@ -83,6 +82,8 @@ def _as_function(name: str, entry: Function, has_out: bool) -> Function:
             if needs_tensor and args and not isinstance(args[0], Tensor):
                 given = type(args[0]).__name__
                 raise TypeError(f"{name}() needs a tensor, not {given}")
+            if not kwargs:
+                return entry(*args)
             out = kwargs.pop("out", None) if has_out else None
             if out is None:
                 return entry(*args, **kwargs)
@@ -141,8 +142,10 @@ def _operator(entry: Function, reflected: bool = False) -> Function:
 def _add(spelling: Spelling, function: Function) -> None:
     name, place, form, entry = spelling
     if function is not entry:
-        functools.update_wrapper(function, entry)
-        function.__name__ = name
+        # Faster than `functools.update_wrapper`, and this runs for each spelling.
+        function.__wrapped__ = entry  # type: ignore[attr-defined]
+        function.__annotations__ = entry.__annotations__
+        function.__name__, function.__doc__ = name, entry.__doc__
         function.__qualname__ = name if place == "function" else f"Tensor.{name}"
         function.__module__ = "named_mlir"
     if form == "in-place":

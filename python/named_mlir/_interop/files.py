@@ -15,8 +15,8 @@ from typing import Any, TypeAlias
 from .._core import dtypes
 from .._core.errors import Error, NamedError, hides_frames
 from .._core.exchange import from_array
+from .._core.names import Pattern, check_names
 from .._core.tensor import Tensor, get_array
-from .._dispatch.arguments import Pattern, check_names
 from .._dispatch.dispatch import in_mode
 from .._native import Array
 from .checkpoints import check_regular, find_in_folder, read_index

@@ -10,7 +10,6 @@ import collections
 import contextlib
 import functools
 import re
-import string
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -21,8 +20,8 @@ from .._core.dtypes import TensorType
 from .._core.errors import NamedError, current_line
 from .._core.exchange import get_names
 from .._core.tensor import Tensor, make_tensor
-from .._dispatch import eager
 from .._dispatch.dispatch import get_mode
+from .._ir import inference
 from .._ir.graph import Op, op
 
 Arguments = Mapping[str, Any]
@@ -47,7 +46,7 @@ def _outline(value: Any) -> Tensor:
 
 
 def _infer(rule: Op, *operands: Tensor, strict: bool = False) -> Tensor:
-    return eager.infer(rule, operands, strict).outputs[0].wrap(_NO_DATA, operands)
+    return inference.infer(rule, operands, strict).outputs[0].wrap(_NO_DATA, operands)
 
 
 def _unify(operands: Sequence[Tensor], strict: bool = False) -> Tensor:
@@ -100,7 +99,7 @@ def _check_core_dims(
         results.append(_infer(Op("matmul"), *inputs, strict=strict))
     else:
         dims = dict.fromkeys(re.findall(r"\w+", ufunc.signature))
-        letters = dict(zip(dims, string.ascii_letters, strict=False))
+        letters = {dim: chr(ord("a") + index) for index, dim in enumerate(dims)}
         words = ["".join([letters[dim] for dim in core]) for core in cores]
         given = ",".join(["..." + word for word in words[: len(inputs)]])
         for word in words[len(inputs) :]:

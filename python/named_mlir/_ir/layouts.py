@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 from .._core.dtypes import CPU, TensorType
 from .._core.errors import NamedError
 from .._core.tensor import Tensor
-from .._dispatch.eager import find_view
 from .._native import DYNAMIC
 from .graph import Integers, Op
+from .inference import find_view
 
 #: Stands for each dynamic size. Most sizes that a dim is split by divide it.
 _ANY_SIZE = 960

@@ -4,22 +4,21 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
-
-from numpy.typing import NDArray
 
 from .._core.dtypes import CPU, TRACED, TensorType, dtype, find_dtype
 from .._core.errors import Error, Line, NamedError, TracingError, current_line, warn
-from .._core.exchange import copy_from_numpy, make_supplier
+from .._core.exchange import make_supplier
 from .._core.tensor import Origins, Tensor, get_array, make_tensor
-from .._jit.sharded import find_part
 from .._native import Array, Graph
+from .foreign import copy_from_numpy
 from .graph import SCALARS, Op, build, op, report, to_spec
 from .layouts import Layout, Step, find_layout
 from .numbers import TracedNumber
 
 if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
     from .._native import _Diagnostic, _TypeSpec
 
 T = TypeVar("T")
@@ -30,16 +29,18 @@ ESCAPED = (
 )
 
 
-@dataclass(slots=True, eq=False)
 class Memory:
     """What a tensor and its views would share if they ran eagerly."""
 
-    is_input: bool = False
-    #: Counts the writes in place.
-    version: int = 0
-    written_at: Line | None = None
-    #: Others that a call may find to be the same, if it ran eagerly.
-    twins: list[Memory] = field(default_factory=list)
+    __slots__ = ("is_input", "twins", "version", "written_at")
+
+    def __init__(self, is_input: bool = False) -> None:
+        self.is_input = is_input
+        #: Counts the in-place writes.
+        self.version = 0
+        self.written_at: Line | None = None
+        #: Others that may alias it, depending on sizes that only a call knows.
+        self.twins: list[Memory] = []
 
 
 class Node(NamedTuple):
@@ -167,7 +168,7 @@ class Trace:
     def get_node(self, tensor: Tensor) -> Node:
         """A tensor from outside becomes an argument, so its values are not copied."""
         # A split tensor is passed as it is, so that it is not gathered.
-        data = tensor if find_part(tensor) else tensor._data
+        data = tensor if tensor._part else tensor._data
         if not isinstance(data, Node):
             key = (id(data), tensor._type)
             if key not in self._captures:

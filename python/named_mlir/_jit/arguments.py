@@ -6,14 +6,18 @@ import contextlib
 import functools
 import inspect
 import reprlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
+
+import numpy as np
 
 from .._core.dtypes import TensorType
 from .._core.errors import TracingError
+from .._core.exchange import is_foreign_array
 from .._core.tensor import Tensor
-from .._core.trees import Leaf, flatten, is_array, list_leaves
+from .._core.trees import Leaf, is_array, list_leaves, split
 from .._dispatch.dispatch import get_mode
+from .._ir.foreign import from_foreign
 
 Key = tuple[object, ...]
 
@@ -99,3 +103,30 @@ def _show(value: object) -> str:
     if kind.__repr__ is object.__repr__ or callable(value):
         return getattr(value, "__qualname__", f"a {kind.__qualname__}")
     return reprlib.repr(value)
+
+
+def flatten(
+    values: Iterable[Any],
+    key: list[object],
+    tensors: list[Tensor],
+    with_cached: bool = True,
+) -> None:
+    """Appends the tensors in `values`, and all else that a trace depends on to `key`.
+
+    Another library's array counts as a tensor. `with_cached` is whether the value of a
+    `cached_property` is part of its container.
+    """
+    for value in values:
+        if isinstance(value, Tensor):
+            key.append(value._type)
+            tensors.append(value)
+        elif parts := split(value, with_cached):
+            key.append((type(value), parts[0], None))
+            flatten(parts[1], key, tensors, with_cached)
+        elif is_foreign_array(value):
+            flatten([from_foreign(value)], key, tensors)
+        elif isinstance(value, float | np.floating):
+            # Equality would confuse 0.0 with -0.0, and never find a NaN.
+            key.append((type(value), repr(value)))
+        else:
+            key.append((type(value), value))

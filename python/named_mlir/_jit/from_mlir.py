@@ -16,11 +16,12 @@ from .._core.errors import (
     hides_frames,
     warn,
 )
-from .._core.exchange import from_array, from_foreign, is_foreign_array, to_number
+from .._core.exchange import from_array, is_foreign_array, to_number
+from .._core.names import to_pattern
 from .._core.tensor import Tensor, get_array, make_tensor
-from .._dispatch.arguments import to_pattern
 from .._dispatch.dispatch import cast, get_mode, infer, to_operand
 from .._dispatch.eager import get_default_target
+from .._ir.foreign import from_foreign
 from .._ir.graph import op
 from .._ir.numbers import TracedNumber
 from .._ir.trace import Trace

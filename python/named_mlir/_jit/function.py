@@ -15,8 +15,8 @@ from .._core import dtypes
 from .._core.cache import Cache
 from .._core.dtypes import TensorType
 from .._core.errors import TracingError, hide_frames, hides_frames, warn
+from .._core.names import check_name, check_names
 from .._core.tensor import Tensor
-from .._dispatch.arguments import check_name, check_names
 from .._dispatch.dispatch import get_mode
 from .._ir.trace import ESCAPED, Trace
 from .._native import call_known

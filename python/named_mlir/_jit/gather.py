@@ -5,8 +5,9 @@ from __future__ import annotations
 from .. import _native
 from .._core.errors import Error, NamedError, TracingError, hides_frames
 from .._core.exchange import from_array
+from .._core.names import check_name
 from .._core.tensor import Tensor, get_array, make_tensor
-from .._dispatch.arguments import check_name
+from .._dispatch.arguments import check_tensors
 from .._dispatch.dispatch import alias, apply, get_mode, in_mode
 from .._ir.graph import op
 from .._native import DYNAMIC, Array, compare_ranks
@@ -30,10 +31,7 @@ def gather(tensor: Tensor, part: Part) -> Array:
 
 
 def _check_part(tensor: Tensor, dim: str) -> Array:
-    if not isinstance(tensor, Tensor):
-        raise TypeError(
-            f"from_local_part() needs a tensor, not {type(tensor).__name__}"
-        )
+    check_tensors("from_local_part", tensor)
     if get_mode().trace:
         raise TracingError("call from_local_part() outside of named_mlir.jit")
     if not check_name(dim) or dim not in tensor.names:

@@ -15,7 +15,7 @@ from .._core.dtypes import TensorType
 from .._core.errors import Line, TracingError
 from .._core.exchange import to_number
 from .._core.tensor import Tensor
-from .._core.trees import flatten, is_array, list_leaves, map_leaves, replace_tensors
+from .._core.trees import is_array, list_leaves, map_leaves, replace_tensors
 from .._dispatch.dispatch import in_mode
 from .._dispatch.eager import get_default_target
 from .._ir.graph import Output, Source
@@ -23,7 +23,7 @@ from .._ir.numbers import TracedNumber
 from .._ir.trace import Trace
 from .._native import Executable
 from .aliases import SharedResults, take_views
-from .arguments import Arguments
+from .arguments import Arguments, flatten
 from .gather import gather
 from .guards.guard import Guards
 from .ranks import Signature

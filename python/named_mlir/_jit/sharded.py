@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from .. import _native
 from .._core.errors import hides_frames
 from .._core.tensor import Tensor, make_tensor
+from .._dispatch.arguments import check_tensors
 from .._native import Array
 
 
@@ -58,8 +59,7 @@ def local_part(tensor: Tensor) -> Tensor:
 
     Of any other tensor, and of one that has been gathered, that is all.
     """
-    if not isinstance(tensor, Tensor):
-        raise TypeError(f"local_part() needs a tensor, not {type(tensor).__name__}")
+    check_tensors("local_part", tensor)
     if not (part := find_part(tensor)):
         return tensor
     type_ = tensor._type._replace(shape=part.array.shape)

@@ -11,11 +11,12 @@ import numpy as np
 
 from .._core import dtypes
 from .._core.errors import NamedError, TracingError, hides_frames
-from .._core.exchange import from_foreign, is_foreign_array
+from .._core.exchange import is_foreign_array
+from .._core.names import check_name
 from .._core.tensor import Tensor
 from .._core.trees import list_tensors, map_leaves, replace_tensors
-from .._dispatch.arguments import check_name
 from .._dispatch.dispatch import alias, cast, get_mode, to_operand, view
+from .._ir.foreign import from_foreign
 from .._ir.graph import op, to_spec
 from .._ir.trace import Trace
 from .function import run_once

@@ -9,10 +9,11 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from .._core.dtypes import dtype
-from .._core.exchange import is_foreign_array, share
+from .._core.exchange import is_foreign_array
+from .._core.names import check_name
 from .._core.tensor import Tensor
-from .._dispatch.arguments import check_name
 from .._dispatch.seeds import Generator
+from .._ir.foreign import share
 from .._ir.numbers import TracedNumber
 from .schema import SchemaType
 

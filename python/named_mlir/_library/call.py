@@ -10,8 +10,8 @@ from typing import Any, TypeAlias
 from .. import _native
 from .._core.cache import Cache
 from .._core.errors import NamedError
+from .._core.names import to_pattern
 from .._core.tensor import Tensor, make_tensor
-from .._dispatch.arguments import to_pattern
 from .._dispatch.dispatch import ASSIGN, alias, become, clone, get_mode, infer
 from .._dispatch.spellings import is_resizable, write_out
 from .._ir.graph import report, to_spec

@@ -6,11 +6,11 @@ from . import properties as properties
 from . import conversions as conversions
 from . import naming as naming
 from . import shape as shape
-from . import moves as moves
-from . import indexing as indexing
 from . import pointwise as pointwise
-from . import lookups as lookups
+from . import indexing as indexing
 from . import reduction as reduction
+from . import order as order
 from . import contraction as contraction
 from . import window as window
+from . import layer as layer
 from . import random as random

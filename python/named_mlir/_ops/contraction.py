@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import operator
-import string
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
 from .._core import dtypes
 from .._core.errors import NamedError
+from .._core.names import ELLIPSIS
 from .._core.tensor import Tensor
-from .._dispatch.arguments import ELLIPSIS, Dim, Dims, Number, to_dim, to_dims, unpack
+from .._dispatch.arguments import Dim, Dims, Number, to_dim, to_dims, unpack
 from .._dispatch.dispatch import apply, cast, infer
 from .._dispatch.spellings import spell
 from .._ir.graph import Attribute, Op, op
@@ -210,7 +210,7 @@ def _tensordot(a: Tensor, b: Tensor, dims: int | Sequence[Dims] | Tensor = 2) ->
     return apply(op("tensordot", over=pairs), [a, b])
 
 
-_LETTERS = string.ascii_uppercase + string.ascii_lowercase
+_LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 
 
 def _to_word(subscripts: Sequence[Any]) -> str:

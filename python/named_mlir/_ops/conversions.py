@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .. import _storage
 from .._core import dtypes
@@ -13,7 +12,7 @@ from .._core.dtypes import dtype
 from .._core.errors import NamedError, TracingError
 from .._core.exchange import to_numpy
 from .._core.tensor import Tensor, get_array
-from .._dispatch.arguments import Operand
+from .._dispatch.arguments import Operand, check_tensors
 from .._dispatch.dispatch import (
     alias,
     cast,
@@ -28,6 +27,9 @@ from .._dispatch.spellings import method, spell
 from .._ir.graph import Op
 from .._ir.trace import ESCAPED
 from .._native import Array
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 
 @method
@@ -66,8 +68,7 @@ def _type(input: Tensor, dtype: dtype) -> Tensor:
 @method
 def _type_as(input: Tensor, other: Tensor) -> Tensor:
     """Converts to the element type of `other`."""
-    if not isinstance(other, Tensor):
-        raise TypeError(f"type_as() needs a tensor, not {type(other).__name__}")
+    check_tensors("type_as", other)
     return cast(input, other.dtype)
 
 

@@ -14,25 +14,15 @@ from .._core import dtypes
 from .._core.dtypes import TensorType, dtype
 from .._core.errors import NamedError, TracingError
 from .._core.exchange import (
-    copy_from_numpy,
-    from_foreign,
     get_names,
     is_foreign_array,
     is_labelled,
     is_read_by_numpy,
-    share,
     to_values,
 )
+from .._core.names import Name, check_names
 from .._core.tensor import Tensor
-from .._dispatch.arguments import (
-    Extents,
-    Name,
-    Number,
-    Operand,
-    Size,
-    check_names,
-    unpack_either,
-)
+from .._dispatch.arguments import Extents, Number, Operand, Size, unpack_either
 from .._dispatch.dispatch import (
     apply,
     cast,
@@ -44,6 +34,7 @@ from .._dispatch.dispatch import (
 )
 from .._dispatch.seeds import Generator, next_seed
 from .._dispatch.spellings import spell
+from .._ir.foreign import copy_from_numpy, from_foreign, share
 from .._ir.graph import Op, op
 from .._ir.numbers import TracedNumber
 from .._native import DYNAMIC

@@ -3,136 +3,31 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from .._core import dtypes
 from .._core.errors import NamedError, RangeError, TracingError
-from .._core.exchange import is_foreign_array, to_values
+from .._core.exchange import is_foreign_array
+from .._core.names import WILDCARD, Name, check_name
 from .._core.tensor import Tensor
-from .._dispatch.arguments import WILDCARD, Dim, Extents, Operand, Size, to_dim
-from .._dispatch.dispatch import alias, apply, get_mode, to_operand, view
-from .._dispatch.spellings import FUNCTIONS, method, spell
+from .._dispatch.arguments import (
+    Dim,
+    Number,
+    Operand,
+    Size,
+    check_tensors,
+    to_dim,
+)
+from .._dispatch.dispatch import alias, apply, apply_sized, get_mode, to_operand, view
+from .._dispatch.spellings import method, spell
 from .._ir.graph import Op, op
 from .._ir.numbers import TracedNumber
-from .properties import find_dim
-
-
-@spell()
-def _select(input: Tensor, dim: Dim, index: Size) -> Tensor:
-    """A view of the point `index` of `dim`, which leaves the result."""
-    extents = Extents()
-    point = op("select", dim=to_dim(dim), index=extents.take(index))
-    return view(point, [input], extents)
-
-
-@spell()
-def _narrow(input: Tensor, dim: Dim, start: Size, length: Size) -> Tensor:
-    """A view of `length` points of `dim`, from `start` on."""
-    extents = Extents()
-    start, length = extents.take(start), extents.take(length)
-    return view(
-        op("narrow", dim=to_dim(dim), start=start, length=length), [input], extents
-    )
-
-
-def _slice(input: Tensor, dim: Dim, key: slice) -> Tensor:
-    extents = Extents()
-    start = None if key.start is None else extents.take(key.start)
-    stop = None if key.stop is None else extents.take(key.stop)
-    step = None if key.step is None else extents.take(operator.index(key.step))
-    cut = op("slice", dim=to_dim(dim), start=start, stop=stop, step=step)
-    return view(cut, [input], extents)
-
-
-def _count(input: Tensor, dim: Dim, purpose: str) -> int:
-    """The size of `dim`, where the number of results depends on it."""
-    position = find_dim(input, dim)
-    size = input._type.shape[position]
-    if size is None:
-        raise TracingError(
-            f"cannot {purpose} the dynamic dim {input.names[position] or position!r}: "
-            "the result would depend on its size, which is not known until the "
-            "compiled function runs"
-        )
-    return size
-
-
-@spell()
-def _unbind(input: Tensor, dim: Dim = 0) -> tuple[Tensor, ...]:
-    """A view of each point of `dim`."""
-    return tuple([_select(input, dim, i) for i in range(_count(input, dim, "unbind"))])
-
-
-@spell()
-def _split(
-    input: Tensor,
-    split_size_or_sections: int | Sequence[Size] | None = None,
-    dim: Dim = 0,
-    *,
-    split_size: int | Sequence[Size] | None = None,
-) -> tuple[Tensor, ...]:
-    """Views of pieces of `dim`: of one size but for the last, or of listed sizes.
-
-    `split_size` is what PyTorch's method calls the sizes.
-    """
-    given = [x for x in (split_size_or_sections, split_size) if x is not None]
-    if len(given) != 1:
-        raise TypeError("split() needs the size or sizes of the pieces, once")
-    (sizes,) = given
-    if not isinstance(sizes, Sequence):
-        total, step = _count(input, dim, "split"), operator.index(sizes)
-        if step < (total > 0):
-            raise NamedError(f"split() needs a size of 1 or more, not {step}")
-        sizes = [min(step, total - i) for i in range(0, total, step or 1)] or [0]
-
-    position = find_dim(input, dim)
-    name = input.names[position] or position
-    starts: list[Size] = [0, *accumulate(sizes)]
-    end = starts.pop()
-    if isinstance(end, TracedNumber) or input._type.shape[position] is None:
-        # A dynamic size never stretches, so this checks it when the function runs.
-        input = input.expand([end if d == position else -1 for d in range(input.dim())])
-    elif end != input.shape[position]:
-        raise NamedError(
-            f"split() has sizes {list(sizes)} that do not add up to "
-            f"{input.shape[position]}, the size of {name!r}"
-        )
-    pieces = zip(starts, sizes, strict=True)
-    return tuple([_narrow(input, dim, start, size) for start, size in pieces])
-
-
-@spell()
-def _chunk(input: Tensor, chunks: int, dim: Dim = 0) -> tuple[Tensor, ...]:
-    """Views of up to `chunks` pieces of `dim`, of one size but for the last."""
-    total = _count(input, dim, "chunk")
-    if operator.index(chunks) < 1:
-        raise NamedError(f"chunk() needs 1 or more chunks, not {chunks}")
-    return _split(input, -(-total // chunks) or [0] * chunks, dim)
-
-
-@spell()
-def _tensor_split(
-    input: Tensor, indices_or_sections: int | Sequence[Size] | Tensor, dim: Dim = 0
-) -> tuple[Tensor, ...]:
-    """Views of pieces of `dim`: that many, as even as can be, or cut at the indices."""
-    cuts: Any = indices_or_sections
-    if isinstance(cuts, Tensor):
-        cuts = cuts.tolist()
-    elif is_foreign_array(cuts):
-        cuts = to_values(cuts).tolist()
-    if not isinstance(cuts, Sequence):
-        total, count = _count(input, dim, "split"), operator.index(cuts)
-        if count < 1:
-            raise NamedError(f"tensor_split() needs 1 or more sections, not {count}")
-        size, longer = divmod(total, count)
-        cuts = [i * size + min(i, longer) for i in range(1, count)]
-    bounds = pairwise([None, *cuts, None])
-    return tuple([_slice(input, dim, slice(start, stop)) for start, stop in bounds])
-
+from .creation import _tensor
+from .pointwise import _where, is_one, scale, to_fill
+from .shape import _cat, _select, _slice, count_static
 
 _MASKS = (dtypes.bool, dtypes.uint8)
 
@@ -152,7 +47,7 @@ def _is_basic(key: object) -> bool:
 
 def _to_indices(key: object) -> Tensor:
     if isinstance(key, list | range):
-        key = FUNCTIONS["tensor"](key, dtype=None if key else dtypes.int64)
+        key = _tensor(key, dtype=None if key else dtypes.int64)
     indices = to_operand(key) if is_foreign_array(key) else key
     if not isinstance(indices, Tensor) or indices.dtype in _MASKS:
         what = "mask" if isinstance(indices, Tensor) else type(key).__name__
@@ -218,24 +113,12 @@ def __setitem__(input: Tensor, key: Any, value: Operand) -> None:
 def __len__(input: Tensor) -> int:
     if input.dim() == 0:
         raise TypeError("a tensor of rank 0 has no length")
-    return _count(input, 0, "take the len() of")
+    return count_static(input, 0, "take the len() of")
 
 
 @method
 def __iter__(input: Tensor) -> Iterator[Tensor]:
     return (_select(input, 0, index) for index in range(__len__(input)))
-
-
-def _to_fill(input: Tensor, value: Operand) -> object:
-    operand = to_operand(value)
-    dtypes.check_fits(operand, input.dtype)
-    return operand
-
-
-@spell(in_place=True)
-def _masked_fill(input: Tensor, mask: Tensor, value: Operand) -> Tensor:
-    """`value` where `mask` holds, and `input` elsewhere. Their names unify."""
-    return apply(Op("masked_fill"), [input, mask, _to_fill(input, value)])
 
 
 @spell(out=True)
@@ -248,4 +131,124 @@ def _masked_select(input: Tensor, mask: Tensor) -> Tensor:
 def _index_fill(input: Tensor, dim: Dim, index: Tensor, value: Operand) -> Tensor:
     """`value` at the points `index` of `dim`, and `input` elsewhere."""
     fill = op("index_fill", dims=(to_dim(dim),))
-    return apply(fill, [input, index, _to_fill(input, value)])
+    return apply(fill, [input, index, to_fill(input, value)])
+
+
+def _as_line(input: Tensor) -> Tensor:
+    """PyTorch indexes a scalar as if it had one dim of size 1."""
+    return input if input.dim() else input[None]
+
+
+def _find_excess(input: Tensor, index: Tensor, but: Dim | None) -> list[int]:
+    """The dims in which `input` is known to be longer than an index of its rank.
+
+    PyTorch uses only their start, while the dialect's ops need equal sizes.
+    """
+    if input.dim() != index.dim():
+        return []
+    dims = zip(input.names, input._type.shape, index._type.shape, strict=True)
+    return [
+        position
+        for position, (name, size, used) in enumerate(dims)
+        if size is not None and used is not None and size > used
+        if but not in (name or position, position, position - input.dim())
+    ]
+
+
+def _trim(input: Tensor, index: Tensor, but: Dim | None = None) -> Tensor:
+    for dim in _find_excess(input, index, but):
+        input = input.narrow(dim, 0, index.size(dim))
+    return input
+
+
+@spell(out=True)
+def _index_select(input: Tensor, dim: Dim, index: Tensor) -> Tensor:
+    """The points `index` of `dim`, which keeps its name."""
+    check_tensors("index_select", index)
+    result = apply(op("index_select", dims=(to_dim(dim),)), [_as_line(input), index])
+    if not input.dim() and result._type.shape != (1,):
+        raise NamedError("index_select() of a tensor of rank 0 takes one index")
+    return result if input.dim() else result[0]
+
+
+@spell(out=True)
+def _gather(
+    input: Tensor, dim: Dim, index: Tensor, *, sparse_grad: bool = False
+) -> Tensor:
+    """From each line along `dim`, the elements that its own indices say.
+
+    An index of the input's rank matches its other dims by position. One of lower rank
+    matches some of them by name, and `dim` leaves the result.
+    """
+    check_tensors("gather", index)
+    input = _trim(_as_line(input), index, but=dim)
+    return apply(op("gather", dims=(to_dim(dim),)), [input, index])
+
+
+@spell(out=True, in_place=True)
+def _scatter_add(input: Tensor, dim: Dim, index: Tensor, src: Tensor) -> Tensor:
+    """`input`, plus each element of `src` at the point of `dim` that `index` gives."""
+    check_tensors("scatter_add", index, src)
+    if not input.dim():
+        return _scatter_add(input[None], dim, index, src)[0]
+    index = _as_line(index)
+    if excess := _find_excess(input, index, but=dim):
+        reached, rest = input.tensor_split([index.size(excess[0])], excess[0])
+        return _cat([_scatter_add(reached, dim, index, src), rest], excess[0])
+    source = _trim(_as_line(src), index)
+    return apply(op("scatter_add", dims=(to_dim(dim),)), [input, index, source])
+
+
+@spell(out=True, in_place=True)
+def _index_add(
+    input: Tensor, dim: Dim, index: Tensor, source: Tensor, *, alpha: Number = 1
+) -> Tensor:
+    """`input`, plus `alpha` times each slice of `source` at its `index` along `dim`."""
+    check_tensors("index_add", index, source)
+    if not is_one(alpha):
+        source = scale(source, alpha, source.dtype)
+    operands = [_as_line(input), index, _as_line(source)]
+    result = apply(op("index_add", dims=(to_dim(dim),)), operands)
+    return result if input.dim() else result[0]
+
+
+def embedding(
+    input: Tensor,
+    weight: Tensor,
+    padding_idx: int | None = None,
+    max_norm: float | None = None,
+    norm_type: float = 2.0,
+    scale_grad_by_freq: bool = False,
+    sparse: bool = False,
+) -> Tensor:
+    """The rows `input` of `weight`, scaled down to `max_norm` if they exceed it.
+
+    `weight` is never changed. The row `padding_idx` gets no gradient, and with
+    `scale_grad_by_freq` a row's gradient is divided by the number of its uses.
+    """
+    check_tensors("embedding", input, weight)
+    if weight.dim() != 2:
+        raise NamedError(f"embedding() needs a weight of rank 2, not {weight.names}")
+    lookup = op(
+        "lookup",
+        dims=(0,),
+        padding_idx=None if padding_idx is None else operator.index(padding_idx),
+        scale_grad_by_freq=bool(scale_grad_by_freq),
+    )
+    rows = apply(lookup, [weight, input])
+    if max_norm is None:
+        return rows
+    norms = rows.norm(norm_type, -1, keepdim=True)
+    return rows * _where(norms > max_norm, max_norm / (norms + 1e-7), 1.0)
+
+
+def one_hot(tensor: Tensor, num_classes: Size = -1, *, name: Name = None) -> Tensor:
+    """1 at each index along a new last dim, which `name` names, and 0 elsewhere.
+
+    By default that dim just holds the greatest index.
+    """
+    check_tensors("one_hot", tensor)
+    if isinstance(num_classes, int) and num_classes == -1:
+        num_classes = max(int(tensor.max()), 0) + 1
+    marking = op("one_hot", into=check_name(name))
+    return apply_sized(marking, [tensor], "classes", num_classes)[0]

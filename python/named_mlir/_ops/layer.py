@@ -6,60 +6,20 @@ import operator
 from collections.abc import Sequence
 from typing import Any
 
-from .._core.dtypes import bfloat16, check_fits, float16, float32
+from .._core.dtypes import bfloat16, float16, float32
 from .._core.errors import NamedError
 from .._core.tensor import Tensor
-from .._dispatch.arguments import Dim, Dims, Extents, Number, Size, to_dim, to_dims
-from .._dispatch.dispatch import apply, cast, get_mode, to_operand
+from .._dispatch.arguments import (
+    Dim,
+    Size,
+    check_tensors,
+    to_dim,
+    to_dims,
+)
+from .._dispatch.dispatch import apply, cast
 from .._dispatch.spellings import FUNCTIONS
 from .._ir.graph import Integers, Op, op
 from .._ir.numbers import TracedNumber
-from .._native import DYNAMIC
-
-
-def _check_tensors(name: str, *values: object) -> list[Tensor]:
-    """Numbers would pass for tensors of rank 0."""
-    for value in values:
-        if not isinstance(value, Tensor):
-            raise TypeError(f"{name}() needs a tensor, not {type(value).__name__}")
-    return [value for value in values if isinstance(value, Tensor)]
-
-
-def pad(
-    input: Tensor,
-    pad: Sequence[Size],
-    mode: str = "constant",
-    value: Number | None = None,
-    *,
-    dims: Dims | None = None,
-) -> Tensor:
-    """Adds `value` at both ends of `dims`, by default the last ones, last first.
-
-    `pad` has two amounts for each, and a negative one cuts.
-    """
-    _check_tensors("pad", input)
-    if mode != "constant":
-        raise NamedError(f"pad() has only the mode 'constant', not {mode!r}")
-    last = [-1 - place for place in range(len(pad) // 2)]
-    over = to_dims(last if dims is None else dims) or ()
-    if len(pad) != 2 * len(over):
-        raise NamedError(f"pad() needs two amounts for each dim, but has {len(pad)}")
-    filler = to_operand(0 if value is None else value)
-    check_fits(filler, input.dtype)
-    extents: list[Size] = []
-
-    def take(amount: Size) -> int:
-        """Outside `jit`, an attribute would cost a compilation for each amount."""
-        if not isinstance(amount, TracedNumber):
-            amount = Extents().take(amount)
-            if amount <= 0 or get_mode().trace:
-                return amount
-        extents.append(amount)
-        return DYNAMIC
-
-    before, after = Integers(map(take, pad[0::2])), Integers(map(take, pad[1::2]))
-    padding = op("pad", dims=over, before=before, after=after)
-    return apply(padding, [input, filler], extents)
 
 
 def _normalize(
@@ -70,7 +30,7 @@ def _normalize(
     bias: Tensor | None,
 ) -> Tensor:
     affine = [x for x in (weight, bias) if x is not None]
-    _, *others = _check_tensors(norm.name, input, *statistics, *affine)
+    _, *others = check_tensors(norm.name, input, *statistics, *affine)
     if weight is None and bias is not None:
         others.insert(-1, FUNCTIONS["ones_like"](bias))
     # As in PyTorch, float32 parameters may go with shorter floats.
@@ -162,7 +122,7 @@ def scaled_dot_product_attention(
         scale=None if scale is None else float(scale),
         causal=bool(is_causal),
     )
-    return apply(attention, _check_tensors(name, query, key, value, *mask))
+    return apply(attention, check_tensors(name, query, key, value, *mask))
 
 
 def _to_clauses(
@@ -187,7 +147,7 @@ def mse_loss(
     weight: Tensor | None = None,
 ) -> Tensor:
     """The squared differences, or their mean or sum. Each may have a `weight`."""
-    operands = _check_tensors("mse_loss", input, target)
+    operands = check_tensors("mse_loss", input, target)
     clauses = _to_clauses(size_average, reduce, reduction)
     if weight is None:
         return apply(op("mse_loss", **clauses), operands)
@@ -214,7 +174,7 @@ def cross_entropy(
     `dim` is by default 1, or 0 for a vector. `target` matches the other dims.
     """
     weights = [] if weight is None else [weight]
-    operands = _check_tensors("cross_entropy", input, target, *weights)
+    operands = check_tensors("cross_entropy", input, target, *weights)
     loss = op(
         "cross_entropy",
         dims=(int(input.dim() > 1) if dim is None else to_dim(dim),),

@@ -5,18 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from .._core.errors import NamedError, hides_frames
+from .._core.names import Name, Pattern, check_names, to_name, to_pattern
 from .._core.tensor import Tensor
-from .._dispatch.arguments import (
-    Dim,
-    Dims,
-    Name,
-    Pattern,
-    check_names,
-    to_dim,
-    to_name,
-    to_pattern,
-    unpack_either,
-)
+from .._dispatch.arguments import Dim, Dims, to_dim, unpack_either
 from .._dispatch.dispatch import alias, become, view
 from .._dispatch.spellings import attribute, method, spell
 from .._ir.graph import Op, op

@@ -10,7 +10,13 @@ from .._core import dtypes
 from .._core.errors import NamedError
 from .._core.tensor import Tensor
 from .._dispatch.arguments import Number, Operand
-from .._dispatch.dispatch import apply, apply_all, cast, find_common_type, to_operand
+from .._dispatch.dispatch import (
+    apply,
+    apply_all,
+    cast,
+    find_common_type,
+    to_operand,
+)
 from .._dispatch.spellings import Function, method, spell
 from .._ir.graph import Op, op
 from .._ir.numbers import TracedNumber
@@ -287,3 +293,15 @@ def _where_method(input: Tensor, condition: Tensor, other: Operand) -> Tensor:
 
 _where_method.__name__, _where_method.__doc__ = "where", _where.__doc__
 method(_where_method)
+
+
+def to_fill(input: Tensor, value: Operand) -> object:
+    operand = to_operand(value)
+    dtypes.check_fits(operand, input.dtype)
+    return operand
+
+
+@spell(in_place=True)
+def _masked_fill(input: Tensor, mask: Tensor, value: Operand) -> Tensor:
+    """`value` where `mask` holds, and `input` elsewhere. Their names unify."""
+    return apply(Op("masked_fill"), [input, mask, to_fill(input, value)])

@@ -7,8 +7,9 @@ from typing import Any, overload
 
 from .._core import dtypes
 from .._core.dtypes import dtype
+from .._core.names import Name
 from .._core.tensor import Tensor, get_array
-from .._dispatch.arguments import Dim, Name, Operand, to_dim
+from .._dispatch.arguments import Dim, Operand, check_tensors, to_dim
 from .._dispatch.dispatch import find_common_type, infer
 from .._dispatch.spellings import attribute, method, spell
 from .._ir.graph import op
@@ -162,8 +163,7 @@ def _data_ptr(input: Tensor) -> int:
 @spell()
 def _equal(input: Tensor, other: Tensor) -> bool:
     """Whether the names, the sizes and the values are all equal."""
-    if not isinstance(other, Tensor):
-        raise TypeError(f"equal() needs a tensor, not {type(other).__name__}")
+    check_tensors("equal", other)
     if (input.names, input.shape) != (other.names, other.shape):
         return False
     return bool(input.eq(other).all())

@@ -9,7 +9,7 @@ from .._core.dtypes import dtype
 from .._core.errors import NamedError
 from .._core.tensor import Tensor
 from .._dispatch.arguments import Dim, Dims, Size, ValuesIndices, to_dim, to_dims
-from .._dispatch.dispatch import apply, apply_all, apply_sized, cast
+from .._dispatch.dispatch import apply, apply_all, cast
 from .._dispatch.spellings import spell
 from .._ir.graph import Attribute, Op, op
 from .._native import DYNAMIC
@@ -25,9 +25,9 @@ def _in_type(reduction: Op, input: Tensor, element: dtype | None) -> Tensor:
     return cast(apply(reduction, [cast(input, element)]), element)
 
 
-def _pick(picking: Op, input: Tensor, *extents: Size) -> ValuesIndices:
-    with_indices = picking._replace(with_indices=True)
-    return ValuesIndices(*apply_all(with_indices, [input], extents))
+def with_indices(selection: Op, input: Tensor, *extents: Size) -> ValuesIndices:
+    both = selection._replace(with_indices=True)
+    return ValuesIndices(*apply_all(both, [input], extents))
 
 
 def _define_sum(name: str) -> None:
@@ -133,7 +133,7 @@ def _define_extremum(name: str, pointwise: str) -> None:
             return apply(Op(pointwise), [input, dim if other is None else other])
         if dim is None:
             return apply(_over(name, None, keepdim), [input])
-        return _pick(_over(name, to_dim(dim), keepdim), input)
+        return with_indices(_over(name, to_dim(dim), keepdim), input)
 
     entry.__name__ = name
     entry.__doc__ = (
@@ -147,7 +147,7 @@ def _define_extremum(name: str, pointwise: str) -> None:
 
     def indices(input: Tensor, dim: Dim | None = None, keepdim: bool = False) -> Tensor:
         dims = None if dim is None else to_dim(dim)
-        return _pick(_over(name, dims, keepdim), input).indices
+        return with_indices(_over(name, dims, keepdim), input).indices
 
     values.__name__, indices.__name__ = f"a{name}", f"arg{name}"
     values.__doc__ = f"The {pointwise} along any dims, without indices. NaN wins."
@@ -166,7 +166,7 @@ def _define_median(name: str) -> None:
     def entry(input: Tensor, dim: Dim | None = None, keepdim: bool = False) -> Any:
         if dim is None:
             return apply(_over(name, None, keepdim), [input])
-        return _pick(_over(name, to_dim(dim), keepdim), input)
+        return with_indices(_over(name, to_dim(dim), keepdim), input)
 
     publish(entry, name, out=True)
 
@@ -182,45 +182,13 @@ def _kthvalue(
     input: Tensor, k: Size, dim: Dim = -1, keepdim: bool = False
 ) -> ValuesIndices:
     """The `k`th least element along `dim`, counted from 1, and its index."""
-    return _pick(_over("kthvalue", to_dim(dim), keepdim, k=DYNAMIC), input, k)
+    return with_indices(_over("kthvalue", to_dim(dim), keepdim, k=DYNAMIC), input, k)
 
 
 @spell(out=True)
 def _mode(input: Tensor, dim: Dim = -1, keepdim: bool = False) -> ValuesIndices:
     """The least of the commonest elements along `dim`, and an index of it."""
-    return _pick(_over("mode", to_dim(dim), keepdim), input)
-
-
-@spell(out=True)
-def _sort(
-    input: Tensor, dim: Dim = -1, descending: bool = False, *, stable: bool = False
-) -> ValuesIndices:
-    """The elements along `dim` in order, and their indices. NaN is the greatest.
-
-    The sort is stable, whatever `stable` allows.
-    """
-    return _pick(op("sort", dims=(to_dim(dim),), descending=bool(descending)), input)
-
-
-@spell(out=True)
-def _argsort(
-    input: Tensor, dim: Dim = -1, descending: bool = False, *, stable: bool = False
-) -> Tensor:
-    """The indices of `sort`."""
-    return _sort(input, dim, descending).indices
-
-
-@spell(out=True)
-def _topk(
-    input: Tensor,
-    k: Size,
-    dim: Dim = -1,
-    largest: bool = True,
-    sorted: bool = True,
-) -> ValuesIndices:
-    """The first `k` of a descending `sort` or, without `largest`, an ascending one."""
-    top = op("topk", dims=(to_dim(dim),), least=not largest)
-    return ValuesIndices(*apply_sized(top._replace(with_indices=True), [input], "k", k))
+    return with_indices(_over("mode", to_dim(dim), keepdim), input)
 
 
 def _define_scan(name: str, in_place: bool) -> None:
@@ -230,9 +198,9 @@ def _define_scan(name: str, in_place: bool) -> None:
     publish(entry, name, out=True, in_place=in_place)
 
 
-def _define_picking_scan(name: str) -> None:
+def _define_scan_with_indices(name: str) -> None:
     def entry(input: Tensor, dim: Dim) -> ValuesIndices:
-        return _pick(op(name, dims=(to_dim(dim),)), input)
+        return with_indices(op(name, dims=(to_dim(dim),)), input)
 
     publish(entry, name, out=True)
 
@@ -242,4 +210,4 @@ for _name in ("cumsum", "cumprod"):
 for _name in ("logcumsumexp", "softmax", "log_softmax"):
     _define_scan(_name, in_place=False)
 for _name in ("cummax", "cummin"):
-    _define_picking_scan(_name)
+    _define_scan_with_indices(_name)

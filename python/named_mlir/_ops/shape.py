@@ -6,22 +6,21 @@ import itertools
 import math
 import operator
 from collections.abc import Mapping, Sequence
+from itertools import accumulate, pairwise
 from typing import Any
 
 from .._core.errors import NamedError, TracingError
-from .._core.exchange import from_array
+from .._core.exchange import from_array, is_foreign_array, to_values
+from .._core.names import ELLIPSIS, WILDCARD, Name, check_name, to_name
 from .._core.tensor import Tensor, get_array, make_tensor
 from .._dispatch.arguments import (
-    ELLIPSIS,
-    WILDCARD,
     Dim,
     Dims,
     Extents,
-    Name,
     Size,
+    check_tensors,
     to_dim,
     to_dims,
-    to_name,
     unpack,
     unpack_either,
 )
@@ -33,9 +32,10 @@ from .._dispatch.dispatch import (
     cast,
     get_mode,
     infer,
+    take_parameter,
     view,
 )
-from .._dispatch.spellings import FUNCTIONS, method, spell
+from .._dispatch.spellings import FUNCTIONS, attribute, method, spell
 from .._ir.graph import Integers, Op, op
 from .._ir.numbers import TracedNumber
 from .properties import find_dim
@@ -183,8 +183,7 @@ def _resize_(input: Tensor, *sizes: Size | Sequence[Size]) -> Tensor:
 @spell()
 def _resize_as_(input: Tensor, other: Tensor) -> Tensor:
     """`resize_` to the sizes of `other`, whose names it takes by the rule of `out=`."""
-    if not isinstance(other, Tensor):
-        raise TypeError(f"resize_as_() needs a tensor, not {type(other).__name__}")
+    check_tensors("resize_as_", other)
     resized = _resized(input, other.shape)
     model = other._type._replace(dtype=input.dtype)
     infer(ASSIGN, [resized, make_tensor(model, other._data, other._origins)])
@@ -216,7 +215,7 @@ def _diagonal(
     )
 
 
-def check_tensors(function: str, tensors: object) -> None:
+def _check_list(function: str, tensors: object) -> None:
     if not isinstance(tensors, tuple | list) or not all(
         isinstance(tensor, Tensor) for tensor in tensors
     ):
@@ -226,7 +225,7 @@ def check_tensors(function: str, tensors: object) -> None:
 @spell("concat", "concatenate", method=False, out=True)
 def _cat(tensors: Sequence[Tensor], dim: Dim = 0) -> Tensor:
     """Joins tensors along `dim`. All their names unify."""
-    check_tensors("cat", tensors)
+    _check_list("cat", tensors)
     join = op("cat", dims=(to_dim(dim),))
     if get_mode().trace:
         return apply(join, tensors)
@@ -245,3 +244,248 @@ def _cat(tensors: Sequence[Tensor], dim: Dim = 0) -> Tensor:
             memory.view(piece.shape, memory.strides, offset).assign(piece)
         start += piece.shape[position]
     return result
+
+
+def _listed(items: Any) -> Sequence[Any]:
+    return items if isinstance(items, tuple | list) else (items,)
+
+
+@spell("moveaxis")
+def _movedim(input: Tensor, source: Dims, destination: Dims) -> Tensor:
+    """A view with the dims `source` moved, and the others in their order.
+
+    A name as a destination means that dim's position before the move.
+    """
+    dims = tuple(map(to_dim, _listed(source)))
+    destinations = tuple(map(to_dim, _listed(destination)))
+    return view(op("movedim", dims=dims, destinations=destinations), [input])
+
+
+@attribute
+def _T(input: Tensor) -> Tensor:
+    """A view with the dims in reverse order; of a matrix, its transpose."""
+    return input.permute(tuple(reversed(range(input.dim()))))
+
+
+@spell(method=False)
+def _align_tensors(*tensors: Tensor, outer: bool = False) -> tuple[Tensor, ...]:
+    """Views of fully named tensors in the order of the first that has every name.
+
+    If none has, `outer` orders the names by their first appearance.
+    """
+    return tuple(
+        [
+            view(
+                op("align_tensors", place=place or None, outer=bool(outer)),
+                [tensor, *tensors[:place], *tensors[place + 1 :]],
+            )
+            for place, tensor in enumerate(tensors)
+        ]
+    )
+
+
+@spell()
+def _unsqueeze(input: Tensor, dim: Dim, *, name: Name = None) -> Tensor:
+    """A view with a dim of size 1, called `name`, at a position or before a name."""
+    return view(op("unsqueeze", dim=to_dim(dim), into=check_name(name)), [input])
+
+
+@method
+def _unsqueeze_(input: Tensor, dim: Dim, *, name: Name = None) -> Tensor:
+    """`unsqueeze`, of the tensor itself."""
+    return become(input, _unsqueeze(input, dim, name=name))
+
+
+@spell(method=False, out=True)
+def _stack(tensors: Sequence[Tensor], dim: Dim = 0, *, name: Name = None) -> Tensor:
+    """Joins tensors of one shape along a new dim called `name`. Their names unify."""
+    _check_list("stack", tensors)
+    dim = to_dim(dim)
+    join = op("stack", dim=dim, into=check_name(name))
+    if get_mode().trace:
+        return apply(join, tensors)
+
+    # As for `cat`, a kernel would serve only one number of operands.
+    (output,) = infer(join, tensors)
+    position = output.type.names.index(dim) - 1 if isinstance(dim, str) else dim
+    return _cat([_unsqueeze(x, position, name=name) for x in tensors], position)
+
+
+@spell()
+def _reshape(
+    input: Tensor, *sizes: Size | Sequence[Size], shape: Sequence[Size] | None = None
+) -> Tensor:
+    """The elements of a tensor with no name, under other sizes. One may be -1.
+
+    The result is a view unless the strides of `input` call for a copy.
+    """
+    extents = Extents()
+    wanted = Integers(map(extents.take, unpack_either(sizes, shape, "shape")))
+    return view(op("reshape", sizes=wanted), [input], extents)
+
+
+@method
+def _view(
+    input: Tensor, *sizes: Size | Sequence[Size], size: Sequence[Size] | None = None
+) -> Tensor:
+    """`reshape`, but an error where that would copy."""
+    result = _reshape(input, shape=unpack_either(sizes, size, "size"))
+    if not get_mode().trace and result.data_ptr() != input.data_ptr():
+        raise NamedError(
+            f"view() cannot give the sizes {result.shape} to a tensor with the sizes "
+            f"{input.shape} and the strides {input.stride()}; reshape() would copy it"
+        )
+    return result
+
+
+@spell()
+def _flip(input: Tensor, *listed: Dims, dims: Dims | None = None) -> Tensor:
+    """A copy with the order along `dims` reversed."""
+    over = tuple(map(to_dim, unpack_either(listed, dims, "dims")))
+    return apply(op("flip", dims=over), [input])
+
+
+@spell()
+def _roll(
+    input: Tensor, shifts: Size | Sequence[Size], dims: Dims | None = None
+) -> Tensor:
+    """A copy shifted toward the end of each of `dims`, wrapping around.
+
+    Without `dims`, one shift moves all elements in row-major order.
+    """
+    extents = Extents()
+    by = Integers([take_parameter(extents, shift) for shift in _listed(shifts)])
+    return apply(op("roll", dims=to_dims(dims), shifts=by), [input], extents)
+
+
+def _triangle(name: str, input: Tensor, diagonal: Size) -> Tensor:
+    extents = Extents()
+    triangle = op(name, diagonal=take_parameter(extents, diagonal))
+    return apply(triangle, [input], extents)
+
+
+@spell(out=True, in_place=True)
+def _tril(input: Tensor, diagonal: Size = 0) -> Tensor:
+    """0 above a diagonal of the last two dims. Positive ones lie above the main one."""
+    return _triangle("tril", input, diagonal)
+
+
+@spell(out=True, in_place=True)
+def _triu(input: Tensor, diagonal: Size = 0) -> Tensor:
+    """0 below a diagonal of the last two dims."""
+    return _triangle("triu", input, diagonal)
+
+
+@spell()
+def _select(input: Tensor, dim: Dim, index: Size) -> Tensor:
+    """A view of the point `index` of `dim`, which leaves the result."""
+    extents = Extents()
+    point = op("select", dim=to_dim(dim), index=extents.take(index))
+    return view(point, [input], extents)
+
+
+@spell()
+def _narrow(input: Tensor, dim: Dim, start: Size, length: Size) -> Tensor:
+    """A view of `length` points of `dim`, from `start` on."""
+    extents = Extents()
+    start, length = extents.take(start), extents.take(length)
+    return view(
+        op("narrow", dim=to_dim(dim), start=start, length=length), [input], extents
+    )
+
+
+def _slice(input: Tensor, dim: Dim, key: slice) -> Tensor:
+    extents = Extents()
+    start = None if key.start is None else extents.take(key.start)
+    stop = None if key.stop is None else extents.take(key.stop)
+    step = None if key.step is None else extents.take(operator.index(key.step))
+    cut = op("slice", dim=to_dim(dim), start=start, stop=stop, step=step)
+    return view(cut, [input], extents)
+
+
+def count_static(input: Tensor, dim: Dim, purpose: str) -> int:
+    """The size of `dim`, where the number of results depends on it."""
+    position = find_dim(input, dim)
+    size = input._type.shape[position]
+    if size is None:
+        raise TracingError(
+            f"cannot {purpose} the dynamic dim {input.names[position] or position!r}: "
+            "the result would depend on its size, which is not known until the "
+            "compiled function runs"
+        )
+    return size
+
+
+@spell()
+def _unbind(input: Tensor, dim: Dim = 0) -> tuple[Tensor, ...]:
+    """A view of each point of `dim`."""
+    return tuple(
+        [_select(input, dim, i) for i in range(count_static(input, dim, "unbind"))]
+    )
+
+
+@spell()
+def _split(
+    input: Tensor,
+    split_size_or_sections: int | Sequence[Size] | None = None,
+    dim: Dim = 0,
+    *,
+    split_size: int | Sequence[Size] | None = None,
+) -> tuple[Tensor, ...]:
+    """Views of pieces of `dim`: of one size but for the last, or of listed sizes.
+
+    `split_size` is what PyTorch's method calls the sizes.
+    """
+    given = [x for x in (split_size_or_sections, split_size) if x is not None]
+    if len(given) != 1:
+        raise TypeError("split() needs the size or sizes of the pieces, once")
+    (sizes,) = given
+    if not isinstance(sizes, Sequence):
+        total, step = count_static(input, dim, "split"), operator.index(sizes)
+        if step < (total > 0):
+            raise NamedError(f"split() needs a size of 1 or more, not {step}")
+        sizes = [min(step, total - i) for i in range(0, total, step or 1)] or [0]
+
+    position = find_dim(input, dim)
+    name = input.names[position] or position
+    starts: list[Size] = [0, *accumulate(sizes)]
+    end = starts.pop()
+    if isinstance(end, TracedNumber) or input._type.shape[position] is None:
+        # A dynamic size never stretches, so this checks it when the function runs.
+        input = input.expand([end if d == position else -1 for d in range(input.dim())])
+    elif end != input.shape[position]:
+        raise NamedError(
+            f"split() has sizes {list(sizes)} that do not add up to "
+            f"{input.shape[position]}, the size of {name!r}"
+        )
+    pieces = zip(starts, sizes, strict=True)
+    return tuple([_narrow(input, dim, start, size) for start, size in pieces])
+
+
+@spell()
+def _chunk(input: Tensor, chunks: int, dim: Dim = 0) -> tuple[Tensor, ...]:
+    """Views of up to `chunks` pieces of `dim`, of one size but for the last."""
+    total = count_static(input, dim, "chunk")
+    if operator.index(chunks) < 1:
+        raise NamedError(f"chunk() needs 1 or more chunks, not {chunks}")
+    return _split(input, -(-total // chunks) or [0] * chunks, dim)
+
+
+@spell()
+def _tensor_split(
+    input: Tensor, indices_or_sections: int | Sequence[Size] | Tensor, dim: Dim = 0
+) -> tuple[Tensor, ...]:
+    """Views of pieces of `dim`: that many, as even as can be, or cut at the indices."""
+    cuts: Any = indices_or_sections
+    if isinstance(cuts, Tensor):
+        cuts = cuts.tolist()
+    elif is_foreign_array(cuts):
+        cuts = to_values(cuts).tolist()
+    if not isinstance(cuts, Sequence):
+        total, count = count_static(input, dim, "split"), operator.index(cuts)
+        if count < 1:
+            raise NamedError(f"tensor_split() needs 1 or more sections, not {count}")
+        size, longer = divmod(total, count)
+        cuts = [i * size + min(i, longer) for i in range(1, count)]
+    bounds = pairwise([None, *cuts, None])
+    return tuple([_slice(input, dim, slice(start, stop)) for start, stop in bounds])

@@ -6,12 +6,24 @@ import operator
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, overload
 
+from .._core.dtypes import check_fits
 from .._core.errors import NamedError
 from .._core.tensor import Tensor
-from .._dispatch.arguments import Dim, Dims, Extents, Size, to_dim, to_dims
-from .._dispatch.dispatch import apply, apply_all
+from .._dispatch.arguments import (
+    Dim,
+    Dims,
+    Extents,
+    Number,
+    Size,
+    check_tensors,
+    to_dim,
+    to_dims,
+)
+from .._dispatch.dispatch import apply, apply_all, get_mode, to_operand
 from .._dispatch.spellings import spell
 from .._ir.graph import Attribute, Integers, op
+from .._ir.numbers import TracedNumber
+from .._native import DYNAMIC
 
 
 class Windows:
@@ -238,3 +250,40 @@ for _define in (
 ):
     for _count in (1, 2, 3):
         _define(_count)
+
+
+def pad(
+    input: Tensor,
+    pad: Sequence[Size],
+    mode: str = "constant",
+    value: Number | None = None,
+    *,
+    dims: Dims | None = None,
+) -> Tensor:
+    """Adds `value` at both ends of `dims`, by default the last ones, last first.
+
+    `pad` has two amounts for each, and a negative one cuts.
+    """
+    check_tensors("pad", input)
+    if mode != "constant":
+        raise NamedError(f"pad() has only the mode 'constant', not {mode!r}")
+    last = [-1 - place for place in range(len(pad) // 2)]
+    over = to_dims(last if dims is None else dims) or ()
+    if len(pad) != 2 * len(over):
+        raise NamedError(f"pad() needs two amounts for each dim, but has {len(pad)}")
+    filler = to_operand(0 if value is None else value)
+    check_fits(filler, input.dtype)
+    extents: list[Size] = []
+
+    def take(amount: Size) -> int:
+        """Outside `jit`, an attribute would cost a compilation for each amount."""
+        if not isinstance(amount, TracedNumber):
+            amount = Extents().take(amount)
+            if amount <= 0 or get_mode().trace:
+                return amount
+        extents.append(amount)
+        return DYNAMIC
+
+    before, after = Integers(map(take, pad[0::2])), Integers(map(take, pad[1::2]))
+    padding = op("pad", dims=over, before=before, after=after)
+    return apply(padding, [input, filler], extents)

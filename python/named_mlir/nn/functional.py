@@ -12,17 +12,17 @@ from .._dispatch.dispatch import apply, cast, to_operand, write
 from .._dispatch.spellings import FUNCTIONS
 from .._ir.graph import Op, op
 from .._ops.contraction import add_product
+from .._ops.indexing import embedding, one_hot
 from .._ops.layer import (
     batch_norm,
     cross_entropy,
     layer_norm,
     mse_loss,
-    pad,
     scaled_dot_product_attention,
 )
-from .._ops.lookups import embedding, one_hot
 from .._ops.pointwise import _threshold
 from .._ops.random import _dropout
+from .._ops.window import pad
 
 __all__ = [
     "adaptive_avg_pool1d",

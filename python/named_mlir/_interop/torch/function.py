@@ -14,7 +14,7 @@ import torch
 from ..._core import dtypes
 from ..._core.dtypes import TensorType
 from ..._core.errors import NamedError, TracingError, hides_frames
-from ..._core.exchange import from_array, from_foreign, get_names, refine
+from ..._core.exchange import from_array, get_names
 from ..._core.tensor import Tensor, get_array
 from ..._core.trees import (
     get_attributes,
@@ -24,10 +24,10 @@ from ..._core.trees import (
     replace_tensors,
 )
 from ..._dispatch.seeds import take_seeds
+from ..._ir.foreign import from_foreign, refine
 from ..._jit.function import JitFunction
 from ..._jit.program import Program, Purpose
 from ..._native import Array
-from . import to_torch
 from .op import apply, is_traced, runs_eagerly
 from .program import FlatProgram, make_placeholder
 
@@ -176,4 +176,4 @@ class TorchFunction:
         return flat.nest([x if type else x.item() for x, type in results])
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return to_torch, self._given
+        return TorchFunction, self._given

@@ -1,0 +1,24 @@
+"""The part of the API that is imported at its first use, to keep `import` fast."""
+
+from . import nn as nn
+from ._interop.files import load_tensors as load_tensors
+from ._interop.files import save_tensors as save_tensors
+from ._interop.torch import to_torch as to_torch
+from ._jit.from_mlir import CompiledFunction as CompiledFunction
+from ._jit.from_mlir import compile as compile
+from ._jit.from_mlir import load as load
+from ._jit.function import JitFunction as JitFunction
+from ._jit.function import jit as jit
+from ._jit.gather import from_local_part as from_local_part
+from ._jit.sharded import get_rank as get_rank
+from ._jit.sharded import get_world_size as get_world_size
+from ._jit.sharded import local_part as local_part
+from ._jit.transforms import grad as grad
+from ._jit.transforms import value_and_grad as value_and_grad
+from ._jit.transforms import vmap as vmap
+from ._library.registry import register_op as register_op
+from ._library.schema import Schema as Schema
+from ._library.schema import SchemaArgument as SchemaArgument
+from ._library.schema import SchemaError as SchemaError
+from ._library.schema import SchemaType as SchemaType
+from ._library.schema import parse_schema as parse_schema

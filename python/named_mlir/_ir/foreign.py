@@ -1,0 +1,54 @@
+"""Makes tensors of other libraries' arrays. The C++ rules check their names."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from .._core import dtypes
+from .._core.exchange import (
+    check_plain,
+    copy_values,
+    from_array,
+    get_names,
+    is_labelled,
+    is_read_by_numpy,
+    share_or_copy,
+    to_values,
+)
+from .._core.names import Pattern, to_pattern
+from .._core.tensor import Tensor
+from .._native import Array
+from .graph import op
+from .inference import infer
+
+
+def refine(tensor: Tensor, names: Iterable[Pattern] | None) -> Tensor:
+    """`refine_names` of a tensor that only the caller has, and that no trace sees."""
+    if names is None:
+        return tensor
+    naming = op("refine_names", names=to_pattern(names))
+    return infer(naming, [tensor], False).outputs[0].wrap(tensor._data, [tensor])
+
+
+def share(source: Any) -> Tensor:
+    """A tensor in the memory of another library's array, with its names."""
+    memory = source.data if is_labelled(source) else source
+    check_plain(memory)
+    return refine(from_array(Array.from_dlpack(memory)), get_names(source))
+
+
+def from_foreign(source: Any) -> Tensor:
+    """`share`, or a copy of xarray's or pandas's values where that fails."""
+    if isinstance(source, np.ndarray) or not is_read_by_numpy(source):
+        return share(source)
+    return refine(from_array(share_or_copy(source)), get_names(source))
+
+
+def copy_from_numpy(source: Any, device: str) -> Tensor:
+    """A copy of anything that NumPy can convert, with its names."""
+    array = copy_values(to_values(source))
+    tensor = from_array(array if device == dtypes.CPU else array.copy(device))
+    return refine(tensor, get_names(source))
