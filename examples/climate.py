@@ -22,7 +22,7 @@ def weighted_mean(field: Tensor, latitude: Tensor) -> Tensor:
 
 
 def global_mean(dataset: xr.Dataset) -> xr.Dataset:
-    """Of each variable that has the dims `lat`, in degrees, and `lon`."""
+    """Averages each variable that has the dims `lat`, in degrees, and `lon`."""
     spellings = {"latitude": "lat", "longitude": "lon"}
     dataset = dataset.rename({k: v for k, v in spellings.items() if k in dataset.dims})
     if "lat" not in dataset.coords or not {"lat", "lon"} <= set(dataset.dims):

@@ -86,14 +86,20 @@ def step(
 
 
 class Reader:
-    """Keeps the keys and values of up to `room` tokens, so that each is read once."""
+    """A key-value cache of up to `capacity` tokens, so that each is read once."""
 
-    def __init__(self, model: GPT2, batch: int, room: int) -> None:
-        if room > (context := model.positions.size("position")):
-            raise ValueError(f"{room} tokens do not fit the model's {context}")
+    def __init__(self, model: GPT2, batch: int, capacity: int) -> None:
+        if capacity > (context := model.positions.size("position")):
+            raise ValueError(f"{capacity} tokens do not fit the model's {context}")
         heads, depth, _ = model.blocks[0].out.weight.shape
         # With `key` first, the part in use is contiguous, and is passed as it is.
-        sizes = {"key": room, "part": 2, "batch": batch, "head": heads, "depth": depth}
+        sizes = {
+            "key": capacity,
+            "part": 2,
+            "batch": batch,
+            "head": heads,
+            "depth": depth,
+        }
         self.cache = [nm.empty(*sizes.values(), names=[*sizes]) for _ in model.blocks]
         self.model, self.length = model, 0
 
@@ -136,7 +142,7 @@ NAMES = {
     "*c_proj.bias": ["embed"],
 }
 
-# What the code above takes for granted.
+# The configuration that the code above assumes.
 SETTINGS = {
     "model_type": "gpt2",
     "activation_function": "gelu_new",
@@ -148,7 +154,7 @@ SETTINGS = {
 
 
 def load(source: str) -> GPT2:
-    """From a folder, or by its name at huggingface.co."""
+    """Loads a model from a folder, or by its name at huggingface.co."""
     config = hub.read_config(source, **SETTINGS)
     weights = hub.read_weights(source, NAMES, prefix="transformer.")
     heads = {"head": config["n_head"], "depth": -1}

@@ -20,7 +20,7 @@ SPACE = ["row", "column"]
 class Conv:
     """A convolution and the batch norm that follows it."""
 
-    kernel: Tensor  # [channel, input, tap_row, tap_column]
+    kernel: Tensor  # [channel, input, kernel_row, kernel_column]
     norm: list[Tensor]  # mean, variance, weight and bias, each [channel]
     stride: int
 
@@ -29,7 +29,7 @@ class Conv:
             x,
             self.kernel,
             stride=self.stride,
-            padding=self.kernel.size("tap_row") // 2,
+            padding=self.kernel.size("kernel_row") // 2,
             dims=SPACE,
             channel={"channel": "input"},
         )
@@ -71,7 +71,7 @@ def classify(model: ResNet, pictures: Tensor) -> Tensor:
 
 
 # The checkpoint has no names, so they are given here, once. The first match counts.
-KERNEL = ["channel", "input", "tap_row", "tap_column"]
+KERNEL = ["channel", "input", "kernel_row", "kernel_column"]
 NAMES = {
     "fc.weight": ["label", "channel"],
     "fc.bias": ["label"],
@@ -84,7 +84,7 @@ NAMES = {
 
 
 def load(source: str) -> ResNet:
-    """From a folder, or by its name at huggingface.co, in the format of timm."""
+    """Loads a model of timm from a folder, or by its name at huggingface.co."""
     config = hub.read_config(source, architecture="resnet18")
     weights = hub.read_weights(source, NAMES)
 
@@ -114,7 +114,7 @@ def load(source: str) -> ResNet:
 
 
 def read_pictures(source: str, files: list[str]) -> Tensor:
-    """The middle of each, at the size that the model was trained on."""
+    """Centre crops of the pictures, at the size that the model was trained on."""
     settings = hub.read_config(source)["pretrained_cfg"]
     side, crops = settings["input_size"][-1], []
     method = Image.Resampling[settings["interpolation"].upper()]

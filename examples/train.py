@@ -36,7 +36,7 @@ BLOCK = {
 
 
 def make_weights(sizes: dict[str, int], layers: int) -> Weights:
-    """The same on every rank, since the seed is."""
+    """The initial weights: the same on every rank, since the seed is."""
     dims = {"tokens": ["vocab", "embed"], "positions": ["seq", "embed"]}
     dims |= {f"{n}.{key}": names for n in range(layers) for key, names in BLOCK.items()}
     dims |= {"norm.scale": ["embed"], "norm.bias": ["embed"]}

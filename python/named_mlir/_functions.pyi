@@ -113,7 +113,7 @@ def squeeze(input: Tensor, dim: Dims | None = None, *more: Dim) -> Tensor:
 def resize_as_(input: Tensor, other: Tensor) -> Tensor:
     """`resize_` to the sizes of `other`, whose names it takes by the rule of `out=`."""
 def broadcast_tensors(*tensors: Tensor) -> tuple[Tensor, ...]:
-    """Views of all, stretched to the same sizes and with their names unified."""
+    """Views of all, broadcast to the same sizes and with their names unified."""
 def diagonal(input: Tensor, offset: builtins.int = 0, dim1: Dim = 0, dim2: Dim = 1, *, outdim: Name = None) -> Tensor:
     """A view with two dims replaced by their diagonal, last and called `outdim`."""
 def cat(tensors: Sequence[Tensor], dim: Dim = 0, *, out: Tensor | None = None) -> Tensor:
@@ -157,11 +157,11 @@ def triu(input: Tensor, diagonal: Size = 0, *, out: Tensor | None = None) -> Ten
 def triu_(input: Tensor, /, diagonal: Size = 0) -> Tensor:
     """`triu`, written into the tensor itself."""
 def select(input: Tensor, dim: Dim, index: Size) -> Tensor:
-    """A view of the point `index` of `dim`, which leaves the result."""
+    """A view of the slice at `index` of `dim`, without that dim."""
 def narrow(input: Tensor, dim: Dim, start: Size, length: Size) -> Tensor:
-    """A view of `length` points of `dim`, from `start` on."""
+    """A view of `length` slices of `dim`, from `start` on."""
 def unbind(input: Tensor, dim: Dim = 0) -> tuple[Tensor, ...]:
-    """A view of each point of `dim`."""
+    """A view of each slice of `dim`."""
 def split(input: Tensor, split_size_or_sections: builtins.int | Sequence[Size] | None = None, dim: Dim = 0, *, split_size: builtins.int | Sequence[Size] | None = None) -> tuple[Tensor, ...]:
     """Views of pieces of `dim`: of one size but for the last, or of listed sizes.
 
@@ -591,18 +591,18 @@ def masked_fill_(input: Tensor, /, mask: Tensor, value: Operand) -> Tensor:
 def masked_select(input: Tensor, mask: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The elements where `mask` holds, in one unnamed dim."""
 def index_fill(input: Tensor, dim: Dim, index: Tensor, value: Operand) -> Tensor:
-    """`value` at the points `index` of `dim`, and `input` elsewhere."""
+    """`value` in the slices `index` of `dim`, and `input` elsewhere."""
 def index_fill_(input: Tensor, /, dim: Dim, index: Tensor, value: Operand) -> Tensor:
     """`index_fill`, written into the tensor itself."""
 def index_select(input: Tensor, dim: Dim, index: Tensor, *, out: Tensor | None = None) -> Tensor:
-    """The points `index` of `dim`, which keeps its name."""
+    """The slices `index` of `dim`, which keeps its name."""
 def gather(input: Tensor, dim: Dim, index: Tensor, *, sparse_grad: builtins.bool = False, out: Tensor | None = None) -> Tensor:
-    """From each line along `dim`, the elements that its own indices say.
+    """The elements along `dim` at the positions in `index`.
 
     An index of the input's rank matches its other dims by position. One of lower rank
     matches some of them by name, and `dim` leaves the result."""
 def scatter_add(input: Tensor, dim: Dim, index: Tensor, src: Tensor, *, out: Tensor | None = None) -> Tensor:
-    """`input`, plus each element of `src` at the point of `dim` that `index` gives."""
+    """`input`, plus each element of `src` at its `index` along `dim`."""
 def scatter_add_(input: Tensor, /, dim: Dim, index: Tensor, src: Tensor) -> Tensor:
     """`scatter_add`, written into the tensor itself."""
 def index_add(input: Tensor, dim: Dim, index: Tensor, source: Tensor, *, alpha: Number = 1, out: Tensor | None = None) -> Tensor:
@@ -635,22 +635,22 @@ def norm(input: Tensor, p: builtins.float | str | None = 'fro', dim: Dims | None
     """The `p`-norm of the elements along `dim`; "fro" stands for 2."""
 @overload
 def max(input: Tensor, dim: Tensor | None = None, *, other: Tensor | None = None, out: Tensor | None = None) -> Tensor:
-    """The maximum of all elements; along `dim`, with its indices; or against another tensor. NaN wins."""
+    """The maximum of all elements; along `dim`, with its indices; or against another tensor. NaN propagates."""
 @overload
 def max(input: Tensor, dim: Dim, keepdim: builtins.bool = False, *, out: Sequence[Tensor] | None = None) -> ValuesIndices:
-    """The maximum of all elements; along `dim`, with its indices; or against another tensor. NaN wins."""
+    """The maximum of all elements; along `dim`, with its indices; or against another tensor. NaN propagates."""
 def amax(input: Tensor, dim: Dims | None = (), keepdim: builtins.bool = False, *, out: Tensor | None = None) -> Tensor:
-    """The maximum along any dims, without indices. NaN wins."""
+    """The maximum along any dims, without indices. NaN propagates."""
 def argmax(input: Tensor, dim: Dim | None = None, keepdim: builtins.bool = False, *, out: Tensor | None = None) -> Tensor:
     """The index of the first maximum along `dim`, or in the flattened tensor."""
 @overload
 def min(input: Tensor, dim: Tensor | None = None, *, other: Tensor | None = None, out: Tensor | None = None) -> Tensor:
-    """The minimum of all elements; along `dim`, with its indices; or against another tensor. NaN wins."""
+    """The minimum of all elements; along `dim`, with its indices; or against another tensor. NaN propagates."""
 @overload
 def min(input: Tensor, dim: Dim, keepdim: builtins.bool = False, *, out: Sequence[Tensor] | None = None) -> ValuesIndices:
-    """The minimum of all elements; along `dim`, with its indices; or against another tensor. NaN wins."""
+    """The minimum of all elements; along `dim`, with its indices; or against another tensor. NaN propagates."""
 def amin(input: Tensor, dim: Dims | None = (), keepdim: builtins.bool = False, *, out: Tensor | None = None) -> Tensor:
-    """The minimum along any dims, without indices. NaN wins."""
+    """The minimum along any dims, without indices. NaN propagates."""
 def argmin(input: Tensor, dim: Dim | None = None, keepdim: builtins.bool = False, *, out: Tensor | None = None) -> Tensor:
     """The index of the first minimum along `dim`, or in the flattened tensor."""
 @overload
@@ -666,9 +666,9 @@ def nanmedian(input: Tensor, *, out: Tensor | None = None) -> Tensor:
 def nanmedian(input: Tensor, dim: Dim, keepdim: builtins.bool = False, *, out: Sequence[Tensor] | None = None) -> ValuesIndices:
     """Middle element, leaving out NaN."""
 def kthvalue(input: Tensor, k: Size, dim: Dim = -1, keepdim: builtins.bool = False, *, out: Sequence[Tensor] | None = None) -> ValuesIndices:
-    """The `k`th least element along `dim`, counted from 1, and its index."""
+    """The `k`th smallest element along `dim`, counted from 1, and its index."""
 def mode(input: Tensor, dim: Dim = -1, keepdim: builtins.bool = False, *, out: Sequence[Tensor] | None = None) -> ValuesIndices:
-    """The least of the commonest elements along `dim`, and an index of it."""
+    """The smallest of the most frequent elements along `dim`, and an index of it."""
 def cumsum(input: Tensor, dim: Dim, dtype: dtypes.dtype | None = None, *, out: Tensor | None = None) -> Tensor:
     """Running sum along one dimension."""
 def cumsum_(input: Tensor, /, dim: Dim, dtype: dtypes.dtype | None = None) -> Tensor:
@@ -696,7 +696,7 @@ def argsort(input: Tensor, dim: Dim = -1, descending: builtins.bool = False, *, 
 def topk(input: Tensor, k: Size, dim: Dim = -1, largest: builtins.bool = True, sorted: builtins.bool = True, *, out: Sequence[Tensor] | None = None) -> ValuesIndices:
     """The first `k` of a descending `sort` or, without `largest`, an ascending one."""
 def matmul(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Tensor:
-    """Matrix product. Dims before the last two are batch dims, and unify.
+    """Matrix multiplication. Dims before the last two are batch dims, and unify.
 
     Summing over two different names is a warning."""
 def mm(input: Tensor, mat2: Tensor, *, out: Tensor | None = None) -> Tensor:
@@ -741,11 +741,11 @@ def einsum(*args: Any) -> Tensor:
     Takes `equation, *operands`, or each operand followed by a list of subscripts, and
     then perhaps the result's."""
 def conv1d(input: Tensor, weight: Tensor, bias: Tensor | None = None, stride: builtins.int | Sequence[builtins.int] = 1, padding: str | builtins.int | Sequence[builtins.int] = 0, dilation: builtins.int | Sequence[builtins.int] = 1, groups: builtins.int = 1, *, dims: Dims | Mapping[Any, Dim] | None = None, channel: Dim | Mapping[Any, Dim] | None = None) -> Tensor:
-    """Slides `weight` along `dims`, by default the last dim, and sums over `channel`, by default the last of the others. The weight is `[out, in, taps...]`, or in any order if it has the names of those dims or dicts pair them with its own."""
+    """Slides `weight` along `dims`, by default the last dim, and sums over `channel`, by default the last of the others. The weight is `[out, in, kernel...]`, or in any order if it has the names of those dims or dicts pair them with its own."""
 def conv2d(input: Tensor, weight: Tensor, bias: Tensor | None = None, stride: builtins.int | Sequence[builtins.int] = 1, padding: str | builtins.int | Sequence[builtins.int] = 0, dilation: builtins.int | Sequence[builtins.int] = 1, groups: builtins.int = 1, *, dims: Dims | Mapping[Any, Dim] | None = None, channel: Dim | Mapping[Any, Dim] | None = None) -> Tensor:
-    """Slides `weight` along `dims`, by default the last 2 dims, and sums over `channel`, by default the last of the others. The weight is `[out, in, taps...]`, or in any order if it has the names of those dims or dicts pair them with its own."""
+    """Slides `weight` along `dims`, by default the last 2 dims, and sums over `channel`, by default the last of the others. The weight is `[out, in, kernel...]`, or in any order if it has the names of those dims or dicts pair them with its own."""
 def conv3d(input: Tensor, weight: Tensor, bias: Tensor | None = None, stride: builtins.int | Sequence[builtins.int] = 1, padding: str | builtins.int | Sequence[builtins.int] = 0, dilation: builtins.int | Sequence[builtins.int] = 1, groups: builtins.int = 1, *, dims: Dims | Mapping[Any, Dim] | None = None, channel: Dim | Mapping[Any, Dim] | None = None) -> Tensor:
-    """Slides `weight` along `dims`, by default the last 3 dims, and sums over `channel`, by default the last of the others. The weight is `[out, in, taps...]`, or in any order if it has the names of those dims or dicts pair them with its own."""
+    """Slides `weight` along `dims`, by default the last 3 dims, and sums over `channel`, by default the last of the others. The weight is `[out, in, kernel...]`, or in any order if it has the names of those dims or dicts pair them with its own."""
 def max_pool1d(input: Tensor, kernel_size: builtins.int | Sequence[builtins.int], stride: builtins.int | Sequence[builtins.int] | None = None, padding: builtins.int | Sequence[builtins.int] = 0, dilation: builtins.int | Sequence[builtins.int] = 1, ceil_mode: builtins.bool = False, return_indices: builtins.bool = False, *, dims: Dims | None = None) -> Any:
     """The maximum of each window along `dims`, by default the last dim."""
 def max_pool2d(input: Tensor, kernel_size: builtins.int | Sequence[builtins.int], stride: builtins.int | Sequence[builtins.int] | None = None, padding: builtins.int | Sequence[builtins.int] = 0, dilation: builtins.int | Sequence[builtins.int] = 1, ceil_mode: builtins.bool = False, return_indices: builtins.bool = False, *, dims: Dims | None = None) -> Any:

@@ -119,7 +119,7 @@ class Methods:
     def detach_(self, /) -> Tensor:
         """`input` itself, which `grad` takes for a constant from here on."""
     def copy_(self, /, other: Operand, non_blocking: builtins.bool = False) -> Tensor:
-        """Writes `other`, converted and stretched, into the tensor. Their names unify."""
+        """Writes `other`, converted and broadcast, into the tensor. Their names unify."""
     def fill_(self, /, value: Operand) -> Tensor:
         """Sets every element to a number, or to a tensor of rank 0."""
     def zero_(self, /) -> Tensor:
@@ -185,11 +185,11 @@ class Methods:
     def squeeze_(self, /, dim: Dims | None = None, *more: Dim) -> Tensor:
         """`squeeze`, of the tensor itself."""
     def expand(self, /, *sizes: Size | Sequence[Size], size: Sequence[Size] | None = None) -> Tensor:
-        """A view with dims of size 1 stretched, and unnamed ones added on the left.
+        """A view with dims of size 1 broadcast, and unnamed ones added on the left.
 
         -1 keeps a size."""
     def expand_as(self, /, other: Tensor) -> Tensor:
-        """A view stretched to the sizes of `other`. Their names unify."""
+        """A view broadcast to the sizes of `other`. Their names unify."""
     def resize_(self, /, *sizes: Size | Sequence[Size]) -> Tensor:
         """Changes the sizes of an unnamed tensor, which keeps its first elements.
 
@@ -234,11 +234,11 @@ class Methods:
     def triu_(self, /, diagonal: Size = 0) -> Tensor:
         """`triu`, written into the tensor itself."""
     def select(self, /, dim: Dim, index: Size) -> Tensor:
-        """A view of the point `index` of `dim`, which leaves the result."""
+        """A view of the slice at `index` of `dim`, without that dim."""
     def narrow(self, /, dim: Dim, start: Size, length: Size) -> Tensor:
-        """A view of `length` points of `dim`, from `start` on."""
+        """A view of `length` slices of `dim`, from `start` on."""
     def unbind(self, /, dim: Dim = 0) -> tuple[Tensor, ...]:
-        """A view of each point of `dim`."""
+        """A view of each slice of `dim`."""
     def split(self, /, split_size_or_sections: builtins.int | Sequence[Size] | None = None, dim: Dim = 0, *, split_size: builtins.int | Sequence[Size] | None = None) -> tuple[Tensor, ...]:
         """Views of pieces of `dim`: of one size but for the last, or of listed sizes.
 
@@ -750,18 +750,18 @@ class Methods:
     def masked_select(self, /, mask: Tensor) -> Tensor:
         """The elements where `mask` holds, in one unnamed dim."""
     def index_fill(self, /, dim: Dim, index: Tensor, value: Operand) -> Tensor:
-        """`value` at the points `index` of `dim`, and `input` elsewhere."""
+        """`value` in the slices `index` of `dim`, and `input` elsewhere."""
     def index_fill_(self, /, dim: Dim, index: Tensor, value: Operand) -> Tensor:
         """`index_fill`, written into the tensor itself."""
     def index_select(self, /, dim: Dim, index: Tensor) -> Tensor:
-        """The points `index` of `dim`, which keeps its name."""
+        """The slices `index` of `dim`, which keeps its name."""
     def gather(self, /, dim: Dim, index: Tensor, *, sparse_grad: builtins.bool = False) -> Tensor:
-        """From each line along `dim`, the elements that its own indices say.
+        """The elements along `dim` at the positions in `index`.
 
         An index of the input's rank matches its other dims by position. One of lower rank
         matches some of them by name, and `dim` leaves the result."""
     def scatter_add(self, /, dim: Dim, index: Tensor, src: Tensor) -> Tensor:
-        """`input`, plus each element of `src` at the point of `dim` that `index` gives."""
+        """`input`, plus each element of `src` at its `index` along `dim`."""
     def scatter_add_(self, /, dim: Dim, index: Tensor, src: Tensor) -> Tensor:
         """`scatter_add`, written into the tensor itself."""
     def index_add(self, /, dim: Dim, index: Tensor, source: Tensor, *, alpha: Number = 1) -> Tensor:
@@ -790,22 +790,22 @@ class Methods:
         """The `p`-norm of the elements along `dim`; "fro" stands for 2."""
     @overload
     def max(self, /, dim: Tensor | None = None, *, other: Tensor | None = None) -> Tensor:
-        """The maximum of all elements; along `dim`, with its indices; or against another tensor. NaN wins."""
+        """The maximum of all elements; along `dim`, with its indices; or against another tensor. NaN propagates."""
     @overload
     def max(self, /, dim: Dim, keepdim: builtins.bool = False) -> ValuesIndices:
-        """The maximum of all elements; along `dim`, with its indices; or against another tensor. NaN wins."""
+        """The maximum of all elements; along `dim`, with its indices; or against another tensor. NaN propagates."""
     def amax(self, /, dim: Dims | None = (), keepdim: builtins.bool = False) -> Tensor:
-        """The maximum along any dims, without indices. NaN wins."""
+        """The maximum along any dims, without indices. NaN propagates."""
     def argmax(self, /, dim: Dim | None = None, keepdim: builtins.bool = False) -> Tensor:
         """The index of the first maximum along `dim`, or in the flattened tensor."""
     @overload
     def min(self, /, dim: Tensor | None = None, *, other: Tensor | None = None) -> Tensor:
-        """The minimum of all elements; along `dim`, with its indices; or against another tensor. NaN wins."""
+        """The minimum of all elements; along `dim`, with its indices; or against another tensor. NaN propagates."""
     @overload
     def min(self, /, dim: Dim, keepdim: builtins.bool = False) -> ValuesIndices:
-        """The minimum of all elements; along `dim`, with its indices; or against another tensor. NaN wins."""
+        """The minimum of all elements; along `dim`, with its indices; or against another tensor. NaN propagates."""
     def amin(self, /, dim: Dims | None = (), keepdim: builtins.bool = False) -> Tensor:
-        """The minimum along any dims, without indices. NaN wins."""
+        """The minimum along any dims, without indices. NaN propagates."""
     def argmin(self, /, dim: Dim | None = None, keepdim: builtins.bool = False) -> Tensor:
         """The index of the first minimum along `dim`, or in the flattened tensor."""
     @overload
@@ -821,9 +821,9 @@ class Methods:
     def nanmedian(self, /, dim: Dim, keepdim: builtins.bool = False) -> ValuesIndices:
         """Middle element, leaving out NaN."""
     def kthvalue(self, /, k: Size, dim: Dim = -1, keepdim: builtins.bool = False) -> ValuesIndices:
-        """The `k`th least element along `dim`, counted from 1, and its index."""
+        """The `k`th smallest element along `dim`, counted from 1, and its index."""
     def mode(self, /, dim: Dim = -1, keepdim: builtins.bool = False) -> ValuesIndices:
-        """The least of the commonest elements along `dim`, and an index of it."""
+        """The smallest of the most frequent elements along `dim`, and an index of it."""
     def cumsum(self, /, dim: Dim, dtype: dtypes.dtype | None = None) -> Tensor:
         """Running sum along one dimension."""
     def cumsum_(self, /, dim: Dim, dtype: dtypes.dtype | None = None) -> Tensor:
@@ -851,15 +851,15 @@ class Methods:
     def topk(self, /, k: Size, dim: Dim = -1, largest: builtins.bool = True, sorted: builtins.bool = True) -> ValuesIndices:
         """The first `k` of a descending `sort` or, without `largest`, an ascending one."""
     def matmul(self, /, other: Tensor) -> Tensor:
-        """Matrix product. Dims before the last two are batch dims, and unify.
+        """Matrix multiplication. Dims before the last two are batch dims, and unify.
 
         Summing over two different names is a warning."""
     def __matmul__(self, other: Tensor, /) -> Tensor:
-        """Matrix product. Dims before the last two are batch dims, and unify.
+        """Matrix multiplication. Dims before the last two are batch dims, and unify.
 
         Summing over two different names is a warning."""
     def __rmatmul__(self, other: Tensor, /) -> Tensor:
-        """Matrix product. Dims before the last two are batch dims, and unify.
+        """Matrix multiplication. Dims before the last two are batch dims, and unify.
 
         Summing over two different names is a warning."""
     def mm(self, /, mat2: Tensor) -> Tensor:

@@ -1,4 +1,4 @@
-"""The C API, for this package alone. A test holds these names against the module."""
+"""The C API, for this package alone. A test checks these names against the module."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias, final

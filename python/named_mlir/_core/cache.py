@@ -9,9 +9,9 @@ V = TypeVar("V")
 
 
 class Cache(dict[K, V]):
-    """Starts afresh when it is full, so that a hit costs a plain look-up.
+    """A dict that is cleared when it is full, so that a hit costs a plain lookup.
 
-    Only for what is cheap to make again: compiled code has caches of its own.
+    Only for values that are cheap to rebuild: compiled code has caches of its own.
     """
 
     def __init__(self, capacity: int) -> None:

@@ -46,7 +46,7 @@ int32 = dtype("int32", "i32", -(2**31), 2**31 - 1)
 int64 = dtype("int64", "i64", -(2**63), 2**63 - 1)
 bool = dtype("bool", "i1", -math.inf, math.inf)
 
-#: By the method that converts to each.
+#: The dtypes by the name of the method that converts to each.
 SHORT_NAMES = {
     "half": float16,
     "bfloat16": bfloat16,
@@ -62,7 +62,7 @@ SHORT_NAMES = {
 
 
 def find_dtype(name: str) -> dtype:
-    """By NumPy's or MLIR's name."""
+    """The dtype with this NumPy or MLIR name."""
     if name not in _BY_NAME:
         raise NamedError(f"tensors cannot have elements of the type {name}")
     return _BY_NAME[name]
@@ -75,7 +75,7 @@ def check_dtype(value: object) -> dtype:
 
 
 def check_fits(value: object, element: dtype) -> None:
-    """Refuses a number that would become another if it were stored."""
+    """Refuses a number that is out of the range of `element`."""
     if not isinstance(value, int | float):
         if check_later := getattr(value, "_check_fits", None):  # A traced number.
             check_later(element)
@@ -88,7 +88,7 @@ def check_fits(value: object, element: dtype) -> None:
 
 
 CPU = "cpu"
-#: In place of the device of a tensor under `jit`, which matches no eager plan.
+#: The device of a traced tensor, so that it matches no eager plan.
 TRACED = "traced"
 
 

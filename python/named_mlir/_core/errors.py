@@ -74,8 +74,8 @@ def warn(message: str) -> None:
     warnings.warn(message, NamedWarning, stacklevel=_find_user()[1])
 
 
-def _is_refusal(error: Exception, last: TracebackType) -> bool:
-    """Whether `error`, which began at `last`, is the caller's mistake and not ours."""
+def _is_user_error(error: Exception, last: TracebackType) -> bool:
+    """Whether `error`, raised at `last`, is the caller's mistake and not our bug."""
     if isinstance(error, Error | OSError | TypeError | ValueError):
         return True
     if hasattr(error, "_has_hidden_frames") or not _is_ours(last.tb_frame):
@@ -95,7 +95,7 @@ def hide_frames(error: Exception) -> None:
     while entry:
         entries.append(entry)
         entry = entry.tb_next
-    if not _is_refusal(error, entries[-1]):
+    if not _is_user_error(error, entries[-1]):
         return
     for kept in reversed(entries):
         if not _is_ours(kept.tb_frame):

@@ -1,4 +1,4 @@
-"""Between tensors and other libraries' arrays."""
+"""Recognises other libraries' arrays, and shares or copies their memory."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ def from_array(array: Array) -> Tensor:
 
 
 def is_labelled(value: object) -> bool:
-    """Whether it is xarray's `DataArray` or `Variable`."""
+    """Whether `value` is xarray's `DataArray` or `Variable`."""
     kind = type(value)
     return (
         kind not in (np.ndarray, Tensor)
@@ -40,7 +40,7 @@ def is_labelled(value: object) -> bool:
 
 
 def is_read_by_numpy(value: object) -> bool:
-    """Whether it is NumPy's, xarray's or pandas's array, which DLPack may not share."""
+    """Whether `value` is a NumPy, xarray or pandas array, which DLPack may refuse."""
     return (
         isinstance(value, np.ndarray)
         or is_labelled(value)
@@ -49,14 +49,14 @@ def is_read_by_numpy(value: object) -> bool:
 
 
 def is_foreign_array(value: object) -> bool:
-    """Whether it is another library's array that stands for a tensor."""
+    """Whether `value` is another library's array that can serve as a tensor."""
     if hasattr(type(value), "__dlpack__"):
         return not isinstance(value, Tensor | np.generic)
     return is_read_by_numpy(value)
 
 
 def get_names(value: Any) -> tuple[str | None, ...] | None:
-    """Those of a tensor, ours or PyTorch's, or the dims of xarray's. None if none."""
+    """The names of our tensor or PyTorch's, or xarray's dims. None if it has none."""
     if is_labelled(value):
         try:
             return check_names(value.dims)
@@ -86,7 +86,7 @@ def check_plain(source: Any) -> None:
 
 
 def to_values(source: Any) -> NDArray[Any]:
-    """A plain NumPy array of whatever NumPy takes, in its memory if that can be."""
+    """Converts any array-like to a plain NumPy array, without a copy if possible."""
     values = np.asanyarray(source)
     check_plain(values)
     return np.asarray(values)
@@ -100,7 +100,7 @@ def copy_values(values: NDArray[Any]) -> Array:
 
 
 def share_or_copy(source: Any) -> Array:
-    """Of anything that NumPy takes."""
+    """The memory of any array-like: shared if DLPack allows, and otherwise a copy."""
     values = to_values(source)
     with contextlib.suppress(Error):
         return Array.from_dlpack(values)
@@ -108,7 +108,7 @@ def share_or_copy(source: Any) -> Array:
 
 
 def make_supplier(source: Any) -> Callable[[], Array]:
-    """Gives what `source` holds at each call: in its memory, if DLPack can share it."""
+    """A function that returns the current values of `source`, shared if possible."""
     if type(source) is np.ndarray and source.flags.aligned:
         with contextlib.suppress(Error):
             shared = Array.from_dlpack(source)
@@ -117,7 +117,7 @@ def make_supplier(source: Any) -> Callable[[], Array]:
 
 
 def to_numpy(tensor: Tensor, purpose: str) -> NDArray[Any]:
-    """Shares host memory. The copy of a device's is read-only, so no write is lost."""
+    """A NumPy view; from a device, a copy that is read-only so no write is lost."""
     array = get_array(tensor, purpose)
     if tensor._type.dtype is dtypes.bfloat16:
         raise TypeError("NumPy has no bfloat16; convert the tensor with .float()")
@@ -129,5 +129,5 @@ def to_numpy(tensor: Tensor, purpose: str) -> NDArray[Any]:
 
 
 def to_number(array: Array) -> Any:
-    """A scalar result of compiled code."""
+    """Converts a scalar result of compiled code to a Python number."""
     return to_numpy(from_array(array), "read a number").item()

@@ -1,4 +1,4 @@
-"""The state of the process."""
+"""Process-wide settings and statistics."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ def get_num_threads() -> int:
 
 
 def set_num_threads(count: int) -> None:
-    """Sets that number, whose [default](tools.md) follows the environment."""
+    """Sets the number of threads, whose [default](tools.md) follows the environment."""
     _native.set_num_threads(count)
 
 

@@ -1,4 +1,4 @@
-"""The tensor class. The ops add their methods to it; see `_spellings`."""
+"""The tensor class. The ops add their methods to it; see `_dispatch/spellings.py`."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ class Tensor(Methods):
     __array_priority__ = 1000
 
     _type: TensorType
-    #: The memory, or under `jit` the value that stands for it.
+    #: The memory, or under `jit` its IR value.
     _data: Array | Node
     _origins: Origins
     #: For a sharded tensor that has not been gathered, the local part.

@@ -26,7 +26,7 @@ def _get_slots(cls: Any) -> dict[str, Any]:
 
 
 def get_attributes(value: Any) -> dict[str, Any]:
-    """All that an instance holds beside its items."""
+    """The attributes of an instance, from its dict and its slots."""
     cls: Any = type(value)
     found = {}
     if cls.__dictoffset__ and vars(value) is not value:
@@ -145,7 +145,7 @@ def _walk(start: Leaf) -> Iterator[Leaf]:
 
 
 def is_array(value: object) -> bool:
-    """Ours or another library's."""
+    """Whether `value` is our tensor or another library's array."""
     return isinstance(value, Tensor) or is_foreign_array(value)
 
 

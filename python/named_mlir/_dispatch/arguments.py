@@ -1,4 +1,4 @@
-"""PyTorch's ways to write an argument, as the dialect's attributes."""
+"""Converts arguments in PyTorch's forms to the dialect's attributes."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ Operand: TypeAlias = Tensor | Number
 
 
 class ValuesIndices(NamedTuple):
-    """The elements that an op picked, and where it found them."""
+    """The elements that an op selected, and their indices."""
 
     values: Tensor
     indices: Tensor
@@ -49,7 +49,7 @@ def to_dim(dim: Any) -> Dim:
 
 
 def to_dims(dims: Any) -> tuple[Dim, ...] | None:
-    """None, which stands for all dims, if `dims` is None or empty."""
+    """A tuple of dims, or None for all dims if `dims` is None or empty."""
     if isinstance(dims, tuple | list):
         return tuple([to_dim(dim) for dim in dims]) or None
     return None if dims is None else (to_dim(dims),)
@@ -69,7 +69,7 @@ def unpack_either(arguments: tuple[Any, ...], keyword: Any, name: str) -> Sequen
 
 
 class Extents(list[Size]):
-    """Collects the integers of an op that only a call will know."""
+    """Collects an op's dynamic integers, which become its `index` operands."""
 
     def take(self, value: SupportsIndex) -> int:
         if isinstance(value, TracedNumber):

@@ -1,4 +1,4 @@
-"""The few steps that all ops are made of, each run at once or else traced."""
+"""The primitives that all ops are made of. Each runs eagerly or joins the trace."""
 
 from __future__ import annotations
 
@@ -59,12 +59,14 @@ OPERANDS = (Tensor, int, float, TracedNumber, np.generic)
 
 
 def to_operand(value: Any) -> Any:
-    """A tensor, a traced number, or exactly a bool, an int or a float."""
+    """Converts to a tensor, a traced number, or a plain bool, int or float."""
     if isinstance(value, Tensor | TracedNumber) or type(value) in SCALARS:
         return value
     if is_read_by_numpy(value):
         trace = get_mode().trace
-        return trace.follow(value) if trace else copy_from_numpy(value, dtypes.CPU)
+        return (
+            trace.capture_array(value) if trace else copy_from_numpy(value, dtypes.CPU)
+        )
     if isinstance(value, np.bool_):
         return bool(value)
     if isinstance(value, int | np.integer):
@@ -157,7 +159,7 @@ def apply_sized(
 
 
 def take_parameter(extents: Extents, value: Size) -> int:
-    """`extents.take` of an integer that no rule reads, for one eager kernel in all."""
+    """`extents.take`, but eagerly always dynamic: one kernel serves all values."""
     if not isinstance(value, TracedNumber):
         value = operator.index(value)
         if not DYNAMIC < value < -DYNAMIC:
@@ -169,7 +171,7 @@ def take_parameter(extents: Extents, value: Size) -> int:
 
 
 def view(op: Op, operands: Sequence[Tensor], extents: Sequence[object] = ()) -> Tensor:
-    """The result of an op that only moves elements, in its first operand's memory."""
+    """Applies a view op, whose result shares its first operand's memory."""
     for operand in operands:
         if not isinstance(operand, Tensor):
             raise TypeError(f"{op.name}() needs a tensor, not {type(operand).__name__}")

@@ -1,7 +1,7 @@
-"""Runs one op at a time.
+"""Eager execution: compiles and caches a kernel for each op.
 
-The rules see an op's exact types once, and their answer is kept as a plan. The
-kernel has no names, dynamic sizes and numbers as arguments, so it serves many plans.
+A plan caches the rules' result for an op's exact operand types. Its kernel has no
+names, has dynamic sizes and takes numbers as arguments, so it serves many plans.
 """
 
 from __future__ import annotations
@@ -18,19 +18,19 @@ from .._ir.graph import Op
 from .._ir.inference import Kind, build_alone, find_device, get_kinds
 from .._native import Executable
 
-#: Up to this many elements, plain loops are as quick as a call, and compile sooner.
+#: Up to this many elements, plain loops cost no more than the call, and compile faster.
 SMALL = 256
 
 get_default_target = functools.cache(_native.default_target)
 
 
 def _generalise(type: TensorType) -> TensorType:
-    """Only a static size 1 stretches, so that must stay."""
+    """Makes the sizes dynamic, except 1: only a static size 1 is broadcast."""
     return type._replace(shape=tuple(1 if size == 1 else None for size in type.shape))
 
 
 class Kernel(NamedTuple):
-    """All that the code for an op depends on."""
+    """The cache key of an op's compiled code."""
 
     op: Op
     kinds: tuple[Kind, ...]
@@ -87,7 +87,7 @@ class Plan:
         self.call = executable.__call__
 
     def explain_failure(self, arguments: list[Any]) -> None:
-        """Fails again, in code that has kept the names for its messages."""
+        """Repeats a failed call in a kernel with names, for a better message."""
         if any(isinstance(k, TensorType) and any(k.names) for k in self.kernel.kinds):
             try:
                 self.kernel.compile(erase_names=False)(arguments, self.on_device)

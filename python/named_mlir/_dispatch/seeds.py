@@ -26,7 +26,7 @@ class Generator:
 
     @hides_frames
     def manual_seed(self, seed: int) -> Generator:
-        """Starts the stream that `seed` stands for, and returns the generator."""
+        """Restarts the stream from `seed`, and returns the generator."""
         self._source.seed(operator.index(seed) % 2**64)
         return self
 
@@ -54,7 +54,7 @@ _given: ContextVar[Iterator[int] | None] = ContextVar("named_mlir.seeds", defaul
 
 @contextmanager
 def take_seeds(seeds: Iterator[int]) -> Iterator[None]:
-    """Has `seeds` stand in for the default generator of compiled functions."""
+    """Makes compiled functions take `seeds` in place of the default generator."""
     token = _given.set(seeds)
     try:
         yield
@@ -68,7 +68,7 @@ def _supply() -> int:
 
 
 def next_seed(generator: Generator | None) -> int | TracedNumber:
-    """Under `jit`, each call of the compiled function draws afresh."""
+    """The seed of a random op. Under `jit`, each call draws a new one."""
     if not isinstance(generator, Generator | None):
         raise TypeError(f"expected a named_mlir.Generator, not {generator!r}")
     draw = (generator or _get_default())._draw

@@ -1,4 +1,4 @@
-"""Derives every spelling of an op from its one entry.
+"""Derives an op's spellings from one entry: function, method, operator, `_`, `out=`.
 
 An entry is a function whose first parameter is the tensor. `utils/describe_python.py`
 writes the type stubs and the reference from the same list.
@@ -47,20 +47,24 @@ def write_out(out: Any, results: Any) -> Any:
 
     pairs = []
     for target, result in zip(out, results, strict=True):
-        room = target
+        destination = target
         if is_resizable(target):
-            room = cast(result, target.dtype).rename(None)
-            room = clone(room, target.device) if room.device != target.device else room
-        infer(ASSIGN, [room, result])
-        pairs.append((room, result))
-    for target, (room, result) in zip(out, pairs, strict=True):
-        if write(room, result) is not target:
-            become(target, room)
+            destination = cast(result, target.dtype).rename(None)
+            destination = (
+                clone(destination, target.device)
+                if destination.device != target.device
+                else destination
+            )
+        infer(ASSIGN, [destination, result])
+        pairs.append((destination, result))
+    for target, (destination, result) in zip(out, pairs, strict=True):
+        if write(destination, result) is not target:
+            become(target, destination)
     return getattr(results, "_make", tuple)(out)
 
 
 def _restate(error: Exception, entry: Function, name: str) -> None:
-    """Makes an error of `entry` one of `name`, the spelling that the user called."""
+    """Makes an error's message name the spelling that the user called."""
     message = error.args[0] if len(error.args) == 1 else None
     if isinstance(message, str):
         blamed, found, rest = message.partition("()")

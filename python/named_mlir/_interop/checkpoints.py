@@ -23,7 +23,7 @@ def check_regular(path: str) -> os.stat_result:
 
 
 def _list_parts(files: list[str]) -> list[str]:
-    """The numbered files, if they are one set. It must be whole."""
+    """The numbered files of a sharded checkpoint. Raises if one is missing."""
     matches = [match for name in files if (match := _NUMBERED.fullmatch(name))]
     if len({match.group(1, 3) for match in matches}) > 1:
         raise Error("it has no index, and the numbered files of several checkpoints")
@@ -40,7 +40,7 @@ def find_in_folder(folder: str) -> list[str]:
     """The folder's one index, its one model, or else its numbered files."""
     names = sorted(name for name in os.listdir(folder) if not name.startswith("."))
     indices = [name for name in names if name.endswith(".safetensors.index.json")]
-    # One of these beside an index is left from another save, and either may be stale.
+    # A model beside an index is left from another save, and either may be stale.
     models = [name for name in names if name.endswith("model.safetensors")]
     if len(indices) == 1 and models:
         listed = read_index(os.path.join(folder, indices[0])).values()

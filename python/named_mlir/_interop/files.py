@@ -62,17 +62,17 @@ def _replacing(path: str) -> Iterator[str]:
     parent = os.path.dirname(target)
     try:
         with tempfile.TemporaryDirectory(prefix=".saving-", dir=parent) as folder:
-            draft = os.path.join(folder, "tensors")
+            temporary = os.path.join(folder, "tensors")
             # Shows what the umask allows; the library makes its files private.
-            with open(draft, "x"):
-                model = old or os.stat(draft)
-            yield draft
-            _sync(draft)
-            for owner in (-1, model.st_uid):
+            with open(temporary, "x"):
+                template = old or os.stat(temporary)
+            yield temporary
+            _sync(temporary)
+            for owner in (-1, template.st_uid):
                 with contextlib.suppress(OSError):
-                    os.chown(draft, owner, model.st_gid)
-            os.chmod(draft, stat.S_IMODE(model.st_mode))
-            os.replace(draft, target)
+                    os.chown(temporary, owner, template.st_gid)
+            os.chmod(temporary, stat.S_IMODE(template.st_mode))
+            os.replace(temporary, target)
     except OSError as error:
         raise OSError(error.errno, error.strerror, path) from None
     # Not every folder can be opened or synced, and the file is whole either way.
@@ -134,9 +134,9 @@ def save_tensors(
     entry = {"version": VERSION, "names": dict(sorted(names.items()))}
     metadata[ENTRY] = json.dumps(entry, ensure_ascii=False, separators=(",", ":"))
 
-    with _replacing(path) as draft:
+    with _replacing(path) as temporary:
         try:
-            safetensors.serialize_file(specs, draft, metadata)
+            safetensors.serialize_file(specs, temporary, metadata)
         except safetensors.SafetensorError as error:
             raise Error(f"cannot save {path}: {error}") from None
 
@@ -192,7 +192,7 @@ def _match(keys: Sequence[str], patterns: Iterable[str], what: str) -> dict[str,
 
 
 def _read_array(file: Any, key: str) -> Array:
-    """In the memory that the library read it into, where DLPack can share that."""
+    """Reads one tensor, without a further copy where DLPack can share it."""
     element = file.get_slice(key).get_dtype()
     if element not in _ELEMENTS:
         raise Error(f"tensors cannot have its type, {element}; leave it out of keys=")
@@ -213,7 +213,7 @@ def _read_tensors(
     file: Any, keys: Iterable[str], names: Mapping[str, Sequence[Pattern]], device: str
 ) -> Iterator[tuple[str, Tensor]]:
     stored = _read_names(file)
-    # The largest first, so that a passing copy adds least to the peak of memory.
+    # The largest first, so that a temporary copy adds least to the peak memory.
     for key in sorted(keys, key=lambda k: -math.prod(file.get_slice(k).get_shape())):
         try:
             tensor = from_array(_read_array(file, key)).to(device)
@@ -275,7 +275,7 @@ class _Checkpoint(contextlib.ExitStack):
         return places
 
     def check(self, path: str, keys: set[str], is_all: bool) -> None:
-        """That a file has what the index says and, if `is_all`, nothing else."""
+        """Checks that a file has the index's keys and, if `is_all`, no others."""
         index = self.subject = self._path
         if not os.path.exists(path):
             raise Error(f"its file {path} is missing")

@@ -1,4 +1,4 @@
-"""NumPy's ufuncs and functions. NumPy computes the values, once the names fit."""
+"""NumPy's ufuncs and functions. We check the names, and NumPy computes the values."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from .._dispatch.spellings import method
 from .._native import Array
 from . import numpy_names
 
-#: NumPy's operators call these. With a tensor on the right, they are ours.
+#: The ufuncs behind NumPy's operators. With a tensor on the right, we compute them.
 _REFLECTED = {
     np.add: "__radd__",
     np.subtract: "__rsub__",
@@ -121,7 +121,7 @@ setattr(  # noqa: B010
 
 
 class _OfClassOnly:
-    """A method that instances seem to lack.
+    """A method that is visible on the class but not on instances.
 
     NumPy looks for `__array_function__` on the class. xarray and Dask look on the
     instance, and would then keep the tensor as if it had all of an array's API.

@@ -1,7 +1,7 @@
-"""Which dims NumPy's ufuncs and functions line up. The C++ rules judge their names.
+"""Which dims NumPy's ufuncs and functions line up. The C++ rules check their names.
 
-The rules see *outlines*: tensors without values, whose sizes are 1 or unknown. NumPy
-is left to report sizes and element types.
+The rules see meta tensors, which have no values and sizes of 1 or unknown. NumPy
+itself reports wrong sizes and dtypes.
 """
 
 from __future__ import annotations
@@ -28,11 +28,11 @@ Arguments = Mapping[str, Any]
 _NO_DATA: Any = None
 
 
-def _outline(value: Any) -> Tensor:
-    """Of a number, an array or nested lists, whose items' names unify."""
+def _to_meta(value: Any) -> Tensor:
+    """The meta tensor of a number, an array, or nested lists whose names unify."""
     if isinstance(value, list | tuple):
-        items = [_outline(item) for item in value if not np.isscalar(item)]
-        inner = _unify(items) if items else _outline(0)
+        items = [_to_meta(item) for item in value if not np.isscalar(item)]
+        inner = _unify(items) if items else _to_meta(0)
         return _infer(op("unsqueeze", dim=0), inner)
     if isinstance(value, Tensor):
         shape, names, origins = value.shape, value.names, value._origins
@@ -50,7 +50,7 @@ def _infer(rule: Op, *operands: Tensor, strict: bool = False) -> Tensor:
 
 
 def _unify(operands: Sequence[Tensor], strict: bool = False) -> Tensor:
-    """As pointwise ops do. Up to three operands keep their numbers in a message."""
+    """Unifies as pointwise ops do. Up to three operands keep their order in errors."""
     if len(operands) == 1:
         return operands[0]
     result = _infer(
@@ -87,7 +87,7 @@ def _blaming(name: str) -> Iterator[None]:
 def _check_core_dims(
     ufunc: Any, inputs: list[Tensor], options: Arguments
 ) -> list[Tensor | None]:
-    """Of a generalised ufunc, whose signature is like "(m,n),(n)->(m)"."""
+    """Checks a generalised ufunc, whose signature is like "(m,n),(n)->(m)"."""
     cores = [re.findall(r"\w+", x) for x in re.findall(r"\((.*?)\)", ufunc.signature)]
     axes = options.get("axes") or [options.get("axis")] * len(inputs)
     for index, given in enumerate(axes[: len(inputs)]):
@@ -104,8 +104,8 @@ def _check_core_dims(
         given = ",".join(["..." + word for word in words[: len(inputs)]])
         for word in words[len(inputs) :]:
             is_known = len(set(word) & set(given)) == len(word)
-            product = op("einsum", equation=f"{given}->...{word * is_known}")
-            result = _infer(product, *inputs, strict=strict)
+            contraction = op("einsum", equation=f"{given}->...{word * is_known}")
+            result = _infer(contraction, *inputs, strict=strict)
             results.append(result if is_known else None)
     is_moved = (
         "axes" in options
@@ -116,18 +116,18 @@ def _check_core_dims(
 
 
 def _check_method(how: str, args: Sequence[Any], options: Arguments) -> Tensor | None:
-    """Of a ufunc's `reduce` and the like."""
-    first, strict = _outline(args[0]), get_mode().strict
+    """Checks a ufunc's `reduce` and the like."""
+    first, strict = _to_meta(args[0]), get_mode().strict
     if how == "reduce":
-        first = _unify([first, _outline(options.get("where"))], strict)
+        first = _unify([first, _to_meta(options.get("where"))], strict)
         return _reduce(first, options.get("axis", 0), options.get("keepdims"))
     if how == "outer":
         # A name may well come twice, as in a table of differences. It is then left out.
         with contextlib.suppress(NamedError):
-            return _infer(op("tensordot", over=()), first, _outline(args[1]))
+            return _infer(op("tensordot", over=()), first, _to_meta(args[1]))
         return None
     if how == "at" and len(args) == 3:
-        _unify([_index(first, args[1]), _outline(args[2])])
+        _unify([_index(first, args[1]), _to_meta(args[2])])
     return first
 
 
@@ -138,8 +138,8 @@ def _index(input: Tensor, key: Any) -> Tensor:
         x is None or x is ... or isinstance(x, slice) or np.asarray(x).dtype == bool
         for x in keys
     ):
-        return _outline(0)
-    index = _unify([_outline(x) for x in keys or [0]])
+        return _to_meta(0)
+    index = _unify([_to_meta(x) for x in keys or [0]])
     index._type = index._type._replace(dtype=dtypes.int64)
     if len(keys) != 1:
         input = _reduce(input, tuple(range(1, len(keys))))
@@ -149,20 +149,20 @@ def _index(input: Tensor, key: Any) -> Tensor:
 def check_ufunc(
     ufunc: Any, how: str, args: Sequence[Any], options: Arguments
 ) -> list[Tensor | None]:
-    """Raises if names clash. Returns an outline of each result, where one is known."""
+    """Raises if names clash. Returns each result's meta tensor, if it is known."""
     with _blaming(ufunc.__name__ if how == "__call__" else f"{ufunc.__name__}.{how}"):
         results: list[Tensor | None]
         if how != "__call__":
             results = [_check_method(how, args, options)] * ufunc.nout
         elif ufunc.signature:
-            results = _check_core_dims(ufunc, list(map(_outline, args)), options)
+            results = _check_core_dims(ufunc, list(map(_to_meta, args)), options)
         else:
             operands = [*args, options["where"]] if "where" in options else args
             results = [
-                _unify(list(map(_outline, operands)), get_mode().strict)
+                _unify(list(map(_to_meta, operands)), get_mode().strict)
             ] * ufunc.nout
         return [
-            result if result is None or out is None else _unify([result, _outline(out)])
+            result if result is None or out is None else _unify([result, _to_meta(out)])
             for result, out in zip(
                 results, options.get("out", [None] * ufunc.nout), strict=True
             )
@@ -170,16 +170,16 @@ def check_ufunc(
 
 
 def _list_arrays(value: Any) -> list[Tensor]:
-    """The outlines of the arrays in nested lists."""
+    """The meta tensors of the arrays in nested lists."""
     if isinstance(value, list | tuple | collections.deque):
         return [
             x for item in value if not np.isscalar(item) for x in _list_arrays(item)
         ]
-    return [] if value is None else [_outline(value)]
+    return [] if value is None else [_to_meta(value)]
 
 
-# Each of these takes a function's arguments by name, and returns the outlines that the
-# function lines up from the right. `axis` is None where it flattens them.
+# Each of these takes a function's arguments by name, and returns the meta tensors that
+# it lines up from the right. `axis` is None where it flattens them.
 
 
 def _all(axis: Any = 0, **arguments: Any) -> list[Tensor]:
@@ -191,27 +191,27 @@ def _appended(axis: Any = None, **arguments: Any) -> list[Tensor]:
 
 
 def _chosen(**arguments: Any) -> list[Tensor]:
-    """An array in place of a list stands for its rows."""
-    outlines = []
+    """The choices. An array in place of a list is a list of its rows."""
+    metas = []
     for name, value in arguments.items():
         is_rows = name.endswith(("list", "choices")) and hasattr(value, "shape")
-        outlines += [_reduce(_outline(value), 0)] if is_rows else _list_arrays(value)
-    return outlines
+        metas += [_reduce(_to_meta(value), 0)] if is_rows else _list_arrays(value)
+    return metas
 
 
 def _columns(rank: int, tup: Any) -> list[Tensor]:
-    arrays = map(_outline, tup)
+    arrays = map(_to_meta, tup)
     return [_infer(op("unsqueeze", dim=-1), x) if x.dim() < rank else x for x in arrays]
 
 
 def _equal_ranks(axis: Any = None, **arguments: Any) -> list[Tensor]:
-    """Or else the second is a vector along `axis`."""
-    outlines = [_outline(x) for x in arguments.values() if x is not None]
-    if len(outlines) < 2 or outlines[0].dim() == outlines[1].dim():
-        return outlines
-    if outlines[1].dim() != 1 or not isinstance(axis, int):
+    """Arrays of equal rank, or else an array and a vector along `axis`."""
+    metas = [_to_meta(x) for x in arguments.values() if x is not None]
+    if len(metas) < 2 or metas[0].dim() == metas[1].dim():
+        return metas
+    if metas[1].dim() != 1 or not isinstance(axis, int):
         return []
-    return [_move_last(outlines[0], axis), outlines[1]]
+    return [_move_last(metas[0], axis), metas[1]]
 
 
 def _compressed(condition: Any, a: Any, axis: Any = None) -> list[Tensor]:
@@ -223,40 +223,40 @@ def _samples(axis: Any = -1, **arguments: Any) -> list[Tensor]:
 
 
 def _matrices(**arguments: Any) -> list[Tensor]:
-    outlines = [_outline(x) for x in arguments.values()]
-    return outlines if outlines[0].dim() == outlines[1].dim() > 1 else []
+    metas = [_to_meta(x) for x in arguments.values()]
+    return metas if metas[0].dim() == metas[1].dim() > 1 else []
 
 
 def _other_dims(axis: Any = -1, **arguments: Any) -> list[Tensor]:
     """All dims but `axis`."""
-    outlines = [] if axis is None else [_outline(x) for x in arguments.values()]
-    return [_reduce(x, axis) for x in outlines if x.dim() == outlines[0].dim()]
+    metas = [] if axis is None else [_to_meta(x) for x in arguments.values()]
+    return [_reduce(x, axis) for x in metas if x.dim() == metas[0].dim()]
 
 
 def _inserted(arr: Any, obj: Any, values: Any, axis: Any = None) -> list[Tensor]:
     if axis is None or not np.isscalar(obj):
         return _all(axis, arr=arr, values=values)
-    rest, new = _reduce(_outline(arr), axis), _outline(values)
+    rest, new = _reduce(_to_meta(arr), axis), _to_meta(values)
     return [rest, new] if new.dim() <= rest.dim() else []
 
 
 def _reduced(
     a: Any, axis: Any = None, out: Any = None, keepdims: Any = False, **more: Any
 ) -> list[Tensor]:
-    input = _unify([_outline(a), *_all(**more)])
-    return [] if out is None else [_reduce(input, axis, keepdims), _outline(out)]
+    input = _unify([_to_meta(a), *_all(**more)])
+    return [] if out is None else [_reduce(input, axis, keepdims), _to_meta(out)]
 
 
 def _observations(rowvar: Any = True, **arguments: Any) -> list[Tensor]:
-    outlines = [_outline(x) for x in arguments.values() if x is not None]
-    return [_reduce(x, 0 if rowvar else 1) if x.dim() == 2 else x for x in outlines]
+    metas = [_to_meta(x) for x in arguments.values() if x is not None]
+    return [_reduce(x, 0 if rowvar else 1) if x.dim() == 2 else x for x in metas]
 
 
 def _vectors(
     a: Any, b: Any, axisa: int = -1, axisb: int = -1, axis: int | None = None
 ) -> list[Tensor]:
     pairs = (a, axisa), (b, axisb)
-    return [_move_last(_outline(x), own if axis is None else axis) for x, own in pairs]
+    return [_move_last(_to_meta(x), own if axis is None else axis) for x, own in pairs]
 
 
 def _rows(**arguments: Any) -> list[Tensor]:
@@ -334,7 +334,7 @@ def _check_einsum(equation: str, operands: Sequence[Any]) -> None:
     words = [word.replace("...", ".") for word in given.split(",")]
     for letter in set(kept) - {"."}:
         lined_up = []
-        for word, operand in zip(words, map(_outline, operands), strict=False):
+        for word, operand in zip(words, map(_to_meta, operands), strict=False):
             dim = word.find(letter)
             dim -= len(word) if 0 <= word.find(".") < dim else 0
             if letter in word and -operand.dim() <= dim < operand.dim():
@@ -348,7 +348,7 @@ def check_function(function: Any, args: Sequence[Any], kwargs: Arguments) -> Non
     """Raises if `function` lines up dims whose names clash."""
     with _blaming(getattr(function, "__name__", "function")):
         if function in _GENERALISED:
-            _check_core_dims(_GENERALISED[function], list(map(_outline, args)), kwargs)
+            _check_core_dims(_GENERALISED[function], list(map(_to_meta, args)), kwargs)
         elif function is np.einsum and isinstance(args[0], str):
             _check_einsum(args[0], args[1:])
         elif function is np.broadcast_arrays:
@@ -359,5 +359,5 @@ def check_function(function: Any, args: Sequence[Any], kwargs: Arguments) -> Non
             chosen = {
                 x: given[x] for x in parameters.split() if x in given and x != "_"
             }
-            if outlines := line_up(**chosen):
-                _unify(outlines)
+            if metas := line_up(**chosen):
+                _unify(metas)

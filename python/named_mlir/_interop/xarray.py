@@ -11,7 +11,7 @@ from .._core.tensor import Tensor
 
 @hides_frames
 def _as_variable(tensor: Tensor) -> Any:
-    """Leaves out unnamed dims of size 1, which only serve to line dims up."""
+    """Converts to a `Variable`, less unnamed dims of size 1, which only broadcast."""
     dims = enumerate(zip(tensor.names, tensor.shape, strict=True))
     spare = [dim for dim, (name, size) in dims if not name and size == 1]
     return tensor.squeeze(spare).to_xarray().variable

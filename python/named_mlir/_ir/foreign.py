@@ -26,7 +26,7 @@ from .inference import infer
 
 
 def refine(tensor: Tensor, names: Iterable[Pattern] | None) -> Tensor:
-    """`refine_names` of a tensor that only the caller has, and that no trace sees."""
+    """`refine_names` for a new tensor, outside of any trace."""
     if names is None:
         return tensor
     naming = op("refine_names", names=to_pattern(names))

@@ -1,4 +1,4 @@
-"""Asks the C++ rules to build an op, and reads their answer."""
+"""Builds one op through the C API, which checks it and infers its results."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ class Op(NamedTuple):
 
 
 def op(name: str, /, **attributes: Attribute | None) -> Op:
-    """Leaves out the attributes that are None or False."""
+    """An `Op` with these attributes, less those that are None or False."""
     given = [(k, v) for k, v in attributes.items() if v is not None and v is not False]
     return Op(name, tuple(given))
 
@@ -61,11 +61,11 @@ class Output:
     ) -> None:
         self.type, self.sources = type, sources
         self.is_dynamic = None in type.shape
-        #: A short cut for most ops: the operand that has all the same origins.
+        #: A fast path for most ops: the operand that has the same origins.
         self.model: int | None = None
         # A function may have thousands of operands. Without names, any will do.
-        givers = [s[0] for s in sources if s and not isinstance(s, Line)]
-        for index in givers[:1] or range(min(len(operands), 3)):
+        providers = [s[0] for s in sources if s and not isinstance(s, Line)]
+        for index in providers[:1] or range(min(len(operands), 3)):
             operand = operands[index] if operands else None  # A kernel has none.
             if isinstance(operand, Tensor) and operand._type.names == type.names:
                 pairs = enumerate(zip(type.names, sources, strict=True))
@@ -87,7 +87,7 @@ class Output:
         return tuple(origins)
 
     def wrap(self, data: Any, operands: Sequence[Any]) -> Tensor:
-        """`make_tensor`, written out since every op comes through here."""
+        """`make_tensor`, inlined since every op comes through here."""
         tensor = object.__new__(Tensor)
         tensor._data, tensor._type = data, self.type
         if self.is_dynamic and isinstance(data, Array):
@@ -140,7 +140,7 @@ def build(
     strict: bool,
     device: str,
 ) -> Built:
-    """Adds `op` to `graph`, or raises. `values` stand for `operands` there."""
+    """Adds `op` to `graph`, or raises. `values` are the IR values of `operands`."""
     attributes = {k: list(v) if type(v) is Integers else v for k, v in op.attributes}
     result = None if op.result is None else to_spec(op.result)
     try:

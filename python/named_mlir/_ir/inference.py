@@ -11,7 +11,7 @@ from .._core.tensor import Tensor
 from .._native import Graph, Problem
 from .graph import SCALARS, Built, Op, Output, build, report, to_spec
 
-#: What a plan depends on in an operand: its type, or the class of a number.
+#: What inference needs of an operand: its type, or the class of a number.
 Kind = TensorType | type
 
 
@@ -53,17 +53,17 @@ def build_alone(
 def find_view(
     op: Op, types: Sequence[TensorType], strides: Sequence[int]
 ) -> tuple[TensorType, list[int] | None]:
-    """The type of a view, and its strides unless it needs a copy. Warns of nothing."""
+    """The type of a view, and its strides unless it needs a copy. Never warns."""
     graph, built = build_alone(op, types, 0, is_view=True)
     layout = graph.get_view_layout(strides)
     return built.outputs[0].type, layout[0] if layout else None
 
 
 class Inference(NamedTuple):
-    """What the rules say of an op that needs no kernel."""
+    """The result of type inference for one op."""
 
     outputs: list[Output]
-    #: Of a view: its strides and offset, or None if it needs a copy.
+    #: For a view, its strides and offset, or None if it needs a copy.
     layout: tuple[list[int], int] | None
     warning: Problem | None
 
@@ -77,7 +77,7 @@ def infer(
     strict: bool,
     strides: tuple[int, ...] | None = None,
 ) -> Inference:
-    """`strides` are those of the first operand, if the op is to be a view of it."""
+    """Checks an op and infers its results. For a view, pass its input's `strides`."""
     kinds = get_kinds(operands)
     key = (op, strict, strides, *kinds)
     found = _inferences.get(key)

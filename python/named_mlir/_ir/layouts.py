@@ -13,7 +13,7 @@ from .._native import DYNAMIC
 from .graph import Integers, Op
 from .inference import find_view
 
-#: Stands for each dynamic size. Most sizes that a dim is split by divide it.
+#: A placeholder for dynamic sizes, with many divisors so that most splits fit.
 _ANY_SIZE = 960
 
 
@@ -21,7 +21,7 @@ class Step(NamedTuple):
     """How a view was taken of its first operand."""
 
     op: Op
-    #: As they were then.
+    #: Snapshots from when the view was taken.
     operands: Sequence[Tensor]
     extents: Sequence[object]
 
@@ -39,7 +39,7 @@ class Step(NamedTuple):
 
 
 class Layout(NamedTuple):
-    #: None if that depends on numbers that only a call knows.
+    #: None if that depends on run-time values.
     is_contiguous: bool | None
     #: Whether several elements lie at one address.
     overlaps: bool
@@ -55,7 +55,7 @@ def _get_dense_strides(shape: Any) -> list[int]:
 
 
 def find_layout(steps: Sequence[Step]) -> Layout:
-    """After `steps` of a contiguous tensor."""
+    """The layout of a contiguous tensor after the views `steps`."""
     type, strides = None, []
     is_exact, overlaps = True, False
     for step in steps:
@@ -68,7 +68,7 @@ def find_layout(steps: Sequence[Step]) -> Layout:
             type, view = find_view(
                 step.fill([_ANY_SIZE] * len(step.extents)), types, strides
             )
-        except NamedError:  # The stand-ins do not fit.
+        except NamedError:  # The placeholder sizes do not fit.
             type, is_exact = None, False
             continue
         strides = _get_dense_strides(type.shape) if view is None else view

@@ -21,7 +21,7 @@ _Arithmetic: TypeAlias = "Callable[[TracedNumber, _Other], TracedNumber]"
 
 
 def _to_plain(value: Any) -> Any:
-    """NumPy's numbers as Python's."""
+    """Converts a NumPy scalar to a Python number."""
     if isinstance(value, np.floating):
         return float(value)
     return value.item() if isinstance(value, np.integer | np.bool_) else value
@@ -66,7 +66,7 @@ def _comparison(name: str) -> Callable[[TracedNumber, object], Tensor]:
         if isinstance(other, int) and not isinstance(other, bool):
             other = int(other)
         if isinstance(other, np.ndarray):
-            other = self._trace.follow(other)
+            other = self._trace.capture_array(other)
         if isinstance(other, int | float | TracedNumber | Tensor):
             return self._trace.apply(Op(name), [self, other])[0]
         # Python would fall back on identity, and find an equal number unequal.
@@ -148,7 +148,7 @@ class TracedNumber:
         )
 
     def _check_fits(self, element: dtype) -> None:
-        """Has each call check it, unless `element` holds any size."""
+        """Adds a run-time range check, unless `element` holds any size."""
         if element._high < 2**63 - 1 or (self._is_float and element._name == "int64"):
             self._trace.bounds.append((self, element))
 

@@ -44,7 +44,7 @@ class Memory:
 
 
 class Node(NamedTuple):
-    """The value that stands for a tensor's memory, as of `version`."""
+    """The IR value of a traced tensor, as of a `version` of its memory."""
 
     trace: Trace
     value: int
@@ -52,7 +52,7 @@ class Node(NamedTuple):
     version: int = 0
     #: The views that lead here from the last value of the whole memory.
     path: tuple[Step, ...] = ()
-    #: The views that led to that value, which a write in place has left behind.
+    #: The views that led to that value, from before the last in-place write.
     earlier: tuple[Step, ...] = ()
 
     def find_layout(self) -> Layout:
@@ -63,7 +63,7 @@ class Trace:
     def __init__(self, name: str) -> None:
         self.graph = Graph(name)
         self.is_open = True
-        #: Where the results will be.
+        #: The device of the results.
         self.device = CPU
         #: For each argument after the caller's own, what gives it at each call.
         self.suppliers: list[Callable[[], Array | Tensor | int]] = []
@@ -72,10 +72,10 @@ class Trace:
         self._captures: dict[tuple[int, TensorType], Node] = {}
         #: Numbers that each call must check to fit a type.
         self.bounds: list[tuple[TracedNumber, dtype]] = []
-        self._followed: dict[int, tuple[Array, NDArray[Any]]] = {}
+        self._captured_arrays: dict[int, tuple[Array, NDArray[Any]]] = {}
         self._arguments: set[Tensor] = set()
         self._sizes: dict[tuple[int, int], TracedNumber] = {}
-        #: By the location that the graph has for each.
+        #: The user's lines, by their locations in the graph.
         self._lines: dict[tuple[str, int], Line] = {}
         self._strict_lines: set[Line] = set()
         #: The name that a function in this trace asks to be split along.
@@ -104,8 +104,8 @@ class Trace:
         type = TensorType(find_dtype(element), tuple(shape or ()), tuple(names), TRACED)
         return make_tensor(type, Node(self, value, Memory(is_input)), origins)
 
-    def settle(self, result: T | None, diagnostics: Sequence[_Diagnostic]) -> T:
-        """What a transformation of the graph gave. Without a result, it has failed."""
+    def check_result(self, result: T | None, diagnostics: Sequence[_Diagnostic]) -> T:
+        """Reports a transformation's diagnostics. A `result` of None is a failure."""
         for message, place in diagnostics:
             if not place[0].startswith(("<unknown>", "<program>")):
                 message += f"\nnote: see {self._lines.get(place) or Line(*place)}"
@@ -123,17 +123,17 @@ class Trace:
         self._add_supplier(supplier)
         return TracedNumber(self, self.graph.add_argument(("index", None, ())), False)
 
-    def follow(self, values: NDArray[Any]) -> Tensor:
+    def capture_array(self, values: NDArray[Any]) -> Tensor:
         """A tensor for which each call passes what `values` then holds."""
         tensor = copy_from_numpy(values, CPU)
-        array = get_array(tensor, "follow an array")
-        self._followed[id(array)] = array, values
+        array = get_array(tensor, "capture an array")
+        self._captured_arrays[id(array)] = array, values
         return tensor
 
-    def check_followed(self) -> None:
-        """A call passes an array once, so all its uses must have seen one value."""
-        for seen, values in self._followed.values():
-            now = get_array(copy_from_numpy(values, CPU), "follow an array")
+    def check_captured_arrays(self) -> None:
+        """Checks that no captured array changed in the trace: a call passes it once."""
+        for seen, values in self._captured_arrays.values():
+            now = get_array(copy_from_numpy(values, CPU), "capture an array")
             if (seen.shape, seen.to_bytes()) != (now.shape, now.to_bytes()):
                 raise TracingError(
                     "a function under named_mlir.jit cannot change a NumPy array "
@@ -173,7 +173,7 @@ class Trace:
             key = (id(data), tensor._type)
             if key not in self._captures:
                 self._captures[key] = self._add_input(tensor._type)
-                followed = self._followed.get(id(data))
+                followed = self._captured_arrays.get(id(data))
                 self._add_supplier(
                     make_supplier(followed[1]) if followed else lambda: data
                 )
@@ -181,9 +181,9 @@ class Trace:
         self._check(data.trace)
         if data.version != data.memory.version:
             raise TracingError(
-                "under named_mlir.jit, a write in place does not reach the other views "
-                "of a tensor, and this one is used after such a write. Compute a new "
-                f"tensor instead\nnote: it was written at {data.memory.written_at}"
+                "under named_mlir.jit, an in-place write does not reach the other "
+                "views of a tensor, and this one is used after such a write. Compute a "
+                f"new tensor instead\nnote: it was written at {data.memory.written_at}"
             )
         return data
 
@@ -288,7 +288,7 @@ class Trace:
         return results
 
     def check_owned(self, tensor: Tensor, *, values_too: bool) -> None:
-        """Refuses to change what the caller can see, since it would not see that."""
+        """Refuses to mutate an input, since the caller would not see that."""
         is_callers = isinstance(tensor._data, Array) or tensor in self._arguments
         if is_callers or (values_too and self.get_node(tensor).memory.is_input):
             raise TracingError(
@@ -297,7 +297,7 @@ class Trace:
             )
 
     def overwrite(self, target: Tensor, value: Tensor) -> None:
-        """Makes `target` stand for `value`, and puts its other views out of use."""
+        """Rebinds `target` to `value`, and invalidates its other views."""
         self.check_owned(target, values_too=True)
         node = self.get_node(target)
         if node.find_layout().overlaps:

@@ -1,4 +1,4 @@
-"""Tensors that share memory, which compiled code knows nothing of."""
+"""Aliasing between tensors, which compiled code does not model."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from .._native import Array
 
 
 def _find_span(array: Array) -> tuple[int, int]:
-    """Bounds on its addresses, for elements of any width."""
+    """Bounds on the addresses of `array`, for elements of any width."""
     low = high = array.address
     for size, stride in zip(array.shape, array.strides, strict=True):
         if stride < 0:
@@ -29,7 +29,7 @@ def _find_span(array: Array) -> tuple[int, int]:
     return low, high + 8
 
 
-def _outline(tensor: Tensor, array: Array) -> Any:
+def _as_numpy_view(tensor: Tensor, array: Array) -> Any:
     """A NumPy array at the same addresses, which must not be read."""
     width = tensor._type.dtype._bytes
     interface = {
@@ -52,11 +52,11 @@ def overlap(first: Tensor, second: Tensor) -> bool:
     (low, high), (other_low, other_high) = _find_span(a), _find_span(b)
     if high <= other_low or other_high <= low:
         return False
-    return bool(np.shares_memory(_outline(first, a), _outline(second, b)))
+    return bool(np.shares_memory(_as_numpy_view(first, a), _as_numpy_view(second, b)))
 
 
-def _are_pieces(steps: Sequence[Step]) -> bool:
-    """Whether the steps plainly cut one dim into disjoint parts, as `split` does."""
+def _are_disjoint(steps: Sequence[Step]) -> bool:
+    """Whether the steps take disjoint static ranges of one dim, as `split` does."""
     dims, spans = set(), []
     for step in steps:
         attributes: dict[str, Any] = dict(step.op.attributes)
@@ -73,7 +73,7 @@ class _Number(int):
 
 
 class SharedResults:
-    """Gives the results of a traced function that are views of one tensor.
+    """Preserves aliasing among a traced function's results that view one tensor.
 
     The compiled code returns that tensor alone, and the views are taken afterwards.
     """
@@ -100,9 +100,11 @@ class SharedResults:
             first, common = rest[0], 0
             while all(len(x) > common and x[common] is first[common] for x in rest):
                 common += 1
-            if all(x[common:] for x in rest) and _are_pieces([x[common] for x in rest]):
+            if all(x[common:] for x in rest) and _are_disjoint(
+                [x[common] for x in rest]
+            ):
                 continue
-            # The compiled code gives a contiguous tensor, whatever view that is.
+            # Compiled code returns contiguous tensors, so the base must be contiguous.
             while not find_layout(first[:common]).is_contiguous:
                 common -= 1
             rest = [path[common:] for path in rest]

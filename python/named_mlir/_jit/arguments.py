@@ -23,7 +23,7 @@ Key = tuple[object, ...]
 
 
 def make_key(args: Sequence[Any], kwargs: dict[str, Any]) -> tuple[Key, list[Tensor]]:
-    """All of a call that a trace depends on, and its tensors."""
+    """The cache key of a call, and the call's tensors."""
     key: list[object] = [get_mode()]
     tensors: list[Tensor] = []
     try:
@@ -40,7 +40,7 @@ def make_key(args: Sequence[Any], kwargs: dict[str, Any]) -> tuple[Key, list[Ten
 
 
 def _name_parameters(function: Callable[..., Any]) -> list[str]:
-    """Those that positions go to, as far as the function tells."""
+    """The names of the positional parameters, if the function has a signature."""
     with contextlib.suppress(TypeError, ValueError):
         parameters = inspect.signature(function).parameters.values()
         return [x.name for x in parameters if x.kind <= x.POSITIONAL_OR_KEYWORD]
@@ -48,7 +48,7 @@ def _name_parameters(function: Callable[..., Any]) -> list[str]:
 
 
 class Arguments:
-    """Those of a call that is about to be traced, in the order of `flatten`."""
+    """The arguments of a call that is about to be traced, in `flatten`'s order."""
 
     def __init__(
         self,
@@ -81,7 +81,7 @@ class Arguments:
 
     @functools.cached_property
     def titles(self) -> list[str]:
-        """What a message calls each tensor."""
+        """The name of each tensor in error messages."""
         return list(map(self._get_title, self._arrays))
 
     @functools.cached_property
@@ -98,7 +98,7 @@ class Arguments:
 
 
 def _show(value: object) -> str:
-    """Without an address, which would differ among ranks."""
+    """A short `repr` without an address, which would differ among ranks."""
     kind = type(value)
     if kind.__repr__ is object.__repr__ or callable(value):
         return getattr(value, "__qualname__", f"a {kind.__qualname__}")

@@ -43,7 +43,7 @@ class CompiledFunction:
     __module__ = "named_mlir"
 
     def __init__(self, executable: Executable, text: str | None = None) -> None:
-        """With the `text` whose default entry it is, it can be traced."""
+        """`text` is its source if it is the default entry; `jit` can then trace it."""
         self._text = text
         self._executable, self._name = executable, executable.name
         self._arguments, self._results = executable.arguments, executable.results

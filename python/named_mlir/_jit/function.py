@@ -1,4 +1,4 @@
-"""Compiles a Python function whole."""
+"""`jit`: traces a Python function, compiles it, and caches the programs."""
 
 from __future__ import annotations
 
@@ -59,7 +59,7 @@ class JitFunction(Generic[P, R]):
         # By the exact types of the arguments, and by those that the trace saw.
         self._by_call: Cache[Key, list[Program]] = Cache(1024)
         self._by_trace: Cache[Key, list[Program]] = Cache(256)
-        # What `call_known` needs of those with one tensor as their result.
+        # For the fast path, `call_known`: the programs that return one tensor.
         self._known: Cache[Key, Any] = Cache(1024)
         self._history = History(function)
 
@@ -114,7 +114,7 @@ class JitFunction(Generic[P, R]):
         return program
 
     def _drop_outdated(self) -> None:
-        """Their guards and arguments keep the objects that were replaced alive."""
+        """Drops the programs whose guards and arguments keep replaced objects alive."""
         self._known.clear()
         for programs in list(self._by_trace.values()):
             programs[:] = [x for x in programs if x.guards.may_hold_again()]
@@ -202,7 +202,7 @@ class JitFunction(Generic[P, R]):
         return self._trace(arguments, self._run, Purpose.TEXT).trace.graph.get_text()
 
     def __reduce__(self) -> str | tuple[Any, ...]:
-        """By its name if that leads to it, as for a function; else without its code."""
+        """Pickles by name if possible, as a function does, and never its programs."""
         name: str = getattr(self, "__qualname__", "")
         found: object = sys.modules.get(self.__module__)
         for part in name.split("."):
@@ -277,7 +277,7 @@ def jit(
     target: str | None = None,
     shard: str | None = None,
 ) -> Any:
-    """Traces `function` and compiles it whole, once for each kind of arguments.
+    """Traces `function` and compiles it as one program for each kind of arguments.
 
     Arguments and results are tensors, in any nesting of tuples, lists, dicts and
     dataclasses. Any other argument is a constant of the compilation. Dims with a name

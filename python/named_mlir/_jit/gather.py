@@ -1,4 +1,4 @@
-"""Makes one tensor of the parts that the ranks hold."""
+"""Gathers sharded tensors, and makes them from the ranks' local parts."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from .._dispatch.arguments import check_tensors
 from .._dispatch.dispatch import alias, apply, get_mode, in_mode
 from .._ir.graph import op
 from .._native import DYNAMIC, Array, compare_ranks
-from .ranks import Signature, agree, find_odd_rank, hash_text, refuse, turns
+from .ranks import Signature, agree, find_differing_rank, hash_text, refuse, turns
 from .sharded import Part, find_part, get_world_size, make_split
 
 _GATHER = Signature(hash_text("gather"), ["the split tensor that they gather"], {})
@@ -60,7 +60,7 @@ def from_local_part(tensor: Tensor, dim: str) -> Tensor:
     others = own.shape[:position], own.shape[position + 1 :]
     with turns.take() as number:
         agree(number, _COMBINE)
-        if odd := find_odd_rank(hash_text(f"{type.dtype} {type.names} {others}")):
+        if odd := find_differing_rank(hash_text(f"{type.dtype} {type.names} {others}")):
             raise Error(
                 f"the ranks disagree on a part along {dim!r}: those of ranks 0 and "
                 f"{odd} differ in their type, names or other sizes. Here it is "

@@ -34,7 +34,7 @@ from .sharding import Sharding
 class Purpose(enum.Enum):
     #: The graph's results are the function's.
     TEXT = enum.auto()
-    #: They are what a call needs.
+    #: They are what a call needs: one base for aliases, and numbers to check.
     RUN = enum.auto()
     #: Likewise, but none shares memory with another, and the text is kept.
     AUTOGRAD = enum.auto()
@@ -66,7 +66,7 @@ class Traced:
         is_sorted = purpose is not Purpose.TEXT
         self.order = arguments.sort() if is_sorted else range(len(arguments.tensors))
         types = [arguments.types[index] for index in self.order]
-        # Copies of the origins, whose identity then tells where a name came in.
+        # The origins are copied, so that identity tells which input a name is from.
         inputs = [
             trace.add_argument(
                 arguments.types[index],
@@ -97,7 +97,7 @@ class Traced:
             if is_sorted:
                 places.sort(key=lambda place: leaves[place].order)
             results = [leaves[place].value for place in places]
-            trace.check_followed()
+            trace.check_captured_arrays()
             values: list[int] = []
 
             def add_result(result: Tensor | TracedNumber) -> int:
@@ -147,7 +147,7 @@ class Traced:
         results: Sequence[int],
         signature: Signature,
     ) -> Sharding:
-        dims = self.trace.settle(*self.trace.graph.shard(name, get_world_size()))
+        dims = self.trace.check_result(*self.trace.graph.shard(name, get_world_size()))
         sized = [
             index
             for index, (type, dim) in enumerate(zip(types, dims, strict=False))
@@ -157,7 +157,7 @@ class Traced:
         return Sharding(dims[:count], dims[count:], sized, signature)
 
     def _find_dynamic_size(self, result: Tensor | TracedNumber) -> TracedNumber | None:
-        """That of the sharded dim, which a part does not show."""
+        """The global size of the sharded dim, if it is dynamic."""
         name = self.trace.shard
         if not (name and isinstance(result, Tensor) and name in result._type.names):
             return None
@@ -228,7 +228,7 @@ class Program:
         self.suppliers, self.template = traced.trace.suppliers, traced.template
         self.bounds, self.sharding = traced.bounds, traced.sharding
         self.source, self.shard = traced.source, traced.trace.shard
-        #: Its form for PyTorch, which `to_torch` keeps here so that both go together.
+        #: The `FlatProgram` of `to_torch`, kept here so that it has the same lifetime.
         self.flat: Any = None
         #: The result, if it is one tensor and the caller gives every argument.
         self.only = None

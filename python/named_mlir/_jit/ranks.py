@@ -35,16 +35,16 @@ class Signature(NamedTuple):
 
 
 class _Turns:
-    """Numbers the sharded calls. After two overlap, none succeeds."""
+    """Numbers the sharded calls. Once two have overlapped, all further calls fail."""
 
     def __init__(self) -> None:
-        self._lock, self._have_met = threading.Lock(), False
+        self._lock, self._have_overlapped = threading.Lock(), False
         self.count = 0
 
     @contextlib.contextmanager
     def take(self) -> Iterator[int]:
         if not self._lock.acquire(blocking=False):
-            self._have_met = True
+            self._have_overlapped = True
             self._check()
         try:
             self._check()
@@ -59,9 +59,9 @@ class _Turns:
             self._lock.release()
 
     def _check(self) -> None:
-        if self._have_met:
+        if self._have_overlapped:
             raise Error(
-                "two threads have been in sharded calls at once, which the ranks may "
+                "two threads have made concurrent sharded calls, which the ranks may "
                 "have paired in any order; make such calls one after another"
             )
 
@@ -74,7 +74,7 @@ def describe_error(error: Exception) -> str:
 
 
 def refuse(error: BaseException) -> None:
-    """Fails, on the other ranks, the call that `error` keeps this one from making."""
+    """Makes the other ranks fail the call that `error` has aborted on this rank."""
     with contextlib.suppress(Error):
         if get_world_size() > 1:
             with turns.take():
@@ -83,14 +83,14 @@ def refuse(error: BaseException) -> None:
                     refuse_call(describe_error(error))
 
 
-def find_odd_rank(number: int) -> int:
+def find_differing_rank(number: int) -> int:
     """The first rank whose number is not that of rank 0, or 0."""
     first, *_ = numbers = compare_ranks(number)
     return next((rank for rank, x in enumerate(numbers) if x != first), 0)
 
 
 def hash_text(text: str) -> int:
-    """The same in every process."""
+    """A hash that is the same in every process."""
     return zlib.crc32(text.encode(errors="backslashreplace"))
 
 
@@ -102,13 +102,13 @@ def _digest(argument: Any, is_exact: bool) -> int:
 
 
 def _catch_up(count: int) -> bool:
-    """Whether other ranks have failed a call that this one left out."""
+    """Whether other ranks have failed a call that this one skipped."""
     counts = compare_ranks(count)
     if count < max(counts):
         ahead = counts.index(max(counts))
         raise Error(
             f"the ranks disagree: this is sharded call {count} of rank {get_rank()}, "
-            f"which rank {ahead} has left out"
+            f"which rank {ahead} has skipped"
         )
     return count > min(counts)
 
@@ -116,20 +116,24 @@ def _catch_up(count: int) -> bool:
 def _report_argument(signature: Signature, inputs: Sequence[Any]) -> None:
     """Raises on all ranks if one argument explains why they differ."""
     digests = [_digest(argument, is_exact=True) for argument in inputs]
-    if not find_odd_rank(len(digests)) and find_odd_rank(hash(tuple(digests))):
+    if not find_differing_rank(len(digests)) and find_differing_rank(
+        hash(tuple(digests))
+    ):
         for digest, argument, title in zip(
             digests, inputs, signature.titles, strict=True
         ):
-            if odd := find_odd_rank(digest):
+            if odd := find_differing_rank(digest):
                 raise Error(
                     f"the ranks disagree on {title}: rank {odd} has other sizes or "
                     f"values than rank 0\n"
                     + (_SAME_CALLS if find_part(argument) else _SAME_VALUES)
                 )
     constants = signature.constants
-    if find_odd_rank(signature.fingerprint) and not find_odd_rank(len(constants)):
+    if find_differing_rank(signature.fingerprint) and not find_differing_rank(
+        len(constants)
+    ):
         for title, text in constants.items():
-            if odd := find_odd_rank(hash_text(text)):
+            if odd := find_differing_rank(hash_text(text)):
                 raise Error(
                     f"the ranks disagree on {title}, and so on the program: it is "
                     f"{text} here, and differs between ranks 0 and {odd}"
@@ -142,6 +146,6 @@ def agree(count: int, signature: Signature, inputs: Sequence[Any] = ()) -> None:
     One exchange is enough if they are. Programs that differ fail at `named.join`.
     """
     digests = [_digest(argument, is_exact=False) for argument in inputs]
-    while find_odd_rank(hash((count, signature.fingerprint, *digests))):
+    while find_differing_rank(hash((count, signature.fingerprint, *digests))):
         if not _catch_up(count):
             return _report_argument(signature, inputs)

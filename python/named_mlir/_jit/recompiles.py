@@ -1,4 +1,4 @@
-"""What a function has been compiled to, and why it keeps being compiled."""
+"""A function's compiled code, and the warning about repeated recompilation."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from .._core.errors import warn
 from .._native import Executable
 from .guards.guard import Guard
 
-#: How often one cause makes a function compile again before it is called a mistake.
+#: The number of recompilations for one cause that draws the warning.
 LIMIT = 7
 
 _AS_TENSOR = "Pass a number that changes as a tensor of rank 0"
@@ -33,7 +33,7 @@ def _explain_types(title: str, old: TensorType, new: TensorType) -> str:
 def _explain_arguments(
     old: Mapping[str, object], new: Mapping[str, object]
 ) -> tuple[str, str]:
-    """The cause, and what to say of it."""
+    """The cause of a recompilation, and its explanation."""
     for title, kind in new.items():
         before = old.get(title, kind)
         if kind == before:
@@ -43,7 +43,7 @@ def _explain_arguments(
         return title, f"{title} has changed from {before} to {kind}. {_AS_TENSOR}"
     if odd := old.keys() ^ new.keys():
         return "", f"only some calls have {min(odd)}"
-    return "", "an object among its arguments is another, or their order has changed"
+    return "", "an object among its arguments, or their order, has changed"
 
 
 def _explain_guard(guard: Guard) -> str:

@@ -24,7 +24,7 @@ class Part(NamedTuple):
 
 
 class SplitTensor(Tensor):
-    """Has the whole tensor's type. It gathers itself when its memory is first used."""
+    """A sharded tensor, with the global type. Using its memory gathers it."""
 
     __slots__ = ("_part",)
     _part: Part | None
@@ -44,7 +44,7 @@ def get_data(argument: Any) -> Any:
 
 
 def make_split(own: Tensor, part: Part, size: int) -> Tensor:
-    """The tensor of which `own` is the part, with `size` points in all."""
+    """The tensor of which `own` is the part, with the global `size`."""
     shape = list(own._type.shape)
     shape[part.dim] = size
     tensor = object.__new__(SplitTensor)
@@ -57,7 +57,7 @@ def make_split(own: Tensor, part: Part, size: int) -> Tensor:
 def local_part(tensor: Tensor) -> Tensor:
     """What this rank holds of a result of `jit(shard=...)`, in the same memory.
 
-    Of any other tensor, and of one that has been gathered, that is all.
+    Any other tensor, or one that has been gathered, is returned as it is.
     """
     check_tensors("local_part", tensor)
     if not (part := find_part(tensor)):

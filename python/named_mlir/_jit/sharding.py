@@ -23,7 +23,7 @@ def _take_part(data: Any, dim: int) -> Any:
 
 
 class Sharding:
-    """After the traced arguments, the code takes the whole sizes of dynamic parts."""
+    """Calls sharded code, which also takes the global sizes of dynamic dims."""
 
     def __init__(
         self,
@@ -32,7 +32,7 @@ class Sharding:
         sized: Sequence[int],
         signature: Signature,
     ) -> None:
-        """The split dims, or -1; and the arguments whose split dims are dynamic."""
+        """Takes the sharded dims, or -1, and the arguments where those are dynamic."""
         self._arguments, self._results, self._sized = arguments, results, sized
         self._signature = signature
         self._is_alone = get_world_size() == 1
@@ -53,7 +53,7 @@ class Sharding:
         with turns.take() as number:
             agree(number, self._signature, inputs)
             arrays = executable(arguments, on_device)
-        # A whole result has the same bits on all ranks, so it needs no hashing.
+        # A replicated result has the same bits on all ranks, so it needs no hashing.
         for index, array in enumerate(arrays):
             array.set_digest(hash((number, index)))
         return arrays, number

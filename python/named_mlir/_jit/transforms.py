@@ -51,7 +51,7 @@ def _run(body: Body, function: Callable[..., Any], /, *args: Any, **kwargs: Any)
 def _transform(
     title: str, function: Callable[..., Any], body: Body
 ) -> Callable[..., Any]:
-    """The result can be pickled if `function` and `body` can."""
+    """Wraps `function`. The result can be pickled if `function` and `body` can."""
     if not callable(function):
         raise TypeError(f"{title}() needs a function, not {type(function).__name__}")
     transformed = functools.partial(_run, body, function)
@@ -63,7 +63,7 @@ def _is_float(tensor: Tensor) -> bool:
 
 
 def watch(trace: Trace, tensor: Tensor) -> Tensor:
-    """`tensor` as a value of its own, so that its other uses are constants."""
+    """A new value for `tensor` to differentiate by. Its other uses stay constants."""
     if not _is_float(tensor):
         raise NamedError(
             f"gradients need tensors of floats, not one of {tensor.dtype} with the "
@@ -88,7 +88,7 @@ def pull_back(
     )
     return [
         trace.wrap(*gradient, x._origins)
-        for gradient, x in zip(trace.settle(*found), inputs, strict=True)
+        for gradient, x in zip(trace.check_result(*found), inputs, strict=True)
     ]
 
 
@@ -210,7 +210,9 @@ def _run_batched(
         returned = function(*args, **kwargs)
         outputs = list_tensors(returned)
         values = [trace.get_value(output) for output in outputs]
-        results = trace.settle(*trace.graph.batch_examples(examples, name, values))
+        results = trace.check_result(
+            *trace.graph.batch_examples(examples, name, values)
+        )
     finally:
         trace.graph.discard_examples(examples)
     first = batches[0]._origins[batches[0]._type.names.index(name)]

@@ -24,7 +24,7 @@ Reader: TypeAlias = Callable[[Any, Visitor], Any]
 
 
 class Mismatch(Exception):
-    """Holds the part of a value that has another type."""
+    """A value has the wrong type. Its argument is the offending part."""
 
 
 def _expect(value: object, classes: Any) -> Any:
@@ -80,7 +80,7 @@ def read_alone(reader: Reader, value: object) -> Any:
 
 
 def _make_closed_reader(type: SchemaType) -> Reader:
-    """For a type whose tensors have no slots."""
+    """A reader for a type whose tensors have no slots."""
     readers = [make_reader(element, itertools.count()) for element in type.elements]
 
     def read_dict(value: Any, visit: Visitor) -> Any:
@@ -105,7 +105,7 @@ def _make_closed_reader(type: SchemaType) -> Reader:
 
 
 def make_reader(type: SchemaType, slots: Iterator[int]) -> Reader:
-    """Takes a number from `slots` for each slot in `type`."""
+    """A reader for `type`. It takes a number from `slots` for each of its slots."""
     if type.kind == "Tensor":
         slot = next(slots)
 

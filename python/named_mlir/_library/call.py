@@ -1,4 +1,4 @@
-"""One call of a registered op: has the C++ rule check it, and writes its outputs."""
+"""Calls a registered op: checks the call by the schema, and writes its outputs."""
 
 from __future__ import annotations
 
@@ -32,8 +32,8 @@ class _Write:
 
     slot: int
     target: Tensor | None
-    #: What the implementation gets in its place, and that tensor's first memory.
-    room: Any = None
+    #: The tensor that the implementation writes instead, and its original memory.
+    scratch: Any = None
     memory: object = None
     value: Any = None
 
@@ -53,7 +53,7 @@ def _describe(value: object) -> str:
 def _replace(
     readers: Sequence[Reader], values: list[Any], old: list[Slotted], new: list[Any]
 ) -> list[Any]:
-    """`values` with the tensors `new` for `old`. Any past the last reader stay."""
+    """`values` with the tensors `new` for `old`. Variadic values are unchanged."""
     if all(x is y for (_, x), y in zip(old, new, strict=True)):
         return values
     unused = iter(new)
@@ -78,7 +78,7 @@ class Operator:
         self.readers: list[Reader] = []
         #: The positions of the arguments that are only written.
         self.outputs: list[int] = []
-        #: The written arguments that no result stands for.
+        #: The written arguments that no result aliases.
         self.unreturned: list[SchemaArgument] = []
         for index, argument in enumerate(schema.arguments):
             first = next(slots)
@@ -179,17 +179,19 @@ class Operator:
             write.value = value
         return values[:count]
 
-    def _lend(self, write: _Write, names: Names) -> Any:
-        """What the implementation writes into. Under `jit` a copy costs nothing."""
+    def _make_scratch(self, write: _Write, names: Names) -> Any:
+        """The tensor that the implementation writes. Under `jit`, a copy is free."""
         if write.target is not None:
-            room = clone(write.target) if get_mode().trace else alias(write.target)
-            write.room = room if self._is_output[write.slot] else _refine(room, names)
-            write.value, write.memory = write.room, write.room._data
-        return write.room
+            scratch = clone(write.target) if get_mode().trace else alias(write.target)
+            write.scratch = (
+                scratch if self._is_output[write.slot] else _refine(scratch, names)
+            )
+            write.value, write.memory = write.scratch, write.scratch._data
+        return write.scratch
 
     @staticmethod
     def _commit(writes: Sequence[_Write], names: Sequence[Names]) -> None:
-        """Follows the rule of `out=`, for all targets or for none."""
+        """Writes the targets by the rule of `out=`: all of them, or none."""
         copies, renames = [], []
         for write, final in zip(writes, names, strict=True):
             if write.target is None:
@@ -210,8 +212,8 @@ class Operator:
         for target, value in renames:
             become(target, value)
 
-    def _separate(self, tensors: list[Slotted], lent: list[Any]) -> list[Any]:
-        """`lent`, with a copy of each read argument that a write would change."""
+    def _separate(self, tensors: list[Slotted], passed: list[Any]) -> list[Any]:
+        """`passed`, with a copy of each read argument that a write would change."""
         targets: list[Tensor] = []
         for slot, x in tensors:
             if x is not None and self._targets[slot] is not None:
@@ -226,27 +228,31 @@ class Operator:
             and self._targets[slot] is None
             and any(overlap(x, target) for target in targets)
             else x
-            for (slot, _), x in zip(tensors, lent, strict=True)
+            for (slot, _), x in zip(tensors, passed, strict=True)
         ]
 
     @staticmethod
     def _keep(result: Any, writes: Sequence[_Write]) -> Any:
         """`result`, or a copy if it lies in an argument that gets another value."""
         for write in writes:
-            if result is None or write.room is None or not overlap(result, write.room):
+            if (
+                result is None
+                or write.scratch is None
+                or not overlap(result, write.scratch)
+            ):
                 continue
-            if write.value._data is not write.room._data:
+            if write.value._data is not write.scratch._data:
                 return clone(result)
         return result
 
     @staticmethod
     def _attach(result: Any, writes: Sequence[_Write]) -> Any:
-        """Under `jit`, makes a view of what was lent a view of the argument."""
+        """Under `jit`, turns a view of the scratch tensor into one of the argument."""
         for write in writes:
             if result is None or write.target is None:
                 continue
             node, whole = result._data, write.target._data
-            if isinstance(whole, Node) and overlap(result, write.room):
+            if isinstance(whole, Node) and overlap(result, write.scratch):
                 whole.trace.get_node(result)  # Refuses one that is out of date.
                 node = node._replace(memory=whole.memory, version=whole.version)
                 return make_tensor(result._type, node, result._origins)
@@ -269,18 +275,18 @@ class Operator:
             for slot, x in tensors
         ]
         writes: list[_Write] = []
-        lent = []
+        passed = []
         for (slot, x), names in zip(
             tensors, self._check(operands, [], dimnames), strict=True
         ):
             if self._targets[slot] is None:
-                lent.append(_refine(x, names))
+                passed.append(_refine(x, names))
             else:
                 writes.append(_Write(slot, x))
-                lent.append(self._lend(writes[-1], names))
+                passed.append(self._make_scratch(writes[-1], names))
         if writes:
-            lent = self._separate(tensors, lent)
-        returned = self.implementation(_replace(self.readers, values, tensors, lent))
+            passed = self._separate(tensors, passed)
+        returned = self.implementation(_replace(self.readers, values, tensors, passed))
         return self._finish(returned, operands, writes, dimnames)
 
     def _finish(
@@ -297,7 +303,7 @@ class Operator:
         ]
         values, tensors = self._read(self._unpack(returned, hidden), are_results=True)
 
-        # A result that is a written argument is the value of that, and gives way to it.
+        # A result that aliases a written argument is its new value; return that one.
         unpaired = {
             slot: iter([write for write in writes if write.slot == slot])
             for slot in {write.slot for write in writes}

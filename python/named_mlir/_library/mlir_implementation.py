@@ -42,8 +42,8 @@ def _is_view(type: SchemaType) -> bool:
     return bool(alias and not alias.is_write) or any(map(_is_view, type.elements))
 
 
-class Kernel:
-    """Takes a schema's tensors and numbers in order, with or without its outputs."""
+class MLIRImplementation:
+    """Calls MLIR with a schema's tensors and numbers, with or without its outputs."""
 
     def __init__(
         self,
@@ -89,7 +89,7 @@ class Kernel:
         is_open = schema.is_varret or fixed < len(unreturned)
         if given == needed or (is_open and given > needed):
             return
-        if (given, needed, fixed) == (0, 1, 0):  # That gives None.
+        if (given, needed, fixed) == (0, 1, 0):  # The op returns None.
             type = schema.returns[0].type
             if type.kind == "Optional" or type.name in ("None", "NoneType"):
                 return

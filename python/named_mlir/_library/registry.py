@@ -13,7 +13,7 @@ from .._core import dtypes
 from .._core.errors import Line, NamedError, current_line, hides_frames
 from .argument_checks import Mismatch, Reader, get_base, read_alone
 from .call import Operator
-from .mlir_implementation import Kernel
+from .mlir_implementation import MLIRImplementation
 from .schema import Schema, SchemaArgument, error_at, parse_schema
 
 #: Where each op was registered, by its name and overload.
@@ -62,7 +62,7 @@ def _make_signature(schema: Schema, readers: Sequence[Reader]) -> Signature:
             kind: Any = Parameter.KEYWORD_ONLY
             keywords.append(Parameter(argument.name, kind, default=default))
             continue
-        # PyTorch lets a list do this.
+        # PyTorch allows this for a list, but a Python signature cannot express it.
         if positional and default is Parameter.empty is not positional[-1].default:
             problem = f"argument '{argument.name}' has no default, but follows one"
             raise error_at(schema, argument, problem, "write '*' before it")
@@ -150,7 +150,7 @@ def register_op(
             )
             raise error_at(schema, None, problem, advice)
         if isinstance(implementation, str):
-            operator.implementation = Kernel(
+            operator.implementation = MLIRImplementation(
                 schema, implementation, operator.outputs, operator.unreturned
             )
         else:

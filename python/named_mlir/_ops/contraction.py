@@ -1,4 +1,4 @@
-"""Products."""
+"""Matrix multiplication and other contractions."""
 
 from __future__ import annotations
 
@@ -23,20 +23,20 @@ _MATMUL, _ADDMM = Op("matmul"), Op("addmm")
 
 @spell(out=True, operator="matmul")
 def _matmul(input: Tensor, other: Tensor) -> Tensor:
-    """Matrix product. Dims before the last two are batch dims, and unify.
+    """Matrix multiplication. Dims before the last two are batch dims, and unify.
 
     Summing over two different names is a warning.
     """
     return apply(_MATMUL, [input, other])
 
 
-def _check_ranks(name: str, ranks: tuple[int, int], *factors: Tensor) -> None:
-    if not all(isinstance(factor, Tensor) for factor in factors):
+def _check_ranks(name: str, ranks: tuple[int, int], *operands: Tensor) -> None:
+    if not all(isinstance(operand, Tensor) for operand in operands):
         raise TypeError(f"{name}() needs tensors")
-    if (factors[0].dim(), factors[1].dim()) != ranks:
+    if (operands[0].dim(), operands[1].dim()) != ranks:
         raise NamedError(
             f"{name}() multiplies ranks {ranks[0]} and {ranks[1]}, but the names are "
-            f"{factors[0].names} and {factors[1].names}; matmul takes any ranks"
+            f"{operands[0].names} and {operands[1].names}; matmul takes any ranks"
         )
 
 
@@ -68,7 +68,7 @@ def _check_batches(name: str, left: Tensor, right: Tensor) -> None:
         (product,) = infer(_MATMUL, [left, right])
         raise NamedError(
             f"{name}() needs equal batch sizes, but {product.type.names[0] or 0!r} has "
-            f"{sizes[0] or '?'} and {sizes[1] or '?'}; matmul stretches size 1"
+            f"{sizes[0] or '?'} and {sizes[1] or '?'}; matmul broadcasts size 1"
         )
 
 
@@ -88,7 +88,7 @@ def _outer(input: Tensor, vec2: Tensor) -> Tensor:
     return _einsum("i,j->ij", input, vec2)
 
 
-def add_product(
+def add_matmul(
     input: Tensor, left: Tensor, right: Tensor, beta: Number = 1, alpha: Number = 1
 ) -> Tensor:
     ignores_input = isinstance(beta, int | float) and beta == 0
@@ -110,7 +110,7 @@ def _addmm(
 ) -> Tensor:
     """`beta * input + alpha * mm(mat1, mat2)`."""
     _check_ranks("addmm", (2, 2), mat1, mat2)
-    return add_product(input, mat1, mat2, beta, alpha)
+    return add_matmul(input, mat1, mat2, beta, alpha)
 
 
 @spell(out=True, in_place=True)
@@ -119,7 +119,7 @@ def _addmv(
 ) -> Tensor:
     """`beta * input + alpha * mv(mat, vec)`."""
     _check_ranks("addmv", (2, 1), mat, vec)
-    return add_product(input, mat, vec, beta, alpha)
+    return add_matmul(input, mat, vec, beta, alpha)
 
 
 @spell(out=True, in_place=True)
@@ -133,7 +133,7 @@ def _baddbmm(
 ) -> Tensor:
     """`beta * input + alpha * bmm(batch1, batch2)`."""
     _check_batches("baddbmm", batch1, batch2)
-    return add_product(input, batch1, batch2, beta, alpha)
+    return add_matmul(input, batch1, batch2, beta, alpha)
 
 
 _COMPUTE_MODES: dict[str, dict[str, bool]] = {
@@ -173,7 +173,7 @@ def _contract(
     return apply(op("contract", over=pairs), [input, other])
 
 
-def _stretch(input: Tensor, dim: Dim, other: Tensor, partner: Dim) -> Tensor:
+def _broadcast(input: Tensor, dim: Dim, other: Tensor, partner: Dim) -> Tensor:
     """`input`, where `dim` has the size of `partner` if its own is 1."""
     position = find_dim(input, dim)
     if input._type.shape[position] != 1:
@@ -205,8 +205,8 @@ def _tensordot(a: Tensor, b: Tensor, dims: int | Sequence[Dims] | Tensor = 2) ->
         raise NamedError(f"tensordot() needs two lists of one length, not {dims!r}")
     pairs = tuple(zip(*lists, strict=True))
     for left, right in pairs:
-        with suppress(NamedError):  # The op words a missing dim better.
-            a, b = _stretch(a, left, b, right), _stretch(b, right, a, left)
+        with suppress(NamedError):  # The op reports a missing dim better.
+            a, b = _broadcast(a, left, b, right), _broadcast(b, right, a, left)
     return apply(op("tensordot", over=pairs), [a, b])
 
 

@@ -118,7 +118,7 @@ def _detach_(input: Tensor) -> Tensor:
 
 @method
 def _copy_(input: Tensor, other: Operand, non_blocking: bool = False) -> Tensor:
-    """Writes `other`, converted and stretched, into the tensor. Their names unify."""
+    """Writes `other`, converted and broadcast, into the tensor. Their names unify."""
     return write(input, cast(other, input.dtype).expand_as(input))
 
 

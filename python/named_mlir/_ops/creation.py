@@ -1,4 +1,4 @@
-"""Making tensors."""
+"""Creating tensors."""
 
 from __future__ import annotations
 
@@ -153,7 +153,7 @@ def _find_leaves(data: object, scalars: set[type], arrays: list[Any]) -> None:
 
 
 def _copy_data(data: Any, element: dtype | None, device: str) -> Tensor:
-    """Of anything that NumPy takes. The arrays in a list keep their names."""
+    """Copies any array-like. The arrays in a list keep their names."""
     scalars: set[type] = set()
     arrays: list[Any] = []
     try:
@@ -181,7 +181,9 @@ def _copy_data(data: Any, element: dtype | None, device: str) -> Tensor:
 
     if trace := get_mode().trace:
         # Each call must start from the values, and see later writes to an array.
-        result = trace.follow(data) if arrays else copy_from_numpy(values, dtypes.CPU)
+        result = (
+            trace.capture_array(data) if arrays else copy_from_numpy(values, dtypes.CPU)
+        )
         result = clone(result, device)
     else:
         result = copy_from_numpy(values, device)
@@ -277,20 +279,20 @@ def _full_like(
     return _keep_origins(input, result)
 
 
-def _count_steps(start: Any, end: Any, step: Any, is_whole: bool) -> Size:
+def _count_steps(start: Any, end: Any, step: Any, is_integral: bool) -> Size:
     """The length of a range. If that is traced, a negative one fails the call."""
     numbers = [x for x in (start, end, step) if not isinstance(x, TracedNumber)]
     if not all(map(math.isfinite, numbers)):
         raise NamedError("arange() needs finite bounds and a finite step")
     if not isinstance(step, TracedNumber) and step == 0:
         raise NamedError("arange() needs a step other than 0")
-    if len(numbers) < 3 and not is_whole:
+    if len(numbers) < 3 and not is_integral:
         raise TracingError(
             "arange() takes a traced size only among integers; scale the result instead"
         )
     if len(numbers) == 3 and (end < start if step > 0 else end > start):
         raise NamedError(f"arange() cannot go from {start} to {end} in steps of {step}")
-    if not is_whole:
+    if not is_integral:
         return math.ceil(min((end - start) / step, 2.0**63))
     if isinstance(step, int) and step == 1:
         return end - start  # type: ignore[no-any-return]
@@ -317,9 +319,9 @@ def _arange(
         raise NamedError("arange() gives integers or floats, not bool")
     given = [to_operand(x) for x in (0 if start is None else start, end, step)]
     first, last, stride = [x.item() if isinstance(x, Tensor) else x for x in given]
-    is_whole = not find_common_type(first, last, stride).is_floating_point
-    size = [_count_steps(first, last, stride, is_whole)]
-    if not is_whole:
+    is_integral = not find_common_type(first, last, stride).is_floating_point
+    size = [_count_steps(first, last, stride, is_integral)]
+    if not is_integral:
         counted = _create(Op("arange"), size, names, dtypes.float64, device)
         return cast(counted * stride + first, dtype or dtypes.float32)
     extents = Extents()

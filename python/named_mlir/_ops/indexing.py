@@ -1,4 +1,4 @@
-"""Indexing and cutting."""
+"""Indexing, gathering and scattering."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ from .shape import _cat, _select, _slice, count_static
 _MASKS = (dtypes.bool, dtypes.uint8)
 
 
-def _is_point(key: object) -> bool:
+def _is_integer(key: object) -> bool:
     if isinstance(key, Tensor):
         return key.dim() == 0 and key.dtype not in _MASKS
     return isinstance(key, int | np.integer | TracedNumber) and not isinstance(
@@ -42,7 +42,7 @@ def _is_point(key: object) -> bool:
 
 def _is_basic(key: object) -> bool:
     """Whether indexing by `key` gives a view."""
-    return key is None or key is ... or isinstance(key, slice) or _is_point(key)
+    return key is None or key is ... or isinstance(key, slice) or _is_integer(key)
 
 
 def _to_indices(key: object) -> Tensor:
@@ -72,7 +72,7 @@ def __getitem__(input: Tensor, key: Any) -> Tensor:
         raise RangeError(f"too many indices for a tensor with the names {input.names}")
 
     result, position = alias(input), 0
-    # A lookup copies, so it waits until the views have cut the tensor down.
+    # A lookup copies, so it waits until the views have made the tensor smaller.
     lookup: tuple[Op, Tensor] | None = None
     for key in keys:
         if key is ...:
@@ -129,12 +129,12 @@ def _masked_select(input: Tensor, mask: Tensor) -> Tensor:
 
 @spell(in_place=True)
 def _index_fill(input: Tensor, dim: Dim, index: Tensor, value: Operand) -> Tensor:
-    """`value` at the points `index` of `dim`, and `input` elsewhere."""
+    """`value` in the slices `index` of `dim`, and `input` elsewhere."""
     fill = op("index_fill", dims=(to_dim(dim),))
     return apply(fill, [input, index, to_fill(input, value)])
 
 
-def _as_line(input: Tensor) -> Tensor:
+def _at_least_1d(input: Tensor) -> Tensor:
     """PyTorch indexes a scalar as if it had one dim of size 1."""
     return input if input.dim() else input[None]
 
@@ -163,9 +163,11 @@ def _trim(input: Tensor, index: Tensor, but: Dim | None = None) -> Tensor:
 
 @spell(out=True)
 def _index_select(input: Tensor, dim: Dim, index: Tensor) -> Tensor:
-    """The points `index` of `dim`, which keeps its name."""
+    """The slices `index` of `dim`, which keeps its name."""
     check_tensors("index_select", index)
-    result = apply(op("index_select", dims=(to_dim(dim),)), [_as_line(input), index])
+    result = apply(
+        op("index_select", dims=(to_dim(dim),)), [_at_least_1d(input), index]
+    )
     if not input.dim() and result._type.shape != (1,):
         raise NamedError("index_select() of a tensor of rank 0 takes one index")
     return result if input.dim() else result[0]
@@ -175,27 +177,27 @@ def _index_select(input: Tensor, dim: Dim, index: Tensor) -> Tensor:
 def _gather(
     input: Tensor, dim: Dim, index: Tensor, *, sparse_grad: bool = False
 ) -> Tensor:
-    """From each line along `dim`, the elements that its own indices say.
+    """The elements along `dim` at the positions in `index`.
 
     An index of the input's rank matches its other dims by position. One of lower rank
     matches some of them by name, and `dim` leaves the result.
     """
     check_tensors("gather", index)
-    input = _trim(_as_line(input), index, but=dim)
+    input = _trim(_at_least_1d(input), index, but=dim)
     return apply(op("gather", dims=(to_dim(dim),)), [input, index])
 
 
 @spell(out=True, in_place=True)
 def _scatter_add(input: Tensor, dim: Dim, index: Tensor, src: Tensor) -> Tensor:
-    """`input`, plus each element of `src` at the point of `dim` that `index` gives."""
+    """`input`, plus each element of `src` at its `index` along `dim`."""
     check_tensors("scatter_add", index, src)
     if not input.dim():
         return _scatter_add(input[None], dim, index, src)[0]
-    index = _as_line(index)
+    index = _at_least_1d(index)
     if excess := _find_excess(input, index, but=dim):
         reached, rest = input.tensor_split([index.size(excess[0])], excess[0])
         return _cat([_scatter_add(reached, dim, index, src), rest], excess[0])
-    source = _trim(_as_line(src), index)
+    source = _trim(_at_least_1d(src), index)
     return apply(op("scatter_add", dims=(to_dim(dim),)), [input, index, source])
 
 
@@ -207,7 +209,7 @@ def _index_add(
     check_tensors("index_add", index, source)
     if not is_one(alpha):
         source = scale(source, alpha, source.dtype)
-    operands = [_as_line(input), index, _as_line(source)]
+    operands = [_at_least_1d(input), index, _at_least_1d(source)]
     result = apply(op("index_add", dims=(to_dim(dim),)), operands)
     return result if input.dim() else result[0]
 

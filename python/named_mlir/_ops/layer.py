@@ -1,4 +1,4 @@
-"""Padding, normalisation, attention and losses."""
+"""Normalisation, attention and losses, which `nn.functional` publishes."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ def _normalize(
     _, *others = check_tensors(norm.name, input, *statistics, *affine)
     if weight is None and bias is not None:
         others.insert(-1, FUNCTIONS["ones_like"](bias))
-    # As in PyTorch, float32 parameters may go with shorter floats.
+    # As in PyTorch, float32 parameters may go with 16-bit inputs.
     if input.dtype in (float16, bfloat16) and {x.dtype for x in others} == {float32}:
         return cast(apply(norm, [cast(input, float32), *others]), input.dtype)
     return apply(norm, [input, *others])
@@ -125,7 +125,7 @@ def scaled_dot_product_attention(
     return apply(attention, check_tensors(name, query, key, value, *mask))
 
 
-def _to_clauses(
+def _to_reduction(
     size_average: bool | None, reduce: bool | None, reduction: str
 ) -> dict[str, bool]:
     if size_average is not None or reduce is not None:
@@ -148,13 +148,13 @@ def mse_loss(
 ) -> Tensor:
     """The squared differences, or their mean or sum. Each may have a `weight`."""
     operands = check_tensors("mse_loss", input, target)
-    clauses = _to_clauses(size_average, reduce, reduction)
+    flags = _to_reduction(size_average, reduce, reduction)
     if weight is None:
-        return apply(op("mse_loss", **clauses), operands)
+        return apply(op("mse_loss", **flags), operands)
     losses = apply(Op("mse_loss"), operands).mul(weight)
-    if clauses["mean"]:
+    if flags["mean"]:
         return losses.sum().div(weight.expand_as(losses).sum())
-    return losses.sum() if clauses["sum"] else losses
+    return losses.sum() if flags["sum"] else losses
 
 
 def cross_entropy(
@@ -180,6 +180,6 @@ def cross_entropy(
         dims=(int(input.dim() > 1) if dim is None else to_dim(dim),),
         ignore=operator.index(ignore_index),
         smoothing=float(label_smoothing),
-        **_to_clauses(size_average, reduce, reduction),
+        **_to_reduction(size_average, reduce, reduction),
     )
     return apply(loss, operands)

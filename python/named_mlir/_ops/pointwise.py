@@ -24,7 +24,7 @@ from .._native import get_summary
 
 
 def publish(entry: Function, name: str, *aliases: str, **spellings: Any) -> None:
-    """Spells an entry that is the dialect's op `name`, and takes its summary."""
+    """Publishes the entry of the dialect's op `name`, with that op's summary."""
     entry.__name__, entry.__doc__ = name, get_summary(f"named.{name}") + "."
     spell(*aliases, **spellings)(entry)
 
@@ -159,7 +159,7 @@ _binary("fmod")
 _binary("copysign")
 
 
-#: As in PyTorch, these powers are their own ops, which are quicker.
+#: As in PyTorch, these powers are their own ops, which are faster.
 _POWERS = {2: "square", 0.5: "sqrt", -0.5: "rsqrt", -1: "reciprocal"}
 
 

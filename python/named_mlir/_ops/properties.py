@@ -1,4 +1,4 @@
-"""Asking about a tensor."""
+"""Properties of a tensor."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ def find_dim(input: Tensor, dim: Dim) -> int:
     if dim in names:
         return names.index(dim)
     if isinstance(dim, str) or not -len(names) <= dim < len(names):
-        infer(op("size", dim=dim), [input])  # Words the error.
+        infer(op("size", dim=dim), [input])  # Raises the error.
     return int(dim) % len(names)
 
 

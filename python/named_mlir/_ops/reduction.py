@@ -1,4 +1,4 @@
-"""Reductions, scans and sorting."""
+"""Reductions and scans."""
 
 from __future__ import annotations
 
@@ -52,13 +52,13 @@ def _define_logical(name: str) -> None:
         # In PyTorch, only these reductions take an empty list for no dim.
         dims = None if dim is None else to_dims(dim) or ()
         result = apply(op(name, dims=dims, keepdim=bool(keepdim)), [input])
-        # Its `any` and `all` of uint8 predate its bool.
+        # PyTorch's `any` and `all` of uint8 predate its bool.
         return cast(result, input.dtype) if input.dtype is dtypes.uint8 else result
 
     publish(entry, name, out=True)
 
 
-def _define_spread(name: str) -> None:
+def _define_variance(name: str) -> None:
     def entry(
         input: Tensor,
         dim: Dims | None = None,
@@ -97,7 +97,7 @@ publish(_logsumexp, "logsumexp", out=True)
 for _name in ("any", "all"):
     _define_logical(_name)
 for _name in ("std", "var"):
-    _define_spread(_name)
+    _define_variance(_name)
 
 
 @spell(out=True)
@@ -138,7 +138,7 @@ def _define_extremum(name: str, pointwise: str) -> None:
     entry.__name__ = name
     entry.__doc__ = (
         f"The {pointwise} of all elements; along `dim`, with its indices; or against "
-        "another tensor. NaN wins."
+        "another tensor. NaN propagates."
     )
     spell(out=True)(entry)
 
@@ -150,7 +150,7 @@ def _define_extremum(name: str, pointwise: str) -> None:
         return with_indices(_over(name, dims, keepdim), input).indices
 
     values.__name__, indices.__name__ = f"a{name}", f"arg{name}"
-    values.__doc__ = f"The {pointwise} along any dims, without indices. NaN wins."
+    values.__doc__ = f"The {pointwise} along any dims, without indices. NaN propagates."
     indices.__doc__ = (
         f"The index of the first {pointwise} along `dim`, or in the flattened tensor."
     )
@@ -181,13 +181,13 @@ _define_median("nanmedian")
 def _kthvalue(
     input: Tensor, k: Size, dim: Dim = -1, keepdim: bool = False
 ) -> ValuesIndices:
-    """The `k`th least element along `dim`, counted from 1, and its index."""
+    """The `k`th smallest element along `dim`, counted from 1, and its index."""
     return with_indices(_over("kthvalue", to_dim(dim), keepdim, k=DYNAMIC), input, k)
 
 
 @spell(out=True)
 def _mode(input: Tensor, dim: Dim = -1, keepdim: bool = False) -> ValuesIndices:
-    """The least of the commonest elements along `dim`, and an index of it."""
+    """The smallest of the most frequent elements along `dim`, and an index of it."""
     return with_indices(_over("mode", to_dim(dim), keepdim), input)
 
 

@@ -1,4 +1,4 @@
-"""Merging, splitting, stretching and joining dims."""
+"""Reshaping, broadcasting, slicing and joining."""
 
 from __future__ import annotations
 
@@ -114,7 +114,7 @@ def _squeeze_(input: Tensor, dim: Dims | None = None, *more: Dim) -> Tensor:
 def _expand(
     input: Tensor, *sizes: Size | Sequence[Size], size: Sequence[Size] | None = None
 ) -> Tensor:
-    """A view with dims of size 1 stretched, and unnamed ones added on the left.
+    """A view with dims of size 1 broadcast, and unnamed ones added on the left.
 
     -1 keeps a size.
     """
@@ -126,7 +126,7 @@ def _expand(
 
 @method
 def _expand_as(input: Tensor, other: Tensor) -> Tensor:
-    """A view stretched to the sizes of `other`. Their names unify."""
+    """A view broadcast to the sizes of `other`. Their names unify."""
     return view(Op("expand_as"), [input, other])
 
 
@@ -163,8 +163,8 @@ def _resized(input: Tensor, sizes: Sequence[Size]) -> Tensor:
     if not array.is_contiguous or math.prod(shape) > input.numel():
         raise NamedError(
             f"cannot resize a tensor from {input.shape} to {tuple(shape)}: unless it "
-            "is empty, it must be contiguous and not grow, since new memory would part "
-            "it from its views"
+            "is empty, it must be contiguous and not grow, since new memory would "
+            "detach it from its views"
         )
     strides = [math.prod(shape[dim + 1 :]) for dim in range(len(shape))]
     return from_array(array.view(shape, strides, 0))
@@ -194,7 +194,7 @@ def _resize_as_(input: Tensor, other: Tensor) -> Tensor:
 
 @spell(method=False)
 def _broadcast_tensors(*tensors: Tensor) -> tuple[Tensor, ...]:
-    """Views of all, stretched to the same sizes and with their names unified."""
+    """Views of all, broadcast to the same sizes and with their names unified."""
     models = list(itertools.accumulate(tensors, Tensor.logical_or))
     return tuple([_expand_as(tensor, models[-1]) for tensor in tensors])
 
@@ -378,7 +378,7 @@ def _triu(input: Tensor, diagonal: Size = 0) -> Tensor:
 
 @spell()
 def _select(input: Tensor, dim: Dim, index: Size) -> Tensor:
-    """A view of the point `index` of `dim`, which leaves the result."""
+    """A view of the slice at `index` of `dim`, without that dim."""
     extents = Extents()
     point = op("select", dim=to_dim(dim), index=extents.take(index))
     return view(point, [input], extents)
@@ -386,7 +386,7 @@ def _select(input: Tensor, dim: Dim, index: Size) -> Tensor:
 
 @spell()
 def _narrow(input: Tensor, dim: Dim, start: Size, length: Size) -> Tensor:
-    """A view of `length` points of `dim`, from `start` on."""
+    """A view of `length` slices of `dim`, from `start` on."""
     extents = Extents()
     start, length = extents.take(start), extents.take(length)
     return view(
@@ -418,7 +418,7 @@ def count_static(input: Tensor, dim: Dim, purpose: str) -> int:
 
 @spell()
 def _unbind(input: Tensor, dim: Dim = 0) -> tuple[Tensor, ...]:
-    """A view of each point of `dim`."""
+    """A view of each slice of `dim`."""
     return tuple(
         [_select(input, dim, i) for i in range(count_static(input, dim, "unbind"))]
     )
@@ -451,7 +451,7 @@ def _split(
     starts: list[Size] = [0, *accumulate(sizes)]
     end = starts.pop()
     if isinstance(end, TracedNumber) or input._type.shape[position] is None:
-        # A dynamic size never stretches, so this checks it when the function runs.
+        # A dynamic size is never broadcast, so this checks it at run time.
         input = input.expand([end if d == position else -1 for d in range(input.dim())])
     elif end != input.shape[position]:
         raise NamedError(

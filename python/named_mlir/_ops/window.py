@@ -1,4 +1,4 @@
-"""Convolution and pooling."""
+"""Convolution, pooling and padding."""
 
 from __future__ import annotations
 
@@ -131,8 +131,8 @@ def _define_conv(count: int) -> None:
     windows.describe(
         entry,
         "Slides `weight` along {}, and sums over `channel`, by default the last of "
-        "the others. The weight is `[out, in, taps...]`, or in any order if it has the "
-        "names of those dims or dicts pair them with its own.",
+        "the others. The weight is `[out, in, kernel...]`, or in any order if it has "
+        "the names of those dims or dicts pair them with its own.",
     )
     spell(method=False)(entry)
 
@@ -262,7 +262,7 @@ def pad(
 ) -> Tensor:
     """Adds `value` at both ends of `dims`, by default the last ones, last first.
 
-    `pad` has two amounts for each, and a negative one cuts.
+    `pad` has two amounts for each, and a negative one crops.
     """
     check_tensors("pad", input)
     if mode != "constant":

@@ -11,7 +11,7 @@ from .._dispatch.arguments import Dim, Number
 from .._dispatch.dispatch import apply, cast, to_operand, write
 from .._dispatch.spellings import FUNCTIONS
 from .._ir.graph import Op, op
-from .._ops.contraction import add_product
+from .._ops.contraction import add_matmul
 from .._ops.indexing import embedding, one_hot
 from .._ops.layer import (
     batch_norm,
@@ -192,7 +192,7 @@ def linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     if bias is None:
         product: Tensor = input.matmul(weight.t())
         return product
-    return add_product(bias, input, weight.t())
+    return add_matmul(bias, input, weight.t())
 
 
 for _name in __all__:

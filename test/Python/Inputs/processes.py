@@ -17,8 +17,8 @@ ROOT = Path(__file__).resolve().parents[3]
 BUILD = Path(os.environ.get("NAMED_BUILD_DIR", ROOT / "build")).resolve()
 
 #: In a child, the folder where each rank counts the tests that it has passed.
-_REPORTS = "NAMED_TEST_REPORTS"
-IS_CHILD = _REPORTS in os.environ
+REPORTS = "NAMED_TEST_REPORTS"
+IS_CHILD = REPORTS in os.environ
 
 
 @functools.cache
@@ -66,7 +66,7 @@ def run_pytest(arguments, python=sys.executable, ranks=1, variables=()):
     """The process, and how many tests all ranks passed before any failed."""
     with tempfile.TemporaryDirectory() as reports, tempfile.TemporaryDirectory() as tmp:
         environment = {k: v for k, v in os.environ.items() if "PYTEST_" not in k}
-        environment |= {_REPORTS: reports, "PYTEST_DEBUG_TEMPROOT": tmp}
+        environment |= {REPORTS: reports, "PYTEST_DEBUG_TEMPROOT": tmp}
         environment |= {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", **dict(variables)}
         pytest_command = [python, "-m", "pytest", "-qs", "-p", "no:cacheprovider"]
         process = subprocess.run(
@@ -83,7 +83,7 @@ def run_pytest(arguments, python=sys.executable, ranks=1, variables=()):
 
 
 def record_pass():
-    with Path(os.environ[_REPORTS], str(os.getpid())).open("a") as file:
+    with Path(os.environ[REPORTS], str(os.getpid())).open("a") as file:
         file.write(".")
 
 

@@ -75,11 +75,11 @@ def test_run_time_errors_name_the_dim():
         x.int() // 0
 
 
-def test_loose_products_warn():
+def test_a_matmul_over_different_names_warns():
     x, w = nm.ones(2, 2, names=("N", "K")), nm.ones(2, 2, names=("J", "M"))
-    for product in (lambda: x @ w, lambda: x @ w, nm.jit(lambda: x @ w)):
+    for matmul in (lambda: x @ w, lambda: x @ w, nm.jit(lambda: x @ w)):
         with warns("differently named") as caught:
-            assert product().names == ("N", "M")
+            assert matmul().names == ("N", "M")
         assert caught[0].filename == __file__
 
 

@@ -18,7 +18,7 @@ def is_caught(function, arguments, *parts):
         function(*arguments)
 
 
-def check_product(mistaken, arguments, *names):
+def check_contraction(mistaken, arguments, *names):
     for function in (mistaken, nm.jit(mistaken)):
         is_caught(function, arguments, "sums over differently named", *names)
 
@@ -28,24 +28,24 @@ def check_history(mistaken, right, arguments, *parts):
         is_caught(nm.jit(mistaken, dynamic=dynamic), arguments, *parts)
         with nm.strict():
             nm.jit(right, dynamic=dynamic)(*arguments)
-    # One op at a time, nothing is remembered.
+    # Eager ops keep no history.
     with nm.strict():
         mistaken(*arguments)
 
 
 def test_square_weight_left_transposed():
     arguments = ones(B=2, T=3, E=4), ones(O=4, E=4)
-    check_product(lambda x, w: x @ w, arguments, "'E'", "'O'")
+    check_contraction(lambda x, w: x @ w, arguments, "'E'", "'O'")
 
 
 def test_forgotten_transpose():
     arguments = ones(B=2, T=4, D=4), ones(B=2, S=4, D=4)
-    check_product(lambda q, k: q @ k, arguments, "'D'", "'S'")
+    check_contraction(lambda q, k: q @ k, arguments, "'D'", "'S'")
 
 
 def test_dot_and_cdist():
-    check_product(nm.dot, (ones(row=3), ones(column=3)), "'row'", "'column'")
-    check_product(nm.cdist, (ones(P=3, D=3), ones(D=3, Q=3)), "'D'", "'Q'")
+    check_contraction(nm.dot, (ones(row=3), ones(column=3)), "'row'", "'column'")
+    check_contraction(nm.cdist, (ones(P=3, D=3), ones(D=3, Q=3)), "'D'", "'Q'")
 
 
 def test_heads_split_in_another_order():

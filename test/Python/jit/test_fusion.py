@@ -66,7 +66,7 @@ def test_parts_of_a_transpose_are_not_copied():
     check(scores, [x], q @ k.swapaxes(1, 2), 1)
 
 
-def test_attention_holds_neither_scores_nor_mask():
+def test_attention_stores_neither_scores_nor_mask():
     q, k, v = (
         integers(B=2, T=70, D=4),
         integers(B=2, S=70, D=4),
@@ -104,7 +104,7 @@ def test_windows_are_not_copied():
         check(convolve, [last, w], expected.transpose(0, 2, 3, 1), 1)
 
 
-def test_cheap_factors_are_not_held():
+def test_cheap_matmul_operands_are_fused():
     x, scale = integers(B=2, T=20, E=15), integers(O=7)
     w = integers(O=7, E=15).to(nm.int8)
 
@@ -118,15 +118,15 @@ def test_cheap_factors_are_not_held():
 @pytest.mark.parametrize(
     "m, k, n", [(9, 1, 1), (13, 17, 70), (3, 40, 33), (50, 1031, 65), (9, 0, 5)]
 )
-def test_products_of_bfloat16(m, k, n):
+def test_matmuls_of_bfloat16(m, k, n):
     """Odd and even depths, in each layout. The sums are exact until they are rounded."""
-    product = nm.jit(
+    matmul = nm.jit(
         lambda a, b: a.contract(b, over="K"), dynamic=[*"MKN"], target="cpu"
     )
     a, b = integers(M=m, K=k), integers(K=k, N=n)
     expected = (a.numpy() @ b.numpy()).astype(ml_dtypes.bfloat16).astype(np.float32)
     for factors in [(a, b), (a.t(), b.t())]:
-        got = product(*(x.to(nm.bfloat16).contiguous() for x in factors))
+        got = matmul(*(x.to(nm.bfloat16).contiguous() for x in factors))
         np.testing.assert_array_equal(got.float().numpy(), expected)
 
 

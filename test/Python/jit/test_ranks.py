@@ -141,9 +141,7 @@ def test_a_call_that_one_rank_is_interrupted_in():
             raise KeyboardInterrupt
         return x.sum()
 
-    kind, says = (
-        (KeyboardInterrupt, "") if IS_ODD else (nm.Error, "rank 1 has left out")
-    )
+    kind, says = (KeyboardInterrupt, "") if IS_ODD else (nm.Error, "rank 1 has skipped")
     with raises(kind, says):
         nm.jit(interrupt, shard="N")(nm.ones(4, names=["N"]))
     check_usable(10.0)

@@ -66,7 +66,7 @@ def test_dynamic_sizes_and_tensors_that_it_refers_to():
         weigh(nm.ones(5, names=["N"]))
 
 
-def test_the_spread_along_the_sharded_dim_is_found_in_f64():
+def test_the_std_along_the_sharded_dim_is_found_in_f64():
     noise = np.random.default_rng(0).standard_normal((50, 3))
     a = (noise * [1e25, 1e-25, 0.1] + [0, 0, 1e6]).astype("f4")
     got = nm.jit(lambda x: x.std("N"), shard="N")(nm.tensor(a, names=["N", "C"]))
@@ -124,7 +124,7 @@ def test_mistakes():
 
 def test_calls_do_not_overlap(monkeypatch):
     # No sharded call works afterwards, until this is restored.
-    monkeypatch.setattr(turns, "_have_met", False)
+    monkeypatch.setattr(turns, "_have_overlapped", False)
     if RANKS == 1:
         return
     total, x = nm.jit(nm.sum, shard="N"), nm.ones(4, names=["N"])

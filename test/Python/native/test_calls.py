@@ -104,8 +104,8 @@ def test_numbers(device):
     )
     refuse("#0 must be an integer of type i1, not a float", call, echo, 1.0, *zeros[1:])
     assert [r.device for r in echo(zeros, True)] == ["cpu"] * 9 + [device]
-    brain = build("func.func @f(%x: bf16) -> bf16 { return %x : bf16 }")
-    assert brain([3.14159], False)[0].to_bytes() == struct.pack("<H", 0x4049)
+    bfloat16 = build("func.func @f(%x: bf16) -> bf16 { return %x : bf16 }")
+    assert bfloat16([3.14159], False)[0].to_bytes() == struct.pack("<H", 0x4049)
 
 
 def test_sources():

@@ -17,9 +17,9 @@ def test_convolution_by_name():
     with nm.strict():
         same(F.conv2d(x, w, dims=HW), want, "NHWO")
         same(F.conv2d(x, w.align_to("O", "C", "W", "H"), dims=HW), want, "NHWO")
-        taps = w.rename("KH", "KW", "I", "C")
+        kernel = w.rename("KH", "KW", "I", "C")
         pairs = {"dims": {"H": "KH", "W": "KW"}, "channel": {"C": "I"}}
-        same(F.conv2d(x, taps, padding="valid", **pairs), want, "NHWC")
+        same(F.conv2d(x, kernel, padding="valid", **pairs), want, "NHWC")
         compiled = nm.jit(lambda x, w: F.conv2d(x, w, dims=HW), dynamic=["N", "H"])
         same(compiled(x, w), want, "NHWO")
     with raises(nm.NamedError, "cannot tell which", "[KH, KW, C, O]"):

@@ -23,5 +23,5 @@ def test_split_in_another_order():
     )
 
 
-def test_total_of_an_inserted_dim():
+def test_sum_over_an_inserted_dim():
     check(lambda x: x.align_to("K", ...).sum("K"), "which alignment inserted")

@@ -78,7 +78,7 @@ def _may_be_saved(leaves: Sequence[Any]) -> bool:
 
 
 def _export(tensor: Tensor, is_saved: bool) -> torch.Tensor:
-    """What is saved is a copy, since PyTorch would not notice a write to it."""
+    """Converts to PyTorch. A saved tensor is copied: autograd would miss a write."""
     shared = torch.from_dlpack(get_array(tensor, "pass a tensor to PyTorch"))
     # Unlike `clone`, this takes a real tensor among fake ones.
     return torch.ops.aten.lift_fresh_copy.default(shared) if is_saved else shared
@@ -94,7 +94,7 @@ def _to_seed(seed: int | torch.Tensor) -> torch.Tensor:
 
 
 def _supply(program: Program) -> list[Any]:
-    """Seeds are from PyTorch's generator, which checkpoints rewind and graphs call."""
+    """The captured tensors, and seeds from PyTorch, which checkpoints can rewind."""
     seeds: Any = (torch.randint(2**62, (), device="cpu") for _ in itertools.count())
     with take_seeds(seeds):
         return [from_array(x) if isinstance(x, Array) else x for x in program.supply()]

@@ -30,9 +30,9 @@ def is_traced() -> bool:
 
 
 def runs_eagerly(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Keeps `torch.compile` out, whose graph would miss what a function reads later.
+    """Disables `torch.compile` in `function`, since its graph would skip our guards.
 
-    Only then is its wrapper used, which would pass for the user's line in errors.
+    PyTorch's wrapper is used only while compiling: errors would point at its line.
     """
 
     @functools.wraps(function)
@@ -99,7 +99,7 @@ def _apply_batched(
 
 
 def _apply_vectorized(program: FlatProgram, *arguments: torch.Tensor) -> Tensors:
-    """For `is_grads_batched`, whose older `vmap` calls no rule of a Function."""
+    """Handles `is_grads_batched`, whose legacy `vmap` ignores a Function's rule."""
     level = 1
     dims = [0 if is_legacy_batchedtensor(x) else None for x in arguments]
     plain = [
@@ -152,7 +152,7 @@ class NamedFunction(torch.autograd.Function):  # type: ignore[misc]
         )
 
 
-# `apply` asks for it at each call.
+# Cached, since `apply` asks for the signature at each call.
 NamedFunction.forward.__signature__ = inspect.signature(NamedFunction.forward)  # type: ignore[attr-defined]
 
 

@@ -22,7 +22,7 @@ Flags = tuple[bool, ...]
 
 
 def make_placeholder(type: TensorType, data: Any = None) -> Tensor:
-    """Without `data`, it serves only to check names and to look a program up."""
+    """A tensor that, without `data`, serves only to check names and find a program."""
     return make_tensor(type, data, (None,) * len(type.shape))
 
 
@@ -37,9 +37,9 @@ def _list_leaves(tree: object) -> list[Any]:
 
 
 class FlatProgram:
-    """Takes tensors, among them those that the function refers to, and then seeds.
+    """A program that takes flat tensors, captured ones included, and then seeds.
 
-    What is derived from it follows the MLIR that ran, whatever its Python would do now.
+    Its backward and batched forms derive from the MLIR that ran, not from a new trace.
     """
 
     def __init__(
@@ -50,7 +50,7 @@ class FlatProgram:
     ) -> None:
         """`arguments` are in the program's order, with None for each seed."""
         self._function, self._program, self._arguments = function, program, arguments
-        #: Stands for it in a graph, and for no program of another process.
+        #: Identifies it in an FX graph. It is unique across processes.
         self.key = uuid.uuid4().hex
         self.inputs = [type for type in arguments if type]
         leaves = _list_leaves(program.template)
@@ -111,7 +111,7 @@ class FlatProgram:
         )
 
     def get_backward(self, wanted: Flags, given: Flags) -> FlatProgram:
-        """Takes the inputs, the gradients of the `given` results, and the seeds.
+        """The backward pass. It takes inputs, gradients of `given` results, and seeds.
 
         Nested, it gives each input's gradient: None if that is not `wanted`, or if none
         of those results is connected to it.
@@ -143,7 +143,7 @@ class FlatProgram:
         return self._derived.add((wanted, given), self._compile(backward, types))
 
     def get_batched(self, batched: Flags, size: int) -> FlatProgram:
-        """The `batched` inputs and all results have a further first dim of `size`."""
+        """The program with a leading dim of `size` on `batched` inputs and results."""
         if found := self._derived.get((batched, size)):
             return found
         names = (f"vmap{number}" for number in itertools.count())

@@ -1,7 +1,7 @@
-"""What an instruction of the user's has read, and the value that it gave.
+"""Works out what one bytecode instruction has read, and the value that it produced.
 
-Each method runs after its instruction. It reads the same place again only if no code
-of the user's or of ours ran for it, so nothing that they do happens twice.
+Each method runs after its instruction. It repeats the read only if no user or package
+code ran for it, so that no side effect happens twice.
 """
 
 from __future__ import annotations
@@ -42,7 +42,7 @@ UNKNOWN: Any = MISSING
 
 
 class Display(tuple[Any, ...]):
-    """Stands for a list or the like that the frame has just made of these values."""
+    """A list, tuple or dict literal that the frame has just built of these values."""
 
 
 #: Methods of containers that change them without reading them.
@@ -50,9 +50,9 @@ _WRITERS = {"add", "append", "appendleft", "clear", "extend", "insert", "update"
 #: Methods of NumPy's arrays that may give a view.
 _VIEWS = {"ravel", "reshape", "squeeze", "swapaxes", "transpose", "view"}
 # Functions, by their ids, since what is called may not be hashable.
-#: These look at no contents.
-_BLIND = set(map(id, [callable, id, isinstance, issubclass]))
-#: These give the same again for the same numbers and strings.
+#: These do not read their arguments' contents.
+_NON_READING = set(map(id, [callable, id, isinstance, issubclass]))
+#: These are pure on numbers and strings.
 _PURE = set(
     map(
         id, [abs, chr, int, max, min, str, importlib.import_module, operator.attrgetter]
@@ -60,12 +60,12 @@ _PURE = set(
 )
 #: These read any attribute.
 _REFLECTIVE = set(map(id, [copy.copy, copy.deepcopy, getattr, hasattr]))
-#: A call of one of these gives the same object again.
-_REMEMBERING = (weakref.ref, type(functools.cache(id)))
+#: Callables that return the same object at each call.
+_MEMOIZED = (weakref.ref, type(functools.cache(id)))
 
 
 def is_key(value: object) -> bool:
-    """Whether it is known, and can neither change nor run code."""
+    """Whether `value` is known and immutable, and runs no code as a key or index."""
     if type(value) is tuple:
         return all(map(is_key, value))
     return type(value) in ATOMS or issubclass(type(value), enum.Enum | np.integer)
@@ -83,18 +83,18 @@ def _locate_array(owner: object, read: Callable[..., Any], *rest: Any) -> object
 
 
 class Accesses:
-    """Those of one frame."""
+    """Logs the reads of one frame's instructions."""
 
     def __init__(self, frame: types.FrameType, log: ReadLog) -> None:
         self._frame, self._log = frame, log
-        #: Whose code the instruction called first.
+        #: The origin of the first Python function that the instruction called.
         self.callee: Origin | None = None
-        #: Whether code of the user's or of ours ran in it.
+        #: Whether user or package code ran during the instruction.
         self.has_run_code = False
         self._result = UNKNOWN
 
     def receive(self, result: object) -> None:
-        """Takes what a function of the user's has returned to this frame."""
+        """Records the value that a user's function has returned to this frame."""
         self._log.escape([self._take_result()])
         self._result = result
 
@@ -107,16 +107,16 @@ class Accesses:
             self.receive(UNKNOWN)
             self.callee, self.has_run_code = None, False
 
-    def hand_over(self, values: list[Any], is_arithmetic: bool = False) -> None:
-        """The instruction has given `values` to code that is not observed."""
-        # We pass an array's elements at each call. Any other code has used them.
+    def escape(self, values: list[Any], is_arithmetic: bool = False) -> None:
+        """Records that the instruction has passed `values` to unobserved code."""
+        # Our ops take an array anew at each call; other code bakes its elements in.
         if self.callee is not Origin.OURS:
             used = [x for x in values if issubclass(type(x), np.ndarray | Display)]
             self._log.escape(values if is_arithmetic else used, with_arrays=True)
         self._log.escape(values)
 
     def _read_again(self, owner: Any, access: Access) -> tuple[Any, bool]:
-        """What the instruction has just read, and whether a guard can read it so."""
+        """Repeats a read. Returns its value, and whether a guard can repeat it too."""
         arguments = (owner, *access[1:])
         value = evaluate(access[0], arguments)
         is_stable = is_same(value, evaluate(access[0], arguments))
@@ -132,24 +132,24 @@ class Accesses:
         if type(value) in CONTAINERS:
             self._log.add(value, (bool,))
         elif type(value) is np.ndarray or issubclass(type(value), CONTAINERS):
-            self.hand_over([value])
+            self.escape([value])
 
     def read_membership(self, key: Any, owner: Any) -> None:
         if is_key(key) and not (self.has_run_code or issubclass(type(owner), tuple)):
             self._read_again(owner, (operator.contains, key))
         else:
-            self.hand_over([key, owner])
+            self.escape([key, owner])
 
     def read_attribute(self, owner: Any, name: str, is_optional: bool = False) -> Any:
         kind = type(owner)
         if owner is UNKNOWN or kind is Display:
             self._log.add_loose_name(name, is_optional)
-            self.hand_over([owner])
+            self.escape([owner])
             return UNKNOWN
         if issubclass(kind, Tensor | TracedNumber):
             return UNKNOWN
         if kind in ATOMS or kind in CONTAINERS or kind in (tuple, np.ndarray):
-            self.hand_over([owner] if name in ("flat", "data") else [])
+            self.escape([owner] if name in ("flat", "data") else [])
             return evaluate(getattr, (owner, name))
 
         self._log.add_class_attribute(kind, name)
@@ -181,13 +181,13 @@ class Accesses:
             value, is_stable = self._read_again(owner, access)
             if is_stable:
                 return value
-        self.hand_over([owner, key])
+        self.escape([owner, key])
         return UNKNOWN
 
     def read_call(
         self, function: Any, arguments: list[Any], is_positional: bool
     ) -> Any:
-        """`is_positional` is whether `arguments` are all there are, and in order."""
+        """Logs a call. If `is_positional`, `arguments` are complete and in order."""
         if is_positional and (found := self._read_lookup(function, arguments)):
             return found[0]
         kind = type(function)
@@ -196,22 +196,22 @@ class Accesses:
             is_class and is_builtin_class(function)
         )
         if self.callee is Origin.USER and not (is_builtin or function is UNKNOWN):
-            # Its frame has shown what it reads. What a class gives is not `__init__`'s.
+            # Its own frame has logged its reads. `__init__` does not return the object.
             if is_class or kind is functools.partial:
                 self._log.escape([function])
             self._log.add_class_attribute(kind, "__call__")
             result = self._take_result()
             return UNKNOWN if result is None else result
-        if id(function) not in _BLIND:
-            self._hand_to_library(function, arguments)
+        if id(function) not in _NON_READING:
+            self._escape_to_library(function, arguments)
         return UNKNOWN
 
-    def _hand_to_library(self, function: Any, arguments: list[Any]) -> None:
+    def _escape_to_library(self, function: Any, arguments: list[Any]) -> None:
         kind, owner, name = type(function), None, ""
         if kind in (types.BuiltinMethodType, types.MethodType):
             owner, name = function.__self__, getattr(function, "__name__", "")
         if issubclass(type(owner), CONTAINERS) and name in _WRITERS:
-            return self.hand_over(arguments)
+            return self.escape(arguments)
         if kind is types.MethodType and name not in ("items", "keys", "values"):
             owner = None
         if (
@@ -222,7 +222,7 @@ class Accesses:
             self._log.escape([evaluate(vars, (x,)) for x in arguments])
         module = evaluate(getattr, (function, "__module__"))
         is_arithmetic = function is sum or module == "numpy"
-        self.hand_over([function, owner, *arguments], is_arithmetic)
+        self.escape([function, owner, *arguments], is_arithmetic)
 
     def _read_lookup(self, function: Any, arguments: list[Any]) -> list[Any]:
         """The result, in a list, if `function` is known to only look something up."""
@@ -243,7 +243,7 @@ class Accesses:
             if type(first) is np.ndarray:
                 return [evaluate(len, (first,))]
             return [self._read_again(first, LENGTH)[0]]
-        is_pure = id(function) in _PURE or type(function) in _REMEMBERING
+        is_pure = id(function) in _PURE or type(function) in _MEMOIZED
         if is_pure and is_key(tuple(arguments)):
             return [evaluate(function, tuple(arguments))]
         if type(function) in (types.MethodType, types.BuiltinMethodType):

@@ -13,12 +13,12 @@ from ... import _native
 from ..._core.dtypes import dtype
 from ..._core.errors import Line
 
-#: Values that keep no memory alive.
+#: Immutable types that refer to no other object.
 ATOMS = frozenset({bool, int, float, complex, str, bytes, type(None), type(...), range})
 
 
 def _is_setting(value: object) -> bool:
-    """Whether it is a flag, a number or the like, which may come back later."""
+    """Whether `value` is a flag, a number or the like, which may recur."""
     if type(value) is tuple:
         return all(map(_is_setting, value))
     settings = enum.Enum, np.generic, dtype, type, types.FunctionType
@@ -26,7 +26,7 @@ def _is_setting(value: object) -> bool:
 
 
 class Guard:
-    """Holds while `function(*arguments)` is the same as `expected`.
+    """A check that `function(*arguments)` still gives `expected`.
 
     The first argument is the object that was read. `_native` checks guards.
     """
@@ -47,7 +47,7 @@ class Guard:
 
 
 class Guards:
-    """Those of one trace."""
+    """The guards of one trace."""
 
     def __init__(self, guards: Sequence[Guard] = (), key: Sequence[Any] = ()) -> None:
         """`key` is the call's, as `flatten` makes it."""

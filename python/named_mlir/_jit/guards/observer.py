@@ -1,8 +1,8 @@
 """Follows one Python frame, instruction by instruction, to log what it reads.
 
-Python hides a frame's stack, so this keeps a copy of its top. At an instruction that
-has no handler here, all in that copy counts as read whole. So the bytecode of another
-Python can cost a trace too many, but does not hide a read of a container.
+Python hides a frame's stack, so this keeps a shadow copy of its top. At an instruction
+with no handler, every value in that copy counts as fully read. So unknown bytecode can
+cause a needless retrace, but cannot hide a read of a container.
 """
 
 from __future__ import annotations
@@ -25,7 +25,7 @@ from .reads import CONTENTS, Place, ReadLog, Use, attribute, entry
 
 F = TypeVar("F", bound=Callable[[Any, Any], None])
 
-#: Those that keys and positions are computed with.
+#: The operators that keys and indices are computed with.
 _OPERATORS = {
     "+": operator.add,
     "-": operator.sub,
@@ -37,7 +37,7 @@ _OPERATORS = {
 
 @functools.lru_cache(1024)
 def _decode(code: types.CodeType) -> dict[int, dis.Instruction]:
-    """By offset. An instruction stands at its first prefix, which is always traced."""
+    """The instructions by offset: that of the first prefix, which is always traced."""
     instructions, start = {}, None
     for instruction in dis.get_instructions(code):
         start = instruction.offset if start is None else start
@@ -63,15 +63,15 @@ class Observer:
         self._instructions = _decode(frame.f_code)
         self._previous = 0
         self._stack: list[Any] = []
-        #: What is left to do of the last instruction once it has run.
-        self._rest: Callable[[], None] | None = None
+        #: The part of the last handler that must wait until its instruction has run.
+        self._pending: Callable[[], None] | None = None
         self.accesses = Accesses(frame, log)
         self._has_keywords = False
         #: What the next store is.
         self._store = Use.SET
         # Before Python 3.13, reading a frame's variables resets its `locals()`.
         self._shares_locals = False
-        #: The free variables, whose cells show only afterwards.
+        #: The free variables, whose cells are found only after the frame ends.
         self.free: dict[str, Place] = {}
 
     def get_line(self) -> Line:
@@ -80,8 +80,8 @@ class Observer:
     def step(self) -> None:
         """To be called before each instruction."""
         if instruction := self._instructions.get(self.frame.f_lasti):
-            self._settle()
-            _HANDLERS.get(instruction.opname, Observer._give_up)(self, instruction)
+            self._finish_instruction()
+            _HANDLERS.get(instruction.opname, Observer._escape_stack)(self, instruction)
             self._previous = self.frame.f_lasti
             if instruction.opname != "SWAP":
                 is_update = (
@@ -91,11 +91,11 @@ class Observer:
 
     def unwind(self) -> None:
         """To be called at an exception, and when the frame returns or yields."""
-        self._settle()
-        self._give_up()
+        self._finish_instruction()
+        self._escape_stack()
 
-    def _settle(self) -> None:
-        rest, self._rest = self._rest, None
+    def _finish_instruction(self) -> None:
+        rest, self._pending = self._pending, None
         if rest:
             rest()
         self.accesses.end_instruction()
@@ -106,12 +106,12 @@ class Observer:
         self._stack.append(value)
 
     def _pop(self, count: int) -> list[Any]:
-        """From the lowest up."""
+        """Pops `count` values, and returns them bottom first."""
         kept = max(len(self._stack) - count, 0)
         values, self._stack[kept:] = self._stack[kept:], []
         return [UNKNOWN] * (count - len(values)) + values
 
-    def _give_up(self, _: object = None) -> None:
+    def _escape_stack(self, _: object = None) -> None:
         values = self._pop(len(self._stack))
         self._log.escape(values)
         if any(value is getattr or value is hasattr for value in values):
@@ -144,7 +144,7 @@ class Observer:
     def _store_and_load(self, instruction: dis.Instruction) -> None:
         self._pop(1)
         name = instruction.argval[1]
-        self._rest = lambda: self._push(self._get_variable(name))
+        self._pending = lambda: self._push(self._get_variable(name))
 
     @_handles("LOAD_GLOBAL")
     def _load_global(self, instruction: dis.Instruction) -> None:
@@ -186,7 +186,7 @@ class Observer:
             ),
             (),
         )
-        self._rest = lambda: self._push(names and sys.modules.get(name, UNKNOWN))
+        self._pending = lambda: self._push(names and sys.modules.get(name, UNKNOWN))
 
     @_handles("IMPORT_FROM")
     def _import_from(self, instruction: dis.Instruction) -> None:
@@ -226,35 +226,35 @@ class Observer:
     def _build_map(self, instruction: dis.Instruction) -> None:
         self._push(Display(self._pop(2 * instruction.argval)))
 
-    def _open(self, value: Any) -> list[Any]:
+    def _expand(self, value: Any) -> list[Any]:
         """What `*value` or `**value` gives, where that is known. No more is read."""
         if type(value) in (list, dict):
             self._log.add(value, CONTENTS)
             return [*value, *value.values()] if type(value) is dict else [*value]
         if issubclass(type(value), tuple):
             return [*tuple.__iter__(value)]
-        self.accesses.hand_over([value])
+        self.accesses.escape([value])
         return [UNKNOWN]
 
     @_handles("LIST_EXTEND", "DICT_MERGE", "DICT_UPDATE")
     def _extend(self, instruction: dis.Instruction) -> None:
         if instruction.argval != 1:
-            return self._give_up()
+            return self._escape_stack()
         target, source = self._pop(2)
-        self._push(Display([*self._open(target), *self._open(source)]))
+        self._push(Display([*self._expand(target), *self._expand(source)]))
 
     @_handles("CALL_INTRINSIC_1")
     def _call_intrinsic(self, instruction: dis.Instruction) -> None:
         if instruction.argrepr != "INTRINSIC_LIST_TO_TUPLE":
-            self._give_up()
+            self._escape_stack()
 
     @_handles("UNPACK_SEQUENCE")
     def _unpack(self, instruction: dis.Instruction) -> None:
         (value,) = self._pop(1)
         if type(value) in (tuple, list) and len(value) == instruction.argval:
-            self._stack += reversed(self._open(value))
+            self._stack += reversed(self._expand(value))
         else:
-            self.accesses.hand_over([value])
+            self.accesses.escape([value])
             self._stack += [UNKNOWN] * instruction.argval
 
     # Operators
@@ -272,18 +272,18 @@ class Observer:
         if symbol.endswith("="):
             self._log.add_change(operands[0])
         self._push(UNKNOWN)
-        self._rest = lambda: self.accesses.hand_over(operands)
+        self._pending = lambda: self.accesses.escape(operands)
 
     @_handles("CONTAINS_OP")
     def _contain(self, _: dis.Instruction) -> None:
         key, owner = self._pop(2)
         self._push(UNKNOWN)
-        self._rest = lambda: self.accesses.read_membership(key, owner)
+        self._pending = lambda: self.accesses.read_membership(key, owner)
 
     @_handles("FORMAT_VALUE", "FORMAT_SIMPLE")
     def _format(self, instruction: dis.Instruction) -> None:
         if instruction.arg or not is_key(self._stack[-1] if self._stack else UNKNOWN):
-            return self._give_up()
+            return self._escape_stack()
         value = self._stack.pop()
         self._push(format(value) if type(value) in ATOMS else UNKNOWN)
 
@@ -294,10 +294,10 @@ class Observer:
     @_handles("GET_ITER")
     def _iterate(self, _: dis.Instruction) -> None:
         (value,) = self._pop(1)
-        # Each item goes to a variable, where its use shows, unless it is unpacked.
-        items = self._open(value)
+        # Each item goes to a variable, where its use is seen, unless it is unpacked.
+        items = self._expand(value)
         self._log.escape([x for x in items if issubclass(type(x), tuple | list)])
-        self._give_up()
+        self._escape_stack()
 
     @_handles("TO_BOOL", "UNARY_NOT")
     def _test(self, _: dis.Instruction) -> None:
@@ -316,14 +316,14 @@ class Observer:
     def _load_attribute(self, instruction: dis.Instruction) -> None:
         (owner,) = self._pop(1)
         name = instruction.argval
-        self._rest = lambda: self._push(self.accesses.read_attribute(owner, name))
+        self._pending = lambda: self._push(self.accesses.read_attribute(owner, name))
 
     @_handles("LOAD_SUPER_ATTR", "MATCH_CLASS")
     def _load_indirectly(self, instruction: dis.Instruction) -> None:
         is_match = instruction.opname == "MATCH_CLASS"
         for name in self._stack[-1] if is_match else [instruction.argval]:
             self._log.add_loose_name(name)
-        self._give_up()
+        self._escape_stack()
 
     @_handles("BINARY_SUBSCR", "BINARY_SLICE")
     def _load_item(self, instruction: dis.Instruction) -> None:
@@ -331,7 +331,7 @@ class Observer:
             bounds = tuple(self._pop(2))
             self._push(slice(*bounds) if is_key(bounds) else UNKNOWN)
         owner, key = self._pop(2)
-        self._rest = lambda: self._push(self.accesses.read_item(owner, key))
+        self._pending = lambda: self._push(self.accesses.read_item(owner, key))
 
     @_handles("STORE_ATTR")
     def _store_attribute(self, instruction: dis.Instruction) -> None:
@@ -345,7 +345,7 @@ class Observer:
         if is_key(key):
             self._log.add_store(owner, entry(key), self._store)
             self._log.add_store(owner, (operator.getitem, key), self._store)
-        self._rest = lambda: self.accesses.hand_over([value])
+        self._pending = lambda: self.accesses.escape([value])
 
     # Calls
 
@@ -373,10 +373,10 @@ class Observer:
         if has_keywords is None:
             has_keywords = self._instructions[self._previous].opname != "PUSH_NULL"
         function, *packs = self._pop(2 + has_keywords)
-        self._start_call(function, [x for y in packs for x in self._open(y)], False)
+        self._start_call(function, [x for y in packs for x in self._expand(y)], False)
 
     def _start_call(self, function: Any, arguments: list[Any], is_plain: bool) -> None:
         if type(function) is types.BuiltinMethodType:
             self._log.add_change(function.__self__)
         read = self.accesses.read_call
-        self._rest = lambda: self._push(read(function, arguments, is_plain))
+        self._pending = lambda: self._push(read(function, arguments, is_plain))

@@ -1,4 +1,4 @@
-"""Whose code a Python file holds."""
+"""Classifies a Python file as the user's, this package's or a library's."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ class Origin(enum.Enum):
 
 @functools.lru_cache(4096)
 def find_origin(file: str) -> Origin | None:
-    """None for an installed package, which may be a library or the user's model."""
+    """The origin of `file`. None for an installed package, which may be the user's."""
     if file.startswith(PACKAGE):
         return Origin.OURS
     if re.search("/(site|dist)-packages/", file):

@@ -34,7 +34,7 @@ CONTAINERS = (
     *map(type, [{}.keys(), {}.values(), {}.items(), vars(object)]),
 )
 _MAPPINGS = (dict, types.MappingProxyType)
-#: Nothing that they hold is of interest, or their frames will show it.
+#: Types that hold nothing to guard, or whose own frames log what they read.
 _OPAQUE = (object, types.FunctionType, types.MethodType, types.MethodDescriptorType)
 _UNREAD: Any = object()
 
@@ -61,7 +61,7 @@ def _find_in_class(kind: type, name: str) -> Any:
 
 
 def _is_library_container(kind: type) -> bool:
-    """Such as `UserDict` or PyTorch's `ModuleList`, whose frames are not observed."""
+    """Whether `kind` is a container with unobserved code, such as `UserDict`."""
     method = _find_in_class(kind, "__iter__")
     return (
         type(method) is types.FunctionType
@@ -79,12 +79,12 @@ def attribute(name: str) -> Access:
 
 
 def entry(key: object) -> Access:
-    """Of a dict, without its `__missing__`."""
+    """The access to an entry of a dict, bypassing `__missing__`."""
     return dict.get, key, MISSING
 
 
 def is_builtin_class(kind: type) -> bool:
-    """Whether it is immutable, as only those written in C are."""
+    """Whether the class is immutable, as only those written in C are."""
     return bool(kind.__flags__ & 1 << 8)
 
 
@@ -98,13 +98,13 @@ class Use(enum.Enum):
     """How an access first touched its place."""
 
     READ = enum.auto()
-    #: The function set it, so nothing from outside shows there.
+    #: The function set it, so its earlier value does not matter.
     SET = enum.auto()
-    #: And then read it. A later run might skip the write, as after a first call.
+    #: It set and then read it. A later run might skip the write, as after a first call.
     SET_AND_READ = enum.auto()
     #: The function changed a part of it, and has not read it yet.
     CHANGED = enum.auto()
-    #: The store of `+=` or the like. What that alone has read, it has only changed.
+    #: The store of `+=` or the like. A read for that alone counts as a change.
     UPDATED = enum.auto()
 
 
@@ -132,7 +132,7 @@ class Place:
 class _Object:
     value: Any
     reads: dict[Access, Place] = field(default_factory=dict)
-    #: Whether code that is not observed has had it, and may have handed it back.
+    #: Whether unobserved code has received it, and may have returned it.
     has_escaped: bool = False
 
 
@@ -159,7 +159,7 @@ class ReadLog:
         self._arrays: dict[object, tuple[weakref.ref[Any], Any, Line]] = {}
         #: The attributes that were read of objects that are not known.
         self._loose_names: dict[str, Line] = {}
-        #: Those of them that the object may lack.
+        #: The loose names that the object may lack.
         self._optional_names: set[str] = set()
 
     def _find(self, value: object) -> _Object:
@@ -215,7 +215,7 @@ class ReadLog:
             self._optional_names.add(name)
 
     def add_cell(self, cell: types.CellType, place: Place) -> None:
-        """Frames report their cells as they end, so a read may follow a later write."""
+        """Logs a cell. Frames report as they end, so reads may come out of order."""
         known = self._find(cell).reads.setdefault((getattr, "cell_contents"), place)
         if place.use is Use.READ:
             known.use = Use.READ
@@ -223,7 +223,7 @@ class ReadLog:
     def add_class_attribute(
         self, kind: type, name: str, line: Line | None = None
     ) -> None:
-        """The instance may be gone by the next call, as an argument's copy is."""
+        """Logs a read on the class, since the instance may be gone by the next call."""
         if is_builtin_class(kind) or (found := _find_in_class(kind, name)) is MISSING:
             return
         runs_code = hasattr(type(found), "__get__") and not is_builtin_class(
@@ -239,7 +239,7 @@ class ReadLog:
             self.add(owner, LENGTH, Use.CHANGED)
 
     def add_tensor(self, tensor: Tensor) -> None:
-        """Each call passes its elements, but `rename_` and the like change the rest."""
+        """Logs a tensor's type and memory, which `rename_` and the like change."""
         is_plain = type(tensor) is Tensor
         if not is_plain or type(tensor._data) is Array:
             self.add(tensor, attribute("_type"))
@@ -247,7 +247,7 @@ class ReadLog:
                 self.add(tensor, attribute("_data"))
 
     def add_array(self, values: NDArray[Any]) -> None:
-        """Its elements were read. No reference is kept, since it may be large."""
+        """Logs a read of an array's elements, without keeping the array alive."""
         root = values
         while isinstance(root.base, np.ndarray):
             root = root.base
@@ -257,7 +257,7 @@ class ReadLog:
             self._arrays[key] = weakref.ref(root), interface, self._get_line()
 
     def escape(self, values: Iterable[Any], with_arrays: bool = False) -> None:
-        """Code that is not observed takes `values`, and may read all that they hold."""
+        """Logs that unobserved code takes `values`, and may read all that they hold."""
         pending, seen = list(values), set()
         while pending:
             value = pending.pop()
@@ -288,7 +288,7 @@ class ReadLog:
                     pending.append(evaluate(getattr, (value, name)))
 
     def _add_loose_reads(self) -> None:
-        """An object that is not known may be any that has escaped."""
+        """Logs each read of an unknown object as a read of all escaped objects."""
         done: set[int] = set()
         list_shared: Any = functools.cache(_list_class_attributes)
         while escaped := [
@@ -313,7 +313,7 @@ class ReadLog:
                     self._add_loose_entries(own, shared.keys() | self._optional_names)
 
     def _add_loose_entries(self, own: dict[str, Any], absent: set[str]) -> None:
-        """Of an instance's `vars`, which may yet get the `absent` names."""
+        """Logs entries of an instance's `vars`, which may later gain `absent` names."""
         for name in self._loose_names.keys() & (own.keys() | absent):
             self.add(own, entry(name), line=self._loose_names[name])
             self.escape([own.get(name)])
@@ -333,7 +333,7 @@ class ReadLog:
         return guard
 
     def finish(self) -> list[Guard]:
-        """Guards that hold now. The function's own objects should be gone."""
+        """Returns guards that hold now. Call it once the function's locals are gone."""
         self._add_loose_reads()
         self._prune()
         reads = [

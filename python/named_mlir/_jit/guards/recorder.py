@@ -21,7 +21,7 @@ Hook = Callable[..., Any]
 
 
 def _is_ours(value: object) -> bool:
-    """Whether it is one of this package's modules, functions or classes."""
+    """Whether `value` is one of this package's modules, functions or classes."""
     if type(value) is types.ModuleType:
         return value.__name__.startswith("named_mlir")
     is_definition = type(value) in (types.FunctionType, type)
@@ -33,7 +33,7 @@ class _FrameHook:
 
     def __init__(self, recorder: Recorder, observer: Observer) -> None:
         self.recorder, self.observer = recorder, observer
-        #: That of a debugger or a coverage tool.
+        #: The hook of a debugger or a coverage tool.
         self.other: Hook | None = None
 
     def __call__(self, frame: types.FrameType, event: str, argument: Any) -> Any:
@@ -80,7 +80,7 @@ class Recorder:
                 sys.settrace(self._other)
 
     def finish(self) -> list[Guard] | None:
-        """None if a part of the function has run unobserved."""
+        """The guards, or None if a part of the function has run unobserved."""
         self._left += self._suspended
         self._add_cells()
         self._suspended.clear()
@@ -98,7 +98,7 @@ class Recorder:
         return local
 
     def _classify(self, frame: types.FrameType) -> Origin:
-        """An installed package is the user's once it shows that it knows of us."""
+        """An installed package counts as user code once it uses our API or tensors."""
         module = str(frame.f_globals.get("__name__"))
         package = module.partition(".")[0]
         if package not in self._user_packages:
@@ -153,7 +153,7 @@ class Recorder:
         self._left.append(self._active.pop())
 
     def _add_cells(self) -> None:
-        """A frame shows its function, and so its cells, only once it has ended."""
+        """Logs the cells of ended frames. Only those refer to their function."""
         while self._left:
             observer = self._left.pop(0)
             frame = observer.frame

@@ -9,6 +9,7 @@ import pytest
 import torch
 
 from native_checks import ADD, build, refuse, share
+from processes import REPORTS
 
 ENVIRONMENTS = ["torch"]
 
@@ -61,8 +62,9 @@ def test_two_thread_pools():
 
 
 @pytest.mark.parametrize("order", ["torch, named_mlir", "named_mlir, torch"])
-def test_order_of_imports(order):
+def test_order_of_imports(order, tmp_path, monkeypatch):
     """The other tests of this file and those of tensors, after these imports."""
+    monkeypatch.setenv(REPORTS, str(tmp_path))
     code = f"import {order}, pytest, sys; sys.exit(pytest.main(sys.argv[1:]))"
     files = __file__, Path(__file__).with_name("test_tensors.py")
     options = "-k", "not order_of_imports", "-p", "no:cacheprovider"
