@@ -3,10 +3,10 @@
 // C functions over the JIT for driver.py, so that benchmarks and tests can call
 // compiled code and NumPy in one process. Not installed, and not a stable API.
 
-#include "Compiler/Emulator/Emulator.h"
-#include "Compiler/Executable.h"
-#include "Runtime/DeviceProgram.h"
-#include "Runtime/Memory.h"
+#include "named/Emulator/Emulator.h"
+#include "named/Execution/Executable.h"
+#include "named/Runtime/CUDA/DeviceProgram.h"
+#include "named/Runtime/Memory.h"
 
 using namespace mlir;
 using namespace mlir::named;

@@ -5,9 +5,9 @@
 // A value is in doubt if it may lack names because of a mistake that has been
 // reported. What could be a mere consequence of that is not reported again.
 
-#include "HistoryFlow.h"
-#include "Models/Models.h"
 #include "Program.h"
+#include "named/Analysis/ExternalModels.h"
+#include "named/Analysis/HistoryFlow.h"
 #include "named/Dialect/Named/IR/CollectiveOps.h"
 #include "named/Dialect/Named/IR/Diagnostics.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"

@@ -6,10 +6,10 @@
 // read such a dimension run, so a program without merges and placeholders costs
 // nothing.
 
-#include "HistoryFlow.h"
+#include "named/Analysis/HistoryFlow.h"
 
 #include "Program.h"
-#include "Rules/History.h"
+#include "named/Rules/History.h"
 
 #include "mlir/Interfaces/CallInterfaces.h"
 

@@ -2,9 +2,9 @@
 
 #include "RuleBook.h"
 
-#include "Models/Models.h"
-#include "Rules/SignatureBuilder.h"
+#include "named/Analysis/ExternalModels.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
+#include "named/Rules/SignatureBuilder.h"
 
 using namespace mlir;
 using namespace mlir::named;

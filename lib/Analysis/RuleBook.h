@@ -5,7 +5,7 @@
 #ifndef NAMED_LIB_ANALYSIS_RULEBOOK_H
 #define NAMED_LIB_ANALYSIS_RULEBOOK_H
 
-#include "SchemaRules.h"
+#include "named/Analysis/SchemaRules.h"
 
 namespace mlir::named::detail {
 

@@ -2,11 +2,11 @@
 //
 // Reads schemas from attributes and files, and fits ops to them.
 
-#include "SchemaRules.h"
+#include "named/Analysis/SchemaRules.h"
 
-#include "Schema/SchemaRule.h"
-#include "Support/ReadFile.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
+#include "named/Schema/SchemaRule.h"
+#include "named/Support/ReadFile.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"

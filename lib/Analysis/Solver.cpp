@@ -7,8 +7,8 @@
 // name back once it sees more, it withholds that name, and solving starts over.
 
 #include "Program.h"
-#include "Rules/History.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
+#include "named/Rules/History.h"
 #include "named/Rules/Rules.h"
 
 #include "mlir/Interfaces/ParallelCombiningOpInterface.h"

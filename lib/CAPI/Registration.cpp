@@ -4,8 +4,8 @@
 
 #include "named-c/Registration.h"
 
-#include "Compiler/Executable.h"
 #include "named/Compiler/Registration.h"
+#include "named/Execution/Executable.h"
 
 #include "mlir/CAPI/IR.h"
 #include "mlir/CAPI/Support.h"

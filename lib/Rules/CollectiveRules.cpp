@@ -2,7 +2,7 @@
 
 #include "named/Rules/CollectiveRules.h"
 
-#include "SignatureBuilder.h"
+#include "named/Rules/SignatureBuilder.h"
 
 using namespace mlir;
 using namespace mlir::named;

@@ -4,7 +4,7 @@
 
 #include "named/Rules/Einsum.h"
 
-#include "SignatureBuilder.h"
+#include "named/Rules/SignatureBuilder.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"

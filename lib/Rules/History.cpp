@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "History.h"
+#include "named/Rules/History.h"
 
 #include "Repairs.h"
 

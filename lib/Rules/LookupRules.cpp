@@ -2,7 +2,7 @@
 
 #include "named/Rules/LookupRules.h"
 
-#include "SignatureBuilder.h"
+#include "named/Rules/SignatureBuilder.h"
 
 #include "llvm/Support/FormatVariadic.h"
 

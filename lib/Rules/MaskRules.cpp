@@ -2,7 +2,7 @@
 //
 // The rules of ops that replace or keep the elements that a tensor points out.
 
-#include "SignatureBuilder.h"
+#include "named/Rules/SignatureBuilder.h"
 
 using namespace mlir;
 using namespace mlir::named;

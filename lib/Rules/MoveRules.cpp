@@ -2,7 +2,7 @@
 
 #include "named/Rules/MoveRules.h"
 
-#include "SignatureBuilder.h"
+#include "named/Rules/SignatureBuilder.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Support/FormatVariadic.h"

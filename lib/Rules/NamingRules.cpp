@@ -2,7 +2,7 @@
 //
 // The rules of ops that set names, or put dimensions in another order.
 
-#include "SignatureBuilder.h"
+#include "named/Rules/SignatureBuilder.h"
 
 #include "llvm/Support/FormatVariadic.h"
 

@@ -2,7 +2,7 @@
 //
 // The rules of ops that make a tensor, or work on it element by element.
 
-#include "SignatureBuilder.h"
+#include "named/Rules/SignatureBuilder.h"
 
 using namespace mlir;
 using namespace mlir::named;

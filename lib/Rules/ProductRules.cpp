@@ -2,7 +2,7 @@
 //
 // The rules of ops that pair dimensions of two operands and sum over them.
 
-#include "SignatureBuilder.h"
+#include "named/Rules/SignatureBuilder.h"
 
 using namespace mlir;
 using namespace mlir::named;

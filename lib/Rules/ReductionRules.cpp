@@ -2,7 +2,7 @@
 //
 // The rules of ops that combine the elements along some dimensions.
 
-#include "SignatureBuilder.h"
+#include "named/Rules/SignatureBuilder.h"
 
 using namespace mlir;
 using namespace mlir::named;

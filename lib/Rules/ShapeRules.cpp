@@ -2,8 +2,8 @@
 //
 // The rules of ops that merge, split, cut, stretch or join dimensions.
 
-#include "SignatureBuilder.h"
 #include "named/Rules/MoveRules.h"
+#include "named/Rules/SignatureBuilder.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"

@@ -2,7 +2,7 @@
 //
 // What is read from any signature, whichever rule gave it.
 
-#include "SignatureBuilder.h"
+#include "named/Rules/SignatureBuilder.h"
 
 using namespace mlir;
 using namespace mlir::named;

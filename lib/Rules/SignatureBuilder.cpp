@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "SignatureBuilder.h"
+#include "named/Rules/SignatureBuilder.h"
 
 #include "llvm/Support/FormatVariadic.h"
 

@@ -5,7 +5,7 @@
 #ifndef NAMED_LIB_RULES_SLIDING_H
 #define NAMED_LIB_RULES_SLIDING_H
 
-#include "SignatureBuilder.h"
+#include "named/Rules/SignatureBuilder.h"
 #include "named/Rules/WindowRules.h"
 
 namespace mlir::named {

@@ -2,7 +2,7 @@
 //
 // The wording of a call's mistakes.
 
-#include "Runtime/Arguments.h"
+#include "named/Runtime/Arguments.h"
 
 using namespace mlir::named;
 using runtime::Failure;

@@ -2,7 +2,7 @@
 //
 // Rounding to bf16 by integer arithmetic, since a cast would call itself.
 
-#include "Runtime/BFloat16.h"
+#include "named/Runtime/BFloat16.h"
 
 #include <cmath>
 #include <cstdint>

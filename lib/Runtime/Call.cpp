@@ -2,11 +2,11 @@
 //
 // The state of one call of compiled code: its buffers and its error.
 
-#include "Runtime/Call.h"
+#include "named/Runtime/Call.h"
 
-#include "Runtime/CallState.h"
-#include "Runtime/Interrupt.h"
-#include "Runtime/Memory.h"
+#include "named/Runtime/CallState.h"
+#include "named/Runtime/Interrupt.h"
+#include "named/Runtime/Memory.h"
 
 #include <algorithm>
 #include <atomic>

@@ -2,7 +2,7 @@
 //
 // Finds the folders of this process's cgroups through /proc, and reads them.
 
-#include "Runtime/ControlGroup.h"
+#include "ControlGroup.h"
 
 #include <algorithm>
 #include <charconv>

@@ -2,11 +2,11 @@
 //
 // Strides and deleters.
 
-#include "Runtime/DLPack.h"
+#include "named/Runtime/DLPack.h"
 
-#include "Runtime/Device.h"
-#include "Runtime/Memory.h"
-#include "Runtime/Strides.h"
+#include "named/Runtime/CUDA/Device.h"
+#include "named/Runtime/Memory.h"
+#include "named/Runtime/Strides.h"
 
 #include <algorithm>
 #include <vector>

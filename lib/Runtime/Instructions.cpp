@@ -2,7 +2,7 @@
 //
 // Asks the C library, which also knows whether the system saves the registers.
 
-#include "Runtime/Instructions.h"
+#include "named/Runtime/Instructions.h"
 
 #ifdef __x86_64__
 // The header is written for C.

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Runtime/Interrupt.h"
+#include "named/Runtime/Interrupt.h"
 
-#include "Runtime/CallState.h"
-#include "Runtime/Threads.h"
+#include "named/Runtime/CallState.h"
+#include "named/Runtime/Threads.h"
 
 #include <csignal>
 #include <dlfcn.h>

@@ -2,9 +2,9 @@
 //
 // Reads the variables of launchers.
 
-#include "Runtime/Launcher.h"
+#include "Launcher.h"
 
-#include "Runtime/ControlGroup.h"
+#include "ControlGroup.h"
 
 #include <algorithm>
 #include <charconv>

@@ -5,7 +5,7 @@
 #ifndef NAMED_LIB_RUNTIME_LAUNCHER_H
 #define NAMED_LIB_RUNTIME_LAUNCHER_H
 
-#include "Runtime/Call.h"
+#include "named/Runtime/Call.h"
 
 namespace mlir::named::runtime {
 

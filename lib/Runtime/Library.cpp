@@ -2,16 +2,16 @@
 //
 // One call of a compiled library: checks, copies of arguments, and results.
 
-#include "Runtime/Library.h"
+#include "Library.h"
 
-#include "Runtime/Arguments.h"
-#include "Runtime/BFloat16.h"
-#include "Runtime/CallState.h"
-#include "Runtime/DLPack.h"
-#include "Runtime/DeviceCall.h"
-#include "Runtime/Instructions.h"
-#include "Runtime/Memory.h"
-#include "Runtime/Threads.h"
+#include "named/Runtime/Arguments.h"
+#include "named/Runtime/BFloat16.h"
+#include "named/Runtime/CUDA/DeviceCall.h"
+#include "named/Runtime/CallState.h"
+#include "named/Runtime/DLPack.h"
+#include "named/Runtime/Instructions.h"
+#include "named/Runtime/Memory.h"
+#include "named/Runtime/Threads.h"
 
 #include <algorithm>
 #include <cstdio>

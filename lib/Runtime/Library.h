@@ -5,7 +5,7 @@
 #ifndef NAMED_LIB_RUNTIME_LIBRARY_H
 #define NAMED_LIB_RUNTIME_LIBRARY_H
 
-#include "Runtime/Call.h"
+#include "named/Runtime/Call.h"
 #include "named/Runtime/Library.h"
 
 namespace mlir::named::runtime {

@@ -2,9 +2,9 @@
 //
 // Small buffers come from malloc, large ones from a cache of mapped pages.
 
-#include "Runtime/Memory.h"
+#include "named/Runtime/Memory.h"
 
-#include "Runtime/ControlGroup.h"
+#include "ControlGroup.h"
 
 #include <algorithm>
 #include <atomic>

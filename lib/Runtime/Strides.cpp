@@ -2,9 +2,9 @@
 //
 // Plans strided copies, and runs them on the host.
 
-#include "Runtime/Strides.h"
+#include "named/Runtime/Strides.h"
 
-#include "Runtime/DLPack.h"
+#include "named/Runtime/DLPack.h"
 
 #include <algorithm>
 #include <cstdlib>

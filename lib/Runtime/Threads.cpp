@@ -3,10 +3,10 @@
 // A pool of threads, each with a mailbox. It holds no lock, so that the child
 // of a `fork` has only to forget it.
 
-#include "Runtime/Threads.h"
+#include "named/Runtime/Threads.h"
 
-#include "Runtime/CallState.h"
-#include "Runtime/Launcher.h"
+#include "Launcher.h"
+#include "named/Runtime/CallState.h"
 
 #include <algorithm>
 #include <array>

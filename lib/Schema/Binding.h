@@ -5,7 +5,7 @@
 #ifndef NAMED_LIB_SCHEMA_BINDING_H
 #define NAMED_LIB_SCHEMA_BINDING_H
 
-#include "SchemaRule.h"
+#include "named/Schema/SchemaRule.h"
 
 namespace mlir::named {
 

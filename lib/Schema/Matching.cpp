@@ -3,7 +3,7 @@
 // Matches the dimensions of a call's operands with a schema's patterns.
 
 #include "Binding.h"
-#include "Rules/SignatureBuilder.h"
+#include "named/Rules/SignatureBuilder.h"
 
 #include "llvm/ADT/IntEqClasses.h"
 #include "llvm/ADT/MapVector.h"

@@ -2,7 +2,7 @@
 //
 // Finds the tensors of a schema, and checks that it can be a rule.
 
-#include "SchemaRule.h"
+#include "named/Schema/SchemaRule.h"
 
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FormatVariadic.h"

@@ -2,12 +2,12 @@
 //
 // Compiles a function of a program into a library, an object, LLVM IR or PTX.
 
-#include "Compiler/AheadOfTime.h"
-#include "Compiler/Executable.h"
-#include "Compiler/Interface.h"
-#include "Compiler/Notice.h"
-#include "Compiler/OutputFile.h"
-#include "Compiler/Version.h"
+#include "named/AOT/AheadOfTime.h"
+#include "named/AOT/CHeader.h"
+#include "named/Execution/Executable.h"
+#include "named/Support/Notice.h"
+#include "named/Support/OutputFile.h"
+#include "named/Support/Version.h"
 
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"

@@ -4,8 +4,8 @@
 
 #include "Inspection.h"
 
-#include "Compiler/Source.h"
-#include "Compiler/Trial.h"
+#include "named/Support/Source.h"
+#include "named/Support/Trial.h"
 
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/AsmParser/AsmParserState.h"

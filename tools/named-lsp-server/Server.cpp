@@ -4,8 +4,8 @@
 
 #include "Server.h"
 
-#include "Support/ReadFile.h"
 #include "Upstream.h"
+#include "named/Support/ReadFile.h"
 
 #include "llvm/Support/LSP/Transport.h"
 

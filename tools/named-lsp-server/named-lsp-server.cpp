@@ -3,11 +3,11 @@
 // MLIR's language server, with the errors and the names that the analysis
 // finds.
 
-#include "Compiler/Version.h"
 #include "Server.h"
-#include "Support/ReadFile.h"
 #include "Upstream.h"
 #include "named/Compiler/Registration.h"
+#include "named/Support/ReadFile.h"
+#include "named/Support/Version.h"
 
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/InitAllDialects.h"

@@ -2,11 +2,11 @@
 //
 // mlir-opt with the `named` dialect, its passes and its pipelines.
 
-#include "Codegen/Common/Patterns.h"
-#include "Compiler/OutputFile.h"
-#include "Compiler/Source.h"
-#include "Compiler/Version.h"
 #include "named/Compiler/Registration.h"
+#include "named/Support/OutputFile.h"
+#include "named/Support/Patterns.h"
+#include "named/Support/Source.h"
+#include "named/Support/Version.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/DialectRegistry.h"

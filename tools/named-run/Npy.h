@@ -5,7 +5,7 @@
 #ifndef NAMED_TOOLS_NAMED_RUN_NPY_H
 #define NAMED_TOOLS_NAMED_RUN_NPY_H
 
-#include "Compiler/Array.h"
+#include "named/Execution/Array.h"
 
 namespace mlir::named {
 

@@ -2,14 +2,14 @@
 //
 // Compiles a function of a program and runs it on .npy files.
 
-#include "Compiler/Executable.h"
-#include "Compiler/Notice.h"
-#include "Compiler/OutputFile.h"
-#include "Compiler/Version.h"
 #include "Elements.h"
 #include "Npy.h"
-#include "Runtime/Device.h"
-#include "Support/ReadFile.h"
+#include "named/Execution/Executable.h"
+#include "named/Runtime/CUDA/Device.h"
+#include "named/Support/Notice.h"
+#include "named/Support/OutputFile.h"
+#include "named/Support/ReadFile.h"
+#include "named/Support/Version.h"
 
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/CommandLine.h"

@@ -3,11 +3,11 @@
 // Inline forms of the math functions that dominate neural networks. Their
 // errors are tested, and listed in docs/cpu.md.
 
-#include "Codegen/CPU/Approximations.h"
+#include "Approximations.h"
 
-#include "Codegen/CPU/Host.h"
-#include "Codegen/CPU/Passes.h"
-#include "Codegen/Common/Outline.h"
+#include "named/Codegen/CPU/Host.h"
+#include "named/Codegen/CPU/Passes.h"
+#include "named/Codegen/Common/Outline.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"

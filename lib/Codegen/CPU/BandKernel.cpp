@@ -4,8 +4,8 @@
 // attention never holds all its scores. Work is left out only where the data
 // show that it cannot change a result.
 
-#include "Codegen/CPU/Product.h"
-#include "Codegen/CPU/Temporaries.h"
+#include "Product.h"
+#include "Temporaries.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"

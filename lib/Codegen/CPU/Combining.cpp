@@ -2,9 +2,9 @@
 //
 // Combines the partial results of a reduction.
 
-#include "Codegen/CPU/Combining.h"
+#include "Combining.h"
 
-#include "Codegen/CPU/Nest.h"
+#include "Nest.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"

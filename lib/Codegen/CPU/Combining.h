@@ -5,8 +5,8 @@
 #ifndef NAMED_LIB_CODEGEN_CPU_COMBINING_H
 #define NAMED_LIB_CODEGEN_CPU_COMBINING_H
 
-#include "Codegen/CPU/KernelBuilder.h"
-#include "Codegen/Common/Summation.h"
+#include "KernelBuilder.h"
+#include "named/Codegen/Common/Summation.h"
 
 namespace mlir::named::cpu {
 

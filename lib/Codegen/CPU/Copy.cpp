@@ -2,7 +2,7 @@
 //
 // Reads a strided matrix by rows, for packing and for transposes.
 
-#include "Codegen/CPU/Kernels.h"
+#include "Kernels.h"
 
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 

@@ -2,9 +2,9 @@
 //
 // Replaces scheduled ops by their kernels.
 
-#include "Codegen/CPU/Kernels.h"
-#include "Codegen/CPU/Passes.h"
-#include "Codegen/Common/Outline.h"
+#include "Kernels.h"
+#include "named/Codegen/CPU/Passes.h"
+#include "named/Codegen/Common/Outline.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"

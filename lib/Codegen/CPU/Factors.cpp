@@ -2,9 +2,9 @@
 //
 // The two values that the body of a product multiplies.
 
-#include "Codegen/CPU/Factors.h"
+#include "Factors.h"
 
-#include "Codegen/CPU/OpAnalysis.h"
+#include "OpAnalysis.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"

@@ -5,7 +5,7 @@
 #ifndef NAMED_LIB_CODEGEN_CPU_FACTORS_H
 #define NAMED_LIB_CODEGEN_CPU_FACTORS_H
 
-#include "Codegen/Common/Loops.h"
+#include "named/Codegen/Common/Loops.h"
 
 namespace mlir::named::cpu {
 

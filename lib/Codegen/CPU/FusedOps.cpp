@@ -2,7 +2,7 @@
 //
 // What scheduled ops must have in common to share a kernel.
 
-#include "Codegen/CPU/Schedule.h"
+#include "Schedule.h"
 
 using namespace mlir;
 using namespace mlir::named;

@@ -2,10 +2,10 @@
 //
 // Decides which ops share a kernel.
 
-#include "Codegen/CPU/Grouping.h"
+#include "Grouping.h"
 
-#include "Codegen/CPU/OpAnalysis.h"
-#include "Codegen/CPU/Strategy.h"
+#include "OpAnalysis.h"
+#include "Strategy.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 

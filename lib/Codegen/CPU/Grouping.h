@@ -5,7 +5,7 @@
 #ifndef NAMED_LIB_CODEGEN_CPU_GROUPING_H
 #define NAMED_LIB_CODEGEN_CPU_GROUPING_H
 
-#include "Codegen/CPU/Schedule.h"
+#include "Schedule.h"
 
 #include "named/Codegen/CPU/Target.h"
 

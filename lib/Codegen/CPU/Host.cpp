@@ -2,7 +2,7 @@
 //
 // What this machine's processor offers.
 
-#include "Codegen/CPU/Host.h"
+#include "named/Codegen/CPU/Host.h"
 
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/ADT/StringMap.h"

@@ -2,9 +2,9 @@
 //
 // Vector loops, and vector access to flat buffers.
 
-#include "Codegen/CPU/KernelBuilder.h"
+#include "KernelBuilder.h"
 
-#include "Codegen/CPU/OpAnalysis.h"
+#include "OpAnalysis.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

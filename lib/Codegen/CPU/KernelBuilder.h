@@ -5,8 +5,8 @@
 #ifndef NAMED_LIB_CODEGEN_CPU_KERNELBUILDER_H
 #define NAMED_LIB_CODEGEN_CPU_KERNELBUILDER_H
 
-#include "Codegen/CPU/Host.h"
-#include "Codegen/Common/LoopBuilder.h"
+#include "named/Codegen/CPU/Host.h"
+#include "named/Codegen/Common/LoopBuilder.h"
 
 #include "mlir/IR/BuiltinTypes.h"
 

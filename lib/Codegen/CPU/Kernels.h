@@ -6,8 +6,8 @@
 #ifndef NAMED_LIB_CODEGEN_CPU_KERNELS_H
 #define NAMED_LIB_CODEGEN_CPU_KERNELS_H
 
-#include "Codegen/CPU/Nest.h"
-#include "Codegen/Common/RuntimeCalls.h"
+#include "Nest.h"
+#include "named/Codegen/Common/RuntimeCalls.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/SymbolTable.h"

@@ -2,8 +2,8 @@
 //
 // Outlines a kernel and runs it on as many threads as it is worth.
 
-#include "Codegen/CPU/Kernels.h"
-#include "Codegen/Common/Outline.h"
+#include "Kernels.h"
+#include "named/Codegen/Common/Outline.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"

@@ -2,9 +2,9 @@
 //
 // A scheduled op as a loop nest over flat buffers, and its body on vectors.
 
-#include "Codegen/CPU/Nest.h"
+#include "Nest.h"
 
-#include "Codegen/CPU/OpAnalysis.h"
+#include "OpAnalysis.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"

@@ -5,8 +5,8 @@
 #ifndef NAMED_LIB_CODEGEN_CPU_NEST_H
 #define NAMED_LIB_CODEGEN_CPU_NEST_H
 
-#include "Codegen/CPU/KernelBuilder.h"
-#include "Codegen/CPU/Schedule.h"
+#include "KernelBuilder.h"
+#include "Schedule.h"
 
 namespace mlir::named::cpu {
 

@@ -3,7 +3,7 @@
 // What the scheduler and the kernels both need to know about a linalg op on
 // buffers.
 
-#include "Codegen/CPU/OpAnalysis.h"
+#include "OpAnalysis.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"

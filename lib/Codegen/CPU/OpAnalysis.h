@@ -6,7 +6,7 @@
 #ifndef NAMED_LIB_CODEGEN_CPU_OPANALYSIS_H
 #define NAMED_LIB_CODEGEN_CPU_OPANALYSIS_H
 
-#include "Codegen/Common/Loops.h"
+#include "named/Codegen/Common/Loops.h"
 
 namespace mlir::named::cpu {
 

@@ -4,7 +4,7 @@
 // vector wide, and each tile of the result is summed in registers from a panel
 // and from elements broadcast out of the left factor.
 
-#include "Codegen/CPU/Product.h"
+#include "Product.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"

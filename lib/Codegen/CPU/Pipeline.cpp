@@ -4,11 +4,11 @@
 
 #include "named/Codegen/CPU/Pipeline.h"
 
-#include "Codegen/CPU/Flags.h"
-#include "Codegen/CPU/Passes.h"
-#include "Codegen/Common/Fusion.h"
-#include "Codegen/Common/Summation.h"
+#include "named/Codegen/CPU/Flags.h"
+#include "named/Codegen/CPU/Passes.h"
+#include "named/Codegen/Common/Fusion.h"
 #include "named/Codegen/Common/Pipelines.h"
+#include "named/Codegen/Common/Summation.h"
 
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassRegistry.h"

@@ -5,8 +5,8 @@
 #ifndef NAMED_LIB_CODEGEN_CPU_PRODUCT_H
 #define NAMED_LIB_CODEGEN_CPU_PRODUCT_H
 
-#include "Codegen/CPU/Factors.h"
-#include "Codegen/CPU/Kernels.h"
+#include "Factors.h"
+#include "Kernels.h"
 
 namespace mlir::named::cpu {
 

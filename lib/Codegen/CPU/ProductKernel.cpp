@@ -2,7 +2,7 @@
 //
 // What all products share, and the choice between packing and streaming.
 
-#include "Codegen/CPU/Product.h"
+#include "Product.h"
 
 using namespace mlir;
 using namespace mlir::named;

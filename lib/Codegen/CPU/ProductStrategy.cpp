@@ -2,9 +2,9 @@
 //
 // The choices for one product: its loop order, tiles and what it copies.
 
-#include "Codegen/CPU/Factors.h"
-#include "Codegen/CPU/Host.h"
-#include "Codegen/CPU/Strategy.h"
+#include "Factors.h"
+#include "Strategy.h"
+#include "named/Codegen/CPU/Host.h"
 
 #include <numeric>
 

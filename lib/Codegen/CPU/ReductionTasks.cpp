@@ -4,9 +4,9 @@
 // own. The terms are cut into parts that depend on the sizes alone, and whose
 // results are combined in order.
 
-#include "Codegen/CPU/Combining.h"
-#include "Codegen/CPU/Kernels.h"
-#include "Codegen/CPU/OpAnalysis.h"
+#include "Combining.h"
+#include "Kernels.h"
+#include "OpAnalysis.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

@@ -2,8 +2,8 @@
 //
 // Runs several ops row by row, so that each row stays in the cache.
 
-#include "Codegen/CPU/Kernels.h"
-#include "Codegen/CPU/Temporaries.h"
+#include "Kernels.h"
+#include "Temporaries.h"
 
 using namespace mlir;
 using namespace mlir::named;

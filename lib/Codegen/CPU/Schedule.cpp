@@ -2,10 +2,10 @@
 //
 // Writes, reads and verifies schedule attributes.
 
-#include "Codegen/CPU/Schedule.h"
+#include "Schedule.h"
 
-#include "Codegen/CPU/Factors.h"
-#include "Codegen/CPU/OpAnalysis.h"
+#include "Factors.h"
+#include "OpAnalysis.h"
 
 #include "mlir/IR/Builders.h"
 

@@ -6,7 +6,7 @@
 #ifndef NAMED_LIB_CODEGEN_CPU_SCHEDULE_H
 #define NAMED_LIB_CODEGEN_CPU_SCHEDULE_H
 
-#include "Codegen/CPU/OpAnalysis.h"
+#include "OpAnalysis.h"
 
 namespace mlir::named::cpu {
 

@@ -2,12 +2,12 @@
 //
 // Records each op's schedule.
 
-#include "Codegen/CPU/Grouping.h"
-#include "Codegen/CPU/Host.h"
-#include "Codegen/CPU/OpAnalysis.h"
-#include "Codegen/CPU/Passes.h"
-#include "Codegen/CPU/Strategy.h"
-#include "Codegen/Common/Stretches.h"
+#include "Grouping.h"
+#include "OpAnalysis.h"
+#include "Strategy.h"
+#include "named/Codegen/CPU/Host.h"
+#include "named/Codegen/CPU/Passes.h"
+#include "named/Codegen/Common/ReorderableRuns.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"

@@ -2,8 +2,8 @@
 //
 // Keeps threads away from parallel loops that are too small for them.
 
-#include "Codegen/CPU/KernelBuilder.h"
-#include "Codegen/CPU/Passes.h"
+#include "KernelBuilder.h"
+#include "named/Codegen/CPU/Passes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

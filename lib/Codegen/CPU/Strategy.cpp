@@ -3,11 +3,11 @@
 // The choices for a pointwise op or a reduction: its loop order, tiles, vectors
 // and threads.
 
-#include "Codegen/CPU/Strategy.h"
+#include "Strategy.h"
 
-#include "Codegen/CPU/Approximations.h"
-#include "Codegen/CPU/Host.h"
-#include "Codegen/CPU/OpAnalysis.h"
+#include "Approximations.h"
+#include "OpAnalysis.h"
+#include "named/Codegen/CPU/Host.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
 

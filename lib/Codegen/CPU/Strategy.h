@@ -6,7 +6,7 @@
 #ifndef NAMED_LIB_CODEGEN_CPU_STRATEGY_H
 #define NAMED_LIB_CODEGEN_CPU_STRATEGY_H
 
-#include "Codegen/CPU/Schedule.h"
+#include "Schedule.h"
 
 #include "named/Codegen/CPU/Target.h"
 

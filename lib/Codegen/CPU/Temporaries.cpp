@@ -2,7 +2,7 @@
 //
 // Shrinks the buffers inside a kernel to the rows that each worker is at.
 
-#include "Codegen/CPU/Temporaries.h"
+#include "Temporaries.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 

@@ -5,7 +5,7 @@
 #ifndef NAMED_LIB_CODEGEN_CPU_TEMPORARIES_H
 #define NAMED_LIB_CODEGEN_CPU_TEMPORARIES_H
 
-#include "Codegen/CPU/Nest.h"
+#include "Nest.h"
 
 namespace mlir::named::cpu {
 

@@ -3,7 +3,7 @@
 // Products of a few rows, whose time goes into reading the right factor. It is
 // read once and in place, in the order of memory, several streams at a time.
 
-#include "Codegen/CPU/Product.h"
+#include "Product.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"

@@ -2,9 +2,9 @@
 //
 // Pointwise ops and reductions.
 
-#include "Codegen/CPU/Combining.h"
-#include "Codegen/CPU/Kernels.h"
-#include "Codegen/CPU/OpAnalysis.h"
+#include "Combining.h"
+#include "Kernels.h"
+#include "OpAnalysis.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 

@@ -2,7 +2,7 @@
 //
 // How loops index a buffer, and which buffers may overlap.
 
-#include "Loops.h"
+#include "named/Codegen/Common/Loops.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/TypeUtilities.h"

@@ -3,7 +3,7 @@
 // An i1 in memory is a byte, and any value but 0 is true, as in NumPy. LLVM
 // leaves a load of i1 undefined unless a store of i1 wrote the byte.
 
-#include "Passes.h"
+#include "named/Codegen/Common/Passes.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 

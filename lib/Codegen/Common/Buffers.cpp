@@ -2,8 +2,8 @@
 //
 // Where buffers live and how they are copied.
 
-#include "Passes.h"
-#include "RuntimeCalls.h"
+#include "named/Codegen/Common/Passes.h"
+#include "named/Codegen/Common/RuntimeCalls.h"
 
 #include "mlir/Conversion/LLVMCommon/Pattern.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"

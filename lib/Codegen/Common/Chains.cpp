@@ -3,8 +3,8 @@
 // Only neighbours share a kernel, and attention may be written with its values
 // or its mask computed between the scores and their use.
 
-#include "Fusion.h"
-#include "Passes.h"
+#include "named/Codegen/Common/Fusion.h"
+#include "named/Codegen/Common/Passes.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 

@@ -9,8 +9,8 @@
 
 #include "Collectives.h"
 
-#include "Passes.h"
-#include "RuntimeCalls.h"
+#include "named/Codegen/Common/Passes.h"
+#include "named/Codegen/Common/RuntimeCalls.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"

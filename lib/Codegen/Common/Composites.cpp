@@ -2,7 +2,7 @@
 //
 // Takes apart the linalg ops that are not one nest of loops.
 
-#include "Passes.h"
+#include "named/Codegen/Common/Passes.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"

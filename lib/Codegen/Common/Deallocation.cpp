@@ -4,7 +4,7 @@
 // `bufferization.dealloc`, and simplifies that by comparing each pair of them.
 
 #include "Bufferization.h"
-#include "Passes.h"
+#include "named/Codegen/Common/Passes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"

@@ -2,8 +2,8 @@
 //
 // Chooses the tensor that each linalg op writes into.
 
-#include "Fusion.h"
-#include "Passes.h"
+#include "named/Codegen/Common/Fusion.h"
+#include "named/Codegen/Common/Passes.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"

@@ -3,9 +3,9 @@
 // The entry ABI, `runtime::EntryPoint`:
 //   int32_t f_named_entry(const Buffer *arguments, Buffer *results);
 
-#include "Passes.h"
-#include "RuntimeCalls.h"
+#include "named/Codegen/Common/Passes.h"
 #include "named/Codegen/Common/Pipelines.h"
+#include "named/Codegen/Common/RuntimeCalls.h"
 
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"

@@ -3,8 +3,8 @@
 // Run-time errors. The runtime records the message and owns every buffer, so
 // all that failing code has to do is return.
 
-#include "Passes.h"
-#include "RuntimeCalls.h"
+#include "named/Codegen/Common/Passes.h"
+#include "named/Codegen/Common/RuntimeCalls.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"

@@ -4,10 +4,10 @@
 // quadratic on a chain and has to duplicate a producer to get past a diamond.
 // Here whole groups are chosen in one sweep, and each is then built once.
 
-#include "Fusion.h"
+#include "named/Codegen/Common/Fusion.h"
 
 #include "CSE.h"
-#include "Passes.h"
+#include "named/Codegen/Common/Passes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"

@@ -4,7 +4,7 @@
 // leaves up with no limit on size, which takes quadratic time on a chain of
 // calls and exponential space when each function calls the next one twice.
 
-#include "Passes.h"
+#include "named/Codegen/Common/Passes.h"
 
 #include "mlir/Analysis/CallGraph.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"

@@ -2,7 +2,7 @@
 //
 // Index arithmetic and loops that fold as they are built.
 
-#include "LoopBuilder.h"
+#include "named/Codegen/Common/LoopBuilder.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMAttrs.h"

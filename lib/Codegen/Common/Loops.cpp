@@ -2,7 +2,7 @@
 //
 // The order and sizes of a linalg op's loops, and how they may be reduced.
 
-#include "Loops.h"
+#include "named/Codegen/Common/Loops.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"

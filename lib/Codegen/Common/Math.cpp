@@ -4,7 +4,7 @@
 // accuracy as it does expm1. All of `convert-math-to-libm` would be too much:
 // it also turns fma, sqrt and floor into calls, which do not vectorise.
 
-#include "Passes.h"
+#include "named/Codegen/Common/Passes.h"
 
 #include "mlir/Conversion/MathToLibm/MathToLibm.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"

@@ -3,9 +3,9 @@
 // LLVM takes more than linear time in the size of a function, so a long program
 // gives each linalg op a function, which equal ops then share.
 
-#include "Outline.h"
+#include "named/Codegen/Common/Outline.h"
 
-#include "Passes.h"
+#include "named/Codegen/Common/Passes.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

@@ -7,8 +7,8 @@
 #include "Bufferization.h"
 #include "CSE.h"
 #include "Collectives.h"
-#include "Outline.h"
-#include "Passes.h"
+#include "named/Codegen/Common/Outline.h"
+#include "named/Codegen/Common/Passes.h"
 
 #include "mlir/Conversion/Passes.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"

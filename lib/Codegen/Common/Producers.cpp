@@ -3,8 +3,8 @@
 // Decides which pointwise ops a product should compute while it copies its
 // factors, so that their results are never held whole.
 
-#include "Fusion.h"
-#include "Loops.h"
+#include "named/Codegen/Common/Fusion.h"
+#include "named/Codegen/Common/Loops.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"

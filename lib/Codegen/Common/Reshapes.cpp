@@ -2,9 +2,9 @@
 //
 // Clears unit dims and reshapes out of the way of fusion.
 
-#include "Fusion.h"
-#include "Passes.h"
-#include "Patterns.h"
+#include "named/Codegen/Common/Fusion.h"
+#include "named/Codegen/Common/Passes.h"
+#include "named/Support/Patterns.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"

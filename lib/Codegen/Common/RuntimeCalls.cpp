@@ -2,7 +2,7 @@
 //
 // Declares the runtime's functions on demand, and finds who reaches them.
 
-#include "RuntimeCalls.h"
+#include "named/Codegen/Common/RuntimeCalls.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Interfaces/CallInterfaces.h"

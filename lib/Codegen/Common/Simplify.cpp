@@ -2,9 +2,9 @@
 //
 // Canonicalisation that is safe for sizes which turn out to be static.
 
-#include "Passes.h"
-#include "Patterns.h"
-#include "RuntimeCalls.h"
+#include "named/Codegen/Common/Passes.h"
+#include "named/Codegen/Common/RuntimeCalls.h"
+#include "named/Support/Patterns.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"

@@ -4,7 +4,7 @@
 // the offsets before it, but does not look through `arith` ops.
 
 #include "Bufferization.h"
-#include "Passes.h"
+#include "named/Codegen/Common/Passes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"

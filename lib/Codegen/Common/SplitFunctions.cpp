@@ -5,8 +5,8 @@
 // of a function's blocks and its live values. The values that cross a cut go
 // through a frame on the stack of the original function.
 
-#include "Outline.h"
-#include "Passes.h"
+#include "named/Codegen/Common/Outline.h"
+#include "named/Codegen/Common/Passes.h"
 
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Summation.h"
+#include "named/Codegen/Common/Summation.h"
 
-#include "Loops.h"
-#include "Passes.h"
+#include "named/Codegen/Common/Loops.h"
+#include "named/Codegen/Common/Passes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"

@@ -2,7 +2,7 @@
 //
 // Rewrites on tensors that bufferization and the LLVM lowering depend on.
 
-#include "Passes.h"
+#include "named/Codegen/Common/Passes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"

@@ -2,8 +2,8 @@
 //
 // Which parallel loops get threads, and how many.
 
-#include "Passes.h"
-#include "RuntimeCalls.h"
+#include "named/Codegen/Common/Passes.h"
+#include "named/Codegen/Common/RuntimeCalls.h"
 
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"

@@ -2,8 +2,8 @@
 //
 // Views of buffers that upstream mishandles.
 
-#include "Passes.h"
-#include "Patterns.h"
+#include "named/Codegen/Common/Passes.h"
+#include "named/Support/Patterns.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"

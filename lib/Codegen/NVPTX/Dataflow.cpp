@@ -2,7 +2,7 @@
 //
 // Follows the scalars of a group through the buffers between its members.
 
-#include "Codegen/NVPTX/Dataflow.h"
+#include "Dataflow.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"

@@ -6,8 +6,8 @@
 #ifndef NAMED_LIB_CODEGEN_NVPTX_DATAFLOW_H
 #define NAMED_LIB_CODEGEN_NVPTX_DATAFLOW_H
 
-#include "Codegen/NVPTX/Fold.h"
-#include "Codegen/NVPTX/Group.h"
+#include "Fold.h"
+#include "Group.h"
 
 #include "llvm/ADT/MapVector.h"
 

@@ -2,10 +2,10 @@
 //
 // Which buffers are on the device, and how the host reaches them.
 
-#include "Codegen/Common/Loops.h"
-#include "Codegen/Common/RuntimeCalls.h"
-#include "Codegen/NVPTX/MemoryBuilder.h"
-#include "Codegen/NVPTX/Passes.h"
+#include "MemoryBuilder.h"
+#include "Passes.h"
+#include "named/Codegen/Common/Loops.h"
+#include "named/Codegen/Common/RuntimeCalls.h"
 
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"

@@ -2,12 +2,12 @@
 //
 // Finds the kernel for each piece of a program.
 
-#include "Codegen/Common/RuntimeCalls.h"
-#include "Codegen/Common/Stretches.h"
-#include "Codegen/NVPTX/Kernels.h"
-#include "Codegen/NVPTX/LoopKernels.h"
-#include "Codegen/NVPTX/Passes.h"
-#include "Codegen/NVPTX/ToLoops.h"
+#include "Kernels.h"
+#include "LoopKernels.h"
+#include "Passes.h"
+#include "ToLoops.h"
+#include "named/Codegen/Common/ReorderableRuns.h"
+#include "named/Codegen/Common/RuntimeCalls.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"

@@ -2,7 +2,7 @@
 //
 // Emits the scalars of a group at one point, once for each lane that differs.
 
-#include "Codegen/NVPTX/Nest.h"
+#include "Nest.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/IR/IRMapping.h"

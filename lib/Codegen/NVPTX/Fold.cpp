@@ -2,7 +2,7 @@
 //
 // Recognises the reductions that may be reordered, and reorders them.
 
-#include "Codegen/NVPTX/Fold.h"
+#include "Fold.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"

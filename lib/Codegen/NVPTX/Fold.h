@@ -6,7 +6,7 @@
 #ifndef NAMED_LIB_CODEGEN_NVPTX_FOLD_H
 #define NAMED_LIB_CODEGEN_NVPTX_FOLD_H
 
-#include "Codegen/Common/Loops.h"
+#include "named/Codegen/Common/Loops.h"
 
 namespace mlir::named::nvptx {
 

@@ -2,10 +2,10 @@
 //
 // Decides which ops share a kernel.
 
-#include "Codegen/NVPTX/Group.h"
+#include "Group.h"
 
-#include "Codegen/Common/Stretches.h"
-#include "Codegen/NVPTX/Fold.h"
+#include "Fold.h"
+#include "named/Codegen/Common/ReorderableRuns.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

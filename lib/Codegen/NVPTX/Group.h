@@ -5,7 +5,7 @@
 #ifndef NAMED_LIB_CODEGEN_NVPTX_GROUP_H
 #define NAMED_LIB_CODEGEN_NVPTX_GROUP_H
 
-#include "Codegen/Common/Loops.h"
+#include "named/Codegen/Common/Loops.h"
 
 namespace mlir::named::nvptx {
 

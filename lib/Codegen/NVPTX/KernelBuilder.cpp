@@ -2,9 +2,9 @@
 //
 // Launches, and what the threads of a block do together.
 
-#include "Codegen/NVPTX/KernelBuilder.h"
+#include "KernelBuilder.h"
 
-#include "Codegen/Common/Loops.h"
+#include "named/Codegen/Common/Loops.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"

@@ -5,8 +5,8 @@
 #ifndef NAMED_LIB_CODEGEN_NVPTX_KERNELBUILDER_H
 #define NAMED_LIB_CODEGEN_NVPTX_KERNELBUILDER_H
 
-#include "Codegen/Common/RuntimeCalls.h"
-#include "Codegen/NVPTX/MemoryBuilder.h"
+#include "MemoryBuilder.h"
+#include "named/Codegen/Common/RuntimeCalls.h"
 
 namespace mlir::named::nvptx {
 

@@ -6,7 +6,7 @@
 #ifndef NAMED_LIB_CODEGEN_NVPTX_KERNELS_H
 #define NAMED_LIB_CODEGEN_NVPTX_KERNELS_H
 
-#include "Codegen/NVPTX/Strategy.h"
+#include "Strategy.h"
 
 namespace mlir::named::nvptx {
 

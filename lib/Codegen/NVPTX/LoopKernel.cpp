@@ -2,8 +2,8 @@
 //
 // One thread for each iteration of a parallel loop, with its body as written.
 
-#include "Codegen/Common/RuntimeCalls.h"
-#include "Codegen/NVPTX/LoopKernels.h"
+#include "LoopKernels.h"
+#include "named/Codegen/Common/RuntimeCalls.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"

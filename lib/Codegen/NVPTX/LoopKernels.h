@@ -6,7 +6,7 @@
 #ifndef NAMED_LIB_CODEGEN_NVPTX_LOOPKERNELS_H
 #define NAMED_LIB_CODEGEN_NVPTX_LOOPKERNELS_H
 
-#include "Codegen/NVPTX/KernelBuilder.h"
+#include "KernelBuilder.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"

@@ -2,9 +2,9 @@
 //
 // Access to memory by address.
 
-#include "Codegen/NVPTX/MemoryBuilder.h"
+#include "MemoryBuilder.h"
 
-#include "Codegen/Common/Loops.h"
+#include "named/Codegen/Common/Loops.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"

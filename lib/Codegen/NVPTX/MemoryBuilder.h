@@ -5,8 +5,8 @@
 #ifndef NAMED_LIB_CODEGEN_NVPTX_MEMORYBUILDER_H
 #define NAMED_LIB_CODEGEN_NVPTX_MEMORYBUILDER_H
 
-#include "Codegen/Common/LoopBuilder.h"
-#include "Codegen/NVPTX/Target.h"
+#include "named/Codegen/Common/LoopBuilder.h"
+#include "named/Codegen/NVPTX/Target.h"
 
 namespace mlir::named::nvptx {
 

@@ -2,7 +2,7 @@
 //
 // The points of a loop nest, and access to memory at them.
 
-#include "Codegen/NVPTX/Nest.h"
+#include "Nest.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 

@@ -5,8 +5,8 @@
 #ifndef NAMED_LIB_CODEGEN_NVPTX_NEST_H
 #define NAMED_LIB_CODEGEN_NVPTX_NEST_H
 
-#include "Codegen/NVPTX/Dataflow.h"
-#include "Codegen/NVPTX/KernelBuilder.h"
+#include "Dataflow.h"
+#include "KernelBuilder.h"
 
 namespace mlir::named::nvptx {
 

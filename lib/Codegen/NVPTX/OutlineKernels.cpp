@@ -2,9 +2,9 @@
 //
 // From `gpu.launch` to a function on the device and a call of the runtime.
 
-#include "Codegen/Common/Outline.h"
-#include "Codegen/Common/RuntimeCalls.h"
-#include "Codegen/NVPTX/Passes.h"
+#include "Passes.h"
+#include "named/Codegen/Common/Outline.h"
+#include "named/Codegen/Common/RuntimeCalls.h"
 
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"

@@ -5,8 +5,8 @@
 #ifndef NAMED_LIB_CODEGEN_NVPTX_PASSES_H
 #define NAMED_LIB_CODEGEN_NVPTX_PASSES_H
 
-#include "Codegen/Common/Passes.h"
-#include "Codegen/NVPTX/Target.h"
+#include "named/Codegen/Common/Passes.h"
+#include "named/Codegen/NVPTX/Target.h"
 
 namespace mlir::named::nvptx {
 

@@ -4,11 +4,11 @@
 
 #include "named/Codegen/NVPTX/Pipeline.h"
 
-#include "Codegen/Common/Fusion.h"
-#include "Codegen/Common/Summation.h"
-#include "Codegen/NVPTX/Flags.h"
-#include "Codegen/NVPTX/Passes.h"
+#include "Passes.h"
+#include "named/Codegen/Common/Fusion.h"
 #include "named/Codegen/Common/Pipelines.h"
+#include "named/Codegen/Common/Summation.h"
+#include "named/Codegen/NVPTX/Flags.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/MathToFuncs/MathToFuncs.h"

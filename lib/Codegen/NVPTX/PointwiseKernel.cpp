@@ -2,7 +2,7 @@
 //
 // Pointwise groups, and the transposes among them.
 
-#include "Codegen/NVPTX/Kernels.h"
+#include "Kernels.h"
 
 using namespace mlir;
 using namespace mlir::named;

@@ -5,8 +5,8 @@
 // results then pass through shared memory too, so that the ops that follow run
 // on whole vectors, with code for just one of them.
 
-#include "Codegen/NVPTX/Kernels.h"
-#include "Codegen/NVPTX/Multiplier.h"
+#include "Kernels.h"
+#include "Multiplier.h"
 
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "llvm/Support/FormatVariadic.h"

@@ -2,7 +2,7 @@
 //
 // The choices for products: loop roles, tiles, and splitting k.
 
-#include "Codegen/NVPTX/Strategy.h"
+#include "Strategy.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 

@@ -4,8 +4,8 @@
 // threads owns each row. What a thread has computed from its first chunks stays
 // in registers, and what lies beyond them is read and computed again.
 
-#include "Codegen/Common/Summation.h"
-#include "Codegen/NVPTX/Kernels.h"
+#include "Kernels.h"
+#include "named/Codegen/Common/Summation.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 

@@ -3,7 +3,7 @@
 // Outer products in registers. The threads form a square, and each has short
 // vectors of rows and of columns, which alternate with its neighbours'.
 
-#include "Codegen/NVPTX/Multiplier.h"
+#include "Multiplier.h"
 
 using namespace mlir;
 using namespace mlir::named;

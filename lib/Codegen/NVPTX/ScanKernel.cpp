@@ -4,8 +4,8 @@
 // of neighbouring elements for each thread. If lines are split, a first launch
 // leaves the total of each part.
 
-#include "Codegen/NVPTX/LoopKernels.h"
-#include "Codegen/NVPTX/Strategy.h"
+#include "LoopKernels.h"
+#include "Strategy.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

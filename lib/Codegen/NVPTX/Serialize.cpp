@@ -2,9 +2,9 @@
 //
 // From the kernels' module to NVVM, and on to PTX or bitcode.
 
-#include "Codegen/Common/Loops.h"
-#include "Codegen/NVPTX/Passes.h"
-#include "Codegen/NVPTX/Toolkit.h"
+#include "Passes.h"
+#include "named/Codegen/Common/Loops.h"
+#include "named/Codegen/NVPTX/Toolkit.h"
 
 #include "mlir/Conversion/Passes.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"

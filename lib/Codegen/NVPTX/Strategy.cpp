@@ -2,7 +2,7 @@
 //
 // The choices for pointwise groups, reductions and scans.
 
-#include "Codegen/NVPTX/Strategy.h"
+#include "Strategy.h"
 
 #include <numeric>
 

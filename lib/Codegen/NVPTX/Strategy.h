@@ -7,8 +7,8 @@
 #ifndef NAMED_LIB_CODEGEN_NVPTX_STRATEGY_H
 #define NAMED_LIB_CODEGEN_NVPTX_STRATEGY_H
 
-#include "Codegen/NVPTX/Nest.h"
-#include "Codegen/NVPTX/Team.h"
+#include "Nest.h"
+#include "Team.h"
 
 namespace mlir::named::nvptx {
 

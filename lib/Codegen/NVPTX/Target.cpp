@@ -2,7 +2,7 @@
 //
 // The chips that code is generated for.
 
-#include "Codegen/NVPTX/Target.h"
+#include "named/Codegen/NVPTX/Target.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"

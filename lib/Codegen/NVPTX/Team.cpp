@@ -3,9 +3,9 @@
 // Combines values within a warp by shuffles, between warps in shared memory,
 // and between blocks in global memory.
 
-#include "Codegen/NVPTX/Team.h"
+#include "Team.h"
 
-#include "Codegen/Common/Loops.h"
+#include "named/Codegen/Common/Loops.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 

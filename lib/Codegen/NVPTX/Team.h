@@ -5,7 +5,7 @@
 #ifndef NAMED_LIB_CODEGEN_NVPTX_TEAM_H
 #define NAMED_LIB_CODEGEN_NVPTX_TEAM_H
 
-#include "Codegen/NVPTX/KernelBuilder.h"
+#include "KernelBuilder.h"
 
 namespace mlir::named::nvptx {
 

@@ -5,7 +5,7 @@
 // column `r`. One instruction takes 2 x 2 blocks on the left and 1 x 2 on the
 // right, and that lane has results `2w` and `2w + 1` of rows `r` and `r + 8`.
 
-#include "Codegen/NVPTX/Multiplier.h"
+#include "Multiplier.h"
 
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 

@@ -2,11 +2,11 @@
 //
 // Brings what has no kernel of its own into the form of a parallel loop.
 
-#include "Codegen/NVPTX/ToLoops.h"
+#include "ToLoops.h"
 
-#include "Codegen/Common/RuntimeCalls.h"
-#include "Codegen/NVPTX/Group.h"
-#include "Codegen/NVPTX/MemoryBuilder.h"
+#include "Group.h"
+#include "MemoryBuilder.h"
+#include "named/Codegen/Common/RuntimeCalls.h"
 
 #include "mlir/Analysis/SliceAnalysis.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"

@@ -2,7 +2,7 @@
 //
 // The search for a CUDA toolkit.
 
-#include "Codegen/NVPTX/Toolkit.h"
+#include "named/Codegen/NVPTX/Toolkit.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"

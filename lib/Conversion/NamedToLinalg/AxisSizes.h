@@ -5,8 +5,8 @@
 #ifndef NAMED_LIB_CONVERSION_NAMEDTOLINALG_AXISSIZES_H
 #define NAMED_LIB_CONVERSION_NAMEDTOLINALG_AXISSIZES_H
 
-#include "Dialect/Named/Transforms/Transforms.h"
 #include "SizeTracker.h"
+#include "named/Dialect/Named/Transforms/Transforms.h"
 #include "named/Rules/Signature.h"
 
 namespace mlir::named {

@@ -4,7 +4,7 @@
 // indices are checked first, so that the kernels themselves cannot fail.
 
 #include "ElementLoops.h"
-#include "named/Dialect/Named/IR/LookupOps.h"
+#include "named/Dialect/Named/IR/IndexingOps.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/TypeUtilities.h"

@@ -4,7 +4,7 @@
 
 #include "Contraction.h"
 #include "Norms.h"
-#include "named/Dialect/Named/IR/ProductOps.h"
+#include "named/Dialect/Named/IR/ContractionOps.h"
 #include "named/Rules/Distances.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"

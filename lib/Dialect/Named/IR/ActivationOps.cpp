@@ -2,7 +2,7 @@
 
 #include "named/Dialect/Named/IR/ActivationOps.h"
 
-#include "Clauses.h"
+#include "CustomDirectives.h"
 
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/TypeUtilities.h"

@@ -2,7 +2,7 @@
 
 #include "named/Dialect/Named/IR/CollectiveOps.h"
 
-#include "Clauses.h"
+#include "CustomDirectives.h"
 #include "PositionalForms.h"
 #include "named/Rules/CollectiveRules.h"
 

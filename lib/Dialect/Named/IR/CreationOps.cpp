@@ -2,7 +2,7 @@
 
 #include "named/Dialect/Named/IR/CreationOps.h"
 
-#include "Clauses.h"
+#include "CustomDirectives.h"
 #include "named/Rules/MoveRules.h"
 
 #include "mlir/IR/Builders.h"

@@ -2,7 +2,7 @@
 //
 // `#named.dims`, and reading names from and writing them to types.
 
-#include "Clauses.h"
+#include "CustomDirectives.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
 
 #include "mlir/IR/Builders.h"

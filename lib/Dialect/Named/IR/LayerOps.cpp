@@ -2,7 +2,7 @@
 
 #include "named/Dialect/Named/IR/LayerOps.h"
 
-#include "Clauses.h"
+#include "CustomDirectives.h"
 #include "PositionalForms.h"
 #include "named/Rules/LayerRules.h"
 

@@ -2,7 +2,7 @@
 
 #include "named/Dialect/Named/IR/MaskOps.h"
 
-#include "Clauses.h"
+#include "CustomDirectives.h"
 #include "PositionalForms.h"
 
 #include "mlir/IR/Builders.h"

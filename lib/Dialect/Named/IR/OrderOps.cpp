@@ -2,7 +2,7 @@
 
 #include "named/Dialect/Named/IR/OrderOps.h"
 
-#include "Clauses.h"
+#include "CustomDirectives.h"
 #include "PositionalForms.h"
 #include "named/Rules/OrderRules.h"
 

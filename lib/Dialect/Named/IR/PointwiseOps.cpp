@@ -2,7 +2,7 @@
 
 #include "named/Dialect/Named/IR/PointwiseOps.h"
 
-#include "Clauses.h"
+#include "CustomDirectives.h"
 #include "Folding.h"
 
 #include "mlir/IR/Builders.h"

@@ -2,8 +2,8 @@
 
 #include "PositionalForms.h"
 
+#include "named/Dialect/Named/IR/ContractionOps.h"
 #include "named/Dialect/Named/IR/NamingOps.h"
-#include "named/Dialect/Named/IR/ProductOps.h"
 
 #include "mlir/IR/Builders.h"
 

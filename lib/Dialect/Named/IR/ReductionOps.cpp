@@ -2,7 +2,7 @@
 
 #include "named/Dialect/Named/IR/ReductionOps.h"
 
-#include "Clauses.h"
+#include "CustomDirectives.h"
 #include "PositionalForms.h"
 
 #include "mlir/IR/Builders.h"

@@ -2,7 +2,7 @@
 
 #include "named/Dialect/Named/IR/ShapeOps.h"
 
-#include "Clauses.h"
+#include "CustomDirectives.h"
 #include "Folding.h"
 #include "PositionalForms.h"
 

@@ -2,7 +2,7 @@
 
 #include "named/Dialect/Named/IR/WindowOps.h"
 
-#include "Clauses.h"
+#include "CustomDirectives.h"
 #include "PositionalForms.h"
 #include "named/Rules/WindowRules.h"
 

@@ -2,10 +2,10 @@
 //
 // Turns names into positions, and removes them from types and attributes.
 
-#include "Analysis/SchemaRules.h"
-#include "Transforms.h"
+#include "named/Analysis/SchemaRules.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
 #include "named/Dialect/Named/IR/NamedInterfaces.h"
+#include "named/Dialect/Named/Transforms/Transforms.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/IRMapping.h"

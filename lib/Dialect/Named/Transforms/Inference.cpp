@@ -2,8 +2,8 @@
 //
 // Writes inferred names into types, and casts where a type must stay.
 
-#include "Transforms.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
+#include "named/Dialect/Named/Transforms/Transforms.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Interfaces/DestinationStyleOpInterface.h"

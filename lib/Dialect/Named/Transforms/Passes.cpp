@@ -2,7 +2,7 @@
 
 #include "named/Dialect/Named/Transforms/Passes.h"
 
-#include "Transforms.h"
+#include "named/Dialect/Named/Transforms/Transforms.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 

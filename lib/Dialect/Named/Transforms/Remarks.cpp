@@ -2,8 +2,8 @@
 //
 // Shows the names of each value, for reading IR that does not write them.
 
-#include "Transforms.h"
 #include "named/Dialect/Named/IR/Diagnostics.h"
+#include "named/Dialect/Named/Transforms/Transforms.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"

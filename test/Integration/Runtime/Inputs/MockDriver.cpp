@@ -7,8 +7,8 @@
 // function `main` of the `x.mlir` beside it. PTX that is in no such
 // file stands for the program at the path in NAMED_MOCK_PROGRAM.
 
-#include "Compiler/Emulator/Emulator.h"
-#include "Compiler/Executable.h"
+#include "named/Emulator/Emulator.h"
+#include "named/Execution/Executable.h"
 
 #include "mlir/Pass/PassManager.h"
 #include "llvm/ADT/StringExtras.h"

@@ -5,7 +5,7 @@
 #ifndef NAMED_DIALECT_NAMED_IR_NAMEDINTERFACES_H
 #define NAMED_DIALECT_NAMED_IR_NAMEDINTERFACES_H
 
-#include "named/Rules/Elements.h"
+#include "named/Rules/Promotion.h"
 
 #include "mlir/IR/OpDefinition.h"
 

@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// A new function that a pass makes of another, and how it joins the module.
+
+#ifndef NAMED_BUILDER_FUNCTIONCOPY_H
+#define NAMED_BUILDER_FUNCTIONCOPY_H
+
+#include "named/Analysis/NameAnalysis.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+namespace mlir::named {
+
+/// At first it has the arguments of the original, and no ops.
+struct Draft {
+  /// Appends the original's ops, and returns their results.
+  FailureOr<SmallVector<Value>> copyOriginal(ValueRange arguments);
+  void finish(ValueRange results);
+
+  /// The arguments that `argnums` lists, which must all be `suitable`.
+  FailureOr<SmallVector<BlockArgument>>
+  select(ArrayRef<unsigned> argnums, function_ref<bool(Type)> suitable,
+         StringRef need);
+
+  func::FuncOp function;
+  BodyNames names;
+  /// Whether the first results stand for the original's.
+  bool keepsResults = true;
+};
+
+/// Has `transform` finish a draft of the function `name`, by default the entry.
+/// That is added as `newName`, or else takes the original's place.
+LogicalResult redraft(ModuleOp module, const NameAnalysis &analysis,
+                      StringRef name, StringRef newName,
+                      function_ref<LogicalResult(Draft &)> transform);
+
+} // namespace mlir::named
+
+#endif // NAMED_BUILDER_FUNCTIONCOPY_H

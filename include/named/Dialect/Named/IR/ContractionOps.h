@@ -1,0 +1,17 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Ops that pair dimensions of two operands and sum over them.
+
+#ifndef NAMED_DIALECT_NAMED_IR_CONTRACTIONOPS_H
+#define NAMED_DIALECT_NAMED_IR_CONTRACTIONOPS_H
+
+#include "named/Dialect/Named/IR/NamedDialect.h"
+#include "named/Dialect/Named/IR/NamedInterfaces.h"
+
+#include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+
+#define GET_OP_CLASSES
+#include "named/Dialect/Named/IR/ProductOps.h.inc"
+
+#endif // NAMED_DIALECT_NAMED_IR_CONTRACTIONOPS_H

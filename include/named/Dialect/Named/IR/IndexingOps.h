@@ -1,0 +1,17 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Ops that read or write the places that an index tensor gives.
+
+#ifndef NAMED_DIALECT_NAMED_IR_INDEXINGOPS_H
+#define NAMED_DIALECT_NAMED_IR_INDEXINGOPS_H
+
+#include "named/Dialect/Named/IR/NamedDialect.h"
+#include "named/Dialect/Named/IR/NamedInterfaces.h"
+
+#include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+
+#define GET_OP_CLASSES
+#include "named/Dialect/Named/IR/LookupOps.h.inc"
+
+#endif // NAMED_DIALECT_NAMED_IR_INDEXINGOPS_H

@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Ops that read or write the places that an index tensor gives.
+
+#ifndef NAMED_DIALECT_NAMED_IR_INDEXINGOPS_TD
+#define NAMED_DIALECT_NAMED_IR_INDEXINGOPS_TD
+
+include "named/Dialect/Named/IR/OpBase.td"
+
+defvar Named_IndexedForm = "withPositions(*this, operands, getDimsAttrName())";
+
+class Named_ReadingOp<string mnemonic, string doc, code rule,
+                      string clauses = "", dag parameters = (ins),
+                      code form = Named_IndexedForm>
+    : Named_ByNameOp<mnemonic, rule,
+        "`over` custom<Entries>($dims) " # clauses, form,
+        [Named_KeepsElementType]> {
+  let summary = doc;
+  let arguments = !con((ins Named_Tensor:$input, Named_IndicesTensor:$index,
+                            Named_DimListAttr:$dims), parameters);
+  let results = (outs Named_Tensor:$result);
+}
+
+def Named_LookupOp : Named_ReadingOp<"lookup",
+    "Look up each element of an index along one dimension",
+    "lookupRule(operands, toRefs(getDims()), getPaddingIdx())",
+    [{(`wrap` $wrap^)? (`padding_idx` $padding_idx^)?
+      (`scale_grad_by_freq` $scale_grad_by_freq^)?}],
+    (ins UnitAttr:$wrap, OptionalAttr<I64Attr>:$padding_idx,
+         UnitAttr:$scale_grad_by_freq)> {
+  let description = [{
+    The dimensions of `index` take the place of the one in `over`. This is
+    PyTorch's `embedding`. With `wrap` a negative index counts from the end, as
+    in `input[index]`. As in all ops with an index tensor, an index out of range
+    fails the call.
+
+    Two clauses change only the gradient. The position `padding_idx`, which may
+    count from the end, gets none. With `scale_grad_by_freq`, that of each
+    position is divided by the number of times that `index` holds it.
+
+    ```mlir
+    %table = named.ones : tensor<100x8xf32, #named.dims<V, E>>
+    %tokens = named.zeros : tensor<2x5xi64, #named.dims<B, T>>
+    %x = named.lookup %table, %tokens over [V] padding_idx 0
+        : tensor<100x8xf32, #named.dims<V, E>>, tensor<2x5xi64, #named.dims<B, T>>
+        -> tensor<2x5x8xf32, #named.dims<B, T, E>>
+    ```
+  }];
+  let useCustomPropertiesEncoding = 1;
+}
+
+def Named_IndexSelectOp : Named_ReadingOp<"index_select",
+    "Take the listed positions of one dimension",
+    "indexSelectRule(operands, toRefs(getDims()))"> {
+  let description = [{
+    `index` has rank 0 or 1, and its name is ignored. No index may be negative.
+
+    ```mlir
+    %x = named.ones : tensor<2x5xf32, #named.dims<N, C>>
+    %i = arith.constant dense<[4, 0, 4]> : tensor<3xi64>
+    %s = named.index_select %x, %i over [C]
+        : tensor<2x5xf32, #named.dims<N, C>>, tensor<3xi64> -> tensor<2x3xf32, #named.dims<N, C>>
+    ```
+  }];
+}
+
+def Named_GatherOp : Named_ReadingOp<"gather",
+    "Take from each line along one dimension what its own indices say",
+    "gatherRule(operands, toRefs(getDims()), toOptionalRefs(getBatchAttr()))",
+    "(`batch` custom<Entries>($batch)^)?",
+    (ins OptionalAttr<Named_DimListAttr>:$batch),
+    "withBatchPositions(*this, operands, signature)"> {
+  let description = [{
+    An index of the input's rank matches its other dimensions, at equal sizes.
+    The dimension in `over` takes the index's name there, or else keeps its own.
+
+    An index of lower rank picks one element of each line, so the dimension in
+    `over` leaves the result. Each of its dimensions matches the input's of that
+    name, in any order. `batch` lists those of the input instead, and needs no
+    names; erasure adds it. No index may be negative.
+
+    ```mlir
+    %x = named.ones : tensor<2x9xf32, #named.dims<N, V>>
+    %i = named.zeros : tensor<2x3xi64, #named.dims<N, K>>
+    %some = named.gather %x, %i over [V]
+        : tensor<2x9xf32, #named.dims<N, V>>, tensor<2x3xi64, #named.dims<N, K>>
+        -> tensor<2x3xf32, #named.dims<N, K>>
+    %j = named.zeros : tensor<2xi64, #named.dims<N>>
+    %one = named.gather %x, %j over [V]
+        : tensor<2x9xf32, #named.dims<N, V>>, tensor<2xi64, #named.dims<N>>
+        -> tensor<2xf32, #named.dims<N>>
+    ```
+  }];
+}
+
+class Named_AddingOp<string mnemonic, string doc, string rule>
+    : Named_ByNameOp<mnemonic, rule # "(operands, toRefs(getDims()))",
+        "`over` custom<Entries>($dims)", Named_IndexedForm,
+        [AllElementTypesMatch<["input", "source", "result"]>]> {
+  let summary = doc;
+  let arguments = (ins Named_Tensor:$input, Named_IndicesTensor:$index,
+                       Named_Tensor:$source, Named_DimListAttr:$dims);
+  let results = (outs Named_Tensor:$result);
+  let promotion = "Exact";
+}
+
+def Named_ScatterAddOp : Named_AddingOp<"scatter_add",
+    "Add each element of a source at the position that its index gives",
+    "scatterRule"> {
+  let description = [{
+    All operands have one rank, and the result has exactly the input's names.
+    Along the dimension in `over`, `index` and `source` match each other; along
+    the rest, all three match. No index may be negative. The order of the
+    additions depends on the sizes alone, and f16 and bf16 accumulate in f32.
+
+    ```mlir
+    %x = named.zeros : tensor<2x9xf32, #named.dims<N, K>>
+    %i = named.zeros : tensor<2x3xi64, #named.dims<N, P>>
+    %s = named.ones : tensor<2x3xf32, #named.dims<N, P>>
+    %y = named.scatter_add %x, %i, %s over [K]
+        : tensor<2x9xf32, #named.dims<N, K>>, tensor<2x3xi64, #named.dims<N, P>>,
+          tensor<2x3xf32, #named.dims<N, P>>
+        -> tensor<2x9xf32, #named.dims<N, K>>
+    ```
+  }];
+}
+
+def Named_IndexAddOp : Named_AddingOp<"index_add",
+    "Add each slice of a source at the position that its index gives",
+    "indexAddRule"> {
+  let description = [{
+    `scatter_add` with an index of rank 0 or 1, which all lines share.
+
+    ```mlir
+    %x = named.zeros : tensor<4x2xf32, #named.dims<K, D>>
+    %i = named.zeros : tensor<9xi64, #named.dims<P>>
+    %s = named.ones : tensor<9x2xf32, #named.dims<P, D>>
+    %y = named.index_add %x, %i, %s over [K]
+        : tensor<4x2xf32, #named.dims<K, D>>, tensor<9xi64, #named.dims<P>>,
+          tensor<9x2xf32, #named.dims<P, D>>
+        -> tensor<4x2xf32, #named.dims<K, D>>
+    ```
+  }];
+}
+
+def Named_OneHotOp : Named_ByNameOp<"one_hot",
+    "oneHotRule(operands, getClassesAttr().getInt(), getIntoAttr())",
+    "`classes` custom<Extent>($classes) (`into` custom<Entry>($into)^)?",
+    "withPositions(*this, operands, getIntoAttrName()).with(getIntoAttrName(), nullptr)"> {
+  let summary = "1 at each index along a new last dimension, and 0 elsewhere";
+  let description = [{
+    The new dimension is unnamed without `into`. No index may be negative.
+
+    ```mlir
+    %i = named.zeros : tensor<5xi64, #named.dims<N>>
+    %h = named.one_hot %i classes 3 into K
+        : tensor<5xi64, #named.dims<N>> -> tensor<5x3xi64, #named.dims<N, K>>
+    ```
+  }];
+  let arguments = (ins Named_IndicesTensor:$index, Variadic<Index>:$extents,
+                       I64Attr:$classes, OptionalAttr<Named_NameAttr>:$into);
+  let results = (outs Named_IndicesTensor:$result);
+}
+
+#endif // NAMED_DIALECT_NAMED_IR_INDEXINGOPS_TD

@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The rewrites behind the passes.
+
+#ifndef NAMED_DIALECT_NAMED_TRANSFORMS_TRANSFORMS_H
+#define NAMED_DIALECT_NAMED_TRANSFORMS_TRANSFORMS_H
+
+#include "named/Analysis/NameAnalysis.h"
+
+namespace mlir::named {
+
+/// A pass that runs the analysis, and goes on only if that finds no mistake.
+template <typename Base>
+class CheckingPass : public Base {
+public:
+  using Base::Base;
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    Base::getDependentDialects(registry);
+    registerSignatureModels(registry);
+  }
+
+  void runOnOperation() final {
+    std::optional<NameAnalysis> analysis =
+        NameAnalysis::solve(this->getOperation(),
+                            {this->strict, llvm::to_vector<0>(this->schemas)});
+    if (analysis)
+      inspect(*analysis);
+    if (!analysis || analysis->hasMistakes())
+      return this->signalPassFailure();
+    runWith(*analysis);
+  }
+
+private:
+  /// Comes first, and also if there are mistakes.
+  virtual void inspect(const NameAnalysis &analysis) {}
+  virtual void runWith(const NameAnalysis &analysis) = 0;
+};
+
+/// `main`, or without one the only public function.
+StringRef findDefaultEntry(ModuleOp module);
+
+void registerTransformTestPasses();
+
+/// Gives the names of each value as a remark.
+void remarkOnNames(const NameAnalysis &analysis);
+
+/// Writes the names that `analysis` found into the types.
+void writeNames(const NameAnalysis &analysis);
+
+/// What an op with a signature was before erasure, for messages.
+struct ErasedOp {
+  OperationName name;
+  /// Where callers that share the op differ, a name is a list, as in "N/B".
+  SmallVector<Dims, 2> operands;
+  /// Of the first result, if there is one.
+  Dims result;
+};
+using ErasedOps = DenseMap<Operation *, ErasedOp>;
+
+/// Removes all names from the module of `analysis`, and records what each
+/// remaining op was in `erased`, if that is given.
+void eraseNames(const NameAnalysis &analysis, ErasedOps *erased = nullptr);
+
+} // namespace mlir::named
+
+#endif // NAMED_DIALECT_NAMED_TRANSFORMS_TRANSFORMS_H

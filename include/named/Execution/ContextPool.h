@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Contexts and pipelines that serve many compilations.
+
+#ifndef NAMED_EXECUTION_CONTEXTPOOL_H
+#define NAMED_EXECUTION_CONTEXTPOOL_H
+
+#include "named/Execution/ObjectCompiler.h"
+
+#include <map>
+
+namespace mlir::named {
+
+/// What diagnostics call a program.
+constexpr StringLiteral kProgramName = "<program>";
+
+/// What compiled code depends on, besides the program.
+struct Configuration {
+  Target target;
+  bool optimize = true;
+  bool strict = false;
+};
+
+/// Setting up a context and a pipeline takes longer than compiling a small
+/// function, so they are kept. A context never frees its attributes and types,
+/// so it is retired after a while.
+class Workbench {
+public:
+  /// Lends `body` a workbench that no other thread is using.
+  static llvm::Expected<CompiledCode>
+  borrow(function_ref<llvm::Expected<CompiledCode>(Workbench &)> body);
+
+  MLIRContext &getContext() { return context; }
+
+  /// Compiles text or bytecode. An empty `entry` stands for `main`, or without
+  /// one for the only public function. An error holds all diagnostics.
+  llvm::Expected<CompiledCode> compile(StringRef program, StringRef entry,
+                                       const Configuration &configuration,
+                                       std::string &warnings);
+
+  Lowering &getLowering(const Configuration &configuration);
+
+private:
+  Workbench();
+
+  MLIRContext context;
+  std::map<std::tuple<Target::Kind, int, bool, bool>, Lowering> lowerings;
+  /// The bytes of the programs and of their code.
+  size_t wear = 0;
+};
+
+} // namespace mlir::named
+
+#endif // NAMED_EXECUTION_CONTEXTPOOL_H

@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The steps that the rules are made of.
+
+#ifndef NAMED_RULES_SIGNATUREBUILDER_H
+#define NAMED_RULES_SIGNATUREBUILDER_H
+
+#include "named/Rules/Rules.h"
+
+#include "llvm/ADT/SmallBitVector.h"
+
+namespace mlir::named {
+
+/// The name that an entry of a list stands for: null for the wildcard.
+inline StringAttr nameOrNull(StringAttr entry) {
+  return entry && entry == kWildcard ? StringAttr() : entry;
+}
+
+/// Builds a signature whose results are alike. A step that fails records its
+/// error and leaves the builder usable; `finish` returns the first error, where
+/// a clash of sizes comes last since a clash of names explains it better.
+class SignatureBuilder {
+public:
+  /// The operands after the first `numTensors` are for `takeExtent`.
+  SignatureBuilder(ArrayRef<Dims> operands, unsigned numTensors);
+
+  unsigned rank(unsigned operand = 0) const { return operands[operand].size(); }
+  const Dim &get(OperandDim dim) const { return dim.in(operands); }
+
+  void fail(RuleError error);
+
+  /// Resolves `ref`, or fails.
+  std::optional<unsigned> find(unsigned operand, DimRef ref);
+
+  /// Resolves `refs`, by default all, to distinct dimensions of operand 0. As
+  /// in PyTorch, positions 0 and -1 of a scalar are allowed and select nothing.
+  llvm::SmallBitVector select(std::optional<ArrayRef<DimRef>> refs);
+
+  /// `value`, or the next `index` operand if it is dynamic.
+  Extent takeExtent(int64_t value);
+
+  unsigned addAxis(AxisKind kind, Extent size);
+  unsigned addWindow(const Window &window);
+  void setIndex(OperandDim dim, Index index);
+
+  /// Gives `dim` an axis of its own, and returns the result dimension that
+  /// continues it.
+  ResultDim pass(OperandDim dim, AxisKind kind = AxisKind::Parallel);
+
+  /// Appends each dimension of operand 0, with an axis of its own.
+  void appendAll(const llvm::SmallBitVector &whole);
+
+  /// Gives the dimensions in `column` one axis, and so one size. With `stretch`
+  /// those of static size 1 are exempt.
+  Index shareAxis(ArrayRef<OperandDim> column, AxisKind kind, bool stretch);
+
+  /// Ties the dimensions in `column`, and returns one that has their name.
+  OperandDim match(ArrayRef<OperandDim> column);
+
+  /// Fails if an unnamed dimension of `column` faces `name` although its
+  /// operand has that name elsewhere.
+  void checkAlignment(ArrayRef<OperandDim> column, OperandDim name);
+
+  /// Appends the dimensions of the operands from `first` on, less the last
+  /// `skip` of each, lined up at the right and unified.
+  void appendUnified(unsigned first, unsigned skip);
+
+  /// Stretches `operand` over the result so far, and unifies their names.
+  void stretchOverResult(unsigned operand);
+
+  /// The result dimension with `index` that takes the name of `source`.
+  ResultDim inherit(Index index, OperandDim source) const {
+    return {index, get(source).name, source};
+  }
+  void append(const ResultDim &dim) { result().push_back(dim); }
+  SmallVectorImpl<ResultDim> &result() { return signature.results.front(); }
+
+  RuleOr<Signature> finish(unsigned numResults = 1);
+
+  Signature signature;
+
+private:
+  /// Puts `dim` on `axis`, and unifies their sizes.
+  void bind(OperandDim dim, unsigned axis);
+
+  ArrayRef<Dims> operands;
+  unsigned numTensors;
+  unsigned nextOperand;
+  /// For each axis, the dimension that its static size comes from.
+  SmallVector<OperandDim, 4> witnesses;
+  std::optional<RuleError> error;
+  std::optional<errors::SizeMismatch> sizeError;
+};
+
+/// Fails if `dims`, the names of `result` or more, has a name twice.
+std::optional<RuleError> findDuplicate(const Dims &dims,
+                                       ArrayRef<ResultDim> result);
+
+} // namespace mlir::named
+
+#endif // NAMED_RULES_SIGNATUREBUILDER_H

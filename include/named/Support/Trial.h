@@ -1,0 +1,20 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Finds out whether code would crash, at no risk to this process.
+
+#ifndef NAMED_SUPPORT_TRIAL_H
+#define NAMED_SUPPORT_TRIAL_H
+
+#include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/Support/Error.h"
+
+namespace mlir::named {
+
+/// Runs `body` silently in a forked child. Returns whether it finished there,
+/// within `seconds` of processor time and `bytes` of further memory.
+llvm::Expected<bool> survives(unsigned seconds, size_t bytes,
+                              llvm::function_ref<void()> body);
+
+} // namespace mlir::named
+
+#endif // NAMED_SUPPORT_TRIAL_H

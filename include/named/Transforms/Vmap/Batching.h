@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Turns the ops for one example into ops for a batch.
+
+#ifndef NAMED_TRANSFORMS_VMAP_BATCHING_H
+#define NAMED_TRANSFORMS_VMAP_BATCHING_H
+
+#include "mlir/IR/Builders.h"
+
+namespace mlir::named {
+
+/// Gets each value that ceases to be, with what takes its place or with null.
+using OnReplace = function_ref<void(Value, Value)>;
+
+/// Appends a stand-in for `batch` without its dimension `name`, which it must
+/// have. One of the functions below must remove it again.
+Value appendExample(Block &block, Location loc, Value batch, StringAttr name);
+
+/// Replaces all ops that follow from `examples`, and all random ops after them,
+/// by batched ones. Returns `outputs`, of which the tensors get `name` as their
+/// first dimension. A failure is reported, and does as `discardExamples`.
+FailureOr<SmallVector<Value>> batchExamples(ValueRange examples,
+                                            ValueRange outputs, StringAttr name,
+                                            OnReplace onReplace);
+
+/// Erases `examples`, and all ops that follow from them.
+void discardExamples(ValueRange examples, OnReplace onReplace);
+
+} // namespace mlir::named
+
+#endif // NAMED_TRANSFORMS_VMAP_BATCHING_H

@@ -1,0 +1,312 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "named/Builder/Emitter.h"
+
+#include "named/Dialect/Named/Transforms/Builder.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/Matchers.h"
+
+using namespace mlir;
+using namespace mlir::named;
+
+//===----------------------------------------------------------------------===//
+// Sizes
+//===----------------------------------------------------------------------===//
+
+Size::Size(Emitter &emitter, Value value) : emitter(&emitter) {
+  APInt constant;
+  if (matchPattern(value, m_ConstantInt(&constant)) &&
+      !constant.isMinSignedValue())
+    known = constant.getSExtValue();
+  else
+    this->value = value;
+}
+
+template <typename Op, typename Fold>
+static Size compute(Size a, Size b, Fold fold) {
+  if (a.isStatic() && b.isStatic())
+    return fold(APInt(64, a.known, true), APInt(64, b.known, true))
+        .getSExtValue();
+  Emitter &e = *(a.isStatic() ? b : a).emitter;
+  Value lhs = e.toValue(a), rhs = e.toValue(b);
+  return {e, e.builder.createOrFold<Op>(e.loc, lhs, rhs)};
+}
+
+Size named::operator+(Size a, Size b) {
+  return compute<arith::AddIOp>(a, b, std::plus<>());
+}
+Size named::operator-(Size a, Size b) {
+  return compute<arith::SubIOp>(a, b, std::minus<>());
+}
+Size named::operator*(Size a, Size b) {
+  return compute<arith::MulIOp>(a, b, std::multiplies<>());
+}
+Size named::operator/(Size a, Size b) {
+  return compute<arith::DivUIOp>(
+      a, b, std::mem_fn<APInt(const APInt &) const>(&APInt::udiv));
+}
+Size named::least(Size a, Size b) {
+  return compute<arith::MinSIOp>(
+      a, b, [](const APInt &x, const APInt &y) { return x.slt(y) ? x : y; });
+}
+Size named::greatest(Size a, Size b) {
+  return compute<arith::MaxSIOp>(
+      a, b, [](const APInt &x, const APInt &y) { return x.slt(y) ? y : x; });
+}
+
+Size named::fromEnd(Size position, Size size) {
+  return position - size * greatest(least(position, 0), -1);
+}
+
+Size named::product(ArrayRef<Size> sizes) {
+  Size total = 1;
+  for (Size size : sizes)
+    total = total * size;
+  return total;
+}
+
+Size Term::getSize(int64_t dim) const { return emitter->getSize(value, dim); }
+
+Sizes Term::getSizes() const {
+  return llvm::map_to_vector<4>(llvm::seq(getRank()),
+                                [&](int64_t dim) { return getSize(dim); });
+}
+
+//===----------------------------------------------------------------------===//
+// Clauses
+//===----------------------------------------------------------------------===//
+
+Clauses &Clauses::set(StringRef name, Attribute value) {
+  if (value)
+    attributes.set(name, value);
+  else
+    attributes.erase(name);
+  return *this;
+}
+
+Clauses &Clauses::flag(StringRef name, bool isSet) {
+  return set(name, isSet ? builder.getUnitAttr() : nullptr);
+}
+
+Clauses &Clauses::dims(ArrayRef<int64_t> positions, StringRef name) {
+  return set(name, builder.getI64ArrayAttr(positions));
+}
+
+Clauses &Clauses::integers(StringRef name, ArrayRef<int64_t> values) {
+  return set(name, builder.getDenseI64ArrayAttr(values));
+}
+
+Clauses &Clauses::size(StringRef name, Size size) {
+  if (size.value)
+    extents.push_back(size.value);
+  return set(name, builder.getI64IntegerAttr(size.known));
+}
+
+static Positions takeSizes(ArrayRef<Size> sizes,
+                           SmallVectorImpl<Value> &extents) {
+  Positions known;
+  for (Size size : sizes) {
+    known.push_back(size.known);
+    if (size.value)
+      extents.push_back(size.value);
+  }
+  return known;
+}
+
+Clauses &Clauses::sizes(StringRef name, ArrayRef<Size> sizes) {
+  return integers(name, takeSizes(sizes, extents));
+}
+
+Clauses &Clauses::giving(Type type) {
+  resultType = type;
+  return *this;
+}
+
+//===----------------------------------------------------------------------===//
+// Emitter
+//===----------------------------------------------------------------------===//
+
+Emitter::Emitter(MLIRContext *context)
+    : builder(context, this), loc(builder.getUnknownLoc()) {
+  context->loadDialect<NamedDialect, tensor::TensorDialect>();
+}
+
+void Emitter::notifyOperationInserted(Operation *op, OpBuilder::InsertPoint) {
+  if (op->getBlock() == builder.getInsertionBlock())
+    ops.push_back(op);
+}
+
+/// `attributes` with names in `dims` where `input` has them, for the reader.
+static NamedAttrList spellNames(NamedAttrList attributes, Value input) {
+  auto listed = dyn_cast_if_present<ArrayAttr>(attributes.get("dims"));
+  if (!listed)
+    return attributes;
+  Dims dims = getWrittenDims(input.getType());
+  auto entries = llvm::map_to_vector(listed, [&](Attribute entry) {
+    auto position = dyn_cast<IntegerAttr>(entry);
+    std::optional<unsigned> dim =
+        position ? dims.resolve(DimRef::from(position)) : std::nullopt;
+    return dim && dims[*dim].name ? dims[*dim].name : entry;
+  });
+  attributes.set("dims", ArrayAttr::get(input.getContext(), entries));
+  return attributes;
+}
+
+Terms Emitter::build(StringRef name, ArrayRef<Term> operands,
+                     const Clauses &clauses) {
+  Type element = builder.getI1Type();
+  for (const Term &operand : operands)
+    if (auto type = dyn_cast_if_present<RankedTensorType>(
+            operand.value ? operand.value.getType() : nullptr);
+        type && element.isInteger(1))
+      element = type.getElementType();
+  auto values = llvm::map_to_vector(operands, [&](const Term &operand) {
+    return operand.constant ? full(*operand.constant, {}, element).value
+                            : operand.value;
+  });
+
+  auto attempt = [&](const NamedAttrList &attributes,
+                     function_ref<void(const Problem &)> report) {
+    return std::optional<BuiltOp>(
+        buildOp(builder, loc,
+                {name, values, clauses.extents, attributes.getAttrs(),
+                 clauses.resultType, clauses.withIndices, /*strict=*/true},
+                report));
+  };
+  auto ignore = [](const Problem &) {};
+  std::optional<BuiltOp> built;
+  if (!values.empty())
+    built = attempt(spellNames(clauses.attributes, values.front()), ignore);
+  if (!built && !isBroken) {
+    for (Value &value : values)
+      if (name != "named.rename" && isa<RankedTensorType>(value.getType()))
+        value = rename(term(value)).value;
+    built = attempt(clauses.attributes, {});
+  }
+  if (built)
+    return llvm::map_to_vector<4>(built->results,
+                                  [&](Value value) { return term(value); });
+
+  isBroken = true;
+  Type type = values.empty() ? clauses.resultType : values.front().getType();
+  return Terms(2, term(UnrealizedConversionCastOp::create(builder, loc, type,
+                                                          ValueRange())
+                           .getResult(0)));
+}
+
+Value Emitter::toValue(Size size) {
+  return size.value ? size.value
+                    : arith::ConstantIndexOp::create(builder, loc, size.known);
+}
+
+Size Emitter::getSize(Value tensor, int64_t dim) {
+  ArrayRef<int64_t> shape = cast<RankedTensorType>(tensor.getType()).getShape();
+  // A stand-in may have any rank.
+  if (isBroken)
+    return 1;
+  if (ShapedType::isStatic(shape[dim]))
+    return shape[dim];
+  if (std::optional<Size> size = measure ? measure(tensor, dim) : std::nullopt)
+    return *size;
+  if (!sizes.contains({tensor, dim})) {
+    OpBuilder::InsertionGuard guard(builder);
+    builder.setInsertionPointAfterValue(tensor);
+    Term size =
+        build("named.size", term(tensor), clauses().size("dim", dim))[0];
+    sizes[{tensor, dim}] = {*this, size.value};
+  }
+  return sizes[{tensor, dim}];
+}
+
+Term Emitter::create(StringRef name, ArrayRef<Size> sizes, Type element,
+                     Clauses clauses, const Dims &names) {
+  SmallVector<Value, 2> extents;
+  auto type = RankedTensorType::get(takeSizes(sizes, extents), element);
+  clauses.extents.insert(clauses.extents.begin(), extents.begin(),
+                         extents.end());
+  return build(
+      name, {},
+      clauses.giving(names.empty() ? type : withNames(type, names)))[0];
+}
+
+Term Emitter::full(double value, ArrayRef<Size> sizes, Type element,
+                   const Dims &names) {
+  Attribute number = isa<FloatType>(element)
+                         ? Attribute(builder.getF64FloatAttr(value))
+                         : builder.getI64IntegerAttr(int64_t(value));
+  return create("named.full", sizes, element, clauses().set("value", number),
+                names);
+}
+
+Term Emitter::number(Size size, Type element) {
+  return build("named.cast", term(toValue(size)), clauses().giving(element))[0];
+}
+
+Term Emitter::iota(Size size) {
+  return create("named.arange", size, builder.getI64Type(), clauses());
+}
+
+void Emitter::sweep(ArrayRef<Value> kept, ArrayRef<Operation *> replaced) {
+  DenseSet<Operation *> spared(replaced.begin(), replaced.end());
+  for (Value value : kept)
+    spared.insert(value.getDefiningOp());
+  for (Operation *op : replaced)
+    op->dropAllReferences();
+  for (Operation *op : llvm::reverse(ops))
+    if (!spared.contains(op) && isOpTriviallyDead(op))
+      op->erase();
+  for (Operation *op : replaced) {
+    assert(op->use_empty() && "a replaced op is still in use");
+    op->erase();
+  }
+}
+
+void Emitter::discard() {
+  for (Operation *op : llvm::reverse(ops))
+    op->erase();
+}
+
+//===----------------------------------------------------------------------===//
+// Changes of type
+//===----------------------------------------------------------------------===//
+
+RankedTensorType named::getTensorType(const Dims &dims, Type element) {
+  auto sizes = llvm::map_to_vector(dims, std::mem_fn(&Dim::size));
+  return withNames(RankedTensorType::get(sizes, element), dims);
+}
+
+Term named::rename(Term x, const Dims &names) {
+  Emitter &e = *x.emitter;
+  Dims have = getWrittenDims(x.getType());
+  if (e.hasFailed())
+    return x;
+  SmallVector<Attribute> entries;
+  bool isSame = true;
+  for (auto [position, dim] : llvm::enumerate(have)) {
+    StringAttr name = names.empty() ? nullptr : names[position].name;
+    isSame &= name == dim.name;
+    entries.push_back(name ? name : e.builder.getStringAttr(kWildcard));
+  }
+  return isSame ? x
+                : e.build("named.rename", x,
+                          e.clauses().set("names",
+                                          e.builder.getArrayAttr(entries)))[0];
+}
+
+Term named::convert(Term x, Type element) {
+  if (x.getElement() == element)
+    return x;
+  return x.emitter->build("named.cast", x,
+                          x.emitter->clauses().giving(element))[0];
+}
+
+Term named::conform(Term x, Type type) {
+  Emitter &e = *x.emitter;
+  x = rename(convert(x, cast<ShapedType>(type).getElementType()),
+             getWrittenDims(type));
+  if (x.getType() == type)
+    return x;
+  return e.term(tensor::CastOp::create(e.builder, e.loc, type, x.value));
+}

@@ -1,0 +1,203 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "named/Builder/Functions.h"
+
+#include "named/Builder/OpView.h"
+#include "named/Dialect/Named/IR/Diagnostics.h"
+#include "named/Dialect/Named/IR/ShapeOps.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+using namespace mlir;
+using namespace mlir::named;
+
+SmallVector<OpOperand *> named::getAllUses(Operation *op) {
+  auto uses = llvm::to_vector(llvm::make_pointer_range(op->getOpOperands()));
+  visitUsedValuesDefinedAbove(op->getRegions(),
+                              [&](OpOperand *use) { uses.push_back(use); });
+  return uses;
+}
+
+std::optional<int64_t> named::findQueriedDim(Operation *op) {
+  if (!isa<SizeOp, tensor::DimOp>(op))
+    return std::nullopt;
+  Dims dims = getWrittenDims(op->getOperand(0).getType());
+  if (auto size = dyn_cast<SizeOp>(op))
+    return dims.resolve(DimRef::from(size.getDim()));
+  std::optional<int64_t> dim = cast<tensor::DimOp>(op).getConstantIndex();
+  return dim >= 0 ? dims.resolve({nullptr, *dim}) : std::nullopt;
+}
+
+bool named::reaches(Operation *op, function_ref<bool(Operation *)> test) {
+  SmallVector<Operation *> pending{op};
+  SmallPtrSet<Operation *, 4> seen;
+  auto visit = [&](Operation *inner) {
+    if (auto call = dyn_cast<CallOpInterface>(inner))
+      if (Operation *callee = call.resolveCallable();
+          callee && seen.insert(callee).second)
+        pending.push_back(callee);
+    return test(inner) ? WalkResult::interrupt() : WalkResult::advance();
+  };
+  while (!pending.empty())
+    if (pending.pop_back_val()->walk(visit).wasInterrupted())
+      return true;
+  return false;
+}
+
+SmallVector<Operation *> named::findOpsAfter(Block &block, ValueRange values) {
+  DenseSet<Operation *> awaited;
+  for (Value value : values)
+    awaited.insert(value.getDefiningOp());
+  SmallVector<Operation *> ops;
+  for (Operation &op : llvm::reverse(block)) {
+    if (awaited.erase(&op) && awaited.empty())
+      break;
+    ops.push_back(&op);
+  }
+  std::reverse(ops.begin(), ops.end());
+  return ops;
+}
+
+bool named::isNameable(Type type) {
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  return tensor && isElementType(tensor.getElementType()) &&
+         (!tensor.getEncoding() || getDimsEncoding(tensor));
+}
+
+Type named::getNamedType(BodyNames names, Value value) {
+  auto type = dyn_cast<RankedTensorType>(value.getType());
+  if (!type || (type.getEncoding() && !getDimsEncoding(type)))
+    return value.getType();
+  return withNames(type, names.getDims(value));
+}
+
+static Value adapt(Emitter &e, Value value, Type type) {
+  return value.getType() == type ? value : conform(e.term(value), type).value;
+}
+
+static bool canInline(Operation *callee) {
+  auto function = dyn_cast_if_present<func::FuncOp>(callee);
+  return function && function.getBody().hasOneBlock() &&
+         isa<func::ReturnOp>(function.front().back());
+}
+
+namespace {
+class Copier {
+public:
+  explicit Copier(Emitter &emitter) : e(emitter) {}
+
+  FailureOr<SmallVector<Value>> copy(BodyNames names, ValueRange arguments);
+
+private:
+  SmallVector<Value> copyOp(Operation *op, BodyNames names, IRMapping &mapping);
+
+  Emitter &e;
+  SmallVector<Operation *> callers;
+  size_t numOps = 0;
+};
+} // namespace
+
+SmallVector<Value> Copier::copyOp(Operation *op, BodyNames names,
+                                  IRMapping &mapping) {
+  if (isa<tensor::CastOp>(op) && Site::describes(op))
+    return {mapping.lookup(op->getOperand(0))};
+  if (Site::describes(op)) {
+    Operation *clone = e.builder.clone(*op, mapping);
+    for (auto [result, old] :
+         llvm::zip_equal(clone->getResults(), op->getResults()))
+      result.setType(getNamedType(names, old));
+    return clone->getResults();
+  }
+  // Another dialect's op may demand its types. A cast lets the names through.
+  IRMapping exact;
+  for (OpOperand *use : getAllUses(op)) {
+    Value old = use->get(), value = mapping.lookup(old);
+    if (exact.contains(old))
+      continue;
+    if (value.getType() != old.getType())
+      value = tensor::CastOp::create(e.builder, e.loc, old.getType(), value);
+    exact.map(old, value);
+  }
+  return e.builder.clone(*op, exact)->getResults();
+}
+
+FailureOr<SmallVector<Value>> Copier::copy(BodyNames names,
+                                           ValueRange arguments) {
+  Block &body = cast<func::FuncOp>(names.getBody()).front();
+  callers.push_back(names.getBody());
+  IRMapping mapping;
+  auto define = [&](ValueRange originals, ValueRange values) {
+    for (auto [old, value] : llvm::zip_equal(originals, values))
+      mapping.map(old, adapt(e, value, getNamedType(names, old)));
+  };
+  auto lookUp = [&](Operation *op) {
+    return llvm::map_to_vector(op->getOperands(),
+                               [&](Value old) { return mapping.lookup(old); });
+  };
+  define(body.getArguments(), arguments);
+  for (Operation &op : body.without_terminator()) {
+    e.loc = op.getLoc();
+    if (++numOps > kMaxInlinedOps || callers.size() > kMaxInlinedDepth)
+      return emitAt(&op) << "is past the limits of inlining: " << kMaxInlinedOps
+                         << " ops, and calls " << kMaxInlinedDepth << " deep";
+    std::optional<BodyNames> callee =
+        isa<func::CallOp>(op) ? names.getCallee(&op) : std::nullopt;
+    if (!callee || !canInline(callee->getBody()) ||
+        llvm::is_contained(callers, callee->getBody())) {
+      define(op.getResults(), copyOp(&op, names, mapping));
+      continue;
+    }
+    std::optional<SmallVector<Value>> results = copy(*callee, lookUp(&op));
+    if (!results)
+      return failure();
+    define(op.getResults(), *results);
+  }
+  callers.pop_back();
+  return SmallVector<Value>(lookUp(body.getTerminator()));
+}
+
+FailureOr<SmallVector<Value>> named::copyBody(Emitter &emitter, BodyNames names,
+                                              ValueRange arguments) {
+  if (!canInline(names.getBody()))
+    return emitAt(names.getBody())
+           << "must be one block that ends in 'func.return'";
+  return Copier(emitter).copy(names, arguments);
+}
+
+std::optional<SmallVector<Value>> named::inlineCall(Emitter &emitter,
+                                                    Operation *op) {
+  auto call = dyn_cast<func::CallOp>(op);
+  auto module = op->getParentOfType<ModuleOp>();
+  if (!call || !module || !canInline(module.lookupSymbol(call.getCallee())))
+    return std::nullopt;
+  // The analysis sees only what the callee needs, and not the caller.
+  OwningOpRef<ModuleOp> others = ModuleOp::create(module.getLoc());
+  SetVector<StringAttr> needed;
+  needed.insert(call.getCalleeAttr().getAttr());
+  for (size_t next = 0; next < needed.size(); ++next) {
+    Operation *symbol = module.lookupSymbol(needed[next]);
+    if (!symbol || symbol->isAncestor(op))
+      continue;
+    others->push_back(symbol->clone());
+    if (auto uses = SymbolTable::getSymbolUses(symbol))
+      for (const SymbolTable::SymbolUse &use : *uses)
+        needed.insert(use.getSymbolRef().getRootReference());
+  }
+  Operation *callee = others->lookupSymbol(call.getCallee());
+  if (!callee)
+    return std::nullopt;
+  std::optional<NameAnalysis> analysis = NameAnalysis::run(*others);
+  if (!analysis)
+    return std::nullopt;
+  std::optional<SmallVector<Value>> results =
+      copyBody(emitter, analysis->getNames(callee).front(), op->getOperands());
+  // What is left of a recursive function could be inlined for ever.
+  if (!results || !SymbolTable::symbolKnownUseEmpty(callee, *others))
+    return std::nullopt;
+  for (auto [result, type] : llvm::zip_equal(*results, op->getResultTypes()))
+    result = adapt(emitter, result, type);
+  return results;
+}

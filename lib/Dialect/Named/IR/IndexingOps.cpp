@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "named/Dialect/Named/IR/IndexingOps.h"
+
+#include "CustomDirectives.h"
+#include "PositionalForms.h"
+#include "Version.h"
+#include "named/Rules/LookupRules.h"
+
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace mlir::named;
+
+/// `op` by position, where `batch` lists what an index of lower rank matches.
+static PositionalForm withBatchPositions(GatherOp op, ArrayRef<Dims> operands,
+                                         const Signature &signature) {
+  PositionalForm form = withPositions(op, operands, op.getDimsAttrName());
+  if (operands[0].size() == operands[1].size())
+    return form;
+  SmallVector<int64_t> batch;
+  for (const Index &own : signature.operands[1])
+    for (auto [dim, index] : llvm::enumerate(signature.operands[0]))
+      if (index.axis == own.axis)
+        batch.push_back(int64_t(dim));
+  return form.with(op.getBatchAttrName(), Builder(op).getI64ArrayAttr(batch));
+}
+
+LogicalResult LookupOp::readProperties(DialectBytecodeReader &reader,
+                                       OperationState &state) {
+  auto &properties = state.getOrAddProperties<Properties>();
+  if (failed(reader.readAttribute(properties.dims)) ||
+      failed(reader.readOptionalAttribute(properties.wrap)))
+    return failure();
+  if (getVersion(reader) < Version::LookupGradient)
+    return success();
+  if (failed(reader.readOptionalAttribute(properties.padding_idx)))
+    return failure();
+  return reader.readOptionalAttribute(properties.scale_grad_by_freq);
+}
+
+void LookupOp::writeProperties(DialectBytecodeWriter &writer) {
+  writer.writeAttribute(getDimsAttr());
+  writer.writeOptionalAttribute(getWrapAttr());
+  writer.writeOptionalAttribute(getPaddingIdxAttr());
+  writer.writeOptionalAttribute(getScaleGradByFreqAttr());
+}
+
+#define GET_OP_CLASSES
+#include "named/Dialect/Named/IR/LookupOps.cpp.inc"
+
+void NamedDialect::registerLookupOps() {
+  addOperations<
+#define GET_OP_LIST
+#include "named/Dialect/Named/IR/LookupOps.cpp.inc"
+      >();
+}

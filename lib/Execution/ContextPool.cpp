@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The pool of workbenches.
+
+#include "named/Execution/ContextPool.h"
+
+#include "named/Dialect/Named/Transforms/Transforms.h"
+#include "named/Execution/Executable.h"
+#include "named/Execution/ForkGuard.h"
+
+#include <mutex>
+
+using namespace mlir;
+using namespace mlir::named;
+
+/// About 250 small functions.
+constexpr size_t kMaxWear = size_t{1} << 20;
+constexpr size_t kMaxIdle = 4;
+
+Workbench::Workbench()
+    : context(getCompilerRegistry(), MLIRContext::Threading::DISABLED) {
+  context.printOpOnDiagnostic(false);
+}
+
+llvm::Expected<CompiledCode> Workbench::borrow(
+    function_ref<llvm::Expected<CompiledCode>(Workbench &)> body) {
+  static std::mutex mutex;
+  // Never destroyed, which would only slow the exit.
+  static auto &idle = *new SmallVector<std::unique_ptr<Workbench>>;
+  BusyScope busy;
+  std::unique_ptr<Workbench> bench;
+  if (std::scoped_lock lock(mutex); !idle.empty())
+    bench = idle.pop_back_val();
+  if (!bench)
+    bench.reset(new Workbench);
+  llvm::Expected<CompiledCode> code = body(*bench);
+  bench->wear +=
+      code ? code->object.size() + code->kernels.size() : kMaxWear / 64;
+  std::scoped_lock lock(mutex);
+  if (bench->wear < kMaxWear && idle.size() < kMaxIdle)
+    idle.push_back(std::move(bench));
+  return code;
+}
+
+Lowering &Workbench::getLowering(const Configuration &configuration) {
+  const auto &[target, optimize, strict] = configuration;
+  CompileOptions options;
+  options.optimize = optimize;
+  options.strict = strict;
+  return lowerings
+      .try_emplace({target.kind, target.capability, optimize, strict}, &context,
+                   target, options,
+                   optimize ? Lowering::Effort::Full : Lowering::Effort::Least)
+      .first->second;
+}
+
+llvm::Expected<CompiledCode>
+Workbench::compile(StringRef program, StringRef entry,
+                   const Configuration &configuration, std::string &warnings) {
+  wear += program.size();
+  llvm::Expected<Source> source = checkSource(
+      llvm::MemoryBuffer::getMemBufferCopy(program, kProgramName), context);
+  if (!source)
+    return source.takeError();
+  std::string diagnostics;
+  llvm::raw_string_ostream stream(diagnostics);
+  FailureOr<CompiledCode> code = failure();
+  withParsedSource(std::move(*source), context, stream, [&](ModuleOp module) {
+    FailureOr<FunctionInfo> info =
+        isolateEntry(module, entry.empty() ? findDefaultEntry(module) : entry);
+    if (succeeded(info))
+      code = getLowering(configuration).run(module, std::move(*info));
+  });
+  StringRef text = StringRef(diagnostics).rtrim();
+  if (failed(code))
+    return llvm::createStringError(text);
+  warnings = text;
+  return std::move(*code);
+}

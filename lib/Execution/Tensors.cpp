@@ -1,0 +1,312 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Checks tensors, and copies them between layouts and devices.
+
+#include "named/Execution/Tensors.h"
+
+#include "CopyKernel.h"
+#include "named/Execution/Array.h"
+#include "named/Execution/ForkGuard.h"
+#include "named/Rules/Dims.h"
+#include "named/Runtime/Arguments.h"
+#include "named/Runtime/CUDA/Device.h"
+#include "named/Runtime/CallState.h"
+#include "named/Runtime/DLPack.h"
+#include "named/Support/Stack.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace mlir::named;
+using llvm::createStringError;
+using llvm::Error;
+using llvm::Expected;
+using runtime::CopyPlan;
+using runtime::DeviceStream;
+
+/// For compiling a kernel that copies.
+constexpr size_t kStackBytes = size_t{1} << 20;
+
+//===----------------------------------------------------------------------===//
+// Devices
+//===----------------------------------------------------------------------===//
+
+NamedDevice named::normalize(NamedDevice device) {
+  switch (device.device_type) {
+  case NAMED_DEVICE_CPU:
+  case NAMED_DEVICE_CUDA_HOST:
+    return kHost;
+  case NAMED_DEVICE_CUDA_MANAGED:
+    return {NAMED_DEVICE_CUDA, device.device_id};
+  default:
+    return device;
+  }
+}
+
+Expected<NamedDevice> named::parseDevice(StringRef name) {
+  uint16_t ordinal = 0;
+  if (StringRef rest = name;
+      rest.consume_front("cuda:") && llvm::to_integer(rest, ordinal, 10))
+    name = "cuda";
+  Expected<Target::Kind> kind = Target::parseKind(name);
+  if (!kind)
+    return kind.takeError();
+  if (*kind == Target::Kind::CUDA)
+    return NamedDevice{NAMED_DEVICE_CUDA, ordinal};
+  return *kind == Target::Kind::CPU ? kHost : kEmulator;
+}
+
+static Expected<Target::Kind> getKind(NamedDevice device) {
+  if (isHost(device))
+    return Target::Kind::CPU;
+  if (device == kEmulator)
+    return Target::Kind::CUDAEmulated;
+  if (device.device_type == NAMED_DEVICE_CUDA)
+    return Target::Kind::CUDA;
+  return createStringError("the DLPack device type " +
+                           Twine(device.device_type) +
+                           " is neither the CPU (1) nor CUDA (2)");
+}
+
+Expected<Target> named::openTarget(NamedDevice device) {
+  Expected<Target::Kind> kind = getKind(device);
+  if (!kind)
+    return kind.takeError();
+  return Target::open(*kind, /*chip=*/{}, device.device_id);
+}
+
+static Error toError(const runtime::Failure &failure) {
+  return failure ? createStringError(Twine(*failure)) : Error::success();
+}
+
+/// Calls `body` with the default stream of a device that is not the host.
+static Error withStream(NamedDevice device,
+                        function_ref<runtime::Failure(DeviceStream &)> body) {
+  BusyScope busy;
+  Expected<Target> target = openTarget(device);
+  if (!target)
+    return target.takeError();
+  return toError(DeviceStream::with(*target->device, nullptr, body));
+}
+
+Error named::waitFor(NamedDevice device, bool everyStream) {
+  device = normalize(device);
+  if (isHost(device))
+    return Error::success();
+  return withStream(device, [&](DeviceStream &stream) {
+    return everyStream ? stream.waitForDevice() : stream.wait();
+  });
+}
+
+//===----------------------------------------------------------------------===//
+// Layouts
+//===----------------------------------------------------------------------===//
+
+static bool isSupported(NamedDataType dtype) {
+  if (dtype.lanes != 1 || dtype.bits < 8 || dtype.bits > 64 ||
+      !llvm::isPowerOf2_32(dtype.bits))
+    return false;
+  return dtype.code == NAMED_INT || dtype.code == NAMED_UINT ||
+         (dtype.code == NAMED_FLOAT && dtype.bits > 8) ||
+         (dtype.code == NAMED_BFLOAT && dtype.bits == 16) ||
+         (dtype.code == NAMED_BOOL && dtype.bits == 8);
+}
+
+static std::optional<int64_t> countBytes(const NamedTensor &tensor) {
+  return runtime::countBytes(tensor.dtype.bits / 8, tensor.shape, tensor.ndim);
+}
+
+Expected<Extent> named::measure(const NamedTensor &tensor) {
+  if (Error error = getKind(normalize(tensor.device)).takeError())
+    return error;
+  if (!isSupported(tensor.dtype))
+    return createStringError("the dtype " + runtime::getName(tensor.dtype) +
+                             " is not supported");
+  if (tensor.ndim < 0 || static_cast<size_t>(tensor.ndim) > kMaxRank)
+    return createStringError("the rank must be from 0 to " + Twine(kMaxRank) +
+                             ", not " + Twine(tensor.ndim));
+  if (tensor.ndim > 0 && !tensor.shape)
+    return createStringError("the shape is null");
+  std::optional<int64_t> bytes = ::countBytes(tensor);
+  if (!bytes)
+    return createStringError("a size is negative, or their product overflows");
+  if (*bytes == 0)
+    return Extent();
+  if (!tensor.data)
+    return createStringError("the tensor has elements, but its data is null");
+
+  int64_t elementBytes = tensor.dtype.bits / 8;
+  // From the first element.
+  int64_t begin = 0;
+  int64_t end = tensor.strides ? elementBytes : *bytes;
+  bool overflows = false;
+  for (int32_t dim = 0; tensor.strides && dim < tensor.ndim; ++dim) {
+    int64_t reach = 0;
+    overflows |= llvm::MulOverflow((tensor.shape[dim] - 1) * elementBytes,
+                                   tensor.strides[dim], reach) != 0;
+    int64_t &bound = reach < 0 ? begin : end;
+    overflows |= llvm::AddOverflow(bound, reach, bound) != 0;
+  }
+  auto first = reinterpret_cast<uintptr_t>(runtime::getData(tensor));
+  Extent extent{first + begin, first + end};
+  if (overflows || extent.begin > first || extent.end <= first)
+    return createStringError("the strides reach beyond any address");
+  return extent;
+}
+
+/// Whether the plan writes an address twice.
+static bool hasOverlap(const CopyPlan &plan) {
+  // Only the loops up to the last that fails to step over those inside it can
+  // meet. Slices and permutations have none.
+  ArrayRef<CopyPlan::Loop> tangled;
+  int64_t span = plan.elementBytes;
+  int64_t tangledSpan = 0;
+  for (size_t index = plan.loops.size(); index-- > 0;) {
+    const CopyPlan::Loop &loop = plan.loops[index];
+    if (loop.toStep == 0)
+      return true;
+    bool stepsOver = loop.toStep >= span;
+    span += (loop.size - 1) * loop.toStep;
+    if (!stepsOver) {
+      tangled = ArrayRef(plan.loops).drop_front(index);
+      tangledSpan = span;
+    }
+  }
+  if (tangled.empty())
+    return false;
+  std::vector<bool> isWritten(tangledSpan / plan.elementBytes);
+  auto mark = [&](auto &self, ArrayRef<CopyPlan::Loop> loops,
+                  int64_t offset) -> bool {
+    if (loops.empty()) {
+      std::vector<bool>::reference bit = isWritten[offset / plan.elementBytes];
+      bit.flip();
+      return bit;
+    }
+    return llvm::all_of(llvm::seq(loops[0].size), [&](int64_t index) {
+      return self(self, loops.drop_front(), offset + index * loops[0].toStep);
+    });
+  };
+  return !mark(mark, tangled, 0);
+}
+
+//===----------------------------------------------------------------------===//
+// Copies. The static functions take valid tensors on normalised devices.
+//===----------------------------------------------------------------------===//
+
+static Expected<OwnedTensor> allocateLike(const NamedTensor &model,
+                                          NamedDevice device) {
+  size_t bytes = *::countBytes(model);
+  void *data = nullptr;
+  runtime::Device *owner = nullptr;
+  auto allocate = [&](DeviceStream &stream) {
+    owner = &stream.getDevice();
+    return stream.allocate(bytes, data);
+  };
+  if (Error error = isHost(device)
+                        ? toError(runtime::allocateOnHost(bytes, data))
+                        : withStream(device, allocate))
+    return error;
+  OwnedTensor tensor(
+      runtime::manage(data, owner, model.dtype, model.shape, model.ndim));
+  tensor->dl_tensor.device = device;
+  return tensor;
+}
+
+static Error copy(const NamedTensor &to, const NamedTensor &from);
+
+static Error copyThrough(NamedDevice device, const NamedTensor &to,
+                         const NamedTensor &from) {
+  Expected<OwnedTensor> between = allocateLike(from, device);
+  if (!between)
+    return between.takeError();
+  if (Error error = copy((*between)->dl_tensor, from))
+    return error;
+  return copy(to, (*between)->dl_tensor);
+}
+
+/// The tensors are not empty, and do not overlap.
+static Error copy(const NamedTensor &to, const NamedTensor &from) {
+  CopyPlan plan(to, from);
+  bool toHost = isHost(to.device);
+  bool fromHost = isHost(from.device);
+  if (toHost && fromHost) {
+    plan.runOnHost();
+    return Error::success();
+  }
+  bool isLocal = to.device == from.device;
+  if (!isLocal && !toHost && !fromHost)
+    return copyThrough(kHost, to, from);
+  if (plan.isOneRun()) {
+    size_t bytes = plan.loops[0].size * plan.elementBytes;
+    return withStream(toHost ? from.device : to.device, [&](DeviceStream &on) {
+      return toHost     ? on.read(plan.to, plan.from, bytes)
+             : fromHost ? on.write(plan.to, plan.from, bytes)
+                        : on.copy(plan.to, plan.from, bytes);
+    });
+  }
+  if (isLocal)
+    return copyOnDevice(to.device, plan);
+  return copyThrough(runtime::isContiguous(from) ? to.device : from.device, to,
+                     from);
+}
+
+/// Runs `body`, which copies between these, as work on a device needs it run.
+static Error runCopy(NamedDevice to, NamedDevice from,
+                     function_ref<Error()> body) {
+  if (isHost(to) && isHost(from))
+    return body();
+  return withStack(kStackBytes, [&] {
+    BusyScope busy;
+    return body();
+  });
+}
+
+static NamedTensor normalize(NamedTensor tensor) {
+  tensor.device = normalize(tensor.device);
+  return tensor;
+}
+
+Expected<OwnedTensor> named::clone(const NamedTensor &from,
+                                   NamedDevice device) {
+  Expected<Extent> extent = measure(from);
+  if (!extent)
+    return extent.takeError();
+  Expected<OwnedTensor> to = allocateLike(from, normalize(device));
+  if (!to || extent->isEmpty())
+    return to;
+  if (Error error = runCopy(normalize(device), normalize(from.device), [&] {
+        return copy((*to)->dl_tensor, ::normalize(from));
+      }))
+    return error;
+  return to;
+}
+
+static std::string describe(const NamedTensor &tensor) {
+  return llvm::formatv("{0} of shape [{1}]", runtime::getName(tensor.dtype),
+                       llvm::iterator_range(getSizes(tensor)));
+}
+
+Error named::assign(const NamedTensor &target, const NamedTensor &source) {
+  NamedTensor to = ::normalize(target);
+  NamedTensor from = ::normalize(source);
+  Extent written, read;
+  if (Error error = llvm::joinErrors(measure(to).moveInto(written),
+                                     measure(from).moveInto(read)))
+    return error;
+  if (to.dtype.code != from.dtype.code || to.dtype.bits != from.dtype.bits ||
+      getSizes(to) != getSizes(from))
+    return createStringError("cannot write " + describe(from) + " into " +
+                             describe(to));
+  if (written.isEmpty())
+    return Error::success();
+  if (hasOverlap(CopyPlan(to, from)))
+    return createStringError(
+        "cannot write into a tensor in which several elements overlap at one "
+        "address, as in an expanded one; copy it first");
+  bool meet = to.device == from.device && written.begin < read.end &&
+              read.begin < written.end;
+  return runCopy(to.device, from.device, [&] {
+    return meet ? copyThrough(to.device, to, from) : copy(to, from);
+  });
+}

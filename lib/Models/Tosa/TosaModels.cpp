@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The signatures of TOSA ops.
+
+#include "named/Analysis/ExternalModels.h"
+
+#include "mlir/Dialect/Tosa/IR/TosaOps.h"
+
+using namespace mlir;
+using namespace mlir::named;
+using namespace mlir::named::detail;
+
+/// Operands from `Count` on are shifts, zero points or tables.
+template <unsigned Count>
+static void describePointwise(Operation *op, Indexing &indexing) {
+  for (unsigned operand : llvm::seq(std::min(Count, op->getNumOperands())))
+    indexing.putAll(operand);
+  indexing.putAll(indexing.result());
+  if (Count > 1)
+    indexing.allowStretching();
+}
+
+/// The dimension stays, at size 1.
+template <typename Op>
+static void describeReduction(Op op, Indexing &indexing) {
+  describeElementwise(op, indexing);
+  indexing.put(indexing.result(), op.getAxis(), op.getAxis(), Indexing::Part);
+  indexing.setKind(op.getAxis(), AxisKind::Reduced);
+}
+
+static void describeArgMax(tosa::ArgMaxOp op, Indexing &indexing) {
+  indexing.putAll(0);
+  for (unsigned dim : llvm::seq(indexing.getRank(indexing.result())))
+    indexing.put(indexing.result(), dim, dim + (dim >= op.getAxis()));
+  indexing.setKind(op.getAxis(), AxisKind::Reduced);
+}
+
+static void describeConcat(tosa::ConcatOp op, Indexing &indexing) {
+  indexing.concatenate(op.getAxis());
+}
+
+static void describeTranspose(tosa::TransposeOp op, Indexing &indexing) {
+  indexing.permute(llvm::to_vector_of<int64_t>(op.getPerms()));
+}
+
+template <const StringLiteral &Letters>
+static void describeLayout(Operation *, Indexing &indexing) {
+  indexing.putLetters(Letters);
+  indexing.allowStretching();
+}
+
+constexpr StringLiteral kMatmul = "nhc,ncw->nhw";
+constexpr StringLiteral kConv2D = "nHWc,f__c,f->nhwf";
+constexpr StringLiteral kConv3D = "nDHWc,f___c,f->ndhwf";
+constexpr StringLiteral kPool = "nHWc->nhwc";
+constexpr StringLiteral kGather = "n_c,nw->nwc";
+constexpr StringLiteral kScatter = "nkc,nw,nwc->nkc";
+
+/// The result has a channel for each channel and multiplier.
+static void describeDepthwise(tosa::DepthwiseConv2DOp op, Indexing &indexing) {
+  ArrayRef<int64_t> weight = indexing.getShape(1);
+  indexing.putLetters(!weight.empty() && weight.back() == 1
+                          ? "nHWc,__c_,c->nhwc"
+                          : "nHWc,__c_,f->nhwf");
+  indexing.setKind('c' - 'a', AxisKind::Parallel);
+  indexing.allowStretching();
+}
+
+void named::detail::registerTosaModels(DialectRegistry &registry) {
+  using namespace tosa;
+  registry.addExtension(+[](MLIRContext *context, TosaDialect *dialect) {
+    attach<describePointwise<1>, tosa::CastOp, IdentityOp, NegateOp, RescaleOp,
+           TableOp>(context);
+    attach<describePointwise<2>, MulOp>(context);
+    for (RegisteredOperationName name : getUndescribedOps(dialect))
+      if (name.hasTrait<OpTrait::tosa::TosaElementwiseOperator>())
+        attach<describePointwise<3>>(name);
+
+    attach<describeResizing, PadOp, ResizeOp, ReverseOp, SliceOp, TileOp>(
+        context);
+    attach<describeReshape, ReshapeOp>(context);
+    attach<describeLayout<kMatmul>, MatMulOp>(context);
+    attach<describeLayout<kConv2D>, Conv2DOp, TransposeConv2DOp>(context);
+    attach<describeLayout<kConv3D>, Conv3DOp>(context);
+    attach<describeLayout<kPool>, AvgPool2dOp, MaxPool2dOp>(context);
+    attach<describeLayout<kGather>, GatherOp>(context);
+    attach<describeLayout<kScatter>, ScatterOp>(context);
+    attachEach<describeReduction<ReduceAllOp>, describeReduction<ReduceAnyOp>,
+               describeReduction<ReduceMaxOp>, describeReduction<ReduceMinOp>,
+               describeReduction<ReduceProductOp>,
+               describeReduction<ReduceSumOp>, describeArgMax, describeConcat,
+               describeDepthwise, describeTranspose>(context);
+  });
+}

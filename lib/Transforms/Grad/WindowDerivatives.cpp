@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The derivatives of pooling and convolution.
+
+#include "Derivatives.h"
+#include "named/Dialect/Named/IR/IndexingOps.h"
+#include "named/Dialect/Named/IR/MoveOps.h"
+#include "named/Dialect/Named/IR/PointwiseOps.h"
+#include "named/Dialect/Named/IR/WindowOps.h"
+#include "named/Transforms/Decompose/Windows.h"
+
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+
+using namespace mlir;
+using namespace mlir::named;
+
+/// `g` with zeros between and around its windows, so that a reversed window of
+/// stride 1 gathers all that one point of the input has reached.
+static Term spreadWindows(Term g, const SlidingDim &d) {
+  Size margin = d.reach - 1;
+  Size padded = d.before + d.size + greatest(d.after, d.reach - 1);
+  return narrow(spread(g, d.dim, margin, d.slide.stride, padded + margin),
+                d.dim, d.before, d.size + margin);
+}
+
+static Terms maxPool(Step &s) {
+  Term x = s.raw(0);
+  Positions order = listPositions(x.getRank());
+  Sizes sizes;
+  for (const SlidingDim &d : getSlidingDims(s)) {
+    llvm::erase(order, d.dim);
+    order.push_back(d.dim);
+    sizes.push_back(d.size);
+  }
+  auto count = int64_t(sizes.size());
+  int64_t dim = x.getRank() - count;
+  auto toRows = [&](Term t) { return flatten(permute(t, order), dim, count); };
+  Term rows = applyWith<ScatterAddOp>(
+      s.e.clauses().dims(dim),
+      {toRows(fullLike(x, 0)), toRows(getIndices(s)), toRows(s.rawGradient)});
+  return {permute(unflatten(rows, dim, sizes), invertPermutationVector(order))};
+}
+
+static Terms averagePool(Step &s) {
+  Emitter &e = s.e;
+  SmallVector<SlidingDim, 2> dims = getSlidingDims(s);
+  Sizes sizes(s.g.getRank(), 1);
+  for (const SlidingDim &d : dims)
+    sizes[d.dim] = d.size;
+  Term ones = e.full(1, sizes, s.g.getElement());
+  Term g = s.g * (s.again(ones) /
+                  s.again(ones, s.getClauses().size("divisor", 1))[0]);
+  for (const SlidingDim &d : dims) {
+    int64_t taps = d.taps.known, gap = d.slide.stride - taps;
+    if (gap < 0) {
+      g = applyWith<AvgPoolOp>(e.clauses()
+                                   .dims(d.dim)
+                                   .integers("window", taps)
+                                   .integers("stride", 1)
+                                   .size("divisor", 1),
+                               spreadWindows(g, d));
+      continue;
+    }
+    g = expand(unsqueeze(g, d.dim + 1), d.dim + 1, taps);
+    g = flatten(pad(g, d.dim + 1, 0, least(gap, d.size)), d.dim, 2);
+    g = pad(g, d.dim, 0, greatest(d.before + d.size - g.getSize(d.dim), 0));
+    g = narrow(g, d.dim, d.before, d.size);
+  }
+  return {g};
+}
+
+/// The length of each window that takes `from` points to `to`, along `dim` of
+/// a tensor like `x`.
+static Term countPoints(Term x, int64_t dim, Size from, Size to) {
+  Emitter &e = *x.emitter;
+  Term place = e.iota(to);
+  Term n = e.number(from, place.getElement());
+  Term m = e.number(greatest(to, 1), place.getElement());
+  Term length = apply<FloorDivideOp>((place + 1.0) * n + m - 1.0, m) -
+                apply<FloorDivideOp>(place * n, m);
+  return orient(convert(length, x.getElement()), dim, x.getRank());
+}
+
+/// A point lies in just the windows that pooling the other way would average.
+static Terms adaptivePool(Step &s) {
+  Term g = s.g;
+  for (int64_t dim : s.getInnerDims()) {
+    Size from = s.raw(0).getSize(dim), to = g.getSize(dim);
+    if (to == 0)
+      return {0.0};
+    g = g / countPoints(g, dim, from, to);
+    if (to == 1) {
+      g = expand(g, dim, from);
+      continue;
+    }
+    g = applyWith<AdaptiveAvgPoolOp>(
+        s.e.clauses().dims(dim).sizes("sizes", from), g);
+    g = g * countPoints(g, dim, to, from);
+  }
+  return {g};
+}
+
+/// Convolves the gradient with the reversed weight.
+static Term convolveBack(Step &s) {
+  Clauses clauses = s.e.clauses();
+  Layout input = s.in(0), weight = s.in(1);
+  auto findInWeight = [&](unsigned axis) {
+    return findAxis(weight, axis).value_or(0);
+  };
+  // The channel is the dimension whose axis changes in the result.
+  int64_t channel = 0;
+  while (input[channel].kind == Index::Sliding ||
+         input[channel].axis == s.out()[channel].axis)
+    ++channel;
+  Positions order{findInWeight(s.out()[channel].axis),
+                  findInWeight(input[channel].axis + input[channel].count - 1)};
+  Positions taps, dilations;
+  SmallVector<Attribute> over;
+  Term g = s.rawGradient;
+  for (const SlidingDim &d : getSlidingDims(s)) {
+    taps.push_back(int64_t(order.size()));
+    order.push_back(findInWeight(d.axis + 1));
+    over.push_back(clauses.builder.getI64ArrayAttr({d.dim, taps.back()}));
+    dilations.push_back(d.slide.dilation);
+    g = spreadWindows(g, d);
+  }
+  auto groups = int64_t(cast<ConvOp>(s.op).getGroups());
+  Term w = along<FlipOp>(permute(s.raw(1), order), taps);
+  w = groups == 1 ? moveDim(w, 1, 0)
+                  : flatten(moveDim(unflatten(w, 0, {groups, -1}), 2, 1), 0, 2);
+  Attribute pair = clauses.builder.getI64ArrayAttr({channel, 1});
+  return applyWith<ConvOp>(
+      clauses.set("over", clauses.builder.getArrayAttr(over))
+          .set("channel", clauses.builder.getArrayAttr(pair))
+          .integers("dilation", dilations)
+          .size("groups", groups),
+      {g, w});
+}
+
+static Terms convolution(Step &s) {
+  Terms parts{convolveBack(s),
+              multiplyInGroups(
+                  s, {splitGroups(s, s.rawGradient, s.out()), unfoldInput(s)},
+                  s.in(1))};
+  if (s.getNumTensors() > 2) {
+    Positions others = listPositions(s.g.getRank());
+    llvm::erase(others, findAxis(s.out(), s.in(2)[0].axis).value_or(0));
+    parts.push_back(sum(s.rawGradient, others));
+  }
+  return parts;
+}
+
+void named::addWindowDerivatives(Derivatives &table) {
+  table.add<MaxPoolOp>(maxPool);
+  table.add<AvgPoolOp>(averagePool);
+  table.add<AdaptiveAvgPoolOp>(adaptivePool);
+  table.add<ConvOp>(convolution);
+}

@@ -1,0 +1,401 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Applies a plan. Any plan gives the right results: a tensor is gathered or cut
+// wherever an op needs it in another way than it has.
+
+#include "named/Transforms/Shard/Sharding.h"
+
+#include "ShardingPlan.h"
+#include "named/Builder/Functions.h"
+#include "named/Dialect/Named/IR/CollectiveOps.h"
+#include "named/Dialect/Named/IR/Diagnostics.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/xxhash.h"
+
+using namespace mlir;
+using namespace mlir::named;
+
+namespace {
+/// This rank's share of `blocks`, in blocks.
+struct Share {
+  Size blocks, start, length;
+};
+
+struct Part {
+  Term tensor;
+  Split split;
+  Size blocks;
+};
+
+class Sharder {
+public:
+  Sharder(func::FuncOp function, const ShardingOptions &options);
+
+  PartDims run(const DenseMap<Operation *, Split> &axes, StringRef program);
+  bool hasFailed() const { return e.hasFailed(); }
+
+private:
+  Share getShare(Size blocks);
+  Type getPartType(Value value, Split split, Size blocks);
+  Term getWhole(Value value);
+  Term getPart(Value value, Split split, Size blocks);
+  Term combine(Term x, StringRef by);
+  Value combine(Value index, StringRef by);
+
+  void addPart(BlockArgument whole, Split split);
+  void join(ArrayRef<BlockArgument> arguments, StringRef program);
+  Size countBlocks(const Site &site, Split axis);
+  void emitSplit(Site &site, Split axis);
+  Term emitReduced(const Site &site, Split axis, Terms operands, Size blocks);
+  void keepWhole(Operation *op);
+
+  Emitter e;
+  func::FuncOp function;
+  const ShardingOptions &options;
+  SmallVector<Share> shares;
+  /// What stands for the results of replaced ops.
+  DenseMap<Value, Part> parts;
+  DenseMap<Value, Term> wholes;
+  SmallVector<Operation *> replaced;
+};
+} // namespace
+
+Sharder::Sharder(func::FuncOp function, const ShardingOptions &options)
+    : e(function.getContext()), function(function), options(options) {
+  e.measure = [this](Value value, int64_t dim) -> std::optional<Size> {
+    if (auto found = parts.find(value); found != parts.end()) {
+      Part part = found->second;
+      return part.split.along == dim ? part.blocks * part.split.unit
+                                     : part.tensor.getSize(dim);
+    }
+    Term whole = wholes.lookup(value);
+    return whole ? std::optional(whole.getSize(dim)) : std::nullopt;
+  };
+}
+
+//===----------------------------------------------------------------------===//
+// Parts and wholes
+//===----------------------------------------------------------------------===//
+
+static bool isEven(Size blocks, unsigned ranks) {
+  return ranks != 0 && blocks.isStatic() && blocks.known % ranks == 0;
+}
+
+Share Sharder::getShare(Size blocks) {
+  for (const Share &share : shares)
+    if (share.blocks == blocks)
+      return share;
+  auto op = PartOp::create(e.builder, e.loc, e.builder.getIndexType(),
+                           e.builder.getIndexType(), e.toValue(blocks));
+  shares.push_back({blocks,
+                    {e, op.getStart()},
+                    isEven(blocks, options.ranks) ? blocks / options.ranks
+                                                  : Size(e, op.getLength())});
+  return shares.back();
+}
+
+Type Sharder::getPartType(Value value, Split split, Size blocks) {
+  auto type = cast<RankedTensorType>(value.getType());
+  Positions shape(type.getShape());
+  shape[split.along] = isEven(blocks, options.ranks)
+                           ? blocks.known / options.ranks * split.unit
+                           : ShapedType::kDynamic;
+  return type.clone(shape);
+}
+
+Term Sharder::getWhole(Value value) {
+  auto found = parts.find(value);
+  if (found != parts.end() && !wholes.contains(value)) {
+    auto [tensor, split, blocks] = found->second;
+    Term whole = applyWith<AllGatherOp>(
+        e.clauses().dims(split.along).size("size", blocks * split.unit),
+        tensor);
+    wholes[value] = conform(whole, value.getType());
+  }
+  return wholes.lookup_or(value, e.term(value));
+}
+
+/// Checks the size of the dimension, as the op that is split would have.
+Term Sharder::getPart(Value value, Split split, Size blocks) {
+  Share share = getShare(blocks);
+  Size length = share.length * split.unit;
+  if (auto found = parts.find(value);
+      found != parts.end() && found->second.split == split)
+    return found->second.blocks == blocks
+               ? found->second.tensor
+               : expand(found->second.tensor, split.along, length);
+  Term whole = getWhole(value);
+  if (Size size = blocks * split.unit; size != whole.getSize(split.along))
+    whole = expand(whole, split.along, size);
+  return narrow(whole, split.along, share.start * split.unit, length);
+}
+
+Term Sharder::combine(Term x, StringRef by) {
+  return applyWith<AllReduceOp>(
+      e.clauses().set("by", e.builder.getStringAttr(by)), x);
+}
+
+Value Sharder::combine(Value index, StringRef by) {
+  Term total = combine(e.number({e, index}, e.builder.getI64Type()), by);
+  return arith::IndexCastOp::create(
+      e.builder, e.loc, e.builder.getIndexType(),
+      tensor::ExtractOp::create(e.builder, e.loc, total.value, ValueRange()));
+}
+
+//===----------------------------------------------------------------------===//
+// Ops
+//===----------------------------------------------------------------------===//
+
+Size Sharder::countBlocks(const Site &site, Split axis) {
+  const Extent &extent = site.signature.axes[axis.along].size;
+  if (extent.operand || ShapedType::isStatic(extent.value))
+    return site.get(extent) / axis.unit;
+  Size blocks;
+  for (unsigned index : llvm::seq(site.getNumTensors())) {
+    std::optional<Split> split = project(site.signature, site.in(index), axis);
+    if (!split)
+      continue;
+    if (auto found = parts.find(site.raw(index).value);
+        found != parts.end() && found->second.split == *split)
+      return found->second.blocks;
+    blocks = site.raw(index).getSize(split->along) / split->unit;
+  }
+  return blocks;
+}
+
+/// What never wins in `by`, which is "max" or "min".
+static Term getLoser(Emitter &e, Type element, StringRef by) {
+  bool isLeast = by == "max";
+  if (isa<FloatType>(element))
+    return isLeast ? -kInfinity : kInfinity;
+  unsigned width = element.getIntOrFloatBitWidth();
+  int64_t value = width == 1 || element.isUnsignedInteger()
+                      ? int64_t(isLeast ? 0 : llvm::maxUIntN(width))
+                  : isLeast ? llvm::minIntN(width)
+                            : llvm::maxIntN(width);
+  return e.create("named.full", {}, element,
+                  e.clauses().set("value", e.builder.getI64IntegerAttr(value)));
+}
+
+Term Sharder::emitReduced(const Site &site, Split axis, Terms operands,
+                          Size blocks) {
+  Combiner combiner = findCombiner(site.op).value_or(Combiner());
+  bool mayBeEmpty = options.ranks == 0 || blocks.known < options.ranks;
+  if (site.signature.axes[axis.along].needsElement && mayBeEmpty)
+    operands[0] = pad(operands[0], findAxis(site.in(), axis.along).value_or(0),
+                      0, least(blocks, 1),
+                      getLoser(e, operands[0].getElement(), combiner.by));
+  Term addend = operands[0];
+  if (combiner.hasAddend)
+    operands[0] = fullLike(addend, 0);
+  Term total = combine(site.again(operands), combiner.by);
+  return combiner.hasAddend ? addend + total : total;
+}
+
+void Sharder::emitSplit(Site &site, Split axis) {
+  replaced.push_back(site.op);
+  Size blocks = countBlocks(site, axis);
+  Terms operands;
+  for (unsigned index : llvm::seq(site.getNumTensors())) {
+    Value value = site.op->getOperand(index);
+    std::optional<Split> split = project(site.signature, site.in(index), axis);
+    operands.push_back(split ? getPart(value, *split, blocks)
+                             : getWhole(value));
+  }
+  std::optional<Split> split = project(site.signature, site.out(), axis);
+  if (!split) {
+    Value result = site.op->getResult(0);
+    Term whole = emitReduced(site, axis, operands, blocks);
+    wholes[result] = conform(whole, result.getType());
+    return;
+  }
+
+  site.setSize(axis.along, getShare(blocks).length * axis.unit);
+  Terms results;
+  if (operands.empty())
+    results = {site.createAgain(
+        llvm::map_to_vector(site.out(), [&](const Index &index) {
+          return site.getSize(index.axis);
+        }))};
+  else if (site.isPlainView())
+    results = {site.replayView(operands[0])};
+  else
+    results = site.again(operands, site.getClauses());
+  for (auto [old, result] : llvm::zip(site.op->getResults(), results))
+    parts.try_emplace(old,
+                      Part{conform(result, getPartType(old, *split, blocks)),
+                           *split, blocks});
+}
+
+static OpOperand *findSeed(Operation *op) {
+  bool hasOne =
+      op->hasTrait<Draws>() &&
+      ShapedType::isDynamic(op->getAttrOfType<IntegerAttr>("seed").getInt());
+  return hasOne ? &op->getOpOperands().back() : nullptr;
+}
+
+void Sharder::keepWhole(Operation *op) {
+  if (std::optional<int64_t> dim = findQueriedDim(op)) {
+    replaced.push_back(op);
+    op->getResult(0).replaceAllUsesWith(
+        e.toValue(e.getSize(op->getOperand(0), *dim)));
+    return;
+  }
+  for (OpOperand *use : getAllUses(op))
+    use->set(getWhole(use->get()).value);
+  // Ranks that were seeded apart would disagree on what is not split.
+  if (OpOperand *seed = findSeed(op))
+    seed->set(combine(seed->get(), "max"));
+}
+
+//===----------------------------------------------------------------------===//
+// The function
+//===----------------------------------------------------------------------===//
+
+/// Adds an argument for the part of `whole` after it, and one at the end for
+/// the whole size if that is dynamic.
+void Sharder::addPart(BlockArgument whole, Split split) {
+  Block &body = function.front();
+  Size blocks = cast<RankedTensorType>(whole.getType()).getDimSize(split.along);
+  if (ShapedType::isDynamic(blocks.known))
+    blocks = {e, body.addArgument(e.builder.getIndexType(), whole.getLoc())};
+  Value part =
+      body.insertArgument(whole.getArgNumber() + 1,
+                          getPartType(whole, split, blocks), whole.getLoc());
+  parts.try_emplace(whole, Part{e.term(part), split, blocks});
+}
+
+static bool isComparable(Type type) {
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  return tensor ? tensor.getElementType().isIntOrIndexOrFloat()
+                : type.isIntOrFloat();
+}
+
+/// Has the ranks agree on all sizes and on the arguments other than parts and
+/// seeds, and checks that each has its own parts.
+void Sharder::join(ArrayRef<BlockArgument> arguments, StringRef program) {
+  SmallVector<Value> sizes, values;
+  auto isSeed = [](OpOperand &use) { return &use == findSeed(use.getOwner()); };
+  for (Value argument : arguments) {
+    if (argument.getType().isIndex() &&
+        llvm::none_of(argument.getUses(), isSeed))
+      sizes.push_back(argument);
+    else if (options.comparesValues && isComparable(argument.getType()) &&
+             !parts.contains(argument))
+      values.push_back(argument);
+    for (auto [position, dim] :
+         llvm::enumerate(getWrittenDims(argument.getType())))
+      if (dim.isDynamic())
+        sizes.push_back(e.toValue(e.getSize(argument, int64_t(position))));
+  }
+  llvm::append_range(sizes, values);
+  JoinOp::create(e.builder, e.loc, sizes, program,
+                 options.ranks ? e.builder.getI64IntegerAttr(options.ranks)
+                               : nullptr);
+  for (Value argument : arguments) {
+    if (auto found = parts.find(argument); found != parts.end()) {
+      auto &[tensor, split, blocks] = found->second;
+      tensor = expand(tensor, split.along, getShare(blocks).length);
+    }
+  }
+}
+
+PartDims Sharder::run(const DenseMap<Operation *, Split> &axes,
+                      StringRef program) {
+  Block &body = function.front();
+  auto ops =
+      llvm::to_vector(llvm::make_pointer_range(body.without_terminator()));
+  e.builder.setInsertionPointToStart(&body);
+  e.loc = function.getLoc();
+
+  PartDims dims;
+  auto findPart = [&](Value value) {
+    std::optional<Split> split =
+        options.parts ? findNamedSplit(value.getType(), options.name)
+                      : std::nullopt;
+    dims.push_back(split ? int64_t(split->along) : -1);
+    return split;
+  };
+  SmallVector<BlockArgument> arguments(body.getArguments());
+  for (BlockArgument argument : arguments)
+    if (std::optional<Split> split = findPart(argument))
+      addPart(argument, *split);
+  join(arguments, program);
+
+  for (Operation *op : ops) {
+    e.builder.setInsertionPoint(op);
+    e.loc = op->getLoc();
+    auto axis = axes.find(op);
+    std::optional<Site> site =
+        axis == axes.end() ? std::nullopt : Site::get(e, op);
+    site ? emitSplit(*site, axis->second) : keepWhole(op);
+  }
+
+  e.builder.setInsertionPoint(body.getTerminator());
+  for (OpOperand &use : body.getTerminator()->getOpOperands()) {
+    Value value = use.get();
+    e.loc = value.getLoc();
+    if (std::optional<Split> split = findPart(value)) {
+      Size blocks = e.getSize(value, split->along);
+      use.set(conform(getPart(value, *split, blocks),
+                      getPartType(value, *split, blocks))
+                  .value);
+    } else {
+      use.set(getWhole(value).value);
+    }
+  }
+
+  // A part stays even if unused, for its checks.
+  e.sweep(
+      llvm::map_to_vector(llvm::make_second_range(parts),
+                          [](const Part &part) { return part.tensor.value; }),
+      replaced);
+  body.eraseArguments([&](BlockArgument argument) {
+    assert((argument.use_empty() || !parts.contains(argument)) &&
+           "nothing may read a whole that the function is not given");
+    return parts.contains(argument);
+  });
+  function.setType(e.builder.getFunctionType(
+      body.getArgumentTypes(), body.getTerminator()->getOperandTypes()));
+  return dims;
+}
+
+/// Tells programs apart, wherever their source lies.
+static std::string getFingerprint(func::FuncOp function,
+                                  const ShardingOptions &options) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  function->getParentOp()->print(
+      stream, OpPrintingFlags().enableDebugInfo(false).printGenericOpForm());
+  stream << options.name << options.parts;
+  return llvm::utohexstr(llvm::xxh3_64bits(text), /*LowerCase=*/true, 16);
+}
+
+FailureOr<PartDims> named::shardFunction(func::FuncOp function,
+                                         const ShardingOptions &options) {
+  if (auto joins = function.getOps<JoinOp>(); !joins.empty())
+    return emitAt(function) << "is sharded already";
+  std::string program = getFingerprint(function, options);
+  std::optional<DenseMap<Operation *, Split>> axes =
+      planSplits(function.front(), options.name, options.parts);
+  if (!axes)
+    return failure();
+  Sharder sharder(function, options);
+  PartDims dims = sharder.run(*axes, program);
+  if (sharder.hasFailed())
+    return failure();
+  auto hasName = [&](Type type) {
+    return getWrittenDims(type).find(options.name);
+  };
+  if (llvm::none_of(function.getArgumentTypes(), hasName) &&
+      llvm::none_of(function.front(), [&](Operation &op) {
+        return llvm::any_of(op.getResultTypes(), hasName);
+      }))
+    emitWarning(function.getLoc())
+        << "no tensor has a dimension '" << options.name.strref()
+        << "' to shard, so each rank does all the work";
+  return dims;
+}

@@ -1,0 +1,277 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Splits flow forward from the name, through signatures. Then they flow back to
+// ops whose users all want the same part, as from `unflatten` into heads to the
+// product before it.
+
+#include "ShardingPlan.h"
+
+#include "named/Builder/Functions.h"
+#include "named/Dialect/Named/IR/ContractionOps.h"
+#include "named/Dialect/Named/IR/CreationOps.h"
+#include "named/Dialect/Named/IR/IndexingOps.h"
+#include "named/Dialect/Named/IR/ReductionOps.h"
+#include "named/Dialect/Named/IR/WindowOps.h"
+#include "named/Transforms/Decompose/Decompositions.h"
+
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+using namespace mlir;
+using namespace mlir::named;
+
+std::optional<Combiner> named::findCombiner(Operation *op) {
+  static const OpTable<Combiner> table = [] {
+    OpTable<Combiner> combiners;
+    combiners.add<ContractOp, ConvOp, EinsumOp, MatmulOp, NanSumOp, SumOp,
+                  TensordotOp>({"sum"});
+    combiners.add<IndexAddOp, ScatterAddOp>({"sum", /*hasAddend=*/true});
+    combiners.add<ProdOp>({"prod"});
+    combiners.add<AnyOp, MaxOp>({"max"});
+    combiners.add<AllOp, MinOp>({"min"});
+    return combiners;
+  }();
+  const Combiner *combiner = table.find(op->getName());
+  auto conv = dyn_cast<ConvOp>(op);
+  if (!combiner || op->getNumResults() != 1 || (conv && conv.getBias()))
+    return std::nullopt;
+  return *combiner;
+}
+
+static bool isWorthSplitting(int64_t size) { return size != 0 && size != 1; }
+
+std::optional<Split> named::findNamedSplit(Type type, StringAttr name) {
+  Dims dims = getWrittenDims(type);
+  std::optional<unsigned> dim = dims.find(name);
+  if (dim && isWorthSplitting(dims[*dim].size))
+    return Split{*dim};
+  return std::nullopt;
+}
+
+/// The slowest axis of `index`, with the static number of points for each of
+/// its own. Only that axis leaves a contiguous part of the dimension.
+static std::optional<Split> findSlowest(const Signature &signature,
+                                        const Index &index) {
+  if (index.kind != Index::Plain && index.kind != Index::Product)
+    return std::nullopt;
+  unsigned axis = index.axis, end = index.axis + index.count;
+  while (axis + 1 < end && signature.axes[axis].size.value == 1)
+    ++axis;
+  int64_t rest = signature.getSize({Index::Product, axis + 1, end - axis - 1});
+  return rest > 0 ? std::optional(Split{axis, rest}) : std::nullopt;
+}
+
+std::optional<Split> named::project(const Signature &signature,
+                                    ArrayRef<Index> layout, Split axis) {
+  std::optional<int64_t> dim = findAxis(layout, axis.along);
+  std::optional<Split> slowest =
+      dim ? findSlowest(signature, layout[*dim]) : std::nullopt;
+  if (!slowest || slowest->along != axis.along ||
+      findAxis(layout.drop_front(*dim + 1), axis.along))
+    return std::nullopt;
+  return Split{unsigned(*dim), axis.unit * slowest->unit};
+}
+
+/// The inverse of `project`, if the op can be split that way.
+static std::optional<Split> findAxisOf(const Site &site, const Layout &layout,
+                                       Split dim) {
+  const Signature &signature = site.signature;
+  std::optional<Split> slowest = findSlowest(signature, layout[dim.along]);
+  if (!slowest || dim.unit % slowest->unit != 0)
+    return std::nullopt;
+  Split axis{slowest->along, dim.unit / slowest->unit};
+  const Axis &described = signature.axes[axis.along];
+  auto follows = [&](ArrayRef<Index> other) {
+    return !findAxis(other, axis.along) || project(signature, other, axis);
+  };
+  // Ops in regions may need the names that a cast hides.
+  bool hidesNames = isa<tensor::CastOp>(site.op) &&
+                    getDimsEncoding(site.raw(0).getType()) !=
+                        getDimsEncoding(site.op->getResultTypes()[0]);
+  if (!isWorthSplitting(described.size.value) ||
+      (described.size.operand && axis.unit > 1) || hidesNames ||
+      site.op->hasTrait<OpTrait::ConstantLike>() || !follows(site.out()) ||
+      !llvm::all_of(signature.operands, follows))
+    return std::nullopt;
+  return axis;
+}
+
+namespace {
+/// What the users of a value need of it.
+struct Demand {
+  std::optional<Split> part;
+  bool needsMore = false;
+
+  /// Nothing stands for the whole.
+  void add(std::optional<Split> wanted) {
+    needsMore |= !wanted || (part && !(*part == *wanted));
+    part = wanted;
+  }
+};
+
+class Planner {
+public:
+  Planner(StringAttr name, bool parts)
+      : e(name.getContext()), name(name), parts(parts) {}
+
+  LogicalResult flowForward(Block &body);
+  void flowBack(Block &body);
+
+  Emitter e;
+  DenseMap<Operation *, Split> axes;
+  SmallVector<Operation *> replaced;
+
+private:
+  LogicalResult visit(Operation *op);
+  LogicalResult replace(Operation *op, size_t firstOp, ValueRange results);
+  std::optional<Split> findOperandAxis(const Site &site, AxisKind kind) const;
+  void choose(const Site &site, Split axis);
+  void reconsider(const Site &site, const Demand &demand);
+
+  StringAttr name;
+  bool parts;
+  DenseMap<Value, Split> splits;
+  /// Split values that are also cheap to have whole, without a collective.
+  DenseSet<Value> cheap;
+};
+} // namespace
+
+static bool isParallel(const Site &site, std::optional<Split> axis) {
+  return axis && site.signature.axes[axis->along].kind == AxisKind::Parallel;
+}
+
+std::optional<Split> Planner::findOperandAxis(const Site &site,
+                                              AxisKind kind) const {
+  for (unsigned index : llvm::seq(site.getNumTensors())) {
+    auto found = splits.find(site.op->getOperand(index));
+    std::optional<Split> axis =
+        found == splits.end() ? std::nullopt
+                              : findAxisOf(site, site.in(index), found->second);
+    if (axis && site.signature.axes[axis->along].kind == kind)
+      return axis;
+  }
+  return std::nullopt;
+}
+
+void Planner::choose(const Site &site, Split axis) {
+  axes.try_emplace(site.op, axis);
+  std::optional<Split> split = project(site.signature, site.out(), axis);
+  if (!split)
+    return;
+  for (Value result : site.op->getResults())
+    splits.try_emplace(result, *split);
+  if (site.getNumTensors() == 0 ||
+      (site.op->hasTrait<IsView>() && (!splits.contains(site.raw(0).value) ||
+                                       cheap.contains(site.raw(0).value))))
+    cheap.insert(site.op->getResult(0));
+}
+
+LogicalResult Planner::replace(Operation *op, size_t firstOp,
+                               ValueRange results) {
+  op->replaceAllUsesWith(results);
+  replaced.push_back(op);
+  for (Operation *part : llvm::to_vector(e.getOps().drop_front(firstOp)))
+    if (failed(visit(part)))
+      return failure();
+  return failure(e.hasFailed());
+}
+
+LogicalResult Planner::visit(Operation *op) {
+  e.builder.setInsertionPoint(op);
+  size_t firstOp = e.getOps().size();
+  if (!Site::describes(op)) {
+    std::optional<SmallVector<Value>> results = inlineCall(e, op);
+    return results ? replace(op, firstOp, *results) : success();
+  }
+  if (findQueriedDim(op))
+    return success();
+  std::optional<Site> site = Site::get(e, op);
+  if (!site)
+    return failure();
+  Type type = op->getResult(0).getType();
+  // Its other operands would be gathered only for their sizes.
+  if (site->isPlainView() && site->getNumTensors() > 1)
+    return replace(op, firstOp,
+                   conform(site->replayView(site->raw(0)), type).value);
+
+  bool decomposes = hasDecomposition(op->getName());
+  std::optional<Split> axis = findOperandAxis(*site, AxisKind::Parallel);
+  // Each rank draws all numbers, so that none depends on the split.
+  if (op->hasTrait<Draws>())
+    return axis && decomposes && !op->getOperand(0).getDefiningOp<FullOp>()
+               ? replace(op, firstOp, decompose(*site).value)
+               : success();
+  if (std::optional<Split> reduced = findOperandAxis(*site, AxisKind::Reduced);
+      reduced && !axis) {
+    if (findCombiner(op))
+      axis = reduced;
+    else if (decomposes)
+      return replace(op, firstOp, decompose(*site).value);
+  }
+  if (std::optional<Split> own = findNamedSplit(type, name); own && !axis) {
+    own = findAxisOf(*site, site->out(), *own);
+    axis = isParallel(*site, own) ? own : std::nullopt;
+  }
+  if (axis)
+    choose(*site, *axis);
+  return success();
+}
+
+LogicalResult Planner::flowForward(Block &body) {
+  for (Value argument : body.getArguments()) {
+    if (std::optional<Split> split = findNamedSplit(argument.getType(), name))
+      splits.try_emplace(argument, *split);
+    if (!parts)
+      cheap.insert(argument);
+  }
+  for (Operation *op : llvm::to_vector(llvm::make_pointer_range(body)))
+    if (failed(visit(op)))
+      return failure();
+  return success();
+}
+
+void Planner::reconsider(const Site &site, const Demand &demand) {
+  if (demand.needsMore && cheap.contains(site.op->getResult(0)))
+    axes.erase(site.op);
+  if (demand.needsMore || !demand.part || axes.contains(site.op) ||
+      site.op->hasTrait<Draws>())
+    return;
+  // Blocks of a dynamic size could hide that it does not divide into them.
+  if (demand.part->unit > 1 && ShapedType::isDynamic(site.signature.getSize(
+                                   site.out()[demand.part->along])))
+    return;
+  if (std::optional<Split> axis = findAxisOf(site, site.out(), *demand.part);
+      isParallel(site, axis))
+    axes.try_emplace(site.op, *axis);
+}
+
+void Planner::flowBack(Block &body) {
+  DenseMap<Operation *, Demand> demands;
+  for (Operation &op : llvm::reverse(body)) {
+    if (findQueriedDim(&op))
+      continue;
+    std::optional<Site> site =
+        Site::describes(&op) ? Site::get(e, &op) : std::nullopt;
+    if (site)
+      reconsider(*site, demands.lookup(&op));
+    auto axis = axes.find(&op);
+    for (OpOperand *use : getAllUses(&op)) {
+      std::optional<Split> wanted;
+      if (site && axis != axes.end())
+        wanted = project(site->signature, site->in(use->getOperandNumber()),
+                         axis->second);
+      else if (parts && op.hasTrait<OpTrait::IsTerminator>())
+        wanted = findNamedSplit(use->get().getType(), name);
+      demands[use->get().getDefiningOp()].add(wanted);
+    }
+  }
+}
+
+FailureOr<DenseMap<Operation *, Split>>
+named::planSplits(Block &body, StringAttr name, bool parts) {
+  Planner planner(name, parts);
+  if (failed(planner.flowForward(body)))
+    return failure();
+  planner.e.sweep({}, planner.replaced);
+  planner.flowBack(body);
+  return std::move(planner.axes);
+}

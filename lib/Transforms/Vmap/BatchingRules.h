@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// How each family of ops takes a further, first dimension.
+
+#ifndef NAMED_LIB_TRANSFORMS_VMAP_BATCHINGRULES_H
+#define NAMED_LIB_TRANSFORMS_VMAP_BATCHINGRULES_H
+
+#include "named/Builder/OpView.h"
+
+namespace mlir::named {
+
+/// An op for one example, with the batches of its operands.
+struct Lift : Site {
+  /// By tensor operand; empty for one that all examples share.
+  Terms batches;
+  Size count;
+
+  /// The batch of an operand, repeated if need be.
+  Term getBatch(unsigned operand) const;
+};
+
+/// The results for the batch, or none if the op has to be decomposed first. A
+/// failure is reported.
+FailureOr<Terms> liftOp(Lift &lift);
+
+} // namespace mlir::named
+
+#endif // NAMED_LIB_TRANSFORMS_VMAP_BATCHINGRULES_H
