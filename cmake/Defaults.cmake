@@ -4,34 +4,36 @@
 set(NAMED_INSTALL_HINT
   "On Debian or Ubuntu, install clang-22, lld-22, libmlir-22-dev, "
   "mlir-22-tools and llvm-22-dev, from https://apt.llvm.org if your "
-  "release lacks them. Or set the variables CXX to a clang++, and MLIR_DIR to "
-  "the lib/cmake/mlir of an MLIR 22.")
+  "release lacks them. Or set MLIR_DIR to the lib/cmake/mlir of another MLIR.")
+set(NAMED_MLIR_HINTS $ENV{MLIR_DIR} /usr/lib/llvm-22/lib/cmake/mlir)
 
+# Take the kind of compiler that built MLIR, and CXX only if it is of that kind.
 if(NOT CMAKE_CXX_COMPILER AND NOT CMAKE_TOOLCHAIN_FILE)
-  # CXX often names gcc, whose code does not work with libMLIR.
+  list(TRANSFORM CMAKE_PREFIX_PATH APPEND /lib/cmake/mlir OUTPUT_VARIABLE prefixes)
+  foreach(dir ${MLIR_DIR} ${prefixes} ${NAMED_MLIR_HINTS})
+    if(NOT kind)
+      named_find_mlir_compiler(kind ${dir})
+    endif()
+  endforeach()
   execute_process(COMMAND $ENV{CXX} --version OUTPUT_VARIABLE version ERROR_QUIET)
-  if(version MATCHES clang)
-    set(names $ENV{CXX})
-  else()
-    set(names clang++-22 clang++)
-  endif()
-  find_program(NAMED_CLANG NAMES ${names})
-  if(NOT NAMED_CLANG)
-    message(FATAL_ERROR "named needs clang, and found none. " ${NAMED_INSTALL_HINT})
-  endif()
-  set(CMAKE_CXX_COMPILER ${NAMED_CLANG})
-  if(NOT CMAKE_C_COMPILER)
-    string(REPLACE clang++ clang CMAKE_C_COMPILER ${NAMED_CLANG})
+  if(kind STREQUAL Clang AND NOT version MATCHES clang)
+    find_program(CMAKE_CXX_COMPILER NAMES clang++-22 clang++ REQUIRED)
+    find_program(CMAKE_C_COMPILER NAMES clang-22 clang REQUIRED)
+  elseif(kind STREQUAL GNU AND version MATCHES clang)
+    find_program(CMAKE_CXX_COMPILER g++ REQUIRED)
+    find_program(CMAKE_C_COMPILER gcc REQUIRED)
   endif()
 endif()
 
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Flags of Release builds")
 
+# lld links seven times as fast as GNU ld. Only clang finds it by its version.
 find_program(NAMED_LLD NAMES ld.lld-22 ld.lld)
-if(NAMED_LLD)
+if(NAMED_LLD AND CMAKE_CXX_COMPILER MATCHES clang)
   string(REGEX MATCH "lld(-22)?$" linker ${NAMED_LLD})
-  foreach(kind EXE MODULE SHARED)
-    set(CMAKE_${kind}_LINKER_FLAGS_INIT -fuse-ld=${linker})
+  foreach(type EXE MODULE SHARED)
+    set(CMAKE_${type}_LINKER_FLAGS_INIT -fuse-ld=${linker})
   endforeach()
 endif()
 

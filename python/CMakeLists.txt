@@ -9,6 +9,8 @@ endif()
 
 # nanobind needs RTTI, whether or not LLVM has it.
 add_compile_options(-frtti)
+# Its sources do not follow these of LLVM's conventions.
+add_compile_options(-Wno-cast-qual -Wno-covered-switch-default)
 # Its assertions ask for the GIL at each change of a reference count.
 add_compile_options(-DNDEBUG)
 
@@ -30,8 +32,8 @@ nanobind_add_module(NamedPython NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS
   native/Schema.cpp
   native/Transforms.cpp
 )
-target_link_libraries(NamedPython PRIVATE NamedCAPI
-  $<TARGET_FILE:MLIRCAPIFunc> $<TARGET_FILE:MLIRCAPIMath>)
+target_link_libraries(NamedPython PRIVATE NamedCAPI)
+named_link_upstream_c_api(NamedPython PRIVATE MLIRCAPIFunc MLIRCAPIMath)
 # With a RUNPATH in place of an RPATH, libLLVM would load the system's
 # libstdc++, which may be too old for a conda package that is imported later.
 target_link_options(NamedPython PRIVATE

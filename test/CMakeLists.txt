@@ -4,7 +4,7 @@ llvm_canonicalize_cmake_booleans(NAMED_ENABLE_PYTHON)
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
 add_library(NamedMockDriver MODULE Integration/Runtime/Inputs/MockDriver.cpp)
-target_link_libraries(NamedMockDriver PRIVATE NamedJIT)
+target_link_libraries(NamedMockDriver PRIVATE NamedExecution)
 target_link_options(NamedMockDriver PRIVATE
   LINKER:-z,defs LINKER:--exclude-libs,ALL)
 set_target_properties(NamedMockDriver PROPERTIES

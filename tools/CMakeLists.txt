@@ -1,5 +1,11 @@
-add_subdirectory(named-compile)
+# What Registration.h needs.
+if(NAMED_ENABLE_COMPILER)
+  set(available_passes NamedCompiler)
+  add_subdirectory(named-compile)
+  add_subdirectory(named-run)
+else()
+  set(available_passes NamedCheck)
+endif()
 add_subdirectory(named-lsp-server)
 add_subdirectory(named-opt)
-add_subdirectory(named-run)
 add_subdirectory(plugin)

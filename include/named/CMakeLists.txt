@@ -1,3 +1,8 @@
+configure_file(Config.h.in Config.h)
+
+add_custom_target(NamedHeaders)
 add_subdirectory(Dialect/Named/IR)
 add_subdirectory(Dialect/Named/Transforms)
-add_subdirectory(Conversion/NamedToLinalg)
+if(NAMED_ENABLE_COMPILER)
+  add_subdirectory(Conversion/NamedToLinalg)
+endif()

@@ -18,9 +18,9 @@ using namespace mlir;
 using namespace mlir::named;
 using Format = OutputOptions::Format;
 
-static llvm::Expected<std::string> emitHostCode(ModuleOp module,
-                                                const Interface &interface,
-                                                const OutputOptions &output) {
+static llvm::Expected<std::string>
+emitHostCode(ModuleOp module, const LibraryInterface &interface,
+             const OutputOptions &output) {
   auto machine = output.processor.createMachine();
   if (!machine)
     return machine.takeError();
@@ -55,8 +55,9 @@ static FailureOr<CompiledOutput> compile(ModuleOp module, StringRef entry,
   if (failed(pm.run(module)))
     return failure();
 
-  Interface interface{std::move(*info), output.prefix, output.processor.name,
-                      output.processor.features, std::nullopt};
+  LibraryInterface interface{std::move(*info), output.prefix,
+                             output.processor.name, output.processor.features,
+                             std::nullopt};
   if (output.forCUDA) {
     interface.processor = options.gpu.chip;
     interface.kernels = takeKernels(module);

@@ -33,7 +33,7 @@ public:
       : code(code), b(code.getContext()), pointer(b.getPtrTy()),
         size(b.getIntPtrTy(code.getDataLayout())) {}
 
-  void build(const Interface &interface);
+  void build(const LibraryInterface &interface);
 
 private:
   llvm::GlobalVariable *store(Constant *value) {
@@ -105,7 +105,7 @@ llvm::Function *InterfaceBuilder::define(StringRef name, llvm::Type *result,
   return function;
 }
 
-void InterfaceBuilder::build(const Interface &interface) {
+void InterfaceBuilder::build(const LibraryInterface &interface) {
   const FunctionInfo &info = interface.function;
   Constant *entry = code.getFunction(getEntryPointName(info.name));
   // The assembler gives a meaning to some names, such as those of sections.
@@ -162,7 +162,7 @@ void InterfaceBuilder::build(const Interface &interface) {
   }
 }
 
-SmallVector<std::string> Interface::getSymbols() const {
+SmallVector<std::string> LibraryInterface::getSymbols() const {
   SmallVector<std::string> symbols = {prefix + "_call", prefix + "_function",
                                       kFixedSymbol.str()};
   if (function.isSharded)
@@ -170,11 +170,11 @@ SmallVector<std::string> Interface::getSymbols() const {
   return symbols;
 }
 
-void Interface::define(llvm::Module &code) const {
+void LibraryInterface::define(llvm::Module &code) const {
   InterfaceBuilder(code).build(*this);
 }
 
-std::string Interface::writeHeader() const {
+std::string LibraryInterface::writeHeader() const {
   std::string text;
   llvm::raw_string_ostream os(text);
   // No line may end in a user's text, whose last character could join it to the

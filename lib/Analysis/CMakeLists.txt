@@ -1,11 +1,7 @@
-add_named_library(NamedAnalysis
+add_named_library(NamedNameAnalysis
   Checker.cpp
+  ExternalModels.cpp
   HistoryFlow.cpp
-  Models/LinalgModels.cpp
-  Models/Models.cpp
-  Models/StableHLO.cpp
-  Models/TensorModels.cpp
-  Models/TosaModels.cpp
   NameAnalysis.cpp
   Program.cpp
   ProgramBuilder.cpp
@@ -13,6 +9,7 @@ add_named_library(NamedAnalysis
   SchemaRules.cpp
   Solver.cpp
 
-  LINK_LIBS NamedDialect NamedSchema
+  USES NamedDialect NamedSchema NamedSupport
+  MLIR_LIBS MLIRCallInterfaces MLIRControlFlowInterfaces
+    MLIRDestinationStyleOpInterface MLIRLoopLikeInterface MLIRTensorDialect
 )
-target_include_directories(NamedAnalysis PRIVATE ${PROJECT_SOURCE_DIR}/lib)

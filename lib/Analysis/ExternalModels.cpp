@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-//
-// The models that several dialects share.
 
 #include "named/Analysis/ExternalModels.h"
 
-#include "named/Analysis/NameAnalysis.h"
 #include "named/Dialect/Named/IR/CreationOps.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -24,48 +21,21 @@ named::detail::getUndescribedOps(Dialect *dialect) {
       });
 }
 
-void named::detail::describeElementwise(Operation *, Indexing &indexing) {
-  for (unsigned tensor : llvm::seq(indexing.getNumTensors()))
-    indexing.putAll(tensor);
+void named::detail::describeElementwise(Operation *, LoopSignature &loops) {
+  for (unsigned tensor : llvm::seq(loops.getNumTensors()))
+    loops.putAll(tensor);
 }
 
-void named::detail::describeResizing(Operation *, Indexing &indexing) {
-  indexing.putAll(0, Indexing::Part);
-  indexing.putAll(indexing.result(), Indexing::Part);
+void named::detail::describeResizing(Operation *, LoopSignature &loops) {
+  loops.putAll(0, LoopSignature::Part);
+  loops.putAll(loops.result(), LoopSignature::Part);
 }
 
-void named::detail::describeReshape(Operation *, Indexing &indexing) {
-  indexing.reshape();
+void named::detail::describeReshape(Operation *, LoopSignature &loops) {
+  loops.reshape();
 }
 
-void named::detail::describeQuery(Operation *, Indexing &) {}
-
-namespace {
-/// Applies to each dialect that is loaded.
-struct ElementwiseExtension final : DialectExtensionBase {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(ElementwiseExtension)
-
-  ElementwiseExtension() : DialectExtensionBase({}) {}
-
-  void apply(MLIRContext *, MutableArrayRef<Dialect *> dialects) const final {
-    for (Dialect *dialect : dialects)
-      for (RegisteredOperationName name : getUndescribedOps(dialect))
-        if (name.hasTrait<OpTrait::Elementwise>())
-          attach<describeElementwise>(name);
-  }
-
-  std::unique_ptr<DialectExtensionBase> clone() const final {
-    return std::make_unique<ElementwiseExtension>();
-  }
-};
-} // namespace
-
-void named::registerSignatureModels(DialectRegistry &registry) {
-  registry.addExtensions<ElementwiseExtension>();
-  registerLinalgModels(registry);
-  registerTensorModels(registry);
-  registerTosaModels(registry);
-}
+void named::detail::describeQuery(Operation *, LoopSignature &) {}
 
 bool named::detail::isUniform(Value value) {
   // In a graph region, casts may form a cycle.

@@ -166,7 +166,7 @@ void HistoryFlow::applyRule(const Instance &instance, Operation *op) {
   auto results = llvm::map_to_vector<2>(
       op->getResults(), [&](Value value) { return instance.getDims(value); });
   HistoryStep step = followHistory(
-      *signature, operands, results, op->hasTrait<Accumulates>(),
+      *signature, operands, results, op->hasTrait<SumLike>(),
       [&](OperandDim dim) { return ArrayRef(getHistory(dim).events); });
 
   if (step.mistake && reported.insert(op).second)

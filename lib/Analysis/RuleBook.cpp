@@ -6,6 +6,8 @@
 #include "named/Dialect/Named/IR/NamedDialect.h"
 #include "named/Rules/SignatureBuilder.h"
 
+#include "mlir/IR/BuiltinDialect.h"
+
 using namespace mlir;
 using namespace mlir::named;
 using namespace mlir::named::detail;
@@ -22,11 +24,15 @@ bool RuleBook::add(Operation *op, FunctionOpInterface callee) {
 
   BoundRule rule = schemas.find(op, callee);
   if (!rule) {
-    std::optional<Indexing> indexing = describeStableHLO(op);
-    if (!indexing)
+    auto *rules = op->getContext()
+                      ->getLoadedDialect<BuiltinDialect>()
+                      ->getRegisteredInterface<GenericFormRules>();
+    std::optional<LoopSignature> loops =
+        rules ? rules->describe(op) : std::nullopt;
+    if (!loops)
       return false;
-    rule = [indexing = std::move(*indexing)](ArrayRef<Dims> operands) {
-      return indexing.apply(operands);
+    rule = [loops = std::move(*loops)](ArrayRef<Dims> operands) {
+      return loops.apply(operands);
     };
   }
   bound.try_emplace(op, std::move(rule));

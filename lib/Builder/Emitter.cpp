@@ -67,18 +67,20 @@ Size named::product(ArrayRef<Size> sizes) {
   return total;
 }
 
-Size Term::getSize(int64_t dim) const { return emitter->getSize(value, dim); }
+Size TensorExpr::getSize(int64_t dim) const {
+  return emitter->getSize(value, dim);
+}
 
-Sizes Term::getSizes() const {
+Sizes TensorExpr::getSizes() const {
   return llvm::map_to_vector<4>(llvm::seq(getRank()),
                                 [&](int64_t dim) { return getSize(dim); });
 }
 
 //===----------------------------------------------------------------------===//
-// Clauses
+// OpAttrs
 //===----------------------------------------------------------------------===//
 
-Clauses &Clauses::set(StringRef name, Attribute value) {
+OpAttrs &OpAttrs::set(StringRef name, Attribute value) {
   if (value)
     attributes.set(name, value);
   else
@@ -86,19 +88,19 @@ Clauses &Clauses::set(StringRef name, Attribute value) {
   return *this;
 }
 
-Clauses &Clauses::flag(StringRef name, bool isSet) {
+OpAttrs &OpAttrs::flag(StringRef name, bool isSet) {
   return set(name, isSet ? builder.getUnitAttr() : nullptr);
 }
 
-Clauses &Clauses::dims(ArrayRef<int64_t> positions, StringRef name) {
+OpAttrs &OpAttrs::dims(ArrayRef<int64_t> positions, StringRef name) {
   return set(name, builder.getI64ArrayAttr(positions));
 }
 
-Clauses &Clauses::integers(StringRef name, ArrayRef<int64_t> values) {
+OpAttrs &OpAttrs::integers(StringRef name, ArrayRef<int64_t> values) {
   return set(name, builder.getDenseI64ArrayAttr(values));
 }
 
-Clauses &Clauses::size(StringRef name, Size size) {
+OpAttrs &OpAttrs::size(StringRef name, Size size) {
   if (size.value)
     extents.push_back(size.value);
   return set(name, builder.getI64IntegerAttr(size.known));
@@ -115,11 +117,11 @@ static Positions takeSizes(ArrayRef<Size> sizes,
   return known;
 }
 
-Clauses &Clauses::sizes(StringRef name, ArrayRef<Size> sizes) {
+OpAttrs &OpAttrs::sizes(StringRef name, ArrayRef<Size> sizes) {
   return integers(name, takeSizes(sizes, extents));
 }
 
-Clauses &Clauses::giving(Type type) {
+OpAttrs &OpAttrs::giving(Type type) {
   resultType = type;
   return *this;
 }
@@ -154,15 +156,15 @@ static NamedAttrList spellNames(NamedAttrList attributes, Value input) {
   return attributes;
 }
 
-Terms Emitter::build(StringRef name, ArrayRef<Term> operands,
-                     const Clauses &clauses) {
+Terms Emitter::build(StringRef name, ArrayRef<TensorExpr> operands,
+                     const OpAttrs &clauses) {
   Type element = builder.getI1Type();
-  for (const Term &operand : operands)
+  for (const TensorExpr &operand : operands)
     if (auto type = dyn_cast_if_present<RankedTensorType>(
             operand.value ? operand.value.getType() : nullptr);
         type && element.isInteger(1))
       element = type.getElementType();
-  auto values = llvm::map_to_vector(operands, [&](const Term &operand) {
+  auto values = llvm::map_to_vector(operands, [&](const TensorExpr &operand) {
     return operand.constant ? full(*operand.constant, {}, element).value
                             : operand.value;
   });
@@ -213,15 +215,15 @@ Size Emitter::getSize(Value tensor, int64_t dim) {
   if (!sizes.contains({tensor, dim})) {
     OpBuilder::InsertionGuard guard(builder);
     builder.setInsertionPointAfterValue(tensor);
-    Term size =
+    TensorExpr size =
         build("named.size", term(tensor), clauses().size("dim", dim))[0];
     sizes[{tensor, dim}] = {*this, size.value};
   }
   return sizes[{tensor, dim}];
 }
 
-Term Emitter::create(StringRef name, ArrayRef<Size> sizes, Type element,
-                     Clauses clauses, const Dims &names) {
+TensorExpr Emitter::create(StringRef name, ArrayRef<Size> sizes, Type element,
+                           OpAttrs clauses, const Dims &names) {
   SmallVector<Value, 2> extents;
   auto type = RankedTensorType::get(takeSizes(sizes, extents), element);
   clauses.extents.insert(clauses.extents.begin(), extents.begin(),
@@ -231,8 +233,8 @@ Term Emitter::create(StringRef name, ArrayRef<Size> sizes, Type element,
       clauses.giving(names.empty() ? type : withNames(type, names)))[0];
 }
 
-Term Emitter::full(double value, ArrayRef<Size> sizes, Type element,
-                   const Dims &names) {
+TensorExpr Emitter::full(double value, ArrayRef<Size> sizes, Type element,
+                         const Dims &names) {
   Attribute number = isa<FloatType>(element)
                          ? Attribute(builder.getF64FloatAttr(value))
                          : builder.getI64IntegerAttr(int64_t(value));
@@ -240,11 +242,11 @@ Term Emitter::full(double value, ArrayRef<Size> sizes, Type element,
                 names);
 }
 
-Term Emitter::number(Size size, Type element) {
+TensorExpr Emitter::number(Size size, Type element) {
   return build("named.cast", term(toValue(size)), clauses().giving(element))[0];
 }
 
-Term Emitter::iota(Size size) {
+TensorExpr Emitter::iota(Size size) {
   return create("named.arange", size, builder.getI64Type(), clauses());
 }
 
@@ -277,7 +279,7 @@ RankedTensorType named::getTensorType(const Dims &dims, Type element) {
   return withNames(RankedTensorType::get(sizes, element), dims);
 }
 
-Term named::rename(Term x, const Dims &names) {
+TensorExpr named::rename(TensorExpr x, const Dims &names) {
   Emitter &e = *x.emitter;
   Dims have = getWrittenDims(x.getType());
   if (e.hasFailed())
@@ -295,14 +297,14 @@ Term named::rename(Term x, const Dims &names) {
                                           e.builder.getArrayAttr(entries)))[0];
 }
 
-Term named::convert(Term x, Type element) {
+TensorExpr named::convert(TensorExpr x, Type element) {
   if (x.getElement() == element)
     return x;
   return x.emitter->build("named.cast", x,
                           x.emitter->clauses().giving(element))[0];
 }
 
-Term named::conform(Term x, Type type) {
+TensorExpr named::conform(TensorExpr x, Type type) {
   Emitter &e = *x.emitter;
   x = rename(convert(x, cast<ShapedType>(type).getElementType()),
              getWrittenDims(type));

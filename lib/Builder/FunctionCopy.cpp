@@ -18,7 +18,7 @@ StringRef named::findDefaultEntry(ModuleOp module) {
   return names.size() == 1 ? names.front() : "main";
 }
 
-FailureOr<SmallVector<Value>> Draft::copyOriginal(ValueRange arguments) {
+FailureOr<SmallVector<Value>> FunctionCopy::copyOriginal(ValueRange arguments) {
   Emitter emitter(function.getContext());
   emitter.builder.setInsertionPointToEnd(&function.front());
   emitter.loc = function.getLoc();
@@ -34,7 +34,7 @@ FailureOr<SmallVector<Value>> Draft::copyOriginal(ValueRange arguments) {
   return values;
 }
 
-void Draft::finish(ValueRange results) {
+void FunctionCopy::finish(ValueRange results) {
   auto builder = OpBuilder::atBlockEnd(&function.front());
   func::ReturnOp::create(builder, function.getLoc(), results);
   function.setType(builder.getFunctionType(function.front().getArgumentTypes(),
@@ -42,8 +42,8 @@ void Draft::finish(ValueRange results) {
 }
 
 FailureOr<SmallVector<BlockArgument>>
-Draft::select(ArrayRef<unsigned> argnums, function_ref<bool(Type)> suitable,
-              StringRef need) {
+FunctionCopy::select(ArrayRef<unsigned> argnums,
+                     function_ref<bool(Type)> suitable, StringRef need) {
   SmallVector<BlockArgument> arguments;
   for (unsigned index : argnums) {
     if (index >= function.front().getNumArguments())
@@ -113,9 +113,10 @@ static void takePlace(func::FuncOp function, func::FuncOp original,
   eraseUnused(function->getParentOfType<ModuleOp>(), callees);
 }
 
-LogicalResult named::redraft(ModuleOp module, const NameAnalysis &analysis,
-                             StringRef name, StringRef newName,
-                             function_ref<LogicalResult(Draft &)> transform) {
+LogicalResult
+named::transformCopy(ModuleOp module, const NameAnalysis &analysis,
+                     StringRef name, StringRef newName,
+                     function_ref<LogicalResult(FunctionCopy &)> transform) {
   if (name.empty())
     name = findDefaultEntry(module);
   auto original = module.lookupSymbol<func::FuncOp>(name);
@@ -140,8 +141,8 @@ LogicalResult named::redraft(ModuleOp module, const NameAnalysis &analysis,
   builder.createBlock(&function.getBody(), {}, types,
                       llvm::map_to_vector(original.getArguments(),
                                           std::mem_fn(&BlockArgument::getLoc)));
-  Draft draft{function, namings[0]};
-  LogicalResult result = transform(draft);
+  FunctionCopy copy{function, namings[0]};
+  LogicalResult result = transform(copy);
   if (succeeded(result) && newName.empty() &&
       function.getFunctionType() != original.getFunctionType() &&
       !SymbolTable::symbolKnownUseEmpty(original, module))
@@ -150,7 +151,7 @@ LogicalResult named::redraft(ModuleOp module, const NameAnalysis &analysis,
   if (failed(result)) {
     function.erase();
   } else if (newName.empty()) {
-    takePlace(function, original, draft.keepsResults);
+    takePlace(function, original, copy.keepsResults);
   }
   return result;
 }

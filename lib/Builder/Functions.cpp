@@ -102,9 +102,9 @@ private:
 
 SmallVector<Value> Copier::copyOp(Operation *op, BodyNames names,
                                   IRMapping &mapping) {
-  if (isa<tensor::CastOp>(op) && Site::describes(op))
+  if (isa<tensor::CastOp>(op) && OpView::describes(op))
     return {mapping.lookup(op->getOperand(0))};
-  if (Site::describes(op)) {
+  if (OpView::describes(op)) {
     Operation *clone = e.builder.clone(*op, mapping);
     for (auto [result, old] :
          llvm::zip_equal(clone->getResults(), op->getResults()))

@@ -23,7 +23,7 @@ std::optional<int64_t> named::findAxis(ArrayRef<Index> layout, unsigned axis) {
 }
 
 /// Each axis of `to` must be in a factor.
-static Term contract(ArrayRef<Factor> factors, ArrayRef<Index> to) {
+static TensorExpr contract(ArrayRef<Factor> factors, ArrayRef<Index> to) {
   SmallVector<unsigned> axes;
   auto spell = [&](ArrayRef<Index> layout) {
     std::string word;
@@ -47,7 +47,7 @@ static Term contract(ArrayRef<Factor> factors, ArrayRef<Index> to) {
     tensors.push_back(squeeze(tensor, units));
     words.push_back(spell(layout));
   }
-  Clauses clauses = tensors.front().emitter->clauses();
+  OpAttrs clauses = tensors.front().emitter->clauses();
   std::string equation = llvm::join(words, ",") + "->" + spell(to);
   return applyWith<EinsumOp>(
       clauses.set("equation", clauses.builder.getStringAttr(equation)),
@@ -60,18 +60,18 @@ static Term contract(ArrayRef<Factor> factors, ArrayRef<Index> to) {
 
 static bool isTensor(Type type) { return isa<RankedTensorType>(type); }
 
-bool Site::describes(Operation *op) {
+bool OpView::describes(Operation *op) {
   if (isa<tensor::CastOp>(op))
     return isTensor(op->getOperand(0).getType()) &&
            isTensor(op->getResult(0).getType());
   return isa<BuildableOpInterface>(op);
 }
 
-Site::Site(Emitter &emitter, Operation *op, Signature signature)
+OpView::OpView(Emitter &emitter, Operation *op, Signature signature)
     : e(emitter), op(op), signature(std::move(signature)),
       numTensors(llvm::count_if(op->getOperandTypes(), isTensor)) {}
 
-std::optional<Site> Site::get(Emitter &emitter, Operation *op) {
+std::optional<OpView> OpView::get(Emitter &emitter, Operation *op) {
   emitter.loc = op->getLoc();
   for (Type type :
        llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes())) {
@@ -86,22 +86,22 @@ std::optional<Site> Site::get(Emitter &emitter, Operation *op) {
   }
   SmallVector<Dims, 2> operands = getWrittenOperands(op);
   if (isa<tensor::CastOp>(op)) {
-    Site site(emitter, op, std::move(*pointwiseRule(operands)));
+    OpView opView(emitter, op, std::move(*pointwiseRule(operands)));
     for (auto [axis, size] :
-         llvm::zip_equal(site.signature.axes,
+         llvm::zip_equal(opView.signature.axes,
                          cast<ShapedType>(op->getResultTypes()[0]).getShape()))
       axis.size.value = std::max(axis.size.value, size);
-    return site;
+    return opView;
   }
   RuleOr<Signature> signature =
       cast<SignatureOpInterface>(op).getSignature(operands);
   if (signature)
-    return Site(emitter, op, std::move(*signature));
+    return OpView(emitter, op, std::move(*signature));
   emitAt(op) << "needs names that the types of its operands do not write";
   return std::nullopt;
 }
 
-Term Site::refine(Term x) const {
+TensorExpr OpView::refine(TensorExpr x) const {
   Positions shape(x.getType().getShape());
   for (auto [size, index] : llvm::zip(shape, out()))
     size = std::max(size, signature.getSize(index));
@@ -109,12 +109,12 @@ Term Site::refine(Term x) const {
                                           x.getType().getEncoding()));
 }
 
-Layout Site::out() const {
+Layout OpView::out() const {
   return llvm::map_to_vector<4>(signature.results.front(),
                                 std::mem_fn(&ResultDim::index));
 }
 
-Positions Site::getInnerDims() const {
+Positions OpView::getInnerDims() const {
   Positions dims;
   for (auto [dim, index] : llvm::enumerate(signature.operands.front()))
     if (index.kind == Index::Plain &&
@@ -123,7 +123,7 @@ Positions Site::getInnerDims() const {
   return dims;
 }
 
-Term Site::countInner() const {
+TensorExpr OpView::countInner() const {
   Size count = 1;
   for (int64_t dim : getInnerDims())
     count = count * raw(0).getSize(dim);
@@ -138,8 +138,8 @@ static PositionalForm getForm(Operation *op, const Signature &signature) {
           op->getNumOperands()};
 }
 
-Clauses Site::getClauses() const {
-  Clauses clauses = e.clauses();
+OpAttrs OpView::getClauses() const {
+  OpAttrs clauses = e.clauses();
   if (DictionaryAttr attributes = getForm(op, signature).attributes)
     clauses.attributes = attributes;
   clauses.extents = op->getOperands().drop_front(numTensors);
@@ -150,9 +150,9 @@ Clauses Site::getClauses() const {
   return clauses;
 }
 
-Term Site::createAgain(ArrayRef<Size> sizes) const {
+TensorExpr OpView::createAgain(ArrayRef<Size> sizes) const {
   auto type = cast<RankedTensorType>(op->getResult(0).getType());
-  Clauses clauses = getClauses();
+  OpAttrs clauses = getClauses();
   clauses.extents = op->getOperands().drop_front(type.getNumDynamicDims());
   Dims names = getWrittenDims(type);
   names.insert(names.begin(), sizes.size() - names.size(), Dim());
@@ -160,7 +160,8 @@ Term Site::createAgain(ArrayRef<Size> sizes) const {
                   clauses, names);
 }
 
-Terms Site::again(ArrayRef<Term> tensors, const Clauses &clauses) const {
+Terms OpView::again(ArrayRef<TensorExpr> tensors,
+                    const OpAttrs &clauses) const {
   std::optional<OperationName> name = getForm(op, signature).name;
   return name ? e.build(name->getStringRef(), tensors, clauses)
               : Terms{tensors.front()};
@@ -170,12 +171,12 @@ Terms Site::again(ArrayRef<Term> tensors, const Clauses &clauses) const {
 // Axes
 //===----------------------------------------------------------------------===//
 
-Size Site::get(const Extent &extent) const {
+Size OpView::get(const Extent &extent) const {
   return extent.operand ? Size(e, op->getOperand(*extent.operand))
                         : Size(extent.value);
 }
 
-std::optional<Size> Site::findSize(unsigned axis) const {
+std::optional<Size> OpView::findSize(unsigned axis) const {
   if (auto found = sizes.find(axis); found != sizes.end())
     return found->second;
   const Extent &extent = signature.axes[axis].size;
@@ -189,7 +190,7 @@ std::optional<Size> Site::findSize(unsigned axis) const {
   return std::nullopt;
 }
 
-Size Site::getSize(unsigned axis) const {
+Size OpView::getSize(unsigned axis) const {
   if (std::optional<Size> size = findSize(axis))
     return *size;
   int64_t dim = findAxis(out(), axis).value_or(0);
@@ -200,7 +201,7 @@ Size Site::getSize(unsigned axis) const {
   return size;
 }
 
-unsigned Site::addAxis(Size size) {
+unsigned OpView::addAxis(Size size) {
   signature.axes.push_back({AxisKind::Parallel, {size.known}});
   setSize(signature.axes.size() - 1, size);
   return signature.axes.size() - 1;
@@ -230,8 +231,8 @@ static StringRef getGivenName(const Signature &signature, unsigned axis) {
   return kWildcard;
 }
 
-Term Site::rearrange(Term x, ArrayRef<Index> from, ArrayRef<Index> to,
-                     bool stretches) const {
+TensorExpr OpView::rearrange(TensorExpr x, ArrayRef<Index> from,
+                             ArrayRef<Index> to, bool stretches) const {
   for (int64_t dim : llvm::reverse(llvm::seq<int64_t>(from.size()))) {
     const Index &index = from[dim];
     if (index.kind != Index::Product)
@@ -286,15 +287,18 @@ Term Site::rearrange(Term x, ArrayRef<Index> from, ArrayRef<Index> to,
   return x;
 }
 
-Term Site::align(Term x, ArrayRef<Index> from, ArrayRef<Index> to) const {
+TensorExpr OpView::align(TensorExpr x, ArrayRef<Index> from,
+                         ArrayRef<Index> to) const {
   return rearrange(x, from, to, /*stretches=*/false);
 }
 
-Term Site::move(Term x, ArrayRef<Index> from, ArrayRef<Index> to) const {
+TensorExpr OpView::move(TensorExpr x, ArrayRef<Index> from,
+                        ArrayRef<Index> to) const {
   return rearrange(x, from, to, /*stretches=*/true);
 }
 
-Term Site::multiply(ArrayRef<Factor> factors, ArrayRef<Index> to) const {
+TensorExpr OpView::multiply(ArrayRef<Factor> factors,
+                            ArrayRef<Index> to) const {
   Layout kept;
   for (int64_t axis : listAxes(to))
     if (axis != kNoAxis && llvm::any_of(factors, [&](const Factor &factor) {
@@ -304,7 +308,7 @@ Term Site::multiply(ArrayRef<Factor> factors, ArrayRef<Index> to) const {
   return move(contract(factors, kept), kept, to);
 }
 
-bool Site::isPlainView() const {
+bool OpView::isPlainView() const {
   auto isPlain = [&](const Index &index) {
     return index.kind == Index::Unit ||
            ((index.kind == Index::Plain || index.kind == Index::Product) &&
@@ -318,7 +322,7 @@ bool Site::isPlainView() const {
          llvm::all_of(in(), isPlain) && llvm::all_of(out(), isPlain);
 }
 
-Term Site::replayView(Term x, ArrayRef<Index> outer) const {
+TensorExpr OpView::replayView(TensorExpr x, ArrayRef<Index> outer) const {
   Layout from(outer), to(outer);
   Sizes checked(outer.size(), -1);
   for (const Index &index : in()) {

@@ -2,7 +2,6 @@
 
 #include "named/Builder/TensorExpr.h"
 
-#include "named/Dialect/Named/IR/MoveOps.h"
 #include "named/Dialect/Named/IR/NamingOps.h"
 #include "named/Dialect/Named/IR/PointwiseOps.h"
 #include "named/Dialect/Named/IR/ReductionOps.h"
@@ -12,72 +11,89 @@
 using namespace mlir;
 using namespace mlir::named;
 
-Term named::apply(StringRef name, ArrayRef<Term> operands) {
-  Emitter &e = *llvm::find_if(operands, std::mem_fn(&Term::emitter))->emitter;
+TensorExpr named::apply(StringRef name, ArrayRef<TensorExpr> operands) {
+  Emitter &e =
+      *llvm::find_if(operands, std::mem_fn(&TensorExpr::emitter))->emitter;
   return e.build(name, operands, e.clauses())[0];
 }
 
 template <typename Op, typename Fold>
-static Term compute(Term a, Term b, Fold fold) {
-  return a.constant && b.constant ? Term(fold(*a.constant, *b.constant))
+static TensorExpr compute(TensorExpr a, TensorExpr b, Fold fold) {
+  return a.constant && b.constant ? TensorExpr(fold(*a.constant, *b.constant))
                                   : apply<Op>(a, b);
 }
 
-Term named::operator+(Term a, Term b) {
+TensorExpr named::operator+(TensorExpr a, TensorExpr b) {
   return compute<AddOp>(a, b, std::plus<>());
 }
-Term named::operator-(Term a, Term b) {
+TensorExpr named::operator-(TensorExpr a, TensorExpr b) {
   return compute<SubOp>(a, b, std::minus<>());
 }
-Term named::operator*(Term a, Term b) {
+TensorExpr named::operator*(TensorExpr a, TensorExpr b) {
   if (a.constant == 1.0 || b.constant == 1.0)
     return a.constant == 1.0 ? b : a;
   return compute<MulOp>(a, b, std::multiplies<>());
 }
-Term named::operator/(Term a, Term b) {
+TensorExpr named::operator/(TensorExpr a, TensorExpr b) {
   return compute<DivOp>(a, b, std::divides<>());
 }
-Term named::operator-(Term x) { return apply<NegOp>(x); }
-Term named::operator==(Term a, Term b) { return apply<EqOp>(a, b); }
-Term named::operator!=(Term a, Term b) { return apply<NeOp>(a, b); }
-Term named::operator<(Term a, Term b) { return apply<LtOp>(a, b); }
-Term named::operator<=(Term a, Term b) { return apply<LeOp>(a, b); }
-Term named::operator>(Term a, Term b) { return apply<GtOp>(a, b); }
-Term named::operator>=(Term a, Term b) { return apply<GeOp>(a, b); }
-Term named::operator&(Term a, Term b) { return apply<LogicalAndOp>(a, b); }
-Term named::operator|(Term a, Term b) { return apply<LogicalOrOp>(a, b); }
+TensorExpr named::operator-(TensorExpr x) { return apply<NegOp>(x); }
+TensorExpr named::operator==(TensorExpr a, TensorExpr b) {
+  return apply<EqOp>(a, b);
+}
+TensorExpr named::operator!=(TensorExpr a, TensorExpr b) {
+  return apply<NeOp>(a, b);
+}
+TensorExpr named::operator<(TensorExpr a, TensorExpr b) {
+  return apply<LtOp>(a, b);
+}
+TensorExpr named::operator<=(TensorExpr a, TensorExpr b) {
+  return apply<LeOp>(a, b);
+}
+TensorExpr named::operator>(TensorExpr a, TensorExpr b) {
+  return apply<GtOp>(a, b);
+}
+TensorExpr named::operator>=(TensorExpr a, TensorExpr b) {
+  return apply<GeOp>(a, b);
+}
+TensorExpr named::operator&(TensorExpr a, TensorExpr b) {
+  return apply<LogicalAndOp>(a, b);
+}
+TensorExpr named::operator|(TensorExpr a, TensorExpr b) {
+  return apply<LogicalOrOp>(a, b);
+}
 
-Term named::where(Term condition, Term a, Term b) {
+TensorExpr named::where(TensorExpr condition, TensorExpr a, TensorExpr b) {
   return apply<WhereOp>(condition, a, b);
 }
 
-Term named::divideOrZero(Term a, Term b) {
-  Term isZero = b == 0.0;
+TensorExpr named::divideOrZero(TensorExpr a, TensorExpr b) {
+  TensorExpr isZero = b == 0.0;
   return where(isZero, 0.0, a / where(isZero, 1.0, b));
 }
 
-Term named::widen(Term x) {
+TensorExpr named::widen(TensorExpr x) {
   Type element = x.getElement();
   return element.isF16() || element.isBF16()
              ? convert(x, x.emitter->builder.getF32Type())
              : x;
 }
 
-Term named::fullLike(Term x, double value) {
+TensorExpr named::fullLike(TensorExpr x, double value) {
   return x.emitter->full(value, x.getSizes(), x.getElement(),
                          getWrittenDims(x.getType()));
 }
 
-Term named::sum(Term x, ArrayRef<int64_t> dims) {
+TensorExpr named::sum(TensorExpr x, ArrayRef<int64_t> dims) {
   return dims.empty() ? x : along<SumOp>(x, dims);
 }
 
-Term named::sum(Term x) { return apply<SumOp>(x); }
+TensorExpr named::sum(TensorExpr x) { return apply<SumOp>(x); }
 
-Term named::permute(Term x, ArrayRef<int64_t> order) {
+TensorExpr named::permute(TensorExpr x, ArrayRef<int64_t> order) {
   if (llvm::equal(order, llvm::seq(x.getRank())))
     return x;
-  Clauses clauses = x.emitter->clauses();
+  OpAttrs clauses = x.emitter->clauses();
   Builder &builder = clauses.builder;
   auto entries = llvm::map_to_vector(order, [&](int64_t dim) {
     return dim < 0 ? Attribute(builder.getStringAttr(kWildcard))
@@ -87,30 +103,30 @@ Term named::permute(Term x, ArrayRef<int64_t> order) {
       clauses.set("dims", builder.getArrayAttr(entries)), x);
 }
 
-Term named::unsqueeze(Term x, int64_t dim, int64_t count) {
+TensorExpr named::unsqueeze(TensorExpr x, int64_t dim, int64_t count) {
   Positions order = listPositions(x.getRank());
   order.insert(order.begin() + std::min(dim, x.getRank()), count, -1);
   return permute(x, order);
 }
 
-Term named::squeeze(Term x, ArrayRef<int64_t> dims) {
+TensorExpr named::squeeze(TensorExpr x, ArrayRef<int64_t> dims) {
   return dims.empty() ? x : along<SqueezeOp>(x, dims);
 }
 
-Term named::orient(Term vector, int64_t dim, int64_t rank) {
+TensorExpr named::orient(TensorExpr vector, int64_t dim, int64_t rank) {
   Positions order(rank, -1);
   order[dim] = 0;
   return permute(vector, order);
 }
 
-Term named::moveDim(Term x, int64_t from, int64_t to) {
+TensorExpr named::moveDim(TensorExpr x, int64_t from, int64_t to) {
   Positions order = listPositions(x.getRank());
   llvm::erase(order, from);
   order.insert(order.begin() + std::min(to, int64_t(order.size())), from);
   return permute(x, order);
 }
 
-Term named::expand(Term x, ArrayRef<Size> sizes) {
+TensorExpr named::expand(TensorExpr x, ArrayRef<Size> sizes) {
   auto keeps = [](Size size, int64_t have) {
     return size == -1 || (size.isStatic() && size == have);
   };
@@ -119,27 +135,27 @@ Term named::expand(Term x, ArrayRef<Size> sizes) {
   return applyWith<ExpandOp>(x.emitter->clauses().sizes("sizes", sizes), x);
 }
 
-Term named::expand(Term x, int64_t dim, Size size) {
+TensorExpr named::expand(TensorExpr x, int64_t dim, Size size) {
   Sizes sizes(std::max(x.getRank(), dim + 1), -1);
   sizes[dim] = size;
   return expand(x, sizes);
 }
 
-Term named::flatten(Term x, int64_t dim, int64_t count) {
+TensorExpr named::flatten(TensorExpr x, int64_t dim, int64_t count) {
   if (count < 2)
     return unsqueeze(x, dim, 1 - count);
-  Clauses clauses = x.emitter->clauses();
+  OpAttrs clauses = x.emitter->clauses();
   clauses.set("into", clauses.builder.getStringAttr(kWildcard));
   return applyWith<FlattenOp>(clauses.dims(listPositions(count, dim)), x);
 }
 
-Term named::unflatten(Term x, int64_t dim, ArrayRef<Size> sizes,
-                      ArrayRef<StringRef> names) {
+TensorExpr named::unflatten(TensorExpr x, int64_t dim, ArrayRef<Size> sizes,
+                            ArrayRef<StringRef> names) {
   if (sizes.empty())
     return squeeze(x, dim);
   if (sizes.size() == 1)
     return x;
-  Clauses clauses = x.emitter->clauses();
+  OpAttrs clauses = x.emitter->clauses();
   SmallVector<StringRef> entries(names);
   entries.resize(sizes.size(), kWildcard);
   clauses.set("names", clauses.builder.getStrArrayAttr(entries));
@@ -147,17 +163,17 @@ Term named::unflatten(Term x, int64_t dim, ArrayRef<Size> sizes,
                                 x);
 }
 
-Term named::reshape(Term x, ArrayRef<Size> sizes) {
+TensorExpr named::reshape(TensorExpr x, ArrayRef<Size> sizes) {
   return applyWith<ReshapeOp>(x.emitter->clauses().sizes("sizes", sizes),
                               rename(x));
 }
 
-Term named::select(Term x, int64_t dim, int64_t index) {
+TensorExpr named::select(TensorExpr x, int64_t dim, int64_t index) {
   return applyWith<SelectOp>(
       x.emitter->clauses().size("dim", dim).size("index", index), x);
 }
 
-Term named::narrow(Term x, int64_t dim, Size start, Size length) {
+TensorExpr named::narrow(TensorExpr x, int64_t dim, Size start, Size length) {
   if (start == 0 && length.isStatic() && length == x.getSize(dim))
     return x;
   return applyWith<NarrowOp>(x.emitter->clauses()
@@ -167,7 +183,8 @@ Term named::narrow(Term x, int64_t dim, Size start, Size length) {
                              x);
 }
 
-Term named::pad(Term x, int64_t dim, Size before, Size after, Term value) {
+TensorExpr named::pad(TensorExpr x, int64_t dim, Size before, Size after,
+                      TensorExpr value) {
   if (before == 0 && after == 0)
     return x;
   return applyWith<PadOp>(x.emitter->clauses()
@@ -177,7 +194,8 @@ Term named::pad(Term x, int64_t dim, Size before, Size after, Term value) {
                           {x, value});
 }
 
-Term named::spread(Term x, int64_t dim, Size start, Size step, Size size) {
+TensorExpr named::spread(TensorExpr x, int64_t dim, Size start, Size step,
+                         Size size) {
   if (step == 1)
     return pad(x, dim, start, size - start - x.getSize(dim));
   // A longer step reaches one point only, and would cost memory.

@@ -1,32 +1,30 @@
-add_named_library(NamedCAPI
-  Dialect.cpp
-  Execution.cpp
-  Import.cpp
-  Job.cpp
-  Registration.cpp
-  Schema.cpp
-  SchemaRule.cpp
-  Tensor.cpp
-  Transforms.cpp
+add_subdirectory(Check)
+set(halves NamedCAPICheck)
+if(NAMED_ENABLE_COMPILER)
+  add_subdirectory(Run)
+  list(APPEND halves NamedCAPIRun)
+endif()
 
-  LINK_LIBS
-  NamedHosting
-  NamedSchema
-  # By file, or CMake would add static copies of what libMLIR holds.
-  $<TARGET_FILE:MLIRCAPIIR>
+add_named_library(NamedCAPI
+  Registration.cpp
+
+  HEADERS named-c/Registration.h
+  USES ${halves}
+  MLIR_LIBS ${NAMED_ALL_UPSTREAM_LIBS}
 )
-set_source_files_properties(Registration.cpp PROPERTIES
-  COMPILE_DEFINITIONS NAMED_VERSION="${PROJECT_VERSION}")
 
 # For a host that is not built with this project. It holds MLIR's C API for IR
 # and passes too, and exports nothing of C++.
 add_library(NamedC SHARED Exports.map)
+set_output_directory(NamedC LIBRARY_DIR ${LLVM_LIBRARY_OUTPUT_INTDIR})
 set_target_properties(NamedC PROPERTIES
   LINKER_LANGUAGE CXX
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
-target_link_libraries(NamedC PRIVATE -Wl,--whole-archive
-  $<TARGET_FILE:NamedCAPI> $<TARGET_FILE:MLIRCAPIIR> -Wl,--no-whole-archive
-  NamedHosting NamedSchema)
-add_dependencies(NamedC NamedCAPI)
+set(NAMED_C_ARCHIVES NamedCAPI ${halves} MLIRCAPIIR)
+list(TRANSFORM NAMED_C_ARCHIVES REPLACE ".+" "$<TARGET_FILE:\\0>")
+target_link_libraries(NamedC PRIVATE
+  -Wl,--whole-archive ${NAMED_C_ARCHIVES} -Wl,--no-whole-archive NamedCAPI)
 target_link_options(NamedC PRIVATE LINKER:-z,defs LINKER:-z,nodelete
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
+  LINKER:--gc-sections LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
+named_use_headers(NamedC)
+named_export(NamedC)

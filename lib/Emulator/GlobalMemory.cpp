@@ -27,7 +27,7 @@ uint64_t GlobalMemory::allocate(size_t bytes) {
   if (bytes >= kBias || posix_memalign(&data, 256, bytes) != 0)
     return 0;
   std::memset(data, kPoison, bytes);
-  std::scoped_lock lock(mutex);
+  std::scoped_lock<std::mutex> lock(mutex);
   size_t number = numUsed;
   if (numUsed < kMaxBuffers) {
     ++numUsed;
@@ -43,7 +43,7 @@ uint64_t GlobalMemory::allocate(size_t bytes) {
 }
 
 size_t GlobalMemory::free(uint64_t address) {
-  std::scoped_lock lock(mutex);
+  std::scoped_lock<std::mutex> lock(mutex);
   Buffer &buffer = getBuffer(address);
   if (!holds(address) || getOffset(address) != 0 || !buffer.data)
     return 0;

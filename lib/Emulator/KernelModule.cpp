@@ -43,7 +43,7 @@ static Expected<std::string> compileForHost(const Function &kernel,
   // A machine weighs more than a module, so all modules share one.
   static std::mutex mutex;
   static auto &machine = *new std::unique_ptr<TargetMachine>;
-  std::scoped_lock lock(mutex);
+  std::scoped_lock<std::mutex> lock(mutex);
   if (!machine)
     if (Error error = createMachine().moveInto(machine))
       return error;
@@ -66,7 +66,7 @@ static uint64_t getMaxThreads(const Function &kernel, uint64_t limit) {
 }
 
 Expected<Kernel *> KernelModule::getKernel(StringRef name) {
-  std::scoped_lock lock(mutex);
+  std::scoped_lock<std::mutex> lock(mutex);
   if (auto found = kernels.find(name); found != kernels.end())
     return &found->second;
   const Function *function = module->getFunction(name);

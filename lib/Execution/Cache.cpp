@@ -126,7 +126,7 @@ CompiledFunction::invoke(ArrayRef<NamedTensor> tensors,
 }
 
 std::shared_ptr<const Callable> MemoryCache::find(const Key &key) {
-  std::scoped_lock lock(mutex);
+  std::scoped_lock<std::mutex> lock(mutex);
   auto found = index.find(key);
   if (found == index.end())
     return nullptr;
@@ -138,7 +138,7 @@ std::shared_ptr<const Callable> MemoryCache::find(const Key &key) {
 void MemoryCache::insert(const Key &key,
                          std::shared_ptr<const Callable> function, size_t bytes,
                          bool wasOnDisk) {
-  std::scoped_lock lock(mutex);
+  std::scoped_lock<std::mutex> lock(mutex);
   ++(wasOnDisk ? counts.diskHits : counts.compiled);
   // Another thread may have compiled the same meanwhile.
   if (bytes > kMaxBytes || index.count(key))
@@ -154,7 +154,7 @@ void MemoryCache::insert(const Key &key,
 }
 
 CacheCounts MemoryCache::getCounts() {
-  std::scoped_lock lock(mutex);
+  std::scoped_lock<std::mutex> lock(mutex);
   counts.entries = entries.size();
   return counts;
 }
@@ -162,7 +162,7 @@ CacheCounts MemoryCache::getCounts() {
 static llvm::Expected<std::shared_ptr<const Callable>>
 findOrCompile(const Request &request) {
   NamedDevice device = normalize(request.device);
-  std::optional<BusyScope> busy(std::in_place);
+  std::optional<ForkGuard> busy(std::in_place);
   llvm::Expected<Target> target = openTarget(device);
   if (!target)
     return target.takeError();
@@ -189,12 +189,13 @@ findOrCompile(const Request &request) {
       busy.emplace();
     }
     found.emplace();
-    auto compile = [&](Workbench &bench) {
+    auto compile = [&](ContextPool &bench) {
       return bench.compile(request.program, request.entry, configuration,
                            found->warnings);
     };
     StopScope stop(request.shouldStop);
-    if (llvm::Error error = Workbench::borrow(compile).moveInto(found->code)) {
+    if (llvm::Error error =
+            ContextPool::borrow(compile).moveInto(found->code)) {
       if (!StopScope::isStopped())
         return error;
       consumeError(std::move(error));
@@ -225,6 +226,6 @@ named::compileWithCache(const Request &request) {
 }
 
 CacheCounts named::getCacheCounts() {
-  BusyScope busy;
+  ForkGuard busy;
   return MemoryCache::get().getCounts();
 }

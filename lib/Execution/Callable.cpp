@@ -62,7 +62,7 @@ Error Callable::run(ArrayRef<NamedTensor> tensors,
       home = tensor.device;
   }
   // A library's own handler of a fork may hold a lock that its call needs.
-  std::optional<BusyScope> busy;
+  std::optional<ForkGuard> busy;
   if (!isHost(home) && !followsArguments)
     busy.emplace();
 

@@ -4,7 +4,7 @@
 
 #include "named/Execution/ContextPool.h"
 
-#include "named/Dialect/Named/Transforms/Transforms.h"
+#include "named/Builder/FunctionCopy.h"
 #include "named/Execution/Executable.h"
 #include "named/Execution/ForkGuard.h"
 
@@ -17,32 +17,32 @@ using namespace mlir::named;
 constexpr size_t kMaxWear = size_t{1} << 20;
 constexpr size_t kMaxIdle = 4;
 
-Workbench::Workbench()
+ContextPool::ContextPool()
     : context(getCompilerRegistry(), MLIRContext::Threading::DISABLED) {
   context.printOpOnDiagnostic(false);
 }
 
-llvm::Expected<CompiledCode> Workbench::borrow(
-    function_ref<llvm::Expected<CompiledCode>(Workbench &)> body) {
+llvm::Expected<CompiledCode> ContextPool::borrow(
+    function_ref<llvm::Expected<CompiledCode>(ContextPool &)> body) {
   static std::mutex mutex;
   // Never destroyed, which would only slow the exit.
-  static auto &idle = *new SmallVector<std::unique_ptr<Workbench>>;
-  BusyScope busy;
-  std::unique_ptr<Workbench> bench;
-  if (std::scoped_lock lock(mutex); !idle.empty())
+  static auto &idle = *new SmallVector<std::unique_ptr<ContextPool>>;
+  ForkGuard busy;
+  std::unique_ptr<ContextPool> bench;
+  if (std::scoped_lock<std::mutex> lock(mutex); !idle.empty())
     bench = idle.pop_back_val();
   if (!bench)
-    bench.reset(new Workbench);
+    bench.reset(new ContextPool);
   llvm::Expected<CompiledCode> code = body(*bench);
   bench->wear +=
       code ? code->object.size() + code->kernels.size() : kMaxWear / 64;
-  std::scoped_lock lock(mutex);
+  std::scoped_lock<std::mutex> lock(mutex);
   if (bench->wear < kMaxWear && idle.size() < kMaxIdle)
     idle.push_back(std::move(bench));
   return code;
 }
 
-Lowering &Workbench::getLowering(const Configuration &configuration) {
+Lowering &ContextPool::getLowering(const Configuration &configuration) {
   const auto &[target, optimize, strict] = configuration;
   CompileOptions options;
   options.optimize = optimize;
@@ -55,8 +55,9 @@ Lowering &Workbench::getLowering(const Configuration &configuration) {
 }
 
 llvm::Expected<CompiledCode>
-Workbench::compile(StringRef program, StringRef entry,
-                   const Configuration &configuration, std::string &warnings) {
+ContextPool::compile(StringRef program, StringRef entry,
+                     const Configuration &configuration,
+                     std::string &warnings) {
   wear += program.size();
   llvm::Expected<Source> source = checkSource(
       llvm::MemoryBuffer::getMemBufferCopy(program, kProgramName), context);

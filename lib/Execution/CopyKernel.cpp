@@ -73,7 +73,7 @@ static llvm::Expected<Executable> compileCopy(const Target &target,
       2 + 3 * numLoops,
       {{DType::Kind::Signed, 8}, {}, {}, "index", /*isScalar=*/true});
 
-  auto compile = [&](Workbench &bench) -> llvm::Expected<CompiledCode> {
+  auto compile = [&](ContextPool &bench) -> llvm::Expected<CompiledCode> {
     std::string message = "cannot copy strided memory on the device";
     ScopedDiagnosticHandler record(&bench.getContext(), [&](Diagnostic &diag) {
       message += ": " + diag.str();
@@ -84,7 +84,7 @@ static llvm::Expected<Executable> compileCopy(const Target &target,
       return llvm::createStringError(Twine(message));
     return std::move(*code);
   };
-  llvm::Expected<CompiledCode> code = Workbench::borrow(compile);
+  llvm::Expected<CompiledCode> code = ContextPool::borrow(compile);
   if (!code)
     return code.takeError();
   return Executable::link(std::move(*code), target);
@@ -96,7 +96,7 @@ getCopy(const Target &target, unsigned bytes, size_t numLoops) {
   // Never destroyed: the driver may be gone by the time that would happen.
   static auto &kernels =
       *new std::map<std::tuple<void *, unsigned, size_t>, Executable>;
-  std::scoped_lock lock(mutex);
+  std::scoped_lock<std::mutex> lock(mutex);
   std::tuple<void *, unsigned, size_t> key(target.device, bytes, numLoops);
   if (auto found = kernels.find(key); found != kernels.end())
     return &found->second;
@@ -107,7 +107,7 @@ getCopy(const Target &target, unsigned bytes, size_t numLoops) {
 }
 
 llvm::Error named::copyOnDevice(NamedDevice device, CopyPlan plan) {
-  BusyScope busy;
+  ForkGuard busy;
   llvm::Expected<Target> target = openTarget(device);
   if (!target)
     return target.takeError();

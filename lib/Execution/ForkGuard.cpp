@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The lock behind `BusyScope`.
+// The lock behind `ForkGuard`.
 
 #include "named/Execution/ForkGuard.h"
 
@@ -22,14 +22,14 @@ static void leave() {
     pthread_rwlock_unlock(&lock);
 }
 
-BusyScope::BusyScope() {
+ForkGuard::ForkGuard() {
   if (depth++ == 0)
     pthread_rwlock_rdlock(&lock);
 }
 
-BusyScope::~BusyScope() { leave(); }
+ForkGuard::~ForkGuard() { leave(); }
 
-void BusyScope::stopOtherThreads() {
+void ForkGuard::stopOtherThreads() {
   if (depth++ == 0)
     pthread_rwlock_wrlock(&lock);
 }
@@ -38,7 +38,7 @@ void BusyScope::stopOtherThreads() {
   // This sets up the heap, whose handler locks it. Handlers run from the last,
   // and a busy thread may need the heap to finish.
   runtime::getMemoryLimit();
-  pthread_atfork(BusyScope::stopOtherThreads, leave, [] {
+  pthread_atfork(ForkGuard::stopOtherThreads, leave, [] {
     if (--depth == 0)
       lock = kUnlocked;
   });

@@ -138,8 +138,8 @@ void Linker::remove(orc::JITDylib &library) {
 
 llvm::Expected<std::shared_ptr<void>> Linker::link(StringRef object,
                                                    StringRef symbol) {
-  BusyScope busy;
-  std::scoped_lock lock(mutex);
+  ForkGuard busy;
+  std::scoped_lock<std::mutex> lock(mutex);
   if (!jit)
     if (llvm::Error error = start())
       return error;
@@ -158,8 +158,8 @@ llvm::Expected<std::shared_ptr<void>> Linker::link(StringRef object,
     return llvm::createStringError(Twine(report));
   }
   return std::shared_ptr<void>(address->toPtr<void *>(), [=](void *) {
-    BusyScope busy;
-    std::scoped_lock lock(mutex);
+    ForkGuard busy;
+    std::scoped_lock<std::mutex> lock(mutex);
     remove(*library);
   });
 }

@@ -118,7 +118,7 @@ static Expected<std::shared_ptr<const Callable>> loadOnce(StringRef path) {
   static std::mutex mutex;
   static auto &loaded =
       *new std::map<BLAKE3Result<>, std::shared_ptr<const Callable>>;
-  std::scoped_lock lock(mutex);
+  std::scoped_lock<std::mutex> lock(mutex);
   BLAKE3Result<> digest = BLAKE3::hash(arrayRefFromStringRef(bytes));
   if (auto found = loaded.find(digest); found != loaded.end())
     return found->second;
@@ -133,7 +133,7 @@ static Expected<std::shared_ptr<const Callable>> loadOnce(StringRef path) {
 Expected<std::shared_ptr<const Callable>> Callable::load(StringRef path) {
   std::shared_ptr<const Callable> function;
   if (Error error = withStack(kStackBytes, [&] {
-        BusyScope busy;
+        ForkGuard busy;
         return loadOnce(path).moveInto(function);
       }))
     return createStringError("cannot load '" + path +

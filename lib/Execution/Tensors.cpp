@@ -83,7 +83,7 @@ static Error toError(const runtime::Failure &failure) {
 /// Calls `body` with the default stream of a device that is not the host.
 static Error withStream(NamedDevice device,
                         function_ref<runtime::Failure(DeviceStream &)> body) {
-  BusyScope busy;
+  ForkGuard busy;
   Expected<Target> target = openTarget(device);
   if (!target)
     return target.takeError();
@@ -257,7 +257,7 @@ static Error runCopy(NamedDevice to, NamedDevice from,
   if (isHost(to) && isHost(from))
     return body();
   return withStack(kStackBytes, [&] {
-    BusyScope busy;
+    ForkGuard busy;
     return body();
   });
 }

@@ -1,25 +1,51 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "named/Compiler/Registration.h"
-
-#include "named/Analysis/NameAnalysis.h"
+#include "named/Codegen/Common/Passes.h"
 #include "named/Conversion/NamedToLinalg/Passes.h"
-#include "named/Dialect/Named/IR/NamedDialect.h"
-#include "named/Dialect/Named/Transforms/Passes.h"
-#include "named/Dialect/Named/Transforms/Transforms.h"
 #include "named/Pipelines/Pipelines.h"
+#include "named/Transforms/Grad/Gradients.h"
+
+#include "mlir/Dialect/MemRef/Transforms/Passes.h"
+#include "mlir/Pass/PassManager.h"
 
 using namespace mlir;
+using namespace mlir::named;
 
-void named::registerDialects(DialectRegistry &registry) {
-  registry.insert<NamedDialect>();
-  registerSignatureModels(registry);
-}
+namespace {
+/// Upstream's pass, after lowering the ops on which it crashes.
+struct ExpandStridedMetadata
+    : PassWrapper<ExpandStridedMetadata, OperationPass<>> {
+  static const Pass &getUpstream() {
+    static const Pass *pass =
+        memref::createExpandStridedMetadataPass().release();
+    return *pass;
+  }
+  static TypeID resolveTypeID() { return getUpstream().getTypeID(); }
+  StringRef getArgument() const override { return getUpstream().getArgument(); }
+  StringRef getDescription() const override {
+    return getUpstream().getDescription();
+  }
+  void getDependentDialects(DialectRegistry &registry) const override {
+    getUpstream().getDependentDialects(registry);
+  }
+
+  void runOnOperation() override {
+    lowerDynamicSplits(getOperation());
+    OpPassManager pm(getOperation()->getName());
+    pm.addPass(memref::createExpandStridedMetadataPass());
+    if (failed(runPipeline(pm, getOperation())))
+      signalPassFailure();
+  }
+};
+
+} // namespace
 
 void named::registerPassesAndPipelines() {
+  registerCheckPasses();
   registerTransformsPasses();
-  registerTransformTestPasses();
+  registerGradTestPasses();
   registerNamedToLinalgPasses();
   registerPipelines();
-  registerMendedUpstreamPasses();
+  PassRegistration<ExpandStridedMetadata>();
 }

@@ -3,23 +3,25 @@ add_named_library(NamedRules
   ConvolutionRules.cpp
   Dims.cpp
   Einsum.cpp
-  Elements.cpp
   Errors.cpp
   History.cpp
-  Indexing.cpp
   LayerRules.cpp
   Layout.cpp
   LookupRules.cpp
+  LoopSignature.cpp
   MaskRules.cpp
   MoveRules.cpp
   NamingRules.cpp
   OrderRules.cpp
   PointwiseRules.cpp
   ProductRules.cpp
+  Promotion.cpp
   ReductionRules.cpp
   Repairs.cpp
   ShapeRules.cpp
   Signature.cpp
   SignatureBuilder.cpp
   WindowRules.cpp
+
+  MLIR_LIBS MLIRIR
 )

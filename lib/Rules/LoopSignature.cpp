@@ -8,7 +8,7 @@
 using namespace mlir;
 using namespace mlir::named;
 
-Indexing::Indexing(TypeRange operands, TypeRange results)
+LoopSignature::LoopSignature(TypeRange operands, TypeRange results)
     : numOperands(operands.size()) {
   for (Type type : llvm::concat<Type>(operands, results)) {
     auto tensor = dyn_cast<RankedTensorType>(type);
@@ -17,13 +17,13 @@ Indexing::Indexing(TypeRange operands, TypeRange results)
   }
 }
 
-ArrayRef<int64_t> Indexing::getShape(unsigned tensor) const {
+ArrayRef<int64_t> LoopSignature::getShape(unsigned tensor) const {
   if (tensor >= tensors.size() || !tensors[tensor].type)
     return {};
   return tensors[tensor].type.getShape();
 }
 
-void Indexing::put(unsigned tensor, int64_t dim, unsigned loop, Use use) {
+void LoopSignature::put(unsigned tensor, int64_t dim, unsigned loop, Use use) {
   if (tensor < tensors.size() && !tensors[tensor].type)
     return;
   if (dim < 0 || dim >= getRank(tensor)) {
@@ -35,17 +35,17 @@ void Indexing::put(unsigned tensor, int64_t dim, unsigned loop, Use use) {
     kinds.resize(loop + 1, AxisKind::Parallel);
 }
 
-void Indexing::putAll(unsigned tensor, Use use) {
+void LoopSignature::putAll(unsigned tensor, Use use) {
   for (unsigned dim : llvm::seq(getRank(tensor)))
     put(tensor, dim, dim, use);
 }
 
-void Indexing::setKind(unsigned loop, AxisKind kind) {
+void LoopSignature::setKind(unsigned loop, AxisKind kind) {
   if (loop < kinds.size())
     kinds[loop] = kind;
 }
 
-void Indexing::putLetters(StringRef letters) {
+void LoopSignature::putLetters(StringRef letters) {
   auto [inputs, outputs] = letters.split("->");
   for (auto [first, words] :
        {std::pair(0U, inputs), std::pair(result(), outputs)}) {
@@ -65,7 +65,7 @@ void Indexing::putLetters(StringRef letters) {
   }
 }
 
-void Indexing::concatenate(int64_t dim) {
+void LoopSignature::concatenate(int64_t dim) {
   for (unsigned tensor : llvm::seq(getNumTensors())) {
     putAll(tensor);
     if (getRank(tensor))
@@ -73,7 +73,7 @@ void Indexing::concatenate(int64_t dim) {
   }
 }
 
-void Indexing::permute(ArrayRef<int64_t> order) {
+void LoopSignature::permute(ArrayRef<int64_t> order) {
   putAll(result());
   for (auto [position, dim] : llvm::enumerate(order))
     put(0, dim, position);
@@ -107,7 +107,7 @@ struct Span {
 };
 } // namespace
 
-void Indexing::reshape() {
+void LoopSignature::reshape() {
   ArrayRef<int64_t> from = getShape(0), to = getShape(result());
   if (from.size() > kMaxRank || to.size() > kMaxRank)
     return;
@@ -125,7 +125,7 @@ void Indexing::reshape() {
   }
 }
 
-void Indexing::allowStretching() {
+void LoopSignature::allowStretching() {
   llvm::SmallBitVector isWide(kinds.size());
   if (result() < tensors.size())
     for (auto [place, size] :
@@ -139,7 +139,7 @@ void Indexing::allowStretching() {
         place.use = size == 1 && isWide[place.loop] ? Apart : Part;
 }
 
-struct Indexing::Loop {
+struct LoopSignature::Loop {
   std::optional<unsigned> axis;
   SmallVector<OperandDim, 4> tied;
   SmallVector<OperandDim, 1> sliding;
@@ -162,9 +162,9 @@ static void dropRepeats(SmallVectorImpl<OperandDim> &column) {
   column.assign(kept);
 }
 
-std::optional<RuleError> Indexing::Loop::match(ArrayRef<Dims> operands,
-                                               bool loose,
-                                               SmallVectorImpl<Tie> &ties) {
+std::optional<RuleError>
+LoopSignature::Loop::match(ArrayRef<Dims> operands, bool loose,
+                           SmallVectorImpl<Tie> &ties) {
   dropRepeats(tied);
   dropRepeats(sliding);
   // A window along the very dimension that it slides over gives offsets, as in
@@ -198,8 +198,8 @@ std::optional<RuleError> Indexing::Loop::match(ArrayRef<Dims> operands,
   return std::nullopt;
 }
 
-void Indexing::addAxes(Signature &signature,
-                       MutableArrayRef<Loop> loops) const {
+void LoopSignature::addAxes(Signature &signature,
+                            MutableArrayRef<Loop> loops) const {
   auto addAxis = [&](AxisKind kind) -> unsigned {
     signature.axes.push_back({kind, {}});
     return signature.axes.size() - 1;
@@ -234,7 +234,7 @@ void Indexing::addAxes(Signature &signature,
             {getIndex(place, size, true)});
 }
 
-RuleOr<Signature> Indexing::apply(ArrayRef<Dims> operands) const {
+RuleOr<Signature> LoopSignature::apply(ArrayRef<Dims> operands) const {
   Signature signature;
   SmallVector<Loop, 8> loops(kinds.size());
   addAxes(signature, loops);

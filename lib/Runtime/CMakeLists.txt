@@ -1,29 +1,26 @@
 # Links neither MLIR nor LLVM, so that compiled code can run without them.
-add_library(NamedRuntime STATIC
+add_named_library(NamedRuntime NO_MLIR
   Arguments.cpp
   BFloat16.cpp
+  CUDA/CudaDriver.cpp
+  CUDA/Device.cpp
+  CUDA/DeviceCall.cpp
+  CUDA/DevicePool.cpp
+  CUDA/DeviceProgram.cpp
   Call.cpp
-  Collectives.cpp
-  Combine.cpp
   ControlGroup.cpp
-  CudaDriver.cpp
-  Device.cpp
-  DeviceCall.cpp
-  DevicePool.cpp
-  DeviceProgram.cpp
   DLPack.cpp
-  Hydra.cpp
   Interrupt.cpp
-  Job.cpp
   Launcher.cpp
+  MPI/Collectives.cpp
+  MPI/Combine.cpp
+  MPI/Hydra.cpp
+  MPI/Job.cpp
+  MPI/MPI.cpp
   Memory.cpp
-  MPI.cpp
   Strides.cpp
   Threads.cpp
 )
-target_compile_options(NamedRuntime PRIVATE -fno-exceptions -ffunction-sections)
-target_include_directories(NamedRuntime PUBLIC
-  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/lib>)
 target_link_libraries(NamedRuntime PUBLIC ${CMAKE_DL_LIBS})
 
 # What named-compile links into each library: the runtime, the C interface and

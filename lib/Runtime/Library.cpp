@@ -226,7 +226,7 @@ Outcome LibraryCall::runOnDevice() {
   if (failure)
     return {NAMED_UNAVAILABLE, *failure};
   {
-    std::scoped_lock lock(state.mutex);
+    std::scoped_lock<std::mutex> lock(state.mutex);
     state.used.insert(device);
   }
   failure = callOnDevice(kLibrary.entry, state.program, *device, options.stream,
@@ -322,7 +322,7 @@ int32_t named_rt_library_call(const NamedTensor *arguments, size_t numArguments,
 int32_t named_rt_library_trim() {
   releaseCached();
   DeviceState &state = getDeviceState();
-  std::scoped_lock lock(state.mutex);
+  std::scoped_lock<std::mutex> lock(state.mutex);
   int32_t status = NAMED_OK;
   for (Device *device : state.used)
     if (device->releaseCached())

@@ -61,14 +61,14 @@ public:
       munmap(block.start, block.bytes);
       return;
     }
-    std::scoped_lock lock(mutex);
+    std::scoped_lock<std::mutex> lock(mutex);
     evict(capacity - block.bytes);
     blocks.push_back(block);
     total += block.bytes;
   }
 
   void shrinkTo(size_t capacity) {
-    std::scoped_lock lock(mutex);
+    std::scoped_lock<std::mutex> lock(mutex);
     evict(capacity);
   }
 
@@ -82,7 +82,7 @@ private:
 
   template <typename Predicate>
   Block takeIf(Predicate accepts) {
-    std::scoped_lock lock(mutex);
+    std::scoped_lock<std::mutex> lock(mutex);
     auto found = std::find_if(blocks.rbegin(), blocks.rend(), [&](Block block) {
       return accepts(block.bytes);
     });

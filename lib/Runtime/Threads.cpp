@@ -122,7 +122,7 @@ static void run(Membership member) {
   self = outer;
   if (!failure)
     return;
-  std::scoped_lock lock(team.failureMutex);
+  std::scoped_lock<std::mutex> lock(team.failureMutex);
   if (member.index < team.failedMember) {
     team.failedMember = member.index;
     team.failure = std::move(failure);

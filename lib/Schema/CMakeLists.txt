@@ -12,7 +12,5 @@ add_named_library(NamedSchema
   TypeParser.cpp
   Vocabulary.cpp
 
-  LINK_LIBS
-  NamedRules
+  USES NamedRules
 )
-target_include_directories(NamedSchema PRIVATE ${PROJECT_SOURCE_DIR}/lib)

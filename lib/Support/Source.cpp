@@ -5,13 +5,14 @@
 #include "named/Support/Source.h"
 
 #include "IteratorTypes.h"
-#include "named/Dialect/Named/IR/NamedDialect.h"
 #include "named/Support/ReadFile.h"
 #include "named/Support/Stack.h"
 #include "named/Support/Trial.h"
 
 #include "mlir/Bytecode/BytecodeReader.h"
+#include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Diagnostics.h"
+#include "mlir/IR/TensorEncoding.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Support/ToolUtilities.h"
 #include "llvm/ADT/StringExtras.h"
@@ -183,6 +184,17 @@ public:
   }
 
 private:
+  /// Upstream does this for text, but not for bytecode.
+  void verifyEncoding(Type type) {
+    auto tensor = dyn_cast<RankedTensorType>(type);
+    if (!tensor)
+      return;
+    if (auto encoding =
+            dyn_cast_if_present<VerifiableTensorEncoding>(tensor.getEncoding()))
+      (void)encoding.verifyEncoding(tensor.getShape(), tensor.getElementType(),
+                                    [&] { return current->emitError(); });
+  }
+
   template <typename AttrOrType>
   unsigned measure(AttrOrType element, unsigned depth) {
     // Returning here gives the outermost element a height over the limit.
@@ -192,7 +204,7 @@ private:
     if (!isNew)
       return known->second;
     if constexpr (std::is_base_of_v<Type, AttrOrType>)
-      (void)verifyNamedType(element, [&] { return current->emitError(); });
+      verifyEncoding(element);
     unsigned height = 0;
     auto visit = [&](auto nested) {
       height = std::max(height, 1 + measure(nested, depth + 1));

@@ -2,6 +2,8 @@
 
 #include "named/Support/Version.h"
 
+#include "named/Config.h"
+
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/CommandLine.h"
 

@@ -51,7 +51,7 @@ public:
   std::future<void> run(std::function<void()> work) {
     Task task{std::move(work), {}};
     std::future<void> done = task.done.get_future();
-    std::scoped_lock lock(mutex);
+    std::scoped_lock<std::mutex> lock(mutex);
     if (idle == tasks.size()) {
       std::thread([this] { serve(); }).detach();
       ++idle;
@@ -68,7 +68,7 @@ private:
   };
 
   [[noreturn]] void serve() {
-    std::unique_lock lock(mutex);
+    std::unique_lock<std::mutex> lock(mutex);
     while (true) {
       posted.wait(lock, [&] { return !tasks.empty(); });
       Task task = std::move(tasks.front());

@@ -23,13 +23,13 @@ function(add_named_fuzzer name harness)
 endfunction()
 
 get_target_property(sources NamedSchema SOURCES)
-list(FILTER sources INCLUDE REGEX "Error|Lexer|Parser|Printer|Vocabulary")
+list(FILTER sources INCLUDE REGEX "(Error|Lexer|Parser|Printer|Vocabulary)\\.cpp")
 list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/lib/Schema/)
 add_named_fuzzer(named-schema-fuzzer Inputs/SchemaFuzzer.cpp ${sources}
   LINK_LIBS NamedSchema)
 
 add_named_fuzzer(named-npy-fuzzer Inputs/NpyFuzzer.cpp
-  ${PROJECT_SOURCE_DIR}/lib/Compiler/Array.cpp
+  ${PROJECT_SOURCE_DIR}/lib/Execution/Array.cpp
   ${PROJECT_SOURCE_DIR}/lib/Runtime/Arguments.cpp
   ${PROJECT_SOURCE_DIR}/tools/named-run/Npy.cpp
   LINK_LIBS NamedRuntime)

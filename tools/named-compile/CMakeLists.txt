@@ -1,2 +1,1 @@
-add_executable(named-compile named-compile.cpp)
-target_link_libraries(named-compile PRIVATE NamedAheadOfTime)
+add_named_tool(named-compile named-compile.cpp USES NamedAOT)

@@ -1,10 +1,10 @@
-add_executable(named-lsp-server
+add_named_tool(named-lsp-server
   Inspection.cpp
   Server.cpp
   Text.cpp
   Upstream.cpp
   named-lsp-server.cpp
+
+  USES NamedCheck
+  MLIR_LIBS MLIRLspServerLib ${NAMED_ALL_UPSTREAM_LIBS}
 )
-target_link_libraries(named-lsp-server PRIVATE NamedCompiler)
-set_source_files_properties(Server.cpp PROPERTIES
-  COMPILE_DEFINITIONS NAMED_VERSION="${PROJECT_VERSION}")

@@ -5,6 +5,7 @@
 #include "Server.h"
 
 #include "Upstream.h"
+#include "named/Config.h"
 #include "named/Support/ReadFile.h"
 
 #include "llvm/Support/LSP/Transport.h"

@@ -5,7 +5,7 @@
 
 #include "Server.h"
 #include "Upstream.h"
-#include "named/Compiler/Registration.h"
+#include "named/Dialect/Named/Transforms/Passes.h"
 #include "named/Support/ReadFile.h"
 #include "named/Support/Version.h"
 

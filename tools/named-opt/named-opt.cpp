@@ -2,7 +2,7 @@
 //
 // mlir-opt with the `named` dialect, its passes and its pipelines.
 
-#include "named/Compiler/Registration.h"
+#include "Registration.h"
 #include "named/Support/OutputFile.h"
 #include "named/Support/Patterns.h"
 #include "named/Support/Source.h"
@@ -28,7 +28,7 @@ int main(int argc, char **argv) {
     named::skipUnsoundPatterns(context);
   });
   // First, so that `canonicalize` and `inline` are ours.
-  named::registerPassesAndPipelines();
+  named::registerAvailablePasses();
   registerAllPasses();
   named::setVersionPrinter("named-opt");
 

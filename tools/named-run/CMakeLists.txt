@@ -1,6 +1,7 @@
-add_executable(named-run
+add_named_tool(named-run
   Elements.cpp
   Npy.cpp
   named-run.cpp
+
+  USES NamedExecution
 )
-target_link_libraries(named-run PRIVATE NamedJIT)

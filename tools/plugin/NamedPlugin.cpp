@@ -2,7 +2,7 @@
 //
 // Entry points for mlir-opt's --load-dialect-plugin and --load-pass-plugin.
 
-#include "named/Compiler/Registration.h"
+#include "Registration.h"
 
 #include "mlir/Tools/Plugins/DialectPlugin.h"
 #include "mlir/Tools/Plugins/PassPlugin.h"
@@ -19,5 +19,5 @@ mlirGetDialectPluginInfo() {
 
 extern "C" LLVM_ATTRIBUTE_WEAK PassPluginLibraryInfo mlirGetPassPluginInfo() {
   return {MLIR_PLUGIN_API_VERSION, "Named", LLVM_VERSION_STRING,
-          named::registerPassesAndPipelines};
+          named::registerAvailablePasses};
 }

@@ -13,7 +13,7 @@ class Module;
 
 namespace mlir::named {
 
-struct Interface {
+struct LibraryInterface {
   FunctionInfo function;
   /// Starts the symbols. It has passed `checkPrefix`.
   std::string prefix;

@@ -105,7 +105,8 @@ private:
   std::unique_ptr<detail::Program> program;
 };
 
-/// Adds the signatures of other dialects' ops to `registry`.
+/// Adds the rules of other dialects' ops to `registry`. It is defined by the
+/// library of lib/Models, which Named::Analysis brings.
 void registerSignatureModels(DialectRegistry &registry);
 
 } // namespace mlir::named

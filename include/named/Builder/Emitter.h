@@ -54,11 +54,11 @@ Size product(ArrayRef<Size> sizes);
 
 /// A tensor whose type writes all its names; or a constant, which takes the
 /// element type of the tensors that it meets; or nothing.
-class Term {
+class TensorExpr {
 public:
-  Term() = default;
-  Term(double constant) : constant(constant) {}
-  Term(Emitter &emitter, Value value) : emitter(&emitter), value(value) {}
+  TensorExpr() = default;
+  TensorExpr(double constant) : constant(constant) {}
+  TensorExpr(Emitter &emitter, Value value) : emitter(&emitter), value(value) {}
 
   explicit operator bool() const { return value || constant; }
   RankedTensorType getType() const {
@@ -73,22 +73,22 @@ public:
   Value value;
   std::optional<double> constant;
 };
-using Terms = SmallVector<Term, 4>;
+using Terms = SmallVector<TensorExpr, 4>;
 
 /// All of an op but its tensor operands.
-class Clauses {
+class OpAttrs {
 public:
-  explicit Clauses(MLIRContext *context) : builder(context) {}
+  explicit OpAttrs(MLIRContext *context) : builder(context) {}
 
   /// A null value removes the attribute.
-  Clauses &set(StringRef name, Attribute value);
-  Clauses &flag(StringRef name, bool isSet = true);
-  Clauses &dims(ArrayRef<int64_t> positions, StringRef name = "dims");
-  Clauses &integers(StringRef name, ArrayRef<int64_t> values);
+  OpAttrs &set(StringRef name, Attribute value);
+  OpAttrs &flag(StringRef name, bool isSet = true);
+  OpAttrs &dims(ArrayRef<int64_t> positions, StringRef name = "dims");
+  OpAttrs &integers(StringRef name, ArrayRef<int64_t> values);
   /// These two add an `index` operand for each size that is not static.
-  Clauses &size(StringRef name, Size size);
-  Clauses &sizes(StringRef name, ArrayRef<Size> sizes);
-  Clauses &giving(Type type);
+  OpAttrs &size(StringRef name, Size size);
+  OpAttrs &sizes(StringRef name, ArrayRef<Size> sizes);
+  OpAttrs &giving(Type type);
 
   Builder builder;
   NamedAttrList attributes;
@@ -107,23 +107,24 @@ public:
   /// The op keeps its operands' names if strict mode allows them, and is
   /// otherwise built without any. So the clauses must hold positions alone. If
   /// it cannot be built, this reports why and gives stand-ins.
-  Terms build(StringRef name, ArrayRef<Term> operands, const Clauses &clauses);
+  Terms build(StringRef name, ArrayRef<TensorExpr> operands,
+              const OpAttrs &clauses);
   bool hasFailed() const { return isBroken; }
 
-  Clauses clauses() { return Clauses(builder.getContext()); }
-  Term term(Value value) { return {*this, value}; }
+  OpAttrs clauses() { return OpAttrs(builder.getContext()); }
+  TensorExpr term(Value value) { return {*this, value}; }
   Value toValue(Size size);
   Size getSize(Value tensor, int64_t dim);
 
   /// A new tensor of the creation op `name`.
-  Term create(StringRef name, ArrayRef<Size> sizes, Type element,
-              Clauses clauses, const Dims &names = {});
-  Term full(double value, ArrayRef<Size> sizes, Type element,
-            const Dims &names = {});
+  TensorExpr create(StringRef name, ArrayRef<Size> sizes, Type element,
+                    OpAttrs clauses, const Dims &names = {});
+  TensorExpr full(double value, ArrayRef<Size> sizes, Type element,
+                  const Dims &names = {});
   /// `size` as a tensor of rank 0.
-  Term number(Size size, Type element);
+  TensorExpr number(Size size, Type element);
   /// The i64 vector of 0 up to `size`.
-  Term iota(Size size);
+  TensorExpr iota(Size size);
 
   /// The ops built so far, in order.
   ArrayRef<Operation *> getOps() const { return ops; }
@@ -147,13 +148,13 @@ private:
 };
 
 /// `x` with the names of `names`, or with none if that is empty.
-Term rename(Term x, const Dims &names = {});
+TensorExpr rename(TensorExpr x, const Dims &names = {});
 
 /// `x` in the element type `element`.
-Term convert(Term x, Type element);
+TensorExpr convert(TensorExpr x, Type element);
 
 /// `x` as `type`, which may differ in names, element type and static sizes.
-Term conform(Term x, Type type);
+TensorExpr conform(TensorExpr x, Type type);
 
 } // namespace mlir::named
 

@@ -11,8 +11,11 @@
 
 namespace mlir::named {
 
+/// `main`, or without one the only public function.
+StringRef findDefaultEntry(ModuleOp module);
+
 /// At first it has the arguments of the original, and no ops.
-struct Draft {
+struct FunctionCopy {
   /// Appends the original's ops, and returns their results.
   FailureOr<SmallVector<Value>> copyOriginal(ValueRange arguments);
   void finish(ValueRange results);
@@ -30,9 +33,10 @@ struct Draft {
 
 /// Has `transform` finish a draft of the function `name`, by default the entry.
 /// That is added as `newName`, or else takes the original's place.
-LogicalResult redraft(ModuleOp module, const NameAnalysis &analysis,
-                      StringRef name, StringRef newName,
-                      function_ref<LogicalResult(Draft &)> transform);
+LogicalResult
+transformCopy(ModuleOp module, const NameAnalysis &analysis, StringRef name,
+              StringRef newName,
+              function_ref<LogicalResult(FunctionCopy &)> transform);
 
 } // namespace mlir::named
 

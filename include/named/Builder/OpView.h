@@ -19,14 +19,14 @@ using Layout = SmallVector<Index, 4>;
 
 /// A tensor over the axes of a signature.
 struct Factor {
-  Term tensor;
+  TensorExpr tensor;
   Layout layout;
 };
 
 /// The position of the dimension of `layout` whose index uses `axis`.
 std::optional<int64_t> findAxis(ArrayRef<Index> layout, unsigned axis);
 
-class Site {
+class OpView {
 public:
   /// Whether `op` is a `named` op with a signature, or a `tensor.cast`.
   static bool describes(Operation *op);
@@ -34,24 +34,24 @@ public:
   /// Fails, with a diagnostic, unless the types of `op` write the names that it
   /// needs and have at most `kMaxTransformedRank` dimensions. Moves the
   /// emitter's location to the op.
-  static std::optional<Site> get(Emitter &emitter, Operation *op);
+  static std::optional<OpView> get(Emitter &emitter, Operation *op);
 
   /// The tensor operands, which come first.
   unsigned getNumTensors() const { return numTensors; }
-  Term raw(unsigned index) const { return e.term(op->getOperand(index)); }
-  Term operand(unsigned index = 0) const { return widen(raw(index)); }
-  Term result(unsigned index = 0) const {
+  TensorExpr raw(unsigned index) const { return e.term(op->getOperand(index)); }
+  TensorExpr operand(unsigned index = 0) const { return widen(raw(index)); }
+  TensorExpr result(unsigned index = 0) const {
     return widen(refine(e.term(op->getResult(index))));
   }
   /// `x`, which is like a result, with the static sizes of the signature.
-  Term refine(Term x) const;
+  TensorExpr refine(TensorExpr x) const;
 
   Layout in(unsigned index = 0) const { return signature.operands[index]; }
   Layout out() const;
   /// The dimensions of operand 0 whose axes are not parallel.
   Positions getInnerDims() const;
   /// The number of points in those, as a scalar like `operand()`.
-  Term countInner() const;
+  TensorExpr countInner() const;
 
   Size get(const Extent &extent) const;
   /// The size of `axis`, as far as the op's clauses and operands give it.
@@ -64,36 +64,37 @@ public:
 
   /// Takes `x` from one layout to another; both are of plain, product and unit
   /// indices. An axis that is lost is summed, and a new one gets size 1.
-  Term align(Term x, ArrayRef<Index> from, ArrayRef<Index> to) const;
+  TensorExpr align(TensorExpr x, ArrayRef<Index> from,
+                   ArrayRef<Index> to) const;
   /// As `align`, but stretches new axes.
-  Term move(Term x, ArrayRef<Index> from, ArrayRef<Index> to) const;
+  TensorExpr move(TensorExpr x, ArrayRef<Index> from, ArrayRef<Index> to) const;
   /// Multiplies factors with plain and unit indices, and moves that to `to`.
-  Term multiply(ArrayRef<Factor> factors, ArrayRef<Index> to) const;
+  TensorExpr multiply(ArrayRef<Factor> factors, ArrayRef<Index> to) const;
 
   /// Whether the op is a view that `replayView` can rebuild, whatever sizes and
   /// names its clauses hold.
   bool isPlainView() const;
   /// The view of `x` in place of operand 0, under the leading axes `outer`.
-  Term replayView(Term x, ArrayRef<Index> outer = {}) const;
+  TensorExpr replayView(TensorExpr x, ArrayRef<Index> outer = {}) const;
 
   /// The op's own, by position.
-  Clauses getClauses() const;
+  OpAttrs getClauses() const;
   /// The op by position, on other tensors.
-  Terms again(ArrayRef<Term> tensors, const Clauses &clauses) const;
-  Term again(ArrayRef<Term> tensors) const {
+  Terms again(ArrayRef<TensorExpr> tensors, const OpAttrs &clauses) const;
+  TensorExpr again(ArrayRef<TensorExpr> tensors) const {
     return again(tensors, getClauses())[0];
   }
   /// The op, which makes a new tensor, for other sizes.
-  Term createAgain(ArrayRef<Size> sizes) const;
+  TensorExpr createAgain(ArrayRef<Size> sizes) const;
 
   Emitter &e;
   Operation *const op;
   Signature signature;
 
 private:
-  Site(Emitter &emitter, Operation *op, Signature signature);
-  Term rearrange(Term x, ArrayRef<Index> from, ArrayRef<Index> to,
-                 bool stretches) const;
+  OpView(Emitter &emitter, Operation *op, Signature signature);
+  TensorExpr rearrange(TensorExpr x, ArrayRef<Index> from, ArrayRef<Index> to,
+                       bool stretches) const;
 
   unsigned numTensors;
   llvm::SmallDenseMap<unsigned, Size, 2> sizes;

@@ -1,21 +1,16 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// What a tool calls to offer everything in this project.
+// Registration of all passes and pipelines.
 
 #ifndef NAMED_COMPILER_REGISTRATION_H
 #define NAMED_COMPILER_REGISTRATION_H
 
-namespace mlir {
-class DialectRegistry;
-} // namespace mlir
+#include "named/Dialect/Named/Transforms/Passes.h"
 
 namespace mlir::named {
 
-/// Adds the `named` dialect, and the interface models that its passes and
-/// pipelines need, to `registry`.
-void registerDialects(DialectRegistry &registry);
-
-/// Registers every pass and pipeline of this project by name.
+/// Registers every pass and pipeline of this project by name. Call it before
+/// MLIR's `registerAllPasses`; see `registerCheckPasses`.
 void registerPassesAndPipelines();
 
 } // namespace mlir::named

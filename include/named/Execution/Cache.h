@@ -18,7 +18,7 @@ struct CacheCounts {
 };
 
 struct Request {
-  /// As for `Workbench::compile`.
+  /// As for `ContextPool::compile`.
   llvm::StringRef program;
   llvm::StringRef entry;
   NamedDevice device;

@@ -24,11 +24,11 @@ struct Configuration {
 /// Setting up a context and a pipeline takes longer than compiling a small
 /// function, so they are kept. A context never frees its attributes and types,
 /// so it is retired after a while.
-class Workbench {
+class ContextPool {
 public:
   /// Lends `body` a workbench that no other thread is using.
   static llvm::Expected<CompiledCode>
-  borrow(function_ref<llvm::Expected<CompiledCode>(Workbench &)> body);
+  borrow(function_ref<llvm::Expected<CompiledCode>(ContextPool &)> body);
 
   MLIRContext &getContext() { return context; }
 
@@ -41,7 +41,7 @@ public:
   Lowering &getLowering(const Configuration &configuration);
 
 private:
-  Workbench();
+  ContextPool();
 
   MLIRContext context;
   std::map<std::tuple<Target::Kind, int, bool, bool>, Lowering> lowerings;

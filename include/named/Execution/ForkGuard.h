@@ -10,12 +10,12 @@ namespace mlir::named {
 /// Marks work that takes locks or uses LLVM's globals. A `fork` waits until no
 /// other thread is in such a scope, so that the child finds each lock free.
 /// Scopes nest, but one must not wait for another thread that opens one.
-class BusyScope {
+class ForkGuard {
 public:
-  BusyScope();
-  ~BusyScope();
-  BusyScope(const BusyScope &) = delete;
-  BusyScope &operator=(const BusyScope &) = delete;
+  ForkGuard();
+  ~ForkGuard();
+  ForkGuard(const ForkGuard &) = delete;
+  ForkGuard &operator=(const ForkGuard &) = delete;
 
   /// Waits for the scopes of other threads, and stops those threads for ever at
   /// their next. LLVM's globals may then be destroyed.

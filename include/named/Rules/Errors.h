@@ -187,6 +187,16 @@ struct Explanation {
   SmallVector<std::string, 1> hints = {};
 };
 
+/// An error or a warning about an op that a front end asked for.
+struct Problem {
+  /// The culprits are dimensions of the operands that it gave.
+  Explanation explanation;
+  /// The op is built all the same.
+  bool isWarning = false;
+  /// Whether a position or an index lies outside of a tensor.
+  bool isOutOfRange = false;
+};
+
 /// Words `error`, which `rule` gave for `operands`. An `align_to` or `rename`
 /// is offered as a repair only if `rule` accepts the repaired operands.
 Explanation explain(const RuleError &error, ArrayRef<Dims> operands, Rule rule);

@@ -18,7 +18,7 @@ namespace mlir::named {
 ///
 /// Sizes are left to the op's own verifier, so the rule never fails on operands
 /// without names. A result may get a name twice.
-class Indexing {
+class LoopSignature {
 public:
   enum Use : uint8_t {
     /// On no loop.
@@ -31,7 +31,7 @@ public:
     Sliding,
   };
 
-  Indexing(TypeRange operands, TypeRange results);
+  LoopSignature(TypeRange operands, TypeRange results);
 
   unsigned result(unsigned index = 0) const { return numOperands + index; }
   unsigned getNumTensors() const { return tensors.size(); }

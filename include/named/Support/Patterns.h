@@ -20,10 +20,6 @@ LogicalResult addCanonicalizations(RewritePatternSet &patterns);
 /// Keeps the other ones from applying in `context`, whichever pass has them.
 void skipUnsoundPatterns(MLIRContext *context);
 
-/// Lowers the `memref.expand_shape` ops in `root` on which upstream's
-/// `expand-strided-metadata` crashes.
-void lowerDynamicSplits(Operation *root);
-
 } // namespace mlir::named
 
 #endif // NAMED_SUPPORT_PATTERNS_H

@@ -7,7 +7,6 @@
 #include "named-c/Operators.h"
 #include "named/Analysis/ExternalModels.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
-#include "named/Dialect/Named/Transforms/Builder.h"
 #include "named/Rules/Rules.h"
 
 #include "mlir/CAPI/IR.h"

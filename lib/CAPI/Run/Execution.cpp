@@ -71,7 +71,7 @@ NamedExecutable namedExecutableLoad(MlirStringRef path,
 }
 
 void namedExecutableDestroy(NamedExecutable executable) {
-  BusyScope busy;
+  ForkGuard busy;
   delete static_cast<Handle *>(executable.ptr);
 }
 
@@ -153,4 +153,4 @@ uint64_t namedCacheGetCount(NamedCacheCounter counter) {
   return 0;
 }
 
-void namedPrepareForExit() { BusyScope::stopOtherThreads(); }
+void namedPrepareForExit() { ForkGuard::stopOtherThreads(); }

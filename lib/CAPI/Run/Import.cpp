@@ -4,9 +4,9 @@
 
 #include "Errors.h"
 #include "named-c/Operators.h"
+#include "named/Builder/FunctionCopy.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
 #include "named/Dialect/Named/Transforms/Builder.h"
-#include "named/Dialect/Named/Transforms/Transforms.h"
 #include "named/Execution/ContextPool.h"
 #include "named/Execution/Executable.h"
 #include "named/Execution/ForkGuard.h"
@@ -50,7 +50,7 @@ importFunction(ModuleOp into, StringRef program, StringRef name) {
     return llvm::createStringError("only MLIR text can be imported");
   if (llvm::Error error = tryReading(*buffer, getCompilerRegistry()))
     return error;
-  BusyScope busy;
+  ForkGuard busy;
   MLIRContext &context = *into.getContext();
   context.appendDialectRegistry(getCompilerRegistry());
   llvm::Expected<Source> source = checkSource(std::move(buffer), context);

@@ -26,7 +26,6 @@ add_named_library(NamedCodegenCPU
   ThinProduct.cpp
   VectorKernel.cpp
 
-  LINK_LIBS
-  NamedCodegenCommon
+  USES NamedCodegenCommon
+  LINK_COMPONENTS TargetParser
 )
-target_include_directories(NamedCodegenCPU PRIVATE ${PROJECT_SOURCE_DIR}/lib)

@@ -21,14 +21,17 @@ add_named_library(NamedCodegenCommon
   Outline.cpp
   Pipelines.cpp
   Producers.cpp
+  ReorderableRuns.cpp
   Reshapes.cpp
   RuntimeCalls.cpp
   Simplify.cpp
   SliceChains.cpp
   SplitFunctions.cpp
-  Stretches.cpp
   Summation.cpp
   Tensors.cpp
   Threads.cpp
   Views.cpp
+
+  USES NamedSupport
+  MLIR_LIBS ${NAMED_ALL_UPSTREAM_LIBS}
 )

@@ -3,7 +3,6 @@
 // Views of buffers that upstream mishandles.
 
 #include "named/Codegen/Common/Passes.h"
-#include "named/Support/Patterns.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"

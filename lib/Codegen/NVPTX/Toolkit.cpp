@@ -45,7 +45,8 @@ static llvm::SmallVector<StringRef> listCandidates() {
 
 llvm::Expected<std::string> nvptx::findToolkit(StringRef requested) {
   llvm::SmallVector<StringRef> folders =
-      requested.empty() ? listCandidates() : llvm::SmallVector{requested};
+      requested.empty() ? listCandidates()
+                        : llvm::SmallVector<std::string>{requested};
   for (StringRef folder : folders)
     if (hasLibdevice(folder))
       return folder.str();

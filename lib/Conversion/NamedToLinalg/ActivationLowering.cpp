@@ -3,7 +3,7 @@
 // The scalar body of each activation.
 
 #include "OpLowering.h"
-#include "named/Dialect/Named/IR/ActivationOps.h"
+#include "named/Dialect/Named/IR/PointwiseOps.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
 

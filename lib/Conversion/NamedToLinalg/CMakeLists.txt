@@ -31,7 +31,6 @@ add_named_library(NamedToLinalg
   WindowLowering.cpp
   Windows.cpp
 
-  DEPENDS NamedNamedToLinalgPassIncGen
-  LINK_LIBS NamedTransforms
+  USES NamedTransforms
+  MLIR_LIBS MLIRArithUtils MLIRControlFlowDialect MLIRMathDialect MLIRSCFDialect
 )
-target_include_directories(NamedToLinalg PRIVATE ${PROJECT_SOURCE_DIR}/lib)

@@ -3,7 +3,8 @@
 // Lowers the ops that replace or keep the elements that a tensor points out.
 
 #include "ElementLoops.h"
-#include "named/Dialect/Named/IR/MaskOps.h"
+#include "named/Dialect/Named/IR/IndexingOps.h"
+#include "named/Dialect/Named/IR/PointwiseOps.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/TypeUtilities.h"

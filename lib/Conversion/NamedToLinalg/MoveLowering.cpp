@@ -3,7 +3,7 @@
 // Lowers the ops that add dimensions, or move elements along them.
 
 #include "ElementLoops.h"
-#include "named/Dialect/Named/IR/MoveOps.h"
+#include "named/Dialect/Named/IR/ShapeOps.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 

@@ -2,6 +2,8 @@
 //
 // The signatures of linalg ops.
 
+#include "named/Models/Linalg/LinalgModels.h"
+
 #include "named/Analysis/ExternalModels.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -27,15 +29,15 @@ findSlidingLoop(AffineExpr expr, ArrayRef<utils::IteratorType> iterators) {
   return walk.wasInterrupted() ? std::nullopt : found;
 }
 
-static void describeStructured(linalg::LinalgOp op, Indexing &indexing) {
+static void describeStructured(linalg::LinalgOp op, LoopSignature &loops) {
   SmallVector<utils::IteratorType> iterators = op.getIteratorTypesArray();
   SmallVector<AffineMap> maps = op.getIndexingMapsArray();
   auto put = [&](unsigned tensor, AffineMap map) {
     for (auto [dim, expr] : llvm::enumerate(map.getResults())) {
       if (auto loop = dyn_cast<AffineDimExpr>(expr))
-        indexing.put(tensor, int64_t(dim), loop.getPosition());
+        loops.put(tensor, int64_t(dim), loop.getPosition());
       else if (auto sliding = findSlidingLoop(expr, iterators))
-        indexing.put(tensor, int64_t(dim), *sliding, Indexing::Sliding);
+        loops.put(tensor, int64_t(dim), *sliding, LoopSignature::Sliding);
     }
   };
   for (auto [operand, map] : llvm::enumerate(maps))
@@ -43,34 +45,34 @@ static void describeStructured(linalg::LinalgOp op, Indexing &indexing) {
   unsigned result = 0;
   for (OpOperand &init : op.getDpsInitsMutable())
     if (isa<TensorType>(init.get().getType()))
-      put(indexing.result(result++), maps[init.getOperandNumber()]);
+      put(loops.result(result++), maps[init.getOperandNumber()]);
   for (auto [loop, iterator] : llvm::enumerate(iterators))
     if (iterator == utils::IteratorType::reduction)
-      indexing.setKind(loop, AxisKind::Reduced);
+      loops.setKind(loop, AxisKind::Reduced);
 }
 
-static void describeSoftmax(linalg::SoftmaxOp op, Indexing &indexing) {
-  describeElementwise(op, indexing);
-  indexing.setKind(op.getDimension(), AxisKind::Whole);
+static void describeSoftmax(linalg::SoftmaxOp op, LoopSignature &loops) {
+  describeElementwise(op, loops);
+  loops.setKind(op.getDimension(), AxisKind::Whole);
 }
 
 /// The tiles of a dimension keep its name. The points in a tile have those of
 /// the destination, if that is packed.
 template <typename Op>
-static void describeTiles(Op op, Indexing &indexing) {
+static void describeTiles(Op op, LoopSignature &loops) {
   ArrayRef<int64_t> order = op.getOuterDimsPerm();
-  for (unsigned tensor : {0U, 1U, indexing.result()}) {
+  for (unsigned tensor : {0U, 1U, loops.result()}) {
     bool isPacked = (tensor == 0) == std::is_same_v<Op, linalg::UnPackOp>;
-    for (unsigned dim : llvm::seq(indexing.getRank(tensor))) {
+    for (unsigned dim : llvm::seq(loops.getRank(tensor))) {
       unsigned loop = isPacked && dim < order.size() ? order[dim] : dim;
       bool isTiled = llvm::is_contained(op.getInnerDimsPos(), loop);
-      indexing.put(tensor, dim, loop,
-                   isTiled ? Indexing::Part : Indexing::Exact);
+      loops.put(tensor, dim, loop,
+                isTiled ? LoopSignature::Part : LoopSignature::Exact);
     }
   }
 }
 
-void named::detail::registerLinalgModels(DialectRegistry &registry) {
+void named::registerLinalgModels(DialectRegistry &registry) {
   registry.addExtension(
       +[](MLIRContext *context, linalg::LinalgDialect *dialect) {
         for (RegisteredOperationName name : getUndescribedOps(dialect))

@@ -4,8 +4,11 @@
 //
 // No verifier may have seen these ops, so nothing about them is taken on trust.
 
+#include "named/Models/StableHLO/StableHLOModels.h"
+
 #include "named/Analysis/ExternalModels.h"
 
+#include "mlir/IR/BuiltinDialect.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 
@@ -15,7 +18,7 @@ using namespace mlir::named::detail;
 
 using Integers = SmallVector<int64_t, 4>;
 /// Returns whether the op's attributes could be read.
-using Describe = bool (*)(Operation *, Indexing &);
+using Describe = bool (*)(Operation *, LoopSignature &);
 
 /// Older versions write a list as dense elements.
 static std::optional<Integers> getIntegers(Operation *op, StringRef name) {
@@ -57,90 +60,90 @@ static std::optional<SmallVector<StringRef>> takeList(StringRef &text) {
   return entries;
 }
 
-template <void (*Shared)(Operation *, Indexing &)>
-static bool describeAs(Operation *op, Indexing &indexing) {
-  Shared(op, indexing);
+template <void (*Shared)(Operation *, LoopSignature &)>
+static bool describeAs(Operation *op, LoopSignature &loops) {
+  Shared(op, loops);
   return true;
 }
 
 /// Some operands of `select` and `clamp` may have rank 0.
-static bool describePointwise(Operation *op, Indexing &indexing) {
-  describeElementwise(op, indexing);
-  unsigned rank = indexing.getRank(indexing.result());
-  return llvm::all_of(llvm::seq(indexing.result()), [&](unsigned operand) {
-    return llvm::is_contained({0U, rank}, indexing.getRank(operand));
+static bool describePointwise(Operation *op, LoopSignature &loops) {
+  describeElementwise(op, loops);
+  unsigned rank = loops.getRank(loops.result());
+  return llvm::all_of(llvm::seq(loops.result()), [&](unsigned operand) {
+    return llvm::is_contained({0U, rank}, loops.getRank(operand));
   });
 }
 
-static bool describeUpdate(Operation *, Indexing &indexing) {
-  indexing.putAll(0);
-  indexing.putAll(1, Indexing::Part);
-  indexing.putAll(indexing.result());
+static bool describeUpdate(Operation *, LoopSignature &loops) {
+  loops.putAll(0);
+  loops.putAll(1, LoopSignature::Part);
+  loops.putAll(loops.result());
   return true;
 }
 
-static bool describeTranspose(Operation *op, Indexing &indexing) {
+static bool describeTranspose(Operation *op, LoopSignature &loops) {
   std::optional<Integers> order = getIntegers(op, "permutation");
   if (order)
-    indexing.permute(*order);
+    loops.permute(*order);
   return order.has_value();
 }
 
-static bool describeBroadcast(Operation *op, Indexing &indexing) {
+static bool describeBroadcast(Operation *op, LoopSignature &loops) {
   std::optional<Integers> places = getIntegers(op, "broadcast_dimensions");
-  if (!places || places->size() != indexing.getRank(0))
+  if (!places || places->size() != loops.getRank(0))
     return false;
-  unsigned rank = indexing.getRank(indexing.result());
-  indexing.putAll(indexing.result());
+  unsigned rank = loops.getRank(loops.result());
+  loops.putAll(loops.result());
   for (auto [dim, place] : llvm::enumerate(*places)) {
     if (place < 0 || place >= rank)
       return false;
-    indexing.put(0, int64_t(dim), place);
+    loops.put(0, int64_t(dim), place);
   }
-  indexing.allowStretching();
+  loops.allowStretching();
   return true;
 }
 
-static bool describeConcatenate(Operation *op, Indexing &indexing) {
+static bool describeConcatenate(Operation *op, LoopSignature &loops) {
   auto dim = op->getAttrOfType<IntegerAttr>("dimension");
   if (!dim || !dim.getType().isSignlessInteger(64))
     return false;
-  indexing.concatenate(dim.getInt());
+  loops.concatenate(dim.getInt());
   return true;
 }
 
 /// The inputs, one for each result, come before the initial values.
-static bool describeReduce(Operation *op, Indexing &indexing) {
+static bool describeReduce(Operation *op, LoopSignature &loops) {
   std::optional<Integers> over = getIntegers(op, "dimensions");
   if (!over || op->getNumOperands() != 2 * op->getNumResults())
     return false;
   llvm::SmallDenseSet<int64_t> reduced;
   for (int64_t dim : *over) {
-    if (dim < 0 || dim >= indexing.getRank(0))
+    if (dim < 0 || dim >= loops.getRank(0))
       return false;
     reduced.insert(dim);
   }
   for (unsigned index : llvm::seq(op->getNumResults())) {
-    indexing.putAll(index);
+    loops.putAll(index);
     unsigned next = 0;
-    for (unsigned dim : llvm::seq(indexing.getRank(0)))
+    for (unsigned dim : llvm::seq(loops.getRank(0)))
       if (reduced.contains(dim))
-        indexing.setKind(dim, AxisKind::Reduced);
+        loops.setKind(dim, AxisKind::Reduced);
       else
-        indexing.put(indexing.result(index), next++, dim);
+        loops.put(loops.result(index), next++, dim);
   }
   return true;
 }
 
 /// Windows and sorted rows keep their names.
-static bool describeRearranging(Operation *op, Indexing &indexing) {
-  for (unsigned tensor : llvm::seq(indexing.getNumTensors()))
-    indexing.putAll(tensor, Indexing::Part);
+static bool describeRearranging(Operation *op, LoopSignature &loops) {
+  for (unsigned tensor : llvm::seq(loops.getNumTensors()))
+    loops.putAll(tensor, LoopSignature::Part);
   return true;
 }
 
 /// The result has the batch, then what is left of each operand.
-static bool describeDot(Operation *op, Indexing &indexing) {
+static bool describeDot(Operation *op, LoopSignature &loops) {
   std::optional<std::string> body = getBody(op, "dot_dimension_numbers", "dot");
   if (!body || op->getNumOperands() != 2)
     return false;
@@ -163,33 +166,33 @@ static bool describeDot(Operation *op, Indexing &indexing) {
     if (lhs.size() != rhs.size())
       return false;
     for (auto [left, right] : llvm::zip_equal(lhs, rhs)) {
-      indexing.put(0, left, loop);
-      indexing.put(1, right, loop);
-      if (left < 0 || left >= indexing.getRank(0) || right < 0 ||
-          right >= indexing.getRank(1))
+      loops.put(0, left, loop);
+      loops.put(1, right, loop);
+      if (left < 0 || left >= loops.getRank(0) || right < 0 ||
+          right >= loops.getRank(1))
         return false;
       paired[0].insert(left);
       paired[1].insert(right);
       if (role == "batching")
-        indexing.put(indexing.result(), next++, loop);
+        loops.put(loops.result(), next++, loop);
       else
-        indexing.setKind(loop, AxisKind::Reduced);
+        loops.setKind(loop, AxisKind::Reduced);
       ++loop;
     }
   }
   for (unsigned operand : {0, 1}) {
-    for (unsigned dim : llvm::seq(indexing.getRank(operand))) {
+    for (unsigned dim : llvm::seq(loops.getRank(operand))) {
       if (paired[operand].contains(dim))
         continue;
-      indexing.put(operand, dim, loop);
-      indexing.put(indexing.result(), next++, loop++);
+      loops.put(operand, dim, loop);
+      loops.put(loops.result(), next++, loop++);
     }
   }
-  return next == indexing.getRank(indexing.result());
+  return next == loops.getRank(loops.result());
 }
 
 /// Reads layouts like `[b,0,1,f]x[0,1,i,o]->[b,0,1,f]`.
-static bool describeConvolution(Operation *op, Indexing &indexing) {
+static bool describeConvolution(Operation *op, LoopSignature &loops) {
   std::optional<std::string> body = getBody(op, "dimension_numbers", "conv");
   if (!body || op->getNumOperands() != 2)
     return false;
@@ -219,13 +222,13 @@ static bool describeConvolution(Operation *op, Indexing &indexing) {
         letters += entry == "b" ? batch : entry == "o" ? 'z' : feature;
     }
   }
-  indexing.putLetters(letters);
+  loops.putLetters(letters);
   return true;
 }
 
 /// A splat is a broadcast of its one value.
-static bool describeConstant(Operation *op, Indexing &indexing) {
-  indexing.putAll(indexing.result());
+static bool describeConstant(Operation *op, LoopSignature &loops) {
+  loops.putAll(loops.result());
   return bool(op->getAttrOfType<SplatElementsAttr>("value"));
 }
 
@@ -265,13 +268,25 @@ static llvm::StringMap<Describe> makeTable() {
   return table;
 }
 
-std::optional<Indexing> named::detail::describeStableHLO(Operation *op) {
-  static const llvm::StringMap<Describe> table = makeTable();
-  Describe describe = table.lookup(op->getName().getStringRef());
-  if (!describe || !op->getNumResults())
-    return std::nullopt;
-  Indexing indexing(op->getOperandTypes(), op->getResultTypes());
-  if (!describe(op, indexing) || !indexing.isValid())
-    return std::nullopt;
-  return indexing;
+namespace {
+struct StableHLORules final : GenericFormRules {
+  using GenericFormRules::GenericFormRules;
+
+  std::optional<LoopSignature> describe(Operation *op) const final {
+    static const llvm::StringMap<Describe> table = makeTable();
+    Describe describe = table.lookup(op->getName().getStringRef());
+    if (!describe || !op->getNumResults())
+      return std::nullopt;
+    LoopSignature loops(op->getOperandTypes(), op->getResultTypes());
+    if (!describe(op, loops) || !loops.isValid())
+      return std::nullopt;
+    return loops;
+  }
+};
+} // namespace
+
+void named::registerStableHLOModels(DialectRegistry &registry) {
+  registry.addExtension(+[](MLIRContext *, BuiltinDialect *dialect) {
+    dialect->addInterfaces<StableHLORules>();
+  });
 }

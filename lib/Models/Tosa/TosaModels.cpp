@@ -2,6 +2,8 @@
 //
 // The signatures of TOSA ops.
 
+#include "named/Models/Tosa/TosaModels.h"
+
 #include "named/Analysis/ExternalModels.h"
 
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
@@ -12,41 +14,41 @@ using namespace mlir::named::detail;
 
 /// Operands from `Count` on are shifts, zero points or tables.
 template <unsigned Count>
-static void describePointwise(Operation *op, Indexing &indexing) {
+static void describePointwise(Operation *op, LoopSignature &loops) {
   for (unsigned operand : llvm::seq(std::min(Count, op->getNumOperands())))
-    indexing.putAll(operand);
-  indexing.putAll(indexing.result());
+    loops.putAll(operand);
+  loops.putAll(loops.result());
   if (Count > 1)
-    indexing.allowStretching();
+    loops.allowStretching();
 }
 
 /// The dimension stays, at size 1.
 template <typename Op>
-static void describeReduction(Op op, Indexing &indexing) {
-  describeElementwise(op, indexing);
-  indexing.put(indexing.result(), op.getAxis(), op.getAxis(), Indexing::Part);
-  indexing.setKind(op.getAxis(), AxisKind::Reduced);
+static void describeReduction(Op op, LoopSignature &loops) {
+  describeElementwise(op, loops);
+  loops.put(loops.result(), op.getAxis(), op.getAxis(), LoopSignature::Part);
+  loops.setKind(op.getAxis(), AxisKind::Reduced);
 }
 
-static void describeArgMax(tosa::ArgMaxOp op, Indexing &indexing) {
-  indexing.putAll(0);
-  for (unsigned dim : llvm::seq(indexing.getRank(indexing.result())))
-    indexing.put(indexing.result(), dim, dim + (dim >= op.getAxis()));
-  indexing.setKind(op.getAxis(), AxisKind::Reduced);
+static void describeArgMax(tosa::ArgMaxOp op, LoopSignature &loops) {
+  loops.putAll(0);
+  for (unsigned dim : llvm::seq(loops.getRank(loops.result())))
+    loops.put(loops.result(), dim, dim + (dim >= op.getAxis()));
+  loops.setKind(op.getAxis(), AxisKind::Reduced);
 }
 
-static void describeConcat(tosa::ConcatOp op, Indexing &indexing) {
-  indexing.concatenate(op.getAxis());
+static void describeConcat(tosa::ConcatOp op, LoopSignature &loops) {
+  loops.concatenate(op.getAxis());
 }
 
-static void describeTranspose(tosa::TransposeOp op, Indexing &indexing) {
-  indexing.permute(llvm::to_vector_of<int64_t>(op.getPerms()));
+static void describeTranspose(tosa::TransposeOp op, LoopSignature &loops) {
+  loops.permute(llvm::to_vector_of<int64_t>(op.getPerms()));
 }
 
 template <const StringLiteral &Letters>
-static void describeLayout(Operation *, Indexing &indexing) {
-  indexing.putLetters(Letters);
-  indexing.allowStretching();
+static void describeLayout(Operation *, LoopSignature &loops) {
+  loops.putLetters(Letters);
+  loops.allowStretching();
 }
 
 constexpr StringLiteral kMatmul = "nhc,ncw->nhw";
@@ -57,16 +59,16 @@ constexpr StringLiteral kGather = "n_c,nw->nwc";
 constexpr StringLiteral kScatter = "nkc,nw,nwc->nkc";
 
 /// The result has a channel for each channel and multiplier.
-static void describeDepthwise(tosa::DepthwiseConv2DOp op, Indexing &indexing) {
-  ArrayRef<int64_t> weight = indexing.getShape(1);
-  indexing.putLetters(!weight.empty() && weight.back() == 1
-                          ? "nHWc,__c_,c->nhwc"
-                          : "nHWc,__c_,f->nhwf");
-  indexing.setKind('c' - 'a', AxisKind::Parallel);
-  indexing.allowStretching();
+static void describeDepthwise(tosa::DepthwiseConv2DOp op,
+                              LoopSignature &loops) {
+  ArrayRef<int64_t> weight = loops.getShape(1);
+  loops.putLetters(!weight.empty() && weight.back() == 1 ? "nHWc,__c_,c->nhwc"
+                                                         : "nHWc,__c_,f->nhwf");
+  loops.setKind('c' - 'a', AxisKind::Parallel);
+  loops.allowStretching();
 }
 
-void named::detail::registerTosaModels(DialectRegistry &registry) {
+void named::registerTosaModels(DialectRegistry &registry) {
   using namespace tosa;
   registry.addExtension(+[](MLIRContext *context, TosaDialect *dialect) {
     attach<describePointwise<1>, tosa::CastOp, IdentityOp, NegateOp, RescaleOp,

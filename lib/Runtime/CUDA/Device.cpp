@@ -36,7 +36,7 @@ Failure Device::open(const cuda::Driver &driver, int ordinal, Device *&device) {
   static auto &mutex = *new std::mutex;
   static auto &devices =
       *new std::map<std::pair<const cuda::Driver *, int>, Device *>;
-  std::scoped_lock lock(mutex);
+  std::scoped_lock<std::mutex> lock(mutex);
   if (auto found = devices.find({&driver, ordinal}); found != devices.end()) {
     device = found->second;
     return std::nullopt;

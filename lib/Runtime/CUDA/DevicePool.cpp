@@ -40,7 +40,7 @@ Failure DevicePool::allocateUnpooled(size_t bytes, void *&buffer) {
 Failure DevicePool::allocate(size_t bytes, StreamID stream, void *&buffer) {
   size_t size = (std::max<size_t>(bytes, 1) + kGranuleBytes - 1) /
                 kGranuleBytes * kGranuleBytes;
-  std::unique_lock lock(mutex);
+  std::unique_lock<std::mutex> lock(mutex);
   auto found = cached.lower_bound({stream, size});
   if (found != cached.end() && found->first.first == stream &&
       found->first.second - size <= size / 4) {
@@ -64,7 +64,7 @@ Failure DevicePool::allocate(size_t bytes, StreamID stream, void *&buffer) {
 
 void DevicePool::noteUse(const void *data, StreamID stream) {
   auto address = reinterpret_cast<uintptr_t>(data);
-  std::scoped_lock lock(mutex);
+  std::scoped_lock<std::mutex> lock(mutex);
   auto after = live.upper_bound(address);
   if (after == live.begin())
     return;
@@ -74,7 +74,7 @@ void DevicePool::noteUse(const void *data, StreamID stream) {
 }
 
 Failure DevicePool::release(void *buffer) {
-  std::unique_lock lock(mutex);
+  std::unique_lock<std::mutex> lock(mutex);
   auto node = live.extract(reinterpret_cast<uintptr_t>(buffer));
   if (!node)
     return "cannot release memory that is not a live buffer of this device";
@@ -103,7 +103,7 @@ Failure DevicePool::release(void *buffer) {
 Failure DevicePool::shrinkTo(size_t bytes, size_t blocks) {
   std::vector<void *> freed;
   {
-    std::scoped_lock lock(mutex);
+    std::scoped_lock<std::mutex> lock(mutex);
     std::vector<decltype(cached)::iterator> byAge;
     for (auto entry = cached.begin(); entry != cached.end(); ++entry)
       byAge.push_back(entry);
@@ -133,6 +133,6 @@ Failure DevicePool::shrinkTo(size_t bytes, size_t blocks) {
 }
 
 size_t DevicePool::countLiveBuffers() {
-  std::scoped_lock lock(mutex);
+  std::scoped_lock<std::mutex> lock(mutex);
   return live.size();
 }

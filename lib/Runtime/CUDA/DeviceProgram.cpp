@@ -15,7 +15,7 @@ Failure DeviceProgram::getOn(Device &device, LoadedProgram *&program) {
            device.getName() + ") is " + chip + "; compile it for the chip " +
            chip + " or an older one, or use a newer device";
   }
-  std::scoped_lock lock(mutex);
+  std::scoped_lock<std::mutex> lock(mutex);
   std::unique_ptr<LoadedProgram> &entry = loaded[&device];
   if (!entry)
     entry = std::make_unique<LoadedProgram>(device, image);
@@ -66,7 +66,7 @@ Failure LoadedProgram::loadModule() {
 
 Failure LoadedProgram::prepareKernel(const char *name, int64_t sharedBytes,
                                      cuda::Function &function) {
-  std::scoped_lock lock(mutex);
+  std::scoped_lock<std::mutex> lock(mutex);
   if (!module)
     if (Failure failure = loadModule())
       return failure;
@@ -118,7 +118,7 @@ Failure LoadedProgram::launch(DeviceStream &stream, const char *kernel,
 
 Failure LoadedProgram::getConstant(DeviceStream &stream, const void *hostData,
                                    size_t bytes, void *&copy) {
-  std::scoped_lock lock(mutex);
+  std::scoped_lock<std::mutex> lock(mutex);
   if (auto found = constants.find({hostData, bytes});
       found != constants.end()) {
     copy = found->second;

@@ -3,33 +3,35 @@
 #include "named/Transforms/Decompose/Attention.h"
 
 #include "named/Dialect/Named/IR/LayerOps.h"
-#include "named/Dialect/Named/IR/MoveOps.h"
 #include "named/Dialect/Named/IR/PointwiseOps.h"
 #include "named/Dialect/Named/IR/ReductionOps.h"
+#include "named/Dialect/Named/IR/ShapeOps.h"
 
 #include <cmath>
 
 using namespace mlir;
 using namespace mlir::named;
 
-AttentionRows::AttentionRows(const Site &whole) : site(whole) { findWeights(); }
+AttentionRows::AttentionRows(const OpView &whole) : view(whole) {
+  findWeights();
+}
 
-AttentionRows::AttentionRows(const Site &whole, int64_t start, int64_t count)
-    : site(whole) {
+AttentionRows::AttentionRows(const OpView &whole, int64_t start, int64_t count)
+    : view(whole) {
   auto addCut = [&](unsigned operand, int64_t first, int64_t length) {
-    unsigned axis = site.in(operand).end()[-2].axis;
-    if (int64_t size = site.signature.axes[axis].size.value; length < size) {
+    unsigned axis = view.in(operand).end()[-2].axis;
+    if (int64_t size = view.signature.axes[axis].size.value; length < size) {
       cuts.push_back({axis, first, length, size});
-      site.setSize(axis, length);
+      view.setSize(axis, length);
     }
   };
   addCut(0, start, count);
-  if (cast<AttentionOp>(site.op).getCausal())
+  if (cast<AttentionOp>(view.op).getCausal())
     addCut(1, 0, start + count);
   findWeights();
 }
 
-Factor AttentionRows::cut(Term x, const Layout &layout) const {
+Factor AttentionRows::cut(TensorExpr x, const Layout &layout) const {
   for (const Cut &part : cuts)
     if (std::optional<int64_t> dim = findAxis(layout, part.axis))
       x = narrow(expand(x, *dim, part.size), *dim, part.start, part.count);
@@ -37,10 +39,10 @@ Factor AttentionRows::cut(Term x, const Layout &layout) const {
 }
 
 void AttentionRows::findWeights() {
-  Emitter &e = site.e;
-  auto op = cast<AttentionOp>(site.op);
+  Emitter &e = view.e;
+  auto op = cast<AttentionOp>(view.op);
   query = operand(0);
-  Size features = greatest(site.getSize(site.in().back().axis), 1);
+  Size features = greatest(view.getSize(view.in().back().axis), 1);
   if (std::optional<APFloat> given = op.getScale())
     scale = given->convertToDouble();
   else if (features.isStatic())
@@ -51,18 +53,18 @@ void AttentionRows::findWeights() {
   // would be merged, and the scores kept from the way there to the way back.
   query.tensor = query.tensor * scale;
 
-  Layout scores = site.out();
-  scores.back() = site.in(2).end()[-2];
+  Layout scores = view.out();
+  scores.back() = view.in(2).end()[-2];
   auto last = int64_t(scores.size()) - 1;
-  Term x = site.multiply({query, operand(1)}, scores);
+  TensorExpr x = view.multiply({query, operand(1)}, scores);
   if (op.getMask()) {
-    Term mask = site.align(operand(3).tensor, site.in(3), scores);
+    TensorExpr mask = view.align(operand(3).tensor, view.in(3), scores);
     x = mask.getElement().isInteger(1) ? where(mask, x, -kInfinity)
                                        : x + convert(mask, x.getElement());
   }
   if (op.getCausal()) {
-    Term all = e.full(1, {x.getSize(last - 1), x.getSize(last)},
-                      e.builder.getI1Type());
+    TensorExpr all = e.full(1, {x.getSize(last - 1), x.getSize(last)},
+                            e.builder.getI1Type());
     Size first = cuts.empty() ? 0 : cuts.front().start;
     x = where(applyWith<TrilOp>(e.clauses().size("diagonal", first), all), x,
               -kInfinity);
@@ -71,7 +73,7 @@ void AttentionRows::findWeights() {
     weights = {along<SoftmaxOp>(x, last), scores};
     return;
   }
-  Term isBlind = reduce<AllOp>(x == -kInfinity, last);
+  TensorExpr isBlind = reduce<AllOp>(x == -kInfinity, last);
   weights = {
       where(isBlind, 0.0, along<SoftmaxOp>(where(isBlind, 0.0, x), last)),
       scores};

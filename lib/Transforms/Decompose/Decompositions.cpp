@@ -6,11 +6,10 @@
 #include "named/Dialect/Named/IR/CreationOps.h"
 #include "named/Dialect/Named/IR/IndexingOps.h"
 #include "named/Dialect/Named/IR/LayerOps.h"
-#include "named/Dialect/Named/IR/MaskOps.h"
-#include "named/Dialect/Named/IR/MoveOps.h"
 #include "named/Dialect/Named/IR/PointwiseOps.h"
 #include "named/Dialect/Named/IR/RandomOps.h"
 #include "named/Dialect/Named/IR/ReductionOps.h"
+#include "named/Dialect/Named/IR/ShapeOps.h"
 #include "named/Dialect/Named/IR/WindowOps.h"
 #include "named/Transforms/Decompose/Attention.h"
 #include "named/Transforms/Decompose/Windows.h"
@@ -21,7 +20,8 @@ using namespace mlir;
 using namespace mlir::named;
 
 /// Operand `index`, ready to be stretched over `layout`.
-static Term alignOperand(const Site &s, unsigned index, const Layout &layout) {
+static TensorExpr alignOperand(const OpView &s, unsigned index,
+                               const Layout &layout) {
   return s.align(s.operand(index), s.in(index), layout);
 }
 
@@ -29,10 +29,12 @@ static Term alignOperand(const Site &s, unsigned index, const Layout &layout) {
 // Reductions
 //===----------------------------------------------------------------------===//
 
-static Term total(const Site &s, Term x) { return s.move(x, s.in(), s.out()); }
+static TensorExpr total(const OpView &s, TensorExpr x) {
+  return s.move(x, s.in(), s.out());
+}
 
 /// `x`, whose inner dimensions have size 1, in the layout of the result.
-static Term fromKept(const Site &s, Term x) {
+static TensorExpr fromKept(const OpView &s, TensorExpr x) {
   Layout kept = s.in();
   for (int64_t dim : s.getInnerDims())
     kept[dim] = {};
@@ -40,17 +42,18 @@ static Term fromKept(const Site &s, Term x) {
 }
 
 /// In f64, like the op's lowering.
-static Term variance(const Site &s, const APFloat &correction) {
+static TensorExpr variance(const OpView &s, const APFloat &correction) {
   Type wide = Float64Type::get(s.op->getContext());
-  Term x = convert(s.operand(), wide), count = convert(s.countInner(), wide);
-  Term gap = x - reduce<SumOp>(x, s.getInnerDims()) / count;
+  TensorExpr x = convert(s.operand(), wide),
+             count = convert(s.countInner(), wide);
+  TensorExpr gap = x - reduce<SumOp>(x, s.getInnerDims()) / count;
   return total(s, gap * gap) /
          apply<MaximumOp>(count - correction.convertToDouble(), 0.0);
 }
 
-static Term norm(Site &s, NormOp op) {
+static TensorExpr norm(OpView &s, NormOp op) {
   double p = op.getP().convertToDouble();
-  Term size = apply<AbsOp>(s.operand());
+  TensorExpr size = apply<AbsOp>(s.operand());
   if (std::isinf(p))
     return fromKept(s, p > 0 ? reduce<MaxOp>(size, s.getInnerDims())
                              : reduce<MinOp>(size, s.getInnerDims()));
@@ -59,13 +62,13 @@ static Term norm(Site &s, NormOp op) {
   return apply<PowOp>(total(s, apply<PowOp>(size, p)), 1 / p);
 }
 
-static Term logSumExp(Site &s, LogSumExpOp) {
-  Term x = s.operand(), padded = x;
+static TensorExpr logSumExp(OpView &s, LogSumExpOp) {
+  TensorExpr x = s.operand(), padded = x;
   Positions dims = s.getInnerDims();
   for (int64_t dim : dims)
     if (x.getType().getDimSize(dim) <= 0)
       padded = pad(padded, dim, 0, 1, -kInfinity);
-  Term peak = reduce<MaxOp>(padded, dims);
+  TensorExpr peak = reduce<MaxOp>(padded, dims);
   peak = where(apply<IsInfOp>(peak), 0.0, peak);
   return fromKept(s, apply<LogOp>(reduce<SumOp>(apply<ExpOp>(x - peak), dims)) +
                          peak);
@@ -76,43 +79,44 @@ static Term logSumExp(Site &s, LogSumExpOp) {
 //===----------------------------------------------------------------------===//
 
 /// Applies the weight and the bias, if the op has them from operand `first` on.
-static Term scaleAndShift(const Site &s, Term x, unsigned first) {
+static TensorExpr scaleAndShift(const OpView &s, TensorExpr x, unsigned first) {
   if (s.getNumTensors() > first)
     x = x * alignOperand(s, first, s.in());
   return s.getNumTensors() > first + 1 ? x + alignOperand(s, first + 1, s.in())
                                        : x;
 }
 
-static Term batchNorm(Site &s, BatchNormOp op) {
-  Term spread = alignOperand(s, 2, s.in()) + op.getEps().convertToDouble();
+static TensorExpr batchNorm(OpView &s, BatchNormOp op) {
+  TensorExpr spread =
+      alignOperand(s, 2, s.in()) + op.getEps().convertToDouble();
   return scaleAndShift(
       s, (s.operand() - alignOperand(s, 1, s.in())) * apply<RsqrtOp>(spread),
       3);
 }
 
-static Term attention(Site &s, AttentionOp) {
+static TensorExpr attention(OpView &s, AttentionOp) {
   AttentionRows rows(s);
   return s.multiply({rows.weights, rows.operand(2)}, s.out());
 }
 
-static Term mseLoss(Site &s, MseLossOp op) {
-  Term squares = apply<SquareOp>(s.operand(0) - s.operand(1));
+static TensorExpr mseLoss(OpView &s, MseLossOp op) {
+  TensorExpr squares = apply<SquareOp>(s.operand(0) - s.operand(1));
   if (op.getMean())
     return apply<MeanOp>(squares);
   return op.getSum() ? sum(squares) : squares;
 }
 
-static Term crossEntropy(Site &s, CrossEntropyOp op) {
+static TensorExpr crossEntropy(OpView &s, CrossEntropyOp op) {
   Emitter &e = s.e;
-  Term x = s.operand(), target = s.raw(1);
+  TensorExpr x = s.operand(), target = s.raw(1);
   Type element = x.getElement();
-  Term counts =
+  TensorExpr counts =
       op.getIgnore()
           ? target != e.create(FullOp::getOperationName(), {},
                                target.getElement(),
                                e.clauses().set("value", op.getIgnoreAttr()))
           : target == target;
-  Term weight = 1.0;
+  TensorExpr weight = 1.0;
   if (op.getWeight())
     weight =
         where(counts,
@@ -124,7 +128,7 @@ static Term crossEntropy(Site &s, CrossEntropyOp op) {
     Terms operands{x, target};
     if (op.getWeight())
       operands.push_back(s.operand(2));
-    Term losses = sum(s.again(
+    TensorExpr losses = sum(s.again(
         operands, s.getClauses().flag("mean", false).flag("sum", false))[0]);
     if (op.getSum())
       return losses;
@@ -133,10 +137,10 @@ static Term crossEntropy(Site &s, CrossEntropyOp op) {
 
   int64_t dim = s.getInnerDims()[0];
   Size classes = x.getSize(dim);
-  Term logs = along<LogSoftmaxOp>(x, dim);
-  Term isTarget =
+  TensorExpr logs = along<LogSoftmaxOp>(x, dim);
+  TensorExpr isTarget =
       orient(e.iota(classes), dim, x.getRank()) == unsqueeze(target, dim);
-  Term gain = sum(where(isTarget, logs, 0.0), dim) * weight;
+  TensorExpr gain = sum(where(isTarget, logs, 0.0), dim) * weight;
   if (double smoothing = op.getSmoothing().convertToDouble(); smoothing != 0) {
     if (op.getWeight())
       logs = logs * alignOperand(s, 2, s.in());
@@ -150,16 +154,17 @@ static Term crossEntropy(Site &s, CrossEntropyOp op) {
 // Products
 //===----------------------------------------------------------------------===//
 
-static Term addmm(Site &s, AddmmOp op) {
+static TensorExpr addmm(OpView &s, AddmmOp op) {
   auto read = [](std::optional<APFloat> factor) {
     return factor ? factor->convertToDouble() : 1.0;
   };
-  Term x = widen(apply<MatmulOp>(s.raw(1), s.raw(2))) * read(op.getAlpha());
+  TensorExpr x =
+      widen(apply<MatmulOp>(s.raw(1), s.raw(2))) * read(op.getAlpha());
   double beta = read(op.getBeta());
   return beta == 0 ? x : x + s.operand(0) * beta;
 }
 
-static Term convolution(Site &s, ConvOp op) {
+static TensorExpr convolution(OpView &s, ConvOp op) {
   if (op.getBias())
     return s.again({s.raw(0), s.raw(1)}) +
            orient(s.raw(2), findAxis(s.out(), s.in(2)[0].axis).value_or(0),
@@ -172,21 +177,23 @@ static Term convolution(Site &s, ConvOp op) {
 // Indices and masks
 //===----------------------------------------------------------------------===//
 
-static Term flattenAll(Term x) { return flatten(x, 0, x.getRank()); }
+static TensorExpr flattenAll(TensorExpr x) {
+  return flatten(x, 0, x.getRank());
+}
 
-static Term wrap(Term index, Size size) {
+static TensorExpr wrap(TensorExpr index, Size size) {
   return where(index < 0.0,
                index + index.emitter->number(size, index.getElement()), index);
 }
 
-Term named::getFlatIndex(const Site &s) {
-  Term index = flattenAll(s.raw(1));
+TensorExpr named::getFlatIndex(const OpView &s) {
+  TensorExpr index = flattenAll(s.raw(1));
   return cast<LookupOp>(s.op).getWrap()
              ? wrap(index, s.raw(0).getSize(s.getInnerDims()[0]))
              : index;
 }
 
-Term named::findPadding(const Site &s, Term index) {
+TensorExpr named::findPadding(const OpView &s, TensorExpr index) {
   std::optional<int64_t> padding = cast<LookupOp>(s.op).getPaddingIdx();
   if (!padding)
     return {};
@@ -197,40 +204,42 @@ Term named::findPadding(const Site &s, Term index) {
 }
 
 /// How often the vector `index` holds each position up to `size`.
-static Term countPositions(Term index, Size size) {
+static TensorExpr countPositions(TensorExpr index, Size size) {
   Emitter &e = *index.emitter;
   return applyWith<IndexAddOp>(
       e.clauses().dims(0),
       {e.full(0, size, index.getElement()), index, fullLike(index, 1)});
 }
 
-Term named::countUses(const Site &s, Term index) {
+TensorExpr named::countUses(const OpView &s, TensorExpr index) {
   if (!cast<LookupOp>(s.op).getScaleGradByFreq())
     return {};
   int64_t dim = s.getInnerDims()[0];
-  Term counts = countPositions(index, s.raw(0).getSize(dim));
+  TensorExpr counts = countPositions(index, s.raw(0).getSize(dim));
   return orient(applyWith<LookupOp>(s.e.clauses().dims(0), {counts, index}),
                 dim, s.raw(0).getRank());
 }
 
 /// A plain lookup, and ops that keep its values but change its gradient.
-static Term lookupWithGradientClauses(Site &s, int64_t dim, Term index) {
-  Term rows = applyWith<LookupOp>(s.e.clauses().dims(dim), {s.raw(0), index});
+static TensorExpr lookupWithGradientClauses(OpView &s, int64_t dim,
+                                            TensorExpr index) {
+  TensorExpr rows =
+      applyWith<LookupOp>(s.e.clauses().dims(dim), {s.raw(0), index});
   if (!isa<FloatType>(rows.getElement()))
     return rows;
   rows = widen(rows);
-  Term fixed = apply<DetachOp>(rows);
+  TensorExpr fixed = apply<DetachOp>(rows);
   // Division alone leaves what is not finite as it is.
-  if (Term uses = countUses(s, index))
+  if (TensorExpr uses = countUses(s, index))
     rows = where(apply<IsFiniteOp>(fixed), fixed - (fixed - rows) / uses,
                  rows / uses);
-  Term isPadding = findPadding(s, index);
+  TensorExpr isPadding = findPadding(s, index);
   return isPadding ? where(isPadding, fixed, rows) : rows;
 }
 
-static Term lookup(Site &s, LookupOp op) {
+static TensorExpr lookup(OpView &s, LookupOp op) {
   int64_t dim = s.getInnerDims()[0];
-  Term x = s.raw(0), index = getFlatIndex(s);
+  TensorExpr x = s.raw(0), index = getFlatIndex(s);
   if (op.getPaddingIdx() || op.getScaleGradByFreq())
     return unflatten(lookupWithGradientClauses(s, dim, index), dim,
                      s.raw(1).getSizes());
@@ -241,39 +250,39 @@ static Term lookup(Site &s, LookupOp op) {
                    dim, s.raw(1).getSizes());
 }
 
-static Term indexFill(Site &s, IndexFillOp) {
+static TensorExpr indexFill(OpView &s, IndexFillOp) {
   Positions dims = s.getInnerDims();
-  Term x = s.raw(0), index = flattenAll(s.raw(1));
+  TensorExpr x = s.raw(0), index = flattenAll(s.raw(1));
   Size size = dims.empty() ? 1 : x.getSize(dims[0]);
-  Term hits = countPositions(wrap(index, size), size);
+  TensorExpr hits = countPositions(wrap(index, size), size);
   hits = dims.empty() ? squeeze(hits, 0) : orient(hits, dims[0], x.getRank());
   return where(hits > 0.0, s.raw(2), x);
 }
 
-static Term maskedSelect(Site &s, MaskedSelectOp) {
+static TensorExpr maskedSelect(OpView &s, MaskedSelectOp) {
   Layout all;
   Sizes sizes;
   for (unsigned axis : llvm::seq<unsigned>(s.signature.axes.size() - 1)) {
     all.push_back(Index::plain(axis));
     sizes.push_back(s.getSize(axis));
   }
-  Term places =
+  TensorExpr places =
       s.again({unflatten(s.e.iota(product(sizes)), 0, sizes), s.raw(1)});
   return applyWith<LookupOp>(
       s.e.clauses().dims(0),
       {flattenAll(s.move(s.raw(0), s.in(), all)), places});
 }
 
-static Term linspace(Site &s, LinspaceOp op) {
-  Term start = s.raw(0), end = s.raw(1);
+static TensorExpr linspace(OpView &s, LinspaceOp op) {
+  TensorExpr start = s.raw(0), end = s.raw(1);
   if (!isa<FloatType>(op.getType().getElementType()))
     start = apply<TruncOp>(start), end = apply<TruncOp>(end);
   Size count = s.getSize(0);
-  Term step =
+  TensorExpr step =
       (end - start) / s.e.number(greatest(count - 1, 1), end.getElement());
-  Term place = convert(s.e.iota(count), end.getElement());
+  TensorExpr place = convert(s.e.iota(count), end.getElement());
   // From the nearer end, so that both ends are exact.
-  Term last = s.e.number(count - 1, end.getElement());
+  TensorExpr last = s.e.number(count - 1, end.getElement());
   return where(place * 2.0 <= last, start + step * place,
                end - step * (last - place));
 }
@@ -283,28 +292,28 @@ static Term linspace(Site &s, LinspaceOp op) {
 //===----------------------------------------------------------------------===//
 
 namespace {
-struct Decompositions : OpTable<std::function<Term(Site &)>> {
+struct Decompositions : OpTable<std::function<TensorExpr(OpView &)>> {
   Decompositions();
 
   template <typename Op>
-  void define(Term (*build)(Site &, Op)) {
-    add<Op>([build](Site &s) { return build(s, cast<Op>(s.op)); });
+  void define(TensorExpr (*build)(OpView &, Op)) {
+    add<Op>([build](OpView &s) { return build(s, cast<Op>(s.op)); });
   }
 };
 } // namespace
 
 Decompositions::Decompositions() {
-  add<MeanOp>([](Site &s) { return total(s, s.operand()) / s.countInner(); });
+  add<MeanOp>([](OpView &s) { return total(s, s.operand()) / s.countInner(); });
   add<VarOp>(
-      [](Site &s) { return variance(s, cast<VarOp>(s.op).getCorrection()); });
-  add<StdOp>([](Site &s) {
+      [](OpView &s) { return variance(s, cast<VarOp>(s.op).getCorrection()); });
+  add<StdOp>([](OpView &s) {
     return apply<SqrtOp>(variance(s, cast<StdOp>(s.op).getCorrection()));
   });
   define(norm);
   define(logSumExp);
 
   add<LayerNormOp>(
-      [](Site &s) { return scaleAndShift(s, s.again(s.operand()), 1); });
+      [](OpView &s) { return scaleAndShift(s, s.again(s.operand()), 1); });
   define(batchNorm);
   define(attention);
   define(mseLoss);
@@ -313,30 +322,32 @@ Decompositions::Decompositions() {
   define(convolution);
 
   define(lookup);
-  add<IndexSelectOp>([](Site &s) {
+  add<IndexSelectOp>([](OpView &s) {
     return applyWith<LookupOp>(s.getClauses(),
                                {s.raw(0), flattenAll(s.raw(1))});
   });
-  add<IndexAddOp>([](Site &s) {
+  add<IndexAddOp>([](OpView &s) {
     return applyWith<ScatterAddOp>(
         s.getClauses(),
         {s.raw(0), s.move(s.raw(1), s.in(1), s.in(2)), s.raw(2)});
   });
   define(indexFill);
   add<MaskedFillOp>(
-      [](Site &s) { return where(s.raw(1), s.raw(2), s.raw(0)); });
+      [](OpView &s) { return where(s.raw(1), s.raw(2), s.raw(0)); });
   define(maskedSelect);
-  add<PadOp>([](Site &s) {
-    Term inside = s.e.full(1, s.raw(0).getSizes(), s.e.builder.getI1Type());
+  add<PadOp>([](OpView &s) {
+    TensorExpr inside =
+        s.e.full(1, s.raw(0).getSizes(), s.e.builder.getI1Type());
     return where(s.again({inside, 0.0}), s.again({s.raw(0), 0.0}), s.raw(1));
   });
-  add<RollOp>([](Site &s) {
-    Term rolled = s.again(flattenAll(s.raw(0)), s.getClauses().dims(0))[0];
+  add<RollOp>([](OpView &s) {
+    TensorExpr rolled =
+        s.again(flattenAll(s.raw(0)), s.getClauses().dims(0))[0];
     return unflatten(rolled, 0, s.raw(0).getSizes());
   });
   define(linspace);
-  add<DropoutOp>([](Site &s) {
-    Term scale = s.again({fullLike(s.operand(), 1), s.raw(1)});
+  add<DropoutOp>([](OpView &s) {
+    TensorExpr scale = s.again({fullLike(s.operand(), 1), s.raw(1)});
     return where(scale == 0.0, 0.0, s.operand() * scale);
   });
 }
@@ -350,7 +361,7 @@ bool named::hasDecomposition(OperationName name) {
   return getTable().find(name);
 }
 
-Term named::decompose(Site &site) {
-  return conform((*getTable().find(site.op->getName()))(site),
-                 site.op->getResult(0).getType());
+TensorExpr named::decompose(OpView &view) {
+  return conform((*getTable().find(view.op->getName()))(view),
+                 view.op->getResult(0).getType());
 }

@@ -8,18 +8,18 @@
 using namespace mlir;
 using namespace mlir::named;
 
-SmallVector<SlidingDim, 2> named::getSlidingDims(const Site &site) {
+SmallVector<SlidingDim, 2> named::getSlidingDims(const OpView &view) {
   SmallVector<SlidingDim, 2> dims;
-  for (auto [dim, index] : llvm::enumerate(site.signature.operands.front())) {
+  for (auto [dim, index] : llvm::enumerate(view.signature.operands.front())) {
     if (index.kind != Index::Sliding)
       continue;
-    const Slide &slide = site.signature.slides[index.window];
-    Size taps = site.getSize(index.axis + 1);
+    const Slide &slide = view.signature.slides[index.window];
+    Size taps = view.getSize(index.axis + 1);
     Size reach = (taps - 1) * slide.dilation + 1;
     bool isSame = slide.padding == kSamePadding;
     Size before = isSame ? (reach - 1) / 2 : slide.padding;
     dims.push_back({int64_t(dim), index.axis, slide,
-                    site.raw(0).getSize(int64_t(dim)), taps, reach, before,
+                    view.raw(0).getSize(int64_t(dim)), taps, reach, before,
                     isSame ? reach - 1 - before : before});
   }
   return dims;
@@ -29,8 +29,8 @@ static bool isGrouped(const Index &index) {
   return index.kind == Index::Product;
 }
 
-static Layout splitLayout(const Site &site, ArrayRef<Index> layout) {
-  ArrayRef<Index> input = site.signature.operands.front();
+static Layout splitLayout(const OpView &view, ArrayRef<Index> layout) {
+  ArrayRef<Index> input = view.signature.operands.front();
   Layout split;
   for (const Index &index : layout) {
     if (isGrouped(index))
@@ -42,33 +42,34 @@ static Layout splitLayout(const Site &site, ArrayRef<Index> layout) {
   return split;
 }
 
-Factor named::splitGroups(const Site &site, Term x, ArrayRef<Index> layout) {
+Factor named::splitGroups(const OpView &view, TensorExpr x,
+                          ArrayRef<Index> layout) {
   if (const Index *index = llvm::find_if(layout, isGrouped);
       index != layout.end())
-    x = unflatten(x, index - layout.begin(), {site.getSize(index->axis), -1});
-  return {x, splitLayout(site, layout)};
+    x = unflatten(x, index - layout.begin(), {view.getSize(index->axis), -1});
+  return {x, splitLayout(view, layout)};
 }
 
-Factor named::unfoldInput(const Site &site) {
-  Emitter &e = site.e;
-  Term x = site.raw(0);
-  Layout layout = site.in();
-  SmallVector<SlidingDim, 2> dims = getSlidingDims(site);
+Factor named::unfoldInput(const OpView &view) {
+  Emitter &e = view.e;
+  TensorExpr x = view.raw(0);
+  Layout layout = view.in();
+  SmallVector<SlidingDim, 2> dims = getSlidingDims(view);
   for (const SlidingDim &d : llvm::reverse(dims)) {
     Size count = (d.size + d.before + d.after - d.reach) / d.slide.stride + 1;
-    Term places = unsqueeze(e.iota(count) * double(d.slide.stride), 1) +
-                  e.iota(d.taps) * double(d.slide.dilation);
+    TensorExpr places = unsqueeze(e.iota(count) * double(d.slide.stride), 1) +
+                        e.iota(d.taps) * double(d.slide.dilation);
     x = applyWith<LookupOp>(e.clauses().dims(d.dim),
                             {pad(x, d.dim, d.before, d.after), places});
     layout[d.dim] = Index::plain(d.axis + 1);
     layout.insert(layout.begin() + d.dim, Index::plain(d.axis));
   }
-  return splitGroups(site, x, layout);
+  return splitGroups(view, x, layout);
 }
 
-Term named::multiplyInGroups(const Site &site, ArrayRef<Factor> factors,
-                             ArrayRef<Index> layout) {
-  Term x = site.multiply(factors, splitLayout(site, layout));
+TensorExpr named::multiplyInGroups(const OpView &view, ArrayRef<Factor> factors,
+                                   ArrayRef<Index> layout) {
+  TensorExpr x = view.multiply(factors, splitLayout(view, layout));
   const Index *index = llvm::find_if(layout, isGrouped);
   return index == layout.end() ? x : flatten(x, index - layout.begin(), 2);
 }

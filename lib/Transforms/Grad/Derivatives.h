@@ -10,10 +10,10 @@
 namespace mlir::named {
 
 /// An op on the way back, with the gradient of its first result.
-struct Step : Site {
-  Term rawGradient;
+struct VJPContext : OpView {
+  TensorExpr rawGradient;
   /// As `operand()` and `result()`, in f32 or wider.
-  Term g;
+  TensorExpr g;
   /// Set by an op that cannot be differentiated, to what to do instead.
   StringRef refusal = {};
 };
@@ -21,7 +21,7 @@ struct Step : Site {
 /// Gives the gradient of each tensor operand, with its sizes but with any names
 /// and float type. The constant 0 stands for zeros, and a term that is empty or
 /// left out for a derivative that we lack. Unused ones cost nothing.
-using Derivative = std::function<Terms(Step &)>;
+using Derivative = std::function<Terms(VJPContext &)>;
 
 class Derivatives : public OpTable<Derivative> {
 public:
@@ -40,7 +40,7 @@ public:
   /// These cannot be differentiated.
   template <typename... Ops>
   void refused(StringLiteral advice) {
-    add<Ops...>([advice](Step &s) {
+    add<Ops...>([advice](VJPContext &s) {
       s.refusal = advice;
       return Terms();
     });
@@ -49,7 +49,7 @@ public:
   /// These are their own transposes in operand 0.
   template <typename... Ops>
   void symmetric() {
-    add<Ops...>([](Step &s) { return Terms{s.again(s.rawGradient)}; });
+    add<Ops...>([](VJPContext &s) { return Terms{s.again(s.rawGradient)}; });
   }
 
   bool isConstant(OperationName name) const {
@@ -62,14 +62,14 @@ private:
 
 /// `g` times the slope of the `p`-norm `y` along `x`, where each element that
 /// ties for an infinite norm has a slope of 1.
-Term scaleByNormSlope(Term g, Term x, Term y, double p);
+TensorExpr scaleByNormSlope(TensorExpr g, TensorExpr x, TensorExpr y, double p);
 
 /// `part` in the layout of `operand`, with zeros outside of its windows and
 /// diagonals.
-Term moveBack(Step &step, Factor part, unsigned operand);
+TensorExpr moveBack(VJPContext &step, Factor part, unsigned operand);
 
 /// The op's second result, from a new op if it lacks that.
-Term getIndices(const Step &step);
+TensorExpr getIndices(const VJPContext &step);
 
 void addMoveDerivatives(Derivatives &table);
 void addPointwiseDerivatives(Derivatives &table);

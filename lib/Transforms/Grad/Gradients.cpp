@@ -42,10 +42,10 @@ bool named::isFloatTensor(Type type) {
          tensor.getElementTypeBitWidth() <= 64;
 }
 
-Term named::getIndices(const Step &step) {
+TensorExpr named::getIndices(const VJPContext &step) {
   if (step.op->getNumResults() > 1)
     return step.refine(step.e.term(step.op->getResult(1)));
-  Clauses clauses = step.getClauses();
+  OpAttrs clauses = step.getClauses();
   clauses.withIndices = true;
   return step.again(step.raw(0), clauses)[1];
 }
@@ -58,7 +58,7 @@ public:
 
   /// Takes the gradients `seeds` of `outputs` back to what `ops` use.
   LogicalResult run(ArrayRef<Operation *> ops, ValueRange outputs,
-                    ArrayRef<Term> seeds);
+                    ArrayRef<TensorExpr> seeds);
   Value get(Value value);
 
 private:
@@ -75,8 +75,8 @@ private:
     return gradients.try_emplace(value, value.getType()).first->second;
   }
   /// Nothing if no use has given `value` a gradient.
-  Term find(Value value) {
-    return gradients.contains(value) ? getTotal(value).get() : Term();
+  TensorExpr find(Value value) {
+    return gradients.contains(value) ? getTotal(value).get() : TensorExpr();
   }
   LogicalResult step(Operation *op);
   LogicalResult stepThrough(Operation *op, size_t firstOp, ValueRange results);
@@ -90,7 +90,7 @@ private:
 
 Value Differentiation::get(Value value) {
   e.loc = value.getLoc();
-  Term gradient = find(value);
+  TensorExpr gradient = find(value);
   return conform(gradient ? gradient : fullLike(e.term(value), 0),
                  value.getType())
       .value;
@@ -122,20 +122,20 @@ LogicalResult Differentiation::step(Operation *op) {
     return success();
   size_t firstOp = e.getOps().size();
   const Derivative *derivative = getTable().find(op->getName());
-  if (!derivative || !Site::describes(op)) {
+  if (!derivative || !OpView::describes(op)) {
     if (std::optional<SmallVector<Value>> results = inlineCall(e, op))
       return stepThrough(op, firstOp, *results);
     return refuse(op);
   }
-  std::optional<Site> site = Site::get(e, op);
-  if (!site)
+  std::optional<OpView> view = OpView::get(e, op);
+  if (!view)
     return failure();
   if (!*derivative)
-    return stepThrough(op, firstOp, decompose(*site).value);
+    return stepThrough(op, firstOp, decompose(*view).value);
 
-  Term gradient = site->refine(find(op->getResult(0)));
+  TensorExpr gradient = view->refine(find(op->getResult(0)));
   size_t numOps = e.getOps().size();
-  Step back{*site, gradient, widen(gradient)};
+  VJPContext back{*view, gradient, widen(gradient)};
   Terms parts = (*derivative)(back);
   if (!back.refusal.empty())
     return refuse(op) << "; " << back.refusal;
@@ -157,7 +157,8 @@ LogicalResult Differentiation::step(Operation *op) {
 }
 
 LogicalResult Differentiation::run(ArrayRef<Operation *> ops,
-                                   ValueRange outputs, ArrayRef<Term> seeds) {
+                                   ValueRange outputs,
+                                   ArrayRef<TensorExpr> seeds) {
   for (Operation *op : ops) {
     if (!usesVaried(op))
       continue;
@@ -188,7 +189,7 @@ FailureOr<SmallVector<Value>> named::appendGradients(Block &block,
   SmallVector<Operation *> ops = findOpsAfter(block, inputs);
   Terms terms;
   for (auto [output, seed] : llvm::zip_equal(outputs, seeds)) {
-    Term y = e.term(output);
+    TensorExpr y = e.term(output);
     e.loc = output.getLoc();
     terms.push_back(seed ? expand(e.term(seed), y.getSizes()) : fullLike(y, 1));
   }

@@ -5,9 +5,8 @@
 #include "Derivatives.h"
 #include "named/Dialect/Named/IR/CollectiveOps.h"
 #include "named/Dialect/Named/IR/IndexingOps.h"
-#include "named/Dialect/Named/IR/MaskOps.h"
-#include "named/Dialect/Named/IR/MoveOps.h"
 #include "named/Dialect/Named/IR/NamingOps.h"
+#include "named/Dialect/Named/IR/PointwiseOps.h"
 #include "named/Dialect/Named/IR/ShapeOps.h"
 #include "named/Dialect/Named/IR/WindowOps.h"
 #include "named/Transforms/Decompose/Decompositions.h"
@@ -18,7 +17,7 @@ using namespace mlir;
 using namespace mlir::named;
 
 /// The part of the gradient that is not of padding.
-static Factor cutOut(const Step &s) {
+static Factor cutOut(const VJPContext &s) {
   Factor part{s.rawGradient, s.out()};
   for (auto [dim, index] : llvm::enumerate(part.layout)) {
     if (index.kind != Index::Concat)
@@ -34,14 +33,14 @@ static Factor cutOut(const Step &s) {
 }
 
 /// Gives each repeat of an axis in `layout` a new one, and `part` a diagonal.
-static void embedDiagonals(Step &s, Factor &part, Layout &layout) {
+static void embedDiagonals(VJPContext &s, Factor &part, Layout &layout) {
   for (auto [dim, index] : llvm::enumerate(layout)) {
     if (index.kind != Index::Plain || findAxis(layout, index.axis) == dim)
       continue;
     Size size = s.getSize(index.axis);
     int64_t twin = findAxis(part.layout, index.axis).value_or(0);
     int64_t rank = part.tensor.getRank();
-    Term positions = s.e.iota(size);
+    TensorExpr positions = s.e.iota(size);
     part.tensor = where(orient(positions, twin, rank + 1) == positions,
                         unsqueeze(part.tensor, rank), 0.0);
     index = Index::plain(s.addAxis(size));
@@ -49,7 +48,7 @@ static void embedDiagonals(Step &s, Factor &part, Layout &layout) {
   }
 }
 
-Term named::moveBack(Step &s, Factor part, unsigned operand) {
+TensorExpr named::moveBack(VJPContext &s, Factor part, unsigned operand) {
   Layout own = s.in(operand), inner = own;
   for (Index &index : inner) {
     if (index.kind == Index::Windowed)
@@ -58,7 +57,7 @@ Term named::moveBack(Step &s, Factor part, unsigned operand) {
       index = {};
   }
   embedDiagonals(s, part, inner);
-  Term x = s.move(part.tensor, part.layout, inner);
+  TensorExpr x = s.move(part.tensor, part.layout, inner);
   for (auto [dim, index] : llvm::enumerate(own)) {
     if (index.kind != Index::Windowed && index.kind != Index::Point)
       continue;
@@ -70,13 +69,13 @@ Term named::moveBack(Step &s, Factor part, unsigned operand) {
   return x;
 }
 
-static Terms view(Step &s) {
+static Terms view(VJPContext &s) {
   Terms parts(s.getNumTensors(), 0.0);
   parts[0] = moveBack(s, cutOut(s), 0);
   return parts;
 }
 
-static Terms cat(Step &s) {
+static Terms cat(VJPContext &s) {
   int64_t dim = s.getInnerDims()[0];
   Terms parts;
   Size start = 0;
@@ -88,7 +87,7 @@ static Terms cat(Step &s) {
   return parts;
 }
 
-static Terms stack(Step &s) {
+static Terms stack(VJPContext &s) {
   return llvm::map_to_vector<4>(
       llvm::seq(s.getNumTensors()), [&](int64_t index) {
         return applyWith<SelectOp>(s.getClauses().size("index", index),
@@ -96,37 +95,37 @@ static Terms stack(Step &s) {
       });
 }
 
-static Terms roll(Step &s) {
+static Terms roll(VJPContext &s) {
   Sizes shifts;
   unsigned next = 1;
   for (int64_t shift : cast<RollOp>(s.op).getShifts())
     shifts.push_back(0 - (ShapedType::isDynamic(shift) ? s.get({shift, next++})
                                                        : Size(shift)));
-  Clauses clauses = s.getClauses();
+  OpAttrs clauses = s.getClauses();
   clauses.extents.clear();
   return s.again(s.rawGradient, clauses.sizes("shifts", shifts));
 }
 
-static Terms padding(Step &s) {
-  Term inside = s.e.full(1, s.raw(0).getSizes(), s.e.builder.getI1Type());
+static Terms padding(VJPContext &s) {
+  TensorExpr inside = s.e.full(1, s.raw(0).getSizes(), s.e.builder.getI1Type());
   return {moveBack(s, cutOut(s), 0),
           sum(where(s.again({inside, 0.0}), 0.0, s.g))};
 }
 
-static Terms lookup(Step &s) {
+static Terms lookup(VJPContext &s) {
   int64_t dim = s.getInnerDims()[0];
-  Term index = getFlatIndex(s);
-  Term g = flatten(s.rawGradient, dim, s.raw(1).getRank());
-  if (Term uses = countUses(s, index))
+  TensorExpr index = getFlatIndex(s);
+  TensorExpr g = flatten(s.rawGradient, dim, s.raw(1).getRank());
+  if (TensorExpr uses = countUses(s, index))
     g = widen(g) / uses;
-  if (Term isPadding = findPadding(s, index))
+  if (TensorExpr isPadding = findPadding(s, index))
     g = where(isPadding, 0.0, g);
   return {applyWith<IndexAddOp>(
       s.e.clauses().dims(dim),
       {convert(fullLike(s.raw(0), 0), g.getElement()), index, g})};
 }
 
-static Terms gather(Step &s) {
+static Terms gather(VJPContext &s) {
   int64_t dim = s.getInnerDims()[0];
   Layout picked = s.in();
   picked[dim] = s.out().size() == picked.size() ? s.out()[dim] : Index();
@@ -137,7 +136,7 @@ static Terms gather(Step &s) {
 }
 
 template <typename ReadingOp>
-static Terms readBack(Step &s) {
+static Terms readBack(VJPContext &s) {
   return {s.rawGradient, 0.0,
           applyWith<ReadingOp>(s.getClauses(), {s.rawGradient, s.raw(1)})};
 }
@@ -147,7 +146,7 @@ void named::addMoveDerivatives(Derivatives &table) {
             ExpandOp, FlattenOp, MoveDimOp, NarrowOp, PermuteOp, RefineNamesOp,
             RenameOp, SelectOp, SliceOp, SqueezeOp, TransposeOp, UnflattenOp,
             UnsqueezeOp, tensor::CastOp>(view);
-  table.add<ReshapeOp>([](Step &s) {
+  table.add<ReshapeOp>([](VJPContext &s) {
     return Terms{reshape(s.rawGradient, s.raw(0).getSizes())};
   });
   table.add<CatOp>(cat);

@@ -3,9 +3,8 @@
 // The derivatives of pointwise ops, activations, and random and new tensors.
 
 #include "Derivatives.h"
-#include "named/Dialect/Named/IR/ActivationOps.h"
 #include "named/Dialect/Named/IR/CreationOps.h"
-#include "named/Dialect/Named/IR/MaskOps.h"
+#include "named/Dialect/Named/IR/IndexingOps.h"
 #include "named/Dialect/Named/IR/PointwiseOps.h"
 #include "named/Dialect/Named/IR/RandomOps.h"
 
@@ -16,7 +15,7 @@ using namespace mlir::named;
 using namespace llvm::numbers;
 
 /// Where an operand was stretched, its gradient is summed.
-static Terms unstretch(const Step &s, Terms parts) {
+static Terms unstretch(const VJPContext &s, Terms parts) {
   for (auto [index, part] : llvm::enumerate(parts))
     if (part.value)
       part = s.move(part, s.out(), s.in(index));
@@ -31,8 +30,8 @@ public:
   explicit Formulas(Derivatives &table) : table(table) {}
 
   template <typename... Ops>
-  void withStep(Terms (*formula)(Step &s, ArrayRef<Term> x)) {
-    table.add<Ops...>([formula](Step &s) {
+  void withStep(Terms (*formula)(VJPContext &s, ArrayRef<TensorExpr> x)) {
+    table.add<Ops...>([formula](VJPContext &s) {
       return unstretch(
           s, formula(s, llvm::map_to_vector(
                             llvm::seq(s.getNumTensors()),
@@ -41,15 +40,16 @@ public:
   }
 
   template <typename... Ops>
-  void unary(Term (*formula)(Term g, Term x, Term y)) {
-    table.add<Ops...>([formula](Step &s) {
+  void unary(TensorExpr (*formula)(TensorExpr g, TensorExpr x, TensorExpr y)) {
+    table.add<Ops...>([formula](VJPContext &s) {
       return Terms{formula(s.g, s.operand(), s.result())};
     });
   }
 
   template <typename... Ops>
-  void binary(Terms (*formula)(Term g, Term a, Term b, Term y)) {
-    table.add<Ops...>([formula](Step &s) {
+  void binary(Terms (*formula)(TensorExpr g, TensorExpr a, TensorExpr b,
+                               TensorExpr y)) {
+    table.add<Ops...>([formula](VJPContext &s) {
       return unstretch(s, formula(s.g, s.operand(0), s.operand(1), s.result()));
     });
   }
@@ -59,17 +59,17 @@ private:
 };
 } // namespace
 
-static Term exp(Term x) { return apply<ExpOp>(x); }
-static Term rsqrt(Term x) { return apply<RsqrtOp>(x); }
-static Term sigmoid(Term x) { return apply<SigmoidOp>(x); }
+static TensorExpr exp(TensorExpr x) { return apply<ExpOp>(x); }
+static TensorExpr rsqrt(TensorExpr x) { return apply<RsqrtOp>(x); }
+static TensorExpr sigmoid(TensorExpr x) { return apply<SigmoidOp>(x); }
 
-static Term polygamma(Term x, uint64_t order) {
+static TensorExpr polygamma(TensorExpr x, uint64_t order) {
   return applyWith<PolygammaOp>(x.emitter->clauses().size("n", int64_t(order)),
                                 x);
 }
 
 /// The value of a float scalar that `named.full` gives.
-static std::optional<double> findConstant(Term x) {
+static std::optional<double> findConstant(TensorExpr x) {
   auto full = x.value.getDefiningOp<FullOp>();
   if (!full || x.getRank() != 0)
     return std::nullopt;
@@ -78,27 +78,28 @@ static std::optional<double> findConstant(Term x) {
   return double(cast<IntegerAttr>(full.getValue()).getInt());
 }
 
-static Terms power(Term g, Term a, Term b, Term y) {
+static Terms power(TensorExpr g, TensorExpr a, TensorExpr b, TensorExpr y) {
   if (std::optional<double> n = findConstant(b))
     return {*n == 0   ? 0.0
             : *n == 1 ? g
                       : g * (*n * (*n == 2 ? a : apply<PowOp>(a, *n - 1)))};
-  Term isFlat = (a == 0.0) & (b >= 0.0);
+  TensorExpr isFlat = (a == 0.0) & (b >= 0.0);
   return {where(b == 0.0, 0.0, g * (b * apply<PowOp>(a, b - 1.0))),
           g * where(isFlat, 0.0, y * apply<LogOp>(where(isFlat, 1.0, a)))};
 }
 
 /// A tie is shared evenly, and NaN passes the gradient to both.
-static Terms pickOne(Term g, Term isTie, Term firstLoses, Term secondLoses) {
-  Term share = where(isTie, g * 0.5, g);
+static Terms pickOne(TensorExpr g, TensorExpr isTie, TensorExpr firstLoses,
+                     TensorExpr secondLoses) {
+  TensorExpr share = where(isTie, g * 0.5, g);
   return {where(firstLoses, 0.0, share), where(secondLoses, 0.0, share)};
 }
 
 /// A tie gives the input all of the gradient, and NaN gives none to any
 /// operand.
-static Terms clamp(Step &s, ArrayRef<Term> x) {
+static Terms clamp(VJPContext &s, ArrayRef<TensorExpr> x) {
   auto op = cast<ClampOp>(s.op);
-  auto pass = [&](Term condition) { return where(condition, s.g, 0.0); };
+  auto pass = [&](TensorExpr condition) { return where(condition, s.g, 0.0); };
   if (op.getMin())
     return {pass(x[0] >= x[1]), pass(x[0] < x[1])};
   if (op.getMax())
@@ -109,192 +110,253 @@ static Terms clamp(Step &s, ArrayRef<Term> x) {
 }
 
 /// The density of the gamma distribution of shape `a`.
-static Term gammaDensity(Term a, Term x) {
+static TensorExpr gammaDensity(TensorExpr a, TensorExpr x) {
   return exp((a - 1.0) * apply<LogOp>(x) - x - apply<LgammaOp>(a));
 }
 
-static Terms gelu(Step &s, ArrayRef<Term> operands) {
-  Term x = operands[0];
+static Terms gelu(VJPContext &s, ArrayRef<TensorExpr> operands) {
+  TensorExpr x = operands[0];
   if (!cast<GeluOp>(s.op).getTanh())
     return {s.g * (0.5 + 0.5 * apply<ErfOp>(x * inv_sqrt2) +
                    x * exp(x * x * -0.5) * (inv_sqrt2 * inv_sqrtpi))};
   constexpr double kSlope = sqrt2 * inv_sqrtpi, kBend = 0.044715 * kSlope;
-  Term square = x * x, step = apply<TanhOp>(x * (kSlope + kBend * square));
+  TensorExpr square = x * x,
+             step = apply<TanhOp>(x * (kSlope + kBend * square));
   return {
       s.g * 0.5 *
       (1.0 + step + x * (1.0 - step * step) * (kSlope + 3 * kBend * square))};
 }
 
-static Terms logit(Step &s, ArrayRef<Term> x) {
-  Term clamps = x[1] >= 0.0, low = where(clamps, x[1], 0.0);
-  Term isBelow = x[0] < low, isAbove = x[0] > 1.0 - low;
-  Term outside =
+static Terms logit(VJPContext &s, ArrayRef<TensorExpr> x) {
+  TensorExpr clamps = x[1] >= 0.0, low = where(clamps, x[1], 0.0);
+  TensorExpr isBelow = x[0] < low, isAbove = x[0] > 1.0 - low;
+  TensorExpr outside =
       where(clamps, fullLike(low, 0), std::numeric_limits<double>::quiet_NaN());
-  Term edge = divideOrZero(s.g, low * (1.0 - low));
+  TensorExpr edge = divideOrZero(s.g, low * (1.0 - low));
   return {where(isBelow | isAbove, outside, s.g / (x[0] * (1.0 - x[0]))),
           where(isBelow, edge, where(isAbove, -edge, 0.0))};
 }
 
 static void addArithmetic(Formulas &ops) {
-  ops.binary<AddOp>([](Term g, Term, Term, Term) { return Terms{g, g}; });
-  ops.binary<SubOp>([](Term g, Term, Term, Term) { return Terms{g, -g}; });
-  ops.binary<MulOp>(
-      [](Term g, Term a, Term b, Term) { return Terms{g * b, g * a}; });
-  ops.binary<DivOp>(
-      [](Term g, Term, Term b, Term y) { return Terms{g / b, -g * (y / b)}; });
-  ops.binary<RemainderOp>([](Term g, Term a, Term b, Term) {
-    return Terms{g, -g * apply<FloorDivideOp>(a, b)};
+  ops.binary<AddOp>([](TensorExpr g, TensorExpr, TensorExpr, TensorExpr) {
+    return Terms{g, g};
   });
-  ops.binary<FmodOp>([](Term g, Term a, Term b, Term) {
+  ops.binary<SubOp>([](TensorExpr g, TensorExpr, TensorExpr, TensorExpr) {
+    return Terms{g, -g};
+  });
+  ops.binary<MulOp>([](TensorExpr g, TensorExpr a, TensorExpr b, TensorExpr) {
+    return Terms{g * b, g * a};
+  });
+  ops.binary<DivOp>([](TensorExpr g, TensorExpr, TensorExpr b, TensorExpr y) {
+    return Terms{g / b, -g * (y / b)};
+  });
+  ops.binary<RemainderOp>(
+      [](TensorExpr g, TensorExpr a, TensorExpr b, TensorExpr) {
+        return Terms{g, -g * apply<FloorDivideOp>(a, b)};
+      });
+  ops.binary<FmodOp>([](TensorExpr g, TensorExpr a, TensorExpr b, TensorExpr) {
     return Terms{g, -g * apply<TruncDivideOp>(a, b)};
   });
-  ops.binary<CopySignOp>([](Term g, Term a, Term, Term y) {
-    return Terms{g * apply<SignOp>(a) * apply<SignOp>(y), 0.0};
-  });
+  ops.binary<CopySignOp>(
+      [](TensorExpr g, TensorExpr a, TensorExpr, TensorExpr y) {
+        return Terms{g * apply<SignOp>(a) * apply<SignOp>(y), 0.0};
+      });
   ops.binary<PowOp>(power);
-  ops.binary<Atan2Op>([](Term g, Term a, Term b, Term) {
-    Term scale = divideOrZero(g, a * a + b * b);
+  ops.binary<Atan2Op>([](TensorExpr g, TensorExpr a, TensorExpr b, TensorExpr) {
+    TensorExpr scale = divideOrZero(g, a * a + b * b);
     return Terms{scale * b, -scale * a};
   });
-  ops.binary<HypotOp>([](Term g, Term a, Term b, Term y) {
-    return Terms{g * (a / y), g * (b / y)};
-  });
-  ops.binary<LogAddExpOp>([](Term g, Term a, Term b, Term) {
-    return Terms{g * sigmoid(a - b), g * sigmoid(b - a)};
-  });
-  ops.binary<LogAddExp2Op>([](Term g, Term a, Term b, Term) {
-    return Terms{g * sigmoid((a - b) * ln2), g * sigmoid((b - a) * ln2)};
-  });
-  ops.binary<IgammaOp>([](Term g, Term a, Term x, Term) {
-    return Terms{Term(), g * gammaDensity(a, x)};
-  });
-  ops.binary<IgammacOp>([](Term g, Term a, Term x, Term) {
-    return Terms{Term(), -g * gammaDensity(a, x)};
-  });
-  ops.withStep<AddcmulOp>([](Step &s, ArrayRef<Term> x) {
+  ops.binary<HypotOp>(
+      [](TensorExpr g, TensorExpr a, TensorExpr b, TensorExpr y) {
+        return Terms{g * (a / y), g * (b / y)};
+      });
+  ops.binary<LogAddExpOp>(
+      [](TensorExpr g, TensorExpr a, TensorExpr b, TensorExpr) {
+        return Terms{g * sigmoid(a - b), g * sigmoid(b - a)};
+      });
+  ops.binary<LogAddExp2Op>(
+      [](TensorExpr g, TensorExpr a, TensorExpr b, TensorExpr) {
+        return Terms{g * sigmoid((a - b) * ln2), g * sigmoid((b - a) * ln2)};
+      });
+  ops.binary<IgammaOp>(
+      [](TensorExpr g, TensorExpr a, TensorExpr x, TensorExpr) {
+        return Terms{TensorExpr(), g * gammaDensity(a, x)};
+      });
+  ops.binary<IgammacOp>(
+      [](TensorExpr g, TensorExpr a, TensorExpr x, TensorExpr) {
+        return Terms{TensorExpr(), -g * gammaDensity(a, x)};
+      });
+  ops.withStep<AddcmulOp>([](VJPContext &s, ArrayRef<TensorExpr> x) {
     return Terms{s.g, s.g * (x[2] * x[3]), s.g * (x[1] * x[3]),
                  s.g * (x[1] * x[2])};
   });
-  ops.withStep<AddcdivOp>([](Step &s, ArrayRef<Term> x) {
-    Term scaled = s.g * (x[3] / x[2]), ratio = x[1] / x[2];
+  ops.withStep<AddcdivOp>([](VJPContext &s, ArrayRef<TensorExpr> x) {
+    TensorExpr scaled = s.g * (x[3] / x[2]), ratio = x[1] / x[2];
     return Terms{s.g, scaled, -scaled * ratio, s.g * ratio};
   });
-  ops.withStep<LerpOp>([](Step &s, ArrayRef<Term> x) {
+  ops.withStep<LerpOp>([](VJPContext &s, ArrayRef<TensorExpr> x) {
     return Terms{s.g * (1.0 - x[2]), s.g * x[2], s.g * (x[1] - x[0])};
   });
 }
 
 static void addFunctions(Formulas &ops) {
-  ops.unary<CastOp, FracOp>([](Term g, Term, Term) { return g; });
-  ops.unary<NegOp>([](Term g, Term, Term) { return -g; });
-  ops.unary<AbsOp>([](Term g, Term x, Term) { return g * apply<SignOp>(x); });
-  ops.unary<SquareOp>([](Term g, Term x, Term) { return g * (2.0 * x); });
-  ops.unary<ReciprocalOp>([](Term g, Term, Term y) { return -g * (y * y); });
-  ops.unary<SqrtOp>([](Term g, Term, Term y) { return g / (2.0 * y); });
-  ops.unary<RsqrtOp>([](Term g, Term, Term y) { return -0.5 * g * y * y * y; });
-  ops.unary<ExpOp>([](Term g, Term, Term y) { return g * y; });
-  ops.unary<Exp2Op>([](Term g, Term, Term y) { return g * y * ln2; });
-  ops.unary<Expm1Op>([](Term g, Term, Term y) { return g * (y + 1.0); });
-  ops.unary<LogOp>([](Term g, Term x, Term) { return g / x; });
-  ops.unary<Log2Op>([](Term g, Term x, Term) { return g / (x * ln2); });
-  ops.unary<Log10Op>([](Term g, Term x, Term) { return g / (x * ln10); });
-  ops.unary<Log1pOp>([](Term g, Term x, Term) { return g / (x + 1.0); });
-  ops.unary<SinOp>([](Term g, Term x, Term) { return g * apply<CosOp>(x); });
-  ops.unary<CosOp>([](Term g, Term x, Term) { return -g * apply<SinOp>(x); });
-  ops.unary<TanOp>([](Term g, Term, Term y) { return g * (1.0 + y * y); });
-  ops.unary<AsinOp>(
-      [](Term g, Term x, Term) { return g * rsqrt(1.0 - x * x); });
-  ops.unary<AcosOp>(
-      [](Term g, Term x, Term) { return -g * rsqrt(1.0 - x * x); });
-  ops.unary<AtanOp>([](Term g, Term x, Term) { return g / (1.0 + x * x); });
-  ops.unary<SinhOp>([](Term g, Term x, Term) { return g * apply<CoshOp>(x); });
-  ops.unary<CoshOp>([](Term g, Term x, Term) { return g * apply<SinhOp>(x); });
-  ops.unary<TanhOp>([](Term g, Term, Term y) { return g * (1.0 - y * y); });
-  ops.unary<AsinhOp>(
-      [](Term g, Term x, Term) { return g * rsqrt(x * x + 1.0); });
-  ops.unary<AcoshOp>(
-      [](Term g, Term x, Term) { return g * rsqrt(x * x - 1.0); });
-  ops.unary<AtanhOp>([](Term g, Term x, Term) { return g / (1.0 - x * x); });
-  ops.unary<ErfOp>(
-      [](Term g, Term x, Term) { return g * exp(-x * x) * (2 * inv_sqrtpi); });
-  ops.unary<ErfcOp>(
-      [](Term g, Term x, Term) { return g * exp(-x * x) * (-2 * inv_sqrtpi); });
-  ops.unary<ErfinvOp>(
-      [](Term g, Term, Term y) { return g * exp(y * y) * (sqrtpi / 2); });
-  ops.unary<Deg2RadOp>([](Term g, Term, Term) { return g * (pi / 180); });
-  ops.unary<Rad2DegOp>([](Term g, Term, Term) { return g * (180 / pi); });
-  ops.unary<I0Op>([](Term g, Term x, Term) { return g * apply<I1Op>(x); });
-  ops.unary<I1Op>([](Term g, Term x, Term y) {
+  ops.unary<CastOp, FracOp>(
+      [](TensorExpr g, TensorExpr, TensorExpr) { return g; });
+  ops.unary<NegOp>([](TensorExpr g, TensorExpr, TensorExpr) { return -g; });
+  ops.unary<AbsOp>([](TensorExpr g, TensorExpr x, TensorExpr) {
+    return g * apply<SignOp>(x);
+  });
+  ops.unary<SquareOp>(
+      [](TensorExpr g, TensorExpr x, TensorExpr) { return g * (2.0 * x); });
+  ops.unary<ReciprocalOp>(
+      [](TensorExpr g, TensorExpr, TensorExpr y) { return -g * (y * y); });
+  ops.unary<SqrtOp>(
+      [](TensorExpr g, TensorExpr, TensorExpr y) { return g / (2.0 * y); });
+  ops.unary<RsqrtOp>([](TensorExpr g, TensorExpr, TensorExpr y) {
+    return -0.5 * g * y * y * y;
+  });
+  ops.unary<ExpOp>(
+      [](TensorExpr g, TensorExpr, TensorExpr y) { return g * y; });
+  ops.unary<Exp2Op>(
+      [](TensorExpr g, TensorExpr, TensorExpr y) { return g * y * ln2; });
+  ops.unary<Expm1Op>(
+      [](TensorExpr g, TensorExpr, TensorExpr y) { return g * (y + 1.0); });
+  ops.unary<LogOp>(
+      [](TensorExpr g, TensorExpr x, TensorExpr) { return g / x; });
+  ops.unary<Log2Op>(
+      [](TensorExpr g, TensorExpr x, TensorExpr) { return g / (x * ln2); });
+  ops.unary<Log10Op>(
+      [](TensorExpr g, TensorExpr x, TensorExpr) { return g / (x * ln10); });
+  ops.unary<Log1pOp>(
+      [](TensorExpr g, TensorExpr x, TensorExpr) { return g / (x + 1.0); });
+  ops.unary<SinOp>([](TensorExpr g, TensorExpr x, TensorExpr) {
+    return g * apply<CosOp>(x);
+  });
+  ops.unary<CosOp>([](TensorExpr g, TensorExpr x, TensorExpr) {
+    return -g * apply<SinOp>(x);
+  });
+  ops.unary<TanOp>(
+      [](TensorExpr g, TensorExpr, TensorExpr y) { return g * (1.0 + y * y); });
+  ops.unary<AsinOp>([](TensorExpr g, TensorExpr x, TensorExpr) {
+    return g * rsqrt(1.0 - x * x);
+  });
+  ops.unary<AcosOp>([](TensorExpr g, TensorExpr x, TensorExpr) {
+    return -g * rsqrt(1.0 - x * x);
+  });
+  ops.unary<AtanOp>(
+      [](TensorExpr g, TensorExpr x, TensorExpr) { return g / (1.0 + x * x); });
+  ops.unary<SinhOp>([](TensorExpr g, TensorExpr x, TensorExpr) {
+    return g * apply<CoshOp>(x);
+  });
+  ops.unary<CoshOp>([](TensorExpr g, TensorExpr x, TensorExpr) {
+    return g * apply<SinhOp>(x);
+  });
+  ops.unary<TanhOp>(
+      [](TensorExpr g, TensorExpr, TensorExpr y) { return g * (1.0 - y * y); });
+  ops.unary<AsinhOp>([](TensorExpr g, TensorExpr x, TensorExpr) {
+    return g * rsqrt(x * x + 1.0);
+  });
+  ops.unary<AcoshOp>([](TensorExpr g, TensorExpr x, TensorExpr) {
+    return g * rsqrt(x * x - 1.0);
+  });
+  ops.unary<AtanhOp>(
+      [](TensorExpr g, TensorExpr x, TensorExpr) { return g / (1.0 - x * x); });
+  ops.unary<ErfOp>([](TensorExpr g, TensorExpr x, TensorExpr) {
+    return g * exp(-x * x) * (2 * inv_sqrtpi);
+  });
+  ops.unary<ErfcOp>([](TensorExpr g, TensorExpr x, TensorExpr) {
+    return g * exp(-x * x) * (-2 * inv_sqrtpi);
+  });
+  ops.unary<ErfinvOp>([](TensorExpr g, TensorExpr, TensorExpr y) {
+    return g * exp(y * y) * (sqrtpi / 2);
+  });
+  ops.unary<Deg2RadOp>(
+      [](TensorExpr g, TensorExpr, TensorExpr) { return g * (pi / 180); });
+  ops.unary<Rad2DegOp>(
+      [](TensorExpr g, TensorExpr, TensorExpr) { return g * (180 / pi); });
+  ops.unary<I0Op>([](TensorExpr g, TensorExpr x, TensorExpr) {
+    return g * apply<I1Op>(x);
+  });
+  ops.unary<I1Op>([](TensorExpr g, TensorExpr x, TensorExpr y) {
     return g * where(x == 0.0, 0.5, apply<I0Op>(x) - divideOrZero(y, x));
   });
-  ops.unary<LgammaOp>(
-      [](Term g, Term x, Term) { return g * apply<DigammaOp>(x); });
-  ops.unary<DigammaOp>(
-      [](Term g, Term x, Term) { return g * polygamma(x, 1); });
-  ops.withStep<PolygammaOp>([](Step &s, ArrayRef<Term> x) {
+  ops.unary<LgammaOp>([](TensorExpr g, TensorExpr x, TensorExpr) {
+    return g * apply<DigammaOp>(x);
+  });
+  ops.unary<DigammaOp>([](TensorExpr g, TensorExpr x, TensorExpr) {
+    return g * polygamma(x, 1);
+  });
+  ops.withStep<PolygammaOp>([](VJPContext &s, ArrayRef<TensorExpr> x) {
     return Terms{s.g * polygamma(x[0], cast<PolygammaOp>(s.op).getN() + 1)};
   });
 }
 
 static void addChoices(Formulas &ops) {
-  ops.binary<MaximumOp>([](Term g, Term a, Term b, Term) {
-    return pickOne(g, a == b, a<b, a> b);
-  });
-  ops.binary<MinimumOp>([](Term g, Term a, Term b, Term) {
-    return pickOne(g, a == b, a > b, a < b);
-  });
+  ops.binary<MaximumOp>(
+      [](TensorExpr g, TensorExpr a, TensorExpr b, TensorExpr) {
+        return pickOne(g, a == b, a<b, a> b);
+      });
+  ops.binary<MinimumOp>(
+      [](TensorExpr g, TensorExpr a, TensorExpr b, TensorExpr) {
+        return pickOne(g, a == b, a > b, a < b);
+      });
   ops.withStep<ClampOp>(clamp);
-  ops.withStep<HardtanhOp>([](Step &s, ArrayRef<Term> x) {
-    Term isLow = x[0] <= x[1], isHigh = (x[0] >= x[2]) | (x[2] < x[1]);
+  ops.withStep<HardtanhOp>([](VJPContext &s, ArrayRef<TensorExpr> x) {
+    TensorExpr isLow = x[0] <= x[1], isHigh = (x[0] >= x[2]) | (x[2] < x[1]);
     return Terms{where(isLow | isHigh, 0.0, s.g),
                  where(isHigh, 0.0, where(isLow, s.g, 0.0)),
                  where(isHigh, s.g, 0.0)};
   });
-  ops.withStep<ThresholdOp>([](Step &s, ArrayRef<Term> x) {
-    Term isLow = x[0] <= x[1];
+  ops.withStep<ThresholdOp>([](VJPContext &s, ArrayRef<TensorExpr> x) {
+    TensorExpr isLow = x[0] <= x[1];
     return Terms{where(isLow, 0.0, s.g), 0.0, where(isLow, s.g, 0.0)};
   });
-  ops.withStep<WhereOp>([](Step &s, ArrayRef<Term> x) {
+  ops.withStep<WhereOp>([](VJPContext &s, ArrayRef<TensorExpr> x) {
     return Terms{0.0, where(x[0], s.g, 0.0), where(x[0], 0.0, s.g)};
   });
-  ops.withStep<MaskedFillOp>([](Step &s, ArrayRef<Term> x) {
+  ops.withStep<MaskedFillOp>([](VJPContext &s, ArrayRef<TensorExpr> x) {
     return Terms{where(x[1], 0.0, s.g), 0.0, where(x[1], s.g, 0.0)};
   });
-  ops.withStep<NanToNumOp>([](Step &s, ArrayRef<Term> x) {
+  ops.withStep<NanToNumOp>([](VJPContext &s, ArrayRef<TensorExpr> x) {
     return Terms{where(apply<IsFiniteOp>(x[0]), s.g, 0.0),
                  where(apply<IsNanOp>(x[0]), s.g, 0.0),
                  where(x[0] == kInfinity, s.g, 0.0),
                  where(x[0] == -kInfinity, s.g, 0.0)};
   });
   ops.withStep<AssignOp>(
-      [](Step &s, ArrayRef<Term>) { return Terms{0.0, s.g}; });
+      [](VJPContext &s, ArrayRef<TensorExpr>) { return Terms{0.0, s.g}; });
 }
 
 static void addActivations(Formulas &ops) {
-  ops.unary<ReluOp>(
-      [](Term g, Term, Term y) { return where(y <= 0.0, 0.0, g); });
-  ops.unary<SigmoidOp>([](Term g, Term, Term y) { return g * (1.0 - y) * y; });
-  ops.unary<SoftsignOp>([](Term g, Term x, Term) {
+  ops.unary<ReluOp>([](TensorExpr g, TensorExpr, TensorExpr y) {
+    return where(y <= 0.0, 0.0, g);
+  });
+  ops.unary<SigmoidOp>(
+      [](TensorExpr g, TensorExpr, TensorExpr y) { return g * (1.0 - y) * y; });
+  ops.unary<SoftsignOp>([](TensorExpr g, TensorExpr x, TensorExpr) {
     return g / apply<SquareOp>(1.0 + apply<AbsOp>(x));
   });
-  ops.unary<TanhshrinkOp>([](Term g, Term x, Term) {
+  ops.unary<TanhshrinkOp>([](TensorExpr g, TensorExpr x, TensorExpr) {
     return g * apply<SquareOp>(apply<TanhOp>(x));
   });
-  ops.unary<SiluOp>([](Term g, Term x, Term) {
-    Term gate = sigmoid(x);
+  ops.unary<SiluOp>([](TensorExpr g, TensorExpr x, TensorExpr) {
+    TensorExpr gate = sigmoid(x);
     return g * gate * (1.0 + x * (1.0 - gate));
   });
   ops.withStep<GeluOp>(gelu);
-  ops.binary<EluOp>([](Term g, Term x, Term alpha, Term) {
-    Term isAbove = x > 0.0, below = where(isAbove, 0.0, x);
-    return Terms{where(isAbove, g, g * alpha * exp(below)),
-                 g * apply<Expm1Op>(below)};
-  });
-  ops.binary<LeakyReluOp>([](Term g, Term x, Term slope, Term) {
-    return Terms{where(x > 0.0, g, g * slope), where(x > 0.0, 0.0, g * x)};
-  });
-  ops.withStep<SoftplusOp>([](Step &s, ArrayRef<Term> x) {
-    Term scaled = x[0] * x[1], isLinear = scaled > x[2], gate = sigmoid(scaled);
+  ops.binary<EluOp>(
+      [](TensorExpr g, TensorExpr x, TensorExpr alpha, TensorExpr) {
+        TensorExpr isAbove = x > 0.0, below = where(isAbove, 0.0, x);
+        return Terms{where(isAbove, g, g * alpha * exp(below)),
+                     g * apply<Expm1Op>(below)};
+      });
+  ops.binary<LeakyReluOp>(
+      [](TensorExpr g, TensorExpr x, TensorExpr slope, TensorExpr) {
+        return Terms{where(x > 0.0, g, g * slope), where(x > 0.0, 0.0, g * x)};
+      });
+  ops.withStep<SoftplusOp>([](VJPContext &s, ArrayRef<TensorExpr> x) {
+    TensorExpr scaled = x[0] * x[1], isLinear = scaled > x[2],
+               gate = sigmoid(scaled);
     return Terms{where(isLinear, s.g, s.g * gate),
                  where(isLinear, 0.0, s.g * (x[0] * gate - s.result()) / x[1]),
                  0.0};
@@ -303,27 +365,27 @@ static void addActivations(Formulas &ops) {
 }
 
 /// What the op draws for the parameters 0 and 1.
-static Term drawStandard(const Step &s) {
+static TensorExpr drawStandard(const VJPContext &s) {
   return s.again({s.operand(), 0.0, 1.0});
 }
 
 /// The random bits are held fixed.
 static void addDraws(Formulas &ops) {
-  ops.withStep<UniformOp>([](Step &s, ArrayRef<Term>) {
-    Term share = drawStandard(s);
+  ops.withStep<UniformOp>([](VJPContext &s, ArrayRef<TensorExpr>) {
+    TensorExpr share = drawStandard(s);
     return Terms{0.0, s.g * (1.0 - share), s.g * share};
   });
-  ops.withStep<NormalOp, CauchyOp>([](Step &s, ArrayRef<Term>) {
+  ops.withStep<NormalOp, CauchyOp>([](VJPContext &s, ArrayRef<TensorExpr>) {
     return Terms{0.0, s.g, s.g * drawStandard(s)};
   });
-  ops.withStep<LogNormalOp>([](Step &s, ArrayRef<Term>) {
-    Term scaled = s.g * s.result();
+  ops.withStep<LogNormalOp>([](VJPContext &s, ArrayRef<TensorExpr>) {
+    TensorExpr scaled = s.g * s.result();
     return Terms{0.0, scaled, scaled * apply<LogOp>(drawStandard(s))};
   });
-  ops.withStep<ExponentialOp>([](Step &s, ArrayRef<Term> x) {
+  ops.withStep<ExponentialOp>([](VJPContext &s, ArrayRef<TensorExpr> x) {
     return Terms{0.0, -s.g * s.result() / x[1]};
   });
-  ops.withStep<DropoutOp>([](Step &s, ArrayRef<Term> x) {
+  ops.withStep<DropoutOp>([](VJPContext &s, ArrayRef<TensorExpr> x) {
     return Terms{s.again({s.g, x[1]}),
                  divideOrZero(s.g * s.result(), 1.0 - x[1])};
   });

@@ -17,7 +17,7 @@ using namespace mlir;
 using namespace mlir::named;
 
 /// The gradient of each factor is the product of `g` and the others.
-static Terms multiplyOthers(Step &s) {
+static Terms multiplyOthers(VJPContext &s) {
   Terms parts;
   for (unsigned own : llvm::seq(s.getNumTensors())) {
     SmallVector<Factor> factors;
@@ -35,8 +35,8 @@ static Terms multiplyOthers(Step &s) {
 }
 
 /// For Euclidean distances, by a matrix product in the type `element`.
-static Terms distanceByProduct(Step &s, Type element) {
-  Term weight = convert(divideOrZero(s.g, s.result()), element);
+static Terms distanceByProduct(VJPContext &s, Type element) {
+  TensorExpr weight = convert(divideOrZero(s.g, s.result()), element);
   Terms rows{convert(s.raw(0), element), convert(s.raw(1), element)}, parts;
   for (unsigned own : {0, 1})
     parts.push_back(
@@ -46,7 +46,7 @@ static Terms distanceByProduct(Step &s, Type element) {
   return parts;
 }
 
-static Terms distance(Step &s) {
+static Terms distance(VJPContext &s) {
   auto op = cast<CdistOp>(s.op);
   double p = op.getP().convertToDouble();
   // A product loses small distances between large rows. Where the op may keep
@@ -61,42 +61,42 @@ static Terms distance(Step &s) {
   }
   Layout all = s.out();
   all.push_back(s.in().back());
-  Term gap =
+  TensorExpr gap =
       s.align(s.operand(0), s.in(0), all) - s.align(s.operand(1), s.in(1), all);
-  Term y = s.align(s.result(), s.out(), all);
+  TensorExpr y = s.align(s.result(), s.out(), all);
   // Once rounded, the result may equal no difference. The 0 is for empty rows.
   if (int64_t last = gap.getRank() - 1;
       std::isinf(p) && s.raw(0).getElement() != gap.getElement())
     y = reduce<MaxOp>(pad(apply<AbsOp>(gap), last, 0, 1), last);
-  Term slope = scaleByNormSlope(s.align(s.g, s.out(), all), gap, y, p);
+  TensorExpr slope = scaleByNormSlope(s.align(s.g, s.out(), all), gap, y, p);
   if (!slope.value)
     return {0.0, 0.0};
   return {s.move(slope, all, s.in(0)), -s.move(slope, all, s.in(1))};
 }
 
 /// What the queries of `rows` add to the gradient of each operand.
-static Terms attendBack(const Step &s, const AttentionRows &rows) {
-  const Site &site = rows.site;
+static Terms attendBack(const VJPContext &s, const AttentionRows &rows) {
+  const OpView &view = rows.view;
   const Layout &scores = rows.weights.layout;
   Factor g = rows.cut(s.g, s.out());
   // The weighted mean of the weights' gradients, from the shorter rows.
-  Term mean = reduce<SumOp>(g.tensor * rows.cut(s.result(), s.out()).tensor,
-                            g.tensor.getRank() - 1);
-  Term values = site.multiply({rows.weights, g}, s.in(2));
+  TensorExpr mean = reduce<SumOp>(
+      g.tensor * rows.cut(s.result(), s.out()).tensor, g.tensor.getRank() - 1);
+  TensorExpr values = view.multiply({rows.weights, g}, s.in(2));
   Factor slope{rows.weights.tensor *
-                   (site.multiply({g, rows.operand(2)}, scores) - mean),
+                   (view.multiply({g, rows.operand(2)}, scores) - mean),
                scores};
-  Terms parts{site.multiply({slope, rows.operand(1)}, s.in(0)) * rows.scale,
-              site.multiply({slope, rows.query}, s.in(1)), values};
+  Terms parts{view.multiply({slope, rows.operand(1)}, s.in(0)) * rows.scale,
+              view.multiply({slope, rows.query}, s.in(1)), values};
   if (s.getNumTensors() > 3)
-    parts.push_back(site.move(slope.tensor, scores, s.in(3)));
+    parts.push_back(view.move(slope.tensor, scores, s.in(3)));
   return parts;
 }
 
 /// Adds the `part` of a further band to the gradient of an operand with
 /// `layout`. An empty part fills the gradient up to all keys.
-static Term addBand(const Step &s, const Layout &layout, Term total,
-                    Term part) {
+static TensorExpr addBand(const VJPContext &s, const Layout &layout,
+                          TensorExpr total, TensorExpr part) {
   Index keyIndex = s.in(1).end()[-2];
   std::optional<int64_t> keys = findAxis(layout, keyIndex.axis);
   if (int64_t all = s.signature.getSize(keyIndex);
@@ -112,7 +112,7 @@ static Term addBand(const Step &s, const Layout &layout, Term total,
 
 /// Many queries go in bands, whose weights are computed and dropped in turn.
 /// The code of each band is its own, so they are few.
-static Terms attention(Step &s) {
+static Terms attention(VJPContext &s) {
   constexpr int64_t kMinBand = 128, kMaxBands = 8;
   int64_t count = s.signature.getSize(s.in().end()[-2]);
   if (count <= 2 * kMinBand)

@@ -5,10 +5,10 @@
 #include "Derivatives.h"
 #include "named/Dialect/Named/IR/IndexingOps.h"
 #include "named/Dialect/Named/IR/LayerOps.h"
-#include "named/Dialect/Named/IR/MoveOps.h"
 #include "named/Dialect/Named/IR/OrderOps.h"
 #include "named/Dialect/Named/IR/PointwiseOps.h"
 #include "named/Dialect/Named/IR/ReductionOps.h"
+#include "named/Dialect/Named/IR/ShapeOps.h"
 
 #include <cmath>
 
@@ -17,7 +17,7 @@ using namespace mlir::named;
 
 /// `scan` from the last element to the first.
 template <typename Op>
-static Term scanBack(Term x, int64_t dim) {
+static TensorExpr scanBack(TensorExpr x, int64_t dim) {
   return along<FlipOp>(along<Op>(along<FlipOp>(x, dim), dim), dim);
 }
 
@@ -26,14 +26,16 @@ static Term scanBack(Term x, int64_t dim) {
 //===----------------------------------------------------------------------===//
 
 /// `x`, which is like the result, ready to be stretched over the input.
-static Term keep(const Step &s, Term x) { return s.align(x, s.out(), s.in()); }
+static TensorExpr keep(const VJPContext &s, TensorExpr x) {
+  return s.align(x, s.out(), s.in());
+}
 
-static Term stretch(const Step &s, Term x) {
+static TensorExpr stretch(const VJPContext &s, TensorExpr x) {
   return s.move(x, s.out(), s.in());
 }
 
 /// Multiplies the elements before and after each one, since any may be 0.
-static Term multiplyRest(Step &s) {
+static TensorExpr multiplyRest(VJPContext &s) {
   Layout merged;
   SmallVector<unsigned> inner;
   for (const Index &index : s.in()) {
@@ -48,64 +50,67 @@ static Term multiplyRest(Step &s) {
     merged.push_back(Index::plain(axis));
     sizes.push_back(s.getSize(axis));
   }
-  Term x =
+  TensorExpr x =
       flatten(s.move(s.operand(), s.in(), merged), dim, int64_t(inner.size()));
   Size count = x.getSize(dim);
-  Term before =
+  TensorExpr before =
       along<CumprodOp>(narrow(pad(x, dim, 1, 0, 1.0), dim, 0, count), dim);
-  Term after =
+  TensorExpr after =
       scanBack<CumprodOp>(narrow(pad(x, dim, 0, 1, 1.0), dim, 1, count), dim);
   return keep(s, s.g) *
          s.move(unflatten(before * after, dim, sizes), merged, s.in());
 }
 
-static Term shareEvenly(const Step &s, Term g, Term x, Term y) {
-  Term isPicked = (x == y) | (apply<IsNanOp>(x) & apply<IsNanOp>(y));
-  Term count =
+static TensorExpr shareEvenly(const VJPContext &s, TensorExpr g, TensorExpr x,
+                              TensorExpr y) {
+  TensorExpr isPicked = (x == y) | (apply<IsNanOp>(x) & apply<IsNanOp>(y));
+  TensorExpr count =
       reduce<SumOp>(convert(isPicked, g.getElement()), s.getInnerDims());
   return where(isPicked, g / count, 0.0);
 }
 
 /// An op that gives the index has picked that element.
-static Term pick(Step &s) {
-  Term x = s.operand(), g = keep(s, s.g);
+static TensorExpr pick(VJPContext &s) {
+  TensorExpr x = s.operand(), g = keep(s, s.g);
   if (s.op->getNumResults() == 1)
     return shareEvenly(s, g, x, keep(s, s.result()));
-  Term index = keep(s, getIndices(s));
-  Term position = s.e.full(0, {}, index.getElement());
+  TensorExpr index = keep(s, getIndices(s));
+  TensorExpr position = s.e.full(0, {}, index.getElement());
   for (int64_t dim : s.getInnerDims())
     position = position * s.e.number(x.getSize(dim), index.getElement()) +
                orient(s.e.iota(x.getSize(dim)), dim, x.getRank());
   return where(position == index, g, 0.0);
 }
 
-Term named::scaleByNormSlope(Term g, Term x, Term y, double p) {
+TensorExpr named::scaleByNormSlope(TensorExpr g, TensorExpr x, TensorExpr y,
+                                   double p) {
   if (p == 0)
     return 0.0;
-  Term size = apply<AbsOp>(x), sign = apply<SignOp>(x);
+  TensorExpr size = apply<AbsOp>(x), sign = apply<SignOp>(x);
   if (p == 1)
     return g * sign;
   if (p == 2)
     return x * divideOrZero(g, y);
   if (std::isinf(p))
     return where(size == y, g * sign, 0.0);
-  Term isFlat = (x == 0.0) | (y == 0.0);
-  Term ratio = where(isFlat, 1.0, size) / where(isFlat, 1.0, y);
+  TensorExpr isFlat = (x == 0.0) | (y == 0.0);
+  TensorExpr ratio = where(isFlat, 1.0, size) / where(isFlat, 1.0, y);
   return where(isFlat, 0.0, g * sign * apply<PowOp>(ratio, p - 1));
 }
 
-static Term norm(Step &s) {
+static TensorExpr norm(VJPContext &s) {
   double p = cast<NormOp>(s.op).getP().convertToDouble();
-  Term g = keep(s, s.g), x = s.operand(), y = keep(s, s.result());
+  TensorExpr g = keep(s, s.g), x = s.operand(), y = keep(s, s.result());
   if (std::isinf(p))
     return apply<SignOp>(x) * shareEvenly(s, g, apply<AbsOp>(x), y);
   return scaleByNormSlope(g, x, y, p);
 }
 
 /// For the gradient `g` of the variance.
-static Term variance(const Step &s, Term g, const APFloat &correction) {
-  Term x = s.operand();
-  Term freedom =
+static TensorExpr variance(const VJPContext &s, TensorExpr g,
+                           const APFloat &correction) {
+  TensorExpr x = s.operand();
+  TensorExpr freedom =
       apply<MaximumOp>(s.countInner() - correction.convertToDouble(), 0.0);
   return keep(s, g * (2.0 / freedom)) *
          (x - reduce<MeanOp>(x, s.getInnerDims()));
@@ -118,33 +123,34 @@ static Term variance(const Step &s, Term g, const APFloat &correction) {
 /// Division finds the other factors unless the element is 0 or not finite. The
 /// first two such are taken out one at a time, which is exact to the second
 /// order.
-static Term runningProduct(Step &s, int64_t dim) {
-  Term x = s.operand(),
-       absorbs = (x == 0.0) | apply<LogicalNotOp>(apply<IsFiniteOp>(x));
-  Term seen = along<CumsumOp>(absorbs, dim);
-  Term gradient =
+static TensorExpr runningProduct(VJPContext &s, int64_t dim) {
+  TensorExpr x = s.operand(),
+             absorbs = (x == 0.0) | apply<LogicalNotOp>(apply<IsFiniteOp>(x));
+  TensorExpr seen = along<CumsumOp>(absorbs, dim);
+  TensorExpr gradient =
       scanBack<CumsumOp>(s.g * s.result(), dim) / where(x == 0.0, 1.0, x);
   for (double count : {1.0, 2.0}) {
-    Term isOut = absorbs & (seen == count);
-    Term others = along<CumprodOp>(where(isOut, 1.0, x), dim);
+    TensorExpr isOut = absorbs & (seen == count);
+    TensorExpr others = along<CumprodOp>(where(isOut, 1.0, x), dim);
     gradient = where(isOut, scanBack<CumsumOp>(s.g * others, dim), gradient);
   }
   return gradient;
 }
 
 /// Sums in logarithms, so `g` is written as a difference of positive numbers.
-static Term runningLogSum(Step &s, int64_t dim) {
-  Term size = apply<DetachOp>(apply<AbsOp>(s.g));
-  Term usual = reduce<MeanOp>(size, dim);
-  Term offset = where(size == 0.0, where(usual == 0.0, 1.0, usual), 2.0 * size);
-  auto total = [&](Term weight) {
-    Term terms = apply<LogOp>(weight) - s.result();
+static TensorExpr runningLogSum(VJPContext &s, int64_t dim) {
+  TensorExpr size = apply<DetachOp>(apply<AbsOp>(s.g));
+  TensorExpr usual = reduce<MeanOp>(size, dim);
+  TensorExpr offset =
+      where(size == 0.0, where(usual == 0.0, 1.0, usual), 2.0 * size);
+  auto total = [&](TensorExpr weight) {
+    TensorExpr terms = apply<LogOp>(weight) - s.result();
     return apply<ExpOp>(scanBack<LogCumsumExpOp>(terms, dim) + s.operand());
   };
   return total(s.g + offset) - total(offset);
 }
 
-static Term scatterBack(Step &s, int64_t dim) {
+static TensorExpr scatterBack(VJPContext &s, int64_t dim) {
   return applyWith<ScatterAddOp>(
       s.e.clauses().dims(dim), {fullLike(s.operand(), 0), getIndices(s), s.g});
 }
@@ -153,12 +159,12 @@ static Term scatterBack(Step &s, int64_t dim) {
 // Normalisations
 //===----------------------------------------------------------------------===//
 
-static Terms layerNorm(Step &s) {
+static Terms layerNorm(VJPContext &s) {
   Positions dims = s.getInnerDims();
   double eps = cast<LayerNormOp>(s.op).getEps().convertToDouble();
-  Term gap = s.operand() - reduce<MeanOp>(s.operand(), dims);
-  Term scale = apply<RsqrtOp>(reduce<MeanOp>(gap * gap, dims) + eps);
-  Term normal = gap * scale, g = s.g;
+  TensorExpr gap = s.operand() - reduce<MeanOp>(s.operand(), dims);
+  TensorExpr scale = apply<RsqrtOp>(reduce<MeanOp>(gap * gap, dims) + eps);
+  TensorExpr normal = gap * scale, g = s.g;
   if (s.getNumTensors() > 1)
     g = g * s.align(s.operand(1), s.in(1), s.in());
   Terms parts{scale * (g - reduce<MeanOp>(g, dims) -
@@ -170,52 +176,55 @@ static Terms layerNorm(Step &s) {
 }
 
 template <typename... Ops>
-static void addOne(Derivatives &table, Term (*derivative)(Step &)) {
-  table.add<Ops...>([derivative](Step &s) { return Terms{derivative(s)}; });
+static void addOne(Derivatives &table, TensorExpr (*derivative)(VJPContext &)) {
+  table.add<Ops...>(
+      [derivative](VJPContext &s) { return Terms{derivative(s)}; });
 }
 
 /// A scalar has no dimension to run along, and stays as it is.
 template <typename... Ops>
-static void addScan(Derivatives &table, Term (*derivative)(Step &, int64_t)) {
-  table.add<Ops...>([derivative](Step &s) {
+static void addScan(Derivatives &table,
+                    TensorExpr (*derivative)(VJPContext &, int64_t)) {
+  table.add<Ops...>([derivative](VJPContext &s) {
     Positions dims = s.getInnerDims();
     return Terms{dims.empty() ? s.g : derivative(s, dims[0])};
   });
 }
 
 void named::addReductionDerivatives(Derivatives &table) {
-  addOne<SumOp>(table, [](Step &s) { return stretch(s, s.rawGradient); });
-  addOne<NanSumOp>(table, [](Step &s) {
+  addOne<SumOp>(table, [](VJPContext &s) { return stretch(s, s.rawGradient); });
+  addOne<NanSumOp>(table, [](VJPContext &s) {
     return where(apply<IsNanOp>(s.raw(0)), 0.0, keep(s, s.rawGradient));
   });
-  addOne<MeanOp>(table,
-                 [](Step &s) { return stretch(s, s.g / s.countInner()); });
+  addOne<MeanOp>(
+      table, [](VJPContext &s) { return stretch(s, s.g / s.countInner()); });
   addOne<ProdOp>(table, multiplyRest);
-  addOne<LogSumExpOp>(table, [](Step &s) {
+  addOne<LogSumExpOp>(table, [](VJPContext &s) {
     return keep(s, s.g) * apply<ExpOp>(s.operand() - keep(s, s.result()));
   });
   addOne<NormOp>(table, norm);
-  addOne<VarOp>(table, [](Step &s) {
+  addOne<VarOp>(table, [](VJPContext &s) {
     return variance(s, s.g, cast<VarOp>(s.op).getCorrection());
   });
-  addOne<StdOp>(table, [](Step &s) {
+  addOne<StdOp>(table, [](VJPContext &s) {
     return variance(s, divideOrZero(s.g, 2.0 * s.result()),
                     cast<StdOp>(s.op).getCorrection());
   });
   addOne<KthValueOp, MaxOp, MedianOp, MinOp, ModeOp, NanMedianOp>(table, pick);
   table.constant<AllOp, AnyOp>();
 
-  addScan<CumsumOp>(
-      table, [](Step &s, int64_t dim) { return scanBack<CumsumOp>(s.g, dim); });
+  addScan<CumsumOp>(table, [](VJPContext &s, int64_t dim) {
+    return scanBack<CumsumOp>(s.g, dim);
+  });
   addScan<CumprodOp>(table, runningProduct);
   addScan<LogCumsumExpOp>(table, runningLogSum);
   addScan<CummaxOp, CumminOp, SortOp, TopKOp>(table, scatterBack);
 
-  addOne<SoftmaxOp>(table, [](Step &s) {
-    Term y = s.result();
+  addOne<SoftmaxOp>(table, [](VJPContext &s) {
+    TensorExpr y = s.result();
     return y * (s.g - reduce<SumOp>(s.g * y, s.getInnerDims()));
   });
-  addOne<LogSoftmaxOp>(table, [](Step &s) {
+  addOne<LogSoftmaxOp>(table, [](VJPContext &s) {
     return s.g -
            apply<ExpOp>(s.result()) * reduce<SumOp>(s.g, s.getInnerDims());
   });

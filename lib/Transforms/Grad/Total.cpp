@@ -12,12 +12,12 @@ using namespace mlir::named;
 /// Slices that wait to be concatenated hold memory when the program runs.
 constexpr double kMaxCovered = 4;
 
-void Total::add(Term gradient) {
+void Total::add(TensorExpr gradient) {
   gradient = conform(gradient, type);
   sum = sum ? conform(sum + gradient, type) : gradient;
 }
 
-void Total::addOfView(Term gradient) {
+void Total::addOfView(TensorExpr gradient) {
   auto padding = gradient.value.getDefiningOp<PadOp>();
   if (!padding || padding.getDims().size() != 1 || padding.getBefore()[0] < 0 ||
       padding.getAfter()[0] < 0)
@@ -67,7 +67,7 @@ void Total::addSlices() {
   covered = 0;
 }
 
-Term Total::get() {
+TensorExpr Total::get() {
   addSlices();
   return sum;
 }

@@ -16,21 +16,21 @@ class Total {
 public:
   explicit Total(Type type) : type(type) {}
 
-  void add(Term gradient);
+  void add(TensorExpr gradient);
   /// As `add`. If `gradient` is a `named.pad`, that must pad with zeros.
-  void addOfView(Term gradient);
-  Term get();
+  void addOfView(TensorExpr gradient);
+  TensorExpr get();
 
 private:
   struct Slice {
     int64_t dim, start, end;
-    Term part;
+    TensorExpr part;
   };
 
   void addSlices();
 
   Type type;
-  Term sum;
+  TensorExpr sum;
   SmallVector<Slice, 0> slices;
   /// The size of `slices`, as a multiple of the whole.
   double covered = 0;

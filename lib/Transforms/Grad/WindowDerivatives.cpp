@@ -4,8 +4,8 @@
 
 #include "Derivatives.h"
 #include "named/Dialect/Named/IR/IndexingOps.h"
-#include "named/Dialect/Named/IR/MoveOps.h"
 #include "named/Dialect/Named/IR/PointwiseOps.h"
+#include "named/Dialect/Named/IR/ShapeOps.h"
 #include "named/Dialect/Named/IR/WindowOps.h"
 #include "named/Transforms/Decompose/Windows.h"
 
@@ -16,15 +16,15 @@ using namespace mlir::named;
 
 /// `g` with zeros between and around its windows, so that a reversed window of
 /// stride 1 gathers all that one point of the input has reached.
-static Term spreadWindows(Term g, const SlidingDim &d) {
+static TensorExpr spreadWindows(TensorExpr g, const SlidingDim &d) {
   Size margin = d.reach - 1;
   Size padded = d.before + d.size + greatest(d.after, d.reach - 1);
   return narrow(spread(g, d.dim, margin, d.slide.stride, padded + margin),
                 d.dim, d.before, d.size + margin);
 }
 
-static Terms maxPool(Step &s) {
-  Term x = s.raw(0);
+static Terms maxPool(VJPContext &s) {
+  TensorExpr x = s.raw(0);
   Positions order = listPositions(x.getRank());
   Sizes sizes;
   for (const SlidingDim &d : getSlidingDims(s)) {
@@ -34,22 +34,24 @@ static Terms maxPool(Step &s) {
   }
   auto count = int64_t(sizes.size());
   int64_t dim = x.getRank() - count;
-  auto toRows = [&](Term t) { return flatten(permute(t, order), dim, count); };
-  Term rows = applyWith<ScatterAddOp>(
+  auto toRows = [&](TensorExpr t) {
+    return flatten(permute(t, order), dim, count);
+  };
+  TensorExpr rows = applyWith<ScatterAddOp>(
       s.e.clauses().dims(dim),
       {toRows(fullLike(x, 0)), toRows(getIndices(s)), toRows(s.rawGradient)});
   return {permute(unflatten(rows, dim, sizes), invertPermutationVector(order))};
 }
 
-static Terms averagePool(Step &s) {
+static Terms averagePool(VJPContext &s) {
   Emitter &e = s.e;
   SmallVector<SlidingDim, 2> dims = getSlidingDims(s);
   Sizes sizes(s.g.getRank(), 1);
   for (const SlidingDim &d : dims)
     sizes[d.dim] = d.size;
-  Term ones = e.full(1, sizes, s.g.getElement());
-  Term g = s.g * (s.again(ones) /
-                  s.again(ones, s.getClauses().size("divisor", 1))[0]);
+  TensorExpr ones = e.full(1, sizes, s.g.getElement());
+  TensorExpr g = s.g * (s.again(ones) /
+                        s.again(ones, s.getClauses().size("divisor", 1))[0]);
   for (const SlidingDim &d : dims) {
     int64_t taps = d.taps.known, gap = d.slide.stride - taps;
     if (gap < 0) {
@@ -71,19 +73,19 @@ static Terms averagePool(Step &s) {
 
 /// The length of each window that takes `from` points to `to`, along `dim` of
 /// a tensor like `x`.
-static Term countPoints(Term x, int64_t dim, Size from, Size to) {
+static TensorExpr countPoints(TensorExpr x, int64_t dim, Size from, Size to) {
   Emitter &e = *x.emitter;
-  Term place = e.iota(to);
-  Term n = e.number(from, place.getElement());
-  Term m = e.number(greatest(to, 1), place.getElement());
-  Term length = apply<FloorDivideOp>((place + 1.0) * n + m - 1.0, m) -
-                apply<FloorDivideOp>(place * n, m);
+  TensorExpr place = e.iota(to);
+  TensorExpr n = e.number(from, place.getElement());
+  TensorExpr m = e.number(greatest(to, 1), place.getElement());
+  TensorExpr length = apply<FloorDivideOp>((place + 1.0) * n + m - 1.0, m) -
+                      apply<FloorDivideOp>(place * n, m);
   return orient(convert(length, x.getElement()), dim, x.getRank());
 }
 
 /// A point lies in just the windows that pooling the other way would average.
-static Terms adaptivePool(Step &s) {
-  Term g = s.g;
+static Terms adaptivePool(VJPContext &s) {
+  TensorExpr g = s.g;
   for (int64_t dim : s.getInnerDims()) {
     Size from = s.raw(0).getSize(dim), to = g.getSize(dim);
     if (to == 0)
@@ -101,8 +103,8 @@ static Terms adaptivePool(Step &s) {
 }
 
 /// Convolves the gradient with the reversed weight.
-static Term convolveBack(Step &s) {
-  Clauses clauses = s.e.clauses();
+static TensorExpr convolveBack(VJPContext &s) {
+  OpAttrs clauses = s.e.clauses();
   Layout input = s.in(0), weight = s.in(1);
   auto findInWeight = [&](unsigned axis) {
     return findAxis(weight, axis).value_or(0);
@@ -116,7 +118,7 @@ static Term convolveBack(Step &s) {
                   findInWeight(input[channel].axis + input[channel].count - 1)};
   Positions taps, dilations;
   SmallVector<Attribute> over;
-  Term g = s.rawGradient;
+  TensorExpr g = s.rawGradient;
   for (const SlidingDim &d : getSlidingDims(s)) {
     taps.push_back(int64_t(order.size()));
     order.push_back(findInWeight(d.axis + 1));
@@ -125,7 +127,7 @@ static Term convolveBack(Step &s) {
     g = spreadWindows(g, d);
   }
   auto groups = int64_t(cast<ConvOp>(s.op).getGroups());
-  Term w = along<FlipOp>(permute(s.raw(1), order), taps);
+  TensorExpr w = along<FlipOp>(permute(s.raw(1), order), taps);
   w = groups == 1 ? moveDim(w, 1, 0)
                   : flatten(moveDim(unflatten(w, 0, {groups, -1}), 2, 1), 0, 2);
   Attribute pair = clauses.builder.getI64ArrayAttr({channel, 1});
@@ -137,7 +139,7 @@ static Term convolveBack(Step &s) {
       {g, w});
 }
 
-static Terms convolution(Step &s) {
+static Terms convolution(VJPContext &s) {
   Terms parts{convolveBack(s),
               multiplyInGroups(
                   s, {splitGroups(s, s.rawGradient, s.out()), unfoldInput(s)},

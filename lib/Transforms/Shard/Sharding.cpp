@@ -25,7 +25,7 @@ struct Share {
 };
 
 struct Part {
-  Term tensor;
+  TensorExpr tensor;
   Split split;
   Size blocks;
 };
@@ -40,16 +40,17 @@ public:
 private:
   Share getShare(Size blocks);
   Type getPartType(Value value, Split split, Size blocks);
-  Term getWhole(Value value);
-  Term getPart(Value value, Split split, Size blocks);
-  Term combine(Term x, StringRef by);
+  TensorExpr getWhole(Value value);
+  TensorExpr getPart(Value value, Split split, Size blocks);
+  TensorExpr combine(TensorExpr x, StringRef by);
   Value combine(Value index, StringRef by);
 
   void addPart(BlockArgument whole, Split split);
   void join(ArrayRef<BlockArgument> arguments, StringRef program);
-  Size countBlocks(const Site &site, Split axis);
-  void emitSplit(Site &site, Split axis);
-  Term emitReduced(const Site &site, Split axis, Terms operands, Size blocks);
+  Size countBlocks(const OpView &view, Split axis);
+  void emitSplit(OpView &view, Split axis);
+  TensorExpr emitReduced(const OpView &view, Split axis, Terms operands,
+                         Size blocks);
   void keepWhole(Operation *op);
 
   Emitter e;
@@ -58,7 +59,7 @@ private:
   SmallVector<Share> shares;
   /// What stands for the results of replaced ops.
   DenseMap<Value, Part> parts;
-  DenseMap<Value, Term> wholes;
+  DenseMap<Value, TensorExpr> wholes;
   SmallVector<Operation *> replaced;
 };
 } // namespace
@@ -71,7 +72,7 @@ Sharder::Sharder(func::FuncOp function, const ShardingOptions &options)
       return part.split.along == dim ? part.blocks * part.split.unit
                                      : part.tensor.getSize(dim);
     }
-    Term whole = wholes.lookup(value);
+    TensorExpr whole = wholes.lookup(value);
     return whole ? std::optional(whole.getSize(dim)) : std::nullopt;
   };
 }
@@ -106,11 +107,11 @@ Type Sharder::getPartType(Value value, Split split, Size blocks) {
   return type.clone(shape);
 }
 
-Term Sharder::getWhole(Value value) {
+TensorExpr Sharder::getWhole(Value value) {
   auto found = parts.find(value);
   if (found != parts.end() && !wholes.contains(value)) {
     auto [tensor, split, blocks] = found->second;
-    Term whole = applyWith<AllGatherOp>(
+    TensorExpr whole = applyWith<AllGatherOp>(
         e.clauses().dims(split.along).size("size", blocks * split.unit),
         tensor);
     wholes[value] = conform(whole, value.getType());
@@ -119,7 +120,7 @@ Term Sharder::getWhole(Value value) {
 }
 
 /// Checks the size of the dimension, as the op that is split would have.
-Term Sharder::getPart(Value value, Split split, Size blocks) {
+TensorExpr Sharder::getPart(Value value, Split split, Size blocks) {
   Share share = getShare(blocks);
   Size length = share.length * split.unit;
   if (auto found = parts.find(value);
@@ -127,19 +128,19 @@ Term Sharder::getPart(Value value, Split split, Size blocks) {
     return found->second.blocks == blocks
                ? found->second.tensor
                : expand(found->second.tensor, split.along, length);
-  Term whole = getWhole(value);
+  TensorExpr whole = getWhole(value);
   if (Size size = blocks * split.unit; size != whole.getSize(split.along))
     whole = expand(whole, split.along, size);
   return narrow(whole, split.along, share.start * split.unit, length);
 }
 
-Term Sharder::combine(Term x, StringRef by) {
+TensorExpr Sharder::combine(TensorExpr x, StringRef by) {
   return applyWith<AllReduceOp>(
       e.clauses().set("by", e.builder.getStringAttr(by)), x);
 }
 
 Value Sharder::combine(Value index, StringRef by) {
-  Term total = combine(e.number({e, index}, e.builder.getI64Type()), by);
+  TensorExpr total = combine(e.number({e, index}, e.builder.getI64Type()), by);
   return arith::IndexCastOp::create(
       e.builder, e.loc, e.builder.getIndexType(),
       tensor::ExtractOp::create(e.builder, e.loc, total.value, ValueRange()));
@@ -149,25 +150,25 @@ Value Sharder::combine(Value index, StringRef by) {
 // Ops
 //===----------------------------------------------------------------------===//
 
-Size Sharder::countBlocks(const Site &site, Split axis) {
-  const Extent &extent = site.signature.axes[axis.along].size;
+Size Sharder::countBlocks(const OpView &view, Split axis) {
+  const Extent &extent = view.signature.axes[axis.along].size;
   if (extent.operand || ShapedType::isStatic(extent.value))
-    return site.get(extent) / axis.unit;
+    return view.get(extent) / axis.unit;
   Size blocks;
-  for (unsigned index : llvm::seq(site.getNumTensors())) {
-    std::optional<Split> split = project(site.signature, site.in(index), axis);
+  for (unsigned index : llvm::seq(view.getNumTensors())) {
+    std::optional<Split> split = project(view.signature, view.in(index), axis);
     if (!split)
       continue;
-    if (auto found = parts.find(site.raw(index).value);
+    if (auto found = parts.find(view.raw(index).value);
         found != parts.end() && found->second.split == *split)
       return found->second.blocks;
-    blocks = site.raw(index).getSize(split->along) / split->unit;
+    blocks = view.raw(index).getSize(split->along) / split->unit;
   }
   return blocks;
 }
 
 /// What never wins in `by`, which is "max" or "min".
-static Term getLoser(Emitter &e, Type element, StringRef by) {
+static TensorExpr getLoser(Emitter &e, Type element, StringRef by) {
   bool isLeast = by == "max";
   if (isa<FloatType>(element))
     return isLeast ? -kInfinity : kInfinity;
@@ -180,51 +181,51 @@ static Term getLoser(Emitter &e, Type element, StringRef by) {
                   e.clauses().set("value", e.builder.getI64IntegerAttr(value)));
 }
 
-Term Sharder::emitReduced(const Site &site, Split axis, Terms operands,
-                          Size blocks) {
-  Combiner combiner = findCombiner(site.op).value_or(Combiner());
+TensorExpr Sharder::emitReduced(const OpView &view, Split axis, Terms operands,
+                                Size blocks) {
+  Combiner combiner = findCombiner(view.op).value_or(Combiner());
   bool mayBeEmpty = options.ranks == 0 || blocks.known < options.ranks;
-  if (site.signature.axes[axis.along].needsElement && mayBeEmpty)
-    operands[0] = pad(operands[0], findAxis(site.in(), axis.along).value_or(0),
+  if (view.signature.axes[axis.along].needsElement && mayBeEmpty)
+    operands[0] = pad(operands[0], findAxis(view.in(), axis.along).value_or(0),
                       0, least(blocks, 1),
                       getLoser(e, operands[0].getElement(), combiner.by));
-  Term addend = operands[0];
+  TensorExpr addend = operands[0];
   if (combiner.hasAddend)
     operands[0] = fullLike(addend, 0);
-  Term total = combine(site.again(operands), combiner.by);
+  TensorExpr total = combine(view.again(operands), combiner.by);
   return combiner.hasAddend ? addend + total : total;
 }
 
-void Sharder::emitSplit(Site &site, Split axis) {
-  replaced.push_back(site.op);
-  Size blocks = countBlocks(site, axis);
+void Sharder::emitSplit(OpView &view, Split axis) {
+  replaced.push_back(view.op);
+  Size blocks = countBlocks(view, axis);
   Terms operands;
-  for (unsigned index : llvm::seq(site.getNumTensors())) {
-    Value value = site.op->getOperand(index);
-    std::optional<Split> split = project(site.signature, site.in(index), axis);
+  for (unsigned index : llvm::seq(view.getNumTensors())) {
+    Value value = view.op->getOperand(index);
+    std::optional<Split> split = project(view.signature, view.in(index), axis);
     operands.push_back(split ? getPart(value, *split, blocks)
                              : getWhole(value));
   }
-  std::optional<Split> split = project(site.signature, site.out(), axis);
+  std::optional<Split> split = project(view.signature, view.out(), axis);
   if (!split) {
-    Value result = site.op->getResult(0);
-    Term whole = emitReduced(site, axis, operands, blocks);
+    Value result = view.op->getResult(0);
+    TensorExpr whole = emitReduced(view, axis, operands, blocks);
     wholes[result] = conform(whole, result.getType());
     return;
   }
 
-  site.setSize(axis.along, getShare(blocks).length * axis.unit);
+  view.setSize(axis.along, getShare(blocks).length * axis.unit);
   Terms results;
   if (operands.empty())
-    results = {site.createAgain(
-        llvm::map_to_vector(site.out(), [&](const Index &index) {
-          return site.getSize(index.axis);
+    results = {view.createAgain(
+        llvm::map_to_vector(view.out(), [&](const Index &index) {
+          return view.getSize(index.axis);
         }))};
-  else if (site.isPlainView())
-    results = {site.replayView(operands[0])};
+  else if (view.isPlainView())
+    results = {view.replayView(operands[0])};
   else
-    results = site.again(operands, site.getClauses());
-  for (auto [old, result] : llvm::zip(site.op->getResults(), results))
+    results = view.again(operands, view.getClauses());
+  for (auto [old, result] : llvm::zip(view.op->getResults(), results))
     parts.try_emplace(old,
                       Part{conform(result, getPartType(old, *split, blocks)),
                            *split, blocks});
@@ -232,7 +233,7 @@ void Sharder::emitSplit(Site &site, Split axis) {
 
 static OpOperand *findSeed(Operation *op) {
   bool hasOne =
-      op->hasTrait<Draws>() &&
+      op->hasTrait<IsRandom>() &&
       ShapedType::isDynamic(op->getAttrOfType<IntegerAttr>("seed").getInt());
   return hasOne ? &op->getOpOperands().back() : nullptr;
 }
@@ -329,9 +330,9 @@ PartDims Sharder::run(const DenseMap<Operation *, Split> &axes,
     e.builder.setInsertionPoint(op);
     e.loc = op->getLoc();
     auto axis = axes.find(op);
-    std::optional<Site> site =
-        axis == axes.end() ? std::nullopt : Site::get(e, op);
-    site ? emitSplit(*site, axis->second) : keepWhole(op);
+    std::optional<OpView> view =
+        axis == axes.end() ? std::nullopt : OpView::get(e, op);
+    view ? emitSplit(*view, axis->second) : keepWhole(op);
   }
 
   e.builder.setInsertionPoint(body.getTerminator());

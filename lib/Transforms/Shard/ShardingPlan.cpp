@@ -72,9 +72,9 @@ std::optional<Split> named::project(const Signature &signature,
 }
 
 /// The inverse of `project`, if the op can be split that way.
-static std::optional<Split> findAxisOf(const Site &site, const Layout &layout,
+static std::optional<Split> findAxisOf(const OpView &view, const Layout &layout,
                                        Split dim) {
-  const Signature &signature = site.signature;
+  const Signature &signature = view.signature;
   std::optional<Split> slowest = findSlowest(signature, layout[dim.along]);
   if (!slowest || dim.unit % slowest->unit != 0)
     return std::nullopt;
@@ -84,12 +84,12 @@ static std::optional<Split> findAxisOf(const Site &site, const Layout &layout,
     return !findAxis(other, axis.along) || project(signature, other, axis);
   };
   // Ops in regions may need the names that a cast hides.
-  bool hidesNames = isa<tensor::CastOp>(site.op) &&
-                    getDimsEncoding(site.raw(0).getType()) !=
-                        getDimsEncoding(site.op->getResultTypes()[0]);
+  bool hidesNames = isa<tensor::CastOp>(view.op) &&
+                    getDimsEncoding(view.raw(0).getType()) !=
+                        getDimsEncoding(view.op->getResultTypes()[0]);
   if (!isWorthSplitting(described.size.value) ||
       (described.size.operand && axis.unit > 1) || hidesNames ||
-      site.op->hasTrait<OpTrait::ConstantLike>() || !follows(site.out()) ||
+      view.op->hasTrait<OpTrait::ConstantLike>() || !follows(view.out()) ||
       !llvm::all_of(signature.operands, follows))
     return std::nullopt;
   return axis;
@@ -123,9 +123,9 @@ public:
 private:
   LogicalResult visit(Operation *op);
   LogicalResult replace(Operation *op, size_t firstOp, ValueRange results);
-  std::optional<Split> findOperandAxis(const Site &site, AxisKind kind) const;
-  void choose(const Site &site, Split axis);
-  void reconsider(const Site &site, const Demand &demand);
+  std::optional<Split> findOperandAxis(const OpView &view, AxisKind kind) const;
+  void choose(const OpView &view, Split axis);
+  void reconsider(const OpView &view, const Demand &demand);
 
   StringAttr name;
   bool parts;
@@ -135,34 +135,34 @@ private:
 };
 } // namespace
 
-static bool isParallel(const Site &site, std::optional<Split> axis) {
-  return axis && site.signature.axes[axis->along].kind == AxisKind::Parallel;
+static bool isParallel(const OpView &view, std::optional<Split> axis) {
+  return axis && view.signature.axes[axis->along].kind == AxisKind::Parallel;
 }
 
-std::optional<Split> Planner::findOperandAxis(const Site &site,
+std::optional<Split> Planner::findOperandAxis(const OpView &view,
                                               AxisKind kind) const {
-  for (unsigned index : llvm::seq(site.getNumTensors())) {
-    auto found = splits.find(site.op->getOperand(index));
+  for (unsigned index : llvm::seq(view.getNumTensors())) {
+    auto found = splits.find(view.op->getOperand(index));
     std::optional<Split> axis =
         found == splits.end() ? std::nullopt
-                              : findAxisOf(site, site.in(index), found->second);
-    if (axis && site.signature.axes[axis->along].kind == kind)
+                              : findAxisOf(view, view.in(index), found->second);
+    if (axis && view.signature.axes[axis->along].kind == kind)
       return axis;
   }
   return std::nullopt;
 }
 
-void Planner::choose(const Site &site, Split axis) {
-  axes.try_emplace(site.op, axis);
-  std::optional<Split> split = project(site.signature, site.out(), axis);
+void Planner::choose(const OpView &view, Split axis) {
+  axes.try_emplace(view.op, axis);
+  std::optional<Split> split = project(view.signature, view.out(), axis);
   if (!split)
     return;
-  for (Value result : site.op->getResults())
+  for (Value result : view.op->getResults())
     splits.try_emplace(result, *split);
-  if (site.getNumTensors() == 0 ||
-      (site.op->hasTrait<IsView>() && (!splits.contains(site.raw(0).value) ||
-                                       cheap.contains(site.raw(0).value))))
-    cheap.insert(site.op->getResult(0));
+  if (view.getNumTensors() == 0 ||
+      (view.op->hasTrait<IsView>() && (!splits.contains(view.raw(0).value) ||
+                                       cheap.contains(view.raw(0).value))))
+    cheap.insert(view.op->getResult(0));
 }
 
 LogicalResult Planner::replace(Operation *op, size_t firstOp,
@@ -178,41 +178,41 @@ LogicalResult Planner::replace(Operation *op, size_t firstOp,
 LogicalResult Planner::visit(Operation *op) {
   e.builder.setInsertionPoint(op);
   size_t firstOp = e.getOps().size();
-  if (!Site::describes(op)) {
+  if (!OpView::describes(op)) {
     std::optional<SmallVector<Value>> results = inlineCall(e, op);
     return results ? replace(op, firstOp, *results) : success();
   }
   if (findQueriedDim(op))
     return success();
-  std::optional<Site> site = Site::get(e, op);
-  if (!site)
+  std::optional<OpView> view = OpView::get(e, op);
+  if (!view)
     return failure();
   Type type = op->getResult(0).getType();
   // Its other operands would be gathered only for their sizes.
-  if (site->isPlainView() && site->getNumTensors() > 1)
+  if (view->isPlainView() && view->getNumTensors() > 1)
     return replace(op, firstOp,
-                   conform(site->replayView(site->raw(0)), type).value);
+                   conform(view->replayView(view->raw(0)), type).value);
 
   bool decomposes = hasDecomposition(op->getName());
-  std::optional<Split> axis = findOperandAxis(*site, AxisKind::Parallel);
+  std::optional<Split> axis = findOperandAxis(*view, AxisKind::Parallel);
   // Each rank draws all numbers, so that none depends on the split.
-  if (op->hasTrait<Draws>())
+  if (op->hasTrait<IsRandom>())
     return axis && decomposes && !op->getOperand(0).getDefiningOp<FullOp>()
-               ? replace(op, firstOp, decompose(*site).value)
+               ? replace(op, firstOp, decompose(*view).value)
                : success();
-  if (std::optional<Split> reduced = findOperandAxis(*site, AxisKind::Reduced);
+  if (std::optional<Split> reduced = findOperandAxis(*view, AxisKind::Reduced);
       reduced && !axis) {
     if (findCombiner(op))
       axis = reduced;
     else if (decomposes)
-      return replace(op, firstOp, decompose(*site).value);
+      return replace(op, firstOp, decompose(*view).value);
   }
   if (std::optional<Split> own = findNamedSplit(type, name); own && !axis) {
-    own = findAxisOf(*site, site->out(), *own);
-    axis = isParallel(*site, own) ? own : std::nullopt;
+    own = findAxisOf(*view, view->out(), *own);
+    axis = isParallel(*view, own) ? own : std::nullopt;
   }
   if (axis)
-    choose(*site, *axis);
+    choose(*view, *axis);
   return success();
 }
 
@@ -229,19 +229,19 @@ LogicalResult Planner::flowForward(Block &body) {
   return success();
 }
 
-void Planner::reconsider(const Site &site, const Demand &demand) {
-  if (demand.needsMore && cheap.contains(site.op->getResult(0)))
-    axes.erase(site.op);
-  if (demand.needsMore || !demand.part || axes.contains(site.op) ||
-      site.op->hasTrait<Draws>())
+void Planner::reconsider(const OpView &view, const Demand &demand) {
+  if (demand.needsMore && cheap.contains(view.op->getResult(0)))
+    axes.erase(view.op);
+  if (demand.needsMore || !demand.part || axes.contains(view.op) ||
+      view.op->hasTrait<IsRandom>())
     return;
   // Blocks of a dynamic size could hide that it does not divide into them.
-  if (demand.part->unit > 1 && ShapedType::isDynamic(site.signature.getSize(
-                                   site.out()[demand.part->along])))
+  if (demand.part->unit > 1 && ShapedType::isDynamic(view.signature.getSize(
+                                   view.out()[demand.part->along])))
     return;
-  if (std::optional<Split> axis = findAxisOf(site, site.out(), *demand.part);
-      isParallel(site, axis))
-    axes.try_emplace(site.op, *axis);
+  if (std::optional<Split> axis = findAxisOf(view, view.out(), *demand.part);
+      isParallel(view, axis))
+    axes.try_emplace(view.op, *axis);
 }
 
 void Planner::flowBack(Block &body) {
@@ -249,15 +249,15 @@ void Planner::flowBack(Block &body) {
   for (Operation &op : llvm::reverse(body)) {
     if (findQueriedDim(&op))
       continue;
-    std::optional<Site> site =
-        Site::describes(&op) ? Site::get(e, &op) : std::nullopt;
-    if (site)
-      reconsider(*site, demands.lookup(&op));
+    std::optional<OpView> view =
+        OpView::describes(&op) ? OpView::get(e, &op) : std::nullopt;
+    if (view)
+      reconsider(*view, demands.lookup(&op));
     auto axis = axes.find(&op);
     for (OpOperand *use : getAllUses(&op)) {
       std::optional<Split> wanted;
-      if (site && axis != axes.end())
-        wanted = project(site->signature, site->in(use->getOperandNumber()),
+      if (view && axis != axes.end())
+        wanted = project(view->signature, view->in(use->getOperandNumber()),
                          axis->second);
       else if (parts && op.hasTrait<OpTrait::IsTerminator>())
         wanted = findNamedSplit(use->get().getType(), name);

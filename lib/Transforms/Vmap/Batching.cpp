@@ -52,7 +52,7 @@ class Batcher {
 public:
   Batcher(Emitter &emitter, StringAttr name) : e(emitter), name(name) {
     e.measure = [this](Value value, int64_t dim) -> std::optional<Size> {
-      if (Term batch = batches.lookup(value))
+      if (TensorExpr batch = batches.lookup(value))
         return batch.getSize(dim + 1);
       return std::nullopt;
     };
@@ -67,12 +67,12 @@ private:
   LogicalResult takeExamples(ValueRange examples);
   LogicalResult visit(Operation *op);
   LogicalResult visitParts(Operation *op, size_t firstOp, ValueRange results);
-  LogicalResult define(Value value, Term batch);
+  LogicalResult define(Value value, TensorExpr batch);
   void share(Value old, Value value) {
     value = shared.lookup_or(value, value);
     shared[old] = value;
   }
-  Term getBatch(Value value);
+  TensorExpr getBatch(Value value);
   RankedTensorType getBatchType(Value value, StringAttr first) const;
 
   Emitter &e;
@@ -80,7 +80,7 @@ private:
   /// Of the batch's dimension until the outputs; null if the ops use `name`.
   StringAttr innerName;
   Size count;
-  DenseMap<Value, Term> batches;
+  DenseMap<Value, TensorExpr> batches;
   /// Values that read an example only for its sizes, and what replaces them.
   DenseMap<Value, Value> shared;
   SmallVector<Operation *> replaced;
@@ -93,12 +93,12 @@ RankedTensorType Batcher::getBatchType(Value value, StringAttr first) const {
   return getTensorType(dims, getElementTypeOrSelf(value));
 }
 
-Term Batcher::getBatch(Value value) {
-  Term batch = batches.lookup(value);
+TensorExpr Batcher::getBatch(Value value) {
+  TensorExpr batch = batches.lookup(value);
   return batch ? batch : expand(unsqueeze(e.term(value), 0), 0, count);
 }
 
-LogicalResult Batcher::define(Value value, Term batch) {
+LogicalResult Batcher::define(Value value, TensorExpr batch) {
   RankedTensorType type = getBatchType(value, innerName);
   if (e.hasFailed())
     return failure();
@@ -111,7 +111,7 @@ LogicalResult Batcher::define(Value value, Term batch) {
 LogicalResult Batcher::takeExamples(ValueRange examples) {
   Terms fronts;
   for (Value example : examples) {
-    Term batch = e.term(example.getDefiningOp()->getOperand(0));
+    TensorExpr batch = e.term(example.getDefiningOp()->getOperand(0));
     e.loc = example.getLoc();
     fronts.push_back(moveDim(
         batch, getWrittenDims(batch.getType()).find(name).value_or(0), 0));
@@ -144,7 +144,7 @@ LogicalResult Batcher::visitParts(Operation *op, size_t firstOp,
       return failure();
   e.builder.setInsertionPoint(op);
   for (auto [old, result] : llvm::zip_equal(op->getResults(), results)) {
-    if (Term batch = batches.lookup(result))
+    if (TensorExpr batch = batches.lookup(result))
       batches[old] = batch;
     else
       share(old, result);
@@ -153,14 +153,14 @@ LogicalResult Batcher::visitParts(Operation *op, size_t firstOp,
 }
 
 LogicalResult Batcher::visit(Operation *op) {
-  auto draws = [](Operation *inner) { return inner->hasTrait<Draws>(); };
+  auto draws = [](Operation *inner) { return inner->hasTrait<IsRandom>(); };
   if (!reaches(op, draws) && llvm::none_of(getAllUses(op), [&](OpOperand *use) {
         return batches.contains(use->get());
       }))
     return success();
   if (op->hasTrait<TakesAnyDims>()) {
     for (OpOperand &use : op->getOpOperands())
-      if (Term batch = batches.lookup(use.get()))
+      if (TensorExpr batch = batches.lookup(use.get()))
         use.set(batch.value);
     return success();
   }
@@ -172,21 +172,21 @@ LogicalResult Batcher::visit(Operation *op) {
     share(op->getResult(0), e.toValue(e.getSize(op->getOperand(0), *dim)));
     return success();
   }
-  if (!Site::describes(op)) {
+  if (!OpView::describes(op)) {
     if (std::optional<SmallVector<Value>> results = inlineCall(e, op))
       return visitParts(op, firstOp, *results);
     return emitAt(op) << "cannot be batched";
   }
-  std::optional<Site> site = Site::get(e, op);
-  if (!site)
+  std::optional<OpView> view = OpView::get(e, op);
+  if (!view)
     return failure();
-  Lift lift{*site, {}, count};
-  for (Value operand : op->getOperands().take_front(site->getNumTensors()))
+  BatchedOp lift{*view, {}, count};
+  for (Value operand : op->getOperands().take_front(view->getNumTensors()))
     lift.batches.push_back(batches.lookup(operand));
-  if (site->isPlainView() && !lift.batches[0]) {
+  if (view->isPlainView() && !lift.batches[0]) {
     Value result = op->getResult(0);
     share(result,
-          conform(site->replayView(site->raw(0)), result.getType()).value);
+          conform(view->replayView(view->raw(0)), result.getType()).value);
     return success();
   }
 
@@ -196,7 +196,7 @@ LogicalResult Batcher::visit(Operation *op) {
   if (results->empty() && !hasDecomposition(op->getName()))
     return emitAt(op) << "cannot be batched";
   if (results->empty())
-    return visitParts(op, firstOp, decompose(*site).value);
+    return visitParts(op, firstOp, decompose(*view).value);
   for (auto [old, batch] : llvm::zip(op->getResults(), *results))
     if (failed(define(old, batch)))
       return failure();
@@ -256,7 +256,7 @@ void Batcher::finish(ArrayRef<Value> outputs, OnReplace onReplace) {
     }
   }
   // A batch stays even if unused, for its checks.
-  for (const Term &batch : llvm::make_second_range(batches))
+  for (const TensorExpr &batch : llvm::make_second_range(batches))
     kept.push_back(batch.value);
   e.sweep(kept, replaced);
 }

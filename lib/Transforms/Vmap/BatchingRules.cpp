@@ -7,8 +7,6 @@
 #include "named/Dialect/Named/IR/Diagnostics.h"
 #include "named/Dialect/Named/IR/IndexingOps.h"
 #include "named/Dialect/Named/IR/LayerOps.h"
-#include "named/Dialect/Named/IR/MaskOps.h"
-#include "named/Dialect/Named/IR/MoveOps.h"
 #include "named/Dialect/Named/IR/NamingOps.h"
 #include "named/Dialect/Named/IR/PointwiseOps.h"
 #include "named/Dialect/Named/IR/ShapeOps.h"
@@ -18,22 +16,22 @@ using namespace mlir::named;
 
 using Result = FailureOr<Terms>;
 
-Term Lift::getBatch(unsigned operand) const {
+TensorExpr BatchedOp::getBatch(unsigned operand) const {
   return batches[operand] ? batches[operand]
                           : expand(unsqueeze(raw(operand), 0), 0, count);
 }
 
-static Result decomposeFirst(Lift &) { return Terms(); }
+static Result decomposeFirst(BatchedOp &) { return Terms(); }
 
 /// For an op that lines its operands up from the right. With `leads`, operand 0
 /// alone gives the result's sizes.
-static Result stretch(Lift &l, bool leads) {
+static Result stretch(BatchedOp &l, bool leads) {
   int64_t rank = 0;
   for (unsigned index : llvm::seq(l.getNumTensors()))
     rank = std::max(rank, l.raw(index).getRank());
   Terms operands;
   for (unsigned index : llvm::seq(l.getNumTensors())) {
-    Term own = l.raw(index);
+    TensorExpr own = l.raw(index);
     operands.push_back(
         l.batches[index] || (leads && index == 0)
             ? unsqueeze(l.getBatch(index), 1, rank - own.getRank())
@@ -51,8 +49,8 @@ static Attribute shiftEntry(Attribute entry) {
 }
 
 /// Lists of positions are the only arrays of attributes in a positional form.
-static Clauses shiftClauses(const Lift &l) {
-  Clauses own = l.getClauses(), shifted = own;
+static OpAttrs shiftClauses(const BatchedOp &l) {
+  OpAttrs own = l.getClauses(), shifted = own;
   for (NamedAttribute clause : own.attributes) {
     if (auto list = dyn_cast<ArrayAttr>(clause.getValue()))
       shifted.set(clause.getName(), own.builder.getArrayAttr(
@@ -68,7 +66,7 @@ static Clauses shiftClauses(const Lift &l) {
 
 /// For an op whose clauses hold positions. The operands for which `joins` holds
 /// get the batch; the others are parameters, and must be shared.
-static Result shift(Lift &l, const Clauses &clauses,
+static Result shift(BatchedOp &l, const OpAttrs &clauses,
                     function_ref<bool(unsigned)> joins) {
   for (unsigned index : llvm::seq(l.getNumTensors()))
     if (l.batches[index] && !joins(index))
@@ -81,20 +79,20 @@ static Result shift(Lift &l, const Clauses &clauses,
   if (l.raw(0).getRank() != 0 || !dims || dims.empty())
     return l.again(operands, clauses);
   operands[0] = unsqueeze(operands[0], 1);
-  return llvm::map_to_vector<4>(l.again(operands, clauses), [](Term x) {
+  return llvm::map_to_vector<4>(l.again(operands, clauses), [](TensorExpr x) {
     return x.getRank() > 1 ? select(x, 1, 0) : x;
   });
 }
 
-static Result shiftFirst(Lift &l) {
+static Result shiftFirst(BatchedOp &l) {
   return shift(l, shiftClauses(l), [](unsigned index) { return index == 0; });
 }
 
-static Result shiftAll(Lift &l) {
+static Result shiftAll(BatchedOp &l) {
   return shift(l, shiftClauses(l), [](unsigned) { return true; });
 }
 
-static Result multiply(Lift &l) {
+static Result multiply(BatchedOp &l) {
   Index outer = Index::plain(l.addAxis(l.count));
   auto extend = [&](Layout layout) {
     layout.insert(layout.begin(), outer);
@@ -107,7 +105,7 @@ static Result multiply(Lift &l) {
   return Terms{l.multiply(factors, extend(l.out()))};
 }
 
-static Result draw(Lift &l) {
+static Result draw(BatchedOp &l) {
   Sizes sizes{l.count};
   for (const Index &index : l.out())
     sizes.push_back(l.getSize(index.axis));
@@ -115,16 +113,16 @@ static Result draw(Lift &l) {
 }
 
 /// Only an alignment marks the dimensions that it inserts, for later checks.
-static Result view(Lift &l) {
+static Result view(BatchedOp &l) {
   ArrayRef<ResultDim> dims = l.signature.results.front();
-  Term batch = l.getBatch(0);
+  TensorExpr batch = l.getBatch(0);
   StringAttr own = getWrittenDims(batch.getType()).front().name;
   if (llvm::none_of(dims, std::mem_fn(&ResultDim::isPlaceholder)) ||
       llvm::any_of(dims, [&](const ResultDim &dim) {
         return !dim.name || dim.name == own;
       }))
     return Terms{l.replayView(batch, Index::plain(l.addAxis(l.count)))};
-  Clauses clauses = l.e.clauses();
+  OpAttrs clauses = l.e.clauses();
   SmallVector<Attribute> names{clauses.builder.getStringAttr(kEllipsis)};
   for (const ResultDim &dim : dims)
     names.push_back(dim.name);
@@ -132,18 +130,18 @@ static Result view(Lift &l) {
       clauses.set("names", clauses.builder.getArrayAttr(names)), batch)};
 }
 
-static Result reshapeEach(Lift &l) {
+static Result reshapeEach(BatchedOp &l) {
   Sizes sizes{l.count};
   for (const Index &index : l.out())
     sizes.push_back(l.findSize(index.axis).value_or(-1));
   // An empty batch leaves nothing to infer a size from, but an example does.
-  Term x = l.getBatch(0);
+  TensorExpr x = l.getBatch(0);
   x = flatten(x, 1, x.getRank() - 1);
   return Terms{unflatten(sizes.size() > 1 ? x : expand(x, 1, 1), 1,
                          ArrayRef(sizes).drop_front())};
 }
 
-static Result lookup(Lift &l) {
+static Result lookup(BatchedOp &l) {
   if (l.batches[0])
     return shiftFirst(l);
   // Each example counts the uses in its own index.
@@ -153,8 +151,8 @@ static Result lookup(Lift &l) {
       moveDim(l.again({l.raw(0), l.batches[1]}), l.getInnerDims()[0], 0)};
 }
 
-static Result gather(Lift &l) {
-  Clauses clauses = shiftClauses(l);
+static Result gather(BatchedOp &l) {
+  OpAttrs clauses = shiftClauses(l);
   if (auto listed =
           dyn_cast_if_present<ArrayAttr>(clauses.attributes.get("batch"))) {
     SmallVector<Attribute> entries{clauses.builder.getI64IntegerAttr(0)};
@@ -165,14 +163,14 @@ static Result gather(Lift &l) {
 }
 
 template <typename Op>
-static bool combines(const Lift &l) {
+static bool combines(const BatchedOp &l) {
   auto op = cast<Op>(l.op);
   return op.getMean() || op.getSum();
 }
 
 namespace {
 /// The ops for which neither `stretch` nor `shiftFirst` is right as it is.
-struct Exceptions : OpTable<Result (*)(Lift &)> {
+struct Exceptions : OpTable<Result (*)(BatchedOp &)> {
   Exceptions();
 };
 } // namespace
@@ -185,23 +183,23 @@ Exceptions::Exceptions() {
   add<ReshapeOp>(reshapeEach);
   add<LookupOp>(lookup);
   add<GatherOp>(gather);
-  add<AttentionOp>([](Lift &l) { return stretch(l, /*leads=*/true); });
-  add<IndexAddOp>([](Lift &l) {
+  add<AttentionOp>([](BatchedOp &l) { return stretch(l, /*leads=*/true); });
+  add<IndexAddOp>([](BatchedOp &l) {
     return shift(l, shiftClauses(l), [](unsigned index) { return index != 1; });
   });
-  add<RollOp>([](Lift &l) {
+  add<RollOp>([](BatchedOp &l) {
     return cast<RollOp>(l.op).getDims() ? shiftFirst(l) : Terms();
   });
-  add<MseLossOp>([](Lift &l) {
+  add<MseLossOp>([](BatchedOp &l) {
     return combines<MseLossOp>(l) ? Terms() : stretch(l, /*leads=*/false);
   });
-  add<CrossEntropyOp>([](Lift &l) {
+  add<CrossEntropyOp>([](BatchedOp &l) {
     return combines<CrossEntropyOp>(l)
                ? Terms()
                : shift(l, shiftClauses(l),
                        [](unsigned index) { return index < 2; });
   });
-  add<MaskedSelectOp>([](Lift &l) -> Result {
+  add<MaskedSelectOp>([](BatchedOp &l) -> Result {
     if (!l.batches[1])
       return Terms();
     return emitAt(l.op) << "cannot be batched over its mask, since each "
@@ -209,7 +207,7 @@ Exceptions::Exceptions() {
   });
 }
 
-FailureOr<Terms> named::liftOp(Lift &l) {
+FailureOr<Terms> named::liftOp(BatchedOp &l) {
   static const Exceptions exceptions;
   if (const auto *rule = exceptions.find(l.op->getName()))
     return (*rule)(l);
@@ -217,5 +215,5 @@ FailureOr<Terms> named::liftOp(Lift &l) {
     return view(l);
   if (isa<ByNameOpInterface>(l.op))
     return shiftFirst(l);
-  return stretch(l, /*leads=*/l.op->hasTrait<Draws>());
+  return stretch(l, /*leads=*/l.op->hasTrait<IsRandom>());
 }

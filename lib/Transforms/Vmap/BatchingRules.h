@@ -10,18 +10,18 @@
 namespace mlir::named {
 
 /// An op for one example, with the batches of its operands.
-struct Lift : Site {
+struct BatchedOp : OpView {
   /// By tensor operand; empty for one that all examples share.
   Terms batches;
   Size count;
 
   /// The batch of an operand, repeated if need be.
-  Term getBatch(unsigned operand) const;
+  TensorExpr getBatch(unsigned operand) const;
 };
 
 /// The results for the batch, or none if the op has to be decomposed first. A
 /// failure is reported.
-FailureOr<Terms> liftOp(Lift &lift);
+FailureOr<Terms> liftOp(BatchedOp &batched);
 
 } // namespace mlir::named
 

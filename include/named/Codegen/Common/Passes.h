@@ -103,6 +103,10 @@ std::unique_ptr<Pass> createCopyStridedViewsPass();
 /// dynamic ones, on which `expand-strided-metadata` crashes.
 std::unique_ptr<Pass> createLowerDynamicSplitsPass();
 
+/// Lowers the `memref.expand_shape` ops in `root` on which upstream's
+/// `expand-strided-metadata` crashes.
+void lowerDynamicSplits(Operation *root);
+
 // Outline.cpp
 
 /// In a module with many linalg ops on buffers, moves each into a function.

@@ -12,19 +12,19 @@ namespace mlir::named {
 class AttentionRows {
 public:
   /// All queries.
-  explicit AttentionRows(const Site &whole);
+  explicit AttentionRows(const OpView &whole);
   /// A static range of the queries, with only the keys that they may see.
-  AttentionRows(const Site &whole, int64_t start, int64_t count);
+  AttentionRows(const OpView &whole, int64_t start, int64_t count);
 
   /// The part for these rows of a tensor with `layout`.
-  Factor cut(Term x, const Layout &layout) const;
+  Factor cut(TensorExpr x, const Layout &layout) const;
   Factor operand(unsigned index) const {
-    return cut(site.operand(index), site.in(index));
+    return cut(view.operand(index), view.in(index));
   }
 
   /// The op, with the sizes of the part.
-  Site site;
-  Term scale;
+  OpView view;
+  TensorExpr scale;
   /// Already scaled.
   Factor query;
   /// Over the result's axes, but with the keys in place of the last.

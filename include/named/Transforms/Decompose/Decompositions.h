@@ -13,16 +13,16 @@ bool hasDecomposition(OperationName name);
 
 /// Computes the one result of the op, in its type. The new ops may include the
 /// op itself, but then with fewer operands or clauses, or on constants.
-Term decompose(Site &site);
+TensorExpr decompose(OpView &view);
 
 /// The index of a `named.lookup` as a vector, with no negative entry in range.
-Term getFlatIndex(const Site &site);
+TensorExpr getFlatIndex(const OpView &view);
 
 /// For a `named.lookup` by its flat `index`: where `padding_idx` is read, and
 /// for `scale_grad_by_freq` how often each entry occurs. Both broadcast over
 /// the rows that are read, and are empty without their clause.
-Term findPadding(const Site &site, Term index);
-Term countUses(const Site &site, Term index);
+TensorExpr findPadding(const OpView &view, TensorExpr index);
+TensorExpr countUses(const OpView &view, TensorExpr index);
 
 } // namespace mlir::named
 

@@ -21,18 +21,18 @@ struct SlidingDim {
 };
 
 /// In the order of the dimensions.
-SmallVector<SlidingDim, 2> getSlidingDims(const Site &site);
+SmallVector<SlidingDim, 2> getSlidingDims(const OpView &view);
 
 /// `x` with plain indices, where the groups of a convolution's input and result
 /// are one axis.
-Factor splitGroups(const Site &site, Term x, ArrayRef<Index> layout);
+Factor splitGroups(const OpView &view, TensorExpr x, ArrayRef<Index> layout);
 
 /// The input of a convolution, with dimensions for its windows and their taps.
-Factor unfoldInput(const Site &site);
+Factor unfoldInput(const OpView &view);
 
 /// The product of `factors`, in the `layout` of a convolution's tensor.
-Term multiplyInGroups(const Site &site, ArrayRef<Factor> factors,
-                      ArrayRef<Index> layout);
+TensorExpr multiplyInGroups(const OpView &view, ArrayRef<Factor> factors,
+                            ArrayRef<Index> layout);
 
 } // namespace mlir::named
 

@@ -28,6 +28,8 @@ bool isFloatTensor(Type type);
 /// Whether the op has a derivative, or is listed as having none.
 bool isKnownToGradients(OperationName name);
 
+void registerGradTestPasses();
+
 } // namespace mlir::named
 
 #endif // NAMED_TRANSFORMS_GRAD_GRADIENTS_H

@@ -1,28 +1,26 @@
 add_named_library(NamedDialect
-  ActivationOps.cpp
-  Clauses.cpp
   CollectiveOps.cpp
+  ContractionOps.cpp
   CreationOps.cpp
+  CustomDirectives.cpp
   Diagnostics.cpp
   DimsAttr.cpp
   Folding.cpp
+  IndexingOps.cpp
   LayerOps.cpp
   LocalNames.cpp
-  LookupOps.cpp
-  MaskOps.cpp
-  MoveOps.cpp
   NamedDialect.cpp
   NamedInterfaces.cpp
   NamingOps.cpp
   OrderOps.cpp
   PointwiseOps.cpp
   PositionalForms.cpp
-  ProductOps.cpp
   RandomOps.cpp
   ReductionOps.cpp
   ShapeOps.cpp
   WindowOps.cpp
 
-  DEPENDS NamedDialectIncGen
-  LINK_LIBS NamedRules
+  USES NamedRules
+  MLIR_LIBS MLIRArithDialect MLIRBytecodeOpInterface MLIRFunctionInterfaces
+    MLIRSideEffectInterfaces MLIRTransformUtils
 )

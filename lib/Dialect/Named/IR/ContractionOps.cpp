@@ -54,11 +54,11 @@ void CdistOp::writeProperties(DialectBytecodeWriter &writer) {
 }
 
 #define GET_OP_CLASSES
-#include "named/Dialect/Named/IR/ProductOps.cpp.inc"
+#include "named/Dialect/Named/IR/ContractionOps.cpp.inc"
 
-void NamedDialect::registerProductOps() {
+void NamedDialect::registerContractionOps() {
   addOperations<
 #define GET_OP_LIST
-#include "named/Dialect/Named/IR/ProductOps.cpp.inc"
+#include "named/Dialect/Named/IR/ContractionOps.cpp.inc"
       >();
 }

@@ -48,11 +48,11 @@ void LookupOp::writeProperties(DialectBytecodeWriter &writer) {
 }
 
 #define GET_OP_CLASSES
-#include "named/Dialect/Named/IR/LookupOps.cpp.inc"
+#include "named/Dialect/Named/IR/IndexingOps.cpp.inc"
 
-void NamedDialect::registerLookupOps() {
+void NamedDialect::registerIndexingOps() {
   addOperations<
 #define GET_OP_LIST
-#include "named/Dialect/Named/IR/LookupOps.cpp.inc"
+#include "named/Dialect/Named/IR/IndexingOps.cpp.inc"
       >();
 }

@@ -75,17 +75,14 @@ Version named::getVersion(DialectBytecodeReader &reader) {
 void NamedDialect::initialize() {
   registerAttributes();
   addInterfaces<NamedInliner, NamedBytecode>();
-  registerActivationOps();
   registerCollectiveOps();
   registerCreationOps();
   registerLayerOps();
-  registerLookupOps();
-  registerMaskOps();
-  registerMoveOps();
+  registerIndexingOps();
   registerNamingOps();
   registerOrderOps();
   registerPointwiseOps();
-  registerProductOps();
+  registerContractionOps();
   registerRandomOps();
   registerReductionOps();
   registerShapeOps();

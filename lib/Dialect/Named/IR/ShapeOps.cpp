@@ -5,6 +5,7 @@
 #include "CustomDirectives.h"
 #include "Folding.h"
 #include "PositionalForms.h"
+#include "named/Rules/MoveRules.h"
 
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -28,6 +29,18 @@ OpFoldResult SizeOp::fold(FoldAdaptor) {
   if (!dim || dims[*dim].isDynamic())
     return nullptr;
   return Builder(getContext()).getIndexAttr(dims[*dim].size);
+}
+
+/// `op`, with the position of the one result dimension that no operand has.
+static PositionalForm withNewPosition(StackOp op, ArrayRef<Dims> operands,
+                                      const Signature &signature) {
+  ArrayRef<ResultDim> dims = signature.results.front();
+  const ResultDim *added =
+      llvm::find_if(dims, [](const ResultDim &dim) { return !dim.source; });
+  return withPositions(op, operands, op.getDimAttrName())
+      .with(op.getDimAttrName(),
+            Builder(op).getI64IntegerAttr(added - dims.begin()))
+      .with(op.getIntoAttrName(), nullptr);
 }
 
 #define GET_OP_CLASSES

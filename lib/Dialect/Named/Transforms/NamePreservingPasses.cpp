@@ -1,15 +1,17 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
+// Upstream's `canonicalize` and `inline`, changed to preserve names.
+//
 // Any upstream pattern or fold may rebuild a type without its encoding, or join
 // ops between which a name was lost, so none is applied where names reach.
 
 #include "NameReach.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
 #include "named/Dialect/Named/IR/NamedInterfaces.h"
+#include "named/Dialect/Named/Transforms/Transforms.h"
 #include "named/Support/Patterns.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/IR/Iterators.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/FoldUtils.h"
@@ -173,31 +175,6 @@ struct Inliner : impl::InlinerBase<Inliner> {
   std::string options;
 };
 
-struct ExpandStridedMetadata
-    : PassWrapper<ExpandStridedMetadata, OperationPass<>> {
-  static const Pass &getUpstream() {
-    static const Pass *pass =
-        memref::createExpandStridedMetadataPass().release();
-    return *pass;
-  }
-  static TypeID resolveTypeID() { return getUpstream().getTypeID(); }
-  StringRef getArgument() const override { return getUpstream().getArgument(); }
-  StringRef getDescription() const override {
-    return getUpstream().getDescription();
-  }
-  void getDependentDialects(DialectRegistry &registry) const override {
-    getUpstream().getDependentDialects(registry);
-  }
-
-  void runOnOperation() override {
-    lowerDynamicSplits(getOperation());
-    OpPassManager pm(getOperation()->getName());
-    pm.addPass(memref::createExpandStridedMetadataPass());
-    if (failed(runPipeline(pm, getOperation())))
-      signalPassFailure();
-  }
-};
-
 struct TestRemovePatterns : PassWrapper<TestRemovePatterns, OperationPass<>> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(TestRemovePatterns)
 
@@ -230,9 +207,8 @@ struct TestRemovePatterns : PassWrapper<TestRemovePatterns, OperationPass<>> {
 
 } // namespace
 
-void named::registerMendedUpstreamPasses() {
+void named::registerNamePreservingPasses() {
   PassRegistration<Canonicalizer>();
   PassRegistration<Inliner>();
-  PassRegistration<ExpandStridedMetadata>();
   PassRegistration<TestRemovePatterns>();
 }

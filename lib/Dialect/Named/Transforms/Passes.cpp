@@ -2,6 +2,7 @@
 
 #include "named/Dialect/Named/Transforms/Passes.h"
 
+#include "named/Dialect/Named/IR/NamedDialect.h"
 #include "named/Dialect/Named/Transforms/Transforms.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -33,4 +34,17 @@ struct NamedErasePass : CheckingPass<impl::NamedErasePassBase<NamedErasePass>> {
   void runWith(const NameAnalysis &analysis) override { eraseNames(analysis); }
 };
 } // namespace
+
+void registerDialects(DialectRegistry &registry) {
+  registry.insert<NamedDialect>();
+  registerSignatureModels(registry);
+}
+
+void registerCheckPasses() {
+  registerNamedVerifyPass();
+  registerNamedInferPass();
+  registerNamedErasePass();
+  registerNamePreservingPasses();
+}
+
 } // namespace mlir::named

@@ -54,7 +54,7 @@ struct Forwarder {
   static Result call(Arguments... arguments) {
     Mock &mock = getMock();
     {
-      std::scoped_lock lock(mock.mutex);
+      std::scoped_lock<std::mutex> lock(mock.mutex);
       mock.log += name;
       // NOLINTNEXTLINE(bugprone-casting-through-void): of any scalar type.
       ((mock.log += " " + llvm::utohexstr((uint64_t)arguments)), ...);
@@ -97,7 +97,7 @@ static std::string compileImage(const char *ptx) {
 static Result loadModule(Module *module, const void *ptx, unsigned count,
                          JITOption *options, void **values) {
   Mock &mock = getMock();
-  std::scoped_lock lock(mock.mutex);
+  std::scoped_lock<std::mutex> lock(mock.mutex);
   std::string &image = mock.images[static_cast<const char *>(ptx)];
   if (image.empty())
     image = compileImage(static_cast<const char *>(ptx));
@@ -153,14 +153,14 @@ NAMED_CUDA_FUNCTIONS(NAMED_EXPORT)
 
 /// Makes a later call fail: the next for 1, and none for 0.
 extern "C" void mockFail(int64_t countdown) {
-  std::scoped_lock lock(getMock().mutex);
+  std::scoped_lock<std::mutex> lock(getMock().mutex);
   getMock().countdown = countdown;
 }
 
 /// The calls since the last time.
 extern "C" const char *mockTakeLog() {
   static std::string taken;
-  std::scoped_lock lock(getMock().mutex);
+  std::scoped_lock<std::mutex> lock(getMock().mutex);
   taken = std::exchange(getMock().log, "");
   return taken.c_str();
 }

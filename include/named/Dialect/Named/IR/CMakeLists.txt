@@ -8,11 +8,12 @@ set(LLVM_TARGET_DEFINITIONS NamedInterfaces.td)
 mlir_tablegen(NamedInterfaces.h.inc -gen-op-interface-decls)
 mlir_tablegen(NamedInterfaces.cpp.inc -gen-op-interface-defs)
 
-foreach(family Activation Collective Creation Layer Lookup Mask Move Naming Order
-    Pointwise Product Random Reduction Shape Window)
+foreach(family Collective Contraction Creation Indexing Layer Naming Order
+    Pointwise Random Reduction Shape Window)
   set(LLVM_TARGET_DEFINITIONS ${family}Ops.td)
   mlir_tablegen(${family}Ops.h.inc -gen-op-decls)
   mlir_tablegen(${family}Ops.cpp.inc -gen-op-defs)
 endforeach()
 
 add_public_tablegen_target(NamedDialectIncGen)
+add_dependencies(NamedHeaders NamedDialectIncGen)

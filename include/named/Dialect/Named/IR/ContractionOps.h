@@ -12,6 +12,6 @@
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
 #define GET_OP_CLASSES
-#include "named/Dialect/Named/IR/ProductOps.h.inc"
+#include "named/Dialect/Named/IR/ContractionOps.h.inc"
 
 #endif // NAMED_DIALECT_NAMED_IR_CONTRACTIONOPS_H

@@ -12,6 +12,6 @@
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
 #define GET_OP_CLASSES
-#include "named/Dialect/Named/IR/LookupOps.h.inc"
+#include "named/Dialect/Named/IR/IndexingOps.h.inc"
 
 #endif // NAMED_DIALECT_NAMED_IR_INDEXINGOPS_H

@@ -42,17 +42,14 @@ def Named_Dialect : Dialect {
 
   private:
     void registerAttributes();
-    void registerActivationOps();
     void registerCollectiveOps();
     void registerCreationOps();
     void registerLayerOps();
-    void registerLookupOps();
-    void registerMaskOps();
-    void registerMoveOps();
+    void registerIndexingOps();
     void registerNamingOps();
     void registerOrderOps();
     void registerPointwiseOps();
-    void registerProductOps();
+    void registerContractionOps();
     void registerRandomOps();
     void registerReductionOps();
     void registerShapeOps();

@@ -62,13 +62,13 @@ class IsView : public OpTrait::TraitBase<ConcreteType, IsView> {};
 /// sum does and a mean or a maximum does not.
 template <typename ConcreteType>
 // NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): a base of mlir::Op
-class Accumulates : public OpTrait::TraitBase<ConcreteType, Accumulates> {};
+class SumLike : public OpTrait::TraitBase<ConcreteType, SumLike> {};
 
 /// Marks a random op. Each element depends on the seed and on its own position
 /// in the whole result.
 template <typename ConcreteType>
 // NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): a base of mlir::Op
-class Draws : public OpTrait::TraitBase<ConcreteType, Draws> {};
+class IsRandom : public OpTrait::TraitBase<ConcreteType, IsRandom> {};
 
 } // namespace mlir::named
 

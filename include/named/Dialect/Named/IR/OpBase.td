@@ -101,11 +101,11 @@ def Named_IsView : NativeOpTrait<"IsView"> {
   let cppNamespace = "::mlir::named";
 }
 
-def Named_Accumulates : NativeOpTrait<"Accumulates"> {
+def Named_Accumulates : NativeOpTrait<"SumLike"> {
   let cppNamespace = "::mlir::named";
 }
 
-def Named_Draws : NativeOpTrait<"Draws"> {
+def Named_Draws : NativeOpTrait<"IsRandom"> {
   let cppNamespace = "::mlir::named";
 }
 
@@ -156,6 +156,7 @@ class Named_ByNameOp<string mnemonic, code rule, string clauses, code form,
 }
 
 defvar Named_KeepsElementType = AllElementTypesMatch<["input", "result"]>;
+defvar Named_FillsElements = AllElementTypesMatch<["input", "value", "result"]>;
 
 // An op whose result holds elements of `input`, as they are. It folds away
 // where its signature is the identity.

@@ -279,4 +279,79 @@ def Named_AssignOp : Named_Op<"assign", "assignRule(operands)", "",
   let results = (outs Named_Tensor:$result);
 }
 
+// The parameters are operands, so that one kernel serves all their values.
+class Named_ActivationOp<string mnemonic, string doc, list<string> parameters,
+                         Type type = Named_FloatTensor>
+    : Named_Op<mnemonic, "pointwiseRule(operands)", "",
+               [SameOperandsAndResultElementType]> {
+  let summary = doc;
+  let promotion = "Scale";
+  let arguments = !con((ins type:$input),
+      !dag(ins, !listsplat(type, !size(parameters)), parameters));
+  let results = (outs type:$result);
+}
+
+let promotion = "Exact" in
+def Named_SiluOp : Named_ActivationOp<"silu", "x * sigmoid(x)", []>;
+
+def Named_EluOp : Named_ActivationOp<"elu",
+    "alpha * (exp(x) - 1) in place of negative values", ["alpha"]>;
+
+def Named_LeakyReluOp : Named_ActivationOp<"leaky_relu",
+    "slope * x in place of negative values", ["slope"]> {
+  let description = [{
+    As in all activations, a parameter is an operand that stretches over the
+    input, most often one of rank 0.
+
+    ```mlir
+    %x = named.ones : tensor<3xf32, #named.dims<C>>
+    %slope = named.full 0.01 : tensor<f32>
+    %y = named.leaky_relu %x, %slope
+        : tensor<3xf32, #named.dims<C>>, tensor<f32> -> tensor<3xf32, #named.dims<C>>
+    ```
+  }];
+}
+
+def Named_SoftplusOp : Named_ActivationOp<"softplus",
+    "log(1 + exp(beta * x)) / beta, or x where beta * x is over the threshold",
+    ["beta", "threshold"]>;
+
+def Named_LogitOp : Named_ActivationOp<"logit", "log(x / (1 - x))", ["eps"]> {
+  let description = [{
+    Unless `eps` is negative, x is first clamped to lie from `eps` to `1 - eps`.
+  }];
+}
+
+let promotion = "First" in {
+def Named_HardtanhOp : Named_ActivationOp<"hardtanh",
+    "`clamp`, with the bounds in the element type of the input",
+    ["low", "high"], Named_NumberTensor>;
+
+def Named_NanToNumOp : Named_ActivationOp<"nan_to_num",
+    "Given values in place of NaN and of each infinity",
+    ["nan", "posinf", "neginf"], Named_Tensor>;
+}
+
+def Named_MaskedFillOp : Named_Op<"masked_fill", "maskedFillRule(operands)", "",
+    [Named_FillsElements]> {
+  let summary = "Replace the elements where a mask is true";
+  let description = [{
+    The input and the mask unify as in a pointwise op, but the mask may not have
+    more dimensions. `value` has rank 0.
+
+    ```mlir
+    %x = named.ones : tensor<2x3xf32, #named.dims<N, C>>
+    %m = named.ones : tensor<3xi1, #named.dims<C>>
+    %v = named.zeros : tensor<f32>
+    %f = named.masked_fill %x, %m, %v
+        : tensor<2x3xf32, #named.dims<N, C>>, tensor<3xi1, #named.dims<C>>, tensor<f32>
+        -> tensor<2x3xf32, #named.dims<N, C>>
+    ```
+  }];
+  let arguments =
+      (ins Named_Tensor:$input, Named_BoolTensor:$mask, Named_Tensor:$value);
+  let results = (outs Named_Tensor:$result);
+  let promotion = "First";
+}
+
 #endif // NAMED_DIALECT_NAMED_IR_POINTWISEOPS_TD

@@ -213,4 +213,177 @@ def Named_SizeOp : Named_ByNameOp<"size",
   let hasFolder = 1;
 }
 
+def Named_MoveDimOp : Named_ViewOp<"movedim",
+    "moveDimRule(operands, toRefs(getDims()), toRefs(getDestinations()))",
+    "custom<Entries>($dims) `to` custom<Entries>($destinations)",
+    "asPermute(getContext(), signature)"> {
+  let summary = "Move some dimensions, and keep the order of the others";
+  let description = [{
+    A name as a destination means that dimension's position before the move.
+
+    ```mlir
+    %x = named.zeros : tensor<2x3x4xf32, #named.dims<N, C, W>>
+    %m = named.movedim %x [N] to [W]
+        : tensor<2x3x4xf32, #named.dims<N, C, W>> -> tensor<3x4x2xf32, #named.dims<C, W, N>>
+    ```
+  }];
+  let arguments = (ins Named_Tensor:$input, Named_DimListAttr:$dims,
+                       Named_DimListAttr:$destinations);
+}
+
+def Named_AlignTensorsOp : Named_ViewOp<"align_tensors",
+    "alignTensorsRule(operands, getPlace().value_or(0), getOuter())",
+    "(`place` $place^)? (`outer` $outer^)?",
+    "asPermute(getContext(), signature)"> {
+  let summary = "`align_to` the order that several tensors have in common";
+  let description = [{
+    The order is that of the first tensor in a list that has every name. If none
+    has, `outer` takes the names in their order of first appearance. All tensors
+    must be fully named.
+
+    Like every view, the op gives its first operand alone, so aligning a list
+    takes one op for each tensor. The list is the other operands, with the first
+    inserted at `place`, by default 0.
+
+    ```mlir
+    %a = named.zeros : tensor<3xf32, #named.dims<C>>
+    %b = named.zeros : tensor<2xf32, #named.dims<N>>
+    %x = named.align_tensors %a, %b outer
+        : tensor<3xf32, #named.dims<C>>, tensor<2xf32, #named.dims<N>>
+        -> tensor<3x1xf32, #named.dims<C, N>>
+    %y = named.align_tensors %b, %a place 1 outer
+        : tensor<2xf32, #named.dims<N>>, tensor<3xf32, #named.dims<C>>
+        -> tensor<1x2xf32, #named.dims<C, N>>
+    ```
+  }];
+  let arguments = (ins Named_Tensor:$input, Variadic<Named_ModelTensor>:$others,
+                       OptionalAttr<ConfinedAttr<I64Attr, [IntNonNegative]>>:$place,
+                       UnitAttr:$outer);
+}
+
+defvar Named_NewDimClauses =
+    "`at` custom<Entry>($dim) (`into` custom<Entry>($into)^)?";
+
+def Named_UnsqueezeOp : Named_ViewOp<"unsqueeze",
+    "unsqueezeRule(operands, DimRef::from(getDim()), getIntoAttr())",
+    Named_NewDimClauses, "asPermute(getContext(), signature)"> {
+  let summary = "Add a dimension of size 1";
+  let description = [{
+    `at` takes a position in the result, or the name of the dimension that is to
+    follow. The new dimension is unnamed without `into`.
+
+    ```mlir
+    %x = named.zeros : tensor<2x3xf32, #named.dims<N, C>>
+    %u = named.unsqueeze %x at -1 into W
+        : tensor<2x3xf32, #named.dims<N, C>> -> tensor<2x3x1xf32, #named.dims<N, C, W>>
+    ```
+  }];
+  let arguments = (ins Named_Tensor:$input, Named_DimAttr:$dim,
+                       OptionalAttr<Named_NameAttr>:$into);
+}
+
+def Named_StackOp : Named_ByNameOp<"stack",
+    "stackRule(operands, DimRef::from(getDim()), getIntoAttr())",
+    Named_NewDimClauses, "withNewPosition(*this, operands, signature)",
+    [SameOperandsAndResultElementType]> {
+  let summary = "Join tensors along a new dimension";
+  let description = [{
+    The operands have equal sizes, and their names unify. The clauses are those
+    of `named.unsqueeze`.
+
+    ```mlir
+    %x = named.zeros : tensor<4x3xf32, #named.dims<N, C>>
+    %s = named.stack %x, %x at 1 into S
+        : tensor<4x3xf32, #named.dims<N, C>>, tensor<4x3xf32, #named.dims<N, C>>
+        -> tensor<4x2x3xf32, #named.dims<N, S, C>>
+    ```
+  }];
+  let arguments = (ins Variadic<Named_Tensor>:$inputs, Named_DimAttr:$dim,
+                       OptionalAttr<Named_NameAttr>:$into);
+  let results = (outs Named_Tensor:$result);
+}
+
+def Named_ReshapeOp : Named_Op<"reshape", "reshapeRule(operands, getSizes())",
+    "`to` custom<Extents>($sizes)", [Named_KeepsElementType, Named_IsView]> {
+  let summary = "Give a tensor with no name other sizes";
+  let description = [{
+    The elements keep their row-major order. One size may be -1, for whatever
+    remains. `named.flatten` and `named.unflatten` are for named tensors.
+
+    ```mlir
+    %x = named.zeros : tensor<2x6xf32>
+    %r = named.reshape %x to [3, -1] : tensor<2x6xf32> -> tensor<3x4xf32>
+    ```
+  }];
+  let arguments = (ins Named_Tensor:$input, Variadic<Index>:$extents,
+                       DenseI64ArrayAttr:$sizes);
+  let results = (outs Named_Tensor:$result);
+}
+
+def Named_FlipOp : Named_ByNameOp<"flip",
+    "normalizationRule(operands, toRefs(getDims()))",
+    "`over` custom<Entries>($dims)",
+    "withPositions(*this, operands, getDimsAttrName())",
+    [Named_KeepsElementType]> {
+  let summary = "Reverse the order along some dimensions";
+  let description = [{
+    ```mlir
+    %x = named.zeros : tensor<2x3xf32, #named.dims<N, C>>
+    %f = named.flip %x over [C]
+        : tensor<2x3xf32, #named.dims<N, C>> -> tensor<2x3xf32, #named.dims<N, C>>
+    ```
+  }];
+  let arguments = (ins Named_Tensor:$input, Named_DimListAttr:$dims);
+  let results = (outs Named_Tensor:$result);
+}
+
+def Named_RollOp : Named_ByNameOp<"roll",
+    "rollRule(operands, toOptionalRefs(getDimsAttr()), getShifts())",
+    "(`over` custom<Entries>($dims)^)? `by` custom<Extents>($shifts)",
+    "withPositions(*this, operands, getDimsAttrName())",
+    [Named_KeepsElementType]> {
+  let summary = "Shift along some dimensions, and wrap around";
+  let description = [{
+    A positive shift moves elements toward the end. Without `over`, one shift
+    moves all elements in row-major order.
+
+    ```mlir
+    %x = named.zeros : tensor<2x3xf32, #named.dims<N, C>>
+    %r = named.roll %x over [N, C] by [1, -2]
+        : tensor<2x3xf32, #named.dims<N, C>> -> tensor<2x3xf32, #named.dims<N, C>>
+    ```
+  }];
+  let arguments = (ins Named_Tensor:$input, Variadic<Index>:$extents,
+                       OptionalAttr<Named_DimListAttr>:$dims,
+                       DenseI64ArrayAttr:$shifts);
+  let results = (outs Named_Tensor:$result);
+}
+
+class Named_TriangleOp<string mnemonic, string doc>
+    : Named_Op<mnemonic, "triangleRule(operands, getDiagonal().value_or(0))",
+               "(`diagonal` custom<Extent>($diagonal)^)?",
+               [Named_KeepsElementType]> {
+  let summary = doc;
+  let arguments = (ins Named_Tensor:$input, Variadic<Index>:$extents,
+                       OptionalAttr<I64Attr>:$diagonal);
+  let results = (outs Named_Tensor:$result);
+}
+
+def Named_TrilOp : Named_TriangleOp<"tril",
+    "0 above a diagonal of the last two dimensions"> {
+  let description = [{
+    Diagonal 0, the default, is the main one, and positive ones lie above it.
+
+    ```mlir
+    %x = named.ones : tensor<2x5xi1, #named.dims<T, S>>
+    %causal = named.tril %x diagonal 3
+        : tensor<2x5xi1, #named.dims<T, S>> -> tensor<2x5xi1, #named.dims<T, S>>
+    ```
+  }];
+}
+def Named_TriuOp : Named_TriangleOp<"triu",
+    "0 below a diagonal of the last two dimensions"> {
+  let description = "The diagonals are counted as in `named.tril`.";
+}
+
 #endif // NAMED_DIALECT_NAMED_IR_SHAPEOPS_TD

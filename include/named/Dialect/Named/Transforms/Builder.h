@@ -28,16 +28,6 @@ struct OpRequest {
   bool strict = false;
 };
 
-/// What is wrong with a request.
-struct Problem {
-  /// The culprits are dimensions of `OpRequest::operands`.
-  Explanation explanation;
-  /// The op is built all the same.
-  bool isWarning = false;
-  /// Whether a position or an index lies outside of a tensor.
-  bool isOutOfRange = false;
-};
-
 struct BuiltOp {
   Operation *op;
   /// What stands for the op's results, after any cast.

@@ -37,10 +37,8 @@ private:
   virtual void runWith(const NameAnalysis &analysis) = 0;
 };
 
-/// `main`, or without one the only public function.
-StringRef findDefaultEntry(ModuleOp module);
-
-void registerTransformTestPasses();
+/// Registers them under the names `canonicalize` and `inline`.
+void registerNamePreservingPasses();
 
 /// Gives the names of each value as a remark.
 void remarkOnNames(const NameAnalysis &analysis);

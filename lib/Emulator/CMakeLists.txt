@@ -1,0 +1,15 @@
+add_named_library(NamedEmulator
+  Emulator.cpp
+  Fiber.cpp
+  GlobalMemory.cpp
+  Grid.cpp
+  InlinePTX.cpp
+  KernelModule.cpp
+  MathOperations.cpp
+  Operations.cpp
+  Races.cpp
+  Retarget.cpp
+
+  USES NamedExecution NamedRuntime
+  LINK_COMPONENTS Analysis BitReader Core TargetParser TransformUtils
+)

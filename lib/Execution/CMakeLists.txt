@@ -1,0 +1,24 @@
+add_named_library(NamedExecution
+  Array.cpp
+  Cache.cpp
+  Callable.cpp
+  ContextPool.cpp
+  CopyKernel.cpp
+  DiskCache.cpp
+  Executable.cpp
+  ForkGuard.cpp
+  FunctionInfo.cpp
+  HostJIT.cpp
+  LoadedLibrary.cpp
+  ObjectCompiler.cpp
+  Stop.cpp
+  Target.cpp
+  Tensors.cpp
+  Translation.cpp
+
+  USES NamedCompiler NamedEmulator NamedRuntime
+  MLIR_LIBS MLIRToLLVMIRTranslationRegistration
+  LINK_COMPONENTS Core Object OrcJIT Passes native
+)
+# The cache on disk tells builds apart by it.
+target_link_options(NamedExecution INTERFACE LINKER:--build-id)

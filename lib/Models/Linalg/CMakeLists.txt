@@ -1,0 +1,6 @@
+add_named_library(NamedLinalgModels
+  LinalgModels.cpp
+
+  USES NamedNameAnalysis
+  MLIR_LIBS MLIRLinalgDialect
+)

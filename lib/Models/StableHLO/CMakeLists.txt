@@ -1,0 +1,5 @@
+add_named_library(NamedStableHLOModels
+  StableHLOModels.cpp
+
+  USES NamedNameAnalysis
+)

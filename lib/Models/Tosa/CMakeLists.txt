@@ -1,0 +1,6 @@
+add_named_library(NamedTosaModels
+  TosaModels.cpp
+
+  USES NamedNameAnalysis
+  MLIR_LIBS MLIRTosaDialect
+)

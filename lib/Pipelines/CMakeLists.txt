@@ -1,0 +1,7 @@
+add_named_library(NamedCompiler
+  Pipelines.cpp
+  Registration.cpp
+
+  HEADERS named/Compiler
+  USES NamedCodegenCPU NamedCodegenNVPTX NamedCodegenPrepare NamedToLinalg
+)

@@ -1,0 +1,7 @@
+add_named_library(NamedDecompose
+  Attention.cpp
+  Decompositions.cpp
+  Windows.cpp
+
+  USES NamedBuilder
+)

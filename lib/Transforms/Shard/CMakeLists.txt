@@ -1,0 +1,7 @@
+add_named_library(NamedShard
+  ShardPass.cpp
+  Sharding.cpp
+  ShardingPlan.cpp
+
+  USES NamedDecompose
+)

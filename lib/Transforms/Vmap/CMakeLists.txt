@@ -1,0 +1,7 @@
+add_named_library(NamedVmap
+  Batching.cpp
+  BatchingRules.cpp
+  VmapPass.cpp
+
+  USES NamedDecompose
+)
