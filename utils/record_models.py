@@ -60,7 +60,7 @@ def record_climate() -> Any:
 def record_training() -> Any:
     train = load("examples/train.py")
     weights, batches = small.make_training(train)
-    step = load("benchmarks/training_peers.py").with_torch(
+    step = load("benchmarks/models/training_peers.py").with_torch(
         {key: weight.numpy() for key, weight in weights.items()},
         (train.RATE, train.BETAS, train.EPS),
     )

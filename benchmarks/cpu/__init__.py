@@ -1,1 +1,1 @@
-"""The parts of benchmarks/compare.py."""
+"""The parts of benchmarks/cpu/compare.py."""

@@ -7,8 +7,9 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from timing import Contestant, Samples, get_ratio, time_rounds
+
 from . import with_named, with_numpy
-from .timing import Contestant, Samples, get_ratio, time_rounds
 from .workloads import DTYPES, Array, Workload
 
 Row = dict[str, Any]

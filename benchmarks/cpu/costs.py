@@ -10,10 +10,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from environment import with_usual_heap
+from timing import get_ratio
+
 from .contest import Row
-from .environment import with_usual_heap
 from .probes import FORMS
-from .timing import get_ratio
 
 MOST_STARTS = 5
 SHORT, LONG = 2048, 8192

@@ -12,7 +12,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from .timing import wait_for_quiet
+from timing import wait_for_quiet
+
 from .workloads import Workload, allocate
 
 TRIES = 9
@@ -44,7 +45,7 @@ class Limits:
         self.threads, self.peak = threads, 0.0
 
     def time_best(self, jobs: list[Callable[[], Any]]) -> float:
-        """Seconds for all jobs at once, each on a processor of its own."""
+        """Seconds for all jobs in parallel, each on a processor of its own."""
 
         def run(processor: int, job: Callable[[], Any]) -> tuple[float, float]:
             os.sched_setaffinity(0, [processor])
@@ -82,7 +83,7 @@ class Limits:
         )
         return seconds / repeats
 
-    def measure_products(self, multiply_adds: int, dtype: str) -> Limit:
+    def measure_matmuls(self, multiply_adds: int, dtype: str) -> Limit:
         rate = self.measure_multiply_adds() / (2 if dtype == "f64" else 1)
         return {"kind": "FMA", "ms": multiply_adds / rate * 1e3, "rate": rate * 2e-9}
 
@@ -93,6 +94,6 @@ class Limits:
         ms = self.time_moving(read, written) * 1e3
         limits: list[Limit] = [
             {"kind": "memory", "ms": ms, "rate": (read + written) / ms * 1e-6},
-            self.measure_products(workload.count_multiply_adds(), workload.dtype),
+            self.measure_matmuls(workload.count_multiply_adds(), workload.dtype),
         ]
         return max(limits, key=lambda limit: limit["ms"])

@@ -11,10 +11,11 @@ import timm
 import torch
 from torch.utils.flop_counter import FlopCounterMode
 
+from environment import ROOT
+from timing import Contestant, time_rounds
+
 from . import contest
-from .environment import ROOT
 from .limits import Limits
-from .timing import Contestant, time_rounds
 
 sys.path.append(str(ROOT / "examples"))
 import hub
@@ -73,5 +74,5 @@ def run_resnet(
             "name": "resnet",
             "title": f"ResNet-18, batch of {batch}, 224x224",
             **contest.summarize(time_rounds(contestants, rounds), TARGET),
-            "limit": limits.measure_products(counter.get_total_flops() // 2, "f32"),
+            "limit": limits.measure_matmuls(counter.get_total_flops() // 2, "f32"),
         }

@@ -13,8 +13,10 @@ from pathlib import Path
 import named_mlir as nm
 from named_mlir import Tensor
 
+from environment import read_status
+from timing import time_calls
+
 from . import with_named
-from .timing import time_calls
 from .workloads import ATTENTION, BLOCK
 
 
@@ -44,11 +46,6 @@ FORMS: dict[str, Callable[..., Tensor]] = {
     "causal": partial(with_named.attention, causal=True),
     "written out": attend_in_steps,
 }
-
-
-def read_status(field: str) -> int:
-    status = Path("/proc/self/status").read_text()
-    return int(status.partition(f"{field}:")[2].split()[0]) << 10
 
 
 def probe_memory(form: str, tokens: str) -> dict[str, float]:

@@ -8,7 +8,8 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from .timing import Contestant
+from timing import Contestant
+
 from .workloads import Array, Workload
 
 

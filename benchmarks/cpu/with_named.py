@@ -7,7 +7,8 @@ import named_mlir as nm
 import named_mlir.nn.functional as F
 from named_mlir import Tensor
 
-from .timing import Contestant
+from timing import Contestant
+
 from .workloads import DTYPES, Array, Workload
 
 

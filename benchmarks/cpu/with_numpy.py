@@ -9,7 +9,8 @@ from functools import partial
 
 import numpy as np
 
-from .timing import Contestant
+from timing import Contestant
+
 from .workloads import Array, Workload
 
 
@@ -63,7 +64,7 @@ def attention(q: Array, k: Array, v: Array, causal: bool = False) -> Array:
 
 
 def cdist(a: Array, b: Array) -> Array:
-    """Two more columns make the product add the squared norms."""
+    """Two more columns make the matmul add the squared norms."""
     left = np.column_stack([-2 * a, square_rows(a), np.ones(len(a), a.dtype)])
     right = np.column_stack([b, np.ones(len(b), b.dtype), square_rows(b)])
     y: Array = left @ right.T

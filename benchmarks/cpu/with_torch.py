@@ -11,7 +11,8 @@ import numpy as np
 import torch
 import torch.nn.functional as F
 
-from .timing import Contestant
+from timing import Contestant
+
 from .workloads import DTYPES, Array, Workload
 
 
@@ -21,7 +22,7 @@ def attention(q: Any, k: Any, v: Any, causal: bool = False) -> Any:
     return F.scaled_dot_product_attention(q, k, v, is_causal=causal)[0]
 
 
-def cdist_as_product(a: Any, b: Any) -> Any:
+def cdist_as_matmul(a: Any, b: Any) -> Any:
     squares = (a * a).sum(1)[:, None] + (b * b).sum(1) - 2 * (a @ b.T)
     return squares.clamp_min_(0).sqrt_()
 
@@ -53,7 +54,7 @@ PROGRAMS: dict[str, list[Callable[..., Any]]] = {
     "row-sum": [lambda x: x.sum(1), lambda x: x @ x.new_ones(x.shape[1])],
     "transpose": [lambda x: x.T.contiguous()],
     "attention": [attention],
-    "cdist": [torch.cdist, cdist_as_product],
+    "cdist": [torch.cdist, cdist_as_matmul],
     "conv": [lambda x, kernel: F.conv2d(x, kernel, padding=1), conv_channels_last],
     "block": [block],
 }

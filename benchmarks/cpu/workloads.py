@@ -53,8 +53,8 @@ class Workload:
     sizes: Mapping[str, int]
     arguments: Sequence[Layout]
     result: Layout
-    #: The multiply-adds of its products, each as the dims that it runs over.
-    products: Sequence[str] = ()
+    #: The multiply-adds of its contractions, each as the dims that it runs over.
+    contractions: Sequence[str] = ()
     #: The least of the fastest peer's time over ours, on one thread.
     target: float | None = None
     dtype: str = "f32"
@@ -67,7 +67,9 @@ class Workload:
         return elements * int(np.dtype(DTYPES[self.dtype]).itemsize)
 
     def count_multiply_adds(self) -> int:
-        return sum(math.prod(self.get_shape(Layout(dims))) for dims in self.products)
+        return sum(
+            math.prod(self.get_shape(Layout(dims))) for dims in self.contractions
+        )
 
     def make_inputs(self) -> list[Array]:
         values, inputs = np.random.default_rng(0), []
@@ -191,7 +193,7 @@ BLOCK = Workload(
     Layout("seq embed"),
     [
         "seq embed part head depth",
-        # Causal attention needs half of each of its two products.
+        # Causal attention needs half of each of its two contractions.
         "head seq seq depth",
         "seq head depth embed",
         *["seq embed hidden"] * 2,

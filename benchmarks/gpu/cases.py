@@ -15,7 +15,7 @@ from notation import Program, Sizes
 Array = NDArray[Any]
 
 # The largest error allowed, over the largest value of the result. That of f32 is
-# too small for a product that rounded its factors to TF32; those of the narrow types
+# too small for a matmul that rounded its operands to TF32; those of the narrow types
 # are four roundings.
 TOLERANCES = {"f64": 1e-12, "f32": 2e-5, "tf32": 2e-3, "f16": 2e-3, "bf16": 1.6e-2}
 
@@ -120,7 +120,7 @@ ROWS = [
     (129, 16388),
     (2048, 1024),
 ]
-PRODUCTS = [
+MATMUL_SHAPES = [
     (37, 29, 45),
     (32, 32, 40),
     (1, 1, 1),
@@ -292,7 +292,7 @@ LOG_SCAN = replace(
 )
 
 
-def make_product(layout: str) -> Case:
+def make_matmul(layout: str) -> Case:
     """`layout` has a "t" for each factor that is stored transposed, else an "n"."""
     lhs, rhs = (letter == "t" for letter in layout)
     return Case(
@@ -302,11 +302,11 @@ def make_product(layout: str) -> Case:
         return %c""",
         lambda a, b: multiply(a.T if lhs else a, b.T if rhs else b),
         "MKN",
-        PRODUCTS,
+        MATMUL_SHAPES,
     )
 
 
-MATMUL = make_product("nn")
+MATMUL = make_matmul("nn")
 BATCHED = Case(
     "batched",
     "%a, %b: T[B,M,K] T[B,K,N]\n%c = matmul %a, %b -> T[B,M,N]\nreturn %c",
@@ -329,7 +329,7 @@ LINEAR = Case(
     return %y""",
     lambda a, w, b: gelu(a @ w.T + b),
     "MKN",
-    PRODUCTS,
+    MATMUL_SHAPES,
 )
 ADDMM = Case(
     "addmm",
@@ -338,7 +338,7 @@ ADDMM = Case(
     return %y""",
     lambda c, a, b: 4 * c + 0.5 * (a @ b),
     "MKN",
-    PRODUCTS,
+    MATMUL_SHAPES,
 )
 MATVEC = Case(
     "matvec",
@@ -357,7 +357,7 @@ CDIST = Case(
     "%a, %b: T[M,K] T[N,K]\n%d = cdist %a, %b -> T[M,N]\nreturn %d",
     lambda a, b: np.array([np.linalg.norm(b - row, axis=1) for row in a]),
     "MKN",
-    [*PRODUCTS[:3], (257, 131, 511), (512, 64, 384)],
+    [*MATMUL_SHAPES[:3], (257, 131, 511), (512, 64, 384)],
 )
 ATTENTION = Case(
     "attention",
@@ -407,7 +407,7 @@ CHECKS = [
         case
         for layout in ["nn", "nt", "tn", "tt"]
         for case in vary(
-            make_product(layout), "f32", "f64", "i32", "tf32", "f16", "bf16"
+            make_matmul(layout), "f32", "f64", "i32", "tf32", "f16", "bf16"
         )
     ),
     *vary(BATCHED, "f32", "bf16"),

@@ -76,8 +76,8 @@ def main() -> None:
             for path in sorted([*work.glob("*.so"), *work.glob("*.mlir")]):
                 zip.write(path, path.name)
 
-    for script in HERE.glob("*.py"):
-        if script.name != "pack.py":
+    for script in [*HERE.glob("*.py"), HERE.parent / "timing.py"]:
+        if script.name not in ("pack.py", "sources.py"):
             shutil.copy(script, folder)
     contents = {
         "small": options.small,

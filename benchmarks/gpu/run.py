@@ -34,13 +34,13 @@ def run_case(case: Case, options: argparse.Namespace) -> Report:
         return checks.check(case, options.folder, options.small, checks.call_with_numpy)
     import torch
 
+    import speed
     import tensors
-    import timing
 
     # A library allocates for itself, and could not use what PyTorch has kept.
     torch.cuda.empty_cache()
     if case.peer:
-        return timing.measure(
+        return speed.measure(
             case, options.folder, options.rounds, not options.no_torch_compile
         )
     return checks.check(case, options.folder, options.small, tensors.call_with_torch)
@@ -121,7 +121,7 @@ def run_all(
 
 
 def get_targets(case: Case) -> dict[str, float]:
-    """A product is held against cuBLAS, which is what eager PyTorch calls."""
+    """A matmul is compared with cuBLAS, which is what eager PyTorch calls."""
     targets = {"copy": case.copy_target, "eager": case.torch_target}
     if case.copy_target:
         targets["compile"] = case.torch_target

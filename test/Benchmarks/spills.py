@@ -6,12 +6,12 @@ With `all`, this takes the programs that the GPU pack only checks, too.
 """
 
 import itertools
+import json
 import re
 import subprocess
 import sys
 from pathlib import Path
 
-from cases import CASES, WORKLOADS
 from Support.tools import run
 
 ptxas, root, *everything = sys.argv[1:]
@@ -37,14 +37,11 @@ def find_local_memory(ptx, chip):
     ]
 
 
+sources = Path(root, "benchmarks/gpu/sources.py")
+listed = json.loads(run(sys.executable, sources, *["--all"] * bool(everything)))
 # Each key is a program and its flags.
-programs = {
-    (path.read_text(),): path.name
-    for path in sorted(Path(root, "benchmarks/programs").glob("*.mlir"))
-}
-for case in CASES.values() if everything else WORKLOADS:
-    for name, sizes in case.list_libraries(small=False).items():
-        programs[case.program.write(sizes), *case.flags] = name
+programs = {tuple(program): name for name, *program in listed}
+assert "matmul.mlir" in programs.values()
 
 faults = []
 for (text, *flags), chip in itertools.product(programs, ["sm_80", "sm_90"]):

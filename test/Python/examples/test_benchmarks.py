@@ -13,7 +13,7 @@ pytestmark = pytest.mark.usefixtures("in_tmp_path")
 
 
 def run(script, *arguments):
-    command = [sys.executable, ROOT / "benchmarks" / script, *arguments]
+    command = [sys.executable, ROOT / "benchmarks/cpu" / script, *arguments]
     return subprocess.run(command, capture_output=True, text=True)
 
 

@@ -20,9 +20,10 @@ import named_mlir as nm
 import numpy as np
 from numpy.typing import NDArray
 
-from cpu import environment
+sys.path.insert(0, str(Path(__file__).parents[1]))
+import environment
 
-sys.path.append(str(Path(__file__).parent.parent / "examples"))
+sys.path.append(str(environment.ROOT / "examples"))
 import gpt2
 import hub
 

@@ -101,7 +101,7 @@ def measure(command: list[str]) -> tuple[float, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    root = Path(__file__).resolve().parent.parent
+    root = Path(__file__).resolve().parents[2]
     parser.add_argument("--named-opt", default=str(root / "build/bin/named-opt"))
     parser.add_argument("--mlir-opt", default="mlir-opt-22")
     parser.add_argument("--ops", type=int, nargs="+", default=[100_000, 1_000_000])

@@ -21,9 +21,10 @@ import named_mlir as nm
 import named_mlir.nn.functional as F
 from named_mlir import Tensor
 
-from cpu.probes import read_status
+sys.path.insert(0, str(Path(__file__).parents[1]))
+from environment import ROOT, read_status
 
-sys.path.append(str(Path(__file__).parents[1] / "examples"))
+sys.path.append(str(ROOT / "examples"))
 
 #: A function, its arguments, and the settings of `jit`.
 Program = tuple[Callable[..., Any], list[Any], dict[str, Any]]

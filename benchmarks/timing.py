@@ -6,7 +6,7 @@ import resource
 import statistics
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -78,19 +78,25 @@ def take_turn(contestant: Contestant, samples: Samples) -> None:
     samples.page_faults.append((count_page_faults() - faults) / count)
 
 
+def schedule_turns(names: Collection[str], rounds: int) -> Iterator[str]:
+    """Gives each name once in every round, in a shuffled order."""
+    order = random.Random(0)
+    for _ in range(rounds):
+        yield from order.sample(list(names), len(names))
+
+
 def time_rounds(
     contestants: Mapping[str, Contestant], rounds: int
 ) -> dict[str, Samples]:
-    """Each round has an order of its own. One more, at first, grows the heap."""
+    """An untimed round comes first, to grow the heap."""
     for contestant in contestants.values():
         take_turn(contestant, Samples())
     samples = {name: Samples() for name in contestants}
-    order = random.Random(0)
-    for _ in range(rounds):
-        for name in order.sample(list(contestants), len(contestants)):
-            take_turn(contestants[name], samples[name])
+    for name in schedule_turns(contestants, rounds):
+        take_turn(contestants[name], samples[name])
     return samples
 
 
 def get_ratio(over: Sequence[float], under: Sequence[float]) -> float:
+    """The median of the ratios, round by round."""
     return statistics.median(a / b for a, b in zip(over, under, strict=True))

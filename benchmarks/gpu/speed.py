@@ -1,9 +1,7 @@
 """Times a workload beside PyTorch and a plain copy."""
 
 import math
-import random
 import statistics
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -14,6 +12,7 @@ import torch
 import library
 import tensors
 from cases import TOLERANCES, Case
+from timing import get_ratio, schedule_turns, time_calls
 
 F = torch.nn.functional
 PEERS: dict[str, Callable[..., Any]] = {
@@ -54,9 +53,7 @@ def sample_on_gpu(
 
 
 def sample_on_cpu(body: Callable[[], Any], _: Callable[[], Any]) -> tuple[float, bool]:
-    start = time.perf_counter()
-    body()
-    return time.perf_counter() - start, True
+    return time_calls(body, 1), True
 
 
 def measure(
@@ -108,10 +105,8 @@ def measure(
 
     sample = sample_on_gpu if device == "cuda" else sample_on_cpu
     samples: dict[str, list[tuple[float, bool]]] = {name: [] for name in contestants}
-    order = random.Random(0)
-    for _ in range(1 + rounds):
-        for name in order.sample(list(contestants), len(contestants)):
-            samples[name].append(sample(contestants[name], copy))
+    for name in schedule_turns(contestants, 1 + rounds):
+        samples[name].append(sample(contestants[name], copy))
     # The first round warms up.
     seconds = {name: [s for s, _ in taken[1:]] for name, taken in samples.items()}
     for name, taken in samples.items():
@@ -123,10 +118,8 @@ def measure(
     def get_speeds(kind: str) -> dict[str, float]:
         """Over each peer's; over the copy's, for as many bytes."""
         return {
-            name: statistics.median(
-                theirs / ours * (traffic / (2 * COPY_BYTES) if name == "copy" else 1)
-                for theirs, ours in zip(seconds[name], seconds[kind], strict=True)
-            )
+            name: get_ratio(seconds[name], seconds[kind])
+            * (traffic / (2 * COPY_BYTES) if name == "copy" else 1)
             for name in contestants
             if name not in functions
         }

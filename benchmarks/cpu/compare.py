@@ -13,7 +13,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from cpu import contest, environment
+sys.path.insert(0, str(Path(__file__).parents[1]))
+import environment
+from cpu import contest
 from cpu.costs import COSTS
 from cpu.limits import Limits
 from cpu.table import CostTable, SpeedTable

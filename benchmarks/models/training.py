@@ -16,14 +16,17 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import named_mlir as nm
 import numpy as np
 from numpy.typing import NDArray
 
+sys.path.insert(0, str(Path(__file__).parents[1]))
+import environment
+import timing
 import training_peers
-from cpu import environment, timing
 from training_peers import Step
 
 sys.path.append(str(environment.ROOT / "examples"))

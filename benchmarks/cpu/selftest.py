@@ -6,16 +6,18 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 
-import chart
-from cpu import contest, timing, with_numpy
-from cpu.timing import Contestant, Samples
+sys.path.insert(0, str(Path(__file__).parents[1]))
+import timing
+from cpu import chart, contest, with_numpy
 from cpu.workloads import GROUPS, Workload
+from timing import Contestant, Samples
 
 WORKLOADS = {x.name: x for group in GROUPS.values() for x in group}
 

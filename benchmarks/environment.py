@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[1]
 
 # A heap that keeps its pages from call to call, as ours does, for every thread. Fresh
 # pages would cost a peer more than its arithmetic.
