@@ -46,7 +46,7 @@ static llvm::SmallVector<StringRef> listCandidates() {
 llvm::Expected<std::string> nvptx::findToolkit(StringRef requested) {
   llvm::SmallVector<StringRef> folders =
       requested.empty() ? listCandidates()
-                        : llvm::SmallVector<std::string>{requested};
+                        : llvm::SmallVector<StringRef>{requested};
   for (StringRef folder : folders)
     if (hasLibdevice(folder))
       return folder.str();
