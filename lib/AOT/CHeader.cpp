@@ -6,7 +6,7 @@
 #include "named/AOT/CHeader.h"
 
 #include "Embedded.h"
-#include "named/Codegen/Common/Pipelines.h"
+#include "named/Codegen/ToLLVM/EntryPoints.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/IRBuilder.h"

@@ -4,7 +4,7 @@
 
 #include "named/Execution/Executable.h"
 
-#include "named/Codegen/Common/Pipelines.h"
+#include "named/Codegen/ToLLVM/EntryPoints.h"
 #include "named/Compiler/Registration.h"
 #include "named/Execution/HostJIT.h"
 #include "named/Runtime/Arguments.h"

@@ -4,7 +4,7 @@
 
 #include "named/Execution/Translation.h"
 
-#include "named/Codegen/Common/Outline.h"
+#include "named/Codegen/ToLLVM/Outline.h"
 
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/ADT/StringSet.h"

@@ -8,7 +8,6 @@
 #include "named/Codegen/CPU/Passes.h"
 #include "named/Codegen/CPU/Pipeline.h"
 #include "named/Codegen/NVPTX/Flags.h"
-#include "named/Codegen/Prepare/Bounds.h"
 #include "named/Codegen/Prepare/Tosa.h"
 #include "named/Conversion/NamedToLinalg/Passes.h"
 

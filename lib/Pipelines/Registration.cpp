@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "named/Compiler/Registration.h"
-#include "named/Codegen/Common/Passes.h"
+#include "named/Codegen/Passes.h"
 #include "named/Conversion/NamedToLinalg/Passes.h"
 #include "named/Pipelines/Pipelines.h"
 #include "named/Transforms/Grad/Gradients.h"

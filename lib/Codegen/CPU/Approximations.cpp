@@ -7,7 +7,7 @@
 
 #include "named/Codegen/CPU/Host.h"
 #include "named/Codegen/CPU/Passes.h"
-#include "named/Codegen/Common/Outline.h"
+#include "named/Codegen/ToLLVM/Outline.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"

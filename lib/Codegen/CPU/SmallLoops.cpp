@@ -2,7 +2,7 @@
 //
 // Keeps threads away from parallel loops that are too small for them.
 
-#include "KernelBuilder.h"
+#include "Kernels/KernelBuilder.h"
 #include "named/Codegen/CPU/Passes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"

@@ -2,10 +2,10 @@
 //
 // Which buffers are on the device, and how the host reaches them.
 
-#include "MemoryBuilder.h"
+#include "Kernels/MemoryBuilder.h"
 #include "Passes.h"
-#include "named/Codegen/Common/Loops.h"
-#include "named/Codegen/Common/RuntimeCalls.h"
+#include "named/Codegen/Loops/Loops.h"
+#include "named/Codegen/ToLLVM/RuntimeCalls.h"
 
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"

@@ -3,8 +3,8 @@
 // From `gpu.launch` to a function on the device and a call of the runtime.
 
 #include "Passes.h"
-#include "named/Codegen/Common/Outline.h"
-#include "named/Codegen/Common/RuntimeCalls.h"
+#include "named/Codegen/ToLLVM/Outline.h"
+#include "named/Codegen/ToLLVM/RuntimeCalls.h"
 
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"

@@ -3,7 +3,7 @@
 // From the kernels' module to NVVM, and on to PTX or bitcode.
 
 #include "Passes.h"
-#include "named/Codegen/Common/Loops.h"
+#include "named/Codegen/Loops/Loops.h"
 #include "named/Codegen/NVPTX/Toolkit.h"
 
 #include "mlir/Conversion/Passes.h"

@@ -2,10 +2,10 @@
 //
 // Each op of a user's program is harmless, checked or refused.
 
-#include "named/Codegen/Prepare/Bounds.h"
+#include "Bounds.h"
 
 #include "OpChecker.h"
-#include "named/Codegen/Common/Passes.h"
+#include "named/Codegen/Passes.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"

@@ -2,8 +2,8 @@
 
 #include "named/Codegen/Prepare/Tosa.h"
 
-#include "named/Codegen/Common/Passes.h"
-#include "named/Codegen/Prepare/Bounds.h"
+#include "Bounds.h"
+#include "named/Codegen/Passes.h"
 
 #include "mlir/Conversion/TosaToArith/TosaToArith.h"
 #include "mlir/Conversion/TosaToLinalg/TosaToLinalg.h"

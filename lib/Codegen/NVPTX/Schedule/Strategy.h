@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The choices for one group: its kernel, loop order, vectors, tiles and teams.
+// All heuristics are here and in Group.cpp. A choice that depends on dynamic
+// sizes is built as host code, and so is made at each call.
+
+#ifndef NAMED_LIB_CODEGEN_NVPTX_SCHEDULE_STRATEGY_H
+#define NAMED_LIB_CODEGEN_NVPTX_SCHEDULE_STRATEGY_H
+
+#include "Kernels/Nest.h"
+#include "Kernels/Team.h"
+
+namespace mlir::named::nvptx {
+
+/// The lanes along `run` that make the widest access of `kVectorBytes`, or
+/// fewer if rows would then be misaligned.
+int64_t chooseLanes(const Nest &nest, unsigned run,
+                    function_ref<bool(const Transfer &)> isAccessed);
+
+//===----------------------------------------------------------------------===//
+// Pointwise groups
+//===----------------------------------------------------------------------===//
+
+/// In the order of the anchor's result, but with the run along which a
+/// transposed input is contiguous last but one.
+SmallVector<LoopRun> orderPointwise(const Dataflow &flow);
+
+struct PointwisePlan {
+  int64_t threads;
+  int64_t lanes;
+  /// Chunks of `lanes` for each thread, unless inputs are staged.
+  int64_t unroll;
+  /// The reads that pass through a square tile in shared memory, its side, and
+  /// their lanes along the last run but one.
+  SmallVector<const Transfer *> staged;
+  int64_t tile;
+  int64_t stagedLanes;
+};
+
+PointwisePlan planPointwise(KernelBuilder &b, const Nest &nest);
+
+//===----------------------------------------------------------------------===//
+// Reductions and scans
+//===----------------------------------------------------------------------===//
+
+struct ReductionOrder {
+  /// The parallel runs, of which there is at least one, then the reduced ones.
+  SmallVector<LoopRun> runs;
+  /// Whether memory is contiguous across rows rather than along them.
+  bool isAcrossRows;
+};
+
+/// Follows `main`, an operand of the anchor, or else the largest.
+ReductionOrder orderReduction(const Dataflow &flow, OpOperand *main = nullptr);
+
+/// One of several ways to run a group, between which each call chooses.
+struct Variant {
+  /// When to run it, unless an earlier one applies. The last one always does.
+  Value condition;
+  /// May assume what `condition` says.
+  Nest nest;
+};
+
+struct ReductionPlan : Variant {
+  /// Along the last parallel run and the last reduced one. One of them is 1.
+  int64_t rowLanes, stepLanes;
+  /// The first chunks of each thread, which stay in registers between passes.
+  int64_t cached;
+  /// Chunks in each round of the loop over the rest; 0 if there is no rest.
+  int64_t unroll;
+  TeamPlan teams;
+};
+
+std::vector<ReductionPlan> planReduction(KernelBuilder &b, const Nest &nest,
+                                         bool isAcrossRows);
+
+struct ScanPlan {
+  /// The neighbouring elements of a line that a thread takes at a time.
+  int64_t chunk;
+  TeamPlan teams;
+};
+
+ScanPlan planScan(KernelBuilder &b, Index rows, Index length,
+                  bool isAcrossRows);
+
+//===----------------------------------------------------------------------===//
+// Products
+//===----------------------------------------------------------------------===//
+
+struct Factor {
+  const Transfer *read;
+  /// The run of the result that only this factor has.
+  unsigned run;
+  /// Whether neighbouring threads copy along k, rather than along `run`.
+  bool isContiguousInK;
+};
+
+struct Product {
+  /// `[others..., m, n, other reduced ones..., k]`.
+  SmallVector<LoopRun> runs;
+  /// With m, and with n.
+  Factor left, right;
+  bool usesTensorCores;
+};
+
+Product orderProduct(const Dataflow &flow, const ProductLoops &loops,
+                     const Target &target);
+
+/// A matrix in shared memory: one row is `pitch` elements from the next.
+struct SharedLayout {
+  int64_t rows, pitch;
+  /// For a factor: whether a row runs along k.
+  bool hasRowsAlongK;
+  /// The swizzle: the number of each group of `granule` elements in a row is
+  /// XORed with `row / rowsPerPhase % phases`.
+  int64_t granule = 1, phases = 1, rowsPerPhase = 1;
+
+  /// The distance of an element from the first.
+  Index getOffset(KernelBuilder &b, Index row, Index column) const;
+};
+
+struct Tiling {
+  int64_t m, n, k;
+  /// Tiles of the factors that are in shared memory, or on their way there.
+  int64_t stages;
+  int64_t threads;
+  /// As in `Grid`.
+  int64_t residentBlocks;
+
+  SharedLayout getLayout(const Product &product, const Factor &factor) const;
+  SharedLayout getResultLayout(Type type) const;
+};
+
+struct ProductPlan : Variant {
+  /// Nothing if the product is too thin for tiles. It then runs as a reduction
+  /// that follows `main`.
+  std::optional<Tiling> tiling;
+  OpOperand *main = nullptr;
+  /// How many blocks share the k of one tile.
+  Index splits;
+  /// Along n, as the result is finished and stored.
+  int64_t lanes = 1;
+  /// The most tiles along k that are summed in one run, whose result is then
+  /// added to that of the runs before; 0 for no limit.
+  int64_t runDepths = 0;
+};
+
+std::vector<ProductPlan> planProduct(KernelBuilder &b, const Nest &nest,
+                                     const Product &product);
+
+} // namespace mlir::named::nvptx
+
+#endif // NAMED_LIB_CODEGEN_NVPTX_SCHEDULE_STRATEGY_H

@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Which parallel loops get threads, and how many.
+
+#include "named/Codegen/Passes.h"
+#include "named/Codegen/ToLLVM/RuntimeCalls.h"
+
+#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/OpenMP/OpenMPDialect.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Transforms/DialectConversion.h"
+
+using namespace mlir;
+using namespace mlir::named;
+
+/// Collectives and recursion stay on the calling thread, and a reduction's
+/// rounding would depend on the team's size.
+static bool canRunOnThreads(scf::ParallelOp loop,
+                            const CallStateAnalysis &analysis) {
+  WalkResult result = loop->walk([&](Operation *op) {
+    return analysis.usesCallState(op) ? WalkResult::interrupt()
+                                      : WalkResult::advance();
+  });
+  return loop.getNumResults() == 0 && !result.wasInterrupted();
+}
+
+namespace {
+
+struct SerializeLoopsPass : CodegenPass<SerializeLoopsPass> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(SerializeLoopsPass)
+  static constexpr StringLiteral kName = "named-serialize-loops";
+
+  explicit SerializeLoopsPass(bool keepThreads) : keepThreads(keepThreads) {}
+
+  void runOnOperation() override {
+    DenseSet<Operation *> threaded;
+    if (keepThreads) {
+      CallStateAnalysis analysis(getOperation());
+      getOperation().walk<WalkOrder::PreOrder>([&](scf::ParallelOp loop) {
+        if (!canRunOnThreads(loop, analysis))
+          return WalkResult::advance();
+        threaded.insert(loop);
+        return WalkResult::skip();
+      });
+    }
+    ConversionTarget target(getContext());
+    target.markUnknownOpDynamicallyLegal([&](Operation *op) {
+      return !isa<scf::ParallelOp>(op) || threaded.contains(op);
+    });
+    RewritePatternSet patterns(&getContext());
+    populateSCFToControlFlowConversionPatterns(patterns);
+    if (failed(applyPartialConversion(getOperation(), target,
+                                      std::move(patterns))))
+      signalPassFailure();
+  }
+
+  bool keepThreads;
+};
+
+struct SetTeamSizePass : CodegenPass<SetTeamSizePass> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(SetTeamSizePass)
+  static constexpr StringLiteral kName = "named-set-team-size";
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    registry.insert<LLVM::LLVMDialect>();
+  }
+
+  void runOnOperation() override {
+    RuntimeCalls runtime(getOperation());
+    getOperation().walk([&](omp::ParallelOp region) {
+      OpBuilder builder(region);
+      region.getNumThreadsMutable().assign(runtime.call(
+          builder, region.getLoc(), kNumThreads, {}, builder.getI32Type()));
+    });
+  }
+};
+
+} // namespace
+
+std::unique_ptr<Pass> named::createSerializeLoopsPass(bool keepThreads) {
+  return std::make_unique<SerializeLoopsPass>(keepThreads);
+}
+
+std::unique_ptr<Pass> named::createSetTeamSizePass() {
+  return std::make_unique<SetTeamSizePass>();
+}
