@@ -16,7 +16,7 @@ pages = {
     path: path.read_text() for path in [root / "README.md", *root.glob("docs/*.md")]
 }
 
-for name in ["dialect.md", "passes.md"]:
+for name in ["dialect.md", "passes.md", "codegen-passes.md"]:
     current = (build / "docs" / name).read_text()
     assert pages[root / "docs" / name] == current, "build the target update-named-docs"
 

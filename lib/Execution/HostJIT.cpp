@@ -28,34 +28,10 @@ static llvm::Error defineRuntime(orc::LLJIT &jit) {
     symbols[jit.mangleAndIntern(name)] = {orc::ExecutorAddr::fromPtr(function),
                                           llvm::JITSymbolFlags::Exported};
   };
-  define("named_rt_allocate", named_rt_allocate);
-  define("named_rt_release", named_rt_release);
-  define("named_rt_export", named_rt_export);
-  define("named_rt_export_scalar", named_rt_export_scalar);
-  define("named_rt_fail", named_rt_fail);
-  define("named_rt_fail_comparison", named_rt_fail_comparison);
-  define("named_rt_check_stack", named_rt_check_stack);
-  define("named_rt_failed", named_rt_failed);
-  define("named_rt_num_threads", named_rt_num_threads);
-  define("named_rt_launch", named_rt_launch);
-  define("named_rt_shared_bytes", named_rt_shared_bytes);
-  define("named_rt_copy", named_rt_copy);
-  define("named_rt_read", named_rt_read);
-  define("named_rt_write", named_rt_write);
-  define("named_rt_constant", named_rt_constant);
-  define("named_rt_compare", named_rt_compare);
-  define("named_rt_join", named_rt_join);
-  define("named_rt_part", named_rt_part);
-  define("named_rt_all_reduce", named_rt_all_reduce);
-  define("named_rt_all_gather", named_rt_all_gather);
+#define NAMED_RUNTIME_SYMBOL(constant, function) define(#function, function);
+#include "named/Runtime/Symbols.def"
   define("__truncsfbf2", runtime::roundFloatToBF16);
   define("__truncdfbf2", runtime::roundDoubleToBF16);
-  define("named_rt_kmpc_global_thread_num", named_rt_kmpc_global_thread_num);
-  define("named_rt_kmpc_push_num_threads", named_rt_kmpc_push_num_threads);
-  define("named_rt_kmpc_fork_call", named_rt_kmpc_fork_call);
-  define("named_rt_kmpc_for_static_init_8u", named_rt_kmpc_for_static_init_8u);
-  define("named_rt_kmpc_for_static_fini", named_rt_kmpc_for_static_fini);
-  define("named_rt_kmpc_barrier", named_rt_kmpc_barrier);
   return jit.getMainJITDylib().define(orc::absoluteSymbols(std::move(symbols)));
 }
 

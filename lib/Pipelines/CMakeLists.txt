@@ -1,7 +1,9 @@
 add_named_library(NamedCompiler
   Pipelines.cpp
   Registration.cpp
+  Stages.cpp
 
   HEADERS named/Compiler
-  USES NamedCodegenCPU NamedCodegenNVPTX NamedCodegenPrepare NamedToLinalg
+  USES NamedCodegenBufferize NamedCodegenCPU NamedCodegenFusion NamedCodegenNVPTX
+    NamedToLinalg
 )

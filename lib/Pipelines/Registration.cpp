@@ -31,8 +31,8 @@ struct ExpandStridedMetadata
   }
 
   void runOnOperation() override {
-    lowerDynamicSplits(getOperation());
     OpPassManager pm(getOperation()->getName());
+    pm.addPass(createLowerDynamicSplitsPass());
     pm.addPass(memref::createExpandStridedMetadataPass());
     if (failed(runPipeline(pm, getOperation())))
       signalPassFailure();
@@ -46,6 +46,7 @@ void named::registerPassesAndPipelines() {
   registerTransformsPasses();
   registerGradTestPasses();
   registerNamedToLinalgPasses();
+  registerCodegenPasses();
   registerPipelines();
   PassRegistration<ExpandStridedMetadata>();
 }

@@ -2,13 +2,10 @@
 //
 // The order of the passes in the shared stages.
 
-#include "named/Codegen/ToLLVM/EntryPoints.h"
+#include "Stages.h"
 
-#include "Bufferization.h"
-#include "CSE.h"
-#include "Collectives.h"
 #include "named/Codegen/Passes.h"
-#include "named/Codegen/ToLLVM/Outline.h"
+#include "named/Conversion/NamedToLinalg/Passes.h"
 
 #include "mlir/Conversion/Passes.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
@@ -19,18 +16,21 @@
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Dialect/SCF/Transforms/Passes.h"
 #include "mlir/Dialect/Vector/Transforms/Passes.h"
-#include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
 
 using namespace mlir;
 using namespace mlir::named;
 
-static void addCleanup(OpPassManager &pm) {
+void named::addCleanup(OpPassManager &pm) {
   pm.addPass(createSimplifyPass());
   pm.addPass(createCSEPass());
 }
 
-void named::buildPreparation(OpPassManager &pm) {
+void named::addPreparation(OpPassManager &pm, bool strict) {
+  pm.addPass(createMarkBoundsPass());
+  pm.addPass(createConvertNamedToLinalgPass({strict, {}}));
+  pm.addPass(createLowerTosaPass());
+  pm.addPass(createCheckBoundsPass());
   pm.addPass(createSymbolDCEPass());
   pm.addPass(createCheckInputPass());
   pm.addPass(createMakeSignlessPass());
@@ -44,10 +44,30 @@ void named::buildPreparation(OpPassManager &pm) {
   pm.addPass(createTensorCSEPass());
 }
 
-void named::buildBufferizationWithoutFreeing(OpPassManager &pm) {
+void named::addFusion(OpPassManager &pm, bool forCPU) {
+  pm.addPass(createNormalizeLinalgPass());
+  pm.addPass(createSimplifyPass());
+  pm.addPass(createFusePointwisePass());
+  // Moving a reshape past a whole fused chain is one step instead of many.
+  // Only the CPU's matmuls reduce over dims that are not adjacent, read sliding
+  // windows, and compute their inputs.
+  pm.addPass(createPropagateReshapesPass({/*expandConsumers=*/forCPU}));
+  pm.addPass(createFusePointwisePass());
+  if (forCPU)
+    pm.addPass(createFoldWindowsPass());
+  pm.addPass(createSimplifyPass());
+  pm.addPass(createTensorCSEPass());
+  pm.addPass(createGroupAttentionPass());
+  if (forCPU)
+    pm.addPass(createFuseContractionInputsPass());
+  pm.addPass(createAssignDestinationsPass({/*keepRows=*/forCPU}));
+  pm.addPass(createWidenSumsPass({/*kernelsGather=*/!forCPU}));
+}
+
+void named::addBufferization(OpPassManager &pm) {
   pm.addPass(createPrepareBufferizationPass());
   pm.addPass(createMarkCollectivesPass());
-  // Or a branch that yields a new buffer would not know its layout.
+  // Otherwise a branch that yields a new buffer would not know its layout.
   pm.addPass(bufferization::createEmptyTensorToAllocTensorPass());
   pm.addPass(createBufferizePass());
   pm.addPass(createCopyStridedViewsPass());
@@ -55,7 +75,7 @@ void named::buildBufferizationWithoutFreeing(OpPassManager &pm) {
   addCleanup(pm);
 }
 
-void named::buildFreeing(OpPassManager &pm) {
+void named::addDeallocation(OpPassManager &pm) {
   pm.addPass(memref::createExpandReallocPass({/*emitDeallocs=*/false}));
   pm.addPass(createCloneBorrowedResultsPass());
   pm.addPass(bufferization::createOwnershipBasedBufferDeallocationPass());
@@ -69,13 +89,8 @@ void named::buildFreeing(OpPassManager &pm) {
   pm.addPass(createFreeEarlyPass());
 }
 
-void named::buildBufferization(OpPassManager &pm) {
-  buildBufferizationWithoutFreeing(pm);
-  buildFreeing(pm);
-}
-
 /// Leaves `scf.for`, `scf.while` and `scf.if`, some inside OpenMP regions.
-static void addLoopLowering(OpPassManager &pm, const LoweringOptions &options) {
+static void addLoopLowering(OpPassManager &pm, bool threads) {
   pm.addPass(createLowerCollectivesPass());
   pm.addPass(createOutlineLinalgPass());
   pm.addPass(createConvertLinalgToLoopsPass());
@@ -92,16 +107,16 @@ static void addLoopLowering(OpPassManager &pm, const LoweringOptions &options) {
   // After the last clean-up, which may fold a cast of a strided view into a
   // copy.
   pm.addPass(createLowerStridedCopiesPass());
-  // Asserts that a target has added since the preparation.
+  // A target may have added asserts since the preparation.
   pm.addPass(createLowerAssertsPass());
-  pm.addPass(createSerializeLoopsPass(options.threads));
-  if (options.threads) {
+  pm.addPass(createSerializeLoopsPass({threads}));
+  if (threads) {
     pm.addPass(createConvertSCFToOpenMPPass());
     pm.addPass(createSetTeamSizePass());
   }
 }
 
-/// f16 and bf16 are computed in f32 and rounded after each op. Canonicalising
+/// f16 and bf16 are computed in f32 and rounded after each op. Canonicalizing
 /// among these passes would fold that rounding away.
 static void addArithmeticLowering(OpPassManager &pm) {
   pm.addPass(createExpandClassTestsPass());
@@ -116,9 +131,8 @@ static void addArithmeticLowering(OpPassManager &pm) {
   pm.addPass(arith::createArithExpandOpsPass(expansion));
 }
 
-void named::buildLoweringToLLVM(OpPassManager &pm,
-                                const LoweringOptions &options) {
-  addLoopLowering(pm, options);
+void named::addLoweringToLLVM(OpPassManager &pm, bool threads) {
+  addLoopLowering(pm, threads);
   pm.addPass(createEmitEntryPointsPass());
   pm.addPass(createSplitFunctionsPass());
   pm.addPass(createPlaceStackBuffersPass());
@@ -140,7 +154,7 @@ void named::buildLoweringToLLVM(OpPassManager &pm,
   pm.addPass(createUBToLLVMConversionPass());
   pm.addPass(createConvertFuncToLLVMPass());
   pm.addPass(createConvertControlFlowToLLVMPass());
-  if (options.threads)
+  if (threads)
     pm.addPass(createConvertOpenMPToLLVMPass());
   pm.addPass(createReconcileUnrealizedCastsPass());
   pm.addPass(createCheckLoweredPass());

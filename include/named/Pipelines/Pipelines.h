@@ -6,9 +6,10 @@
 #define NAMED_PIPELINES_PIPELINES_H
 
 #include "named/Codegen/CPU/Target.h"
-#include "named/Codegen/NVPTX/Pipeline.h"
+#include "named/Codegen/NVPTX/Target.h"
 
 namespace mlir {
+class ModuleOp;
 class OpPassManager;
 } // namespace mlir
 
@@ -19,21 +20,28 @@ struct CompileOptions {
   bool optimize = true;
   /// Checks names as `--named-verify=strict` does.
   bool strict = false;
-  /// As in `CPUPipelineOptions`.
   CPUTarget target = {};
+  /// Emits remarks on the ops left to plain loops, or on each GPU kernel.
   bool remarks = false;
   /// Its `optimize` and `remarks` give way to those above.
   NVPTXPipelineOptions gpu = {};
 };
 
-/// What `--named-to-cpu` runs. Its passes on kernels go into `back`, if given.
+/// Adds the passes of `--named-to-cpu`. Those from kernel emission on go into
+/// `back`, if given: their IR is ten times the size, and slow to verify.
 void buildNamedToCPUPipeline(OpPassManager &pm, const CompileOptions &options,
                              OpPassManager *back = nullptr);
 
-/// What `--named-to-nvptx` runs.
+/// Adds the passes of `--named-to-nvptx`, which leave the host code in the LLVM
+/// dialect and all kernels in one `gpu.binary`.
 void buildNamedToNVPTXPipeline(OpPassManager &pm,
                                const CompileOptions &options);
 
+/// Erases the `gpu.binary` that the pipeline left in `module`, and returns its
+/// contents. They are empty if the program has no kernel.
+std::string takeKernels(ModuleOp module);
+
+/// Registers `--named-to-cpu` and `--named-to-nvptx`.
 void registerPipelines();
 
 } // namespace mlir::named

@@ -6,7 +6,6 @@
 // sets are hidden from it: each op sees a placeholder, which is writable if no
 // later op needs the buffer.
 
-#include "Bufferization.h"
 #include "named/Codegen/Passes.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -20,6 +19,11 @@
 #include "llvm/ADT/ScopeExit.h"
 
 #include <list>
+
+namespace mlir::named {
+#define GEN_PASS_DEF_BUFFERIZEPASS
+#include "named/Codegen/Passes.h.inc"
+} // namespace mlir::named
 
 using namespace mlir;
 using namespace mlir::bufferization;
@@ -179,7 +183,8 @@ void Placeholders::visit(Operation &op) {
     join(value, result);
 }
 
-/// CSE merges all empty tensors of one type, which then look alive.
+/// Gives each use its own copy of `empty`. CSE merges all empty tensors of one
+/// type, which then look live.
 static void unshareEmptyTensor(AllocTensorOp empty) {
   if (empty.getCopy() || !empty.getResult().hasNUsesOrMore(kMaxAliasUses))
     return;
@@ -237,7 +242,8 @@ static LogicalResult analyze(ModuleOp module, OneShotAnalysisState &state) {
                  }));
 }
 
-/// In one step, since the context keeps each version of the list for ever.
+/// Marks all arguments in one step: the context never frees a list of
+/// attributes.
 static void markArgumentsReadOnly(func::FuncOp function) {
   Builder builder(function);
   SmallVector<DictionaryAttr> all;
@@ -277,14 +283,7 @@ static LogicalResult insertCopies(ModuleOp module,
 
 namespace {
 
-struct BufferizePass : CodegenPass<BufferizePass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(BufferizePass)
-  static constexpr StringLiteral kName = "named-bufferize";
-
-  void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<BufferizationDialect, memref::MemRefDialect>();
-  }
-
+struct BufferizePass : named::impl::BufferizePassBase<BufferizePass> {
   void runOnOperation() override {
     OneShotBufferizationOptions options;
     options.allowReturnAllocsFromLoops = true;
@@ -299,7 +298,3 @@ struct BufferizePass : CodegenPass<BufferizePass> {
 };
 
 } // namespace
-
-std::unique_ptr<Pass> named::createBufferizePass() {
-  return std::make_unique<BufferizePass>();
-}

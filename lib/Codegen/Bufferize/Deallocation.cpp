@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Where buffers are freed. Upstream frees all buffers of a block with one
-// `bufferization.dealloc`, and simplifies that by comparing each pair of them.
+// Speeds up and refines deallocation. Upstream frees all buffers of a block
+// with one `bufferization.dealloc`, and simplifies that by comparing each pair
+// of them.
 
-#include "Bufferization.h"
 #include "named/Codegen/Passes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -12,6 +12,13 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/MemRef/Utils/MemRefUtils.h"
 #include "mlir/IR/Matchers.h"
+
+namespace mlir::named {
+#define GEN_PASS_DEF_CLONEBORROWEDRESULTSPASS
+#define GEN_PASS_DEF_SPLITDEALLOCSPASS
+#define GEN_PASS_DEF_FREEEARLYPASS
+#include "named/Codegen/Passes.h.inc"
+} // namespace mlir::named
 
 using namespace mlir;
 using namespace mlir::named;
@@ -74,7 +81,7 @@ static bool hasOnlyViews(Operation *op, bufferization::DeallocOp dealloc) {
   return true;
 }
 
-/// Takes the buffers whose fate is known out of `dealloc`.
+/// Takes the buffers whose ownership is statically known out of `dealloc`.
 static void splitDealloc(bufferization::DeallocOp dealloc) {
   DenseSet<Operation *> retained;
   for (Value buffer : dealloc.getRetained())
@@ -141,7 +148,7 @@ static void freeEarly(Block *block) {
         else if (isa<memref::DeallocOp>(outer) && allocates(&op))
           continue;
         else if (!allocates(outer))
-          outer = lastUsers.at(outer);
+          outer = lastUsers.lookup_or(outer, &block->back());
         if (last->isBeforeInBlock(outer))
           last = outer;
       }
@@ -162,41 +169,18 @@ static void freeEarly(Block *block) {
 
 namespace {
 
-struct CloneBorrowedResultsPass : CodegenPass<CloneBorrowedResultsPass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(CloneBorrowedResultsPass)
-  static constexpr StringLiteral kName = "named-clone-borrowed-results";
-
-  void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<bufferization::BufferizationDialect>();
-  }
-
+struct CloneBorrowedResultsPass
+    : named::impl::CloneBorrowedResultsPassBase<CloneBorrowedResultsPass> {
   void runOnOperation() override { getOperation().walk(cloneBorrowedResults); }
 };
 
-struct SplitDeallocsPass : CodegenPass<SplitDeallocsPass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(SplitDeallocsPass)
-  static constexpr StringLiteral kName = "named-split-deallocs";
-
+struct SplitDeallocsPass
+    : named::impl::SplitDeallocsPassBase<SplitDeallocsPass> {
   void runOnOperation() override { getOperation().walk(splitDealloc); }
 };
 
-struct FreeEarlyPass : CodegenPass<FreeEarlyPass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(FreeEarlyPass)
-  static constexpr StringLiteral kName = "named-free-early";
-
+struct FreeEarlyPass : named::impl::FreeEarlyPassBase<FreeEarlyPass> {
   void runOnOperation() override { getOperation().walk(freeEarly); }
 };
 
 } // namespace
-
-std::unique_ptr<Pass> named::createCloneBorrowedResultsPass() {
-  return std::make_unique<CloneBorrowedResultsPass>();
-}
-
-std::unique_ptr<Pass> named::createSplitDeallocsPass() {
-  return std::make_unique<SplitDeallocsPass>();
-}
-
-std::unique_ptr<Pass> named::createFreeEarlyPass() {
-  return std::make_unique<FreeEarlyPass>();
-}

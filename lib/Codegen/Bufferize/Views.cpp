@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Views of buffers that upstream mishandles.
+// Rewrites the views of buffers that upstream mishandles.
 
 #include "named/Codegen/Passes.h"
 
@@ -8,8 +8,18 @@
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
+namespace mlir::named {
+#define GEN_PASS_DEF_COPYSTRIDEDVIEWSPASS
+#define GEN_PASS_DEF_LOWERDYNAMICSPLITSPASS
+#define GEN_PASS_DEF_CUTSLICECHAINSPASS
+#include "named/Codegen/Passes.h.inc"
+} // namespace mlir::named
+
 using namespace mlir;
 using namespace mlir::named;
+
+/// The longest chain of views that is left to upstream.
+constexpr unsigned kMaxDepth = 8;
 
 static bool isKnownContiguous(Value view) {
   while (auto cast = view.getDefiningOp<memref::CastOp>())
@@ -39,6 +49,11 @@ static void copyIfStrided(memref::CastOp cast) {
   cast.erase();
 }
 
+static OpFoldResult preferStatic(Builder &builder, int64_t known, Value value) {
+  return ShapedType::isStatic(known) ? OpFoldResult(builder.getIndexAttr(known))
+                                     : value;
+}
+
 static void lowerDynamicSplit(memref::ExpandShapeOp expand) {
   MemRefType type = expand.getResultType();
   SmallVector<ReassociationIndices> groups = expand.getReassociationIndices();
@@ -53,19 +68,13 @@ static void lowerDynamicSplit(memref::ExpandShapeOp expand) {
   Location loc = expand.getLoc();
   auto source =
       memref::ExtractStridedMetadataOp::create(builder, loc, expand.getSrc());
-  auto preferStatic = [&](int64_t known, Value value) -> OpFoldResult {
-    if (ShapedType::isDynamic(known))
-      return value;
-    return builder.getIndexAttr(known);
-  };
-
   auto [staticStrides, staticOffset] = type.getStridesAndOffset();
   SmallVector<OpFoldResult> sizes = expand.getMixedOutputShape();
   SmallVector<OpFoldResult> strides(sizes.size());
   for (auto [group, innermost] : llvm::zip_equal(groups, source.getStrides())) {
     Value stride = innermost;
     for (int64_t dim : llvm::reverse(group)) {
-      strides[dim] = preferStatic(staticStrides[dim], stride);
+      strides[dim] = preferStatic(builder, staticStrides[dim], stride);
       stride = arith::MulIOp::create(
           builder, loc, stride,
           getValueOrCreateConstantIndexOp(builder, loc, sizes[dim]));
@@ -73,40 +82,67 @@ static void lowerDynamicSplit(memref::ExpandShapeOp expand) {
   }
   expand->replaceAllUsesWith(memref::ReinterpretCastOp::create(
       builder, loc, type, source.getBaseBuffer(),
-      preferStatic(staticOffset, source.getOffset()), sizes, strides));
+      preferStatic(builder, staticOffset, source.getOffset()), sizes, strides));
   expand.erase();
 }
 
-void named::lowerDynamicSplits(Operation *root) {
-  root->walk(lowerDynamicSplit);
+static bool isTooDeep(memref::SubViewOp slice) {
+  unsigned depth = 0;
+  for (Value view = slice; depth < kMaxDepth; ++depth) {
+    auto op = view.getDefiningOp<ViewLikeOpInterface>();
+    if (!op || isa<memref::ReinterpretCastOp>(op.getOperation()))
+      return false;
+    view = op.getViewSource();
+  }
+  return true;
+}
+
+/// `expand-strided-metadata` gives each slice an affine map of all the offsets
+/// before it, but does not look through `arith` ops.
+static void lowerIfDeep(memref::SubViewOp slice) {
+  if (!isTooDeep(slice))
+    return;
+  ImplicitLocOpBuilder b(slice.getLoc(), slice);
+  auto source = memref::ExtractStridedMetadataOp::create(b, slice.getSource());
+  auto scale = [&](OpFoldResult count, Value stride) {
+    return arith::MulIOp::create(
+        b, getValueOrCreateConstantIndexOp(b, b.getLoc(), count), stride);
+  };
+  auto [staticStrides, staticOffset] = slice.getType().getStridesAndOffset();
+  llvm::SmallBitVector dropped = slice.getDroppedDims();
+  Value offset = source.getOffset();
+  SmallVector<OpFoldResult> sizes, strides;
+  for (auto [dim, stride] : llvm::enumerate(source.getStrides())) {
+    offset = arith::AddIOp::create(b, offset,
+                                   scale(slice.getMixedOffsets()[dim], stride));
+    if (dropped[dim])
+      continue;
+    sizes.push_back(slice.getMixedSizes()[dim]);
+    strides.push_back(
+        preferStatic(b, staticStrides[strides.size()],
+                     scale(slice.getMixedStrides()[dim], stride)));
+  }
+  slice->replaceAllUsesWith(memref::ReinterpretCastOp::create(
+      b, slice.getType(), source.getBaseBuffer(),
+      preferStatic(b, staticOffset, offset), sizes, strides));
+  slice.erase();
 }
 
 namespace {
 
-struct CopyStridedViewsPass : CodegenPass<CopyStridedViewsPass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(CopyStridedViewsPass)
-  static constexpr StringLiteral kName = "named-copy-strided-views";
-
+struct CopyStridedViewsPass
+    : named::impl::CopyStridedViewsPassBase<CopyStridedViewsPass> {
   void runOnOperation() override { getOperation().walk(copyIfStrided); }
 };
 
-struct LowerDynamicSplitsPass : CodegenPass<LowerDynamicSplitsPass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(LowerDynamicSplitsPass)
-  static constexpr StringLiteral kName = "named-lower-dynamic-splits";
+struct LowerDynamicSplitsPass
+    : named::impl::LowerDynamicSplitsPassBase<LowerDynamicSplitsPass> {
+  void runOnOperation() override { getOperation()->walk(lowerDynamicSplit); }
+};
 
-  void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<arith::ArithDialect>();
-  }
-
-  void runOnOperation() override { lowerDynamicSplits(getOperation()); }
+struct CutSliceChainsPass
+    : named::impl::CutSliceChainsPassBase<CutSliceChainsPass> {
+  void runOnOperation() override { getOperation().walk(lowerIfDeep); }
 };
 
 } // namespace
-
-std::unique_ptr<Pass> named::createCopyStridedViewsPass() {
-  return std::make_unique<CopyStridedViewsPass>();
-}
-
-std::unique_ptr<Pass> named::createLowerDynamicSplitsPass() {
-  return std::make_unique<LowerDynamicSplitsPass>();
-}

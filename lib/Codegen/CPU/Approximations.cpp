@@ -5,8 +5,7 @@
 
 #include "Approximations.h"
 
-#include "named/Codegen/CPU/Host.h"
-#include "named/Codegen/CPU/Passes.h"
+#include "named/Codegen/Passes.h"
 #include "named/Codegen/ToLLVM/Outline.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -18,6 +17,11 @@
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+
+namespace mlir::named {
+#define GEN_PASS_DEF_CPUAPPROXIMATEMATHPASS
+#include "named/Codegen/Passes.h.inc"
+} // namespace mlir::named
 
 using namespace mlir;
 using namespace mlir::named;
@@ -190,17 +194,9 @@ static void keepOrder(Operation *op) {
 
 namespace {
 
-struct ApproximateMathPass : CodegenPass<ApproximateMathPass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(ApproximateMathPass)
-  static constexpr StringLiteral kName = "named-cpu-approximate-math";
-
-  ApproximateMathPass(bool hasFMA, bool hasLdexp)
-      : hasFMA(hasFMA), hasLdexp(hasLdexp) {}
-
-  void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<arith::ArithDialect, LLVM::LLVMDialect, math::MathDialect,
-                    vector::VectorDialect>();
-  }
+struct ApproximateMathPass
+    : named::impl::CPUApproximateMathPassBase<ApproximateMathPass> {
+  using Base::Base;
 
   void runOnOperation() override {
     SmallVector<Operation *> pending;
@@ -218,17 +214,6 @@ struct ApproximateMathPass : CodegenPass<ApproximateMathPass> {
     config.setStrictness(GreedyRewriteStrictness::ExistingOps);
     (void)applyOpPatternsGreedily(pending, std::move(patterns), config);
   }
-
-  bool hasFMA, hasLdexp;
 };
 
 } // namespace
-
-std::unique_ptr<Pass> cpu::createApproximateMathPass(const CPUTarget &target) {
-  CPUTarget host = getHostTarget();
-  // It is one instruction of AVX-512, and elsewhere a call for each lane.
-  bool hasLdexp =
-      (target.vectorBits ? target.vectorBits : host.vectorBits) == 512;
-  return std::make_unique<ApproximateMathPass>(
-      target.hasFMA.value_or(host.hasFMA == true), hasLdexp);
-}

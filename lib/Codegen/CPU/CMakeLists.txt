@@ -1,31 +1,30 @@
 add_named_library(NamedCodegenCPU
   Approximations.cpp
-  BandKernel.cpp
-  Combining.cpp
-  Copy.cpp
-  EmitKernels.cpp
-  Factors.cpp
-  FusedOps.cpp
-  Grouping.cpp
   Host.cpp
-  KernelBuilder.cpp
-  Launch.cpp
-  Nest.cpp
-  OpAnalysis.cpp
-  PackedProduct.cpp
-  Pipeline.cpp
-  ProductKernel.cpp
-  ProductStrategy.cpp
-  ReductionTasks.cpp
-  RowKernel.cpp
-  Schedule.cpp
-  SelectSchedules.cpp
   SmallLoops.cpp
-  Strategy.cpp
-  Temporaries.cpp
-  ThinProduct.cpp
-  VectorKernel.cpp
+  Kernels/AttentionKernel.cpp
+  Kernels/Combining.cpp
+  Kernels/Copy.cpp
+  Kernels/EmitKernels.cpp
+  Kernels/KernelBuilder.cpp
+  Kernels/Launch.cpp
+  Kernels/MatmulKernel.cpp
+  Kernels/Nest.cpp
+  Kernels/PackedMatmul.cpp
+  Kernels/ReductionTasks.cpp
+  Kernels/RowKernel.cpp
+  Kernels/SkinnyMatmul.cpp
+  Kernels/Temporaries.cpp
+  Kernels/VectorKernel.cpp
+  Schedule/Factors.cpp
+  Schedule/FusedOps.cpp
+  Schedule/Grouping.cpp
+  Schedule/MatmulStrategy.cpp
+  Schedule/OpAnalysis.cpp
+  Schedule/Schedule.cpp
+  Schedule/SelectSchedules.cpp
+  Schedule/Strategy.cpp
 
-  USES NamedCodegenCommon
+  USES NamedCodegenLoops NamedCodegenToLLVM
   LINK_COMPONENTS TargetParser
 )

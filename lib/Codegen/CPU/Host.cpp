@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// What this machine's processor offers.
+// Detects the host's CPU, and completes and verifies targets.
 
 #include "named/Codegen/CPU/Host.h"
 
@@ -15,6 +15,7 @@ using namespace mlir;
 using namespace mlir::named;
 
 constexpr int64_t kKiB = 1024;
+constexpr int64_t kGiB = kKiB * kKiB * kKiB;
 
 static bool isX86() {
   return llvm::Triple(llvm::sys::getProcessTriple()).isX86();
@@ -50,29 +51,38 @@ CPUTarget cpu::getHostTarget() {
   return host;
 }
 
-FailureOr<CPUTarget> cpu::completeTarget(CPUTarget target, Location loc) {
-  CPUTarget host = getHostTarget();
-  auto complete = [&](int64_t CPUTarget::*field, StringRef name, int64_t low,
-                      int64_t high) -> LogicalResult {
-    int64_t &value = target.*field;
-    if (value == 0)
-      value = std::clamp(host.*field, low, high);
-    if (value < low || value > high)
-      return emitError(loc) << name << " must be from " << low << " to " << high
-                            << ", but is " << value;
-    return success();
-  };
-  constexpr int64_t kGiB = kKiB * kKiB * kKiB;
-  if (failed(complete(&CPUTarget::vectorBits, "vector-bits", 64, 2048)) ||
-      failed(
-          complete(&CPUTarget::vectorRegisters, "vector-registers", 8, 64)) ||
-      failed(complete(&CPUTarget::l1Bytes, "l1-bytes", 4 * kKiB, kGiB)) ||
-      failed(complete(&CPUTarget::l2Bytes, "l2-bytes", 4 * kKiB, kGiB)))
-    return failure();
-  if (!llvm::isPowerOf2_64(target.vectorBits))
-    return emitError(loc) << "vector-bits must be a power of two, but is "
-                          << target.vectorBits;
+namespace {
+/// A size of a target, with the name of its option and its range.
+struct Limit {
+  int64_t CPUTarget::*field;
+  StringLiteral name;
+  int64_t low, high;
+};
+} // namespace
+
+constexpr Limit kLimits[] = {
+    {&CPUTarget::vectorBits, "vector-bits", 64, 2048},
+    {&CPUTarget::vectorRegisters, "vector-registers", 8, 64},
+    {&CPUTarget::l1Bytes, "l1-bytes", 4 * kKiB, kGiB},
+    {&CPUTarget::l2Bytes, "l2-bytes", 4 * kKiB, kGiB}};
+
+CPUTarget cpu::completeTarget(CPUTarget target) {
+  static const CPUTarget host = getHostTarget();
+  for (auto [field, name, low, high] : kLimits)
+    if (target.*field == 0)
+      target.*field = std::clamp(host.*field, low, high);
   if (!target.hasFMA)
     target.hasFMA = host.hasFMA;
   return target;
+}
+
+LogicalResult cpu::verifyTarget(const CPUTarget &target, Location loc) {
+  for (auto [field, name, low, high] : kLimits)
+    if (target.*field < low || target.*field > high)
+      return emitError(loc) << name << " must be from " << low << " to " << high
+                            << ", but is " << target.*field;
+  if (!llvm::isPowerOf2_64(target.vectorBits))
+    return emitError(loc) << "vector-bits must be a power of two, but is "
+                          << target.vectorBits;
+  return success();
 }

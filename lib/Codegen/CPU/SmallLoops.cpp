@@ -2,17 +2,22 @@
 //
 // Keeps threads away from parallel loops that are too small for them.
 
-#include "Kernels/KernelBuilder.h"
-#include "named/Codegen/CPU/Passes.h"
+#include "named/Codegen/Loops/LoopBuilder.h"
+#include "named/Codegen/Passes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/SCF/Transforms/Transforms.h"
 
+namespace mlir::named {
+#define GEN_PASS_DEF_CPUSERIALIZESMALLLOOPSPASS
+#include "named/Codegen/Passes.h.inc"
+} // namespace mlir::named
+
 using namespace mlir;
 using namespace mlir::named;
-using namespace mlir::named::cpu;
+using namespace mlir::named::codegen;
 
 /// Scalar iterations that take about as long as a kernel's work for two
 /// threads.
@@ -41,7 +46,7 @@ static void serializeIfSmall(scf::ForallOp loop) {
   scf::ForOp inner = matchScan(loop);
   if (!inner)
     return;
-  KernelBuilder b(loop);
+  LoopBuilder b(loop);
   Index work = b.index(inner.getUpperBound()) - b.index(inner.getLowerBound());
   for (Value bound : loop.getUpperBound(b))
     work = work * b.index(bound);
@@ -61,19 +66,9 @@ static void serializeIfSmall(scf::ForallOp loop) {
 
 namespace {
 
-struct SerializeSmallLoopsPass : CodegenPass<SerializeSmallLoopsPass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(SerializeSmallLoopsPass)
-  static constexpr StringLiteral kName = "named-cpu-serialize-small-loops";
-
-  void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<arith::ArithDialect>();
-  }
-
+struct SerializeSmallLoopsPass
+    : named::impl::CPUSerializeSmallLoopsPassBase<SerializeSmallLoopsPass> {
   void runOnOperation() override { getOperation().walk(serializeIfSmall); }
 };
 
 } // namespace
-
-std::unique_ptr<Pass> cpu::createSerializeSmallLoopsPass() {
-  return std::make_unique<SerializeSmallLoopsPass>();
-}

@@ -1,28 +1,34 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Only neighbours share a kernel, and attention may be written with its values
-// or its mask computed between the scores and their use.
+// Makes the ops of attention adjacent. Only neighbors share a kernel, and the
+// values or the mask may be computed between the scores and their use.
 
 #include "Contractions.h"
 #include "named/Codegen/Passes.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 
+namespace mlir::named {
+#define GEN_PASS_DEF_GROUPATTENTIONPASS
+#include "named/Codegen/Passes.h.inc"
+} // namespace mlir::named
+
 using namespace mlir;
 using namespace mlir::named;
 using linalg::GenericOp;
 
-/// Bounds the search from each product.
+/// Bounds the search from each contraction.
 constexpr size_t kMaxVisited = 32;
 
-bool named::isProduct(linalg::LinalgOp op) {
+bool named::isContraction(linalg::LinalgOp op) {
   return op.getNumReductionLoops() != 0 && op.getNumDpsInputs() == 2 &&
          llvm::none_of(op.getIndexingMapsArray(), [&](AffineMap map) {
            return map.getNumResults() == op.getNumLoops();
          });
 }
 
-/// The ops that `factor` comes from, back to the nearest products, in order.
+/// The ops that `factor` comes from, back to the nearest contractions, in
+/// order.
 static SmallVector<GenericOp> findSources(OpOperand &factor) {
   SetVector<GenericOp> sources;
   auto visit = [&](Value value) {
@@ -35,7 +41,7 @@ static SmallVector<GenericOp> findSources(OpOperand &factor) {
   visit(factor.get());
   // NOLINTNEXTLINE(modernize-loop-convert): the list grows.
   for (size_t next = 0; next < sources.size(); ++next)
-    if (GenericOp op = sources[next]; !isProduct(op))
+    if (GenericOp op = sources[next]; !isContraction(op))
       llvm::for_each(op.getInputs(), visit);
   SmallVector<GenericOp> ordered(sources.getArrayRef());
   llvm::sort(ordered,
@@ -43,17 +49,17 @@ static SmallVector<GenericOp> findSources(OpOperand &factor) {
   return ordered;
 }
 
-/// The ops from the last product before `factor` to it, if they reduce it and
-/// nothing else uses them.
+/// The ops from the last contraction before `factor` to it, if they reduce it
+/// and nothing else uses them.
 static SmallVector<GenericOp> findChain(OpOperand &factor) {
   SetVector<Operation *> chain;
   auto isInChain = [&](Value value) {
     return chain.contains(value.getDefiningOp());
   };
   for (GenericOp op : findSources(factor)) {
-    if (isProduct(op))
+    if (isContraction(op))
       chain.clear();
-    if (isProduct(op) || llvm::any_of(op.getInputs(), isInChain))
+    if (isContraction(op) || llvm::any_of(op.getInputs(), isInChain))
       chain.insert(op);
   }
   auto ops = llvm::map_to_vector(chain, llvm::CastTo<GenericOp>);
@@ -70,26 +76,20 @@ static SmallVector<GenericOp> findChain(OpOperand &factor) {
 
 namespace {
 
-struct GatherChainsPass : CodegenPass<GatherChainsPass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(GatherChainsPass)
-  static constexpr StringLiteral kName = "named-gather-chains";
-
+struct GroupAttentionPass
+    : named::impl::GroupAttentionPassBase<GroupAttentionPass> {
   void runOnOperation() override {
     // A move makes the block's order stale, so all chains are found first.
     SmallVector<std::pair<GenericOp, SmallVector<GenericOp>>, 0> chains;
     getOperation().walk([&](GenericOp op) {
-      if (isProduct(op))
+      if (isContraction(op))
         for (OpOperand *factor : op.getDpsInputOperands())
           chains.emplace_back(op, findChain(*factor));
     });
-    for (auto &[product, chain] : llvm::reverse(chains))
+    for (auto &[contraction, chain] : llvm::reverse(chains))
       for (GenericOp op : chain)
-        op->moveBefore(product);
+        op->moveBefore(contraction);
   }
 };
 
 } // namespace
-
-std::unique_ptr<Pass> named::createGatherChainsPass() {
-  return std::make_unique<GatherChainsPass>();
-}

@@ -1,0 +1,9 @@
+add_named_library(NamedCodegenFusion
+  Attention.cpp
+  Destinations.cpp
+  Fusion.cpp
+  Producers.cpp
+  Reshapes.cpp
+
+  USES NamedCodegenLoops NamedCodegenPrepare
+)

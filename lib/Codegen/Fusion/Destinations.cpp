@@ -2,11 +2,15 @@
 //
 // Chooses the tensor that each linalg op writes into.
 
-#include "Contractions.h"
 #include "named/Codegen/Passes.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+namespace mlir::named {
+#define GEN_PASS_DEF_ASSIGNDESTINATIONSPASS
+#include "named/Codegen/Passes.h.inc"
+} // namespace mlir::named
 
 using namespace mlir;
 using namespace mlir::named;
@@ -49,7 +53,7 @@ static bool isRowTemporary(Value value) {
          });
 }
 
-static void overwriteDyingInput(GenericOp op, bool runsByRows) {
+static void overwriteDyingInput(GenericOp op, bool keepRows) {
   if (!op.hasPureTensorSemantics() || op.getNumResults() != 1 ||
       op.getNumReductionLoops() != 0)
     return;
@@ -63,7 +67,7 @@ static void overwriteDyingInput(GenericOp op, bool runsByRows) {
     unsigned number = input->getOperandNumber();
     if (input->get().getType() != init->get().getType() ||
         maps[number] != maps.back() || !isLastUse(*input) ||
-        (runsByRows && isRowTemporary(input->get())))
+        (keepRows && isRowTemporary(input->get())))
       continue;
     init->set(input->get());
     op.getMatchingBlockArgument(input).replaceAllUsesWith(current);
@@ -91,23 +95,15 @@ static void unshareInits(LinalgOp op) {
 
 namespace {
 
-struct AssignDestinationsPass : CodegenPass<AssignDestinationsPass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(AssignDestinationsPass)
-  static constexpr StringLiteral kName = "named-assign-destinations";
-
-  explicit AssignDestinationsPass(bool runsByRows) : runsByRows(runsByRows) {}
+struct AssignDestinationsPass
+    : named::impl::AssignDestinationsPassBase<AssignDestinationsPass> {
+  using Base::Base;
 
   void runOnOperation() override {
     getOperation().walk(
-        [&](GenericOp op) { overwriteDyingInput(op, runsByRows); });
+        [&](GenericOp op) { overwriteDyingInput(op, keepRows); });
     getOperation().walk(unshareInits);
   }
-
-  bool runsByRows;
 };
 
 } // namespace
-
-std::unique_ptr<Pass> named::createAssignDestinationsPass(bool runsByRows) {
-  return std::make_unique<AssignDestinationsPass>(runsByRows);
-}

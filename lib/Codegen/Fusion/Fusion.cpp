@@ -6,15 +6,20 @@
 
 #include "Contractions.h"
 
-#include "CSE.h"
 #include "named/Codegen/Passes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/IR/IRMapping.h"
-#include "mlir/Pass/PassManager.h"
 
 #include <deque>
+
+namespace mlir::named {
+#define GEN_PASS_DEF_FUSEPOINTWISEPASS
+#define GEN_PASS_DEF_FOLDWINDOWSPASS
+#define GEN_PASS_DEF_FUSECONTRACTIONINPUTSPASS
+#include "named/Codegen/Passes.h.inc"
+} // namespace mlir::named
 
 using namespace mlir;
 using namespace mlir::named;
@@ -24,7 +29,7 @@ using linalg::LinalgOp;
 /// Scalar ops and operands in one fused op. LLVM's time on a loop body grows
 /// faster than its size.
 constexpr size_t kMaxGroupSize = 512;
-constexpr size_t kMaxGridSize = 12;
+constexpr size_t kMaxMaskSize = 12;
 
 static bool isSimple(AffineMap map) {
   return llvm::all_of(map.getResults(),
@@ -132,7 +137,8 @@ static OpOperand *getCopiedInput(LinalgOp op) {
   return op.getDpsInputOperand(0);
 }
 
-/// Reading through a copy costs nothing, so every consumer does.
+/// Folds the copies that `op` reads into its indexing maps, which costs
+/// nothing.
 static void foldCopies(GenericOp op) {
   if (!canRewrite(op))
     return;
@@ -155,9 +161,9 @@ static void foldCopies(GenericOp op) {
   op.setIndexingMapsAttr(Builder(op).getAffineMapArrayAttr(maps));
 }
 
-/// Lets a product read sliding windows itself, in place of a copy of them.
+/// Lets a contraction read sliding windows itself, in place of an im2col copy.
 static void foldWindows(GenericOp op) {
-  if (!canRewrite(op) || !isProduct(op))
+  if (!canRewrite(op) || !isContraction(op))
     return;
   SmallVector<AffineMap> maps = op.getIndexingMapsArray();
   for (OpOperand *input : op.getDpsInputOperands()) {
@@ -182,9 +188,9 @@ static void foldWindows(GenericOp op) {
   }
 }
 
-/// Whether `op` makes a grid out of positions and smaller tensors, such as a
-/// causal mask, in so few steps that to repeat them beats holding it.
-static bool isCheapGrid(GenericOp op) {
+/// Whether `op` computes a mask, such as a causal one, from indices and smaller
+/// tensors, so cheaply that recomputing it beats storing it.
+static bool isCheapMask(GenericOp op) {
   auto isSmaller = [&](OpOperand *input) {
     return op.getRank(input) < op.getNumLoops();
   };
@@ -195,19 +201,19 @@ static bool isCheapGrid(GenericOp op) {
         scalarOp);
   };
   return isPointwise(op) && op.getNumLoops() >= 2 &&
-         op.getBody()->getOperations().size() <= kMaxGridSize &&
+         op.getBody()->getOperations().size() <= kMaxMaskSize &&
          llvm::all_of(op.getDpsInputOperands(), isSmaller) &&
          llvm::all_of(*op.getBody(), isCheap);
 }
 
-/// Gives each pointwise reader of a cheap grid its own, to fuse with.
-static void unshareGrids(GenericOp op) {
+/// Gives each pointwise consumer of a cheap mask its own copy to fuse with.
+static void unshareMasks(GenericOp op) {
   if (!isPointwise(op))
     return;
   for (OpOperand *input : op.getDpsInputOperands()) {
-    auto grid = input->get().getDefiningOp<GenericOp>();
-    if (grid && !grid->hasOneUse() && isCheapGrid(grid))
-      input->set(OpBuilder(op).clone(*grid)->getResult(0));
+    auto mask = input->get().getDefiningOp<GenericOp>();
+    if (mask && !mask->hasOneUse() && isCheapMask(mask))
+      input->set(OpBuilder(op).clone(*mask)->getResult(0));
   }
 }
 
@@ -222,9 +228,10 @@ static size_t getSize(GenericOp op) {
 }
 
 /// The group that alone reads `producer`, at one place, and each element once
-/// unless it is cheap. With `intoProducts`, only a product's.
-static std::optional<Member>
-findSoleReader(GenericOp producer, const Members &members, bool intoProducts) {
+/// unless it is cheap. With `intoContractions`, only a contraction's.
+static std::optional<Member> findSoleReader(GenericOp producer,
+                                            const Members &members,
+                                            bool intoContractions) {
   if (!isPointwise(producer))
     return std::nullopt;
   Group *group = nullptr;
@@ -245,11 +252,11 @@ findSoleReader(GenericOp producer, const Members &members, bool intoProducts) {
   if (!group)
     return std::nullopt;
   auto isRead = [&](unsigned loop) { return access.isFunctionOfDim(loop); };
-  if (intoProducts
+  if (intoContractions
           ? !producer->hasOneUse() ||
-                !isWorthComputingInProduct(*producer->use_begin())
+                !isWorthFusingIntoContraction(*producer->use_begin())
           : !llvm::all_of(llvm::seq(access.getNumDims()), isRead) &&
-                !(isPointwise(group->ops.front()) && isCheapGrid(producer)))
+                !(isPointwise(group->ops.front()) && isCheapMask(producer)))
     return std::nullopt;
   return Member{group, getProducerLoops(producer, access)};
 }
@@ -317,14 +324,15 @@ static bool hasNestedRegions(GenericOp op) {
   });
 }
 
-static void fuseBlock(Block &block, bool intoProducts) {
+static void fuseBlock(Block &block, bool intoContractions) {
   std::deque<Group> groups;
   Members members;
   for (Operation &candidate : llvm::reverse(block)) {
     auto op = dyn_cast<GenericOp>(candidate);
     if (!op || !canRewrite(op) || hasNestedRegions(op))
       continue;
-    std::optional<Member> member = findSoleReader(op, members, intoProducts);
+    std::optional<Member> member =
+        findSoleReader(op, members, intoContractions);
     if (!member || member->group->size + getSize(op) > kMaxGroupSize ||
         !member->group->sizes.absorb(op, member->loops)) {
       groups.push_back({{}, LoopSizes(op), 0});
@@ -346,54 +354,26 @@ static void fuseBlock(Block &block, bool intoProducts) {
 
 namespace {
 
-struct FusePointwisePass : CodegenPass<FusePointwisePass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(FusePointwisePass)
-  static constexpr StringLiteral kName = "named-fuse-pointwise";
-
+struct FusePointwisePass
+    : named::impl::FusePointwisePassBase<FusePointwisePass> {
   void runOnOperation() override {
     getOperation().walk(foldCopies);
-    getOperation().walk(unshareGrids);
+    getOperation().walk(unshareMasks);
     getOperation().walk(
-        [](Block *block) { fuseBlock(*block, /*intoProducts=*/false); });
+        [](Block *block) { fuseBlock(*block, /*intoContractions=*/false); });
   }
 };
 
-struct FoldWindowsPass : CodegenPass<FoldWindowsPass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(FoldWindowsPass)
-  static constexpr StringLiteral kName = "named-fold-windows";
-
+struct FoldWindowsPass : named::impl::FoldWindowsPassBase<FoldWindowsPass> {
   void runOnOperation() override { getOperation().walk(foldWindows); }
 };
 
-struct FuseFactorsPass : CodegenPass<FuseFactorsPass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(FuseFactorsPass)
-  static constexpr StringLiteral kName = "named-fuse-factors";
-
+struct FuseContractionInputsPass
+    : named::impl::FuseContractionInputsPassBase<FuseContractionInputsPass> {
   void runOnOperation() override {
     getOperation().walk(
-        [](Block *block) { fuseBlock(*block, /*intoProducts=*/true); });
+        [](Block *block) { fuseBlock(*block, /*intoContractions=*/true); });
   }
 };
 
 } // namespace
-
-std::unique_ptr<Pass> named::createFusePointwisePass() {
-  return std::make_unique<FusePointwisePass>();
-}
-
-void named::buildFusion(OpPassManager &pm, const FusionOptions &options) {
-  pm.addPass(createNormalizeLinalgPass());
-  pm.addPass(createSimplifyPass());
-  pm.addPass(createFusePointwisePass());
-  // Moving a reshape past a whole fused chain is one step instead of many.
-  pm.addPass(createPropagateReshapesPass(options.generalProducts));
-  pm.addPass(createFusePointwisePass());
-  if (options.generalProducts)
-    pm.addPass(std::make_unique<FoldWindowsPass>());
-  pm.addPass(createSimplifyPass());
-  pm.addPass(createTensorCSEPass());
-  pm.addPass(createGatherChainsPass());
-  if (options.generalProducts)
-    pm.addPass(std::make_unique<FuseFactorsPass>());
-  pm.addPass(createAssignDestinationsPass(options.runsByRows));
-}

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Decides which pointwise ops a product should compute while it copies its
-// factors, so that their results are never held whole.
+// Decides which pointwise ops a contraction should compute while it packs its
+// inputs, so that their results are never materialized.
 
 #include "Contractions.h"
 #include "named/Codegen/Loops/Loops.h"
@@ -34,7 +34,7 @@ static bool isCheap(GenericOp op) {
          llvm::all_of(op.getBody()->getArgumentTypes(), codegen::isLaneType);
 }
 
-/// Such an op is likely to run in that reduction's kernel, at no cost.
+/// Whether `op` closely follows a reduction, in whose kernel it would run free.
 static bool followsReduction(GenericOp op, int steps = kMaxStepsBack) {
   return steps > 0 && llvm::any_of(op.getInputs(), [&](Value input) {
            auto source = input.getDefiningOp<GenericOp>();
@@ -59,51 +59,52 @@ static bool keepsLayout(GenericOp op) {
          });
 }
 
-/// Whether neighbouring dims of `factor` that play one part in the product can
-/// still be walked as one.
-static bool keepsRuns(GenericOp product, OpOperand &factor,
-                      GenericOp producer) {
-  auto getPart = [&](AffineExpr loop) {
+/// Whether neighboring dims of `factor` that have one role in the contraction
+/// can still be collapsed.
+static bool keepsDimsCollapsible(GenericOp contraction, OpOperand &factor,
+                                 GenericOp producer) {
+  auto getRole = [&](AffineExpr loop) {
     return llvm::map_to_vector(
-        product.getIndexingMapsArray(), [&](AffineMap map) {
+        contraction.getIndexingMapsArray(), [&](AffineMap map) {
           return llvm::is_contained(map.getResults(), loop);
         });
   };
   ArrayRef<AffineExpr> loops =
-      product.getMatchingIndexingMap(&factor).getResults();
+      contraction.getMatchingIndexingMap(&factor).getResults();
   SmallVector<AffineMap> maps = producer.getIndexingMapsArray();
   for (unsigned dim = 1; dim < loops.size(); ++dim) {
     auto separates = [&](AffineMap map) {
       return map.isFunctionOfDim(maps.back().getDimPosition(dim - 1)) !=
              map.isFunctionOfDim(maps.back().getDimPosition(dim));
     };
-    if (getPart(loops[dim - 1]) == getPart(loops[dim]) &&
+    if (getRole(loops[dim - 1]) == getRole(loops[dim]) &&
         (producer.hasIndexSemantics() || llvm::any_of(maps, separates)))
       return false;
   }
   return true;
 }
 
-/// Whether `factor` is known to meet many columns: the loops that it lacks,
-/// if the result ends in one of them.
-static bool meetsManyColumns(GenericOp product, OpOperand &factor) {
-  AffineMap map = product.getMatchingIndexingMap(&factor);
+/// Whether `factor` is known to be reused for many columns: the loops that it
+/// lacks, if the result ends in one of them.
+static bool isReusedForManyColumns(GenericOp contraction, OpOperand &factor) {
+  AffineMap map = contraction.getMatchingIndexingMap(&factor);
   ArrayRef<AffineExpr> result =
-      product.getIndexingMapsArray().back().getResults();
+      contraction.getIndexingMapsArray().back().getResults();
   if (result.empty() || llvm::is_contained(map.getResults(), result.back()))
     return false;
   int64_t columns = 1;
-  for (auto [loop, size] : llvm::enumerate(product.getStaticLoopRanges()))
+  for (auto [loop, size] : llvm::enumerate(contraction.getStaticLoopRanges()))
     if (!map.isFunctionOfDim(loop) && ShapedType::isStatic(size))
       columns *= std::clamp<int64_t>(size, 1, 2 * kMaxColumns / columns);
   return columns > kMaxColumns;
 }
 
-bool named::isWorthComputingInProduct(OpOperand &factor) {
-  auto product = cast<GenericOp>(factor.getOwner());
+bool named::isWorthFusingIntoContraction(OpOperand &factor) {
+  auto contraction = cast<GenericOp>(factor.getOwner());
   auto producer = factor.get().getDefiningOp<GenericOp>();
-  return isProduct(product) && codegen::isMultiplyAdd(product) &&
+  return isContraction(contraction) && codegen::isMultiplyAdd(contraction) &&
          isCheap(producer) && !followsReduction(producer) &&
-         keepsLayout(producer) && keepsRuns(product, factor, producer) &&
-         !meetsManyColumns(product, factor);
+         keepsLayout(producer) &&
+         keepsDimsCollapsible(contraction, factor, producer) &&
+         !isReusedForManyColumns(contraction, factor);
 }

@@ -4,13 +4,21 @@
 
 #include "Contractions.h"
 #include "named/Codegen/Passes.h"
+#include "named/Codegen/Prepare/Simplify.h"
 #include "named/Support/Patterns.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Tensor/Transforms/Transforms.h"
 #include "mlir/Dialect/Utils/StructuredOpsUtils.h"
+
+namespace mlir::named {
+#define GEN_PASS_DEF_NORMALIZELINALGPASS
+#define GEN_PASS_DEF_PROPAGATERESHAPESPASS
+#include "named/Codegen/Passes.h.inc"
+} // namespace mlir::named
 
 using namespace mlir;
 using namespace mlir::named;
@@ -20,8 +28,8 @@ static bool isPointwise(Operation *op) {
   return generic && generic.getNumReductionLoops() == 0;
 }
 
-/// A reshape is free as a view, so it moves only from between two pointwise
-/// ops. Upstream then runs the op of lower rank on the other's shape.
+/// Whether the reshape at `edge` separates two pointwise ops; any other is free
+/// as a view. Upstream then runs the op of lower rank on the other's shape.
 static bool separatesPointwiseOps(OpOperand *edge) {
   Operation *reshape = isa<tensor::ExpandShapeOp>(edge->getOwner())
                            ? edge->getOwner()
@@ -42,15 +50,16 @@ static linalg::GenericOp findTranspose(Value value) {
              : nullptr;
 }
 
-/// A transpose folds into the op that reads it, so a reshape between the two
-/// moves too. To undo a merge gives that op more loops.
-static bool followsTranspose(OpOperand *edge, bool undoesMerges) {
+/// Whether the reshape at `edge` keeps a transpose from folding into its
+/// consumer. Moving a collapse gives that op more loops.
+static bool followsTranspose(OpOperand *edge, bool expandConsumers) {
   if (isa<tensor::ExpandShapeOp>(edge->getOwner()))
     return findTranspose(edge->get()) != nullptr;
   Value merged = edge->get();
-  return undoesMerges && findTranspose(merged.getDefiningOp()->getOperand(0)) &&
+  return expandConsumers &&
+         findTranspose(merged.getDefiningOp()->getOperand(0)) &&
          (merged.hasOneUse() ||
-          isProduct(cast<linalg::LinalgOp>(edge->getOwner())));
+          isContraction(cast<linalg::LinalgOp>(edge->getOwner())));
 }
 
 /// Takes a slice before the transpose that it is taken of.
@@ -75,8 +84,8 @@ static void sliceFirst(tensor::ExtractSliceOp slice, RewriterBase &rewriter) {
                                   empty.getType(), {part, empty}));
 }
 
-/// Upstream's conversion of elementwise ops names an input as the destination,
-/// which would count as a second reader.
+/// Gives `op` a destination that is not an input. Upstream's conversion of
+/// elementwise ops reuses one, which would count as a second reader.
 static void detachDestination(linalg::GenericOp op) {
   if (!isPointwise(op) || !op.hasPureTensorSemantics())
     return;
@@ -95,15 +104,8 @@ static void detachDestination(linalg::GenericOp op) {
 
 namespace {
 
-struct NormalizeLinalgPass : CodegenPass<NormalizeLinalgPass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(NormalizeLinalgPass)
-  static constexpr StringLiteral kName = "named-normalize-linalg";
-
-  void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<affine::AffineDialect, linalg::LinalgDialect,
-                    tensor::TensorDialect>();
-  }
-
+struct NormalizeLinalgPass
+    : named::impl::NormalizeLinalgPassBase<NormalizeLinalgPass> {
   void runOnOperation() override {
     IRRewriter rewriter(&getContext());
     getOperation().walk([&](linalg::LinalgOp op) {
@@ -138,16 +140,9 @@ struct NormalizeLinalgPass : CodegenPass<NormalizeLinalgPass> {
   }
 };
 
-struct PropagateReshapesPass : CodegenPass<PropagateReshapesPass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(PropagateReshapesPass)
-  static constexpr StringLiteral kName = "named-propagate-reshapes";
-
-  explicit PropagateReshapesPass(bool undoesMerges)
-      : undoesMerges(undoesMerges) {}
-
-  void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<affine::AffineDialect, tensor::TensorDialect>();
-  }
+struct PropagateReshapesPass
+    : named::impl::PropagateReshapesPassBase<PropagateReshapesPass> {
+  using Base::Base;
 
   void runOnOperation() override {
     MLIRContext *context = &getContext();
@@ -155,23 +150,13 @@ struct PropagateReshapesPass : CodegenPass<PropagateReshapesPass> {
     linalg::populateFoldReshapeOpsByExpansionPatterns(
         patterns, [&](OpOperand *edge) {
           return separatesPointwiseOps(edge) ||
-                 followsTranspose(edge, undoesMerges);
+                 followsTranspose(edge, expandConsumers);
         });
     tensor::populateFoldTensorEmptyPatterns(patterns);
     tensor::CollapseShapeOp::getCanonicalizationPatterns(patterns, context);
     tensor::ExpandShapeOp::getCanonicalizationPatterns(patterns, context);
     applySoundPatterns(getOperation(), std::move(patterns));
   }
-
-  bool undoesMerges;
 };
 
 } // namespace
-
-std::unique_ptr<Pass> named::createNormalizeLinalgPass() {
-  return std::make_unique<NormalizeLinalgPass>();
-}
-
-std::unique_ptr<Pass> named::createPropagateReshapesPass(bool undoesMerges) {
-  return std::make_unique<PropagateReshapesPass>(undoesMerges);
-}

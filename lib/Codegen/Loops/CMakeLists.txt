@@ -1,0 +1,10 @@
+add_named_library(NamedCodegenLoops
+  Access.cpp
+  LoopBuilder.cpp
+  Loops.cpp
+  ReorderableRuns.cpp
+  Summation.cpp
+
+  USES NamedCodegenPasses
+  MLIR_LIBS ${NAMED_ALL_UPSTREAM_LIBS}
+)

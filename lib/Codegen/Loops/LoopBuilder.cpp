@@ -119,7 +119,7 @@ Span LoopBuilder::getTile(Span span, Index skipped, int64_t tile) {
 // Control flow
 //===----------------------------------------------------------------------===//
 
-/// Stops LLVM from vectorising and unrolling what is already scheduled, which
+/// Stops LLVM from vectorizing and unrolling what is already scheduled, which
 /// would cost much compile time and gain nothing.
 static LLVM::LoopAnnotationAttr getLoopAnnotation(Builder &builder,
                                                   int unroll) {

@@ -179,9 +179,9 @@ bool codegen::isMultiplyAdd(LinalgOp op) {
   });
 }
 
-std::optional<ProductLoops>
-codegen::findProductLoops(LinalgOp op, unsigned first, unsigned second) {
-  ProductLoops loops;
+std::optional<ContractionLoops>
+codegen::findContractionLoops(LinalgOp op, unsigned first, unsigned second) {
+  ContractionLoops loops;
   std::optional<bool> firstHasN;
   LoopOrder resultOrder = getOrderOf(op, *op.getDpsInitOperand(0));
   for (unsigned loop : llvm::reverse(resultOrder)) {

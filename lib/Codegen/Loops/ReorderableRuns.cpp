@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Which linalg ops on buffers can be brought together, to share a kernel.
+// Finds the linalg ops on buffers that can be made adjacent, to share a kernel.
 
 #include "named/Codegen/Loops/ReorderableRuns.h"
-
-#include "named/Codegen/ToLLVM/RuntimeCalls.h"
+#include "named/Codegen/RuntimeSymbols.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -53,16 +52,17 @@ static bool canSinkPast(Operation *op) {
 }
 
 SmallVector<SmallVector<LinalgOp>>
-codegen::findStretches(Block &block, function_ref<bool(LinalgOp)> accepted) {
-  SmallVector<SmallVector<LinalgOp>> stretches(1);
+codegen::findReorderableRuns(Block &block,
+                             function_ref<bool(LinalgOp)> accepted) {
+  SmallVector<SmallVector<LinalgOp>> runs(1);
   for (Operation &op : block) {
     auto linalgOp = dyn_cast<LinalgOp>(op);
     if (linalgOp && accepted(linalgOp))
-      stretches.back().push_back(linalgOp);
-    else if (!stretches.back().empty() && !canSinkPast(&op))
-      stretches.emplace_back();
+      runs.back().push_back(linalgOp);
+    else if (!runs.back().empty() && !canSinkPast(&op))
+      runs.emplace_back();
   }
-  return stretches;
+  return runs;
 }
 
 void codegen::gather(ArrayRef<LinalgOp> ops) {

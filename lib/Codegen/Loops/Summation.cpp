@@ -12,6 +12,11 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
 
+namespace mlir::named {
+#define GEN_PASS_DEF_WIDENSUMSPASS
+#include "named/Codegen/Passes.h.inc"
+} // namespace mlir::named
+
 using namespace mlir;
 using namespace mlir::named;
 using namespace mlir::named::codegen;
@@ -80,15 +85,8 @@ static void widen(GenericOp op, OpOperand &init, Operation *add) {
 
 namespace {
 
-struct WidenSumsPass : CodegenPass<WidenSumsPass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(WidenSumsPass)
-  static constexpr StringLiteral kName = "named-widen-sums";
-
-  explicit WidenSumsPass(bool kernelsGather) : kernelsGather(kernelsGather) {}
-
-  void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<arith::ArithDialect, tensor::TensorDialect>();
-  }
+struct WidenSumsPass : named::impl::WidenSumsPassBase<WidenSumsPass> {
+  using Base::Base;
 
   void runOnOperation() override {
     auto fitsKernel = [&](Operation &op) {
@@ -112,12 +110,6 @@ struct WidenSumsPass : CodegenPass<WidenSumsPass> {
       }
     });
   }
-
-  bool kernelsGather;
 };
 
 } // namespace
-
-std::unique_ptr<Pass> codegen::createWidenSumsPass(bool kernelsGather) {
-  return std::make_unique<WidenSumsPass>(kernelsGather);
-}

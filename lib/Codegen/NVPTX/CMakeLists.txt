@@ -1,31 +1,30 @@
 add_named_library(NamedCodegenNVPTX
-  Dataflow.cpp
   DeviceMemory.cpp
-  EmitKernels.cpp
-  Evaluator.cpp
-  Fold.cpp
-  Group.cpp
-  KernelBuilder.cpp
-  LoopKernel.cpp
-  MemoryBuilder.cpp
-  Nest.cpp
   OutlineKernels.cpp
-  Pipeline.cpp
-  PointwiseKernel.cpp
-  ProductKernel.cpp
-  ProductStrategy.cpp
-  ReductionKernel.cpp
-  ScalarMultiplier.cpp
-  ScanKernel.cpp
   Serialize.cpp
-  Strategy.cpp
   Target.cpp
-  Team.cpp
-  TensorCoreMultiplier.cpp
-  ToLoops.cpp
   Toolkit.cpp
+  Kernels/EmitKernels.cpp
+  Kernels/Evaluator.cpp
+  Kernels/KernelBuilder.cpp
+  Kernels/LoopKernel.cpp
+  Kernels/MemoryBuilder.cpp
+  Kernels/Nest.cpp
+  Kernels/PointwiseKernel.cpp
+  Kernels/ProductKernel.cpp
+  Kernels/ReductionKernel.cpp
+  Kernels/ScalarMultiplier.cpp
+  Kernels/ScanKernel.cpp
+  Kernels/Team.cpp
+  Kernels/TensorCoreMultiplier.cpp
+  Kernels/ToLoops.cpp
+  Schedule/Dataflow.cpp
+  Schedule/Fold.cpp
+  Schedule/Group.cpp
+  Schedule/ProductStrategy.cpp
+  Schedule/Strategy.cpp
 
-  USES NamedCodegenCommon
+  USES NamedCodegenLoops NamedCodegenToLLVM
   MLIR_LIBS MLIRNVVMTarget MLIRNVVMToLLVMIRTranslation
 )
 set_source_files_properties(Toolkit.cpp PROPERTIES

@@ -1,18 +1,27 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Which buffers are on the device, and how the host reaches them.
+// Places buffers in device memory, and lowers the host's accesses to them.
 
+#include "DeviceMemory.h"
 #include "Kernels/MemoryBuilder.h"
-#include "Passes.h"
 #include "named/Codegen/Loops/Loops.h"
+#include "named/Codegen/Passes.h"
 #include "named/Codegen/ToLLVM/RuntimeCalls.h"
 
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
+
+namespace mlir::named {
+#define GEN_PASS_DEF_NVPTXPLACEONDEVICEPASS
+#define GEN_PASS_DEF_NVPTXLOWERHOSTACCESSESPASS
+#include "named/Codegen/Passes.h.inc"
+} // namespace mlir::named
 
 using namespace mlir;
 using namespace mlir::named;
@@ -40,25 +49,29 @@ static void reallocate(From op) {
                                   op.getAlignmentAttr());
 }
 
-/// The host and the device lay these out alike.
+/// Whether the host and the device lay out elements of `type` alike.
 static bool canStore(Type type) {
   return isLaneType(type) ||
          (type.isInteger() && type.getIntOrFloatBitWidth() <= 8 * kVectorBytes);
 }
 
-static LogicalResult checkBuffers(Operation *op) {
-  auto check = [&](TypeRange types) {
-    for (Type type : types) {
-      auto buffer = dyn_cast<MemRefType>(type);
-      if (buffer && (!buffer.isStrided() || buffer.getMemorySpace() ||
-                     !canStore(buffer.getElementType())))
-        return LogicalResult(emitError(op->getLoc())
-                             << "cannot compile " << type << " for the GPU");
-    }
-    return success();
+LogicalResult nvptx::checkBuffers(Operation *root, bool isPlaced) {
+  auto isSupported = [&](Type type) {
+    auto buffer = dyn_cast<MemRefType>(type);
+    if (!buffer)
+      return !isa<TensorType, UnrankedMemRefType>(type);
+    return buffer.isStrided() && canStore(buffer.getElementType()) &&
+           (!buffer.getMemorySpace() || (isPlaced && isOnDevice(buffer)));
   };
-  return failure(failed(check(op->getOperandTypes())) ||
-                 failed(check(op->getResultTypes())));
+  WalkResult result = root->walk([&](Operation *op) -> WalkResult {
+    for (Type type :
+         llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes()))
+      if (!isSupported(type))
+        return emitError(op->getLoc())
+               << "cannot compile " << type << " for the GPU";
+    return success();
+  });
+  return failure(result.wasInterrupted());
 }
 
 namespace {
@@ -90,7 +103,7 @@ private:
 
 } // namespace
 
-/// Only LLVM knows the padding of odd integers and vectors.
+/// The size of `buffer` in bytes. Only LLVM knows the padding of odd integers.
 Value HostAccesses::countBytes(MemoryBuilder &b, Value buffer) {
   auto type = cast<MemRefType>(buffer.getType());
   Index count = b.index(1);
@@ -151,6 +164,23 @@ void HostAccesses::lowerGlobal(memref::GetGlobalOp op) {
 }
 
 LogicalResult HostAccesses::lower(Operation *op) {
+  // The only buffers on the host are deallocation's lists.
+  auto isUnplaced = [&](Type type) {
+    Type element = getElementTypeOrSelf(type);
+    if (isOnDevice(type))
+      return !cast<MemRefType>(type).isStrided() ||
+             !converter.convertType(element);
+    return isa<BaseMemRefType>(type) &&
+           (!isa<memref::AllocOp, memref::LoadOp, memref::StoreOp>(op) ||
+            !(element.isIndex() || element.isInteger(1)));
+  };
+  if (isa<memref::AllocOp, memref::CopyOp, memref::GetGlobalOp, memref::LoadOp,
+          memref::StoreOp>(op) &&
+      llvm::any_of(
+          llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes()),
+          isUnplaced))
+    return op->emitOpError("expects strided buffers in device memory");
+
   if (auto alloc = dyn_cast<memref::AllocOp>(op)) {
     // The runtime allocates on the device, and the host's lists are short.
     if (!isOnDevice(alloc.getType()))
@@ -183,29 +213,19 @@ LogicalResult HostAccesses::lower(Operation *op) {
 
 namespace {
 
-struct PlaceOnDevicePass : CodegenPass<PlaceOnDevicePass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(PlaceOnDevicePass)
-  static constexpr StringLiteral kName = "named-nvptx-place-on-device";
-
-  void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<gpu::GPUDialect>();
-  }
-
+struct PlaceOnDevicePass
+    : named::impl::NVPTXPlaceOnDevicePassBase<PlaceOnDevicePass> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    if (module
-            .walk([](Operation *op) -> WalkResult { return checkBuffers(op); })
-            .wasInterrupted())
+    if (failed(checkBuffers(module, /*isPlaced=*/false)))
       return signalPassFailure();
     module.walk(reallocate<memref::AllocOp, memref::AllocaOp>);
     moveBuffers(module, {}, getDeviceSpace(&getContext()));
   }
 };
 
-struct LowerHostAccessesPass : CodegenPass<LowerHostAccessesPass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(LowerHostAccessesPass)
-  static constexpr StringLiteral kName = "named-nvptx-lower-host-accesses";
-
+struct LowerHostAccessesPass
+    : named::impl::NVPTXLowerHostAccessesPassBase<LowerHostAccessesPass> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
     SmallVector<Operation *> ops;
@@ -224,11 +244,3 @@ struct LowerHostAccessesPass : CodegenPass<LowerHostAccessesPass> {
 };
 
 } // namespace
-
-std::unique_ptr<Pass> nvptx::createPlaceOnDevicePass() {
-  return std::make_unique<PlaceOnDevicePass>();
-}
-
-std::unique_ptr<Pass> nvptx::createLowerHostAccessesPass() {
-  return std::make_unique<LowerHostAccessesPass>();
-}

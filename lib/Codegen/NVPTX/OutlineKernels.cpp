@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// From `gpu.launch` to a function on the device and a call of the runtime.
+// Turns each `gpu.launch` into a device function and a call of the runtime.
 
-#include "Passes.h"
+#include "named/Codegen/NVPTX/Target.h"
+#include "named/Codegen/Passes.h"
 #include "named/Codegen/ToLLVM/Outline.h"
 #include "named/Codegen/ToLLVM/RuntimeCalls.h"
 
@@ -13,13 +14,18 @@
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
+namespace mlir::named {
+#define GEN_PASS_DEF_NVPTXOUTLINEKERNELSPASS
+#include "named/Codegen/Passes.h.inc"
+} // namespace mlir::named
+
 using namespace mlir;
 using namespace mlir::named;
 using namespace mlir::named::nvptx;
 
 constexpr StringLiteral kKernelModule = "named_rt_kernels";
 constexpr StringLiteral kSharedMemory = "named_rt_shared";
-/// Of one parameter; that of any scalar, and of a short vector.
+/// The bytes of one parameter's slot, which holds any scalar or a short vector.
 constexpr int64_t kSlotBytes = 16;
 
 namespace {
@@ -182,8 +188,32 @@ FailureOr<Value> Outliner::storeParameters(ImplicitLocOpBuilder &b,
   return area.addresses.getResult();
 }
 
+/// Whether `launch` has the form that `named-nvptx-emit-kernels` gives.
+static bool canOutline(gpu::LaunchOp launch, ModuleOp module) {
+  auto function = launch->getParentOfType<func::FuncOp>();
+  auto isBound = [&](Value id) {
+    return id.use_empty() || id == launch.getBlockIds().x ||
+           id == launch.getThreadIds().x;
+  };
+  auto castsToPointer = [](Operation *user) {
+    return isa<UnrealizedConversionCastOp>(user) &&
+           user->getNumResults() == 1 &&
+           isa<LLVM::LLVMPointerType>(user->getResultTypes()[0]);
+  };
+  WalkResult shared = launch.walk([&](gpu::DynamicSharedMemoryOp memory) {
+    return WalkResult(
+        success(llvm::all_of(memory->getUsers(), castsToPointer)));
+  });
+  return launch.getFunctionAttr() && launch.getDynamicSharedMemorySize() &&
+         function && function->getParentOp() == module && launch->use_empty() &&
+         !launch->getParentOfType<gpu::LaunchOp>() &&
+         launch.getBody().hasOneBlock() &&
+         llvm::all_of(launch.getBody().getArguments(), isBound) &&
+         !shared.wasInterrupted();
+}
+
 LogicalResult Outliner::outline(gpu::LaunchOp launch) {
-  if (!launch.getFunctionAttr() || !launch.getDynamicSharedMemorySize())
+  if (!canOutline(launch, cast<ModuleOp>(symbols.getOp())))
     return emitError(launch.getLoc(), "cannot compile 'gpu.launch'");
   OwningOpRef<gpu::GPUFuncOp> moved = moveIntoKernel(launch);
   SmallVector<Value> arguments = codegen::isolate(*moved);
@@ -214,10 +244,8 @@ LogicalResult Outliner::outline(gpu::LaunchOp launch) {
 
 namespace {
 
-struct OutlineKernelsPass : CodegenPass<OutlineKernelsPass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(OutlineKernelsPass)
-  static constexpr StringLiteral kName = "named-nvptx-outline-kernels";
-
+struct OutlineKernelsPass
+    : named::impl::NVPTXOutlineKernelsPassBase<OutlineKernelsPass> {
   void runOnOperation() override {
     SmallVector<gpu::LaunchOp> launches;
     getOperation().walk([&](gpu::LaunchOp op) { launches.push_back(op); });
@@ -231,7 +259,3 @@ struct OutlineKernelsPass : CodegenPass<OutlineKernelsPass> {
 };
 
 } // namespace
-
-std::unique_ptr<Pass> nvptx::createOutlineKernelsPass() {
-  return std::make_unique<OutlineKernelsPass>();
-}

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// From the kernels' module to NVVM, and on to PTX or bitcode.
+// Lowers the kernels' module to NVVM, and compiles it to PTX or bitcode.
 
-#include "Passes.h"
 #include "named/Codegen/Loops/Loops.h"
+#include "named/Codegen/NVPTX/Target.h"
 #include "named/Codegen/NVPTX/Toolkit.h"
+#include "named/Codegen/Passes.h"
 
 #include "mlir/Conversion/Passes.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -21,11 +22,18 @@
 #include "mlir/Transforms/Passes.h"
 #include "mlir/Transforms/WalkPatternRewriteDriver.h"
 
+namespace mlir::named {
+#define GEN_PASS_DEF_NVPTXLOWERKERNELSPASS
+#define GEN_PASS_DEF_NVPTXSERIALIZEPASS
+#include "named/Codegen/Passes.h.inc"
+} // namespace mlir::named
+
 using namespace mlir;
 using namespace mlir::named;
 using namespace mlir::named::nvptx;
 
-/// Parameters of one kernel, at 8 bytes each: in any PTX, and from 8.1 on.
+/// The most parameters of one kernel, at 8 bytes each: in any PTX, and from 8.1
+/// on.
 constexpr unsigned kFewParameters = 512;
 constexpr unsigned kMaxParameters = 4095;
 constexpr int kManyParametersVersion = 81;
@@ -51,7 +59,8 @@ static WalkResult checkTypes(Operation *op) {
       llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes()),
       [](Type type) { return getElementTypeOrSelf(type); });
   if (llvm::none_of(types, llvm::IsaPred<FloatType>) ||
-      !isa<arith::ArithDialect, math::MathDialect>(op->getDialect()))
+      !isa_and_present<arith::ArithDialect, math::MathDialect>(
+          op->getDialect()))
     return WalkResult::advance();
   for (Type type : types)
     if (!codegen::isLaneType(type) &&
@@ -81,15 +90,14 @@ static OpPassManager buildKernelLowering(bool hasVectors) {
   pm.addPass(createConvertMathToLLVMPass());
   pm.addPass(createReconcileUnrealizedCastsPass());
   pm.addPass(createWidenBooleansPass());
+  pm.addPass(createCheckLoweredPass());
   return pm;
 }
 
 namespace {
 
-struct LowerKernelsPass : CodegenPass<LowerKernelsPass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(LowerKernelsPass)
-  static constexpr StringLiteral kName = "named-nvptx-lower-kernels";
-
+struct LowerKernelsPass
+    : named::impl::NVPTXLowerKernelsPassBase<LowerKernelsPass> {
   void getDependentDialects(DialectRegistry &registry) const override {
     buildKernelLowering(/*hasVectors=*/true).getDependentDialects(registry);
   }
@@ -107,18 +115,14 @@ struct LowerKernelsPass : CodegenPass<LowerKernelsPass> {
       });
       OpPassManager pm = buildKernelLowering(hasVectors);
       if (kernels.walk(checkTypes).wasInterrupted() ||
-          failed(runPipeline(pm, kernels)) || failed(checkLowered(kernels)))
+          failed(runPipeline(pm, kernels)))
         return signalPassFailure();
     }
   }
 };
 
-struct SerializePass : CodegenPass<SerializePass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(SerializePass)
-  static constexpr StringLiteral kName = "named-nvptx-serialize";
-
-  explicit SerializePass(NVPTXPipelineOptions options)
-      : options(std::move(options)) {}
+struct SerializePass : named::impl::NVPTXSerializePassBase<SerializePass> {
+  using Base::Base;
 
   void getDependentDialects(DialectRegistry &registry) const override {
     NVVM::registerNVVMTargetInterfaceExternalModels(registry);
@@ -135,18 +139,21 @@ struct SerializePass : CodegenPass<SerializePass> {
   }
 
   LogicalResult serialize(gpu::GPUModuleOp kernels) const;
-
-  NVPTXPipelineOptions options;
 };
 
 } // namespace
 
 LogicalResult SerializePass::serialize(gpu::GPUModuleOp kernels) const {
   Location loc = kernels.getLoc();
-  llvm::Expected<std::string> toolkit = findToolkit(options.toolkit);
-  if (!toolkit)
-    return emitError(loc) << llvm::toString(toolkit.takeError());
-  Target target = llvm::cantFail(findTarget(options));
+  llvm::Expected<std::string> folder = findToolkit(toolkit.getValue());
+  if (!folder)
+    return emitError(loc) << llvm::toString(folder.takeError());
+  NVPTXPipelineOptions options;
+  options.chip = chip;
+  llvm::Expected<Target> found = findTarget(options);
+  if (!found)
+    return emitError(loc) << llvm::toString(found.takeError());
+  Target target = *found;
   for (auto kernel : kernels.getOps<LLVM::LLVMFuncOp>()) {
     if (kernel.getNumArguments() > kMaxParameters)
       return emitError(kernel.getLoc())
@@ -161,13 +168,11 @@ LogicalResult SerializePass::serialize(gpu::GPUModuleOp kernels) const {
   Attribute attr = builder.getAttr<NVVM::NVVMTargetAttr>(
       /*optLevel=*/3, "nvptx64-nvidia-cuda", target.name,
       "+ptx" + std::to_string(target.ptxVersion));
-  gpu::CompilationTarget format =
-      options.format == NVPTXPipelineOptions::Format::PTX
-          ? gpu::CompilationTarget::Assembly
-          : gpu::CompilationTarget::Offload;
+  gpu::CompilationTarget format = bitcode ? gpu::CompilationTarget::Offload
+                                          : gpu::CompilationTarget::Assembly;
   std::optional<SmallVector<char, 0>> bytes =
       cast<gpu::TargetAttrInterface>(attr).serializeToObject(
-          kernels, gpu::TargetOptions(*toolkit, {}, {}, {}, format));
+          kernels, gpu::TargetOptions(*folder, {}, {}, {}, format));
   if (!bytes)
     return emitError(loc) << "cannot generate code for " << target.name;
   StringRef contents(bytes->data(), bytes->size());
@@ -180,24 +185,4 @@ LogicalResult SerializePass::serialize(gpu::GPUModuleOp kernels) const {
                         ArrayRef(object));
   kernels.erase();
   return success();
-}
-
-std::unique_ptr<Pass> nvptx::createLowerKernelsPass() {
-  return std::make_unique<LowerKernelsPass>();
-}
-
-std::unique_ptr<Pass>
-nvptx::createSerializePass(const NVPTXPipelineOptions &options) {
-  return std::make_unique<SerializePass>(options);
-}
-
-std::string named::takeKernels(ModuleOp module) {
-  auto binaries = module.getOps<gpu::BinaryOp>();
-  if (binaries.empty())
-    return {};
-  gpu::BinaryOp binary = *binaries.begin();
-  std::string contents =
-      cast<gpu::ObjectAttr>(binary.getObjects()[0]).getObject().str();
-  binary.erase();
-  return contents;
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Each op of a user's program is harmless, checked or refused.
+// The passes that mark and check bounds. Each op of a user's program is either
+// harmless, checked at run time or rejected.
 
 #include "Bounds.h"
 
@@ -20,6 +21,12 @@
 #include "mlir/IR/Matchers.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
+
+namespace mlir::named {
+#define GEN_PASS_DEF_MARKBOUNDSPASS
+#define GEN_PASS_DEF_CHECKBOUNDSPASS
+#include "named/Codegen/Passes.h.inc"
+} // namespace mlir::named
 
 using namespace mlir;
 using namespace mlir::named;
@@ -63,7 +70,7 @@ static bool isHarmless(Operation *op) {
               vector::InsertOp>(op);
 }
 
-/// A check of poison may pass, so it is given a value.
+/// Replaces `ub.poison` by zero, since a check of poison may pass.
 static bool definePoison(OpChecker &c) {
   if (!isa<ub::PoisonOp>(c.op))
     return false;
@@ -83,8 +90,8 @@ static bool mayGivePoison(Operation *op) {
          amount.uge(amount.getBitWidth());
 }
 
-/// The same for the arithmetic behind the indices of `op`, which LLVM may find
-/// to be poison, and for what it reads from memory that was never written.
+/// Freezes the values behind the indices of `op` that may be poison: results of
+/// arithmetic, and loads of memory that was never written.
 static void defineIndices(Operation *op, DenseSet<Operation *> &seen) {
   for (SmallVector<Operation *> pending = {op}; !pending.empty();) {
     Operation *user = pending.pop_back_val();
@@ -123,10 +130,7 @@ void named::markForBoundsChecks(Operation *op, StringAttr writtenName) {
 
 namespace {
 
-struct MarkBoundsPass : CodegenPass<MarkBoundsPass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(MarkBoundsPass)
-  static constexpr StringLiteral kName = "named-mark-bounds";
-
+struct MarkBoundsPass : named::impl::MarkBoundsPassBase<MarkBoundsPass> {
   void runOnOperation() override {
     getOperation().walk([](Operation *op) {
       markForBoundsChecks(op, op->getName().getIdentifier());
@@ -134,10 +138,7 @@ struct MarkBoundsPass : CodegenPass<MarkBoundsPass> {
   }
 };
 
-struct CheckBoundsPass : CodegenPass<CheckBoundsPass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(CheckBoundsPass)
-  static constexpr StringLiteral kName = "named-check-bounds";
-
+struct CheckBoundsPass : named::impl::CheckBoundsPassBase<CheckBoundsPass> {
   void getDependentDialects(DialectRegistry &registry) const override {
     registry.insert<affine::AffineDialect, arith::ArithDialect,
                     cf::ControlFlowDialect, LLVM::LLVMDialect,
@@ -149,7 +150,7 @@ struct CheckBoundsPass : CodegenPass<CheckBoundsPass> {
   SmallVector<Operation *> findMarked() {
     SmallVector<Operation *> marked;
     getOperation().walk<WalkOrder::PreOrder>([&](Operation *op) {
-      if (op->getDiscardableAttr(kMark))
+      if (op != getOperation() && op->hasAttrOfType<StringAttr>(kMark))
         marked.push_back(op);
     });
     return marked;
@@ -189,11 +190,3 @@ struct CheckBoundsPass : CodegenPass<CheckBoundsPass> {
 };
 
 } // namespace
-
-std::unique_ptr<Pass> named::createMarkBoundsPass() {
-  return std::make_unique<MarkBoundsPass>();
-}
-
-std::unique_ptr<Pass> named::createCheckBoundsPass() {
-  return std::make_unique<CheckBoundsPass>();
-}

@@ -20,11 +20,11 @@ using namespace mlir;
 using namespace mlir::named;
 using Predicate = arith::CmpIPredicate;
 
-/// What the `memref.alloca` ops of one function may take from the stack.
+/// The most stack bytes for the `memref.alloca` ops of one function.
 constexpr int64_t kMaxStackBytes = 256 << 10;
 
-/// With the padding that LLVM gives it. Nothing for a type that is not a number
-/// or a flat vector of numbers.
+/// The size of `element`, with LLVM's padding. Nothing for a type that is not a
+/// number or a flat vector of numbers.
 static std::optional<int64_t> countBytes(Type element) {
   auto vector = dyn_cast<VectorType>(element);
   Type scalar = getElementTypeOrSelf(element);
@@ -128,7 +128,7 @@ static void checkView(OpChecker &c, memref::ViewOp view) {
             b.isZero(needed));
 }
 
-/// That `dims` of `buffer` follow each other without gaps.
+/// Checks that `dims` of `buffer` follow each other without gaps.
 static void checkContiguous(OpChecker &c, Value buffer,
                             ArrayRef<int64_t> dims) {
   CheckBuilder &b = c.b;
@@ -204,7 +204,8 @@ static void placeAlloca(OpChecker &c, memref::AllocaOp alloca) {
   alloca.erase();
 }
 
-/// Buffers are freed after their last use instead, which no access can follow.
+/// Erases a user's `memref.dealloc`. Buffers are freed after their last use
+/// instead, which rules out a use after free.
 static void dropDealloc(OpChecker &c, memref::DeallocOp dealloc) {
   DominanceInfo dominance;
   for (Operation *user : findUsers(findRoot(dealloc.getMemref())))
@@ -254,7 +255,7 @@ void named::checkBufferUses(OpChecker &c) {
         (!buffer.isStrided() || isa<BaseMemRefType>(buffer.getElementType())))
       return c.refuse(", whose buffer is not strided, or holds buffers");
   }
-  // Promises that nothing checks.
+  // Drop assumptions that nothing verifies.
   c.op->removeAttr(bufferization::BufferizationDialect::kManualDeallocation);
   if (isa<AlignmentAttrOpInterface>(c.op) &&
       !isa<memref::AllocOp, memref::AllocaOp, memref::GlobalOp>(c.op))
@@ -274,7 +275,7 @@ bool named::checkBufferOp(OpChecker &c) {
           [&](auto access) {
             checkAffineAccess(c, access, access.getVectorType().getShape());
           })
-      // The guard of divisions sees the copy's.
+      // Expanding the map exposes its divisions to `named-guard-divisions`.
       .Case([&](affine::AffineApplyOp apply) {
         isKnown =
             affine::expandAffineMap(c.b, c.b.getLoc(), apply.getAffineMap(),
@@ -327,7 +328,7 @@ bool named::checkBufferOp(OpChecker &c) {
         isKnown =
             llvm::none_of(scope.getResultTypes(), llvm::IsaPred<MemRefType>);
       })
-      // Promises that nothing checks.
+      // Drop assumptions that nothing verifies.
       .Case<AssumeAlignmentOp, DistinctObjectsOp>([&](Operation *op) {
         op->replaceAllUsesWith(op->getOperands());
         op->erase();

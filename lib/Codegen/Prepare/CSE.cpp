@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Upstream's hash of an op leaves out its regions, but not its attributes.
-
-#include "CSE.h"
+// CSE in linear time. Upstream's hash of an op ignores its regions, so the
+// values that they capture are hashed into a temporary attribute.
 
 #include "named/Codegen/Passes.h"
 
@@ -11,6 +10,11 @@
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Transforms/CSE.h"
 #include "mlir/Transforms/RegionUtils.h"
+
+namespace mlir::named {
+#define GEN_PASS_DEF_TENSORCSEPASS
+#include "named/Codegen/Passes.h.inc"
+} // namespace mlir::named
 
 using namespace mlir;
 using namespace mlir::named;
@@ -46,10 +50,7 @@ static void markCaptures(Region &body) {
 
 namespace {
 
-struct TensorCSEPass : CodegenPass<TensorCSEPass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(TensorCSEPass)
-  static constexpr StringLiteral kName = "named-tensor-cse";
-
+struct TensorCSEPass : named::impl::TensorCSEPassBase<TensorCSEPass> {
   void runOnOperation() override {
     IRRewriter rewriter(&getContext());
     DominanceInfo dominance;
@@ -63,7 +64,3 @@ struct TensorCSEPass : CodegenPass<TensorCSEPass> {
 };
 
 } // namespace
-
-std::unique_ptr<Pass> named::createTensorCSEPass() {
-  return std::make_unique<TensorCSEPass>();
-}

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// A failed check ends the call, so one that every iteration of a loop makes may
-// as well fail before the loop. Any other stays in place.
+// Builds checks, and hoists them out of loops. A failed check ends the call, so
+// one that every iteration makes may as well fail before the loop.
 
 #include "Checks.h"
 
@@ -274,7 +274,7 @@ bool LoopBody::hoist(const Check &check, Location loc) {
       continue;
     Value one = b.constant(1), end = b.get(range.size),
           step = b.get(range.stride);
-    // Or the counter would leave its range.
+    // Otherwise the counter would leave its range.
     std::string loopNeeds =
         ("'" + loop->getName().getStringRef() + "' op needs a ").str();
     b.place({CmpIPredicate::sge, step, one, loopNeeds + "step of 1 or more",
@@ -295,7 +295,7 @@ bool LoopBody::hoist(const Check &check, Location loc) {
 }
 
 /// Moves `op`, and the arithmetic that it needs, to the earliest place in its
-/// block. Canonicalisation may specialise a producer to a size that a consumer
+/// block. Canonicalization may specialize a producer to a size that a consumer
 /// demands, so sizes are compared ahead of both.
 static void moveEarly(Operation *op, DenseSet<Operation *> &moved,
                       unsigned depth = 0) {
@@ -311,7 +311,7 @@ static void moveEarly(Operation *op, DenseSet<Operation *> &moved,
     if (!last || last->isBeforeInBlock(source))
       last = source;
   }
-  // Earlier checks keep their turn.
+  // Earlier checks stay first.
   Operation *next = last ? last->getNextNode() : &op->getBlock()->front();
   while (isa<cf::AssertOp>(op) && next != op && next->getNumRegions() == 0 &&
          (isa<cf::AssertOp>(next) ||

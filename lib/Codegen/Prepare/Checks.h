@@ -41,7 +41,8 @@ public:
   Value isZero(Value n) {
     return compare(arith::CmpIPredicate::eq, n, constant(0));
   }
-  /// The guard of divisions knows this form, and adds no assert.
+  /// A safe divisor. `named-guard-divisions` knows this form, and adds no
+  /// assert.
   Value oneIfZero(Value n) {
     return make<arith::SelectOp>(isZero(n), constant(1), n);
   }
@@ -60,7 +61,7 @@ public:
   Value findExcess(Value offset, ArrayRef<Span> spans, Value limit);
 
   /// Asserts `check` here, or once ahead of the loops in whose counters it is
-  /// linear, so that they still fuse and vectorise.
+  /// linear, so that they still fuse and vectorize.
   void place(const Check &check);
 };
 

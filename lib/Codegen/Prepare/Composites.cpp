@@ -1,12 +1,18 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Takes apart the linalg ops that are not one nest of loops.
+// Decomposes the linalg ops that are not one loop nest.
 
 #include "named/Codegen/Passes.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+namespace mlir::named {
+#define GEN_PASS_DEF_DECOMPOSECOMPOSITESPASS
+#include "named/Codegen/Passes.h.inc"
+} // namespace mlir::named
 
 using namespace mlir;
 using namespace mlir::named;
@@ -31,15 +37,8 @@ static LogicalResult decompose(RewriterBase &rewriter, Operation *op) {
 }
 
 namespace {
-struct DecomposeCompositesPass : CodegenPass<DecomposeCompositesPass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(DecomposeCompositesPass)
-  static constexpr StringLiteral kName = "named-decompose-composites";
-
-  void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<affine::AffineDialect, linalg::LinalgDialect,
-                    math::MathDialect, tensor::TensorDialect>();
-  }
-
+struct DecomposeCompositesPass
+    : named::impl::DecomposeCompositesPassBase<DecomposeCompositesPass> {
   void runOnOperation() override {
     IRRewriter rewriter(&getContext());
     getOperation().walk([&](Operation *op) {
@@ -53,7 +52,3 @@ struct DecomposeCompositesPass : CodegenPass<DecomposeCompositesPass> {
   }
 };
 } // namespace
-
-std::unique_ptr<Pass> named::createDecomposeCompositesPass() {
-  return std::make_unique<DecomposeCompositesPass>();
-}

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Integer division, which can make the processor trap.
+// Guards integer division, which can make the processor trap.
 
 #include "named/Codegen/Passes.h"
 
@@ -8,6 +8,11 @@
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Index/IR/IndexOps.h"
 #include "mlir/IR/Matchers.h"
+
+namespace mlir::named {
+#define GEN_PASS_DEF_GUARDDIVISIONSPASS
+#include "named/Codegen/Passes.h.inc"
+} // namespace mlir::named
 
 using namespace mlir;
 using namespace mlir::named;
@@ -76,19 +81,9 @@ static void guardDivision(Operation *op) {
 
 namespace {
 
-struct GuardDivisionsPass : CodegenPass<GuardDivisionsPass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(GuardDivisionsPass)
-  static constexpr StringLiteral kName = "named-guard-divisions";
-
-  void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<arith::ArithDialect, cf::ControlFlowDialect>();
-  }
-
+struct GuardDivisionsPass
+    : named::impl::GuardDivisionsPassBase<GuardDivisionsPass> {
   void runOnOperation() override { getOperation().walk(guardDivision); }
 };
 
 } // namespace
-
-std::unique_ptr<Pass> named::createGuardDivisionsPass() {
-  return std::make_unique<GuardDivisionsPass>();
-}

@@ -13,6 +13,11 @@
 
 #include <deque>
 
+namespace mlir::named {
+#define GEN_PASS_DEF_BOUNDEDINLINEPASS
+#include "named/Codegen/Passes.h.inc"
+} // namespace mlir::named
+
 using namespace mlir;
 using namespace mlir::named;
 
@@ -46,10 +51,8 @@ static DenseMap<Operation *, int64_t> findCandidates(const CallGraph &graph) {
 
 namespace {
 
-struct BoundedInlinePass : CodegenPass<BoundedInlinePass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(BoundedInlinePass)
-  static constexpr StringLiteral kName = "named-bounded-inline";
-
+struct BoundedInlinePass
+    : named::impl::BoundedInlinePassBase<BoundedInlinePass> {
   void runOnOperation() override {
     SymbolTable symbols(getOperation());
     DenseMap<Operation *, int64_t> sizes =
@@ -93,7 +96,3 @@ struct BoundedInlinePass : CodegenPass<BoundedInlinePass> {
 };
 
 } // namespace
-
-std::unique_ptr<Pass> named::createBoundedInlinePass() {
-  return std::make_unique<BoundedInlinePass>();
-}

@@ -2,14 +2,19 @@
 //
 // Located errors for programs that code generation cannot handle.
 
-#include "Collectives.h"
 #include "named/Codegen/Passes.h"
-#include "named/Codegen/ToLLVM/RuntimeCalls.h"
+#include "named/Codegen/RuntimeSymbols.h"
 
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"
+
+namespace mlir::named {
+#define GEN_PASS_DEF_CHECKINPUTPASS
+#include "named/Codegen/Passes.h.inc"
+} // namespace mlir::named
 
 using namespace mlir;
 using namespace mlir::named;
@@ -36,6 +41,14 @@ static LogicalResult checkType(Type type, Location loc) {
   return success();
 }
 
+/// Whether `op` is named as a collective. `named-mark-collectives` checks the
+/// rest of its declaration.
+static bool declaresCollective(Operation *op) {
+  auto function = dyn_cast<func::FuncOp>(op);
+  return function && function.isExternal() &&
+         !getCollective(function.getName()).empty();
+}
+
 static LogicalResult checkOp(Operation *op) {
   if (isa<ModuleOp>(op) && op->getParentOp())
     return emitError(op->getLoc(), "cannot compile a nested module");
@@ -48,7 +61,7 @@ static LogicalResult checkOp(Operation *op) {
     return emitError(op->getLoc())
            << "cannot compile '" << op->getName() << "'; use 'scf.forall'";
   if (auto symbol = dyn_cast<SymbolOpInterface>(op);
-      symbol && !isa<ModuleOp>(op) && !isCollectiveDeclaration(op)) {
+      symbol && !isa<ModuleOp>(op) && !declaresCollective(op)) {
     StringRef name = symbol.getName();
     if (name.starts_with(kRuntimePrefix) || name.starts_with("llvm.") ||
         llvm::any_of(name, [](unsigned char c) { return c < ' '; }))
@@ -70,33 +83,9 @@ static LogicalResult checkOp(Operation *op) {
   return success();
 }
 
-LogicalResult named::checkLowered(Operation *module) {
-  // Casts surround any op that was left behind, which is the better culprit.
-  Operation *culprit = nullptr;
-  module->getRegion(0).walk<WalkOrder::PreOrder>([&](Operation *op) {
-    StringRef dialect = op->getName().getDialectNamespace();
-    if (llvm::is_contained({"llvm", "nvvm", "omp"}, dialect) ||
-        op->getName().getStringRef() == "gpu.binary")
-      return WalkResult::advance();
-    bool isCast = isa<UnrealizedConversionCastOp>(op);
-    if (!culprit || !isCast)
-      culprit = op;
-    return isCast ? WalkResult::advance() : WalkResult::interrupt();
-  });
-  if (!culprit)
-    return success();
-  return emitError(culprit->getLoc())
-         << "cannot compile '" << culprit->getName() << "' of type "
-         << FunctionType::get(module->getContext(), culprit->getOperandTypes(),
-                              culprit->getResultTypes());
-}
-
 namespace {
 
-struct CheckInputPass : CodegenPass<CheckInputPass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(CheckInputPass)
-  static constexpr StringLiteral kName = "named-check-input";
-
+struct CheckInputPass : named::impl::CheckInputPassBase<CheckInputPass> {
   void runOnOperation() override {
     WalkResult result = getOperation()->walk<WalkOrder::PreOrder>(
         [](Operation *op) -> WalkResult { return checkOp(op); });
@@ -105,22 +94,4 @@ struct CheckInputPass : CodegenPass<CheckInputPass> {
   }
 };
 
-struct CheckLoweredPass : CodegenPass<CheckLoweredPass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(CheckLoweredPass)
-  static constexpr StringLiteral kName = "named-check-lowered";
-
-  void runOnOperation() override {
-    if (failed(checkLowered(getOperation())))
-      signalPassFailure();
-  }
-};
-
 } // namespace
-
-std::unique_ptr<Pass> named::createCheckInputPass() {
-  return std::make_unique<CheckInputPass>();
-}
-
-std::unique_ptr<Pass> named::createCheckLoweredPass() {
-  return std::make_unique<CheckLoweredPass>();
-}

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// What keeps one op of a user's program in bounds.
+// Builds the bounds checks of one op of a user's program.
 
 #ifndef NAMED_LIB_CODEGEN_PREPARE_OPCHECKER_H
 #define NAMED_LIB_CODEGEN_PREPARE_OPCHECKER_H
@@ -13,7 +13,7 @@ namespace mlir::named {
 class OpChecker {
 public:
   using Predicate = arith::CmpIPredicate;
-  /// What the buffers of each function take from the stack.
+  /// The stack bytes that the buffers of each function take.
   using StackBytes = DenseMap<Operation *, int64_t>;
 
   /// Messages call the op `name`.
@@ -34,22 +34,22 @@ public:
 
   void checkIndex(Value index, Value size, unsigned dim,
                   Value unless = nullptr);
-  /// For `count` consecutive indices.
+  /// Checks `count` consecutive indices.
   void checkRange(Value first, int64_t count, Value size, unsigned dim);
-  /// For a block of the sizes `lanes` in the last dimensions.
+  /// Checks a block of the sizes `lanes` in the last dimensions.
   void checkIndices(Value shaped, ValueRange indices,
                     ArrayRef<int64_t> lanes = {});
   void checkDim(Value shaped, Value dim);
-  /// For an `OffsetSizeAndStrideOpInterface`.
+  /// Checks an `OffsetSizeAndStrideOpInterface`.
   void checkSlice(Value whole);
   void checkSameSizes(Value first, Value second);
   void checkResultSize(unsigned dim, Value size);
-  /// That the result's type fits the sizes of `shaped`.
+  /// Checks that the result's type fits the sizes of `shaped`.
   void checkResultSizes(Value shaped);
   /// Returns the product of `sizes`, which are checked not to overflow it.
   Value multiply(ArrayRef<Value> sizes);
-  /// That the result's dimensions from `firstDim`, of `sizes`, hold as many
-  /// elements as `oldSizes`.
+  /// Checks that the result's dimensions from `firstDim`, of `sizes`, hold as
+  /// many elements as `oldSizes`.
   void checkReshape(ArrayRef<Value> oldSizes, ArrayRef<Value> sizes,
                     unsigned firstDim = 0);
 
@@ -63,7 +63,7 @@ public:
                    group.front());
   }
 
-  /// For a reshape whose sizes `ReadOp` reads from its second operand.
+  /// Checks a reshape whose sizes `ReadOp` reads from its second operand.
   template <typename ReadOp>
   void checkDynamicReshape() {
     SmallVector<Value> sizes;
@@ -87,7 +87,7 @@ private:
   StringRef name;
 };
 
-/// What holds for any op with buffers.
+/// Checks the rules that hold for any op with buffers.
 void checkBufferUses(OpChecker &c);
 /// Each returns whether it knows the op, which it may then have erased.
 bool checkTensorOp(OpChecker &c);

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Canonicalisation that is safe for sizes which turn out to be static.
+// Canonicalization that is safe for sizes which turn out to be static.
 
+#include "named/Codegen/Prepare/Simplify.h"
 #include "named/Codegen/Passes.h"
-#include "named/Codegen/ToLLVM/RuntimeCalls.h"
+#include "named/Codegen/RuntimeSymbols.h"
 #include "named/Support/Patterns.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -14,17 +15,21 @@
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
+namespace mlir::named {
+#define GEN_PASS_DEF_SIMPLIFYPASS
+#include "named/Codegen/Passes.h.inc"
+} // namespace mlir::named
+
 using namespace mlir;
 using namespace mlir::named;
 
 static bool alwaysFails(Operation &op) {
   auto call = dyn_cast<LLVM::CallOp>(op);
-  return call &&
-         (call.getCallee() == kFail || call.getCallee() == kFailComparison);
+  return call && reportsFailure(call.getCallee());
 }
 
 /// Any value of `type`, for a use that is never reached.
-static Value createStandIn(OpBuilder &builder, Location loc, Type type) {
+static Value createPlaceholder(OpBuilder &builder, Location loc, Type type) {
   auto tensor = dyn_cast<RankedTensorType>(type);
   if (!tensor)
     return ub::PoisonOp::create(builder, loc, type);
@@ -33,8 +38,9 @@ static Value createStandIn(OpBuilder &builder, Location loc, Type type) {
   return tensor::EmptyOp::create(builder, loc, type, sizes);
 }
 
-/// Folding casts can show that two dynamic sizes are static and different. The
-/// ops that relied on their check are then invalid, but also never reached.
+/// Erases the ops after a failed check. Folding casts can show that two dynamic
+/// sizes are static and different. The ops that relied on their check are then
+/// invalid, but also never reached.
 static void dropUnreachedOps(Block *block) {
   auto failure = llvm::find_if(*block, alwaysFails);
   if (failure == block->end() || !block->mightHaveTerminator())
@@ -46,7 +52,7 @@ static void dropUnreachedOps(Block *block) {
     for (Value result : op->getResults())
       if (!result.use_empty())
         result.replaceAllUsesWith(
-            createStandIn(builder, op->getLoc(), result.getType()));
+            createPlaceholder(builder, op->getLoc(), result.getType()));
     op->erase();
   }
 }
@@ -85,8 +91,8 @@ static bool isEmpty(Value tensor) {
   return llvm::is_contained(cast<ShapedType>(tensor.getType()).getShape(), 0);
 }
 
-/// A view of no elements has no strides or offsets that upstream would accept,
-/// and no sizes that it could find by division.
+/// Folds a view of no elements, which has no strides or offsets that upstream
+/// would accept, and no sizes that it could find by division.
 template <typename View>
 static LogicalResult foldEmptyView(View op, PatternRewriter &rewriter) {
   if (!isEmpty(op->getOperand(0)) && !isEmpty(op.getResult()))
@@ -176,15 +182,7 @@ void named::applySoundPatterns(Operation *op, RewritePatternSet &&patterns) {
 
 namespace {
 
-struct SimplifyPass : CodegenPass<SimplifyPass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(SimplifyPass)
-  static constexpr StringLiteral kName = "named-simplify";
-
-  void getDependentDialects(DialectRegistry &registry) const override {
-    registry
-        .insert<arith::ArithDialect, tensor::TensorDialect, ub::UBDialect>();
-  }
-
+struct SimplifyPass : named::impl::SimplifyPassBase<SimplifyPass> {
   LogicalResult initialize(MLIRContext *context) override {
     RewritePatternSet patterns(context);
     if (failed(addCanonicalizations(patterns)))
@@ -203,7 +201,3 @@ struct SimplifyPass : CodegenPass<SimplifyPass> {
 };
 
 } // namespace
-
-std::unique_ptr<Pass> named::createSimplifyPass() {
-  return std::make_unique<SimplifyPass>();
-}

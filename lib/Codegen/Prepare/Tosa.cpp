@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "named/Codegen/Prepare/Tosa.h"
-
 #include "Bounds.h"
 #include "named/Codegen/Passes.h"
 
@@ -13,6 +11,11 @@
 #include "mlir/Dialect/Tosa/Transforms/Passes.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
+
+namespace mlir::named {
+#define GEN_PASS_DEF_LOWERTOSAPASS
+#include "named/Codegen/Passes.h.inc"
+} // namespace mlir::named
 
 using namespace mlir;
 using namespace mlir::named;
@@ -32,10 +35,7 @@ static OpPassManager makePipeline() {
 }
 
 namespace {
-struct LowerTosaPass : CodegenPass<LowerTosaPass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(LowerTosaPass)
-  static constexpr StringLiteral kName = "named-lower-tosa";
-
+struct LowerTosaPass : named::impl::LowerTosaPassBase<LowerTosaPass> {
   void getDependentDialects(DialectRegistry &registry) const override {
     makePipeline().getDependentDialects(registry);
   }
@@ -64,7 +64,3 @@ struct LowerTosaPass : CodegenPass<LowerTosaPass> {
   }
 };
 } // namespace
-
-std::unique_ptr<Pass> named::createLowerTosaPass() {
-  return std::make_unique<LowerTosaPass>();
-}

@@ -145,7 +145,7 @@ static void checkCompact(OpChecker &c, CompactOp op) {
 }
 
 /// In a contiguous source, an index may run on into other rows, as those of
-/// upstream's vectoriser do.
+/// upstream's vectorizer do.
 template <typename GatherLikeOp>
 static void checkGather(OpChecker &c, GatherLikeOp op) {
   CheckBuilder &b = c.b;

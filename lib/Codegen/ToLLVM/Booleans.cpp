@@ -1,11 +1,16 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// An i1 in memory is a byte, and any value but 0 is true, as in NumPy. LLVM
+// Stores each i1 as a byte, of which any value but 0 is true, as in NumPy. LLVM
 // leaves a load of i1 undefined unless a store of i1 wrote the byte.
 
 #include "named/Codegen/Passes.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+
+namespace mlir::named {
+#define GEN_PASS_DEF_WIDENBOOLEANSPASS
+#include "named/Codegen/Passes.h.inc"
+} // namespace mlir::named
 
 using namespace mlir;
 using namespace mlir::named;
@@ -26,10 +31,8 @@ static void widen(LLVM::StoreOp store) {
 }
 
 namespace {
-struct WidenBooleansPass : PassWrapper<WidenBooleansPass, OperationPass<>> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(WidenBooleansPass)
-
-  StringRef getArgument() const final { return "named-widen-booleans"; }
+struct WidenBooleansPass
+    : named::impl::WidenBooleansPassBase<WidenBooleansPass> {
 
   void runOnOperation() override {
     getOperation()->walk([](Operation *op) {
@@ -43,7 +46,3 @@ struct WidenBooleansPass : PassWrapper<WidenBooleansPass, OperationPass<>> {
   }
 };
 } // namespace
-
-std::unique_ptr<Pass> named::createWidenBooleansPass() {
-  return std::make_unique<WidenBooleansPass>();
-}

@@ -7,8 +7,6 @@
 //   @named_rt_all_reduce.SUFFIX(tensor) -> tensor {element, by}
 //   @named_rt_all_gather.SUFFIX(tensor, index) -> tensor {element, dim}
 
-#include "Collectives.h"
-
 #include "named/Codegen/Passes.h"
 #include "named/Codegen/ToLLVM/RuntimeCalls.h"
 
@@ -18,22 +16,24 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
+namespace mlir::named {
+#define GEN_PASS_DEF_MARKCOLLECTIVESPASS
+#define GEN_PASS_DEF_ALLOCATECOLLECTIVESPASS
+#define GEN_PASS_DEF_LOWERCOLLECTIVESPASS
+#include "named/Codegen/Passes.h.inc"
+} // namespace mlir::named
+
 using namespace mlir;
 using namespace mlir::named;
 
-constexpr StringLiteral kJoin = "named_rt_join";
-constexpr StringLiteral kCompare = "named_rt_compare";
-constexpr StringLiteral kPart = "named_rt_part";
-constexpr StringLiteral kAllReduce = "named_rt_all_reduce";
-constexpr StringLiteral kAllGather = "named_rt_all_gather";
+namespace {
+/// What a collective takes and returns, as each pass here finds it.
+enum class Form { Tensors, Buffers, Destinations };
+} // namespace
 
 /// The runtime's function that `function` stands for, or nothing.
 static StringRef getKind(func::FuncOp function) {
-  auto [kind, suffix] = function.getName().split('.');
-  bool isOurs = function.isExternal() && !suffix.empty() &&
-                llvm::is_contained(
-                    {kJoin, kCompare, kPart, kAllReduce, kAllGather}, kind);
-  return isOurs ? kind : "";
+  return function.isExternal() ? getCollective(function.getName()) : "";
 }
 
 static std::optional<StringRef> getText(Operation *op, StringRef name) {
@@ -58,44 +58,68 @@ static bool spells(StringRef name, Type element) {
                             name);
 }
 
-bool named::isCollectiveDeclaration(Operation *op) {
-  auto function = dyn_cast<func::FuncOp>(op);
-  StringRef kind = function ? getKind(function) : "";
-  if (kind.empty() || function.getArgAttrs() || function.getResAttrs())
+static bool hasForm(func::FuncOp function, Form form) {
+  StringRef kind = getKind(function);
+  if (form == Form::Tensors &&
+      (function.getArgAttrs() || function.getResAttrs()))
     return false;
   ArrayRef<Type> inputs = function.getArgumentTypes();
   ArrayRef<Type> results = function.getResultTypes();
+  auto getShaped = [&](Type type) -> ShapedType {
+    if (form == Form::Tensors)
+      return dyn_cast<RankedTensorType>(type);
+    auto buffer = dyn_cast<MemRefType>(type);
+    if (!buffer || !buffer.getLayout().isIdentity())
+      return {};
+    return buffer;
+  };
   auto areIndices = [](ArrayRef<Type> types, size_t count) {
     return types.size() == count &&
            llvm::all_of(types, llvm::IsaPred<IndexType>);
   };
   if (kind == kJoin)
     return areIndices(inputs, inputs.size()) && results.empty() &&
-           getText(op, "program") && getNumber(op, "ranks");
+           getText(function, "program") && getNumber(function, "ranks");
   if (kind == kCompare) {
-    auto tensor = dyn_cast_if_present<RankedTensorType>(
-        inputs.size() == 1 ? inputs.front() : Type());
-    return tensor && tensor.getElementType().isIntOrIndexOrFloat() &&
-           results.empty() && getText(op, "title");
+    ShapedType from = inputs.size() == 1 ? getShaped(inputs.front()) : nullptr;
+    return from && from.getElementType().isIntOrIndexOrFloat() &&
+           results.empty() && getText(function, "title");
   }
   if (kind == kPart)
     return areIndices(inputs, 1) && areIndices(results, 2);
 
+  bool hasDestination = form == Form::Destinations;
+  if (hasDestination) {
+    if (inputs.size() != 2 || !results.empty())
+      return false;
+    results = inputs.take_back();
+    inputs = inputs.drop_back();
+  }
   if (inputs.empty() || results.size() != 1)
     return false;
-  auto from = dyn_cast<RankedTensorType>(inputs.front());
-  auto to = dyn_cast<RankedTensorType>(results.front());
+  ShapedType from = getShaped(inputs.front()), to = getShaped(results.front());
   if (!from || !to || from.getRank() != to.getRank() ||
-      !spells(getText(op, "element").value_or(""), from.getElementType()))
+      !spells(getText(function, "element").value_or(""), from.getElementType()))
     return false;
   if (kind == kAllReduce)
-    return inputs.size() == 1 && from == to && getText(op, "by");
-  int64_t dim = getNumber(op, "dim").value_or(-1);
-  if (!areIndices(inputs.drop_front(), 1) || dim < 0 || dim >= from.getRank())
+    return inputs.size() == 1 && from == to && getText(function, "by");
+  int64_t dim = getNumber(function, "dim").value_or(-1);
+  if (!areIndices(inputs.drop_front(), hasDestination ? 0 : 1) || dim < 0 ||
+      dim >= from.getRank())
     return false;
   SmallVector<int64_t> shape(from.getShape());
   shape[dim] = to.getDimSize(dim);
   return to == from.clone(shape);
+}
+
+/// Reports the first declaration of a collective that lacks `form`.
+static LogicalResult checkDeclarations(ModuleOp module, Form form) {
+  for (auto function : module.getOps<func::FuncOp>())
+    if (!getKind(function).empty() && !hasForm(function, form))
+      return emitError(function.getLoc())
+             << "the symbol name " << function.getSymNameAttr()
+             << " is reserved for a collective of another form";
+  return success();
 }
 
 /// Calls `visit` with each call of a collective and its declaration. Returns
@@ -110,7 +134,8 @@ forEachCall(ModuleOp module,
       byName[function.getName()] = functions.emplace_back(function);
   if (!functions.empty())
     module.walk([&](func::CallOp call) {
-      if (func::FuncOp function = byName.lookup(call.getCallee()))
+      if (func::FuncOp function = byName.lookup(call.getCallee());
+          function && call->getParentOfType<ModuleOp>() == module)
         visit(call, function);
     });
   return functions;
@@ -236,15 +261,11 @@ static void lowerCall(func::CallOp call, func::FuncOp function,
 
 namespace {
 
-struct MarkCollectivesPass : CodegenPass<MarkCollectivesPass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(MarkCollectivesPass)
-  static constexpr StringLiteral kName = "named-mark-collectives";
-
-  void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<bufferization::BufferizationDialect>();
-  }
-
+struct MarkCollectivesPass
+    : named::impl::MarkCollectivesPassBase<MarkCollectivesPass> {
   void runOnOperation() override {
+    if (failed(checkDeclarations(getOperation(), Form::Tensors)))
+      return signalPassFailure();
     for (auto function : getOperation().getOps<func::FuncOp>())
       if (llvm::is_contained({kCompare, kAllReduce, kAllGather},
                              getKind(function)))
@@ -254,15 +275,11 @@ struct MarkCollectivesPass : CodegenPass<MarkCollectivesPass> {
   }
 };
 
-struct AllocateCollectivesPass : CodegenPass<AllocateCollectivesPass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(AllocateCollectivesPass)
-  static constexpr StringLiteral kName = "named-allocate-collectives";
-
-  void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<arith::ArithDialect, memref::MemRefDialect>();
-  }
-
+struct AllocateCollectivesPass
+    : named::impl::AllocateCollectivesPassBase<AllocateCollectivesPass> {
   void runOnOperation() override {
+    if (failed(checkDeclarations(getOperation(), Form::Buffers)))
+      return signalPassFailure();
     for (func::FuncOp function : forEachCall(getOperation(), allocateResult)) {
       function.removeArgAttrsAttr();
       if (!returnsBuffer(function))
@@ -274,16 +291,11 @@ struct AllocateCollectivesPass : CodegenPass<AllocateCollectivesPass> {
   }
 };
 
-struct LowerCollectivesPass : CodegenPass<LowerCollectivesPass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(LowerCollectivesPass)
-  static constexpr StringLiteral kName = "named-lower-collectives";
-
-  void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<arith::ArithDialect, LLVM::LLVMDialect,
-                    memref::MemRefDialect>();
-  }
-
+struct LowerCollectivesPass
+    : named::impl::LowerCollectivesPassBase<LowerCollectivesPass> {
   void runOnOperation() override {
+    if (failed(checkDeclarations(getOperation(), Form::Destinations)))
+      return signalPassFailure();
     RuntimeCalls runtime(getOperation());
     auto lower = [&](func::CallOp call, func::FuncOp function) {
       lowerCall(call, function, runtime);
@@ -294,15 +306,3 @@ struct LowerCollectivesPass : CodegenPass<LowerCollectivesPass> {
 };
 
 } // namespace
-
-std::unique_ptr<Pass> named::createMarkCollectivesPass() {
-  return std::make_unique<MarkCollectivesPass>();
-}
-
-std::unique_ptr<Pass> named::createAllocateCollectivesPass() {
-  return std::make_unique<AllocateCollectivesPass>();
-}
-
-std::unique_ptr<Pass> named::createLowerCollectivesPass() {
-  return std::make_unique<LowerCollectivesPass>();
-}

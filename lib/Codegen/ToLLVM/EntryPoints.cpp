@@ -12,13 +12,17 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
+namespace mlir::named {
+#define GEN_PASS_DEF_EMITENTRYPOINTSPASS
+#include "named/Codegen/Passes.h.inc"
+} // namespace mlir::named
+
 using namespace mlir;
 using namespace mlir::named;
 
-/// Without it, a function called `exp` would capture LLVM's calls of libm.
+/// The suffix of internal functions. Without it, one called `exp` would capture
+/// LLVM's calls of libm.
 constexpr StringLiteral kBodySuffix = "_named_body";
-/// A scalar stays in host memory also where buffers do not.
-constexpr StringLiteral kExportScalar = "named_rt_export_scalar";
 
 std::string named::getEntryPointName(StringRef function) {
   return (function + "_named_entry").str();
@@ -42,14 +46,15 @@ public:
         builder(function.getLoc(), function), i64(builder.getI64Type()),
         pointer(builder.getType<LLVM::LLVMPointerType>()) {}
 
-  /// With `absorbs`, the function's ops move into the entry point.
-  void build(StringRef name, bool absorbs) {
+  /// With `inlines`, the function's ops move into the entry point.
+  void build(StringRef name, bool inlines) {
     Type i32 = builder.getI32Type();
     auto entry = LLVM::LLVMFuncOp::create(
         builder, name, LLVM::LLVMFunctionType::get(i32, {pointer, pointer}));
     builder.setInsertionPointToStart(entry.addEntryBlock(builder));
     Value arguments = entry.getArgument(0);
-    SmallVector<Value> results = absorbs ? absorb(arguments) : call(arguments);
+    SmallVector<Value> results =
+        inlines ? inlineBody(arguments) : call(arguments);
     for (auto [index, result] : llvm::enumerate(results))
       storeResult(getBuffer(entry.getArgument(1), index), result);
     LLVM::ReturnOp::create(builder,
@@ -76,9 +81,10 @@ private:
     return func::CallOp::create(builder, function, operands).getResults();
   }
 
-  /// Each way out after a failure would return all results' descriptors, which
-  /// takes LLVM a time that grows with the product of their numbers.
-  SmallVector<Value> absorb(Value arguments) {
+  /// Inlines the function. Otherwise each early return after a failure would
+  /// return all results' descriptors, which takes LLVM a time that grows with
+  /// the product of their numbers.
+  SmallVector<Value> inlineBody(Value arguments) {
     Block &body = function.front(), *into = builder.getInsertionBlock();
     // An argument is read just before its first use, to keep its life short.
     for (Operation &op : body) {
@@ -170,6 +176,7 @@ private:
       data = LLVM::AllocaOp::create(builder, pointer, element, constant(1));
       LLVM::StoreOp::create(builder, value, data);
     }
+    // A scalar stays in host memory also where buffers do not.
     Value exported =
         runtime.call(builder, loc, memref ? kExport : kExportScalar,
                      {data, bytes, runtime.message(builder, loc)}, pointer);
@@ -183,14 +190,8 @@ private:
   Type i64, pointer;
 };
 
-struct EmitEntryPointsPass : CodegenPass<EmitEntryPointsPass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(EmitEntryPointsPass)
-  static constexpr StringLiteral kName = "named-emit-entry-points";
-
-  void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<LLVM::LLVMDialect>();
-  }
-
+struct EmitEntryPointsPass
+    : named::impl::EmitEntryPointsPassBase<EmitEntryPointsPass> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
     MLIRContext *context = &getContext();
@@ -232,17 +233,13 @@ struct EmitEntryPointsPass : CodegenPass<EmitEntryPointsPass> {
             << "a public function cannot take or return " << type;
         return signalPassFailure();
       }
-      bool absorbs = users.useEmpty(function) &&
+      bool inlines = users.useEmpty(function) &&
                      function.getBody().hasOneBlock() &&
                      isa<func::ReturnOp>(function.front().back()) &&
                      !function->hasAttr("passthrough");
-      EntryPointBuilder(function, runtime).build(name, absorbs);
+      EntryPointBuilder(function, runtime).build(name, inlines);
     }
   }
 };
 
 } // namespace
-
-std::unique_ptr<Pass> named::createEmitEntryPointsPass() {
-  return std::make_unique<EmitEntryPointsPass>();
-}

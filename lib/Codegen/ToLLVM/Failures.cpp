@@ -12,6 +12,12 @@
 #include "mlir/Dialect/OpenMP/OpenMPDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
+namespace mlir::named {
+#define GEN_PASS_DEF_LOWERASSERTSPASS
+#define GEN_PASS_DEF_PROPAGATEFAILURESPASS
+#include "named/Codegen/Passes.h.inc"
+} // namespace mlir::named
+
 using namespace mlir;
 using namespace mlir::named;
 
@@ -94,10 +100,11 @@ static void exitIfFailed(Operation *op, Block *exit, RuntimeCalls &runtime) {
   auto builder = OpBuilder::atBlockEnd(block);
   StringRef callee = getCallee(op);
   Value failed;
-  if (callee == kFail || callee == kFailComparison) {
+  if (reportsFailure(callee)) {
     failed = LLVM::ConstantOp::create(builder, loc, builder.getI1Type(), 1);
   } else {
-    bool failsWithNull = callee == kAllocate || callee == kExport;
+    bool failsWithNull =
+        (callee == kAllocate || callee == kExport) && op->getNumResults() == 1;
     Value value = failsWithNull ? op->getResult(0)
                                 : runtime.call(builder, loc, kFailed, {},
                                                builder.getI32Type());
@@ -144,24 +151,15 @@ static LogicalResult propagateFailures(LLVM::LLVMFuncOp function,
 
 namespace {
 
-struct LowerAssertsPass : CodegenPass<LowerAssertsPass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(LowerAssertsPass)
-  static constexpr StringLiteral kName = "named-lower-asserts";
-
-  void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<arith::ArithDialect, LLVM::LLVMDialect, scf::SCFDialect>();
-  }
-
+struct LowerAssertsPass : named::impl::LowerAssertsPassBase<LowerAssertsPass> {
   void runOnOperation() override {
     RuntimeCalls runtime(getOperation());
     getOperation().walk([&](cf::AssertOp op) { lowerAssert(op, runtime); });
   }
 };
 
-struct PropagateFailuresPass : CodegenPass<PropagateFailuresPass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(PropagateFailuresPass)
-  static constexpr StringLiteral kName = "named-propagate-failures";
-
+struct PropagateFailuresPass
+    : named::impl::PropagateFailuresPassBase<PropagateFailuresPass> {
   void runOnOperation() override {
     CallStateAnalysis analysis(getOperation(), CallStateAnalysis::Uses::All);
     RuntimeCalls runtime(getOperation());
@@ -172,11 +170,3 @@ struct PropagateFailuresPass : CodegenPass<PropagateFailuresPass> {
 };
 
 } // namespace
-
-std::unique_ptr<Pass> named::createLowerAssertsPass() {
-  return std::make_unique<LowerAssertsPass>();
-}
-
-std::unique_ptr<Pass> named::createPropagateFailuresPass() {
-  return std::make_unique<PropagateFailuresPass>();
-}

@@ -2,7 +2,7 @@
 //
 // Math ops that `convert-math-to-llvm` skips, or expands with a loss of
 // accuracy as it does expm1. All of `convert-math-to-libm` would be too much:
-// it also turns fma, sqrt and floor into calls, which do not vectorise.
+// it also turns fma, sqrt and floor into calls, which do not vectorize.
 
 #include "named/Codegen/Passes.h"
 
@@ -17,11 +17,18 @@
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Transforms/DialectConversion.h"
 
+namespace mlir::named {
+#define GEN_PASS_DEF_EXPANDCLASSTESTSPASS
+#define GEN_PASS_DEF_LOWERMATHWITHOUTINTRINSICSPASS
+#include "named/Codegen/Passes.h.inc"
+} // namespace mlir::named
+
 using namespace mlir;
 using namespace mlir::named;
 
 static void expandClassTest(Operation *op) {
-  if (!isa<math::IsInfOp, math::IsNormalOp>(op))
+  if (!isa<math::IsInfOp, math::IsNormalOp>(op) ||
+      isa<TensorType>(op->getResultTypes()[0]))
     return;
   ImplicitLocOpBuilder builder(op->getLoc(), op);
   Value magnitude = math::AbsFOp::create(builder, op->getOperand(0));
@@ -52,7 +59,7 @@ static void expandClassTest(Operation *op) {
 /// On x86, LLVM loses a sign that `llvm.copysign` takes from a widened bf16.
 static void expandCopySign(math::CopySignOp op) {
   Type type = op.getType();
-  if (!getElementTypeOrSelf(type).isBF16())
+  if (!getElementTypeOrSelf(type).isBF16() || isa<TensorType>(type))
     return;
   ImplicitLocOpBuilder builder(op.getLoc(), op);
   Type bits = builder.getI16Type();
@@ -74,10 +81,8 @@ static void expandCopySign(math::CopySignOp op) {
 
 namespace {
 
-struct ExpandClassTestsPass : CodegenPass<ExpandClassTestsPass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(ExpandClassTestsPass)
-  static constexpr StringLiteral kName = "named-expand-class-tests";
-
+struct ExpandClassTestsPass
+    : named::impl::ExpandClassTestsPassBase<ExpandClassTestsPass> {
   void runOnOperation() override {
     getOperation().walk(expandClassTest);
     getOperation().walk(expandCopySign);
@@ -85,15 +90,8 @@ struct ExpandClassTestsPass : CodegenPass<ExpandClassTestsPass> {
 };
 
 struct LowerMathWithoutIntrinsicsPass
-    : CodegenPass<LowerMathWithoutIntrinsicsPass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(LowerMathWithoutIntrinsicsPass)
-  static constexpr StringLiteral kName = "named-lower-math-without-intrinsics";
-
-  void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<arith::ArithDialect, func::FuncDialect, LLVM::LLVMDialect,
-                    vector::VectorDialect>();
-  }
-
+    : named::impl::LowerMathWithoutIntrinsicsPassBase<
+          LowerMathWithoutIntrinsicsPass> {
   void runOnOperation() override {
     ConversionTarget target(getContext());
     target.markUnknownOpDynamicallyLegal([](Operation *op) {
@@ -111,11 +109,3 @@ struct LowerMathWithoutIntrinsicsPass
 };
 
 } // namespace
-
-std::unique_ptr<Pass> named::createLowerMathWithoutIntrinsicsPass() {
-  return std::make_unique<LowerMathWithoutIntrinsicsPass>();
-}
-
-std::unique_ptr<Pass> named::createExpandClassTestsPass() {
-  return std::make_unique<ExpandClassTestsPass>();
-}

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// LLVM takes more than linear time in the size of a function, so a long program
-// gives each linalg op a function, which equal ops then share.
+// Outlining. LLVM takes more than linear time in the size of a function, so a
+// long program gives each linalg op a function, which equal ops then share.
 
 #include "named/Codegen/ToLLVM/Outline.h"
 
@@ -11,6 +11,11 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
+
+namespace mlir::named {
+#define GEN_PASS_DEF_OUTLINELINALGPASS
+#include "named/Codegen/Passes.h.inc"
+} // namespace mlir::named
 
 using namespace mlir;
 using namespace mlir::named;
@@ -103,14 +108,8 @@ FunctionOpInterface codegen::FunctionSet::insert(FunctionOpInterface function) {
 
 namespace {
 
-struct OutlineLinalgPass : CodegenPass<OutlineLinalgPass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(OutlineLinalgPass)
-  static constexpr StringLiteral kName = "named-outline-linalg";
-
-  void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<memref::MemRefDialect>();
-  }
-
+struct OutlineLinalgPass
+    : named::impl::OutlineLinalgPassBase<OutlineLinalgPass> {
   void runOnOperation() override {
     SmallVector<Operation *> ops;
     getOperation()->walk<WalkOrder::PreOrder>([&](Operation *op) {
@@ -146,7 +145,3 @@ struct OutlineLinalgPass : CodegenPass<OutlineLinalgPass> {
 };
 
 } // namespace
-
-std::unique_ptr<Pass> named::createOutlineLinalgPass() {
-  return std::make_unique<OutlineLinalgPass>();
-}

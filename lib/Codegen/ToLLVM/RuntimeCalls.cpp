@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Declares the runtime's functions on demand, and finds who reaches them.
+// Declares the runtime's functions on demand, and finds their callers.
 
 #include "named/Codegen/ToLLVM/RuntimeCalls.h"
 
@@ -78,7 +78,7 @@ CallStateAnalysis::CallStateAnalysis(ModuleOp module, Uses uses) : uses(uses) {
   SmallVector<StringAttr> worklist;
   for (auto function : module.getOps<FunctionOpInterface>()) {
     StringAttr name = SymbolTable::getSymbolName(function);
-    bool isCheck = name == kFail || name == kFailComparison;
+    bool isCheck = reportsFailure(name.getValue());
     unsigned open = name.getValue().starts_with(kRuntimePrefix) &&
                     name != kNumThreads && (uses == Uses::All || !isCheck);
     function->walk([&](Operation *op) {

@@ -13,6 +13,11 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
+namespace mlir::named {
+#define GEN_PASS_DEF_SPLITFUNCTIONSPASS
+#include "named/Codegen/Passes.h.inc"
+} // namespace mlir::named
+
 using namespace mlir;
 using namespace mlir::named;
 
@@ -316,14 +321,8 @@ static bool isKernel(Operation *function) {
 
 namespace {
 
-struct SplitFunctionsPass : CodegenPass<SplitFunctionsPass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(SplitFunctionsPass)
-  static constexpr StringLiteral kName = "named-split-functions";
-
-  void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<LLVM::LLVMDialect>();
-  }
-
+struct SplitFunctionsPass
+    : named::impl::SplitFunctionsPassBase<SplitFunctionsPass> {
   void runOnOperation() override {
     SymbolTable symbols(getOperation());
     LLVMTypeConverter converter(&getContext());
@@ -335,7 +334,3 @@ struct SplitFunctionsPass : CodegenPass<SplitFunctionsPass> {
 };
 
 } // namespace
-
-std::unique_ptr<Pass> named::createSplitFunctionsPass() {
-  return std::make_unique<SplitFunctionsPass>();
-}

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Which parallel loops get threads, and how many.
+// Decides which parallel loops get threads, and how many.
 
 #include "named/Codegen/Passes.h"
 #include "named/Codegen/ToLLVM/RuntimeCalls.h"
@@ -10,6 +10,12 @@
 #include "mlir/Dialect/OpenMP/OpenMPDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Transforms/DialectConversion.h"
+
+namespace mlir::named {
+#define GEN_PASS_DEF_SERIALIZELOOPSPASS
+#define GEN_PASS_DEF_SETTEAMSIZEPASS
+#include "named/Codegen/Passes.h.inc"
+} // namespace mlir::named
 
 using namespace mlir;
 using namespace mlir::named;
@@ -27,11 +33,9 @@ static bool canRunOnThreads(scf::ParallelOp loop,
 
 namespace {
 
-struct SerializeLoopsPass : CodegenPass<SerializeLoopsPass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(SerializeLoopsPass)
-  static constexpr StringLiteral kName = "named-serialize-loops";
-
-  explicit SerializeLoopsPass(bool keepThreads) : keepThreads(keepThreads) {}
+struct SerializeLoopsPass
+    : named::impl::SerializeLoopsPassBase<SerializeLoopsPass> {
+  using Base::Base;
 
   void runOnOperation() override {
     DenseSet<Operation *> threaded;
@@ -54,18 +58,9 @@ struct SerializeLoopsPass : CodegenPass<SerializeLoopsPass> {
                                       std::move(patterns))))
       signalPassFailure();
   }
-
-  bool keepThreads;
 };
 
-struct SetTeamSizePass : CodegenPass<SetTeamSizePass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(SetTeamSizePass)
-  static constexpr StringLiteral kName = "named-set-team-size";
-
-  void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<LLVM::LLVMDialect>();
-  }
-
+struct SetTeamSizePass : named::impl::SetTeamSizePassBase<SetTeamSizePass> {
   void runOnOperation() override {
     RuntimeCalls runtime(getOperation());
     getOperation().walk([&](omp::ParallelOp region) {
@@ -77,11 +72,3 @@ struct SetTeamSizePass : CodegenPass<SetTeamSizePass> {
 };
 
 } // namespace
-
-std::unique_ptr<Pass> named::createSerializeLoopsPass(bool keepThreads) {
-  return std::make_unique<SerializeLoopsPass>(keepThreads);
-}
-
-std::unique_ptr<Pass> named::createSetTeamSizePass() {
-  return std::make_unique<SetTeamSizePass>();
-}

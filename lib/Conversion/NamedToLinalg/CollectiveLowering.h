@@ -11,7 +11,7 @@
 
 namespace mlir::named {
 
-/// The calls are on tensors, and Codegen/Common/Collectives.cpp lists their
+/// The calls are on tensors, and Codegen/ToLLVM/Collectives.cpp lists their
 /// forms. A call has effects, so later passes keep each one, in its order.
 class CollectiveLowering {
 public:

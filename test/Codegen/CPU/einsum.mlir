@@ -1,6 +1,6 @@
-// Each step of an einsum takes the product kernel, in the order that keeps the
+// Each step of an einsum takes the matmul kernel, in the order that keeps the
 // intermediate result small.
-// RUN: named-opt %s --convert-named-to-linalg --test-named-cpu="to=schedule" | FileCheck %s
+// RUN: named-opt %s --named-to-cpu --mlir-print-ir-after=named-cpu-select-schedules -o /dev/null 2>&1 | FileCheck %s
 
 // CHECK-LABEL: @chain
 // CHECK: linalg.generic {{.*}} outs(%{{.*}} : memref<64x32xf32>) {{.*}}register_rows

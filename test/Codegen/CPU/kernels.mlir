@@ -1,5 +1,7 @@
 // DEFINE: %{target} = vector-bits=256 vector-registers=16 l1-bytes=32768 l2-bytes=524288
-// RUN: named-opt %s -split-input-file --test-named-cpu="to=emit %{target}" --canonicalize \
+// RUN: named-opt %s -split-input-file --named-to-cpu="%{target}" \
+// RUN:   --mlir-print-ir-after=named-cpu-approximate-math -o /dev/null 2>&1 \
+// RUN: | sed "1d; s|// IR Dump.*||" | named-opt -split-input-file --canonicalize \
 // RUN: | FileCheck %s --implicit-check-not=linalg. --implicit-check-not="memref.alloc(" \
 // RUN:     --implicit-check-not=scf.parallel --implicit-check-not=func.func --implicit-check-not=vector.gather
 // RUN: named-opt %s -split-input-file --named-to-cpu="%{target}" | FileCheck %s --check-prefix=LLVM
@@ -11,10 +13,10 @@
 // CHECK-LABEL: func.func @dense
 // CHECK: memref.alloc(
 // CHECK: scf.if
-// CHECK: call @product_kernel
+// CHECK: call @matmul_kernel
 // CHECK: scf.parallel
-// CHECK-NEXT: call @product_kernel
-// CHECK: func.func private @product_kernel
+// CHECK-NEXT: call @matmul_kernel
+// CHECK: func.func private @matmul_kernel
 // CHECK: memref.alloca() {{.*}} : memref<65536xf32>
 // CHECK: call @tiles
 // CHECK: math.absf {{.*}} : vector<32xf32>
@@ -35,7 +37,7 @@ func.func @dense(%a: !m, %b: !m, %m: index, %n: index) -> !m {
 
 // -----
 
-// A unit dim does not make a product scalar, and a small one has no threads.
+// A unit dim does not make a matmul scalar, and a small one has no threads.
 // CHECK-LABEL: func.func @vector_times_matrix
 // CHECK: memref.alloc(
 // CHECK: func.func private

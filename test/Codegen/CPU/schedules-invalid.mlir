@@ -1,4 +1,4 @@
-// RUN: named-opt %s --test-named-cpu="from=emit to=emit" -split-input-file -verify-diagnostics
+// RUN: named-opt %s --named-cpu-emit-kernels -split-input-file -verify-diagnostics
 
 func.func @not_a_dictionary(%x: memref<?x?xf32>, %y: memref<?x?xf32>) {
   // expected-error @below {{expected a dictionary}}
@@ -55,7 +55,7 @@ func.func @repeated_loop(%x: memref<?x?xf32>, %y: memref<?x?xf32>) {
 // -----
 
 func.func @not_contiguous(%x: memref<?x?xf32>, %y: memref<?x?xf32>) {
-  // expected-error @below {{loops 1 and 0 cannot be walked as one}}
+  // expected-error @below {{loops 1 and 0 cannot be collapsed}}
   linalg.exp {named.cpu.schedule = {loops = [[1, 0]], tiles = [8]}}
       ins(%x : memref<?x?xf32>) outs(%y : memref<?x?xf32>)
   return
@@ -82,7 +82,7 @@ func.func @nothing_to_fuse_with(%x: memref<?x?xf32>, %y: memref<?x?xf32>) {
 // -----
 
 func.func @not_a_product(%x: memref<?x?xf32>, %y: memref<?x?xf32>) {
-  // expected-error @below {{a product needs a multiply-add body}}
+  // expected-error @below {{a matmul needs a multiply-add body}}
   linalg.exp {named.cpu.schedule = {loops = [[0], [1]], tiles = [1, 8], register_rows = 1}}
       ins(%x : memref<?x?xf32>) outs(%y : memref<?x?xf32>)
   return
@@ -99,9 +99,9 @@ func.func @block_too_large(%x: memref<?x?xf32>, %y: memref<?x?xf32>) {
 
 // -----
 
-func.func @thin_block_of_half_a_vector(%x: memref<?x?xf32>, %y: memref<?x?xf32>) {
-  // expected-error @below {{the thin blocks must be whole vectors that fit the stack}}
-  linalg.matmul {named.cpu.schedule = {loops = [[0], [1], [2]], tiles = [6, 8, 8], lanes = 8, register_rows = 6, thin_rows = 4, thin_depth = 4, thin_columns = 8, thin_streams = 2}}
+func.func @skinny_block_of_half_a_vector(%x: memref<?x?xf32>, %y: memref<?x?xf32>) {
+  // expected-error @below {{the skinny blocks must be whole vectors that fit the stack}}
+  linalg.matmul {named.cpu.schedule = {loops = [[0], [1], [2]], tiles = [6, 8, 8], lanes = 8, register_rows = 6, skinny_rows = 4, skinny_depth = 4, skinny_columns = 8, skinny_streams = 2}}
       ins(%x, %x : memref<?x?xf32>, memref<?x?xf32>) outs(%y : memref<?x?xf32>)
   return
 }

@@ -1,6 +1,6 @@
-// RUN: named-opt %s --test-named-cpu="from=schedule to=schedule remarks vector-bits=256 vector-registers=16 l1-bytes=32768 l2-bytes=524288" -verify-diagnostics | FileCheck %s --check-prefixes=CHECK,AVX2
-// RUN: named-opt %s --test-named-cpu="from=schedule to=schedule vector-bits=512 vector-registers=32 l1-bytes=49152 l2-bytes=1048576" | FileCheck %s --check-prefixes=CHECK,AVX512
-// RUN: named-opt %s --test-named-cpu="from=schedule to=schedule vector-bits=128 vector-registers=32 l1-bytes=65536 l2-bytes=1048576" | FileCheck %s --check-prefixes=CHECK,NEON
+// RUN: named-opt %s --named-cpu-select-schedules="remarks vector-bits=256 vector-registers=16 l1-bytes=32768 l2-bytes=524288" -verify-diagnostics | FileCheck %s --check-prefixes=CHECK,AVX2
+// RUN: named-opt %s --named-cpu-select-schedules="vector-bits=512 vector-registers=32 l1-bytes=49152 l2-bytes=1048576" | FileCheck %s --check-prefixes=CHECK,AVX512
+// RUN: named-opt %s --named-cpu-select-schedules="vector-bits=128 vector-registers=32 l1-bytes=65536 l2-bytes=1048576" | FileCheck %s --check-prefixes=CHECK,NEON
 // RUN: not named-opt %s --named-to-cpu=vector-bits=96 2>&1 | FileCheck %s --check-prefix=BITS
 // RUN: not named-opt %s --named-to-cpu=l2-bytes=-1 2>&1 | FileCheck %s --check-prefix=CACHE
 
@@ -10,13 +10,13 @@
 !m = memref<?x?xf32>
 
 // The sums take 12 of 16 registers or 24 of 32, and the packed block half of L2.
-// CHECK-LABEL: @product
+// CHECK-LABEL: @matmul
 // CHECK: linalg.fill {{.*}}shared = 2
-// AVX2: linalg.matmul {{.*}}fused = true, {{.*}}lanes = 8 : i64, {{.*}}register_rows = 6 : i64, shared = 2 : i64, {{.*}}thin_rows = 8 {{.*}}tiles = [6, 128, 512], unroll = 2
-// AVX512: linalg.matmul {{.*}}fused = true, {{.*}}lanes = 16 : i64, {{.*}}register_rows = 6 : i64, shared = 2 : i64, {{.*}}thin_rows = 8 {{.*}}tiles = [6, 128, 768], unroll = 4
-// NEON: linalg.matmul {{.*}}fused = true, {{.*}}lanes = 4 : i64, {{.*}}register_rows = 6 : i64, shared = 2 : i64, {{.*}}thin_rows = 8 {{.*}}tiles = [6, 128, 1024], unroll = 4
+// AVX2: linalg.matmul {{.*}}fused = true, {{.*}}lanes = 8 : i64, {{.*}}register_rows = 6 : i64, shared = 2 : i64, {{.*}}skinny_rows = 8 {{.*}}tiles = [6, 128, 512], unroll = 2
+// AVX512: linalg.matmul {{.*}}fused = true, {{.*}}lanes = 16 : i64, {{.*}}register_rows = 6 : i64, shared = 2 : i64, {{.*}}skinny_rows = 8 {{.*}}tiles = [6, 128, 768], unroll = 4
+// NEON: linalg.matmul {{.*}}fused = true, {{.*}}lanes = 4 : i64, {{.*}}register_rows = 6 : i64, shared = 2 : i64, {{.*}}skinny_rows = 8 {{.*}}tiles = [6, 128, 1024], unroll = 4
 // CHECK-NEXT: linalg.tanh {{.*}}fused = true
-func.func @product(%a: !m, %b: !m, %m: index, %n: index) -> !m {
+func.func @matmul(%a: !m, %b: !m, %m: index, %n: index) -> !m {
   %zero = arith.constant 0.0 : f32
   %c = memref.alloc(%m, %n) : !m
   linalg.fill ins(%zero : f32) outs(%c : !m)
@@ -35,7 +35,7 @@ func.func @last_rows(%a: memref<64x?xf32>, %tall: memref<1000x?xf32>, %b: !m, %c
   return
 }
 
-// The second op needs tiles of the product that are not finished yet.
+// The second op needs tiles of the matmul that are not finished yet.
 // CHECK-LABEL: @epilogue_reads_elsewhere
 // CHECK-NOT: fused
 func.func @epilogue_reads_elsewhere(%a: !m, %b: !m, %n: index) -> !m {

@@ -1,4 +1,6 @@
-// RUN: named-opt %s --test-named-cpu=to=fuse --mlir-print-local-scope -split-input-file | FileCheck %s --implicit-check-not=linalg.generic --implicit-check-not=linalg.transpose
+// RUN: named-opt %s --named-to-cpu --mlir-print-local-scope -split-input-file \
+// RUN:   --mlir-print-ir-after=named-assign-destinations -o /dev/null 2>&1 \
+// RUN:   | FileCheck %s --implicit-check-not=linalg.generic --implicit-check-not=linalg.transpose
 
 !t = tensor<8x16xf32>
 
@@ -54,12 +56,12 @@ func.func @read_at_two_places(%x: !t) -> !t {
 
 !t = tensor<8x8xf32>
 
-// A product reads through a transpose, and its epilogue works in place.
-// CHECK-LABEL: @product
+// A matmul reads through a transpose, and its epilogue works in place.
+// CHECK-LABEL: @matmul
 // CHECK: linalg.fill
 // CHECK: %[[C:.*]] = linalg.generic {{.*}} affine_map<(d0, d1, d2) -> (d1, d2)>{{.*}} ins(%arg0, %arg1 :
 // CHECK: linalg.generic {{.*}} outs(%[[C]] :
-func.func @product(%a: !t, %b: !t) -> !t {
+func.func @matmul(%a: !t, %b: !t) -> !t {
   %zero = arith.constant 0.0 : f32
   %out = tensor.empty() : !t
   %init = linalg.fill ins(%zero : f32) outs(%out : !t) -> !t

@@ -3,7 +3,7 @@
 // RUN: named-opt %s --named-to-nvptx=chip=sm_90 | diff - %t.1
 // RUN: mlir-opt %s --load-dialect-plugin=%plugin --load-pass-plugin=%plugin \
 // RUN:   --pass-pipeline='builtin.module(named-to-nvptx{chip=sm_90})' | diff - %t.1
-// RUN: named-opt %s --convert-named-to-linalg --test-named-nvptx=to=outline \
+// RUN: named-opt %s --named-to-nvptx --mlir-print-ir-after=named-nvptx-outline-kernels -o /dev/null 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=KERNELS
 
 // RUN: not named-opt %s --named-to-nvptx=chip=sm_75 2>&1 | FileCheck %s --check-prefix=CHIP

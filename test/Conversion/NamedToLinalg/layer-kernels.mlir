@@ -1,6 +1,6 @@
 // Convolution and attention reach the product kernels of both targets.
-// RUN: named-opt %s --convert-named-to-linalg --test-named-cpu=to=schedule | FileCheck %s
-// RUN: named-opt %s --convert-named-to-linalg --test-named-nvptx=to=emit | FileCheck %s --check-prefix=GPU
+// RUN: named-opt %s --named-to-cpu --mlir-print-ir-after=named-cpu-select-schedules -o /dev/null 2>&1 | FileCheck %s
+// RUN: named-opt %s --named-to-nvptx --mlir-print-ir-after=named-nvptx-emit-kernels -o /dev/null 2>&1 | FileCheck %s --check-prefix=GPU
 
 // The rows of the image join into one loop, and so do channels and taps.
 // CHECK-LABEL: @channels_first

@@ -6,7 +6,7 @@ import named_mlir as nm
 import numpy as np
 from numpy.testing import assert_allclose
 
-from Support.tools import run
+from Support.tools import ir_after, run
 
 
 def lower(function, arguments, *flags, **settings):
@@ -92,7 +92,7 @@ def test_slices_of_slices():
 
 def test_offsets_of_joined_parts_are_running_sums():
     parts = [nm.ones(2, names=["row"])] * 40
-    flags = "--convert-named-to-linalg", "--test-named-cpu=to=bufferize"
-    text = lower(lambda parts: nm.cat(parts, "row"), [parts], *flags, dynamic="row")
+    joined = nm.jit(lambda parts: nm.cat(parts, "row"), dynamic="row")
+    text = ir_after("named-free-early", joined.mlir(parts))
     assert text.count("memref.copy") == 40
     assert "s9" not in text

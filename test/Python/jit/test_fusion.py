@@ -8,7 +8,7 @@ import named_mlir.nn.functional as F
 import numpy as np
 import pytest
 
-from Support.tools import run
+from Support.tools import ir_after, run
 
 pytestmark = pytest.mark.own_process(NAMED_GUARD_PAGES="1")
 
@@ -26,12 +26,8 @@ def check(function, arguments, expected, buffers):
     for dynamic in ([], ["B"]):
         jitted = nm.jit(function, dynamic=dynamic, target="cpu")
         np.testing.assert_allclose(jitted(*arguments).numpy(), expected, 1e-5, 1e-5)
-        flags = (
-            "--convert-named-to-linalg",
-            "--test-named-cpu=to=emit",
-            "--canonicalize",
-        )
-        text = str(run("named-opt", *flags, input=jitted.mlir(*arguments).encode()))
+        kernels = ir_after("named-cpu-approximate-math", jitted.mlir(*arguments))
+        text = run("named-opt", "--canonicalize", input=kernels.encode())
         found = re.findall(r"memref\.alloc\(.* memref<(?:[\d?]+x){2,}", text)
         assert len(found) == buffers, found
 

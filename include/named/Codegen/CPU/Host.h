@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// What this machine's processor offers.
+// Detects the host's CPU, and completes and verifies targets.
 
 #ifndef NAMED_CODEGEN_CPU_HOST_H
 #define NAMED_CODEGEN_CPU_HOST_H
@@ -19,8 +19,10 @@ CPUTarget getTargetWith(const llvm::StringMap<bool> &features);
 
 CPUTarget getHostTarget();
 
-/// Fills in the fields left unset, and reports any that is out of range.
-FailureOr<CPUTarget> completeTarget(CPUTarget target, Location loc);
+/// Gives the fields left unset the host's values.
+CPUTarget completeTarget(CPUTarget target);
+/// Reports the first field of a complete `target` that is out of range.
+LogicalResult verifyTarget(const CPUTarget &target, Location loc);
 
 } // namespace mlir::named::cpu
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// What schedules are derived from.
+// The properties of a CPU that schedules are derived from.
 
 #ifndef NAMED_CODEGEN_CPU_TARGET_H
 #define NAMED_CODEGEN_CPU_TARGET_H
@@ -23,7 +23,7 @@ struct CPUTarget {
   /// Whether a fused multiply-add is an instruction; if unset, as on the host.
   /// Math functions are computed inline only where it is.
   std::optional<bool> hasFMA = std::nullopt;
-  /// Whether products of bf16 may use AVX-512's dot instruction. This does
+  /// Whether matmuls of bf16 may use AVX-512's dot instruction. This does
   /// select an instruction, so the code must then be compiled with
   /// `+avx512bf16`.
   bool hasBF16Dot = false;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The vocabulary that kernels are written in: index arithmetic and loops.
+// A builder of index arithmetic and loops, for writing kernels.
 // Constants fold as IR is built, so one emitter serves static and dynamic sizes
 // and static ones get no dead edge cases.
 
@@ -55,7 +55,7 @@ struct Span {
   Index count;
 };
 
-/// Where the elements of a buffer, or of a loop nest, are.
+/// The offset and strides of a buffer, by its dims or by the loops of a nest.
 struct Strides {
   Index offset;
   SmallVector<Index> strides;

@@ -12,7 +12,7 @@
 
 namespace mlir::named::codegen {
 
-/// Loops that are walked as one, outermost first.
+/// Loops that are collapsed into one, outermost first.
 using LoopRun = SmallVector<unsigned, 2>;
 /// The loops of an op, outermost first.
 using LoopOrder = SmallVector<unsigned>;
@@ -34,9 +34,9 @@ struct Access {
   bool isStridedAlong(unsigned loop) const;
   /// The dim that is indexed by `loop` alone, if no other depends on `loop`.
   std::optional<unsigned> getSoleDim(unsigned loop) const;
-  /// Whether the two loops can be walked as one, with the stride of `inner`.
+  /// Whether the two loops can be collapsed, with the stride of `inner`.
   bool canCollapse(unsigned outer, unsigned inner) const;
-  /// From the strides of the buffer's dims to those of `runs`.
+  /// Converts the strides of the buffer's dims to those of `runs`.
   Strides project(LoopBuilder &b, const Strides &dims,
                   ArrayRef<LoopRun> runs) const;
 
@@ -59,7 +59,7 @@ std::optional<StringRef> findAccessObstacle(linalg::LinalgOp op);
 
 bool isReduction(linalg::LinalgOp op, unsigned loop);
 
-/// Whether each operand, and the body, lets the two loops be walked as one.
+/// Whether each operand, and the body, lets the two loops be collapsed.
 bool canCollapse(linalg::LinalgOp op, unsigned outer, unsigned inner);
 
 /// The product of the loops' sizes, or the largest integer if any is dynamic.
@@ -76,18 +76,18 @@ LoopOrder getOrderOf(linalg::LinalgOp op, OpOperand &operand);
 /// The order of the op's main operand.
 LoopOrder getMemoryOrder(linalg::LinalgOp op);
 
-/// Joins the neighbours in `order` that `mayJoin` accepts.
+/// Joins the neighbors in `order` that `mayJoin` accepts.
 SmallVector<LoopRun> joinRuns(ArrayRef<unsigned> order,
                               function_ref<bool(unsigned, unsigned)> mayJoin);
 
-/// The op that folds each value into a result, if it is associative and
+/// The op that combines each value with a result, if it is associative and
 /// commutative (up to rounding), so that the reduction may be reordered.
 /// `total` is the argument of a loop's body that holds the result so far.
 Operation *matchCombiner(BlockArgument total);
 /// The same for the only result of `op`.
 Operation *matchCombiner(linalg::LinalgOp op);
 
-/// The value that leaves every other one unchanged under `combiner`.
+/// The identity element of `combiner`.
 TypedAttr getNeutral(Operation *combiner);
 
 /// The float multiplication that `combiner` adds to a sum. Only there are two
@@ -101,15 +101,16 @@ Operation *findMultiplication(linalg::LinalgOp op);
 /// the type of `out` first.
 bool isMultiplyAdd(linalg::LinalgOp op);
 
-/// The loops of a product by their role, each list in memory order. The
+/// The loops of a contraction by their role, each list in memory order. The
 /// result's innermost loop that only one factor has is among `n`.
-struct ProductLoops {
+struct ContractionLoops {
   LoopOrder batch, m, n, k;
 };
 
 /// Succeeds if each of two inputs of a reduction is reused along a loop.
-std::optional<ProductLoops>
-findProductLoops(linalg::LinalgOp op, unsigned first = 0, unsigned second = 1);
+std::optional<ContractionLoops> findContractionLoops(linalg::LinalgOp op,
+                                                     unsigned first = 0,
+                                                     unsigned second = 1);
 
 /// Moves the longest run, or the innermost of several, to the end.
 SmallVector<LoopRun> putLongestLast(linalg::LinalgOp op,

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Which linalg ops on buffers can be brought together, to share a kernel.
+// Finds the linalg ops on buffers that can be made adjacent, to share a kernel.
 
 #ifndef NAMED_CODEGEN_LOOPS_REORDERABLERUNS_H
 #define NAMED_CODEGEN_LOOPS_REORDERABLERUNS_H
@@ -13,12 +13,13 @@ namespace mlir::named::codegen {
 /// and concatenations bufferize to such copies.
 void convertStridedCopies(Operation *root);
 
-/// Cuts the `accepted` ops of `block` into sequences with nothing between their
-/// ops that those cannot move down past.
+/// Splits the `accepted` ops of `block` into reorderable runs: sequences whose
+/// ops can all sink past whatever lies between them.
 SmallVector<SmallVector<linalg::LinalgOp>>
-findStretches(Block &block, function_ref<bool(linalg::LinalgOp)> accepted);
+findReorderableRuns(Block &block,
+                    function_ref<bool(linalg::LinalgOp)> accepted);
 
-/// Moves `ops`, which are in order and from one stretch, next to the last one.
+/// Moves `ops`, which are in order and from one run, next to the last one.
 void gather(ArrayRef<linalg::LinalgOp> ops);
 
 } // namespace mlir::named::codegen

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Where libdevice, NVIDIA's math library for kernels, is.
+// Finds libdevice, NVIDIA's math library for kernels.
 
 #ifndef NAMED_CODEGEN_NVPTX_TOOLKIT_H
 #define NAMED_CODEGEN_NVPTX_TOOLKIT_H
@@ -12,7 +12,7 @@
 
 namespace mlir::named::nvptx {
 
-/// Within a toolkit.
+/// The path of libdevice within a toolkit.
 constexpr llvm::StringLiteral kLibdevicePath = "nvvm/libdevice/libdevice.10.bc";
 
 /// A folder that holds `kLibdevicePath`: `requested` unless that is empty, or

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Building and recognising calls of the functions in Runtime/Call.h.
+// Builds and analyzes calls of the functions in Runtime/Symbols.def.
 
 #ifndef NAMED_CODEGEN_TOLLVM_RUNTIMECALLS_H
 #define NAMED_CODEGEN_TOLLVM_RUNTIMECALLS_H
+
+#include "named/Codegen/RuntimeSymbols.h"
 
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -12,22 +14,6 @@
 #include "llvm/ADT/StringMap.h"
 
 namespace mlir::named {
-
-constexpr StringLiteral kRuntimePrefix = "named_rt_";
-constexpr StringLiteral kAllocate = "named_rt_allocate";
-constexpr StringLiteral kRelease = "named_rt_release";
-constexpr StringLiteral kExport = "named_rt_export";
-constexpr StringLiteral kFail = "named_rt_fail";
-constexpr StringLiteral kFailComparison = "named_rt_fail_comparison";
-constexpr StringLiteral kCheckStack = "named_rt_check_stack";
-constexpr StringLiteral kFailed = "named_rt_failed";
-constexpr StringLiteral kNumThreads = "named_rt_num_threads";
-constexpr StringLiteral kLaunch = "named_rt_launch";
-constexpr StringLiteral kSharedBytes = "named_rt_shared_bytes";
-constexpr StringLiteral kCopy = "named_rt_copy";
-constexpr StringLiteral kRead = "named_rt_read";
-constexpr StringLiteral kWrite = "named_rt_write";
-constexpr StringLiteral kConstant = "named_rt_constant";
 
 /// Emits calls in the LLVM dialect, and the symbols that they need.
 class RuntimeCalls {
@@ -46,14 +32,14 @@ private:
   llvm::StringMap<StringAttr> messages;
 };
 
-/// Tells which ops use the state of the running call. Works
-/// both before and after conversion to LLVM.
+/// Finds the ops that use the runtime's per-call state. Works both before and
+/// after conversion to LLVM.
 class CallStateAnalysis {
 public:
   enum class Uses {
-    /// Whatever can fail.
+    /// Every op that can fail.
     All,
-    /// Not checks and the heap, which any thread of a team has for itself.
+    /// Only those tied to the calling thread: not checks or heap allocations.
     OfCallingThread,
   };
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Runs products and the ops between them on a band of rows at a time, so that
-// attention never holds all its scores. Work is left out only where the data
-// show that it cannot change a result.
+// Fused attention. Runs the matmuls and the ops between them on a block of rows
+// at a time, so that the scores are never materialized. Work is left out only
+// where the data show that it cannot change a result.
 
 #include "Matmul.h"
 #include "Temporaries.h"
@@ -17,17 +17,17 @@ using namespace mlir::named;
 using namespace mlir::named::cpu;
 
 namespace {
-/// A product of the kernel, and the ops up to the next. Its whole right factor
-/// is packed once for all the bands at one point of the batch loops.
-class Stage : Product {
+/// A matmul of the kernel, and the ops up to the next. Its whole right factor
+/// is packed once for all the row blocks at one point of the batch loops.
+class Stage : Matmul {
 public:
   Stage(KernelBuilder &b, KernelModule &module, ArrayRef<Nest> own,
         ArrayRef<Nest> rowNests, std::optional<Mask> mask, Index workers);
 
-  /// The steps of a worker: once, for each batch point, and for each band.
+  /// The steps of a worker: once, for each batch point, and for each row block.
   void start(Index worker);
   void pack(Point point);
-  void emitBand(Point point, Span rows);
+  void emitRowBlock(Point point, Span rows);
 
 private:
   Index getPackedSize() const;
@@ -42,9 +42,9 @@ private:
   ArrayRef<Nest> rowNests;
   std::optional<Mask> mask;
   bool skipsZeros;
-  ThinProduct thin;
-  PackedProduct packed;
-  Value isThin;
+  SkinnyMatmul skinny;
+  PackedMatmul packed;
+  Value isSkinny;
   WorkerBuffer storage;
   Strip panels;
   Value isFinite;
@@ -53,11 +53,11 @@ private:
 
 Stage::Stage(KernelBuilder &b, KernelModule &module, ArrayRef<Nest> own,
              ArrayRef<Nest> rowNests, std::optional<Mask> mask, Index workers)
-    : Product(b, module, own), fill(own.front()), rowNests(rowNests),
-      mask(mask),
+    : Matmul(b, module, own), fill(own.front()), rowNests(rowNests), mask(mask),
       skipsZeros(nest.schedule.skips && !mask && isa<FloatType>(type)),
-      thin(*this), packed(*this), isThin(thin.applies()),
-      storage(b, type, b.select(isThin, b.index(0), getPackedSize()), workers),
+      skinny(*this), packed(*this), isSkinny(skinny.applies()),
+      storage(b, type, b.select(isSkinny, b.index(0), getPackedSize()),
+              workers),
       panels{{}, type, b.index(0), b.index(1)} {}
 
 Index Stage::getPackedSize() const {
@@ -67,7 +67,8 @@ Index Stage::getPackedSize() const {
 
 void Stage::start(Index worker) { panels = storage.get(worker); }
 
-/// Zero times infinity is not zero, so only a finite factor lets zeros go.
+/// Whether the packed factor is finite. Only then may zero weights be skipped,
+/// since zero times infinity is NaN.
 Value Stage::checkFinite() const {
   int64_t width = nest.schedule.getWidth();
   Values total =
@@ -90,7 +91,7 @@ void Stage::pack(Point point) {
     return Values{skipsZeros ? checkFinite() : b.boolean(false)};
   };
   isFinite = b.branch(
-                  isThin, [&] { return Values{b.boolean(false)}; }, packWhole)
+                  isSkinny, [&] { return Values{b.boolean(false)}; }, packWhole)
                  .front();
 }
 
@@ -113,7 +114,7 @@ Index Stage::findEndInRows(
   });
 }
 
-/// The columns after these are masked in all `rows`.
+/// The number of columns after which all `rows` are masked.
 Index Stage::countColumns(const Point &point, Span rows) const {
   if (!mask)
     return nest.sizes[n];
@@ -129,7 +130,7 @@ Index Stage::countColumns(const Point &point, Span rows) const {
                        nest.sizes[n], isKept);
 }
 
-/// The terms after these are zero in all `rows`.
+/// The number of terms after which all `rows` are zero.
 Index Stage::countTerms(const Point &point, Span rows) const {
   auto isNotZero = [&](const Point &at, Lanes lanes) -> Value {
     Value terms = load(factors.left, at, k, lanes);
@@ -160,32 +161,32 @@ void Stage::multiply(Point point, Span rows) const {
     emitBox(b, fill, skipped);
   }
   b.forEachTile(b.span(columns), nest.getTile(n), [&](Span block) {
-    forEachSweep(point, block, nest.getTile(k), [&](Sweep sweep) {
-      Span &depth = sweep.depth;
+    forEachKBlock(point, block, nest.getTile(k), [&](KBlock kBlock) {
+      Span &depth = kBlock.depth;
       Panels part{panels.buffer,
                   panels.offset + block.begin * nest.sizes[k] +
                       depth.begin * b.index(nest.schedule.getWidth()),
                   nest.sizes[k]};
       Value isNeeded = b.boolean(true);
       if (skipsZeros) {
-        isNeeded = b.either(sweep.isFirst, depth.begin.isBelow(terms));
+        isNeeded = b.either(kBlock.isFirst, depth.begin.isBelow(terms));
         depth.count = depth.count.min(terms.excessOver(depth.begin));
       }
       b.when(isNeeded, [&] {
         b.forEachTile(rows, nest.getTile(m), [&](Span tile) {
-          packed.multiplyRows(point, tile, sweep, part);
+          packed.multiplyRows(point, tile, kBlock, part);
         });
       });
     });
   });
 }
 
-void Stage::emitBand(Point point, Span rows) {
+void Stage::emitRowBlock(Point point, Span rows) {
   auto stream = [&] {
-    thin.emitColumns(point, b.span(nest.sizes[n]),
-                     b.allocateOnStack(type, thin.getScratchSize()));
+    skinny.emitColumns(point, b.span(nest.sizes[n]),
+                       b.allocateOnStack(type, skinny.getScratchSize()));
   };
-  b.choose(isThin, stream, [&] { multiply(point, rows); });
+  b.choose(isSkinny, stream, [&] { multiply(point, rows); });
   if (rowNests.empty())
     return;
   point.push_back(rows.begin);
@@ -195,13 +196,13 @@ void Stage::emitBand(Point point, Span rows) {
   });
 }
 
-void cpu::emitBandKernel(KernelBuilder &b, KernelModule &module,
-                         ArrayRef<ScheduledOp> ops) {
-  // Each product has its fill just before it.
+void cpu::emitAttentionKernel(KernelBuilder &b, KernelModule &module,
+                              ArrayRef<ScheduledOp> ops) {
+  // Each matmul has its fill just before it.
   SmallVector<size_t> starts;
   SmallVector<std::optional<Mask>> masks;
   for (auto [index, member] : llvm::enumerate(ops)) {
-    if (!member.schedule.isProduct())
+    if (!member.schedule.isMatmul())
       continue;
     starts.push_back(index - 1);
     masks.push_back(findMaskOf(ops, index));
@@ -214,11 +215,11 @@ void cpu::emitBandKernel(KernelBuilder &b, KernelModule &module,
   ArrayRef<Index> batch =
       ArrayRef(nests.front().sizes).take_front(schedule.shared - 1);
   Span rows = b.span(nests.front().sizes[batch.size()]);
-  Index bands = rows.count.ceilDiv(b.index(schedule.band));
-  Index tasks = b.product(batch) * bands * temporaries.hasOutput(b, nests);
+  Index blocks = rows.count.ceilDiv(b.index(schedule.rowBlock));
+  Index tasks = b.product(batch) * blocks * temporaries.hasOutput(b, nests);
   Launch launch(b, module, nests, tasks);
   Index workers = launch.getNumWorkers().min(tasks);
-  temporaries.allocate(b, nests, schedule.band, workers);
+  temporaries.allocate(b, nests, schedule.rowBlock, workers);
   std::list<Stage> stages;
   for (auto [first, end, mask] :
        llvm::zip(starts, llvm::drop_begin(starts), masks)) {
@@ -227,18 +228,18 @@ void cpu::emitBandKernel(KernelBuilder &b, KernelModule &module,
                         workers);
   }
 
-  launch.run("band", [&](Index worker, Span share) {
+  launch.run("attention", [&](Index worker, Span share) {
     for (Stage &stage : stages)
       stage.start(worker);
-    b.forEachGroup(share, batch, bands, [&](const Point &point, Span own) {
+    b.forEachGroup(share, batch, blocks, [&](const Point &point, Span own) {
       for (Stage &stage : stages)
         stage.pack(point);
       b.forEach(own, 1, [&](Index number) {
-        Span band =
-            b.getTile(rows, number * b.index(schedule.band), schedule.band);
-        temporaries.relocate(b, nests, worker, band.begin);
+        Span block = b.getTile(rows, number * b.index(schedule.rowBlock),
+                               schedule.rowBlock);
+        temporaries.relocate(b, nests, worker, block.begin);
         for (Stage &stage : stages)
-          stage.emitBand(point, band);
+          stage.emitRowBlock(point, block);
       });
     });
   });

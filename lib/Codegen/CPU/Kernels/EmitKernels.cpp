@@ -3,7 +3,7 @@
 // Replaces scheduled ops by their kernels.
 
 #include "Kernels.h"
-#include "named/Codegen/CPU/Passes.h"
+#include "named/Codegen/Passes.h"
 #include "named/Codegen/ToLLVM/Outline.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -13,6 +13,11 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+namespace mlir::named {
+#define GEN_PASS_DEF_CPUEMITKERNELSPASS
+#include "named/Codegen/Passes.h.inc"
+} // namespace mlir::named
 
 using namespace mlir;
 using namespace mlir::named;
@@ -60,12 +65,12 @@ static bool outline(KernelModule &module, FunctionSet &functions,
 
 static void emitKernel(KernelModule &module, ArrayRef<ScheduledOp> ops) {
   KernelBuilder b(ops.front().op);
-  if (ops.front().schedule.band != 0)
-    emitBandKernel(b, module, ops);
+  if (ops.front().schedule.rowBlock != 0)
+    emitAttentionKernel(b, module, ops);
   else if (llvm::any_of(ops, [](const ScheduledOp &op) {
-             return op.schedule.isProduct();
+             return op.schedule.isMatmul();
            }))
-    emitProductKernel(b, module, ops);
+    emitMatmulKernel(b, module, ops);
   else if (ops.size() > 1)
     emitRowKernel(b, module, ops);
   else
@@ -76,16 +81,7 @@ static void emitKernel(KernelModule &module, ArrayRef<ScheduledOp> ops) {
 
 namespace {
 
-struct EmitKernelsPass : CodegenPass<EmitKernelsPass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(EmitKernelsPass)
-  static constexpr StringLiteral kName = "named-cpu-emit-kernels";
-
-  void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<arith::ArithDialect, func::FuncDialect, LLVM::LLVMDialect,
-                    math::MathDialect, memref::MemRefDialect, scf::SCFDialect,
-                    vector::VectorDialect>();
-  }
-
+struct EmitKernelsPass : named::impl::CPUEmitKernelsPassBase<EmitKernelsPass> {
   void runOnOperation() override {
     SmallVector<SmallVector<ScheduledOp, 1>, 0> kernels;
     WalkResult result =
@@ -121,7 +117,3 @@ struct EmitKernelsPass : CodegenPass<EmitKernelsPass> {
 };
 
 } // namespace
-
-std::unique_ptr<Pass> cpu::createEmitKernelsPass() {
-  return std::make_unique<EmitKernelsPass>();
-}

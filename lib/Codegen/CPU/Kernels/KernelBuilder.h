@@ -66,14 +66,14 @@ public:
 
   /// Inactive lanes touch no memory, and load as zero.
   Value load(const Strip &strip, Lanes lanes);
-  /// Where `bypass` holds, whole cache lines go straight to memory. A fence
+  /// Where `bypass` holds, whole cache lines are stored non-temporally. A fence
   /// must follow before another thread reads them.
   void store(Value vector, const Strip &strip, Lanes lanes, Value bypass = {});
 
   /// The elements of a contiguous `strip` before a cache line starts.
   Index countToLine(const Strip &strip);
 
-  /// Asks for the cache lines of the first `count` elements, if they are
+  /// Prefetches the cache lines of the first `count` elements, if they are
   /// contiguous. They may lie outside the buffer.
   void prefetch(const Strip &strip, int64_t count);
 

@@ -29,11 +29,11 @@ void markScheduled(func::FuncOp function);
 void emitCall(KernelBuilder &b, KernelModule &module, StringRef name,
               function_ref<void()> body);
 
-/// Deals the tasks of one kernel out to threads. Which thread runs a task must
-/// not change its results.
+/// Distributes the tasks of one kernel among threads. Which thread runs a task
+/// must not change its results.
 class Launch {
 public:
-  /// Works out how many threads `nests` are worth.
+  /// Computes how many threads `nests` are worth.
   Launch(KernelBuilder &b, KernelModule &module, ArrayRef<Nest> nests,
          Index tasks);
 
@@ -53,7 +53,7 @@ private:
   Value needsFence;
 };
 
-/// Runs the part `box` of a nest that is not a product, on the current thread.
+/// Runs the part `box` of a nest that is not a matmul, on the current thread.
 void emitBox(KernelBuilder &b, const Nest &nest, const Box &box);
 
 /// Runs each of `nests` at the point `row` of their shared loops.
@@ -72,13 +72,13 @@ void emitColumnKernel(KernelBuilder &b, KernelModule &module, const Nest &nest);
 void emitRowKernel(KernelBuilder &b, KernelModule &module,
                    ArrayRef<ScheduledOp> ops);
 
-/// A product, with the fill before it and the pointwise ops after it, if any.
-void emitProductKernel(KernelBuilder &b, KernelModule &module,
-                       ArrayRef<ScheduledOp> ops);
+/// A matmul, with the fill before it and the pointwise ops after it, if any.
+void emitMatmulKernel(KernelBuilder &b, KernelModule &module,
+                      ArrayRef<ScheduledOp> ops);
 
-/// Products and other ops, all run on one band of rows before the next.
-void emitBandKernel(KernelBuilder &b, KernelModule &module,
-                    ArrayRef<ScheduledOp> ops);
+/// Fused attention: matmuls and other ops, run on one block of rows at a time.
+void emitAttentionKernel(KernelBuilder &b, KernelModule &module,
+                         ArrayRef<ScheduledOp> ops);
 
 /// A value of a nest's body along two of its loops, from `corner` on.
 struct Matrix {

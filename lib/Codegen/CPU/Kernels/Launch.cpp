@@ -30,10 +30,10 @@ static Index getMaxThreads(KernelBuilder &b, KernelModule &module) {
 
 static Index countIterations(KernelBuilder &b, const Nest &nest) {
   SmallVector<Index> sizes = nest.sizes;
-  // Reading a right factor takes as long as all the rows that are thin.
-  if (nest.schedule.thinRows != 0) {
+  // Reading a right factor takes as long as all the rows that are skinny.
+  if (nest.schedule.skinnyRows != 0) {
     Index &rows = sizes[nest.getNumLeadingParallel() - 2];
-    rows = rows.max(b.index(nest.schedule.thinRows));
+    rows = rows.max(b.index(nest.schedule.skinnyRows));
   }
   return b.product(sizes);
 }

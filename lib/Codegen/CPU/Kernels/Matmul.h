@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// A scheduled product, and the two ways to run it.
+// A scheduled matmul, and the two ways to run it.
 
 #ifndef NAMED_LIB_CODEGEN_CPU_KERNELS_MATMUL_H
 #define NAMED_LIB_CODEGEN_CPU_KERNELS_MATMUL_H
@@ -20,8 +20,8 @@ struct Blocks {
   Index total, count, size;
 };
 
-/// One block of the sum, for one block of columns.
-struct Sweep {
+/// One block of k, for one block of columns.
+struct KBlock {
   Span columns;
   Span depth;
   Value isFirst;
@@ -30,10 +30,10 @@ struct Sweep {
   Value leftTerms = {};
 };
 
-/// The roles of a product's loops and operands.
-struct Product {
-  /// `nests` are the product, its fill and its epilogue.
-  Product(KernelBuilder &b, KernelModule &module, ArrayRef<Nest> nests);
+/// The roles of a matmul's loops and operands.
+struct Matmul {
+  /// `nests` are the matmul, its fill and its epilogue.
+  Matmul(KernelBuilder &b, KernelModule &module, ArrayRef<Nest> nests);
 
   /// The sizes of the loops before `firstRow`, and of those from there to `m`.
   ArrayRef<Index> getBatchSizes() const;
@@ -49,17 +49,18 @@ struct Product {
   Value getZero(int64_t lanes) const;
 
   /// Covers the sum in blocks of up to `limit` terms, keeping the reduction
-  /// loops of `point` at the start of each. An empty sum takes one sweep, of no
-  /// depth, to write the result.
-  void forEachSweep(Point &point, Span columns, int64_t limit,
-                    function_ref<void(const Sweep &)> body) const;
+  /// loops of `point` at the start of each. An empty sum takes one k-block, of
+  /// no depth, to write the result.
+  void forEachKBlock(Point &point, Span columns, int64_t limit,
+                     function_ref<void(const KBlock &)> body) const;
 
   /// Adds each of `sums` to its strip of the result.
   void addToResult(ArrayRef<Strip> strips, ValueRange sums, Lanes lanes,
-                   const Sweep &sweep) const;
+                   const KBlock &kBlock) const;
 
-  /// Runs the epilogue on `rows` from `point`, if the sweep has finished them.
-  void finish(const Point &point, Span rows, const Sweep &sweep) const;
+  /// Runs the epilogue on `rows` from `point`, if the k-block has finished
+  /// them.
+  void finish(const Point &point, Span rows, const KBlock &kBlock) const;
 
   KernelBuilder &b;
   KernelModule &module;
@@ -84,11 +85,12 @@ struct Panels {
   Index depth;
 };
 
-/// For many rows. A task is one tile of rows in one block of columns, and a
-/// worker packs each block that it has tasks in.
-class PackedProduct : Product {
+/// A matmul of many rows, with a packed right factor. A task is one tile of
+/// rows in one block of columns, and a worker packs each block that it has
+/// tasks in.
+class PackedMatmul : Matmul {
 public:
-  explicit PackedProduct(const Product &product);
+  explicit PackedMatmul(const Matmul &matmul);
 
   Index countTasks() const;
   /// The elements of the result's type that `emitTasks` needs in `scratch`.
@@ -97,21 +99,21 @@ public:
 
   /// Packs `columns` of the right factor from `point` on.
   void pack(const Point &point, Index columns, const Panels &panels) const;
-  /// `rows` are at most one tile, and `panels` start at the sweep's corner.
-  void multiplyRows(Point point, Span rows, const Sweep &sweep,
+  /// `rows` are at most one tile, and `panels` start at the k-block's corner.
+  void multiplyRows(Point point, Span rows, const KBlock &kBlock,
                     const Panels &panels) const;
 
 private:
-  Value getHeld(const Factor &factor) const;
+  Value getPackedValue(const Factor &factor) const;
   Value listTerms(unsigned input, Span depth) const;
   void packPieces(Point point, Index columns, const Panels &panels) const;
   View getLeft(const Point &point, Span rows, Span depth) const;
   void emitRows(const Point &point, Span rows, const View &factor,
-                const Sweep &sweep, const Panels &panels) const;
+                const KBlock &kBlock, const Panels &panels) const;
   Values multiply(ArrayRef<Strip> leftRows, const Strip &panel, int64_t lanes,
-                  const Sweep &sweep) const;
+                  const KBlock &kBlock) const;
   void addTile(const Strip &corner, Span rows, Span columns, ValueRange sums,
-               const Sweep &sweep) const;
+               const KBlock &kBlock) const;
 
   int64_t width, tileRows;
   Blocks columnBlocks;
@@ -121,17 +123,17 @@ private:
   SmallVector<Index> rowCounts;
 };
 
-/// For as few rows as the schedule calls thin. A task is one vector of columns,
-/// in all rows.
-class ThinProduct : Product {
+/// A matmul of up to `skinnyRows` rows, which packs nothing. A task is one
+/// vector of columns, in all rows.
+class SkinnyMatmul : Matmul {
 public:
-  explicit ThinProduct(const Product &product);
+  explicit SkinnyMatmul(const Matmul &matmul);
 
-  /// Whether the rows are that few.
+  /// Whether there are few enough rows, which may be known only at run time.
   Value applies() const;
   Index countTasks() const;
-  /// The scratch holds a sweep's part of each row of the left factor, then the
-  /// sweep's sums for each row.
+  /// The scratch holds a k-block's part of each row of the left factor, then
+  /// the k-block's sums for each row.
   int64_t getScratchSize() const;
   void emitTasks(Span tasks, Value scratch);
   /// `point` holds the batch loops.
@@ -142,9 +144,9 @@ private:
   Strip getSums(Index row, Index column) const;
   Value loadRight(Point point, Index term, Index column, unsigned loop,
                   Lanes active) const;
-  void emitSweep(const Point &point, const Sweep &sweep) const;
-  void sumAlongColumns(const Point &point, const Sweep &sweep) const;
-  void sumAlongDepth(const Point &point, const Sweep &sweep) const;
+  void emitKBlock(const Point &point, const KBlock &kBlock) const;
+  void sumAlongColumns(const Point &point, const KBlock &kBlock) const;
+  void sumAlongDepth(const Point &point, const KBlock &kBlock) const;
   Value addLanes(Values parts) const;
 
   int64_t lanes, maxColumns, maxDepth;

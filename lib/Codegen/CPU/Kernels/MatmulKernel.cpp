@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// What all products share, and the choice between packing and streaming.
+// The logic common to all matmuls, and the choice between packed and skinny.
 
 #include "Matmul.h"
 
@@ -21,9 +21,9 @@ Span Blocks::get(Index block) const {
   return {begin, size.min(total - begin)};
 }
 
-Product::Product(KernelBuilder &b, KernelModule &module, ArrayRef<Nest> nests)
+Matmul::Matmul(KernelBuilder &b, KernelModule &module, ArrayRef<Nest> nests)
     : b(b), module(module),
-      nest(nests[nests.front().schedule.isProduct() ? 0 : 1]),
+      nest(nests[nests.front().schedule.isMatmul() ? 0 : 1]),
       epilogue(&nest + 1, nests.end()), n(nest.getNumLeadingParallel() - 1),
       m(n - 1), k(nest.getDepth() - 1), firstRow(m),
       factors(getFactors(nest.op, nest.schedule.loops[n].back())),
@@ -31,63 +31,63 @@ Product::Product(KernelBuilder &b, KernelModule &module, ArrayRef<Nest> nests)
       type(nest.views.back().type) {
   if (&nest != nests.begin())
     initial = nests.front().op->getOperand(0);
-  while (nest.schedule.band == 0 && firstRow > 0 &&
+  while (nest.schedule.rowBlock == 0 && firstRow > 0 &&
          nest.views[right].strides[firstRow - 1].is(0) &&
          !nest.views[right].findGaps(firstRow - 1))
     --firstRow;
 }
 
-ArrayRef<Index> Product::getBatchSizes() const {
+ArrayRef<Index> Matmul::getBatchSizes() const {
   return ArrayRef(nest.sizes).take_front(firstRow);
 }
 
-ArrayRef<Index> Product::getRowSizes() const {
+ArrayRef<Index> Matmul::getRowSizes() const {
   return ArrayRef(nest.sizes).slice(firstRow, n - firstRow);
 }
 
-Value Product::load(const Factor &factor, ArrayRef<Index> point, unsigned loop,
-                    Lanes lanes) const {
+Value Matmul::load(const Factor &factor, ArrayRef<Index> point, unsigned loop,
+                   Lanes lanes) const {
   return nest.emitValue(b, point, loop, lanes, factor.element);
 }
 
-Value Product::extend(const Factor &factor, Value vector) const {
+Value Matmul::extend(const Factor &factor, Value vector) const {
   if (cast<VectorType>(vector.getType()).getElementType() == type)
     return vector;
   return applyToVectors(b, factor.element.getDefiningOp(), vector);
 }
 
-Value Product::add(Value lhs, Value rhs) const {
+Value Matmul::add(Value lhs, Value rhs) const {
   return applyToVectors(b, matchCombiner(nest.op), Values{lhs, rhs});
 }
 
-Value Product::getZero(int64_t lanes) const {
+Value Matmul::getZero(int64_t lanes) const {
   return b.splat(getNeutral(matchCombiner(nest.op)), lanes);
 }
 
-void Product::forEachSweep(Point &point, Span columns, int64_t limit,
-                           function_ref<void(const Sweep &)> body) const {
+void Matmul::forEachKBlock(Point &point, Span columns, int64_t limit,
+                           function_ref<void(const KBlock &)> body) const {
   Blocks blocks(b, nest.sizes[k], limit, 1);
   ArrayRef<Index> outerDepth = ArrayRef(nest.sizes).slice(n + 1, k - n - 1);
   SmallVector<Index> counts(outerDepth);
   counts.push_back(blocks.count);
   Index hasTerms = b.product(outerDepth).min(b.index(1));
-  Index sweeps = b.product(counts).max(b.index(1));
+  Index kBlocks = b.product(counts).max(b.index(1));
 
   point.resize(nest.getDepth(), b.index(0));
   point[n] = columns.begin;
-  b.forEach(b.span(sweeps), 1, [&](Index number) {
+  b.forEach(b.span(kBlocks), 1, [&](Index number) {
     Point indices = b.delinearize(number, counts);
     Span depth = blocks.get(indices.pop_back_val());
     depth.count = depth.count * hasTerms;
     llvm::copy(indices, &point[n + 1]);
     point[k] = depth.begin;
     body({columns, depth, number.equals(b.index(0)),
-          number.equals(sweeps - b.index(1))});
+          number.equals(kBlocks - b.index(1))});
   });
 }
 
-void Product::addToResult(ArrayRef<Strip> strips, ValueRange sums, Lanes lanes,
-                          const Sweep &sweep) const {
+void Matmul::addToResult(ArrayRef<Strip> strips, ValueRange sums, Lanes lanes,
+                         const KBlock &kBlock) const {
   auto read = [&] {
     Values totals;
     for (const Strip &strip : strips)
@@ -97,38 +97,39 @@ void Product::addToResult(ArrayRef<Strip> strips, ValueRange sums, Lanes lanes,
   auto fill = [&] {
     return Values(strips.size(), b.splat(initial, lanes.count));
   };
-  Values totals = initial ? b.branch(sweep.isFirst, fill, read) : read();
+  Values totals = initial ? b.branch(kBlock.isFirst, fill, read) : read();
   for (auto [strip, total, sum] : llvm::zip_equal(strips, totals, sums))
     b.store(add(total, sum), strip, lanes);
 }
 
-void Product::finish(const Point &point, Span rows, const Sweep &sweep) const {
+void Matmul::finish(const Point &point, Span rows, const KBlock &kBlock) const {
   if (epilogue.empty())
     return;
-  b.when(sweep.isLast, [&] {
+  b.when(kBlock.isLast, [&] {
     Box box;
     for (Index index : ArrayRef(point).take_front(m))
       box.push_back({index, b.index(1)});
-    box.append({rows, sweep.columns});
+    box.append({rows, kBlock.columns});
     for (const Nest &pointwise : epilogue)
       emitBox(b, pointwise, box);
   });
 }
 
-void cpu::emitProductKernel(KernelBuilder &b, KernelModule &module,
-                            ArrayRef<ScheduledOp> ops) {
+void cpu::emitMatmulKernel(KernelBuilder &b, KernelModule &module,
+                           ArrayRef<ScheduledOp> ops) {
   SmallVector<Nest, 0> nests = buildNests(b, ops);
-  Product product(b, module, nests);
-  PackedProduct packed(product);
-  ThinProduct thin(product);
-  Value isThin = thin.applies();
-  Index thinTasks = thin.countTasks();
-  Index tasks = b.select(isThin, thinTasks, packed.countTasks());
-  Launch(b, module, nests, tasks).run("product", [&](Index, Span share) {
-    Value scratch = b.allocateOnStack(
-        product.type, std::max(packed.getScratchSize(), thin.getScratchSize()));
+  Matmul matmul(b, module, nests);
+  PackedMatmul packed(matmul);
+  SkinnyMatmul skinny(matmul);
+  Value isSkinny = skinny.applies();
+  Index skinnyTasks = skinny.countTasks();
+  Index tasks = b.select(isSkinny, skinnyTasks, packed.countTasks());
+  Launch(b, module, nests, tasks).run("matmul", [&](Index, Span share) {
+    Value scratch =
+        b.allocateOnStack(matmul.type, std::max(packed.getScratchSize(),
+                                                skinny.getScratchSize()));
     b.choose(
-        isThin, [&] { thin.emitTasks(share, scratch); },
+        isSkinny, [&] { skinny.emitTasks(share, scratch); },
         [&] { packed.emitTasks(share, scratch); });
   });
 }

@@ -16,7 +16,7 @@ using Point = SmallVector<Index>;
 using Box = SmallVector<Span>;
 
 /// A loop that joins several of the op's, between which an operand's elements
-/// are not evenly spaced. Only the factors of a product may have such gaps.
+/// are not evenly spaced. Only the factors of a matmul may have such gaps.
 struct Gaps {
   KernelBuilder *builder;
   unsigned loop;
@@ -25,7 +25,7 @@ struct Gaps {
   Strides parts;
 };
 
-/// Where an operand's element is at each point of a nest.
+/// The address of an operand's element at each point of a nest.
 struct View : Strides {
   /// A flat buffer, or the operand itself if that is a scalar.
   Value buffer;
@@ -65,7 +65,7 @@ public:
   /// The same for a value of the body that needs no total, along any `loop`.
   Value emitValue(KernelBuilder &b, ArrayRef<Index> point, unsigned loop,
                   Lanes lanes, Value wanted) const;
-  /// Asks for a later step along `loop`, of the inputs that change
+  /// Prefetches a later step along `loop`, of the inputs that change
   /// `across` streams.
   void prefetchStreams(KernelBuilder &b, Point point, unsigned loop,
                        unsigned across, Lanes lanes) const;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Products of many rows: a block of the right factor is packed into panels one
+// Matmuls of many rows: a block of the right factor is packed into panels one
 // vector wide, and each tile of the result is summed in registers from a panel
 // and from elements broadcast out of the left factor.
 
@@ -18,8 +18,8 @@ using namespace mlir::named::cpu;
 /// Steps of k in one iteration of the innermost loop.
 constexpr int kDepthUnroll = 4;
 
-PackedProduct::PackedProduct(const Product &product)
-    : Product(product), width(nest.schedule.getWidth()),
+PackedMatmul::PackedMatmul(const Matmul &matmul)
+    : Matmul(matmul), width(nest.schedule.getWidth()),
       tileRows(nest.schedule.registerRows),
       columnBlocks(b, nest.sizes[n], nest.getTile(n), width),
       blockCounts(getBatchSizes()), rowCounts(getRowSizes()) {
@@ -27,17 +27,17 @@ PackedProduct::PackedProduct(const Product &product)
   rowCounts.back() = nest.sizes[m].ceilDiv(b.index(nest.getTile(m)));
 }
 
-Index PackedProduct::countTasks() const {
+Index PackedMatmul::countTasks() const {
   return b.product(blockCounts) * b.product(rowCounts) *
          nest.sizes[n].min(b.index(1));
 }
 
-void PackedProduct::emitTasks(Span tasks, Value scratch) const {
+void PackedMatmul::emitTasks(Span tasks, Value scratch) const {
   auto emitBlock = [&](Point point, Span tiles) {
     Span columns = columnBlocks.get(point.pop_back_val());
-    forEachSweep(point, columns, nest.getTile(k), [&](Sweep sweep) {
-      sweep.leftTerms = listTerms(left, sweep.depth);
-      Panels panels{scratch, b.index(0), sweep.depth.count};
+    forEachKBlock(point, columns, nest.getTile(k), [&](KBlock kBlock) {
+      kBlock.leftTerms = listTerms(left, kBlock.depth);
+      Panels panels{scratch, b.index(0), kBlock.depth.count};
       pack(point, columns.count, panels);
       b.forEach(tiles, 1, [&](Index tile) {
         llvm::copy(b.delinearize(tile, rowCounts), &point[firstRow]);
@@ -45,26 +45,26 @@ void PackedProduct::emitTasks(Span tasks, Value scratch) const {
         multiplyRows(
             point,
             b.getTile(b.span(nest.sizes[m]), point[m] * b.index(size), size),
-            sweep, panels);
+            kBlock, panels);
       });
     });
   };
   b.forEachGroup(tasks, blockCounts, b.product(rowCounts), emitBlock);
 }
 
-void PackedProduct::multiplyRows(Point point, Span rows, const Sweep &sweep,
-                                 const Panels &panels) const {
+void PackedMatmul::multiplyRows(Point point, Span rows, const KBlock &kBlock,
+                                const Panels &panels) const {
   point[m] = rows.begin;
-  View factor = getLeft(point, rows, sweep.depth);
+  View factor = getLeft(point, rows, kBlock.depth);
   auto emitPart = [&](Span part) {
     point[m] = part.begin;
-    PackedProduct last = *this;
+    PackedMatmul last = *this;
     last.tileRows = nest.schedule.lastRows;
     b.choose(
         last.tileRows == 0 ? b.boolean(false)
                            : part.count.equals(b.index(last.tileRows)),
-        [&] { last.emitRows(point, part, factor, sweep, panels); },
-        [&] { emitRows(point, part, factor, sweep, panels); });
+        [&] { last.emitRows(point, part, factor, kBlock, panels); },
+        [&] { emitRows(point, part, factor, kBlock, panels); });
   };
   if (nest.getTile(m) <= tileRows)
     emitPart(rows);
@@ -74,7 +74,7 @@ void PackedProduct::multiplyRows(Point point, Span rows, const Sweep &sweep,
 
 /// A table of the distances of the terms `depth` in a factor with gaps between
 /// them, and null for any other.
-Value PackedProduct::listTerms(unsigned input, Span depth) const {
+Value PackedMatmul::listTerms(unsigned input, Span depth) const {
   const View &view = nest.views[input];
   if (!view.findGaps(k))
     return {};
@@ -97,8 +97,8 @@ static Strip advanceBy(KernelBuilder &b, Strip first, Value table, Index i,
 
 /// Each register of a panel's row is put together from the pieces between the
 /// gaps, such as the rows of an image.
-void PackedProduct::packPieces(Point point, Index columns,
-                               const Panels &panels) const {
+void PackedMatmul::packPieces(Point point, Index columns,
+                              const Panels &panels) const {
   const View &view = nest.views[right];
   int64_t lanes = nest.schedule.lanes;
   Value table = listTerms(right, {point[k], panels.depth});
@@ -161,7 +161,7 @@ static Value addToPair(KernelBuilder &b, Value pair, Value piece, Index row) {
       b, pair.getType(), arith::SelectOp::create(b, isEven, low, both));
 }
 
-/// `total` plus the products of the pairs in `lhs` and `rhs`, lane by lane.
+/// `total` plus the dot products of the pairs in `lhs` and `rhs`, lane by lane.
 static Value addPairs(KernelBuilder &b, Value lhs, Value rhs, Value total) {
   auto halves = VectorType::get(2 * kDotLanes, b.getBF16Type());
   for (int64_t first = 0; first < getNumLanes(total); first += kDotLanes) {
@@ -181,18 +181,19 @@ static Value addPairs(KernelBuilder &b, Value lhs, Value rhs, Value total) {
   return total;
 }
 
-/// What a copy of the factor holds.
-Value PackedProduct::getHeld(const Factor &factor) const {
+/// The value of the body that a packed copy of `factor` holds.
+Value PackedMatmul::getPackedValue(const Factor &factor) const {
   return nest.schedule.pairs ? factor.getStored() : factor.element;
 }
 
-void PackedProduct::pack(const Point &point, Index columns,
-                         const Panels &panels) const {
+void PackedMatmul::pack(const Point &point, Index columns,
+                        const Panels &panels) const {
   const View &view = nest.views[right];
   if (view.findGaps(n) || view.findGaps(k))
     return packPieces(point, columns, panels);
-  Matrix block{nest, getHeld(factors.right), right,  point, k,
-               n,    panels.depth,           columns};
+  Matrix block{
+      nest,   getPackedValue(factors.right), right, point, k, n, panels.depth,
+      columns};
   auto write = [&](Index row, Index column, Value piece) {
     Lanes lanes{getNumLanes(piece)};
     Index lane = column % b.index(width);
@@ -210,11 +211,12 @@ void PackedProduct::pack(const Point &point, Index columns,
 }
 
 /// The left factor, in place or with the tile at `point` staged.
-View PackedProduct::getLeft(const Point &point, Span rows, Span depth) const {
+View PackedMatmul::getLeft(const Point &point, Span rows, Span depth) const {
   if (nest.schedule.staged.empty())
     return nest.views[left];
-  Matrix tile{nest,       getHeld(factors.left), left, point, m, k, rows.count,
-              depth.count};
+  Matrix tile{
+      nest,       getPackedValue(factors.left), left, point, m, k, rows.count,
+      depth.count};
   int64_t lanes = nest.schedule.lanes;
   // An odd number of vectors keeps the rows in different sets of the cache.
   int64_t pitch = (llvm::divideCeilSigned(nest.getTile(k), lanes) | 1) * lanes;
@@ -234,8 +236,8 @@ View PackedProduct::getLeft(const Point &point, Span rows, Span depth) const {
 }
 
 /// The micro-kernel, on the first `lanes` columns of `panel`.
-Values PackedProduct::multiply(ArrayRef<Strip> leftRows, const Strip &panel,
-                               int64_t lanes, const Sweep &sweep) const {
+Values PackedMatmul::multiply(ArrayRef<Strip> leftRows, const Strip &panel,
+                              int64_t lanes, const KBlock &kBlock) const {
   bool pairs = nest.schedule.pairs;
   auto step = [&](Index i, ValueRange sums) {
     Value rightRow = b.load(advanceBy(b, panel, {}, i, b.index(1)), {lanes});
@@ -249,26 +251,26 @@ Values PackedProduct::multiply(ArrayRef<Strip> leftRows, const Strip &panel,
         continue;
       }
       Value element =
-          b.load(advanceBy(b, row, sweep.leftTerms, i, b.index(0)), {lanes});
+          b.load(advanceBy(b, row, kBlock.leftTerms, i, b.index(0)), {lanes});
       next.push_back(
           multiplyAdd(b, extend(factors.left, element), rightRow, sum));
     }
     return next;
   };
-  Index steps = sweep.depth.count.ceilDiv(b.index(pairs ? 2 : 1));
+  Index steps = kBlock.depth.count.ceilDiv(b.index(pairs ? 2 : 1));
   return b.fold(b.span(steps), 1, Values(tileRows, getZero(lanes)), step,
                 lanes == width ? kDepthUnroll : 1);
 }
 
-void PackedProduct::addTile(const Strip &corner, Span rows, Span columns,
-                            ValueRange sums, const Sweep &sweep) const {
+void PackedMatmul::addTile(const Strip &corner, Span rows, Span columns,
+                           ValueRange sums, const KBlock &kBlock) const {
   int64_t count = getNumLanes(sums.front());
   auto update = [&](ArrayRef<Index> rowNumbers, ValueRange rowSums,
                     Lanes lanes) {
     SmallVector<Strip> strips(rowNumbers.size(), corner);
     for (auto [strip, row] : llvm::zip_equal(strips, rowNumbers))
       strip.offset = strip.offset + row * nest.views.back().strides[m];
-    addToResult(strips, rowSums, lanes, sweep);
+    addToResult(strips, rowSums, lanes, kBlock);
     return Values();
   };
   auto updateWhole = [&] {
@@ -300,8 +302,8 @@ void PackedProduct::addTile(const Strip &corner, Span rows, Span columns,
 /// Up to `tileRows` rows, across the packed block. Fewer rows repeat their
 /// last, so that one micro-kernel serves all and reads nothing outside the
 /// factor.
-void PackedProduct::emitRows(const Point &point, Span rows, const View &factor,
-                             const Sweep &sweep, const Panels &panels) const {
+void PackedMatmul::emitRows(const Point &point, Span rows, const View &factor,
+                            const KBlock &kBlock, const Panels &panels) const {
   auto getRows = [&](const View &view, Point at, unsigned loop) {
     return llvm::map_to_vector(llvm::seq(tileRows), [&](int64_t row) {
       at[m] = rows.begin;
@@ -311,7 +313,7 @@ void PackedProduct::emitRows(const Point &point, Span rows, const View &factor,
     });
   };
   Point start = point;
-  if (sweep.leftTerms)
+  if (kBlock.leftTerms)
     start[k] = b.index(0);
   SmallVector<Strip> leftRows = getRows(factor, start, k);
   SmallVector<Strip> resultRows = getRows(nest.views.back(), point, n);
@@ -326,11 +328,11 @@ void PackedProduct::emitRows(const Point &point, Span rows, const View &factor,
                 panels.offset + (columns.begin - lane) * panels.depth + lane,
                 b.index(width)};
     addTile(advance(resultRows.front()), rows, columns,
-            multiply(leftRows, panel, lanes, sweep), sweep);
+            multiply(leftRows, panel, lanes, kBlock), kBlock);
   };
   // A last panel that is mostly empty is taken a register at a time.
   int64_t lanes = nest.schedule.lanes;
-  Index count = sweep.columns.count, narrow = b.index(0);
+  Index count = kBlock.columns.count, narrow = b.index(0);
   if (width > 2 * lanes && !(nest.sizes[n] % b.index(width)).is(0)) {
     Index rest = count % b.index(width);
     narrow = b.select(b.index(width / 2).isBelow(rest), narrow, rest);
@@ -342,5 +344,5 @@ void PackedProduct::emitRows(const Point &point, Span rows, const View &factor,
     b.forEachTile({count - narrow, narrow}, lanes,
                   [&](Span columns) { emitTile(columns, lanes); });
   });
-  finish(point, rows, sweep);
+  finish(point, rows, kBlock);
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Shares out reductions that have too few results for each thread to take its
-// own. The terms are cut into parts that depend on the sizes alone, and whose
+// Split reductions, for when there are too few results to give each thread
+// some. The terms are cut into parts that depend on the sizes alone, and whose
 // results are combined in order.
 
 #include "Combining.h"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Products of a few rows, whose time goes into reading the right factor. It is
+// Matmuls of a few rows, whose time goes into reading the right factor. It is
 // read once and in place, in the order of memory, several streams at a time.
 
 #include "Matmul.h"
@@ -12,37 +12,37 @@ using namespace mlir;
 using namespace mlir::named;
 using namespace mlir::named::cpu;
 
-ThinProduct::ThinProduct(const Product &product)
-    : Product(product), lanes(nest.schedule.lanes),
-      maxColumns(nest.schedule.thinColumns), maxDepth(nest.schedule.thinDepth),
-      rows(b.product(getRowSizes())),
+SkinnyMatmul::SkinnyMatmul(const Matmul &matmul)
+    : Matmul(matmul), lanes(nest.schedule.lanes),
+      maxColumns(nest.schedule.skinnyColumns),
+      maxDepth(nest.schedule.skinnyDepth), rows(b.product(getRowSizes())),
       vectors(nest.sizes[n].ceilDiv(b.index(lanes))) {}
 
-Value ThinProduct::applies() const {
-  int64_t limit = nest.schedule.thinRows;
+Value SkinnyMatmul::applies() const {
+  int64_t limit = nest.schedule.skinnyRows;
   return limit == 0 ? b.boolean(false) : rows.isBelow(b.index(limit + 1));
 }
 
-Index ThinProduct::countTasks() const {
+Index SkinnyMatmul::countTasks() const {
   return b.product(getBatchSizes()) * vectors * rows.min(b.index(1));
 }
 
-int64_t ThinProduct::getScratchSize() const {
-  return nest.schedule.thinRows * (maxDepth + maxColumns);
+int64_t SkinnyMatmul::getScratchSize() const {
+  return nest.schedule.skinnyRows * (maxDepth + maxColumns);
 }
 
-Strip ThinProduct::getTerms(Index row, Index term) const {
+Strip SkinnyMatmul::getTerms(Index row, Index term) const {
   return {buffer, type, row * b.index(maxDepth) + term, b.index(1)};
 }
 
-Strip ThinProduct::getSums(Index row, Index column) const {
-  Index first = b.index(nest.schedule.thinRows * maxDepth);
+Strip SkinnyMatmul::getSums(Index row, Index column) const {
+  Index first = b.index(nest.schedule.skinnyRows * maxDepth);
   return {buffer, type, first + row * b.index(maxColumns) + column, b.index(1)};
 }
 
-/// Counts from the sweep's corner at `point`, and runs along `loop`.
-Value ThinProduct::loadRight(Point point, Index term, Index column,
-                             unsigned loop, Lanes active) const {
+/// Counts from the k-block's corner at `point`, and runs along `loop`.
+Value SkinnyMatmul::loadRight(Point point, Index term, Index column,
+                              unsigned loop, Lanes active) const {
   point[k] = point[k] + term;
   point[n] = point[n] + column;
   nest.prefetchStreams(b, point, loop, loop == n ? k : n, active);
@@ -51,9 +51,9 @@ Value ThinProduct::loadRight(Point point, Index term, Index column,
 
 /// Adds multiples of a few distant rows of the right factor to each row of
 /// sums. They are added to each other first, so that a sum rounds less often.
-void ThinProduct::sumAlongColumns(const Point &point,
-                                  const Sweep &sweep) const {
-  Span columns = b.span(sweep.columns.count);
+void SkinnyMatmul::sumAlongColumns(const Point &point,
+                                   const KBlock &kBlock) const {
+  Span columns = b.span(kBlock.columns.count);
   b.forEach(b.span(rows), 1, [&](Index row) {
     b.forEach(columns, lanes, [&](Index column) {
       b.store(getZero(lanes), getSums(row, column), {lanes});
@@ -79,17 +79,17 @@ void ThinProduct::sumAlongColumns(const Point &point,
           b.store(add(b.load(sums, {active.count}), sum), sums, {active.count});
         });
       };
-      b.forEachVector(columns, lanes, nest.schedule.thinUnroll, step);
+      b.forEachVector(columns, lanes, nest.schedule.skinnyUnroll, step);
     });
   };
-  int64_t streams = nest.schedule.thinStreams;
-  auto [whole, rest] = b.peel(b.span(sweep.depth.count), streams);
+  int64_t streams = nest.schedule.skinnyStreams;
+  auto [whole, rest] = b.peel(b.span(kBlock.depth.count), streams);
   addTerms(whole, streams);
   addTerms(rest, 1);
 }
 
 /// The vector whose lane i is the sum of the lanes of `parts[i]`.
-Value ThinProduct::addLanes(Values parts) const {
+Value SkinnyMatmul::addLanes(Values parts) const {
   auto addPairs = [&](Value low, Value high, int64_t count) {
     auto takeAlternate = [&](int64_t first) -> Value {
       return vector::ShuffleOp::create(
@@ -112,11 +112,12 @@ Value ThinProduct::addLanes(Values parts) const {
 
 /// Takes the dot products of each row with a few columns at a time. Fewer
 /// columns repeat their last.
-void ThinProduct::sumAlongDepth(const Point &point, const Sweep &sweep) const {
-  int64_t streams = std::min(nest.schedule.thinStreams, lanes);
-  std::pair<Span, Span> depth = b.peel(b.span(sweep.depth.count), lanes);
-  b.forEach(b.span(sweep.columns.count), streams, [&](Index first) {
-    Index last = sweep.columns.count - b.index(1);
+void SkinnyMatmul::sumAlongDepth(const Point &point,
+                                 const KBlock &kBlock) const {
+  int64_t streams = std::min(nest.schedule.skinnyStreams, lanes);
+  std::pair<Span, Span> depth = b.peel(b.span(kBlock.depth.count), lanes);
+  b.forEach(b.span(kBlock.columns.count), streams, [&](Index first) {
+    Index last = kBlock.columns.count - b.index(1);
     b.forEach(b.span(rows), 1, [&](Index row) {
       auto step = [&](Index term, Lanes active, ValueRange parts) {
         Value factor = b.load(getTerms(row, term), active);
@@ -141,7 +142,7 @@ void ThinProduct::sumAlongDepth(const Point &point, const Sweep &sweep) const {
   });
 }
 
-void ThinProduct::emitSweep(const Point &point, const Sweep &sweep) const {
+void SkinnyMatmul::emitKBlock(const Point &point, const KBlock &kBlock) const {
   auto forEachRow = [&](function_ref<void(Index, Point)> body) {
     b.forEach(b.span(rows), 1, [&](Index row) {
       Point start = point;
@@ -151,39 +152,39 @@ void ThinProduct::emitSweep(const Point &point, const Sweep &sweep) const {
   };
   forEachRow([&](Index row, Point at) {
     int64_t step = nest.views[left].findGaps(k) ? 1 : lanes;
-    b.forEachVector(sweep.depth, step, 1, [&](Index term, Lanes active) {
+    b.forEachVector(kBlock.depth, step, 1, [&](Index term, Lanes active) {
       at[k] = term;
       b.store(load(factors.left, at, k, active),
-              getTerms(row, term - sweep.depth.begin), {active.count});
+              getTerms(row, term - kBlock.depth.begin), {active.count});
     });
   });
   if (nest.views[right].strides[n].is(1))
-    sumAlongColumns(point, sweep);
+    sumAlongColumns(point, kBlock);
   else
-    sumAlongDepth(point, sweep);
+    sumAlongDepth(point, kBlock);
   forEachRow([&](Index row, Point at) {
-    b.forEachVector(sweep.columns, lanes, 1, [&](Index column, Lanes active) {
+    b.forEachVector(kBlock.columns, lanes, 1, [&](Index column, Lanes active) {
       at[n] = column;
-      Strip sums = getSums(row, column - sweep.columns.begin);
+      Strip sums = getSums(row, column - kBlock.columns.begin);
       addToResult(nest.views.back().at(at, n), b.load(sums, {active.count}),
-                  active, sweep);
+                  active, kBlock);
     });
-    finish(at, {at[m], b.index(1)}, sweep);
+    finish(at, {at[m], b.index(1)}, kBlock);
   });
 }
 
-void ThinProduct::emitColumns(Point point, Span columns, Value scratch) {
+void SkinnyMatmul::emitColumns(Point point, Span columns, Value scratch) {
   buffer = scratch;
   Blocks blocks(b, columns.count, maxColumns, lanes);
   b.forEach(b.span(blocks.count), 1, [&](Index number) {
     Span block = blocks.get(number);
     block.begin = columns.begin + block.begin;
-    forEachSweep(point, block, maxDepth,
-                 [&](const Sweep &sweep) { emitSweep(point, sweep); });
+    forEachKBlock(point, block, maxDepth,
+                  [&](const KBlock &kBlock) { emitKBlock(point, kBlock); });
   });
 }
 
-void ThinProduct::emitTasks(Span tasks, Value scratch) {
+void SkinnyMatmul::emitTasks(Span tasks, Value scratch) {
   b.forEachGroup(tasks, getBatchSizes(), vectors, [&](Point point, Span share) {
     Index begin = share.begin * b.index(lanes);
     Index count = (share.count * b.index(lanes)).min(nest.sizes[n] - begin);

@@ -60,8 +60,8 @@ static void storeResults(KernelBuilder &b, const Nest &nest, const Point &point,
     b.store(result, view.at(point, point.size() - 1), lanes, nest.bypasses);
 }
 
-/// Asks for the elements at `point` of a later row. A result that bypasses the
-/// caches asks for its very first element instead, to save a branch.
+/// Prefetches the elements at `point` of a later row. A result that bypasses
+/// the caches prefetches its very first element instead, to save a branch.
 static void prefetchRow(KernelBuilder &b, const Nest &nest, Point point,
                         int64_t count) {
   int64_t row = nest.schedule.shared - 1;
@@ -123,7 +123,7 @@ static void emitPointwise(KernelBuilder &b, const Nest &nest, const Box &box) {
   });
 }
 
-/// Deals the `rows` of a column reduction out to passes of up to one tile, and
+/// Splits the `rows` of a column reduction into passes of up to one tile, and
 /// gives `body` the distance between those of a pass.
 static void forEachPass(KernelBuilder &b, const Nest &nest, Span rows,
                         function_ref<void(Span, Index)> body) {

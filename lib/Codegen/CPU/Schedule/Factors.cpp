@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The two values that the body of a product multiplies.
+// The two values that the body of a matmul multiplies.
 
 #include "Factors.h"
 
@@ -73,9 +73,9 @@ std::optional<Factors> cpu::findFactors(LinalgOp op) {
   return Factors{*left, *right};
 }
 
-Factors cpu::getFactors(LinalgOp product, unsigned n) {
-  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): it is a product.
-  Factors factors = *findFactors(product);
+Factors cpu::getFactors(LinalgOp matmul, unsigned n) {
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): it is a matmul.
+  Factors factors = *findFactors(matmul);
   if (Access(*factors.left.input).getStride(n) != 0)
     std::swap(factors.left, factors.right);
   return factors;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The two values that the body of a product multiplies.
+// The two values that the body of a matmul multiplies.
 
 #ifndef NAMED_LIB_CODEGEN_CPU_SCHEDULE_FACTORS_H
 #define NAMED_LIB_CODEGEN_CPU_SCHEDULE_FACTORS_H
@@ -23,7 +23,7 @@ struct Factor {
   Value getStored() const;
 };
 
-/// In a product that is scheduled, `right` moves along the columns.
+/// In a matmul that is scheduled, `right` moves along the columns.
 struct Factors {
   Factor left, right;
 
@@ -35,8 +35,8 @@ struct Factors {
 /// `isMultiplyAdd`, no operand may be read through a window.
 std::optional<Factors> findFactors(linalg::LinalgOp op);
 
-/// The factors of a `product` whose columns are the loop `n`.
-Factors getFactors(linalg::LinalgOp product, unsigned n);
+/// The factors of a `matmul` whose columns are the loop `n`.
+Factors getFactors(linalg::LinalgOp matmul, unsigned n);
 
 } // namespace mlir::named::cpu
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// What scheduled ops must have in common to share a kernel.
+// Verifies that scheduled ops can share a kernel.
 
 #include "Schedule.h"
 
@@ -9,7 +9,7 @@ using namespace mlir::named;
 using namespace mlir::named::cpu;
 using linalg::LinalgOp;
 
-constexpr int64_t kMaxBand = 1024;
+constexpr int64_t kMaxRowBlock = 1024;
 
 SmallVector<LinalgOp> cpu::getOps(ArrayRef<ScheduledOp> ops) {
   return llvm::map_to_vector(ops,
@@ -33,15 +33,15 @@ static bool readsInStep(const ScheduledOp &reader, OpOperand &written,
   });
 }
 
-std::optional<Mask> cpu::findMaskOf(ArrayRef<ScheduledOp> ops, size_t product) {
-  if (!ops[product].schedule.skips || product + 1 == ops.size())
+std::optional<Mask> cpu::findMaskOf(ArrayRef<ScheduledOp> ops, size_t matmul) {
+  if (!ops[matmul].schedule.skips || matmul + 1 == ops.size())
     return std::nullopt;
-  LinalgOp op = ops[product].op;
+  LinalgOp op = ops[matmul].op;
   OpOperand &result = *op.getDpsInitOperand(0);
-  if (!readsInStep(ops[product + 1], result,
-                   ArrayRef(ops[product].schedule.loops).drop_back()))
+  if (!readsInStep(ops[matmul + 1], result,
+                   ArrayRef(ops[matmul].schedule.loops).drop_back()))
     return std::nullopt;
-  return findMask(result.get(), getOps(ops), product + 1);
+  return findMask(result.get(), getOps(ops), matmul + 1);
 }
 
 bool cpu::canInterleave(ArrayRef<ScheduledOp> ops, size_t reduction) {
@@ -50,7 +50,7 @@ bool cpu::canInterleave(ArrayRef<ScheduledOp> ops, size_t reduction) {
   const ScheduledOp &reader = ops[reduction], &writer = ops[reduction - 2];
   LinalgOp op = reader.op, producer = writer.op;
   size_t depth = reader.schedule.shared + 1;
-  return !reader.schedule.isProduct() && isFillOf(ops[reduction - 1].op, op) &&
+  return !reader.schedule.isMatmul() && isFillOf(ops[reduction - 1].op, op) &&
          reader.schedule.loops.size() == depth &&
          reader.getNumLeadingParallel() + 1 == depth &&
          writer.schedule.loops.size() == depth &&
@@ -62,27 +62,29 @@ bool cpu::canInterleave(ArrayRef<ScheduledOp> ops, size_t reduction) {
                      writer.schedule.loops);
 }
 
-static LogicalResult verifyBand(ArrayRef<ScheduledOp> ops) {
-  int64_t band = ops.front().schedule.band;
-  if (ops.size() < 2 || !ops[1].schedule.isProduct() || band > kMaxBand)
-    return reject(ops.front().op) << "a band starts with a fill and a product, "
-                                     "and has up to "
-                                  << kMaxBand << " rows";
+static LogicalResult verifyAttention(ArrayRef<ScheduledOp> ops) {
+  int64_t rowBlock = ops.front().schedule.rowBlock;
+  if (ops.size() < 2 || !ops[1].schedule.isMatmul() || rowBlock > kMaxRowBlock)
+    return reject(ops.front().op) << "fused attention starts with a fill and a "
+                                     "matmul, and a block has up to "
+                                  << kMaxRowBlock << " rows";
   for (auto [index, each] : llvm::enumerate(ops)) {
     const Schedule &schedule = each.schedule;
     ArrayRef<LoopRun> shared =
         ArrayRef(schedule.loops).take_front(schedule.shared);
-    if (schedule.band != band ||
+    if (schedule.rowBlock != rowBlock ||
         llvm::any_of(shared, [](const LoopRun &run) { return run.size() > 1; }))
-      return reject(each.op) << "the ops of a band share it, and single loops";
-    if (!schedule.isProduct())
+      return reject(each.op) << "the ops of fused attention share 'row_block', "
+                                "and loops that are not collapsed";
+    if (!schedule.isMatmul())
       continue;
     if (index == 0 || !isFillOf(ops[index - 1].op, each.op) ||
         ops[index - 1].schedule.loops.size() != shared.size() + 1 ||
         each.getNumLeadingParallel() != shared.size() + 1 ||
-        schedule.loops.size() != shared.size() + 2 || schedule.thinRows > band)
+        schedule.loops.size() != shared.size() + 2 ||
+        schedule.skinnyRows > rowBlock)
       return reject(each.op)
-             << "a product in a band follows its fill, and adds "
+             << "a matmul in fused attention follows its fill, and adds "
                 "only n and k to the shared loops";
   }
   return success();
@@ -92,9 +94,9 @@ LogicalResult cpu::verifyKernel(ArrayRef<ScheduledOp> ops) {
   const ScheduledOp &first = ops.front();
   if (first.schedule.fused)
     return reject(first.op) << "there is no scheduled op just before it";
-  bool isBand = llvm::any_of(
-      ops, [](const ScheduledOp &each) { return each.schedule.band != 0; });
-  if (isBand && failed(verifyBand(ops)))
+  bool isAttention = llvm::any_of(
+      ops, [](const ScheduledOp &each) { return each.schedule.rowBlock != 0; });
+  if (isAttention && failed(verifyAttention(ops)))
     return failure();
   for (auto [index, each] : llvm::enumerate(ops))
     if (each.schedule.interleaved && !canInterleave(ops, index))
@@ -103,10 +105,10 @@ LogicalResult cpu::verifyKernel(ArrayRef<ScheduledOp> ops) {
   if (ops.size() == 1)
     return success();
 
-  auto isProduct = [](const ScheduledOp &each) {
-    return each.schedule.isProduct();
+  auto isMatmul = [](const ScheduledOp &each) {
+    return each.schedule.isMatmul();
   };
-  bool hasProduct = !isBand && llvm::any_of(ops, isProduct);
+  bool hasMatmul = !isAttention && llvm::any_of(ops, isMatmul);
   SmallVector<SharedLoops> members;
   for (const ScheduledOp &each : ops) {
     LinalgOp op = each.op;
@@ -119,23 +121,23 @@ LogicalResult cpu::verifyKernel(ArrayRef<ScheduledOp> ops) {
         return reject(op) << "fused ops must collapse shared loops alike";
       llvm::append_range(member.loops, schedule.loops[i]);
     }
-    if (!hasProduct)
+    if (!hasMatmul)
       continue;
-    // Only a fill of the product's result may come before the product.
+    // Only a fill of the matmul's result may come before the matmul.
     size_t position = &each - ops.begin();
     bool isInPlace =
-        schedule.isProduct()
-            ? position == 0 || (position == 1 && !first.schedule.isProduct())
+        schedule.isMatmul()
+            ? position == 0 || (position == 1 && !first.schedule.isMatmul())
             : op.getNumReductionLoops() == 0;
     if (!isInPlace || member.loops.size() != op.getNumParallelLoops())
-      return reject(op) << "a product takes one fill before it and pointwise "
+      return reject(op) << "a matmul takes one fill before it and pointwise "
                            "ops after it, which share all its parallel loops";
   }
-  if (hasProduct && !first.schedule.isProduct()) {
+  if (hasMatmul && !first.schedule.isMatmul()) {
     LinalgOp fill = first.op;
-    LinalgOp product = ops[1].op;
-    if (!isFillOf(fill, product))
-      return reject(fill) << "expected a fill of the product's result";
+    LinalgOp matmul = ops[1].op;
+    if (!isFillOf(fill, matmul))
+      return reject(fill) << "expected a fill of the matmul's result";
   }
   if (!canShareLoops(members))
     return reject(first.op) << "the fused ops cannot share these loops";

@@ -17,7 +17,7 @@ using linalg::LinalgOp;
 /// Keeps the pairwise checks, and the code of one kernel, small.
 constexpr size_t kMaxFusedOps = 24;
 constexpr size_t kMaxEpilogueOps = 2;
-/// A product of fewer columns spends its time fetching the left factor.
+/// A matmul of fewer columns spends its time fetching the left factor.
 constexpr int64_t kMinColumns = 256;
 
 /// Adds `op` to `members`, which stay in program order, if it can share their
@@ -50,36 +50,36 @@ static unsigned translate(unsigned loop, const SharedLoops &from,
   return to.loops[llvm::find(from.loops, loop) - from.loops.begin()];
 }
 
-/// Whether `epilogue` lets the product's `columns` be walked in runs as long as
-/// they would be without it, or long enough.
-static bool keepsColumnsLong(const SharedLoops &product,
+/// Whether `epilogue` lets the matmul's `columns` be collapsed into runs as
+/// long as they would be without it, or long enough.
+static bool keepsColumnsLong(const SharedLoops &matmul,
                              const SharedLoops &epilogue,
                              ArrayRef<unsigned> columns) {
-  LinalgOp op = product.op;
+  LinalgOp op = matmul.op;
   LoopRun alone = splitAtGaps(*op.getDpsInitOperand(0), columns).back();
   LoopRun together =
       joinRuns(alone, [&](unsigned outer, unsigned inner) {
-        return canCollapse(epilogue.op, translate(outer, product, epilogue),
-                           translate(inner, product, epilogue));
+        return canCollapse(epilogue.op, translate(outer, matmul, epilogue),
+                           translate(inner, matmul, epilogue));
       }).back();
-  return together == alone || getExtent(product.op, together) >= kMinColumns;
+  return together == alone || getExtent(matmul.op, together) >= kMinColumns;
 }
 
-/// Forms the kernel of the product `ops[anchor]`, and says where it starts.
-static std::pair<size_t, Kernel> formProduct(ArrayRef<LinalgOp> ops,
-                                             size_t anchor,
-                                             const ProductLoops &loops,
-                                             const CPUTarget &target) {
+/// Forms the kernel of the matmul `ops[anchor]`, and says where it starts.
+static std::pair<size_t, Kernel> formMatmul(ArrayRef<LinalgOp> ops,
+                                            size_t anchor,
+                                            const ContractionLoops &loops,
+                                            const CPUTarget &target) {
   LinalgOp op = ops[anchor];
-  SharedLoops product{op, {}};
-  op.getParallelDims(product.loops);
-  SmallVector<SharedLoops> members = {product};
+  SharedLoops matmul{op, {}};
+  op.getParallelDims(matmul.loops);
+  SmallVector<SharedLoops> members = {matmul};
   for (LinalgOp next : ops.drop_front(anchor + 1).take_front(kMaxEpilogueOps))
     if (!join(members, next, [&](const SharedLoops &match) {
           return next.getNumLoops() == match.loops.size() &&
-                 keepsColumnsLong(product, match, loops.n) &&
+                 keepsColumnsLong(matmul, match, loops.n) &&
                  !isStridedAlong(next,
-                                 translate(loops.n.back(), product, match));
+                                 translate(loops.n.back(), matmul, match));
         }))
       break;
   size_t first = anchor;
@@ -97,11 +97,11 @@ static std::pair<size_t, Kernel> formProduct(ArrayRef<LinalgOp> ops,
     return llvm::all_of(members, [&](const SharedLoops &member) {
       if (member.op == op && isMultiplyAdd(op))
         return llvm::all_of(op->getOpOperands(), allows);
-      return canCollapse(member.op, translate(outer, product, member),
-                         translate(inner, product, member));
+      return canCollapse(member.op, translate(outer, matmul, member),
+                         translate(inner, matmul, member));
     });
   };
-  ScheduledOp main{op, scheduleProduct(op, loops, mayJoin, target)};
+  ScheduledOp main{op, scheduleMatmul(op, loops, mayJoin, target)};
   unsigned shared = main.getNumLeadingParallel();
   main.schedule.shared = members.size() > 1 ? shared : 0;
   Kernel kernel;
@@ -113,7 +113,7 @@ static std::pair<size_t, Kernel> formProduct(ArrayRef<LinalgOp> ops,
     SmallVector<LoopRun> runs(ArrayRef(main.schedule.loops).take_front(shared));
     for (LoopRun &run : runs)
       for (unsigned &loop : run)
-        loop = translate(loop, product, member);
+        loop = translate(loop, matmul, member);
     kernel.push_back(
         {member.op, scheduleVectorKernel(member.op, runs, shared, target)});
   }
@@ -125,7 +125,7 @@ static std::pair<size_t, Kernel> formProduct(ArrayRef<LinalgOp> ops,
 static std::optional<SmallVector<LoopRun>> getRowNest(const SharedLoops &member,
                                                       bool mayStride = false) {
   std::optional<LoopOrder> order = chooseOrder(member.op, member.loops);
-  if (!order || matchProduct(member.op))
+  if (!order || matchMatmul(member.op))
     return std::nullopt;
   ArrayRef<unsigned> own = ArrayRef(*order).drop_front(member.loops.size());
   if (!mayStride && !own.empty() && isStridedAlong(member.op, own.back()))
@@ -158,7 +158,7 @@ static void joinFollowing(SmallVector<SharedLoops> &members,
   }
 }
 
-/// Fuses the neighbours of the reduction `ops[anchor]` along the loops that lie
+/// Fuses the neighbors of the reduction `ops[anchor]` along the loops that lie
 /// outside its reduced ones in memory. The kernel is empty if nothing is
 /// gained.
 static std::pair<size_t, Kernel> formRows(ArrayRef<LinalgOp> ops, size_t anchor,
@@ -198,11 +198,12 @@ static std::pair<size_t, Kernel> formRows(ArrayRef<LinalgOp> ops, size_t anchor,
   return {first, kernel};
 }
 
-/// The roles of the loops of a product that runs in bands of the last shared
+/// The roles of the loops of a matmul that runs in blocks of the last shared
 /// loop, if it adds one run of columns and one of terms.
-static std::optional<ProductLoops> getBandLoops(const SharedLoops &member) {
+static std::optional<ContractionLoops>
+getAttentionLoops(const SharedLoops &member) {
   LinalgOp op = member.op;
-  std::optional<ProductLoops> loops = matchProduct(op);
+  std::optional<ContractionLoops> loops = matchMatmul(op);
   if (!loops)
     return std::nullopt;
   unsigned row = member.loops.back();
@@ -221,29 +222,31 @@ static std::optional<ProductLoops> getBandLoops(const SharedLoops &member) {
   return loops;
 }
 
-/// Fuses the product `ops[anchor]` with reductions over its `columns` and with
-/// a product that sums over them, as in attention. `rows` are its other side.
-static Kernel formBand(ArrayRef<LinalgOp> ops, size_t anchor,
-                       const ProductLoops &loops, ArrayRef<unsigned> rows,
-                       ArrayRef<unsigned> columns, const CPUTarget &target) {
+/// Fuses the matmul `ops[anchor]` with reductions over its `columns` and with
+/// a matmul that sums over them, as in attention. `rows` are its other side.
+static Kernel formAttention(ArrayRef<LinalgOp> ops, size_t anchor,
+                            const ContractionLoops &loops,
+                            ArrayRef<unsigned> rows, ArrayRef<unsigned> columns,
+                            const CPUTarget &target) {
   LinalgOp op = ops[anchor];
   if (anchor == 0 ||
-      !isWorthBands(getExtent(op, columns), getExtent(op, loops.k)))
+      !isWorthFusingAttention(getExtent(op, columns), getExtent(op, loops.k)))
     return {};
   SmallVector<SharedLoops> members = {{op, loops.batch}};
   auto singles = joinRuns(rows, [](unsigned, unsigned) { return false; });
   for (const LoopRun &run : putLongestLast(op, singles))
     members.front().loops.push_back(run.front());
   auto accept = [](const SharedLoops &match) {
-    return getBandLoops(match) || getRowNest(match, /*mayStride=*/true);
+    return getAttentionLoops(match) || getRowNest(match, /*mayStride=*/true);
   };
-  auto isProduct = [](LinalgOp each) { return matchProduct(each).has_value(); };
-  if (!getBandLoops(members.front()) || !join(members, ops[anchor - 1], accept))
+  auto isMatmul = [](LinalgOp each) { return matchMatmul(each).has_value(); };
+  if (!getAttentionLoops(members.front()) ||
+      !join(members, ops[anchor - 1], accept))
     return {};
-  joinFollowing(members, ops.drop_front(anchor + 1), accept, isProduct);
+  joinFollowing(members, ops.drop_front(anchor + 1), accept, isMatmul);
   ArrayRef<LinalgOp> fused = ops.slice(anchor - 1, members.size());
   auto reduces = [](LinalgOp each) { return each.getNumReductionLoops() != 0; };
-  if (llvm::count_if(fused, reduces) < 3 || !isProduct(fused.back()) ||
+  if (llvm::count_if(fused, reduces) < 3 || !isMatmul(fused.back()) ||
       !isFillOf(fused[0], op) || !isFillOf(fused.end()[-2], fused.back()) ||
       !isTemporary(op.getDpsInits().front(), fused))
     return {};
@@ -257,11 +260,11 @@ static Kernel formBand(ArrayRef<LinalgOp> ops, size_t anchor,
   auto shared = static_cast<int64_t>(members.front().loops.size());
   for (const SharedLoops &member : members) {
     Schedule schedule;
-    if (std::optional<ProductLoops> roles = getBandLoops(member)) {
+    if (std::optional<ContractionLoops> roles = getAttentionLoops(member)) {
       auto mayJoin = [&](unsigned outer, unsigned) {
         return llvm::is_contained(roles->n, outer);
       };
-      schedule = scheduleProduct(member.op, *roles, mayJoin, target);
+      schedule = scheduleMatmul(member.op, *roles, mayJoin, target);
       schedule.shared = shared;
       schedule.skips = true;
       schedule.pairs = false;
@@ -271,9 +274,9 @@ static Kernel formBand(ArrayRef<LinalgOp> ops, size_t anchor,
     kernel.push_back({member.op, schedule});
   }
   kernel[1].schedule.skips = findMaskOf(kernel, 1).has_value();
-  int64_t band = chooseBand(kernel[1].schedule, kernel[last].schedule);
+  int64_t rowBlock = chooseRowBlock(kernel[1].schedule, kernel[last].schedule);
   for (ScheduledOp &member : kernel)
-    member.schedule.band = band;
+    member.schedule.rowBlock = rowBlock;
   interleaveRows(kernel);
   return kernel;
 }
@@ -282,17 +285,19 @@ std::pair<size_t, Kernel> cpu::formKernel(ArrayRef<LinalgOp> ops, size_t anchor,
                                           bool isNested,
                                           const CPUTarget &target) {
   LinalgOp op = ops[anchor];
-  std::optional<ProductLoops> loops = matchProduct(op);
+  std::optional<ContractionLoops> loops = matchMatmul(op);
   if (!loops && (isNested || op.getNumReductionLoops() == 0))
     return {};
   if (!loops)
     return formRows(ops, anchor, target);
   if (!isNested) {
-    Kernel band = formBand(ops, anchor, *loops, loops->m, loops->n, target);
-    if (band.empty())
-      band = formBand(ops, anchor, *loops, loops->n, loops->m, target);
-    if (!band.empty())
-      return {anchor - 1, band};
+    Kernel attention =
+        formAttention(ops, anchor, *loops, loops->m, loops->n, target);
+    if (attention.empty())
+      attention =
+          formAttention(ops, anchor, *loops, loops->n, loops->m, target);
+    if (!attention.empty())
+      return {anchor - 1, attention};
   }
-  return formProduct(ops, anchor, *loops, target);
+  return formMatmul(ops, anchor, *loops, target);
 }

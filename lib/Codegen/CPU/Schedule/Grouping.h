@@ -13,8 +13,8 @@ namespace mlir::named::cpu {
 
 using Kernel = SmallVector<ScheduledOp, 1>;
 
-/// Schedules `ops[anchor]` and the neighbours that gain from running with it,
-/// and says where they start. The kernel is empty if the op is no product and
+/// Schedules `ops[anchor]` and the neighbors that gain from running with it,
+/// and says where they start. The kernel is empty if the op is no matmul and
 /// gains nothing. An op that `isNested` in a parallel loop has no heap for
 /// rows.
 std::pair<size_t, Kernel> formKernel(ArrayRef<linalg::LinalgOp> ops,

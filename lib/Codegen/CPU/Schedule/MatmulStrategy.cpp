@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The choices for one product: its loop order, tiles and what it copies.
+// The choices for one matmul: its loop order, tiles and what it copies.
 
 #include "Factors.h"
 #include "Strategy.h"
@@ -16,11 +16,11 @@ using linalg::LinalgOp;
 /// Each row of the micro-kernel needs an address register.
 constexpr int64_t kMaxRows = 8;
 /// Up to this many rows take less time than fetching the right factor does.
-constexpr int64_t kMaxThinRows = kTileRows;
-/// A product this shallow takes about as long to store as to compute.
+constexpr int64_t kMaxSkinnyRows = kTileRows;
+/// A matmul this shallow takes about as long to store as to compute.
 constexpr int64_t kMaxShallowDepth = 256;
 /// Rows that reuse a packed factor often enough for it to come from L3.
-constexpr int64_t kMinBand = 24;
+constexpr int64_t kMinRowBlock = 24;
 /// Tiles of a left factor that are transposed at once, to use whole cache
 /// lines.
 constexpr int64_t kStagedTiles = 8;
@@ -28,14 +28,14 @@ constexpr int64_t kStagedTiles = 8;
 /// micro-kernel for that tile is not worth compiling.
 constexpr int64_t kRowsPerWastedRow = 50;
 
-std::optional<ProductLoops> cpu::matchProduct(LinalgOp op) {
+std::optional<ContractionLoops> cpu::matchMatmul(LinalgOp op) {
   if (op.getNumReductionLoops() == 0)
     return std::nullopt;
   std::optional<Factors> factors = findFactors(op);
   if (!factors)
     return std::nullopt;
-  return findProductLoops(op, factors->left.getNumber(),
-                          factors->right.getNumber());
+  return findContractionLoops(op, factors->left.getNumber(),
+                              factors->right.getNumber());
 }
 
 /// The size of equal tiles, as few as `limit` allows, that cover `extent`.
@@ -54,37 +54,37 @@ static int64_t countLeast(LinalgOp op, ArrayRef<unsigned> loops) {
 
 /// Streams are as long as a row of a vector kernel's tile. No lane adds up more
 /// terms in order than it does for a packed block.
-static void scheduleThinRows(const Access &right, unsigned n, unsigned k,
-                             int64_t bytes, const CPUTarget &target,
-                             Schedule &schedule) {
+static void scheduleSkinnyRows(const Access &right, unsigned n, unsigned k,
+                               int64_t bytes, const CPUTarget &target,
+                               Schedule &schedule) {
   bool isAlongColumns = right.getStride(n) == 1;
   if (!isAlongColumns && right.getStride(k) != 1)
     return;
   int64_t length = getTileLength(bytes, target);
-  schedule.thinRows = kMaxThinRows;
-  schedule.thinStreams = kTileRows;
-  schedule.thinColumns = length;
+  schedule.skinnyRows = kMaxSkinnyRows;
+  schedule.skinnyStreams = kTileRows;
+  schedule.skinnyColumns = length;
   if (isAlongColumns) {
     // A step holds a cache line of each stream, in up to half the registers.
-    schedule.thinUnroll =
+    schedule.skinnyUnroll =
         std::max<int64_t>(kCacheLineBytes * 8 / target.vectorBits, 1);
-    while (schedule.thinStreams > 1 &&
-           schedule.thinStreams * schedule.thinUnroll >
+    while (schedule.skinnyStreams > 1 &&
+           schedule.skinnyStreams * schedule.skinnyUnroll >
                target.vectorRegisters / 2)
-      schedule.thinStreams /= 2;
+      schedule.skinnyStreams /= 2;
     schedule.prefetch = kStreamPrefetchBytes / bytes;
   }
-  schedule.thinDepth = static_cast<int64_t>(
+  schedule.skinnyDepth = static_cast<int64_t>(
       llvm::alignTo(std::min(length, schedule.tiles.back() *
                                          (isAlongColumns ? 1 : schedule.lanes)),
                     schedule.lanes));
 }
 
 /// Joins the reductions in one loop if that leaves gaps only in a factor that
-/// can bear them: a windowed one, or a left one that needs no transposing. Each
+/// supports them: a windowed one, or a left one that needs no transposing. Each
 /// tile then stays in registers for all of them.
 static SmallVector<LoopRun> arrangeTerms(LinalgOp op,
-                                         const ProductLoops &loops) {
+                                         const ContractionLoops &loops) {
   Factors factors = getFactors(op, loops.n.back());
   OpOperand &left = *factors.left.input, &right = *factors.right.input;
   LoopOrder order = llvm::filter_to_vector(
@@ -98,9 +98,9 @@ static SmallVector<LoopRun> arrangeTerms(LinalgOp op,
   return putLongestLast(op, collapse(op, loops.k));
 }
 
-Schedule cpu::scheduleProduct(LinalgOp op, const ProductLoops &loops,
-                              function_ref<bool(unsigned, unsigned)> mayJoin,
-                              const CPUTarget &target) {
+Schedule cpu::scheduleMatmul(LinalgOp op, const ContractionLoops &loops,
+                             function_ref<bool(unsigned, unsigned)> mayJoin,
+                             const CPUTarget &target) {
   SmallVector<LoopRun> m = putLongestLast(op, joinRuns(loops.m, mayJoin));
   SmallVector<LoopRun> n = joinRuns(loops.n, mayJoin);
   SmallVector<LoopRun> k = arrangeTerms(op, loops);
@@ -140,7 +140,7 @@ Schedule cpu::scheduleProduct(LinalgOp op, const ProductLoops &loops,
   schedule.tiles.assign(schedule.loops.size(), 1);
   schedule.tiles[parallel - 2] = schedule.registerRows = rows;
   if (int64_t all = getExtent(op, m.back());
-      all > kMaxThinRows && all < kRowsPerWastedRow * (rows - all % rows))
+      all > kMaxSkinnyRows && all < kRowsPerWastedRow * (rows - all % rows))
     schedule.lastRows = all % rows;
   schedule.tiles[parallel - 1] = panels * width;
   schedule.tiles.back() = depth;
@@ -153,9 +153,9 @@ Schedule cpu::scheduleProduct(LinalgOp op, const ProductLoops &loops,
       return hasGaps(factor, run);
     });
   };
-  if (countLeast(op, loops.m) <= kMaxThinRows && isEven(right))
-    scheduleThinRows(Access(right), n.back().back(), k.back().back(), bytes,
-                     target, schedule);
+  if (countLeast(op, loops.m) <= kMaxSkinnyRows && isEven(right))
+    scheduleSkinnyRows(Access(right), n.back().back(), k.back().back(), bytes,
+                       target, schedule);
 
   bool isTransposed = Access(left).isStridedAlong(k.back().back());
   bool isExtended = getElementBytes(left.get().getType()) != resultBytes;
@@ -170,12 +170,12 @@ Schedule cpu::scheduleProduct(LinalgOp op, const ProductLoops &loops,
   return schedule;
 }
 
-bool cpu::isWorthBands(int64_t columns, int64_t depth) {
+bool cpu::isWorthFusingAttention(int64_t columns, int64_t depth) {
   return depth <= kMaxShallowDepth || columns / 4 > depth ||
          depth == std::numeric_limits<int64_t>::max();
 }
 
-int64_t cpu::chooseBand(const Schedule &first, const Schedule &second) {
+int64_t cpu::chooseRowBlock(const Schedule &first, const Schedule &second) {
   int64_t tiles = std::lcm(first.registerRows, second.registerRows);
-  return llvm::divideCeilSigned(kMinBand, tiles) * tiles;
+  return llvm::divideCeilSigned(kMinRowBlock, tiles) * tiles;
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// What the scheduler and the kernels both need to know about a linalg op on
-// buffers.
+// Analyses of a linalg op on buffers, shared by the scheduler and the kernels.
 
 #include "OpAnalysis.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// What the scheduler and the kernels both need to know about a linalg op on
-// buffers. Nothing here changes IR.
+// Analyses of a linalg op on buffers, shared by the scheduler and the kernels.
+// Nothing here changes IR.
 
 #ifndef NAMED_LIB_CODEGEN_CPU_SCHEDULE_OPANALYSIS_H
 #define NAMED_LIB_CODEGEN_CPU_SCHEDULE_OPANALYSIS_H

@@ -31,17 +31,17 @@ static void visitFields(S &schedule, Visit visit) {
   visit("grain", schedule.grain);
   visit("register_rows", schedule.registerRows);
   visit("last_rows", schedule.lastRows);
-  visit("thin_rows", schedule.thinRows);
-  visit("thin_depth", schedule.thinDepth);
-  visit("thin_columns", schedule.thinColumns);
-  visit("thin_streams", schedule.thinStreams);
-  visit("thin_unroll", schedule.thinUnroll);
+  visit("skinny_rows", schedule.skinnyRows);
+  visit("skinny_depth", schedule.skinnyDepth);
+  visit("skinny_columns", schedule.skinnyColumns);
+  visit("skinny_streams", schedule.skinnyStreams);
+  visit("skinny_unroll", schedule.skinnyUnroll);
   visit("pairs", schedule.pairs);
   visit("staged", schedule.staged);
   visit("bypass", schedule.bypass);
   visit("splits", schedule.splits);
   visit("shared", schedule.shared);
-  visit("band", schedule.band);
+  visit("row_block", schedule.rowBlock);
   visit("skips", schedule.skips);
   visit("fused", schedule.fused);
   visit("prefetch", schedule.prefetch);
@@ -110,8 +110,8 @@ static bool fitsOnStack(int64_t rows, int64_t columns, Value buffer) {
   return rows * columns * getElementBytes(buffer.getType()) <= kMaxStackBytes;
 }
 
-/// Factors that are just read may have gaps, if both loops play the same part.
-static bool mayJoinInProduct(LinalgOp op, unsigned outer, unsigned inner) {
+/// Factors that are just read may have gaps, if both loops have the same role.
+static bool mayJoinInMatmul(LinalgOp op, unsigned outer, unsigned inner) {
   return canCollapse(op, outer, inner) ||
          (isMultiplyAdd(op) &&
           isReduction(op, outer) == isReduction(op, inner) &&
@@ -147,11 +147,11 @@ static LogicalResult verifyLoops(LinalgOp op, const Schedule &schedule) {
     return reject(op) << "'loops' must list each loop once";
   for (const LoopRun &run : schedule.loops)
     for (auto [outer, inner] : llvm::zip(run, llvm::drop_begin(run)))
-      if (schedule.isProduct() && schedule.band == 0
-              ? !mayJoinInProduct(op, outer, inner)
+      if (schedule.isMatmul() && schedule.rowBlock == 0
+              ? !mayJoinInMatmul(op, outer, inner)
               : !canCollapse(op, outer, inner))
         return reject(op) << "loops " << outer << " and " << inner
-                          << " cannot be walked as one";
+                          << " cannot be collapsed";
 
   unsigned parallel = ScheduledOp{op, schedule}.getNumLeadingParallel();
   auto reduces = [&](unsigned loop) { return isReduction(op, loop); };
@@ -174,33 +174,34 @@ static LogicalResult verifyLoops(LinalgOp op, const Schedule &schedule) {
   return success();
 }
 
-static LogicalResult verifyThinProduct(LinalgOp op, const Schedule &schedule) {
-  if (!llvm::isPowerOf2_64(schedule.thinUnroll) ||
-      schedule.thinUnroll > kMaxUnroll)
-    return reject(op) << "'thin_unroll' must be a power of two up to "
+static LogicalResult verifySkinnyMatmul(LinalgOp op, const Schedule &schedule) {
+  if (!llvm::isPowerOf2_64(schedule.skinnyUnroll) ||
+      schedule.skinnyUnroll > kMaxUnroll)
+    return reject(op) << "'skinny_unroll' must be a power of two up to "
                       << kMaxUnroll;
   auto isWholeVectors = [&](int64_t tile) {
     return tile > 0 && tile <= kMaxTile && tile % schedule.lanes == 0;
   };
-  if (schedule.thinRows > kMaxRegisterRows ||
-      !isWholeVectors(schedule.thinDepth) ||
-      !isWholeVectors(schedule.thinColumns) ||
-      !fitsOnStack(schedule.thinRows, schedule.thinDepth + schedule.thinColumns,
+  if (schedule.skinnyRows > kMaxRegisterRows ||
+      !isWholeVectors(schedule.skinnyDepth) ||
+      !isWholeVectors(schedule.skinnyColumns) ||
+      !fitsOnStack(schedule.skinnyRows,
+                   schedule.skinnyDepth + schedule.skinnyColumns,
                    op.getDpsInits().front()))
-    return reject(op) << "the thin blocks must be whole vectors that fit the "
+    return reject(op) << "the skinny blocks must be whole vectors that fit the "
                          "stack";
-  if (!llvm::isPowerOf2_64(schedule.thinStreams) ||
-      schedule.thinStreams > kMaxRegisterRows)
-    return reject(op) << "'thin_streams' must be a power of two, up to "
+  if (!llvm::isPowerOf2_64(schedule.skinnyStreams) ||
+      schedule.skinnyStreams > kMaxRegisterRows)
+    return reject(op) << "'skinny_streams' must be a power of two, up to "
                       << kMaxRegisterRows;
   return success();
 }
 
-static LogicalResult verifyProduct(LinalgOp op, const Schedule &schedule) {
+static LogicalResult verifyMatmul(LinalgOp op, const Schedule &schedule) {
   unsigned parallel = ScheduledOp{op, schedule}.getNumLeadingParallel();
   if (!findFactors(op) || parallel < 2 ||
       !isReduction(op, schedule.loops.back().front()))
-    return reject(op) << "a product needs a multiply-add body and loops that "
+    return reject(op) << "a matmul needs a multiply-add body and loops that "
                          "end in m, n and reductions";
   unsigned m = schedule.loops[parallel - 2].back();
   unsigned n = schedule.loops[parallel - 1].back();
@@ -229,13 +230,14 @@ static LogicalResult verifyProduct(LinalgOp op, const Schedule &schedule) {
     });
   };
   if ((!schedule.staged.empty() && hasAnyGaps(left)) ||
-      (schedule.thinRows != 0 && hasAnyGaps(right)))
+      (schedule.skinnyRows != 0 && hasAnyGaps(right)))
     return reject(op) << "a factor with gaps cannot be staged or streamed";
   if (schedule.pairs &&
       (!factors.areBF16() || schedule.lanes != kDotLanes ||
-       schedule.band != 0 || schedule.staged.empty() || hasAnyGaps(right)))
+       schedule.rowBlock != 0 || schedule.staged.empty() || hasAnyGaps(right)))
     return reject(op) << "'pairs' needs staged bf16 without gaps, in 16 lanes";
-  return schedule.thinRows == 0 ? success() : verifyThinProduct(op, schedule);
+  return schedule.skinnyRows == 0 ? success()
+                                  : verifySkinnyMatmul(op, schedule);
 }
 
 static LogicalResult verifyVectorKernel(LinalgOp op, const Schedule &schedule) {
@@ -291,8 +293,8 @@ FailureOr<Schedule> Schedule::read(LinalgOp op) {
   if (schedule.splits < 1 || schedule.splits > kMaxSplits)
     return reject(op) << "'splits' must be from 1 to " << kMaxSplits;
   if (failed(verifyLoops(op, schedule)) ||
-      failed(schedule.isProduct() ? verifyProduct(op, schedule)
-                                  : verifyVectorKernel(op, schedule)))
+      failed(schedule.isMatmul() ? verifyMatmul(op, schedule)
+                                 : verifyVectorKernel(op, schedule)))
     return failure();
   return schedule;
 }

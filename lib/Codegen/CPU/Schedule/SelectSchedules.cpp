@@ -6,11 +6,16 @@
 #include "OpAnalysis.h"
 #include "Strategy.h"
 #include "named/Codegen/CPU/Host.h"
-#include "named/Codegen/CPU/Passes.h"
 #include "named/Codegen/Loops/ReorderableRuns.h"
+#include "named/Codegen/Passes.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
+
+namespace mlir::named {
+#define GEN_PASS_DEF_CPUSELECTSCHEDULESPASS
+#include "named/Codegen/Passes.h.inc"
+} // namespace mlir::named
 
 using namespace mlir;
 using namespace mlir::named;
@@ -19,27 +24,19 @@ using linalg::LinalgOp;
 
 namespace {
 
-struct SelectSchedulesPass : CodegenPass<SelectSchedulesPass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(SelectSchedulesPass)
-  static constexpr StringLiteral kName = "named-cpu-select-schedules";
-
-  SelectSchedulesPass(const CPUTarget &target, bool remarks)
-      : target(target), remarks(remarks) {}
-
-  void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<linalg::LinalgDialect>();
-  }
+struct SelectSchedulesPass
+    : named::impl::CPUSelectSchedulesPassBase<SelectSchedulesPass> {
+  using Base::Base;
 
   void runOnOperation() override;
   void scheduleBlock(Block &block, bool isNested);
-  void scheduleNeighbours(ArrayRef<LinalgOp> ops, bool isNested);
+  void scheduleNeighbors(ArrayRef<LinalgOp> ops, bool isNested);
   void leaveToLoops(LinalgOp op, StringRef reason) const {
     if (remarks)
       emitRemark(op.getLoc()) << "runs as plain loops: " << reason;
   }
 
   CPUTarget target;
-  bool remarks;
   /// Gathered last, since each move makes a block's order stale.
   SmallVector<SmallVector<LinalgOp>, 0> kernels;
 };
@@ -48,8 +45,8 @@ struct SelectSchedulesPass : CodegenPass<SelectSchedulesPass> {
 
 /// `ops` have nothing between them that they cannot sink past. Inside a
 /// parallel loop there are no more threads to use.
-void SelectSchedulesPass::scheduleNeighbours(ArrayRef<LinalgOp> ops,
-                                             bool isNested) {
+void SelectSchedulesPass::scheduleNeighbors(ArrayRef<LinalgOp> ops,
+                                            bool isNested) {
   auto record = [&](Kernel kernel) {
     kernels.push_back(getOps(kernel));
     for (ScheduledOp &member : kernel) {
@@ -97,23 +94,18 @@ void SelectSchedulesPass::scheduleBlock(Block &block, bool isNested) {
       leaveToLoops(op, *obstacle);
     return !obstacle;
   };
-  for (ArrayRef<LinalgOp> stretch : findStretches(block, hasKernel))
-    scheduleNeighbours(stretch, isNested);
+  for (ArrayRef<LinalgOp> stretch : findReorderableRuns(block, hasKernel))
+    scheduleNeighbors(stretch, isNested);
 }
 
 void SelectSchedulesPass::runOnOperation() {
   ModuleOp module = getOperation();
-  FailureOr<CPUTarget> complete = completeTarget(target, module.getLoc());
-  if (failed(complete))
+  target = completeTarget({vectorBits, vectorRegisters, l1Bytes, l2Bytes,
+                           hasFMA.getValue(), hasBF16Dot});
+  if (failed(verifyTarget(target, module.getLoc())))
     return signalPassFailure();
-  target = *complete;
   convertStridedCopies(module);
   scheduleBlock(*module.getBody(), /*isNested=*/false);
   for (ArrayRef<LinalgOp> kernel : std::exchange(kernels, {}))
     gather(kernel);
-}
-
-std::unique_ptr<Pass> cpu::createSelectSchedulesPass(const CPUTarget &target,
-                                                     bool remarks) {
-  return std::make_unique<SelectSchedulesPass>(target, remarks);
 }

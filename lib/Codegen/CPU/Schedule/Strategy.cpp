@@ -25,9 +25,9 @@ constexpr int64_t kMaxUnroll = 4;
 constexpr int64_t kMaxUnrolledCost = 400;
 /// A sliding window up to this long would leave most of a vector idle.
 constexpr int64_t kMaxShortWindow = 8;
-/// About what one core can count on of the last cache.
+/// One core's share of the last-level cache, as a multiple of L2.
 constexpr int64_t kLastCacheOverL2 = 16;
-/// Far enough ahead to cover the latency of memory.
+/// A prefetch distance that covers the latency of memory.
 constexpr int64_t kPrefetchBytes = 4096;
 /// The columns of a tile that is transposed. It has twice as many rows, since
 /// only its reads wait for memory.
@@ -135,7 +135,7 @@ static bool isFunction(Operation &op) {
               math::SqrtOp, math::TruncOp>(op);
 }
 
-/// A call of libm, for each lane.
+/// Whether `op` becomes a call of libm for each lane.
 static bool isCall(Operation &op, const CPUTarget &target) {
   return isFunction(op) && !isApproximated(&op, *target.hasFMA);
 }
@@ -167,8 +167,9 @@ static void stageTransposedInputs(LinalgOp op, Schedule &schedule) {
   schedule.tiles.back() = kTransposeTile;
 }
 
-/// By the time that an op has read and written more than the last cache holds,
-/// the start of its result has left it anyway.
+/// The size from which `op` uses non-temporal stores. Once an op has read and
+/// written more than the last cache holds, the start of its result has left it
+/// anyway.
 static int64_t chooseBypass(LinalgOp op, const CPUTarget &target) {
   if (op.getNumReductionLoops() != 0 || op.getNumDpsInits() != 1 ||
       !op.getRegionOutputArgs().front().use_empty())

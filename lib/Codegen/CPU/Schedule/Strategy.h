@@ -19,17 +19,17 @@ constexpr int64_t kInstructionsPerThread = int64_t{1} << 17;
 constexpr int64_t kMinLaneBytes = 4;
 /// Rows of a tile: as many streams as hardware prefetchers follow well.
 constexpr int64_t kTileRows = 8;
-/// How far to look ahead in each of them.
+/// The prefetch distance in each of those streams.
 constexpr int64_t kStreamPrefetchBytes = 256;
 
 // Strategy.cpp
 
 /// An order for the vector kernels that starts with `leading`, which are
-/// parallel. Fails if no loop can be vectorised.
+/// parallel. Fails if no loop can be vectorized.
 std::optional<LoopOrder> chooseOrder(linalg::LinalgOp op,
                                      ArrayRef<unsigned> leading = {});
 
-/// Joins neighbours in `order` that can be walked as one.
+/// Joins neighbors in `order` that can be collapsed.
 SmallVector<LoopRun> collapse(linalg::LinalgOp op, ArrayRef<unsigned> order);
 
 /// Whether some operand is neither contiguous nor constant along `loop`.
@@ -47,31 +47,31 @@ int64_t getStepCost(linalg::LinalgOp op, int64_t lanes,
 Schedule scheduleVectorKernel(linalg::LinalgOp op, SmallVector<LoopRun> loops,
                               int64_t shared, const CPUTarget &target);
 
-/// Lets the reductions of a row or band kernel take in the op before them.
+/// Lets the reductions of a row or attention kernel absorb the op before them.
 void interleaveRows(MutableArrayRef<ScheduledOp> kernel);
 
 /// Decides what a row kernel prefetches, and whether it bypasses the caches.
 void planRowTraffic(MutableArrayRef<ScheduledOp> kernel,
                     const CPUTarget &target);
 
-// ProductStrategy.cpp
+// MatmulStrategy.cpp
 
 /// Succeeds if each factor is reused along a loop, so that packing pays. Other
-/// products read a factor just once, and run as reductions.
-std::optional<ProductLoops> matchProduct(linalg::LinalgOp op);
+/// matmuls read a factor just once, and run as reductions.
+std::optional<ContractionLoops> matchMatmul(linalg::LinalgOp op);
 
-/// Arranges the nest of a product whose parallel loops may be joined only where
+/// Arranges the nest of a matmul whose parallel loops may be joined only where
 /// `mayJoin` allows.
-Schedule scheduleProduct(linalg::LinalgOp op, const ProductLoops &loops,
-                         function_ref<bool(unsigned, unsigned)> mayJoin,
-                         const CPUTarget &target);
+Schedule scheduleMatmul(linalg::LinalgOp op, const ContractionLoops &loops,
+                        function_ref<bool(unsigned, unsigned)> mayJoin,
+                        const CPUTarget &target);
 
-/// Whether a product's result, with rows of `columns` that each sum `depth`
-/// terms, costs more to hold whole than its right factor costs to pack whole.
-bool isWorthBands(int64_t columns, int64_t depth);
+/// Whether fusing attention pays: whether scores with `columns` columns and
+/// `depth` terms cost more to materialize than the keys cost to pack whole.
+bool isWorthFusingAttention(int64_t columns, int64_t depth);
 
-/// The rows of a band that holds these two products.
-int64_t chooseBand(const Schedule &first, const Schedule &second);
+/// The rows in a block of fused attention with these two matmuls.
+int64_t chooseRowBlock(const Schedule &first, const Schedule &second);
 
 } // namespace mlir::named::cpu
 

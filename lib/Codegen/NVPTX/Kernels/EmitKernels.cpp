@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Finds the kernel for each piece of a program.
+// Chooses and emits a GPU kernel for each group of ops and each parallel loop.
 
+#include "DeviceMemory.h"
 #include "Kernels.h"
 #include "LoopKernels.h"
-#include "Passes.h"
 #include "ToLoops.h"
 #include "named/Codegen/Loops/ReorderableRuns.h"
+#include "named/Codegen/Passes.h"
 #include "named/Codegen/ToLLVM/RuntimeCalls.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -16,6 +17,11 @@
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+namespace mlir::named {
+#define GEN_PASS_DEF_NVPTXEMITKERNELSPASS
+#include "named/Codegen/Passes.h.inc"
+} // namespace mlir::named
 
 using namespace mlir;
 using namespace mlir::named;
@@ -46,7 +52,7 @@ static void emitReduction(KernelBuilder &b, const Dataflow &flow,
 static void emitGroup(KernelBuilder &b, const Dataflow &flow) {
   if (flow.writes.empty())
     return;
-  if (std::optional<ProductLoops> loops = matchProduct(flow.group.anchor)) {
+  if (std::optional<ContractionLoops> loops = matchProduct(flow.group.anchor)) {
     Product product = orderProduct(flow, *loops, b.target);
     Nest nest(b, flow, product.runs);
     emitFirst<ProductPlan>(b, planProduct(b, nest, product),
@@ -69,6 +75,19 @@ static void hoistIndex(linalg::IndexOp index) {
   Operation *first = &index->getParentOfType<LinalgOp>().getBlock()->front();
   if (index->getBlock() != first->getBlock())
     index->moveBefore(first);
+}
+
+/// Reports what `named-nvptx-place-on-device` would not have left.
+static WalkResult checkPlaced(Operation *op) {
+  if (isa_and_present<gpu::GPUDialect>(op->getDialect()))
+    return emitError(op->getLoc())
+           << "cannot compile '" << op->getName() << "'";
+  auto isOnHost = [](Type type) {
+    return isa<MemRefType>(type) && !isOnDevice(type);
+  };
+  if (isa<LinalgOp>(op) && llvm::any_of(op->getOperandTypes(), isOnHost))
+    return op->emitOpError("expects its buffers in device memory");
+  return WalkResult::advance();
 }
 
 static bool holdsLoopNest(scf::ParallelOp loop) {
@@ -131,7 +150,7 @@ bool Emitter::canRunOnDevice(scf::ParallelOp loop) {
   WalkResult search = loop.walk([&](Operation *op) {
     bool isFit = !isa<CallOpInterface>(op) && !calls.usesCallState(op);
     if (auto call = dyn_cast<LLVM::CallOp>(op))
-      isFit = call.getCallee() == kFail || call.getCallee() == kFailComparison;
+      isFit = reportsFailure(call.getCallee());
     else if (auto call = dyn_cast<func::CallOp>(op))
       isFit = isScalarFunction(call);
     return isFit ? WalkResult::advance() : WalkResult::interrupt();
@@ -201,8 +220,8 @@ void Emitter::emitBlock(Block &block) {
   llvm::erase_if(others, canJoinGroup);
 
   SmallVector<Group, 0> groups;
-  for (ArrayRef<LinalgOp> stretch : findStretches(block, canJoinGroup))
-    groups.append(formGroups(stretch));
+  for (ArrayRef<LinalgOp> run : findReorderableRuns(block, canJoinGroup))
+    groups.append(formGroups(run));
   // Whether a buffer is used later shows only while its users are linalg ops.
   std::vector<Dataflow> flows(groups.begin(), groups.end());
   for (const Dataflow &flow : flows)
@@ -245,27 +264,22 @@ void Emitter::emitBlock(Block &block) {
 
 namespace {
 
-struct EmitKernelsPass : CodegenPass<EmitKernelsPass> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(EmitKernelsPass)
-  static constexpr StringLiteral kName = "named-nvptx-emit-kernels";
-
-  explicit EmitKernelsPass(NVPTXPipelineOptions options)
-      : options(std::move(options)) {}
-
-  void getDependentDialects(DialectRegistry &registry) const override {
-    registry
-        .insert<affine::AffineDialect, arith::ArithDialect, gpu::GPUDialect,
-                linalg::LinalgDialect, LLVM::LLVMDialect, math::MathDialect,
-                memref::MemRefDialect, NVVM::NVVMDialect, scf::SCFDialect>();
-  }
+struct EmitKernelsPass
+    : named::impl::NVPTXEmitKernelsPassBase<EmitKernelsPass> {
+  using Base::Base;
 
   void runOnOperation() override {
     ModuleOp module = getOperation();
+    NVPTXPipelineOptions options{chip,           tf32,    multiprocessors,
+                                 /*toolkit=*/{}, remarks, optimize};
     llvm::Expected<Target> target = findTarget(options);
     if (!target) {
       emitError(module.getLoc()) << llvm::toString(target.takeError());
       return signalPassFailure();
     }
+    if (failed(checkBuffers(module, /*isPlaced=*/true)) ||
+        module.walk(checkPlaced).wasInterrupted())
+      return signalPassFailure();
     convertStridedCopies(module);
     module.walk(hoistIndex);
     module.walk(restoreCombiners);
@@ -273,13 +287,6 @@ struct EmitKernelsPass : CodegenPass<EmitKernelsPass> {
     module.walk([](memref::PrefetchOp op) { op.erase(); });
     Emitter(module, options, *target).emitBlock(*module.getBody());
   }
-
-  NVPTXPipelineOptions options;
 };
 
 } // namespace
-
-std::unique_ptr<Pass>
-nvptx::createEmitKernelsPass(const NVPTXPipelineOptions &options) {
-  return std::make_unique<EmitKernelsPass>(options);
-}

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Brings what has no kernel of its own into the form of a parallel loop.
+// Converts the ops that have no kernel of their own to parallel loops.
 
 #include "ToLoops.h"
 
@@ -69,8 +69,7 @@ static bool isCheck(Operation *op) {
   return branch && op->getNumResults() == 0 && !branch.elseBlock() &&
          llvm::any_of(branch.thenBlock()->getOps<LLVM::CallOp>(),
                       [](LLVM::CallOp call) {
-                        return call.getCallee() == kFail ||
-                               call.getCallee() == kFailComparison;
+                        return reportsFailure(call.getCallee());
                       });
 }
 

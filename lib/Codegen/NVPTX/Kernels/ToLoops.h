@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Brings what has no kernel of its own into the form of a parallel loop.
+// Converts the ops that have no kernel of their own to parallel loops.
 
 #ifndef NAMED_LIB_CODEGEN_NVPTX_KERNELS_TOLOOPS_H
 #define NAMED_LIB_CODEGEN_NVPTX_KERNELS_TOLOOPS_H

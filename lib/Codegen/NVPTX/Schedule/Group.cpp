@@ -68,14 +68,14 @@ static size_t countScalarOps(LinalgOp op) {
   return op.getBlock()->getOperations().size();
 }
 
-std::optional<ProductLoops> nvptx::matchProduct(LinalgOp op) {
+std::optional<ContractionLoops> nvptx::matchProduct(LinalgOp op) {
   if (op.getNumReductionLoops() == 0 || op.getNumDpsInputs() != 2 ||
       !matchCombiner(op) || op.hasIndexSemantics() ||
       !getGathered(op).empty() || countScalarOps(op) > kMaxProductOps ||
       llvm::any_of(op.getRegionInputArgs(),
                    [](Value factor) { return factor.use_empty(); }))
     return std::nullopt;
-  return findProductLoops(op);
+  return findContractionLoops(op);
 }
 
 //===----------------------------------------------------------------------===//

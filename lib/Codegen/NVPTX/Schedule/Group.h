@@ -46,7 +46,7 @@ std::optional<StringRef> findObstacle(linalg::LinalgOp op);
 
 /// The loops of a reduction that can be tiled as a matrix product is, whatever
 /// it does to each pair of elements.
-std::optional<ProductLoops> matchProduct(linalg::LinalgOp op);
+std::optional<ContractionLoops> matchProduct(linalg::LinalgOp op);
 
 /// Puts each of `ops`, which are a stretch, into a group, and moves the members
 /// of a group together.

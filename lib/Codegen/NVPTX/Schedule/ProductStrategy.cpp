@@ -51,7 +51,7 @@ static Type getResultType(const Dataflow &flow) {
   return flow.passes[0][0].results[0].getType();
 }
 
-Product nvptx::orderProduct(const Dataflow &flow, const ProductLoops &loops,
+Product nvptx::orderProduct(const Dataflow &flow, const ContractionLoops &loops,
                             const Target &target) {
   LinalgOp anchor = flow.group.anchor;
   auto join = [&](ArrayRef<unsigned> order) {

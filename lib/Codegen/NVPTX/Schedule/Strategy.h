@@ -103,7 +103,7 @@ struct Product {
   bool usesTensorCores;
 };
 
-Product orderProduct(const Dataflow &flow, const ProductLoops &loops,
+Product orderProduct(const Dataflow &flow, const ContractionLoops &loops,
                      const Target &target);
 
 /// A matrix in shared memory: one row is `pitch` elements from the next.

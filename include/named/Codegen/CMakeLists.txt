@@ -1,0 +1,1 @@
+add_named_passes(Codegen)
