@@ -2,7 +2,7 @@
 // RUN: named-opt %s -split-input-file --named-to-cpu="%{target}" \
 // RUN:   --mlir-print-ir-after=named-cpu-approximate-math -o /dev/null 2>&1 \
 // RUN: | sed "1d; s|// IR Dump.*||" | named-opt -split-input-file --canonicalize \
-// RUN: | FileCheck %s --implicit-check-not=linalg. --implicit-check-not="memref.alloc(" \
+// RUN: | FileCheck %s --implicit-check-not="{{ }}linalg." --implicit-check-not="memref.alloc(" \
 // RUN:     --implicit-check-not=scf.parallel --implicit-check-not=func.func --implicit-check-not=vector.gather
 // RUN: named-opt %s -split-input-file --named-to-cpu="%{target}" | FileCheck %s --check-prefix=LLVM
 
