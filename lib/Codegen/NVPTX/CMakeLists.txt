@@ -8,10 +8,10 @@ add_named_library(NamedCodegenNVPTX
   Kernels/Evaluator.cpp
   Kernels/KernelBuilder.cpp
   Kernels/LoopKernel.cpp
+  Kernels/MatmulKernel.cpp
   Kernels/MemoryBuilder.cpp
   Kernels/Nest.cpp
   Kernels/PointwiseKernel.cpp
-  Kernels/ProductKernel.cpp
   Kernels/ReductionKernel.cpp
   Kernels/ScalarMultiplier.cpp
   Kernels/ScanKernel.cpp
@@ -21,7 +21,7 @@ add_named_library(NamedCodegenNVPTX
   Schedule/Dataflow.cpp
   Schedule/Fold.cpp
   Schedule/Group.cpp
-  Schedule/ProductStrategy.cpp
+  Schedule/MatmulStrategy.cpp
   Schedule/Strategy.cpp
 
   USES NamedCodegenLoops NamedCodegenToLLVM
