@@ -69,7 +69,7 @@ func.func @main(%a: !t, %b: !t) -> !t {
   return %c : !t
 }
 
-// F32-DAG: .entry product_128x128x16_0(
+// F32-DAG: .entry matmul_128x128x16_0(
 // F32-DAG: ld.shared.v4.b32
 // F32-DAG: fma.rn.f32
 // TF32: cvt.rna.tf32.f32

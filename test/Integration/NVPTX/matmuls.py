@@ -1,6 +1,6 @@
 # RUN: %python %s
 # TARGETS: cuda-emulated cuda
-"""Products in each layout, element type and tiling, around the edges of tiles.
+"""Matmuls in each layout, element type and tiling, around the edges of tiles.
 
 With one multiprocessor, small sizes already get the large tiles.
 """
@@ -8,7 +8,7 @@ With one multiprocessor, small sizes already get the large tiles.
 import numpy as np
 from Inputs.kernel_checks import Kernel, values
 
-# M, K, N: thin, small, split along k, and large; aligned to 16 bytes and not.
+# M, K, N: skinny, small, split along k, and large; aligned to 16 bytes and not.
 SHAPES = [(0, 8, 8), (24, 0, 24), (1, 40, 72), (72, 40, 2), (5, 9, 7), (17, 1, 19)]
 SHAPES += [(64, 32, 64), (72, 136, 40), (65, 33, 67), (24, 1100, 16)]
 LARGE = [(136, 264, 264), (129, 257, 131)]
@@ -34,37 +34,37 @@ for index, (left, right) in enumerate(LAYOUTS):
     for element, tf32 in [("f32", False), ("bf16", False), ("f32", True)]:
         if index in (0, 3) or element == "bf16":
             options = {"chip": chip, "tf32": tf32, "multiprocessors": 1}
-            product = contract(left, right, "MN", element=element, **options)
-            product.dynamic("MKN", *SHAPES, *LARGE)
+            matmul = contract(left, right, "MN", element=element, **options)
+            matmul.dynamic("MKN", *SHAPES, *LARGE)
 
 for element, tf32, chip, kernel, sizes in [
-    ("f32", False, "sm_90", "product_128x128x16", (128, 256, 256)),
-    ("f32", False, "sm_90", "product_128x128x16", (130, 20, 100)),
+    ("f32", False, "sm_90", "matmul_128x128x16", (128, 256, 256)),
+    ("f32", False, "sm_90", "matmul_128x128x16", (130, 20, 100)),
     ("f32", True, "sm_90", "mma_128x128x16", (100, 36, 128)),
     ("f16", False, "sm_90", "mma_128x256x64 or mma_128x128x32", (128, 256, 256)),
     ("f16", False, "sm_86", "mma_128x128x32", (128, 256, 256)),
     ("bf16", False, "sm_80", "mma_64x64x64", (30, 50, 34)),
-    ("f64", False, "sm_90", "product_128x64x8", (129, 17, 66)),
-    ("i32", False, "sm_90", "product_64x64x16", (20, 30, 40)),
-    ("i8", False, "sm_90", "product_64x64x16", (70, 9, 130)),
+    ("f64", False, "sm_90", "matmul_128x64x8", (129, 17, 66)),
+    ("i32", False, "sm_90", "matmul_64x64x16", (20, 30, 40)),
+    ("i8", False, "sm_90", "matmul_64x64x16", (70, 9, 130)),
     ("f32", False, "sm_90", "reduction", (2, 100, 300)),
 ]:
     options = {"chip": chip, "tf32": tf32, "multiprocessors": 1}
-    product = contract("MK", "KN", "MN", element=element, **options)
-    product.static(kernel, **dict(zip("MKN", sizes, strict=True)))
+    matmul = contract("MK", "KN", "MN", element=element, **options)
+    matmul.static(kernel, **dict(zip("MKN", sizes, strict=True)))
 
-contract("MK", "NK", "MN").static("product_64x64x16", 2, M=20, K=2100, N=30)
+contract("MK", "NK", "MN").static("matmul_64x64x16", 2, M=20, K=2100, N=30)
 contract("MK", "KN", "MN", element="f16").static("mma_64x64x64", 2, M=16, K=1536, N=16)
 
-# More rows of tiles than one band has, and several loops in each role.
-contract("MK", "KN", "MN").static("product_64x64x16", M=64 * 9 + 1, K=3, N=130)
+# More rows of tiles than one group of blocks has, and several loops in each role.
+contract("MK", "KN", "MN").static("matmul_64x64x16", M=64 * 9 + 1, K=3, N=130)
 contract("BMK", "BKN", "BMN", element="f16").dynamic(
     "BMKN", (3, 20, 24, 16), (0, 9, 9, 9)
 )
 contract("MKL", "LNK", "MN", over="KL").dynamic(
     "MKLN", (20, 9, 3, 30), (20, 9, 0, 30), (20, 40, 30, 30)
 )
-contract("PKM", "QKN", "PMQN").static("product_64x64x16", P=2, K=5, M=20, Q=3, N=12)
+contract("PKM", "QKN", "PMQN").static("matmul_64x64x16", P=2, K=5, M=20, Q=3, N=12)
 
 
 def near_one(shape, element):
@@ -76,11 +76,11 @@ def to_tf32(x):
     return np.floor(x * 2**10 + 0.5) / 2**10
 
 
-# An identity matrix shows the factor as the multiplier saw it.
+# An identity matrix shows the operand as the multiplier saw it.
 for tf32 in [False, True]:
-    product = contract("MK", "KN", "MN", tf32=tf32)
+    matmul = contract("MK", "KN", "MN", tf32=tf32)
     x = near_one((32, 32), "f32").astype(np.float32)
-    (y,) = product.compile(dict.fromkeys("MKN", 32))(x, np.eye(32, dtype=np.float32))
+    (y,) = matmul.compile(dict.fromkeys("MKN", 32))(x, np.eye(32, dtype=np.float32))
     np.testing.assert_array_equal(y, to_tf32(x) if tf32 else x)
 
 DENSE = """(%x: !BMK, %w: !KN, %b: !N, %r: !BMN) -> (!BMN, !BMN_i1) {
@@ -91,7 +91,7 @@ DENSE = """(%x: !BMK, %w: !KN, %b: !N, %r: !BMN) -> (!BMN, !BMN_i1) {
   %c = named.gt %q, %r : !BMN, !BMN -> !BMN_i1
   return %y, %c : !BMN, !BMN_i1
 }"""
-for element, kernel in [("f32", "product_64x64x16"), ("f16", "mma_64x64x64")]:
+for element, kernel in [("f32", "matmul_64x64x16"), ("f16", "mma_64x64x64")]:
     Kernel(
         DENSE,
         lambda x, w, b, r: [np.maximum(x @ w + b, 0) - r, x @ w + b > r],
@@ -111,7 +111,7 @@ for p, reference in [
           return %d : !MN
         }}""",
         lambda a, b, reference=reference: reference(abs(a[:, None] - b)),
-    ).static("product_64x64x16", M=70, K=13, N=20)
+    ).static("matmul_64x64x16", M=70, K=13, N=20)
 Kernel(
     """(%a: !MK, %b: !KN, %c: !MN) -> !MN {
       %r = linalg.generic {

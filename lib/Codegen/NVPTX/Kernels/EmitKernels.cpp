@@ -52,16 +52,17 @@ static void emitReduction(KernelBuilder &b, const Dataflow &flow,
 static void emitGroup(KernelBuilder &b, const Dataflow &flow) {
   if (flow.writes.empty())
     return;
-  if (std::optional<ContractionLoops> loops = matchProduct(flow.group.anchor)) {
-    Product product = orderProduct(flow, *loops, b.target);
-    Nest nest(b, flow, product.runs);
-    emitFirst<ProductPlan>(b, planProduct(b, nest, product),
-                           [&](const ProductPlan &plan) {
-                             if (plan.tiling)
-                               emitProductKernel(b, product, plan);
-                             else
-                               emitReduction(b, flow, plan.main);
-                           });
+  if (std::optional<ContractionLoops> loops =
+          matchContraction(flow.group.anchor)) {
+    Matmul matmul = orderMatmul(flow, *loops, b.target);
+    Nest nest(b, flow, matmul.runs);
+    emitFirst<MatmulPlan>(b, planMatmul(b, nest, matmul),
+                          [&](const MatmulPlan &plan) {
+                            if (plan.tiling)
+                              emitMatmulKernel(b, matmul, plan);
+                            else
+                              emitReduction(b, flow, plan.main);
+                          });
   } else if (!flow.passes.empty()) {
     emitReduction(b, flow, /*main=*/nullptr);
   } else {

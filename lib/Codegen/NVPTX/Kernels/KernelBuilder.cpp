@@ -15,8 +15,8 @@ using namespace mlir;
 using namespace mlir::named;
 using namespace mlir::named::nvptx;
 
-/// Enough that the gap between two launches does not show, and with the most
-/// multiprocessors still below CUDA's limit of 2^31 - 1.
+/// The most blocks in a launch: enough to hide the gap between two launches,
+/// and with the most multiprocessors still below CUDA's limit of 2^31 - 1.
 constexpr int64_t kMaxBlocksPerMultiprocessor = 8192;
 constexpr int64_t kMaxRepeats = 16;
 constexpr unsigned kSharedAddressSpace = 3;

@@ -13,13 +13,13 @@ namespace mlir::named::nvptx {
 void emitPointwiseKernel(KernelBuilder &b, const Nest &nest,
                          const PointwisePlan &plan);
 
-/// One or more passes over each row, and what comes before, between and after.
-/// If rows are split, each pass ends a launch of the same kernel.
+/// Emits one or more passes over each row, with the ops before, between and
+/// after. If rows are split, each pass ends a launch of the same kernel.
 void emitReductionKernel(KernelBuilder &b, const ReductionPlan &plan);
 
-/// A product, and the ops around it on its results.
-void emitProductKernel(KernelBuilder &b, const Product &product,
-                       const ProductPlan &plan);
+/// Emits a tiled contraction, with the pointwise ops on its results.
+void emitMatmulKernel(KernelBuilder &b, const Matmul &matmul,
+                      const MatmulPlan &plan);
 
 } // namespace mlir::named::nvptx
 

@@ -14,7 +14,8 @@ using namespace mlir::named;
 using namespace mlir::named::nvptx;
 
 constexpr int64_t kThreads = 128;
-/// Which check failed first, counted from 1, and the values that it compared.
+/// The status buffer: which check failed first, counted from 1, and the values
+/// that it compared.
 constexpr int64_t kStatusSlots = 3;
 
 Iterations::Iterations(KernelBuilder &b, scf::ParallelOp loop)
@@ -36,7 +37,7 @@ IRMapping Iterations::enter(KernelBuilder &b, Index number) {
   return mapping;
 }
 
-/// Makes the thread that reaches `failure` first record it, and any end there.
+/// Replaces `failure` by an exit. The first thread to reach it records it.
 static void recordFailure(KernelBuilder &b, LLVM::CallOp failure,
                           int64_t number, Pointer status) {
   b.setInsertionPoint(failure);

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Tiled products. Tiles of the factors stream through a ring in shared memory,
-// several copies ahead, and fragments through registers, one step ahead. The
-// results then pass through shared memory too, so that the ops that follow run
-// on whole vectors, with code for just one of them.
+// The tiled matmul kernel. Operand tiles are prefetched into a ring buffer in
+// shared memory, and fragments into registers, one step ahead. The results then
+// pass through shared memory too, so that the epilogue is one rolled loop over
+// whole vectors.
 
 #include "Kernels.h"
 #include "Multiplier.h"
@@ -15,9 +15,9 @@ using namespace mlir;
 using namespace mlir::named;
 using namespace mlir::named::nvptx;
 
-/// Blocks that run together cover so many rows of tiles, and share their
-/// factors in the L2 cache.
-constexpr int64_t kBandRows = 8;
+/// The rows of tiles in a group of consecutive blocks, which share their
+/// operands in the L2 cache.
+constexpr int64_t kGroupRows = 8;
 /// The narrowest asynchronous copy.
 constexpr int64_t kMinAsyncBytes = 4;
 constexpr unsigned kGlobalAddressSpace = 1;
@@ -43,14 +43,14 @@ static void copyChunk(KernelBuilder &b, const Nest &nest, const Transfer &read,
 
 namespace {
 
-/// What the host works out for all blocks.
+/// The values that the host computes for all blocks.
 struct Launch {
   const Nest &nest;
-  const Product &product;
-  const ProductPlan &plan;
+  const Matmul &matmul;
+  const MatmulPlan &plan;
   /// The tiles along each parallel run, and each reduced one.
-  SmallVector<Index> tileCounts, depthCounts;
-  Index tiles, depths, depthsPerSplit;
+  SmallVector<Index> tileCounts, kTileCounts;
+  Index tiles, kTiles, kTilesPerSplit;
   /// Each split's tile of results, if there are several.
   Pointer partials;
 };
@@ -69,7 +69,7 @@ public:
         b.getShared(sums.front().getType(), 0, layout.rows * layout.pitch);
     multiplier->store(sums, results);
     b.barrier();
-    Tile{origin, product.left.run, product.right.run, tiling.m, tiling.n}
+    Tile{origin, matmul.lhs.run, matmul.rhs.run, tiling.m, tiling.n}
         .forEachChunk(
             b, nest, thread, tiling.threads, launch.plan.lanes,
             /*unroll=*/false, [&](const Point &point, Index row, Index column) {
@@ -82,26 +82,26 @@ public:
 
 private:
   void locateTile();
-  /// The origin of this block's tile number `depth` along k.
-  Point locateDepth(Index depth);
+  /// The origin of this block's `kTile`th tile along k.
+  Point locateKTile(Index kTile);
   SharedTiles getSlot(Index slot);
-  void copy(const Factor &factor, const Point &point, Index slot);
+  void copy(const MatmulOperand &operand, const Point &point, Index slot);
   Values multiply();
-  Values foldDepths(ValueRange inits,
+  Values foldKTiles(ValueRange inits,
                     function_ref<Values(Index, ValueRange)> body);
-  void finish(const Point &point, Index place, Values sums);
+  void finish(const Point &point, Index offset, Values sums);
 
   KernelBuilder &b;
   const Launch &launch;
   const Nest &nest;
-  const Product &product;
+  const Matmul &matmul;
   const Tiling &tiling;
   const Fold &fold;
   Index thread, tile, split;
   /// Whether this launch leaves partial results, or adds them up.
   Value storesPartials, readsPartials;
   /// The tiles along k that this block multiplies.
-  Span depths;
+  Span kTiles;
   Point origin;
   std::unique_ptr<Multiplier> multiplier;
 };
@@ -110,76 +110,77 @@ private:
 
 Body::Body(KernelBuilder &b, const Launch &launch, Index stage, Index block,
            Index thread)
-    : b(b), launch(launch), nest(launch.nest), product(launch.product),
+    : b(b), launch(launch), nest(launch.nest), matmul(launch.matmul),
       tiling(*launch.plan.tiling), fold(nest.flow.passes[0][0]), thread(thread),
       tile(block), split(b.index(0)), storesPartials(stage.equals(b.index(0))),
       readsPartials(b.both(b.negate(storesPartials),
                            b.index(1).isBelow(launch.plan.splits))),
-      depths(b.span(launch.depths)), origin(nest.getOrigin(b)),
+      kTiles(b.span(launch.kTiles)), origin(nest.getOrigin(b)),
       multiplier(
-          product.usesTensorCores
-              ? createTensorCoreMultiplier(b, product, tiling, thread)
-              : createScalarMultiplier(b, nest, product, tiling, thread)) {
+          matmul.usesTensorCores
+              ? createTensorCoreMultiplier(b, matmul, tiling, thread)
+              : createScalarMultiplier(b, nest, matmul, tiling, thread)) {
   if (!launch.plan.splits.is(1)) {
     tile = block % launch.tiles;
     split = block / launch.tiles;
-    depths.begin = split * launch.depthsPerSplit;
-    depths.count = b.select(
+    kTiles.begin = split * launch.kTilesPerSplit;
+    kTiles.count = b.select(
         readsPartials, b.index(0),
-        launch.depths.excessOver(depths.begin).min(launch.depthsPerSplit));
+        launch.kTiles.excessOver(kTiles.begin).min(launch.kTilesPerSplit));
   }
   locateTile();
 }
 
 void Body::locateTile() {
-  unsigned m = product.left.run, n = product.right.run;
+  unsigned m = matmul.lhs.run, n = matmul.rhs.run;
   Index rows = launch.tileCounts[m], columns = launch.tileCounts[n];
   SmallVector<Index> counts(ArrayRef(launch.tileCounts).take_front(m));
   counts.push_back(rows * columns);
   SmallVector<Index> indices = b.delinearize(tile, counts);
   llvm::copy(indices, origin.indices.begin());
 
-  Index perBand = columns * b.index(kBandRows);
-  Index inBand = indices.back() % perBand;
-  Span band = b.getTile(
-      b.span(rows), indices.back() / perBand * b.index(kBandRows), kBandRows);
-  origin.indices[m] = (band.begin + inBand % band.count) * b.index(tiling.m);
-  origin.indices[n] = inBand / band.count * b.index(tiling.n);
+  Index perGroup = columns * b.index(kGroupRows);
+  Index inGroup = indices.back() % perGroup;
+  Span group =
+      b.getTile(b.span(rows), indices.back() / perGroup * b.index(kGroupRows),
+                kGroupRows);
+  origin.indices[m] = (group.begin + inGroup % group.count) * b.index(tiling.m);
+  origin.indices[n] = inGroup / group.count * b.index(tiling.n);
 }
 
-Point Body::locateDepth(Index depth) {
+Point Body::locateKTile(Index kTile) {
   Point point = origin;
-  point.isActive = depth.isBelow(depths.count);
-  llvm::copy(b.delinearize(depths.begin + depth, launch.depthCounts),
-             &point.indices[product.right.run + 1]);
+  point.isActive = kTile.isBelow(kTiles.count);
+  llvm::copy(b.delinearize(kTiles.begin + kTile, launch.kTileCounts),
+             &point.indices[matmul.rhs.run + 1]);
   point.indices.back() = point.indices.back() * b.index(tiling.k);
   return point;
 }
 
 SharedTiles Body::getSlot(Index slot) {
   int64_t start = 0;
-  auto next = [&](const Factor &factor) {
-    SharedLayout layout = tiling.getLayout(product, factor);
+  auto next = [&](const MatmulOperand &operand) {
+    SharedLayout layout = tiling.getLayout(matmul, operand);
     int64_t size = layout.rows * layout.pitch;
     Pointer ring =
-        b.getShared(factor.read->value.getType(), start, tiling.stages * size);
+        b.getShared(operand.read->value.getType(), start, tiling.stages * size);
     start += tiling.stages * size * getElementBytes(ring.type);
     return b.advance(ring, slot * b.index(size));
   };
-  Pointer left = next(product.left);
-  return {left, next(product.right)};
+  Pointer left = next(matmul.lhs);
+  return {left, next(matmul.rhs)};
 }
 
-void Body::copy(const Factor &factor, const Point &point, Index slot) {
-  bool isLeft = factor.run == product.left.run;
+void Body::copy(const MatmulOperand &operand, const Point &point, Index slot) {
+  bool isLeft = operand.run == matmul.lhs.run;
   SharedTiles tiles = getSlot(slot);
-  Pointer to = isLeft ? tiles.left : tiles.right;
-  SharedLayout layout = tiling.getLayout(product, factor);
-  Tile source{point, factor.run, nest.getDepth() - 1,
+  Pointer to = isLeft ? tiles.lhs : tiles.rhs;
+  SharedLayout layout = tiling.getLayout(matmul, operand);
+  Tile source{point, operand.run, nest.getDepth() - 1,
               isLeft ? tiling.m : tiling.n, tiling.k};
-  if (!factor.isContiguousInK)
+  if (!operand.isContiguousInK)
     source = source.transpose();
-  bool transposes = factor.isContiguousInK != layout.hasRowsAlongK;
+  bool transposes = operand.isContiguousInK != layout.hasRowsAlongK;
 
   auto copyBy = [&](int64_t lanes, bool unroll) {
     source.forEachChunk(b, nest, thread, tiling.threads, lanes, unroll,
@@ -187,7 +188,7 @@ void Body::copy(const Factor &factor, const Point &point, Index slot) {
                           if (transposes)
                             std::swap(row, column);
                           copyChunk(
-                              b, nest, *factor.read, chunk,
+                              b, nest, *operand.read, chunk,
                               b.advance(to, layout.getOffset(b, row, column)));
                         });
     return Values();
@@ -196,7 +197,7 @@ void Body::copy(const Factor &factor, const Point &point, Index slot) {
   int64_t lanes = transposes ? 1 : kVectorBytes / bytes;
   // Even a copy of no bytes needs an aligned address.
   auto isAligned = [&] {
-    return nest.isAligned(b, nest.getView(*factor.read), source.columnRun,
+    return nest.isAligned(b, nest.getView(*operand.read), source.columnRun,
                           lanes, /*beyond=*/true);
   };
   while (getConstantIntValue(isAligned()) == 0)
@@ -211,55 +212,56 @@ void Body::copy(const Factor &factor, const Point &point, Index slot) {
 }
 
 /// Folds `body` over this block's tiles along k. The first of `inits` are the
-/// sums, which start again with each run and are then added to the totals.
-Values Body::foldDepths(ValueRange inits,
+/// accumulators, which restart for each partial sum.
+Values Body::foldKTiles(ValueRange inits,
                         function_ref<Values(Index, ValueRange)> body) {
-  int64_t limit = launch.plan.runDepths;
+  int64_t limit = launch.plan.kTilesPerSum;
   if (limit == 0 ||
-      launch.depthsPerSplit.getConstant().value_or(INT64_MAX) <= limit)
-    return b.fold(b.span(depths.count), 1, inits, body);
-  int64_t numSums = multiplier->getNumSums();
-  auto foldRun = [&](Span run, ValueRange carried) {
-    Values state = inits.take_front(numSums);
-    llvm::append_range(state, carried.drop_front(numSums));
-    state = b.fold(run, 1, state, body);
-    for (int64_t sum : llvm::seq(numSums))
+      launch.kTilesPerSplit.getConstant().value_or(INT64_MAX) <= limit)
+    return b.fold(b.span(kTiles.count), 1, inits, body);
+  int64_t numAccumulators = multiplier->getNumAccumulators();
+  auto foldPartialSum = [&](Span span, ValueRange carried) {
+    Values state = inits.take_front(numAccumulators);
+    llvm::append_range(state, carried.drop_front(numAccumulators));
+    state = b.fold(span, 1, state, body);
+    for (int64_t sum : llvm::seq(numAccumulators))
       state[sum] = fold.combine(b, carried[sum], state[sum]).front();
     return state;
   };
-  return b.foldTiles(b.span(depths.count), limit, inits, foldRun);
+  return b.foldTiles(b.span(kTiles.count), limit, inits, foldPartialSum);
 }
 
 Values Body::multiply() {
-  int64_t numSums = multiplier->getNumSums();
+  int64_t numAccumulators = multiplier->getNumAccumulators();
   int64_t ahead = tiling.stages - 1;
   auto waitForNextTile = [&] {
     NVVM::CpAsyncWaitGroupOp::create(b, ahead - 1);
     b.barrier();
   };
-  b.forEach(b.span(b.index(ahead)), 1, [&](Index depth) {
-    Point point = locateDepth(depth);
-    copy(product.left, point, depth);
-    copy(product.right, point, depth);
+  b.forEach(b.span(b.index(ahead)), 1, [&](Index kTile) {
+    Point point = locateKTile(kTile);
+    copy(matmul.lhs, point, kTile);
+    copy(matmul.rhs, point, kTile);
     NVVM::CpAsyncCommitGroupOp::create(b);
   });
   waitForNextTile();
 
-  // The loop carries the sums, the next step's fragments and their slot.
+  // The loop carries the accumulators, the next step's fragments and their
+  // slot.
   int64_t stepDepth = multiplier->getStepDepth(), steps = tiling.k / stepDepth;
-  Values inits(numSums, fold.getIdentity(b).front());
+  Values inits(numAccumulators, fold.getIdentity(b).front());
   inits.append(multiplier->loadFragments(getSlot(b.index(0)), 0));
   inits.push_back(b.index(0));
   bool ignoresZeros = isMultiplyAdd(fold.op);
 
-  auto multiplyTile = [&](Index depth, ValueRange carried) {
-    Values sums = carried.take_front(numSums);
-    Values fragments = carried.drop_front(numSums).drop_back();
+  auto multiplyTile = [&](Index kTile, ValueRange carried) {
+    Values sums = carried.take_front(numAccumulators);
+    Values fragments = carried.drop_front(numAccumulators).drop_back();
     Index slot = b.index(carried.back()), zero = b.index(0), one = b.index(1);
     // Every thread has passed a barrier since it last read the slot before.
     Index free = b.select(slot.equals(zero), b.index(ahead), slot - one);
-    Point later = locateDepth(depth + b.index(ahead));
-    Index firstK = locateDepth(depth).indices.back();
+    Point later = locateKTile(kTile + b.index(ahead));
+    Index firstK = locateKTile(kTile).indices.back();
     for (int64_t step : llvm::seq(steps)) {
       if (step == steps - 1) {
         waitForNextTile();
@@ -268,17 +270,17 @@ Values Body::multiply() {
       Values next = multiplier->loadFragments(getSlot(slot),
                                               (step + 1) % steps * stepDepth);
       if (step == 0)
-        copy(product.left, later, free);
+        copy(matmul.lhs, later, free);
       if (step == (steps - 1) / 2) {
-        copy(product.right, later, free);
+        copy(matmul.rhs, later, free);
         NVVM::CpAsyncCommitGroupOp::create(b);
       }
-      Value counts = ignoresZeros
-                         ? b.boolean(true)
-                         : b.isWithin(firstK + b.index(step), nest.sizes.back(),
-                                      b.index(tiling.k));
+      Value isInRange = ignoresZeros
+                            ? b.boolean(true)
+                            : b.isWithin(firstK + b.index(step),
+                                         nest.sizes.back(), b.index(tiling.k));
       sums = b.branch(
-          counts, [&] { return multiplier->multiply(fragments, sums); },
+          isInRange, [&] { return multiplier->multiply(fragments, sums); },
           [&] { return sums; });
       fragments = next;
     }
@@ -286,17 +288,18 @@ Values Body::multiply() {
     sums.push_back(slot);
     return sums;
   };
-  Values results = foldDepths(inits, multiplyTile);
-  results.truncate(numSums);
+  Values results = foldKTiles(inits, multiplyTile);
+  results.truncate(numAccumulators);
   return results;
 }
 
-/// `place` is that of `point` in a tile of partial results.
-void Body::finish(const Point &point, Index place, Values sums) {
+/// Stores partial results, or runs the epilogue. `offset` is that of `point` in
+/// its tile.
+void Body::finish(const Point &point, Index offset, Values sums) {
   auto findPartial = [&](Index ofSplit) {
-    return b.advance(
-        launch.partials,
-        (ofSplit * launch.tiles + tile) * b.index(tiling.m * tiling.n) + place);
+    return b.advance(launch.partials, (ofSplit * launch.tiles + tile) *
+                                              b.index(tiling.m * tiling.n) +
+                                          offset);
   };
   b.when(storesPartials, [&] { b.store(sums, findPartial(split)); });
   b.when(b.both(b.negate(storesPartials), point.isActive), [&] {
@@ -317,34 +320,34 @@ void Body::finish(const Point &point, Index place, Values sums) {
   });
 }
 
-void nvptx::emitProductKernel(KernelBuilder &b, const Product &product,
-                              const ProductPlan &plan) {
+void nvptx::emitMatmulKernel(KernelBuilder &b, const Matmul &matmul,
+                             const MatmulPlan &plan) {
   const Nest &nest = plan.nest;
   const Tiling &tiling = *plan.tiling;
-  unsigned m = product.left.run, n = product.right.run;
+  unsigned m = matmul.lhs.run, n = matmul.rhs.run;
   SmallVector<Index> tileCounts(ArrayRef(nest.sizes).take_front(n + 1));
-  SmallVector<Index> depthCounts(ArrayRef(nest.sizes).drop_front(n + 1));
+  SmallVector<Index> kTileCounts(ArrayRef(nest.sizes).drop_front(n + 1));
   tileCounts[m] = tileCounts[m].ceilDiv(b.index(tiling.m));
   tileCounts[n] = tileCounts[n].ceilDiv(b.index(tiling.n));
-  depthCounts.back() = depthCounts.back().ceilDiv(b.index(tiling.k));
-  Index tiles = b.product(tileCounts), depths = b.product(depthCounts);
+  kTileCounts.back() = kTileCounts.back().ceilDiv(b.index(tiling.k));
+  Index tiles = b.product(tileCounts), kTiles = b.product(kTileCounts);
 
   Value isSplit = b.index(1).isBelow(plan.splits);
   Scratch partials(b, isSplit,
                    plan.splits * tiles * b.index(tiling.m * tiling.n));
   Launch launch{
       nest,
-      product,
+      matmul,
       plan,
       tileCounts,
-      depthCounts,
+      kTileCounts,
       tiles,
-      depths,
-      depths.ceilDiv(plan.splits),
+      kTiles,
+      kTiles.ceilDiv(plan.splits),
       {partials.getAddress(), nest.flow.passes[0][0].results[0].getType()}};
 
   std::string kind = llvm::formatv("{0}_{1}x{2}x{3}",
-                                   product.usesTensorCores ? "mma" : "product",
+                                   matmul.usesTensorCores ? "mma" : "matmul",
                                    tiling.m, tiling.n, tiling.k);
   b.forEachStage(isSplit, 1, [&](Index stage) {
     Index splits = b.select(stage.equals(b.index(0)), plan.splits, b.index(1));

@@ -39,7 +39,8 @@ public:
   Value toInteger(Index value, unsigned bits);
 
 protected:
-  /// To and from the type that memory holds, which is never i1 or `index`.
+  /// Convert to and from the type that memory holds, which is never i1 or
+  /// `index`.
   Value toMemory(Value value);
   Value fromMemory(Value value, Type type);
 
@@ -50,7 +51,7 @@ private:
 /// Device memory for the launches that are built while this lives.
 class Scratch {
 public:
-  /// Holds any lane type.
+  /// The size of a slot, which holds any lane type.
   static constexpr int64_t kSlotBytes = 8;
 
   /// Allocates `slots` if they are `needed`.

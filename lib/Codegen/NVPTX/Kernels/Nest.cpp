@@ -10,7 +10,7 @@ using namespace mlir;
 using namespace mlir::named;
 using namespace mlir::named::nvptx;
 
-/// Of a loop that copies one element at a time: loads in flight.
+/// The unroll factor of a loop that copies one element at a time.
 constexpr int kRolledUnroll = 4;
 
 Pointer View::at(KernelBuilder &b, const Point &point) const {
@@ -161,7 +161,7 @@ void Nest::store(KernelBuilder &b, ValueRange lanes, const Transfer &write,
 }
 
 //===----------------------------------------------------------------------===//
-// Dealing points out to threads
+// Distributing points over threads
 //===----------------------------------------------------------------------===//
 
 Chunks::Chunks(KernelBuilder &b, const Nest &nest, unsigned begin, unsigned end,

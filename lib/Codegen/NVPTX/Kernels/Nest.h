@@ -12,7 +12,7 @@ namespace mlir::named::nvptx {
 
 /// What one thread handles at a time: `lanes` neighbours along `run`.
 struct Point {
-  /// Of the first lane, for each run of the nest.
+  /// The indices of the first lane, for each run of the nest.
   SmallVector<Index> indices;
   /// An inactive point touches no memory, and loads zeros.
   Value isActive;
@@ -56,17 +56,17 @@ public:
   /// Widens `point` to `lanes` along `run`, from a multiple of that.
   void widen(KernelBuilder &b, Point &point, unsigned run, int64_t lanes) const;
 
-  /// Whether all points of `lanes` along `run` can be accessed at once: the
-  /// active ones, or also those `beyond` the nest.
+  /// Whether all points of `lanes` along `run` can be accessed as one vector:
+  /// the active ones, or also those `beyond` the nest.
   Value isAligned(KernelBuilder &b, const View &view, unsigned run,
                   int64_t lanes, bool beyond = false) const;
 
-  /// From here on, takes it that all points of `lanes` along `run` are full and
+  /// From here on, assumes that all points of `lanes` along `run` are full and
   /// aligned in the `chosen` transfers. Returns the condition for that.
   Value assumeWhole(KernelBuilder &b, unsigned run, int64_t lanes,
                     function_ref<bool(const Transfer &)> chosen);
 
-  /// One packed value, of just one lane if all would be the same.
+  /// Loads one packed value, of just one lane if all would be the same.
   Value load(KernelBuilder &b, const Transfer &read, const Point &point) const;
   /// `lanes` may hold one value for all.
   void store(KernelBuilder &b, ValueRange lanes, const Transfer &write,
@@ -79,9 +79,9 @@ public:
 private:
   /// The reads, then the writes.
   SmallVector<View> views;
-  /// For each run, what its size is taken to be a multiple of.
+  /// For each run, what its size is assumed to be a multiple of.
   SmallVector<int64_t> granules;
-  /// What all threads would compute alike is added before this op of the host.
+  /// The host op before which values that are uniform across threads are built.
   Operation *hostEnd;
 };
 
@@ -112,8 +112,8 @@ struct Tile {
 
   Tile transpose() const { return {origin, columnRun, rowRun, columns, rows}; }
 
-  /// Deals chunks of `lanes` columns out to the block's `threads`, neighbours
-  /// to neighbours. `body` also gets the row and column within the tile.
+  /// Distributes chunks of `lanes` columns over the block's `threads`, so that
+  /// accesses coalesce. `body` also gets the row and column within the tile.
   void forEachChunk(KernelBuilder &b, const Nest &nest, Index thread,
                     int64_t threads, int64_t lanes, bool unroll,
                     function_ref<void(const Point &, Index, Index)> body) const;

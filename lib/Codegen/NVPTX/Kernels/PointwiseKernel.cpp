@@ -8,8 +8,8 @@ using namespace mlir;
 using namespace mlir::named;
 using namespace mlir::named::nvptx;
 
-static void emitStream(KernelBuilder &b, const Nest &nest,
-                       const PointwisePlan &plan) {
+static void emitElementwise(KernelBuilder &b, const Nest &nest,
+                            const PointwisePlan &plan) {
   Chunks chunks(b, nest, 0, nest.getDepth(), plan.lanes);
   Index perBlock = b.index(plan.threads * plan.unroll);
   Grid grid{chunks.count.ceilDiv(perBlock), b.index(plan.threads),
@@ -87,7 +87,7 @@ static void emitTranspose(KernelBuilder &b, const Nest &nest,
 void nvptx::emitPointwiseKernel(KernelBuilder &b, const Nest &nest,
                                 const PointwisePlan &plan) {
   if (plan.staged.empty())
-    emitStream(b, nest, plan);
+    emitElementwise(b, nest, plan);
   else
     emitTranspose(b, nest, plan);
 }

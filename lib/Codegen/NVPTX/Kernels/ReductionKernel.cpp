@@ -61,7 +61,7 @@ public:
       for (int64_t step : llvm::seq(point.lanes / rows)) {
         Value isValid = b.both(isCounted, point.hasLane(b, step));
         own = fold.accumulate(b, own, chunk.getLane(fold.terms, row + step),
-                              getPlace(fold, point, step), isValid);
+                              getPosition(fold, point, step), isValid);
       }
       return own;
     });
@@ -91,18 +91,18 @@ private:
     return joined;
   }
 
-  Value getPlace(const Fold &fold, const Point &point, int64_t lane) const {
+  Value getPosition(const Fold &fold, const Point &point, int64_t lane) const {
     if (!fold.isExtremum())
       return {};
-    Index place = b.index(0);
+    Index position = b.index(0);
     AffineMap loops = nest.flow.getMember(fold.op).loops;
     for (unsigned loop : llvm::seq(loops.getNumResults())) {
       if (!isReduction(fold.op, loop))
         continue;
       unsigned run = nest.findRun(loops.getDimPosition(loop));
-      place = place * nest.sizes[run] + point.getIndex(b, run, lane);
+      position = position * nest.sizes[run] + point.getIndex(b, run, lane);
     }
-    return place;
+    return position;
   }
 
   KernelBuilder &b;
@@ -111,14 +111,14 @@ private:
   int64_t rows;
 };
 
-/// What the host works out for all threads.
+/// The values that the host computes for all threads.
 struct Launch {
   const Nest &nest;
   const ReductionPlan &plan;
   Chunks rows, steps;
-  /// The chunks of a row that all its threads take in one go.
+  /// The chunks of a row that all its threads take at a time.
   Index stride;
-  /// Of the loop over the chunks that are not cached.
+  /// The trip count of the loop over the chunks that are not cached.
   Index rounds;
 };
 
@@ -136,8 +136,8 @@ public:
   }
 
   /// Emits pass `level` and all that follows. Its partial results are stored
-  /// from `place` on.
-  void emit(unsigned level, int64_t place);
+  /// from `slot` on.
+  void emit(unsigned level, int64_t slot);
 
 private:
   /// This thread's chunk of that `number`, which is one of a `batch`.
@@ -209,7 +209,7 @@ Values Body::foldChunks(ValueRange needed, Value isWanted, ValueRange inits,
   return last;
 }
 
-void Body::emit(unsigned level, int64_t place) {
+void Body::emit(unsigned level, int64_t slot) {
   // Outside any loop, where later passes can use them too.
   for (const auto &[scalar, node] : flow.nodes)
     if (!node.varies && node.level == level)
@@ -229,14 +229,14 @@ void Body::emit(unsigned level, int64_t place) {
                  pass.findFloatSums(), [&](Evaluator &chunk, ValueRange sofar) {
                    return pass.accumulate(sofar, chunk, readsRow);
                  });
-  state = partials.collect(team, place,
+  state = partials.collect(team, slot,
                            b.select(readsPartials, teams.splits, b.index(0)),
                            state, combine);
   state = team.reduce(state, combine);
-  b.when(b.negate(isDone), [&] { partials.store(team, place, state); });
+  b.when(b.negate(isDone), [&] { partials.store(team, slot, state); });
   b.when(isDone, [&] {
     pass.finish(state, row);
-    emit(level + 1, place + static_cast<int64_t>(state.size()));
+    emit(level + 1, slot + static_cast<int64_t>(state.size()));
   });
 }
 

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Outer products in registers. The threads form a square, and each has short
-// vectors of rows and of columns, which alternate with its neighbours'.
+// The microkernel that adds outer products in registers. The threads form a
+// square, and each has short vectors of rows and of columns, which alternate
+// with its neighbours'.
 
 #include "Multiplier.h"
 
@@ -10,7 +11,7 @@ using namespace mlir::named;
 using namespace mlir::named::nvptx;
 
 constexpr int64_t kSideThreads = 16;
-/// A warp is 4 x 8 threads, so that its loads fit one round of the banks.
+/// A warp is 4 x 8 threads, so that its loads have no bank conflicts.
 constexpr int64_t kWarpColumns = 8;
 constexpr int64_t kMaxLanes = 4;
 
@@ -18,15 +19,15 @@ namespace {
 
 /// A thread's rows, or its columns.
 struct Side {
-  Side(KernelBuilder &b, const Product &product, const Factor &factor,
+  Side(KernelBuilder &b, const Matmul &matmul, const MatmulOperand &operand,
        const Tiling &tiling, int64_t extent, Index position)
-      : value(factor.read->value), count(extent / kSideThreads),
+      : value(operand.read->value), count(extent / kSideThreads),
         lanes(std::min(kMaxLanes,
                        kVectorBytes / getElementBytes(value.getType()))),
-        pitch(tiling.getLayout(product, factor).pitch),
+        pitch(tiling.getLayout(matmul, operand).pitch),
         first(position * b.index(lanes)) {}
 
-  /// How far the `number`th lies from the first.
+  /// The offset of the `number`th from the first.
   int64_t getOffset(int64_t number) const {
     return number / lanes * lanes * kSideThreads + number % lanes;
   }
@@ -38,13 +39,15 @@ struct Side {
 
 class ScalarMultiplier : public Multiplier {
 public:
-  ScalarMultiplier(KernelBuilder &b, const Nest &nest, const Product &product,
+  ScalarMultiplier(KernelBuilder &b, const Nest &nest, const Matmul &matmul,
                    const Tiling &tiling, Index row, Index column)
       : b(b), nest(nest), tiling(tiling),
-        rows(b, product, product.left, tiling, tiling.m, row),
-        columns(b, product, product.right, tiling, tiling.n, column) {}
+        rows(b, matmul, matmul.lhs, tiling, tiling.m, row),
+        columns(b, matmul, matmul.rhs, tiling, tiling.n, column) {}
 
-  int64_t getNumSums() const override { return rows.count * columns.count; }
+  int64_t getNumAccumulators() const override {
+    return rows.count * columns.count;
+  }
   int64_t getStepDepth() const override { return 1; }
 
   Values loadFragments(SharedTiles tiles, int64_t k) override {
@@ -56,8 +59,8 @@ public:
             b.advance(own, b.index(k * side.pitch + side.getOffset(number))),
             side.lanes));
     };
-    load(rows, tiles.left);
-    load(columns, tiles.right);
+    load(rows, tiles.lhs);
+    load(columns, tiles.rhs);
     return fragments;
   }
 
@@ -96,17 +99,18 @@ private:
 
 } // namespace
 
-std::unique_ptr<Multiplier>
-nvptx::createScalarMultiplier(KernelBuilder &b, const Nest &nest,
-                              const Product &product, const Tiling &tiling,
-                              Index thread) {
+std::unique_ptr<Multiplier> nvptx::createScalarMultiplier(KernelBuilder &b,
+                                                          const Nest &nest,
+                                                          const Matmul &matmul,
+                                                          const Tiling &tiling,
+                                                          Index thread) {
   // The warp's row and column, then the lane's.
   SmallVector<Index> place = b.delinearize(
       thread, {b.index(kSideThreads * kWarpColumns / kWarpSize),
                b.index(kSideThreads / kWarpColumns),
                b.index(kWarpSize / kWarpColumns), b.index(kWarpColumns)});
   return std::make_unique<ScalarMultiplier>(
-      b, nest, product, tiling,
+      b, nest, matmul, tiling,
       place[0] * b.index(kWarpSize / kWarpColumns) + place[2],
       place[1] * b.index(kWarpColumns) + place[3]);
 }

@@ -15,7 +15,7 @@ using namespace mlir;
 using namespace mlir::named;
 using namespace mlir::named::nvptx;
 
-static bool isPlain(Operation &op) {
+static bool isPureScalarOp(Operation &op) {
   return op.getNumRegions() == 0 && isMemoryEffectFree(&op);
 }
 
@@ -111,13 +111,13 @@ bool nvptx::isScan(scf::ForOp loop, Block *block) {
   return llvm::all_of(*loop.getBody(), [&](Operation &op) {
     auto load = dyn_cast<memref::LoadOp>(op);
     return load ? areDisjoint(load.getMemRef(), store.getMemRef(), block)
-                : &op == store || isPlain(op);
+                : &op == store || isPureScalarOp(op);
   });
 }
 
 scf::ForOp nvptx::findScan(scf::ParallelOp loop) {
   auto work = llvm::make_filter_range(loop.getBody()->without_terminator(),
-                                      std::not_fn(isPlain));
+                                      std::not_fn(isPureScalarOp));
   auto scan = llvm::hasSingleElement(work) ? dyn_cast<scf::ForOp>(*work.begin())
                                            : nullptr;
   return scan && loop.isDefinedOutsideOfLoop(scan.getUpperBound()) &&
@@ -136,7 +136,7 @@ static bool storesContiguously(scf::ForOp scan, memref::StoreOp store) {
 
 namespace {
 
-/// What the host works out for all threads.
+/// The values that the host computes for all threads.
 struct Launch {
   scf::ParallelOp loop;
   scf::ForOp scan;

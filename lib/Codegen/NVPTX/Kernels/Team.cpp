@@ -133,9 +133,9 @@ Partials::Partials(KernelBuilder &b, const TeamPlan &plan, Index rows,
     : b(b), rows(rows), splits(plan.splits),
       scratch(b, plan.isSplit(b), rows * splits * b.index(width)) {}
 
-Pointer Partials::find(Index row, Index split, int64_t place, Type type) {
-  Index slot = (b.index(place) * splits + split) * rows + row;
-  return {b.advance({scratch.getAddress(), b.getI64Type()}, slot).address,
+Pointer Partials::find(Index row, Index split, int64_t slot, Type type) {
+  Index offset = (b.index(slot) * splits + split) * rows + row;
+  return {b.advance({scratch.getAddress(), b.getI64Type()}, offset).address,
           type};
 }
 
@@ -154,10 +154,10 @@ Values Partials::collect(const Team &team, int64_t first, Index count,
   Index share = count.excessOver(team.rank).ceilDiv(team.size);
   return b.fold(b.span(share), 1, values, [&](Index step, ValueRange own) {
     Index split = team.rank + step * team.size;
-    int64_t place = first;
+    int64_t slot = first;
     return combine(own, llvm::map_to_vector(own, [&](Value value) {
                      return b.load(
-                         find(team.row, split, place++, value.getType()));
+                         find(team.row, split, slot++, value.getType()));
                    }));
   });
 }

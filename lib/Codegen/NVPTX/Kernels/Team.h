@@ -9,9 +9,10 @@
 
 namespace mlir::named::nvptx {
 
-/// How rows are dealt out. The host may work it out from the sizes of a call.
+/// How rows are distributed over threads. The host may compute it from the
+/// sizes of a call.
 struct TeamPlan {
-  /// Of a block; a multiple of the warp size.
+  /// The size of a block; a multiple of the warp size.
   Index threads;
   int64_t maxThreads;
   /// A team has `2^sizeLog` threads, which lie `2^strideLog` apart.
@@ -27,7 +28,8 @@ struct TeamPlan {
   Index getRowsPerBlock() const { return threads >> sizeLog; }
 };
 
-/// All threads of a block must call each method together.
+/// The threads that share a row. All threads of a block must call each method
+/// together.
 class Team {
 public:
   using Combine = function_ref<Values(ValueRange, ValueRange)>;
@@ -70,14 +72,14 @@ public:
   /// Allocates on the host, for `width` values of each of `rows`.
   Partials(KernelBuilder &b, const TeamPlan &plan, Index rows, int64_t width);
 
-  /// `values` go to, or come from, the places from `first` on.
+  /// Stores `values` in the slots from `first` on.
   void store(const Team &team, int64_t first, ValueRange values);
   /// Combines into `values` this thread's share of the first `count` splits.
   Values collect(const Team &team, int64_t first, Index count,
                  ValueRange values, Team::Combine combine);
 
 private:
-  Pointer find(Index row, Index split, int64_t place, Type type);
+  Pointer find(Index row, Index split, int64_t slot, Type type);
 
   KernelBuilder &b;
   Index rows, splits;

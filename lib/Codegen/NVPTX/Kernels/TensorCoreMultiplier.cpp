@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// `mma.sync` on f16, bf16 and TF32. Its factors are made of blocks: 8 rows or
-// columns by 16 bytes of k, of which lane `4 * r + w` holds word `w` of row or
-// column `r`. One instruction takes 2 x 2 blocks on the left and 1 x 2 on the
-// right, and that lane has results `2w` and `2w + 1` of rows `r` and `r + 8`.
+// The microkernel that uses `mma.sync`, on f16, bf16 and TF32. Its operands are
+// made of blocks: 8 rows or columns by 16 bytes of k, of which lane `4 * r + w`
+// holds word `w` of row or column `r`. One instruction takes 2 x 2 blocks on
+// the left and 1 x 2 on the right, and that lane has results `2w` and `2w + 1`
+// of rows `r` and `r + 8`.
 
 #include "Multiplier.h"
 
@@ -15,7 +16,7 @@ using namespace mlir::named::nvptx;
 
 constexpr int64_t kBlockSide = 8;
 constexpr int64_t kBlockWords = 4;
-/// Rows or columns that are loaded at once, as four blocks.
+/// Rows or columns that are loaded together, as four blocks.
 constexpr int64_t kLoadedSide = 2 * kBlockSide;
 constexpr int64_t kBlocksPerLoad = 4;
 constexpr int64_t kSumsPerInstruction = 4;
@@ -25,10 +26,10 @@ namespace {
 
 class TensorCoreMultiplier : public Multiplier {
 public:
-  TensorCoreMultiplier(KernelBuilder &b, const Product &product,
+  TensorCoreMultiplier(KernelBuilder &b, const Matmul &matmul,
                        const Tiling &tiling, Index thread)
-      : b(b), product(product), tiling(tiling),
-        type(product.left.read->value.getType()),
+      : b(b), matmul(matmul), tiling(tiling),
+        type(matmul.lhs.read->value.getType()),
         blockDepth(kVectorBytes / getElementBytes(type)),
         rows(tiling.m / kWarpRows),
         columns(tiling.n / (tiling.threads / kWarpSize / kWarpRows)),
@@ -38,16 +39,17 @@ public:
         firstColumn(thread / b.index(kWarpSize * kWarpRows) *
                     b.index(columns)) {}
 
-  int64_t getNumSums() const override { return rows * columns / kWarpSize; }
+  int64_t getNumAccumulators() const override {
+    return rows * columns / kWarpSize;
+  }
   int64_t getStepDepth() const override { return 2 * blockDepth; }
 
   Values loadFragments(SharedTiles tiles, int64_t k) override {
     Values words;
     for (int64_t row = 0; row < rows; row += kLoadedSide)
-      words.append(loadBlocks(product.left, tiles.left, firstRow, row, k));
+      words.append(loadBlocks(matmul.lhs, tiles.lhs, firstRow, row, k));
     for (int64_t column = 0; column < columns; column += kLoadedSide)
-      words.append(
-          loadBlocks(product.right, tiles.right, firstColumn, column, k));
+      words.append(loadBlocks(matmul.rhs, tiles.rhs, firstColumn, column, k));
     return words;
   }
 
@@ -81,7 +83,7 @@ public:
   }
 
 private:
-  Values loadBlocks(const Factor &factor, Pointer tile, Index first,
+  Values loadBlocks(const MatmulOperand &operand, Pointer tile, Index first,
                     int64_t offset, int64_t k);
   Value toOperand(Value word);
   Values multiplyOnce(ValueRange left, ValueRange right, ValueRange sums);
@@ -98,7 +100,7 @@ private:
   }
 
   KernelBuilder &b;
-  const Product &product;
+  const Matmul &matmul;
   Tiling tiling;
   Type type;
   /// The elements of a block along k, and the warp's part of the tile.
@@ -110,13 +112,13 @@ private:
 
 /// The four blocks from row or column `first + offset` and from `k` on, in the
 /// order that the instruction takes them.
-Values TensorCoreMultiplier::loadBlocks(const Factor &factor, Pointer tile,
-                                        Index first, int64_t offset,
-                                        int64_t k) {
-  SharedLayout layout = tiling.getLayout(product, factor);
+Values TensorCoreMultiplier::loadBlocks(const MatmulOperand &operand,
+                                        Pointer tile, Index first,
+                                        int64_t offset, int64_t k) {
+  SharedLayout layout = tiling.getLayout(matmul, operand);
   auto find = [&](Index block, Index side, Index depth) {
     Index low = block % b.index(2), high = block / b.index(2);
-    if (factor.run == product.right.run)
+    if (operand.run == matmul.rhs.run)
       std::swap(low, high);
     Index row = first + side + low * b.index(kBlockSide);
     Index column = depth + high * b.index(blockDepth);
@@ -168,20 +170,19 @@ Value TensorCoreMultiplier::toOperand(Value word) {
 
 Values TensorCoreMultiplier::multiplyOnce(ValueRange left, ValueRange right,
                                           ValueRange sums) {
-  NVVM::MMATypes factors = NVVM::MMATypes::tf32;
+  NVVM::MMATypes inputs = NVVM::MMATypes::tf32;
   if (!type.isF32())
-    factors = type.isF16() ? NVVM::MMATypes::f16 : NVVM::MMATypes::bf16;
+    inputs = type.isF16() ? NVVM::MMATypes::f16 : NVVM::MMATypes::bf16;
   return extractAll(NVVM::MmaOp::create(
                         b, getStruct(b.getF32Type(), kSumsPerInstruction), left,
                         right, sums, {kLoadedSide, kBlockSide, getStepDepth()},
-                        std::nullopt, std::nullopt,
-                        std::array{factors, factors},
+                        std::nullopt, std::nullopt, std::array{inputs, inputs},
                         std::array{NVVM::MMALayout::row, NVVM::MMALayout::col}),
                     kSumsPerInstruction);
 }
 
 std::unique_ptr<Multiplier>
-nvptx::createTensorCoreMultiplier(KernelBuilder &b, const Product &product,
+nvptx::createTensorCoreMultiplier(KernelBuilder &b, const Matmul &matmul,
                                   const Tiling &tiling, Index thread) {
-  return std::make_unique<TensorCoreMultiplier>(b, product, tiling, thread);
+  return std::make_unique<TensorCoreMultiplier>(b, matmul, tiling, thread);
 }

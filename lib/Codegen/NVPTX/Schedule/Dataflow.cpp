@@ -14,7 +14,7 @@ using namespace mlir::named;
 using namespace mlir::named::nvptx;
 using linalg::LinalgOp;
 
-/// Of a function from libdevice, in instructions.
+/// The cost of a function from libdevice, in instructions.
 constexpr int64_t kFunctionCost = 20;
 
 Values nvptx::getInputs(Operation *op) {

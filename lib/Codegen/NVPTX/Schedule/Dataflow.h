@@ -34,8 +34,8 @@ public:
 
   explicit Dataflow(const Group &group);
 
-  /// The node or outside value that a scalar of a body stands for. The results
-  /// so far of a reduction stand for its initial values.
+  /// The node or outside value that a scalar of a body stands for. The
+  /// accumulators of a reduction stand for its initial values.
   Value resolve(Value scalar) const {
     return aliases.lookup_or(scalar, scalar);
   }

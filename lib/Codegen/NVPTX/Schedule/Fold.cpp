@@ -14,11 +14,12 @@ using namespace mlir;
 using namespace mlir::named;
 using namespace mlir::named::nvptx;
 
-/// Bounds the shared memory that states pass through.
+/// The most results, which bounds the shared memory that states pass through.
 constexpr size_t kMaxResults = 3;
 
-/// The places of an extremum's states.
-constexpr int64_t kNowhere = 0;
+/// The positions in an extremum's state: none, the initial value, the first
+/// point.
+constexpr int64_t kNoPosition = 0;
 constexpr int64_t kInit = 1;
 constexpr int64_t kFirstPoint = 2;
 
@@ -204,7 +205,7 @@ Values Fold::getIdentity(LoopBuilder &b) const {
                         : getNeutral(result.getDefiningOp()));
   });
   if (isExtremum())
-    state.push_back(b.index(kNowhere));
+    state.push_back(b.index(kNoPosition));
   return state;
 }
 
@@ -218,7 +219,7 @@ Value Fold::compare(LoopBuilder &b, Value candidate, Value best) const {
 }
 
 Values Fold::accumulate(LoopBuilder &b, ValueRange state, ValueRange values,
-                        Value place, Value isValid) const {
+                        Value position, Value isValid) const {
   Values next;
   if (isExtremum()) {
     if (skipsNaN)
@@ -226,8 +227,8 @@ Values Fold::accumulate(LoopBuilder &b, ValueRange state, ValueRange values,
           b.both(isValid, arith::CmpFOp::create(b, arith::CmpFPredicate::ORD,
                                                 values[key], values[key]));
     next = values;
-    next.push_back(b.select(isValid, b.index(place) + b.index(kFirstPoint),
-                            b.index(kNowhere)));
+    next.push_back(b.select(isValid, b.index(position) + b.index(kFirstPoint),
+                            b.index(kNoPosition)));
     return combine(b, state, next);
   }
   for (auto [total, result] : llvm::zip_equal(state, results)) {
@@ -247,12 +248,12 @@ Values Fold::combine(LoopBuilder &b, ValueRange lhs, ValueRange rhs) const {
       state.push_back(applyCombiner(b, result.getDefiningOp(), left, right));
     return state;
   }
-  // The later state plays the candidate, so that ties fall as in the loops.
+  // The later state is the candidate, so that ties break as in the loops.
   Index left = b.index(lhs.back()), right = b.index(rhs.back());
   Value isRightLater = left.isBelow(right);
   Values keys = choose(b, isRightLater, ValueRange{rhs[key], lhs[key]},
                        ValueRange{lhs[key], rhs[key]});
-  Value isAlone = left.min(right).equals(b.index(kNowhere));
+  Value isAlone = left.min(right).equals(b.index(kNoPosition));
   Value laterWins = b.either(isAlone, compare(b, keys[0], keys[1]));
   return choose(b, arith::XOrIOp::create(b, laterWins, isRightLater), lhs, rhs);
 }

@@ -12,9 +12,10 @@ namespace mlir::named::nvptx {
 
 using namespace codegen;
 
-/// Either each result has a combiner, or all are selected together from the
-/// point at which one of them is greatest or least. A state is a partial
-/// result: a value for each result, and for an extremum its place in the loops.
+/// A reduction that may be reordered. Either each result has a combiner, or all
+/// are selected together from the point at which one of them is greatest or
+/// least. A state is a partial result: a value for each result, and for an
+/// extremum its position in the loops.
 class Fold {
 public:
   static std::optional<Fold> match(linalg::LinalgOp op);
@@ -22,13 +23,13 @@ public:
   bool isExtremum() const { return wins != nullptr; }
   size_t getStateSize() const { return results.size() + isExtremum(); }
 
-  /// The state of no points.
+  /// The identity: the state before any point.
   Values getIdentity(LoopBuilder &b) const;
 
   /// Adds a point at which `terms` have `values`, if it `isValid`. An extremum
-  /// needs the point's `place` in the order of the op's loops.
+  /// needs the point's `position` in the order of the op's loops.
   Values accumulate(LoopBuilder &b, ValueRange state, ValueRange values,
-                    Value place, Value isValid) const;
+                    Value position, Value isValid) const;
 
   Values combine(LoopBuilder &b, ValueRange lhs, ValueRange rhs) const;
 
@@ -36,9 +37,10 @@ public:
   Values finish(LoopBuilder &b, ValueRange inits, ValueRange state) const;
 
   linalg::LinalgOp op;
-  /// What the body computes without the results so far, and then folds in.
+  /// The values that the body computes without the accumulators, and combines
+  /// with them.
   Values terms;
-  /// The body's arguments that hold the results so far, and what it yields.
+  /// The body's arguments that hold the accumulators, and what it yields.
   Values totals, results;
 
 private:
@@ -50,12 +52,12 @@ private:
   Value wins;
   unsigned key = 0;
   SmallVector<Operation *> comparison;
-  /// Whether NaN neither wins nor loses, which is no order.
+  /// Whether NaN compares false both ways, so that it must be skipped.
   bool skipsNaN = false;
 };
 
-/// Makes a sum again of each that canonicalisation has left as a difference, or
-/// as nothing at all.
+/// Restores each integer sum that canonicalisation has turned into a
+/// subtraction, or folded away.
 void restoreCombiners(linalg::LinalgOp op);
 
 /// Applies `combiner` to other operands, without its flags, which may not hold

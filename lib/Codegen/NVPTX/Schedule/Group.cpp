@@ -21,15 +21,16 @@ constexpr size_t kMaxReductions = 6;
 constexpr size_t kMaxScalarOps = 512;
 /// How far from its anchor a member may be, in linalg ops.
 constexpr size_t kReach = 24;
-/// A product's body is emitted once for each element of a thread's tile.
-constexpr size_t kMaxProductOps = 12;
+/// The most ops in a contraction's body, which is emitted once for each
+/// accumulator.
+constexpr size_t kMaxContractionOps = 12;
 
-static bool dependsOnDataToEnd(Operation *op) {
+static bool hasDynamicTripCount(Operation *op) {
   auto loop = dyn_cast<scf::ForOp>(op);
   return isa<LoopLikeOpInterface>(op) && !(loop && loop.getStaticTripCount());
 }
 
-/// The buffers from which the body of `op` picks elements itself.
+/// The buffers from which the body of `op` gathers.
 static SmallVector<Value> getGathered(LinalgOp op) {
   return llvm::map_to_vector(
       op.getBlock()->getOps<memref::LoadOp>(),
@@ -53,7 +54,7 @@ std::optional<StringRef> nvptx::findObstacle(LinalgOp op) {
                      !overwrites(op, load.getMemRef())
                  ? WalkResult::advance()
                  : WalkResult::interrupt();
-    return isMemoryEffectFree(scalarOp) && !dependsOnDataToEnd(scalarOp)
+    return isMemoryEffectFree(scalarOp) && !hasDynamicTripCount(scalarOp)
                ? WalkResult::advance()
                : WalkResult::interrupt();
   });
@@ -68,12 +69,12 @@ static size_t countScalarOps(LinalgOp op) {
   return op.getBlock()->getOperations().size();
 }
 
-std::optional<ContractionLoops> nvptx::matchProduct(LinalgOp op) {
+std::optional<ContractionLoops> nvptx::matchContraction(LinalgOp op) {
   if (op.getNumReductionLoops() == 0 || op.getNumDpsInputs() != 2 ||
       !matchCombiner(op) || op.hasIndexSemantics() ||
-      !getGathered(op).empty() || countScalarOps(op) > kMaxProductOps ||
+      !getGathered(op).empty() || countScalarOps(op) > kMaxContractionOps ||
       llvm::any_of(op.getRegionInputArgs(),
-                   [](Value factor) { return factor.use_empty(); }))
+                   [](Value operand) { return operand.use_empty(); }))
     return std::nullopt;
   return findContractionLoops(op);
 }
@@ -146,28 +147,28 @@ class GroupBuilder {
 public:
   /// `nearby` are the ops around `anchor`, in program order.
   GroupBuilder(LinalgOp anchor, ArrayRef<LinalgOp> nearby)
-      : nearby(nearby), isProduct(matchProduct(anchor)) {
+      : nearby(nearby), isContraction(matchContraction(anchor)) {
     group = {anchor,
              {{anchor, AffineMap::getMultiDimIdentityMap(
                            anchor.getNumLoops(), anchor.getContext())}}};
-    LoopOrder order = isProduct
+    LoopOrder order = isContraction
                           ? getOrderOf(anchor, *anchor.getDpsInitOperand(0))
                           : getMemoryOrder(anchor);
     if (!order.empty())
       innermost = order.back();
   }
 
-  /// Adds `op` if that is both right and worthwhile.
+  /// Adds `op` if that is both legal and profitable.
   bool add(LinalgOp op) {
     std::optional<Member> member = matchLoops(group, op);
-    if (!member || !isWorthwhile(*member) || hasHazard(*member))
+    if (!member || !isProfitable(*member) || hasHazard(*member))
       return false;
     SmallVector<Member> &members = group.members;
     auto *place = llvm::find_if(members, [&](const Member &other) {
       return getPosition(other.op) > getPosition(op);
     });
     place = members.insert(place, *member);
-    if (canGather())
+    if (canMakeAdjacent())
       return true;
     members.erase(place);
     return false;
@@ -180,7 +181,7 @@ private:
     return llvm::find(nearby, op) - nearby.begin();
   }
 
-  bool isWorthwhile(const Member &member) const {
+  bool isProfitable(const Member &member) const {
     LinalgOp op = member.op, anchor = group.anchor;
     size_t scalarOps = countScalarOps(op);
     size_t reductions = op.getNumReductionLoops() != 0;
@@ -190,7 +191,7 @@ private:
     }
     if (group.members.size() == kMaxMembers || scalarOps > kMaxScalarOps ||
         reductions > kMaxReductions ||
-        (isProduct && op.getNumLoops() == anchor.getNumLoops()))
+        (isContraction && op.getNumLoops() == anchor.getNumLoops()))
       return false;
     // On its own, the op would go through shared memory to be coalesced.
     return !innermost ||
@@ -213,7 +214,7 @@ private:
   }
 
   /// Whether each member can move down past the other ops before the last.
-  bool canGather() const {
+  bool canMakeAdjacent() const {
     size_t passed = 0;
     for (LinalgOp op : nearby) {
       if (passed == group.members.size())
@@ -231,16 +232,16 @@ private:
   }
 
   ArrayRef<LinalgOp> nearby;
-  bool isProduct;
+  bool isContraction;
   /// The loop along which neighbouring threads access memory.
   std::optional<unsigned> innermost;
 };
 
 } // namespace
 
-SmallVector<Group, 0> nvptx::formGroups(ArrayRef<LinalgOp> stretch) {
+SmallVector<Group, 0> nvptx::formGroups(ArrayRef<LinalgOp> candidates) {
   SmallVector<Group, 0> groups;
-  SmallVector<LinalgOp> ops(stretch);
+  SmallVector<LinalgOp> ops(candidates);
   DenseSet<Operation *> taken;
 
   auto formAround = [&](size_t position) {
@@ -276,7 +277,7 @@ SmallVector<Group, 0> nvptx::formGroups(ArrayRef<LinalgOp> stretch) {
       position -= std::min(position, kMaxMembers);
     }
   };
-  formAll([](LinalgOp op) { return matchProduct(op).has_value(); });
+  formAll([](LinalgOp op) { return matchContraction(op).has_value(); });
   formAll([](LinalgOp op) { return op.getNumReductionLoops() != 0; });
   formAll([](LinalgOp) { return true; });
   return groups;

@@ -32,9 +32,9 @@ struct Member {
   }
 };
 
-/// The loops of a group are those of its anchor. Each member has them all, or
-/// just the parallel ones, and touches what another writes only at the same
-/// point of them.
+/// A fusion group, whose loops are those of its anchor. Each member has them
+/// all, or just the parallel ones, and touches what another writes only at the
+/// same point of them.
 struct Group {
   linalg::LinalgOp anchor;
   /// In program order, and adjacent.
@@ -44,12 +44,12 @@ struct Group {
 /// Says why `op` can be in no group, or nothing if it can.
 std::optional<StringRef> findObstacle(linalg::LinalgOp op);
 
-/// The loops of a reduction that can be tiled as a matrix product is, whatever
-/// it does to each pair of elements.
-std::optional<ContractionLoops> matchProduct(linalg::LinalgOp op);
+/// The loops of a reduction that can be tiled as a matmul is, whatever it does
+/// to each pair of elements.
+std::optional<ContractionLoops> matchContraction(linalg::LinalgOp op);
 
-/// Puts each of `ops`, which are a stretch, into a group, and moves the members
-/// of a group together.
+/// Puts each of `ops`, which may be reordered, into a group, and moves the
+/// members of a group together.
 SmallVector<Group, 0> formGroups(ArrayRef<linalg::LinalgOp> ops);
 
 } // namespace mlir::named::nvptx

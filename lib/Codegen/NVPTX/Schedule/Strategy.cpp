@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The choices for pointwise groups, reductions and scans.
+// The heuristics for pointwise groups, reductions and scans.
 
 #include "Strategy.h"
 
@@ -13,16 +13,17 @@ using linalg::LinalgOp;
 
 constexpr int64_t kThreadsLog = 8;
 constexpr int64_t kThreads = 1 << kThreadsLog;
-/// A team of 512 leaves each thread 128 registers.
+/// The largest team, of 512, which leaves each thread 128 registers.
 constexpr int64_t kMaxTeamLog = 9;
 constexpr int64_t kMinTeamBlock = 128;
 /// Threads that keep a multiprocessor's loads in flight.
 constexpr int64_t kBusyThreads = 1024;
 /// Neighbouring threads that fill a cache line with 16 bytes each.
 constexpr int64_t kLineThreadsLog = 3;
-/// Unrolling stops at this many instructions, which only cost compile time.
+/// The instructions past which unrolling only costs compile time.
 constexpr int64_t kMaxUnrolledCost = 2048;
-/// Tiles narrower than this are mostly empty.
+/// The least side that is transposed in tiles, since narrower ones are mostly
+/// empty.
 constexpr int64_t kMinTransposed = 8;
 constexpr size_t kMaxStaged = 4;
 /// Elements that a thread keeps in registers between passes.
@@ -40,7 +41,7 @@ constexpr int64_t kChunksPerSplit = 8;
 constexpr int64_t kMaxSplits = 1024;
 /// Elements that a thread scans alone before its team combines the totals.
 constexpr int64_t kScanChunk = 8;
-/// Each thread of a scan combines the totals of all its team's warps.
+/// The largest team of a scan, where each thread combines all warps' totals.
 constexpr int64_t kMaxScanTeamLog = 7;
 /// What the states of a block may take in shared memory.
 constexpr int64_t kMaxStateBytes = int64_t{32} * 1024;
@@ -141,52 +142,52 @@ PointwisePlan nvptx::planPointwise(KernelBuilder &b, const Nest &nest) {
 
 namespace {
 
-struct TeamWishes {
+struct TeamHints {
   bool isAcrossRows;
   /// Steps for each thread, past which a larger team is better.
   int64_t steps;
   /// Threads for each multiprocessor, short of which rows are split; or 0.
   int64_t splitBelow;
-  /// Of a team along rows.
+  /// The limit for a team along rows.
   int64_t maxSizeLog = kMaxTeamLog;
 };
 
 } // namespace
 
 static TeamPlan planTeams(KernelBuilder &b, Index rows, Index steps,
-                          const TeamWishes &wishes) {
+                          const TeamHints &hints) {
   Index one = b.index(1);
   int64_t multiprocessors = b.target.multiprocessors;
   Index wanted =
-      steps.ceilDiv(b.index(wishes.steps))
+      steps.ceilDiv(b.index(hints.steps))
           .max(b.index(multiprocessors * kBusyThreads) / rows.max(one));
   // Either way, neighbouring threads must read neighbouring memory.
-  Index maxLog = b.index(wishes.maxSizeLog);
-  if (wishes.isAcrossRows)
+  Index maxLog = b.index(hints.maxSizeLog);
+  if (hints.isAcrossRows)
     maxLog =
         b.index(kThreadsLog) - b.ceilLog2(rows).min(b.index(kLineThreadsLog));
   else
     wanted = wanted.max(b.index(1 << kLineThreadsLog));
   Index sizeLog = b.ceilLog2(wanted.min(steps)).min(maxLog);
 
-  Index threads = wishes.isAcrossRows
+  Index threads = hints.isAcrossRows
                       ? b.index(kThreads)
                       : (one << sizeLog).max(b.index(kMinTeamBlock));
   Index rowBlocks = rows.ceilDiv(threads >> sizeLog);
-  Index room = b.index(multiprocessors * wishes.splitBelow) /
+  Index room = b.index(multiprocessors * hints.splitBelow) /
                (rowBlocks * threads).max(one);
   // Sizes that are known in part can still rule splitting out.
   Index work = (steps >> sizeLog) / b.index(kChunksPerSplit);
   bool isShort = steps.getConstant().value_or(INT64_MAX) <
                  (2 * kChunksPerSplit << (kThreadsLog - kLineThreadsLog));
-  Index splits = isShort || wishes.splitBelow == 0
+  Index splits = isShort || hints.splitBelow == 0
                      ? one
                      : room.min(work).min(b.index(kMaxSplits)).max(one);
   return {threads,
           threads.getConstant().value_or(
-              std::max(int64_t{1} << wishes.maxSizeLog, kMinTeamBlock)),
+              std::max(int64_t{1} << hints.maxSizeLog, kMinTeamBlock)),
           sizeLog,
-          wishes.isAcrossRows ? b.index(kThreadsLog) - sizeLog : b.index(0),
+          hints.isAcrossRows ? b.index(kThreadsLog) - sizeLog : b.index(0),
           rowBlocks,
           splits};
 }
@@ -285,12 +286,13 @@ nvptx::planReduction(KernelBuilder &b, const Nest &nest, bool isAcrossRows) {
 
   // One kernel for all sizes would take twice the registers, so rows that are
   // whole and fit get their own.
-  ReductionPlan lean{always, rowLanes, stepLanes, cached, 0, teams};
-  lean.teams.splits = b.index(1);
+  ReductionPlan inRegisters{always, rowLanes, stepLanes, cached, 0, teams};
+  inRegisters.teams.splits = b.index(1);
   Value fits = b.both(b.negate(teams.isSplit(b)),
                       countEach(teams).isBelow(b.index(cached + 1)));
-  lean.condition = b.both(fits, lean.nest.assumeWhole(b, run, lanes, isAny));
-  return {lean, {always, rowLanes, stepLanes, 0, unroll, teams}};
+  inRegisters.condition =
+      b.both(fits, inRegisters.nest.assumeWhole(b, run, lanes, isAny));
+  return {inRegisters, {always, rowLanes, stepLanes, 0, unroll, teams}};
 }
 
 ScanPlan nvptx::planScan(KernelBuilder &b, Index rows, Index length,

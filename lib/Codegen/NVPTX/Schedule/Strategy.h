@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The choices for one group: its kernel, loop order, vectors, tiles and teams.
-// All heuristics are here and in Group.cpp. A choice that depends on dynamic
-// sizes is built as host code, and so is made at each call.
+// The plan for one fusion group: its kernel, loop order, vectors, tiles and
+// teams. All heuristics are here and in Group.cpp. A choice that depends on
+// dynamic sizes is built as host code, and so is made at each call.
 
 #ifndef NAMED_LIB_CODEGEN_NVPTX_SCHEDULE_STRATEGY_H
 #define NAMED_LIB_CODEGEN_NVPTX_SCHEDULE_STRATEGY_H
@@ -21,8 +21,8 @@ int64_t chooseLanes(const Nest &nest, unsigned run,
 // Pointwise groups
 //===----------------------------------------------------------------------===//
 
-/// In the order of the anchor's result, but with the run along which a
-/// transposed input is contiguous last but one.
+/// The loop runs in the order of the anchor's result, but with the run along
+/// which a transposed input is contiguous last but one.
 SmallVector<LoopRun> orderPointwise(const Dataflow &flow);
 
 struct PointwisePlan {
@@ -50,19 +50,21 @@ struct ReductionOrder {
   bool isAcrossRows;
 };
 
-/// Follows `main`, an operand of the anchor, or else the largest.
+/// Orders the loops by the layout of `main`, an operand of the anchor, or else
+/// the largest.
 ReductionOrder orderReduction(const Dataflow &flow, OpOperand *main = nullptr);
 
 /// One of several ways to run a group, between which each call chooses.
 struct Variant {
-  /// When to run it, unless an earlier one applies. The last one always does.
+  /// When it runs, unless an earlier variant does. True for the last.
   Value condition;
   /// May assume what `condition` says.
   Nest nest;
 };
 
 struct ReductionPlan : Variant {
-  /// Along the last parallel run and the last reduced one. One of them is 1.
+  /// The lanes along the last parallel run and the last reduced one. One of
+  /// them is 1.
   int64_t rowLanes, stepLanes;
   /// The first chunks of each thread, which stay in registers between passes.
   int64_t cached;
@@ -84,32 +86,32 @@ ScanPlan planScan(KernelBuilder &b, Index rows, Index length,
                   bool isAcrossRows);
 
 //===----------------------------------------------------------------------===//
-// Products
+//Matmuls
 //===----------------------------------------------------------------------===//
 
-struct Factor {
+struct MatmulOperand {
   const Transfer *read;
-  /// The run of the result that only this factor has.
+  /// The run of the result that only this operand has.
   unsigned run;
   /// Whether neighbouring threads copy along k, rather than along `run`.
   bool isContiguousInK;
 };
 
-struct Product {
+struct Matmul {
   /// `[others..., m, n, other reduced ones..., k]`.
   SmallVector<LoopRun> runs;
-  /// With m, and with n.
-  Factor left, right;
+  /// The operand with m, and the one with n.
+  MatmulOperand lhs, rhs;
   bool usesTensorCores;
 };
 
-Product orderProduct(const Dataflow &flow, const ContractionLoops &loops,
-                     const Target &target);
+Matmul orderMatmul(const Dataflow &flow, const ContractionLoops &loops,
+                   const Target &target);
 
 /// A matrix in shared memory: one row is `pitch` elements from the next.
 struct SharedLayout {
   int64_t rows, pitch;
-  /// For a factor: whether a row runs along k.
+  /// For an operand: whether a row runs along k.
   bool hasRowsAlongK;
   /// The swizzle: the number of each group of `granule` elements in a row is
   /// XORed with `row / rowsPerPhase % phases`.
@@ -121,32 +123,32 @@ struct SharedLayout {
 
 struct Tiling {
   int64_t m, n, k;
-  /// Tiles of the factors that are in shared memory, or on their way there.
+  /// Tiles of the operands that are in shared memory, or on their way there.
   int64_t stages;
   int64_t threads;
   /// As in `Grid`.
   int64_t residentBlocks;
 
-  SharedLayout getLayout(const Product &product, const Factor &factor) const;
+  SharedLayout getLayout(const Matmul &matmul,
+                         const MatmulOperand &operand) const;
   SharedLayout getResultLayout(Type type) const;
 };
 
-struct ProductPlan : Variant {
-  /// Nothing if the product is too thin for tiles. It then runs as a reduction
-  /// that follows `main`.
+struct MatmulPlan : Variant {
+  /// Nothing for a skinny matmul, which runs as a reduction that follows
+  /// `main`.
   std::optional<Tiling> tiling;
   OpOperand *main = nullptr;
   /// How many blocks share the k of one tile.
   Index splits;
-  /// Along n, as the result is finished and stored.
+  /// The epilogue's lanes along n.
   int64_t lanes = 1;
-  /// The most tiles along k that are summed in one run, whose result is then
-  /// added to that of the runs before; 0 for no limit.
-  int64_t runDepths = 0;
+  /// The most tiles along k in one partial sum; 0 for no limit.
+  int64_t kTilesPerSum = 0;
 };
 
-std::vector<ProductPlan> planProduct(KernelBuilder &b, const Nest &nest,
-                                     const Product &product);
+std::vector<MatmulPlan> planMatmul(KernelBuilder &b, const Nest &nest,
+                                   const Matmul &matmul);
 
 } // namespace mlir::named::nvptx
 
