@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Lays out the structs of named/Runtime/Library.h and Runtime/Library.h as
+// Lays out the structs of Runtime/Library.h and Runtime/Embedded as
 // constants. The user's names reach the symbols only through the prefix.
 
 #include "named/AOT/CHeader.h"

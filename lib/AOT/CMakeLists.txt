@@ -10,7 +10,7 @@ add_named_library(NamedAOT
 )
 add_dependencies(NamedAOT NamedRuntimeObject)
 set(header ${PROJECT_SOURCE_DIR}/include/named/Runtime/Library.h)
-set(object ${PROJECT_BINARY_DIR}/lib/Runtime/LibraryRuntime.o)
+set(object ${PROJECT_BINARY_DIR}/lib/Runtime/Embedded/LibraryRuntime.o)
 set_source_files_properties(Embedded.cpp PROPERTIES
   COMPILE_DEFINITIONS
     "NAMED_LIBRARY_HEADER=\"${header}\";NAMED_RUNTIME_OBJECT=\"${object}\""

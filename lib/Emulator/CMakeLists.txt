@@ -10,6 +10,6 @@ add_named_library(NamedEmulator
   Races.cpp
   Retarget.cpp
 
-  USES NamedExecution NamedRuntime
-  LINK_COMPONENTS Analysis BitReader Core TargetParser TransformUtils
+  USES NamedRuntimeCUDA
+  LINK_COMPONENTS Analysis BitReader Core OrcJIT TargetParser TransformUtils
 )

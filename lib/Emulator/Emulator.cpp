@@ -32,6 +32,7 @@ constexpr Chip kChips[] = {{80, 163}, {86, 99},   {87, 163}, {89, 99},
 
 /// All devices draw on the same memory.
 std::atomic<size_t> totalBytes = 0, usedBytes = 0;
+std::atomic<LinkFunction> linkKernel = nullptr;
 
 thread_local llvm::SmallVector<const Chip *, 4> contexts;
 thread_local std::string lastError;
@@ -168,7 +169,8 @@ static Result unloadModule(cuda::Module module) {
 
 static Result getFunction(cuda::Function *function, cuda::Module module,
                           const char *name) {
-  auto kernel = reinterpret_cast<KernelModule *>(module)->getKernel(name);
+  auto kernel =
+      reinterpret_cast<KernelModule *>(module)->getKernel(name, linkKernel);
   if (!kernel)
     return fail(Result::InvalidImage, toString(kernel.takeError()));
   return answer(function, reinterpret_cast<cuda::Function>(*kernel));
@@ -284,9 +286,10 @@ static cuda::Driver makeDriver() {
   return driver;
 }
 
-runtime::Failure emulator::getDriver(const cuda::Driver *&driver) {
-  static const cuda::Driver table = makeDriver();
-  driver = &table;
+runtime::Failure emulator::openDevice(int capability, LinkFunction link,
+                                      runtime::Device *&device) {
+  static const cuda::Driver driver = makeDriver();
+  linkKernel = link;
   StringRef text = std::getenv("NAMED_EMULATOR_MEMORY");
   size_t bytes = runtime::getMemoryLimit() / 2;
   if (!text.empty() && text.trim().getAsInteger(10, bytes))
@@ -294,16 +297,12 @@ runtime::Failure emulator::getDriver(const cuda::Driver *&driver) {
             "'")
         .str();
   totalBytes = std::min(bytes, runtime::getMemoryLimit());
-  return std::nullopt;
-}
-
-runtime::Failure emulator::openDevice(int capability,
-                                      runtime::Device *&device) {
-  const cuda::Driver *driver = nullptr;
-  if (runtime::Failure failure = getDriver(driver))
-    return failure;
+  NamedDevice location = kDefaultDevice;
+  if (capability != kDefaultCapability)
+    location.device_id = capability;
   for (auto [ordinal, chip] : llvm::enumerate(kChips))
     if (chip.capability == capability)
-      return runtime::Device::open(*driver, static_cast<int>(ordinal), device);
+      return runtime::Device::open(driver, static_cast<int>(ordinal), location,
+                                   device);
   return "the emulator has no chip sm_" + std::to_string(capability);
 }

@@ -5,11 +5,11 @@
 #include "KernelModule.h"
 
 #include "Retarget.h"
-#include "named/Execution/HostJIT.h"
-#include "named/Execution/Translation.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/ExecutionEngine/Orc/CompileUtils.h"
+#include "llvm/ExecutionEngine/Orc/JITTargetMachineBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Target/TargetMachine.h"
 
@@ -28,18 +28,20 @@ Expected<std::unique_ptr<KernelModule>> KernelModule::load(StringRef bitcode) {
 }
 
 static Expected<std::unique_ptr<TargetMachine>> createMachine() {
-  Expected<orc::JITTargetMachineBuilder> host = mlir::named::describeHost();
+  auto host = orc::JITTargetMachineBuilder::detectHost();
   if (!host)
     return host.takeError();
-  host->setCodeGenOptLevel(CodeGenOptLevel::None);
+  host->setRelocationModel(Reloc::PIC_)
+      .setCodeModel(CodeModel::Small)
+      .setCodeGenOptLevel(CodeGenOptLevel::None);
   // Their conversions to bf16 flush subnormal numbers, which a GPU's keep.
   if (host->getTargetTriple().isX86())
     host->addFeatures({"-avx512bf16", "-avxneconvert"});
   return host->createTargetMachine();
 }
 
-static Expected<std::string> compileForHost(const Function &kernel,
-                                            StringRef entry, KernelCode &code) {
+static Expected<std::unique_ptr<MemoryBuffer>>
+compileForHost(const Function &kernel, StringRef entry, KernelCode &code) {
   // A machine weighs more than a module, so all modules share one.
   static std::mutex mutex;
   static auto &machine = *new std::unique_ptr<TargetMachine>;
@@ -50,7 +52,7 @@ static Expected<std::string> compileForHost(const Function &kernel,
   auto hostCode = retarget(kernel, machine->createDataLayout(), entry, code);
   if (!hostCode)
     return hostCode.takeError();
-  return mlir::named::emitObject(**hostCode, *machine);
+  return orc::SimpleCompiler(*machine)(**hostCode);
 }
 
 static uint64_t getMaxThreads(const Function &kernel, uint64_t limit) {
@@ -65,7 +67,7 @@ static uint64_t getMaxThreads(const Function &kernel, uint64_t limit) {
   return std::min(product, limit);
 }
 
-Expected<Kernel *> KernelModule::getKernel(StringRef name) {
+Expected<Kernel *> KernelModule::getKernel(StringRef name, LinkFunction link) {
   std::scoped_lock<std::mutex> lock(mutex);
   if (auto found = kernels.find(name); found != kernels.end())
     return &found->second;
@@ -76,10 +78,11 @@ Expected<Kernel *> KernelModule::getKernel(StringRef name) {
 
   KernelCode code;
   std::string entry = ("entry." + name).str();
-  Expected<std::string> object = compileForHost(*function, entry, code);
+  Expected<std::unique_ptr<MemoryBuffer>> object =
+      compileForHost(*function, entry, code);
   if (!object)
     return object.takeError();
-  Expected<std::shared_ptr<void>> linked = linkObject(*object, entry);
+  Expected<std::shared_ptr<void>> linked = link((*object)->getBuffer(), entry);
   if (!linked)
     return linked.takeError();
   code.entry = reinterpret_cast<decltype(code.entry)>(linked->get());

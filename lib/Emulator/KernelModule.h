@@ -6,7 +6,7 @@
 #define NAMED_LIB_EMULATOR_KERNELMODULE_H
 
 #include "Grid.h"
-#include "named/Runtime/CUDA/CudaDriver.h"
+#include "named/Emulator/Emulator.h"
 
 #include "llvm/Support/Error.h"
 
@@ -35,7 +35,7 @@ public:
   ~KernelModule();
 
   /// The kernel lives as long as this.
-  llvm::Expected<Kernel *> getKernel(llvm::StringRef name);
+  llvm::Expected<Kernel *> getKernel(llvm::StringRef name, LinkFunction link);
 
 private:
   KernelModule();

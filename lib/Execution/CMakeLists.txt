@@ -16,7 +16,7 @@ add_named_library(NamedExecution
   Tensors.cpp
   Translation.cpp
 
-  USES NamedCompiler NamedEmulator NamedRuntime
+  USES NamedCompiler NamedEmulator NamedRuntimeMPI
   MLIR_LIBS MLIRToLLVMIRTranslationRegistration
   LINK_COMPONENTS Core Object OrcJIT Passes native
 )

@@ -9,7 +9,7 @@
 #include "named/Execution/Executable.h"
 #include "named/Execution/ForkGuard.h"
 #include "named/Execution/Tensors.h"
-#include "named/Runtime/DLPack.h"
+#include "named/Runtime/CUDA/Device.h"
 #include "named/Runtime/MPI/Collectives.h"
 #include "named/Support/Stack.h"
 

@@ -9,7 +9,7 @@
 #include "named/Execution/HostJIT.h"
 #include "named/Runtime/Arguments.h"
 #include "named/Runtime/CUDA/DeviceCall.h"
-#include "named/Runtime/Threads.h"
+#include "named/Runtime/Environment.h"
 
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"

@@ -6,6 +6,8 @@
 
 #include "named/Codegen/NVPTX/Target.h"
 #include "named/Emulator/Emulator.h"
+#include "named/Execution/HostJIT.h"
+#include "named/Execution/Translation.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -41,11 +43,13 @@ llvm::Expected<Target> Target::open(Kind kind, llvm::StringRef chip,
   options.chip = chip.empty() ? "sm_90" : chip;
   if (llvm::Error error = nvptx::findTarget(options).takeError())
     return error;
+  if (llvm::Error error = initializeNativeTarget())
+    return error;
   target.capability = getCapability(options.chip);
   runtime::Failure failure =
       kind == Kind::CUDA
           ? runtime::Device::open(ordinal, target.device)
-          : emulator::openDevice(target.capability, target.device);
+          : emulator::openDevice(target.capability, linkObject, target.device);
   if (failure)
     return llvm::createStringError(llvm::Twine(*failure));
   if (!chip.empty())

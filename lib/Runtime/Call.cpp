@@ -12,7 +12,6 @@
 #include <atomic>
 #include <cstring>
 #include <pthread.h>
-#include <sched.h>
 #include <utility>
 
 using namespace mlir::named;
@@ -30,13 +29,6 @@ thread_local CallState *current = nullptr;
 std::atomic<size_t> forgottenBuffers = 0;
 
 } // namespace
-
-unsigned runtime::countProcessors() {
-  cpu_set_t processors;
-  if (sched_getaffinity(0, sizeof(processors), &processors) != 0)
-    return kMaxThreads;
-  return CPU_COUNT(&processors);
-}
 
 Failure runtime::allocateOnHost(size_t bytes, void *&buffer) {
   buffer = allocate(bytes);

@@ -4,7 +4,6 @@
 
 #include "named/Runtime/DLPack.h"
 
-#include "named/Runtime/CUDA/Device.h"
 #include "named/Runtime/Memory.h"
 #include "named/Runtime/Strides.h"
 
@@ -18,7 +17,7 @@ namespace {
 struct ManagedBuffer {
   NamedManagedTensor managed = {};
   void *data = nullptr;
-  runtime::Device *device = nullptr;
+  runtime::DeviceMemory *device = nullptr;
   /// The sizes, then the strides.
   std::vector<int64_t> dims;
 };
@@ -63,7 +62,7 @@ static void deleteManaged(NamedManagedTensor *managed) {
   delete buffer;
 }
 
-NamedManagedTensor *runtime::manage(void *data, Device *device,
+NamedManagedTensor *runtime::manage(void *data, DeviceMemory *device,
                                     NamedDataType dtype, const int64_t *sizes,
                                     size_t rank) {
   auto *buffer =
@@ -80,8 +79,7 @@ NamedManagedTensor *runtime::manage(void *data, Device *device,
   managed.deleter = deleteManaged;
   NamedTensor &tensor = managed.dl_tensor;
   tensor.data = std::count(sizes, sizes + rank, 0) ? nullptr : data;
-  tensor.device = device ? NamedDevice{NAMED_DEVICE_CUDA, device->getOrdinal()}
-                         : NamedDevice{NAMED_DEVICE_CPU, 0};
+  tensor.device = device ? device->location : NamedDevice{NAMED_DEVICE_CPU, 0};
   tensor.ndim = rank;
   tensor.dtype = dtype;
   tensor.shape = buffer->dims.data();

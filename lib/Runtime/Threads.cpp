@@ -5,19 +5,16 @@
 
 #include "named/Runtime/Threads.h"
 
-#include "Launcher.h"
 #include "named/Runtime/CallState.h"
 
 #include <algorithm>
 #include <array>
 #include <atomic>
 #include <cfenv>
-#include <charconv>
 #include <chrono>
 #include <csignal>
 #include <cstdarg>
 #include <cstdlib>
-#include <cstring>
 #include <linux/futex.h>
 #include <mutex>
 #include <pthread.h>
@@ -205,23 +202,6 @@ void Worker::finish() {
     for (Worker &worker : workers)
       worker.forgetThread();
   });
-}
-
-std::optional<std::string> runtime::readDefaultThreadCount(unsigned &threads) {
-  const char *value = std::getenv("NAMED_NUM_THREADS");
-  if (!value || !*value) {
-    threads = countOwnProcessors();
-    return std::nullopt;
-  }
-  const char *space = " \t\r\n";
-  threads = 0;
-  const char *rest = std::from_chars(value + std::strspn(value, space),
-                                     value + std::strlen(value), threads)
-                         .ptr;
-  if (!rest[std::strspn(rest, space)] && threads >= 1 && threads <= kMaxThreads)
-    return std::nullopt;
-  return "NAMED_NUM_THREADS must be from 1 to " + std::to_string(kMaxThreads) +
-         ", not '" + value + "'";
 }
 
 void runtime::signalWorkers(int signal) {

@@ -7,15 +7,26 @@
 
 #include "named/Runtime/CUDA/Device.h"
 
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
+
 #include <string_view>
 
 namespace mlir::named::emulator {
 
-/// Its devices are the chips that it knows, from the oldest.
-runtime::Failure getDriver(const runtime::cuda::Driver *&driver);
+/// The default device is an sm_90, under DLPack's `kDLExtDev`. The id of any
+/// other is its compute capability.
+constexpr NamedDevice kDefaultDevice = {12, 0};
+constexpr int kDefaultCapability = 90;
 
-/// The emulated device of a compute capability: 90 for sm_90.
-runtime::Failure openDevice(int capability, runtime::Device *&device);
+/// Links an object into this process. The address of `symbol` keeps it mapped.
+using LinkFunction = llvm::Expected<std::shared_ptr<void>> (*)(
+    llvm::StringRef object, llvm::StringRef symbol);
+
+/// Opens the emulated device of a compute capability: 90 for sm_90. LLVM's back
+/// end for this processor must be registered.
+runtime::Failure openDevice(int capability, LinkFunction link,
+                            runtime::Device *&device);
 
 /// What the emulated driver loads in place of PTX, from the bitcode that LLVM's
 /// NVPTX back end would be given.

@@ -27,9 +27,6 @@ using EntryPoint = int32_t (*)(const Buffer *arguments, Buffer *results);
 
 constexpr unsigned kMaxThreads = 1024;
 
-/// The number of processors that this process may run on.
-unsigned countProcessors();
-
 /// Runs `entry` on at most `threads` threads. On success the caller owns the
 /// data of each result and must `release` it. On failure returns the message,
 /// with all memory of the call released. Calls may run concurrently.

@@ -6,11 +6,20 @@
 #ifndef NAMED_RUNTIME_DLPACK_H
 #define NAMED_RUNTIME_DLPACK_H
 
+#include "named/Runtime/Call.h"
 #include "named/Runtime/Library.h"
 
 namespace mlir::named::runtime {
 
-class Device;
+/// The allocator of a device's buffers.
+class DeviceMemory {
+public:
+  explicit DeviceMemory(NamedDevice location) : location(location) {}
+  virtual ~DeviceMemory() = default;
+  virtual Failure release(void *buffer) = 0;
+
+  const NamedDevice location;
+};
 
 // These take a tensor whose rank, dtype and sizes have been checked.
 
@@ -28,8 +37,9 @@ void gather(const NamedTensor &tensor, void *to);
 
 /// Takes ownership of contiguous `data`, which is in the memory of `device`, or
 /// of the host if that is null.
-NamedManagedTensor *manage(void *data, Device *device, NamedDataType dtype,
-                           const int64_t *sizes, size_t rank);
+NamedManagedTensor *manage(void *data, DeviceMemory *device,
+                           NamedDataType dtype, const int64_t *sizes,
+                           size_t rank);
 
 } // namespace mlir::named::runtime
 

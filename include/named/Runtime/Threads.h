@@ -7,14 +7,8 @@
 #define NAMED_RUNTIME_THREADS_H
 
 #include <cstdint>
-#include <optional>
-#include <string>
 
 namespace mlir::named::runtime {
-
-/// Sets `threads` to `NAMED_NUM_THREADS`, or else to `countOwnProcessors`.
-/// Returns a message if the variable is not valid.
-std::optional<std::string> readDefaultThreadCount(unsigned &threads);
 
 /// Sends `signal` to each worker that a call is using. Safe in a handler.
 void signalWorkers(int signal);

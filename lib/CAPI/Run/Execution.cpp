@@ -8,8 +8,8 @@
 #include "named/Execution/Cache.h"
 #include "named/Execution/ForkGuard.h"
 #include "named/Runtime/Call.h"
+#include "named/Runtime/Environment.h"
 #include "named/Runtime/Interrupt.h"
-#include "named/Runtime/Threads.h"
 
 using namespace mlir::named;
 using Handle = std::shared_ptr<const Callable>;

@@ -5,7 +5,6 @@
 #include "named-c/Job.h"
 
 #include "Errors.h"
-#include "named/Runtime/MPI/Hydra.h"
 #include "named/Runtime/MPI/Job.h"
 
 #include "llvm/Support/xxhash.h"

@@ -4,7 +4,7 @@
 
 #include "named/Runtime/CUDA/CudaDriver.h"
 
-#include "SymbolBinder.h"
+#include "named/Runtime/SymbolBinder.h"
 
 #include <dlfcn.h>
 

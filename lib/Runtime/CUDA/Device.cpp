@@ -22,8 +22,8 @@ static Failure checkOrdinal(const cuda::Driver &driver, int ordinal) {
            "; check that nvidia-smi works, or use the target 'cpu'";
   if (count == 0)
     return "the NVIDIA driver found no CUDA device; check that nvidia-smi "
-           "lists "
-           "one and that CUDA_VISIBLE_DEVICES does not hide it, or use the "
+           "lists one and that CUDA_VISIBLE_DEVICES does not hide it, or use "
+           "the "
            "target 'cpu'";
   if (ordinal < 0 || ordinal >= count)
     return "there is no CUDA device " + std::to_string(ordinal) +
@@ -31,7 +31,8 @@ static Failure checkOrdinal(const cuda::Driver &driver, int ordinal) {
   return std::nullopt;
 }
 
-Failure Device::open(const cuda::Driver &driver, int ordinal, Device *&device) {
+Failure Device::open(const cuda::Driver &driver, int ordinal,
+                     NamedDevice location, Device *&device) {
   // Never destroyed, since buffers may be released during exit.
   static auto &mutex = *new std::mutex;
   static auto &devices =
@@ -67,8 +68,9 @@ Failure Device::open(const cuda::Driver &driver, int ordinal, Device *&device) {
   if (result != Result::Success)
     return driver.describe(result,
                            "open CUDA device " + std::to_string(ordinal));
-  device = devices[{&driver, ordinal}] = new Device(
-      driver, ordinal, name, 10 * major + minor, shared, context, totalBytes);
+  device = devices[{&driver, ordinal}] =
+      new Device(driver, ordinal, location, name, 10 * major + minor, shared,
+                 context, totalBytes);
   return std::nullopt;
 }
 
@@ -76,7 +78,7 @@ Failure Device::open(int ordinal, Device *&device) {
   const cuda::Driver *driver = nullptr;
   if (Failure failure = cuda::loadDriver(driver))
     return failure;
-  return open(*driver, ordinal, device);
+  return open(*driver, ordinal, {NAMED_DEVICE_CUDA, ordinal}, device);
 }
 
 Failure DeviceStream::identify() {

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "named/Runtime/MPI/Hydra.h"
+#include "Hydra.h"
 
 #include "Launcher.h"
+#include "named/Runtime/Environment.h"
+#include "named/Runtime/MPI/Job.h"
 
 #include <charconv>
 #include <cstdio>

@@ -6,8 +6,8 @@
 
 #include "named/Runtime/MPI/Job.h"
 
+#include "Hydra.h"
 #include "Launcher.h"
-#include "named/Runtime/MPI/Hydra.h"
 
 #include <algorithm>
 #include <array>

@@ -4,7 +4,7 @@
 
 #include "named/Runtime/MPI/MPI.h"
 
-#include "SymbolBinder.h"
+#include "named/Runtime/SymbolBinder.h"
 
 #include <csignal>
 #include <cstdlib>

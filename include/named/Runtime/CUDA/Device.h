@@ -6,6 +6,7 @@
 #define NAMED_RUNTIME_CUDA_DEVICE_H
 
 #include "named/Runtime/CUDA/DevicePool.h"
+#include "named/Runtime/DLPack.h"
 
 #include <atomic>
 
@@ -13,13 +14,16 @@ namespace mlir::named::runtime {
 
 /// Works in the device's primary context, as the CUDA runtime and PyTorch do.
 /// Lives as long as the process, and may be used from several threads.
-class Device {
+class Device final : public DeviceMemory {
 public:
-  /// Gives the same object for the same driver and ordinal.
-  static Failure open(const cuda::Driver &driver, int ordinal, Device *&device);
+  /// Gives the same object for the same driver and ordinal. Tensors in its
+  /// memory have the DLPack device `location`.
+  static Failure open(const cuda::Driver &driver, int ordinal,
+                      NamedDevice location, Device *&device);
   /// With NVIDIA's driver.
   static Failure open(int ordinal, Device *&device);
 
+  const cuda::Driver &getDriver() const { return driver; }
   int getOrdinal() const { return ordinal; }
   const std::string &getName() const { return name; }
   /// 90 for sm_90.
@@ -31,7 +35,7 @@ public:
   /// `callOnDevice`, on any thread. Work that uses it may still be queued: on
   /// its own stream, or by `callOnDevice` on any. Other work must have
   /// finished.
-  Failure release(void *buffer) { return pool.release(buffer); }
+  Failure release(void *buffer) override { return pool.release(buffer); }
 
   /// Gives the memory that is kept for reuse back to the driver.
   Failure releaseCached() { return pool.releaseCached(); }
@@ -44,11 +48,12 @@ private:
   friend class DeviceStream;
   friend class LoadedProgram;
 
-  Device(const cuda::Driver &driver, int ordinal, std::string name,
-         int capability, int sharedBytes, cuda::Context context,
-         size_t totalBytes)
-      : driver(driver), ordinal(ordinal), name(std::move(name)),
-        capability(capability), sharedBytes(sharedBytes), context(context),
+  Device(const cuda::Driver &driver, int ordinal, NamedDevice location,
+         std::string name, int capability, int sharedBytes,
+         cuda::Context context, size_t totalBytes)
+      : DeviceMemory(location), driver(driver), ordinal(ordinal),
+        name(std::move(name)), capability(capability), sharedBytes(sharedBytes),
+        context(context),
         pool(driver, context, /*maxCachedBytes=*/totalBytes / 8) {}
 
   const cuda::Driver &driver;

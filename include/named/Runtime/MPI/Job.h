@@ -30,6 +30,10 @@ struct Intent {
   int64_t count = 0;
 };
 
+/// An identifier that all ranks of a job share and no other job has, if there
+/// are several ranks. It needs no communication.
+std::optional<std::string> identifyJob();
+
 /// The ranks that one launcher started, or else this process alone, which then
 /// never loads MPI. An error of MPI itself ends the job, with MPI's message.
 class Job {

@@ -29,7 +29,7 @@ namespace {
 struct Mock {
   Mock();
 
-  const Driver *emulated = nullptr;
+  const Driver *emulated;
   Driver driver;
 
   std::mutex mutex;
@@ -107,18 +107,12 @@ static Result loadModule(Module *module, const void *ptx, unsigned count,
                                          values);
 }
 
-/// The emulator's device of this capability.
-static Result findDevice(int *device, int capability) {
-  runtime::Device *opened = nullptr;
-  if (emulator::openDevice(capability, opened))
-    return Result::InvalidDevice;
-  *device = opened->getOrdinal();
-  return Result::Success;
+static const runtime::Device &openEmulated(StringRef chip) {
+  return *llvm::ExitOnError()(Target::open(Target::Kind::CUDAEmulated, chip))
+              .device;
 }
 
-Mock::Mock() {
-  if (runtime::Failure failure = emulator::getDriver(emulated))
-    llvm::reportFatalUsageError(failure->c_str());
+Mock::Mock() : emulated(&openEmulated("sm_90").getDriver()) {
   driver = *emulated;
   driver.moduleLoadDataEx = loadModule;
   driver.init = [](unsigned) {
@@ -130,7 +124,8 @@ Mock::Mock() {
     return Result::Success;
   };
   driver.deviceGet = [](int *device, int ordinal) {
-    return findDevice(device, ordinal == 0 ? 90 : 86);
+    *device = openEmulated(ordinal == 0 ? "sm_90" : "sm_86").getOrdinal();
+    return Result::Success;
   };
   driver.getErrorString = [](Result result, const char **text) {
     *text = "injected fault";

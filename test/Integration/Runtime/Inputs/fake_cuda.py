@@ -13,7 +13,7 @@ CONTEXT = 0xC0
 
 def build(compiler, root, folder):
     """Each function that the runtime names hands its arguments to `handler`."""
-    header = (root / "lib/Runtime/CudaDriver.h").read_text()
+    header = (root / "include/named/Runtime/CUDA/CudaDriver.h").read_text()
     source = "typedef unsigned long W; int (*handler)(const char *, W *);\n"
     for symbol, types in re.findall(r"\b(cu[A-Z]\w+),[\s\\]*\(([^)]*)\)", header):
         types = re.findall(r"\w[^,]*", types)

@@ -2,8 +2,8 @@
 //
 // Fills a table of functions from a library that is opened at run time.
 
-#ifndef NAMED_LIB_RUNTIME_SYMBOLBINDER_H
-#define NAMED_LIB_RUNTIME_SYMBOLBINDER_H
+#ifndef NAMED_RUNTIME_SYMBOLBINDER_H
+#define NAMED_RUNTIME_SYMBOLBINDER_H
 
 #include <dlfcn.h>
 
@@ -31,4 +31,4 @@ private:
 
 } // namespace mlir::named::runtime
 
-#endif // NAMED_LIB_RUNTIME_SYMBOLBINDER_H
+#endif // NAMED_RUNTIME_SYMBOLBINDER_H

@@ -3,19 +3,14 @@
 // What depends on Hydra, MPICH's `mpiexec`. On each host it starts a proxy,
 // whose children are the ranks. Under another launcher, all this does nothing.
 
-#ifndef NAMED_RUNTIME_MPI_HYDRA_H
-#define NAMED_RUNTIME_MPI_HYDRA_H
+#ifndef NAMED_LIB_RUNTIME_MPI_HYDRA_H
+#define NAMED_LIB_RUNTIME_MPI_HYDRA_H
 
 #include <optional>
 #include <pthread.h>
 #include <semaphore.h>
-#include <string>
 
 namespace mlir::named::runtime {
-
-/// A text that all ranks of a job of several have, and no other job has. It
-/// needs no exchange, so the other ranks need not be listening.
-std::optional<std::string> identifyJob();
 
 /// Hydra takes no notice of a rank that exits before `MPI_Init`, where the
 /// others then wait for ever. While this lives, such an exit on this host ends
@@ -47,4 +42,4 @@ public:
 
 } // namespace mlir::named::runtime
 
-#endif // NAMED_RUNTIME_MPI_HYDRA_H
+#endif // NAMED_LIB_RUNTIME_MPI_HYDRA_H

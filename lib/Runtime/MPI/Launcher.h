@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// What started this process, as its environment tells. Needs no MPI.
+// Detects the launcher of this process from its environment. Needs no MPI.
 
-#ifndef NAMED_LIB_RUNTIME_LAUNCHER_H
-#define NAMED_LIB_RUNTIME_LAUNCHER_H
+#ifndef NAMED_LIB_RUNTIME_MPI_LAUNCHER_H
+#define NAMED_LIB_RUNTIME_MPI_LAUNCHER_H
 
 #include "named/Runtime/Call.h"
 
@@ -16,11 +16,6 @@ struct Launch {
   const char *variable = "";
 };
 
-/// Nothing unless `text` is a whole number, 0 or more.
-std::optional<int> parseCount(const char *text);
-/// That of an environment variable, or else 0.
-int readCount(const char *variable);
-
 /// Fails under a launcher that is known not to be MPICH's.
 Failure readLaunch(Launch &launch);
 
@@ -28,13 +23,9 @@ Failure readLaunch(Launch &launch);
 /// process lacks, on which `MPI_Init` would abort.
 Failure checkLauncherConnection();
 
-/// What `OMP_NUM_THREADS` grants this process, or else its share of the host's
-/// processors and of the cgroup's CPU quota. At least 1.
-unsigned countOwnProcessors();
-
 /// Prints `message` and ends the process with status 1, without finalising MPI.
 [[noreturn]] void abandonJob(const char *message);
 
 } // namespace mlir::named::runtime
 
-#endif // NAMED_LIB_RUNTIME_LAUNCHER_H
+#endif // NAMED_LIB_RUNTIME_MPI_LAUNCHER_H

@@ -4,33 +4,16 @@
 
 #include "Launcher.h"
 
-#include "ControlGroup.h"
+#include "named/Runtime/Environment.h"
 
-#include <algorithm>
-#include <charconv>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <sched.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 using namespace mlir::named;
 using namespace mlir::named::runtime;
-
-std::optional<int> runtime::parseCount(const char *text) {
-  if (!text)
-    return std::nullopt;
-  int count = 0;
-  auto [rest, error] = std::from_chars(text, text + std::strlen(text), count);
-  if (error != std::errc() || *rest || count < 0)
-    return std::nullopt;
-  return count;
-}
-
-int runtime::readCount(const char *variable) {
-  return parseCount(std::getenv(variable)).value_or(0);
-}
 
 Failure runtime::readLaunch(Launch &launch) {
   launch = {};
@@ -73,35 +56,6 @@ Failure runtime::checkLauncherConnection() {
     return std::nullopt;
   return "this process has the environment of a rank, but not its connection "
          "to mpiexec (PMI_FD); to run a rank's child alone, unset PMI_SIZE";
-}
-
-/// The first of a list like "4,2". As in OpenMP, 0 or other text is ignored.
-static unsigned readOpenMPThreads() {
-  const char *value = std::getenv("OMP_NUM_THREADS");
-  if (!value)
-    return 0;
-  value += std::strspn(value, " \t+");
-  std::string first(value, std::strcspn(value, ", \t\r\n"));
-  return std::min<unsigned>(parseCount(first.c_str()).value_or(0), kMaxThreads);
-}
-
-unsigned runtime::countOwnProcessors() {
-  if (unsigned threads = readOpenMPThreads())
-    return threads;
-  static const unsigned quota =
-      std::min<uint64_t>(readGroupProcessorLimit(), kMaxThreads);
-  unsigned own = std::min(countProcessors(), quota);
-  int ranks = readCount("MPI_LOCALNRANKS");
-  if (ranks == 0)
-    ranks = readCount("OMPI_COMM_WORLD_LOCAL_SIZE");
-  if (ranks <= 1)
-    return own;
-  // A launcher that binds its ranks has divided its processors already.
-  cpu_set_t processors;
-  unsigned all = own;
-  if (sched_getaffinity(getppid(), sizeof(processors), &processors) == 0)
-    all = std::max<unsigned>(own, CPU_COUNT(&processors));
-  return std::clamp(std::min(all, quota) / ranks, 1U, own);
 }
 
 void runtime::abandonJob(const char *message) {

@@ -2,22 +2,53 @@
 //
 // One call of a compiled library: checks, copies of arguments, and results.
 
-#include "Library.h"
+#include "named/Runtime/Library.h"
 
 #include "named/Runtime/Arguments.h"
 #include "named/Runtime/BFloat16.h"
 #include "named/Runtime/CUDA/DeviceCall.h"
 #include "named/Runtime/CallState.h"
 #include "named/Runtime/DLPack.h"
+#include "named/Runtime/Environment.h"
 #include "named/Runtime/Instructions.h"
 #include "named/Runtime/Memory.h"
-#include "named/Runtime/Threads.h"
 
 #include <algorithm>
 #include <cstdio>
 #include <cstring>
 #include <dlfcn.h>
 #include <set>
+
+namespace mlir::named::runtime {
+
+/// A constant that AOT/CHeader.cpp lays out field by field. Each library
+/// holds one, and a copy of the runtime that is private to it.
+struct Library {
+  const NamedFunction *function;
+  EntryPoint entry;
+  /// Starts a message: `FILE:LINE:COL: `, or nothing.
+  const char *location;
+  /// What the host code needs, as `findMissingFeatures` takes it.
+  const char *features;
+  /// PTX, or null in a library for the CPU.
+  const char *kernels;
+  /// `named_rt_end_sharded_call`, or null, which keeps MPI out of the library.
+  void (*endShardedCall)(const char *failure);
+  /// Of the chip: 90 for sm_90.
+  int32_t capability;
+};
+
+} // namespace mlir::named::runtime
+
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" {
+extern const mlir::named::runtime::Library named_rt_library;
+
+/// `NamedFunction::call` and `NamedFunction::trim`.
+NamedCall named_rt_library_call;
+int32_t named_rt_library_trim();
+}
+// NOLINTEND(readability-identifier-naming)
 
 using namespace mlir::named;
 using namespace mlir::named::runtime;
