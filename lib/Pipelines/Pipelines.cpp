@@ -113,6 +113,13 @@ struct CPUFlags : PassPipelineOptions<CPUFlags>, CommonFlags {
   Option<bool> remarks{
       *this, "remarks",
       llvm::cl::desc("Point out each op that is left to plain loops")};
+
+  CompileOptions get() const {
+    return {optimize,
+            strict,
+            {vectorBits, vectorRegisters, l1Bytes, l2Bytes},
+            remarks};
+  }
 };
 
 struct NVPTXFlags : PassPipelineOptions<NVPTXFlags>, CommonFlags {
@@ -130,27 +137,51 @@ struct NVPTXFlags : PassPipelineOptions<NVPTXFlags>, CommonFlags {
       llvm::cl::desc("The CUDA toolkit that holds libdevice")};
   Option<bool> remarks{*this, "remarks",
                        llvm::cl::desc("Say which kernel runs each op")};
+
+  CompileOptions get() const {
+    return {
+        optimize, strict, {}, remarks, {chip, tf32, multiprocessors, toolkit}};
+  }
 };
 
 } // namespace
+
+template <typename Flags>
+static llvm::Expected<CompileOptions>
+parseFlags(StringRef text, const CompileOptions &defaults) {
+  Flags flags;
+  flags.optimize = defaults.optimize;
+  flags.strict = defaults.strict;
+  if constexpr (std::is_same_v<Flags, NVPTXFlags>)
+    flags.chip = defaults.gpu.chip;
+  std::string message;
+  llvm::raw_string_ostream stream(message);
+  if (succeeded(flags.parseFromString(text, stream)))
+    return flags.get();
+  // LLVM prints the reason for a bad value itself.
+  StringRef reason = StringRef(message).split(">: ").second.rtrim();
+  return llvm::createStringError("invalid pipeline options '" + text + "'" +
+                                 (reason.empty() ? "" : ": ") + reason);
+}
+
+llvm::Expected<CompileOptions>
+named::parseCompileOptions(StringRef text, bool forGPU,
+                           const CompileOptions &defaults) {
+  return forGPU ? parseFlags<NVPTXFlags>(text, defaults)
+                : parseFlags<CPUFlags>(text, defaults);
+}
 
 void named::registerPipelines() {
   PassPipelineRegistration<CPUFlags>(
       "named-to-cpu",
       "Check names and compile to the LLVM dialect for this CPU",
       [](OpPassManager &pm, const CPUFlags &flags) {
-        CPUTarget target{flags.vectorBits, flags.vectorRegisters, flags.l1Bytes,
-                         flags.l2Bytes};
-        buildNamedToCPUPipeline(
-            pm, {flags.optimize, flags.strict, target, flags.remarks});
+        buildNamedToCPUPipeline(pm, flags.get());
       });
   PassPipelineRegistration<NVPTXFlags>(
       "named-to-nvptx",
       "Check names and compile to PTX, with host code in the LLVM dialect",
       [](OpPassManager &pm, const NVPTXFlags &flags) {
-        NVPTXPipelineOptions gpu{flags.chip, flags.tf32, flags.multiprocessors,
-                                 flags.toolkit};
-        buildNamedToNVPTXPipeline(
-            pm, {flags.optimize, flags.strict, {}, flags.remarks, gpu});
+        buildNamedToNVPTXPipeline(pm, flags.get());
       });
 }

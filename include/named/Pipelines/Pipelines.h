@@ -8,6 +8,8 @@
 #include "named/Codegen/CPU/Target.h"
 #include "named/Codegen/NVPTX/Target.h"
 
+#include "llvm/Support/Error.h"
+
 namespace mlir {
 class ModuleOp;
 class OpPassManager;
@@ -40,6 +42,12 @@ void buildNamedToNVPTXPipeline(OpPassManager &pm,
 /// Erases the `gpu.binary` that the pipeline left in `module`, and returns its
 /// contents. They are empty if the program has no kernel.
 std::string takeKernels(ModuleOp module);
+
+/// Parses options of `--named-to-nvptx`, or else of `--named-to-cpu`. Of
+/// `defaults`, it uses `optimize`, `strict` and the chip.
+llvm::Expected<CompileOptions>
+parseCompileOptions(llvm::StringRef text, bool forGPU,
+                    const CompileOptions &defaults);
 
 /// Registers `--named-to-cpu` and `--named-to-nvptx`.
 void registerPipelines();
