@@ -3,6 +3,14 @@ find_program(NAMED_LIT NAMES lit llvm-lit HINTS ${LLVM_TOOLS_BINARY_DIR})
 llvm_canonicalize_cmake_booleans(NAMED_ENABLE_PYTHON)
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
+# The C API with probes into its runtime, for Support/capi.py.
+add_library(NamedTestCAPI MODULE Support/Probes.cpp)
+set_output_directory(NamedTestCAPI LIBRARY_DIR ${LLVM_LIBRARY_OUTPUT_INTDIR})
+target_link_libraries(NamedTestCAPI PRIVATE NamedCAPIRun)
+target_link_options(NamedTestCAPI PRIVATE LINKER:-z,defs
+  LINKER:-u,namedExecutableCall LINKER:-u,namedTensorClone
+  LINKER:--version-script=${PROJECT_SOURCE_DIR}/lib/CAPI/Exports.map)
+
 add_library(NamedMockDriver MODULE Integration/Runtime/Inputs/MockDriver.cpp)
 target_link_libraries(NamedMockDriver PRIVATE NamedExecution)
 target_link_options(NamedMockDriver PRIVATE
@@ -18,7 +26,7 @@ add_subdirectory(Install)
 add_custom_target(check-named
   COMMAND ${NAMED_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR}
   DEPENDS named-compile named-lsp-server named-opt named-run NamedC NamedDocs
-    NamedDriver NamedMockDriver NamedPlugin
+    NamedTestCAPI NamedMockDriver NamedPlugin
   USES_TERMINAL
 )
 if(NAMED_ENABLE_PYTHON)

@@ -27,8 +27,6 @@ config.environment["PYTHONPATH"] = os.pathsep.join(
     [
         config.test_source_root,
         os.path.join(config.named_binary_dir, "python"),
-        os.path.join(config.named_source_dir, "benchmarks"),
-        os.path.join(config.named_source_dir, "benchmarks", "gpu"),
         os.path.join(config.named_source_dir, "examples"),
     ]
 )

@@ -29,7 +29,9 @@ enum {
   NAMED_COMPILE_STRICT = 2,
   /// The host wrote the bytecode itself. Any other is first read in a forked
   /// child, since MLIR's reader may crash on a damaged file.
-  NAMED_COMPILE_TRUSTED = 4
+  NAMED_COMPILE_TRUSTED = 4,
+  /// Neither reads nor fills the cache, and is not counted by it.
+  NAMED_COMPILE_UNCACHED = 8
 };
 
 /// Compiles the function `entry` of MLIR text or bytecode for `device`, unless
@@ -45,6 +47,14 @@ MLIR_CAPI_EXPORTED NamedExecutable namedExecutableCompileUntil(
     MlirStringRef program, MlirStringRef entry, NamedDevice device,
     uint32_t flags, bool (*shouldStop)(void *), void *stopData,
     MlirStringCallback onError, void *userData);
+
+/// Likewise, with `options` as `--named-to-cpu` takes them, or for any other
+/// device `--named-to-nvptx`: "chip=sm_80 tf32 remarks". Remarks are returned
+/// with the warnings. `shouldStop` may be null.
+MLIR_CAPI_EXPORTED NamedExecutable namedExecutableCompileWithOptions(
+    MlirStringRef program, MlirStringRef entry, NamedDevice device,
+    uint32_t flags, MlirStringRef options, bool (*shouldStop)(void *),
+    void *stopData, MlirStringCallback onError, void *userData);
 
 /// Loads a copy of a shared library from named-compile, which stays mapped
 /// until the process ends. Null on failure.

@@ -18,8 +18,9 @@
 extern "C" {
 #endif
 
-/// The device type of the target `cuda-emulated`: DLPack's kDLExtDev, with the
-/// id 0. Its addresses mean nothing outside this API.
+/// The device type of the target `cuda-emulated`: DLPack's kDLExtDev. The id 0
+/// is an sm_90, and any other id a compute capability: 80 for sm_80. Its
+/// addresses mean nothing outside this API.
 enum { NAMED_DEVICE_CUDA_EMULATED = 12 };
 
 /// Reads "cpu", "cuda", "cuda:N" or "cuda-emulated". An empty name stands for

@@ -7,6 +7,7 @@
 
 #include "Embedded.h"
 #include "named/Codegen/ToLLVM/EntryPoints.h"
+#include "named/Runtime/Arguments.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/IRBuilder.h"
@@ -75,10 +76,10 @@ Constant *InterfaceBuilder::storeValues(ArrayRef<ValueInfo> values) {
   for (const ValueInfo &value : values) {
     SmallVector<Constant *> sizes, names;
     for (auto [dimSize, name] : llvm::zip_equal(value.sizes, value.names)) {
-      sizes.push_back(b.getInt64(std::max<int64_t>(dimSize, -1)));
+      sizes.push_back(b.getInt64(dimSize));
       names.push_back(storeText(name));
     }
-    NamedDataType dtype = toDLPack(value.dtype);
+    NamedDataType dtype = value.dtype;
     structs.push_back(llvm::ConstantStruct::getAnon(
         {storeArray(sizes), storeArray(names), storeText(value.elementType),
          b.getInt8(dtype.code), b.getInt8(dtype.bits), b.getInt16(dtype.lanes),
@@ -137,9 +138,7 @@ void InterfaceBuilder::build(const LibraryInterface &interface) {
     endShardedCall =
         declare("named_rt_end_sharded_call", b.getVoidTy(), pointer);
   llvm::GlobalVariable *library = store(llvm::ConstantStruct::getAnon(
-      {function, entry,
-       storeText(info.location.empty() ? "" : info.location + ": "),
-       storeText(interface.features),
+      {function, entry, storeText(info.location), storeText(interface.features),
        interface.kernels ? storeText(*interface.kernels)
                          : llvm::ConstantPointerNull::get(pointer),
        endShardedCall, b.getInt32(capability)}));
@@ -183,9 +182,12 @@ std::string LibraryInterface::writeHeader() const {
   llvm::printEscapedString(function.name, os);
   os << "\", for " << processor << ".\n//\n";
   auto list = [&](StringRef role, ArrayRef<ValueInfo> values) {
-    for (auto [index, value] : llvm::enumerate(values))
+    for (auto [index, value] : llvm::enumerate(values)) {
+      SmallVector<const char *> names;
       os << "// " << role << " #" << index << ": "
-         << value.formatType(value.sizes) << '\n';
+         << runtime::formatType(value.describe(names), value.sizes.data())
+         << '\n';
+    }
   };
   list("argument", function.arguments);
   list("result", function.results);

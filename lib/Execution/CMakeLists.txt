@@ -1,5 +1,4 @@
 add_named_library(NamedExecution
-  Array.cpp
   Cache.cpp
   Callable.cpp
   ContextPool.cpp

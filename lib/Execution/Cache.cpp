@@ -1,16 +1,13 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The cache in memory, and the functions that it holds.
+// The in-memory cache, in front of the disk cache and the compiler.
 
 #include "named/Execution/Cache.h"
 
 #include "DiskCache.h"
 #include "Stop.h"
-#include "named/Execution/Executable.h"
 #include "named/Execution/ForkGuard.h"
 #include "named/Execution/Tensors.h"
-#include "named/Runtime/CUDA/Device.h"
-#include "named/Runtime/MPI/Collectives.h"
 #include "named/Support/Stack.h"
 
 #include "mlir/Bytecode/BytecodeReader.h"
@@ -28,23 +25,7 @@ constexpr size_t kMaxBytes = size_t{128} << 20;
 
 namespace {
 
-class CompiledFunction final : public Callable {
-public:
-  CompiledFunction(Executable linked, std::string warnings, NamedDevice device,
-                   runtime::Device *opened);
-
-private:
-  llvm::Error invoke(ArrayRef<NamedTensor> tensors,
-                     MutableArrayRef<NamedManagedTensor *> outputs,
-                     const Options &options) const override;
-
-  const Executable executable;
-  runtime::Device *const opened;
-  /// What `arguments` and `results` point to.
-  std::list<std::pair<SmallVector<int64_t>, SmallVector<const char *>>> dims;
-};
-
-/// Drops the functions that were asked for longest ago.
+/// Evicts the least recently used functions.
 class MemoryCache {
 public:
   /// A request, and the ordinal of its device.
@@ -77,53 +58,6 @@ private:
 };
 
 } // namespace
-
-CompiledFunction::CompiledFunction(Executable linked, std::string warnings,
-                                   NamedDevice device, runtime::Device *opened)
-    : executable(std::move(linked)), opened(opened) {
-  const FunctionInfo &info = executable.getInfo();
-  name = info.name;
-  location = info.location.empty() ? "" : info.location + ": ";
-  this->warnings = std::move(warnings);
-  this->device = device;
-  sharded = info.isSharded;
-  auto describe = [&](const ValueInfo &value) {
-    auto &[sizes, names] = dims.emplace_back();
-    for (int64_t size : value.sizes)
-      sizes.push_back(std::max<int64_t>(size, -1));
-    NamedValue described = value.describe(names);
-    described.shape = sizes.data();
-    return described;
-  };
-  llvm::transform(info.arguments, std::back_inserter(arguments), describe);
-  llvm::transform(info.results, std::back_inserter(results), describe);
-}
-
-llvm::Error
-CompiledFunction::invoke(ArrayRef<NamedTensor> tensors,
-                         MutableArrayRef<NamedManagedTensor *> outputs,
-                         const Options &options) const {
-  SmallVector<ArrayView, 8> views;
-  for (auto [tensor, value] :
-       llvm::zip_equal(tensors, executable.getInfo().arguments))
-    views.push_back({value.dtype, getSizes(tensor), runtime::getData(tensor),
-                     isHost(tensor.device) ? nullptr : opened});
-  llvm::Expected<std::vector<Array>> arrays = executable.call(
-      views, {options.threads, /*stream=*/nullptr, options.resultsOnDevice});
-  std::string failure = arrays ? "" : toString(arrays.takeError());
-  if (sharded)
-    named_rt_end_sharded_call(arrays ? nullptr : failure.c_str());
-  if (!arrays)
-    return llvm::createStringError(llvm::Twine(failure));
-  for (auto [array, output] : llvm::zip_equal(*arrays, outputs)) {
-    ArrayView view = array.getView();
-    output =
-        runtime::manage(array.takeData(), view.device, toDLPack(view.dtype),
-                        view.sizes.data(), view.sizes.size());
-    output->dl_tensor.device = view.device ? device : kHost;
-  }
-  return llvm::Error::success();
-}
 
 std::shared_ptr<const Callable> MemoryCache::find(const Key &key) {
   std::scoped_lock<std::mutex> lock(mutex);
@@ -159,59 +93,87 @@ CacheCounts MemoryCache::getCounts() {
   return counts;
 }
 
-static llvm::Expected<std::shared_ptr<const Callable>>
-findOrCompile(const Request &request) {
-  NamedDevice device = normalize(request.device);
-  std::optional<ForkGuard> busy(std::in_place);
-  llvm::Expected<Target> target = openTarget(device);
+static llvm::Expected<Configuration> configure(const Request &request) {
+  using Effort = ObjectCompiler::Effort;
+  CompileOptions options;
+  options.optimize = request.optimize;
+  options.strict = request.strict;
+  options.gpu.chip.clear();
+  if (!request.options.empty())
+    if (llvm::Error error =
+            parseCompileOptions(request.options, !isHost(request.device),
+                                options)
+                .moveInto(options))
+      return error;
+  llvm::Expected<Target> target =
+      openTarget(normalize(request.device), options.gpu.chip);
   if (!target)
     return target.takeError();
-  Configuration configuration{*target, request.optimize, request.strict};
-  MemoryCache::Key key(
-      hashRequest(request.program, request.entry, configuration),
-      device.device_id);
-  if (std::shared_ptr<const Callable> function = MemoryCache::get().find(key))
-    return function;
+  return Configuration{*target, request.optimize ? Effort::Full : Effort::Least,
+                       request.strict, request.options, options};
+}
 
-  llvm::Expected<CacheFile> file = CacheFile::find(key.first, *target);
-  if (!file)
-    return file.takeError();
-  std::optional<CacheEntry> found = file->read();
-  bool wasOnDisk = found.has_value();
-  if (!wasOnDisk) {
-    if (!request.isTrusted && needsTrial({request.program, kProgramName})) {
-      const DialectRegistry &registry = getCompilerRegistry();
-      // Only outside a scope does a fork wait for other threads.
-      busy.reset();
-      if (llvm::Error error =
-              tryReading({request.program, kProgramName}, registry))
-        return error;
-      busy.emplace();
-    }
-    found.emplace();
-    auto compile = [&](ContextPool &bench) {
-      return bench.compile(request.program, request.entry, configuration,
-                           found->warnings);
-    };
-    StopScope stop(request.shouldStop);
+static llvm::Expected<CacheEntry> compile(const Request &request,
+                                          const Configuration &configuration,
+                                          std::optional<ForkGuard> &guard) {
+  if (!request.isTrusted && needsTrial({request.program, kProgramName})) {
+    const DialectRegistry &registry = getCompilerRegistry();
+    // A fork waits for other threads only outside a guard.
+    guard.reset();
     if (llvm::Error error =
-            ContextPool::borrow(compile).moveInto(found->code)) {
-      if (!StopScope::isStopped())
-        return error;
-      consumeError(std::move(error));
-      return llvm::createStringError("the compilation was stopped");
-    }
-    file->write(*found);
+            tryReading({request.program, kProgramName}, registry))
+      return error;
+    guard.emplace();
   }
-  size_t bytes = found->code.object.size() + found->code.kernels.size();
-  llvm::Expected<Executable> executable =
-      Executable::link(std::move(found->code), *target);
-  if (!executable)
-    return executable.takeError();
-  std::shared_ptr<const Callable> function = std::make_shared<CompiledFunction>(
-      std::move(*executable), std::move(found->warnings), device,
-      target->device);
-  MemoryCache::get().insert(key, function, bytes, wasOnDisk);
+  CacheEntry entry;
+  StopScope stop(request.shouldStop);
+  llvm::Error error = ContextPool::borrow([&](ContextPool &pooled) {
+                        return pooled.compile(request.program, request.entry,
+                                              configuration, entry.warnings);
+                      }).moveInto(entry.code);
+  if (!error)
+    return entry;
+  if (!StopScope::isStopped())
+    return error;
+  consumeError(std::move(error));
+  return llvm::createStringError("the compilation was stopped");
+}
+
+static llvm::Expected<std::shared_ptr<const Callable>>
+findOrCompile(const Request &request) {
+  std::optional<ForkGuard> guard(std::in_place);
+  llvm::Expected<Configuration> configuration = configure(request);
+  if (!configuration)
+    return configuration.takeError();
+  MemoryCache::Key key(
+      hashRequest(request.program, request.entry, *configuration),
+      normalize(request.device).device_id);
+  std::shared_ptr<const Callable> function;
+  CacheFile file;
+  if (request.usesCache) {
+    function = MemoryCache::get().find(key);
+    if (function)
+      return function;
+    if (llvm::Error error =
+            CacheFile::find(key.first, *configuration).moveInto(file))
+      return error;
+  }
+  std::optional<CacheEntry> entry = file.read();
+  bool wasOnDisk = entry.has_value();
+  if (!wasOnDisk) {
+    if (llvm::Error error =
+            compile(request, *configuration, guard).moveInto(entry))
+      return error;
+    file.write(*entry);
+  }
+  size_t bytes = entry->code.object.size() + entry->code.kernels.size();
+  if (llvm::Error error =
+          Executable::link(std::move(entry->code), configuration->target,
+                           std::move(entry->warnings))
+              .moveInto(function))
+    return error;
+  if (request.usesCache)
+    MemoryCache::get().insert(key, function, bytes, wasOnDisk);
   return function;
 }
 

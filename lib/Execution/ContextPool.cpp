@@ -2,10 +2,10 @@
 //
 // The pool of workbenches.
 
-#include "named/Execution/ContextPool.h"
+#include "ContextPool.h"
 
 #include "named/Builder/FunctionCopy.h"
-#include "named/Execution/Executable.h"
+#include "named/Execution/Cache.h"
 #include "named/Execution/ForkGuard.h"
 
 #include <mutex>
@@ -28,29 +28,25 @@ llvm::Expected<CompiledCode> ContextPool::borrow(
   // Never destroyed, which would only slow the exit.
   static auto &idle = *new SmallVector<std::unique_ptr<ContextPool>>;
   ForkGuard busy;
-  std::unique_ptr<ContextPool> bench;
+  std::unique_ptr<ContextPool> pooled;
   if (std::scoped_lock<std::mutex> lock(mutex); !idle.empty())
-    bench = idle.pop_back_val();
-  if (!bench)
-    bench.reset(new ContextPool);
-  llvm::Expected<CompiledCode> code = body(*bench);
-  bench->wear +=
+    pooled = idle.pop_back_val();
+  if (!pooled)
+    pooled.reset(new ContextPool);
+  llvm::Expected<CompiledCode> code = body(*pooled);
+  pooled->wear +=
       code ? code->object.size() + code->kernels.size() : kMaxWear / 64;
   std::scoped_lock<std::mutex> lock(mutex);
-  if (bench->wear < kMaxWear && idle.size() < kMaxIdle)
-    idle.push_back(std::move(bench));
+  if (pooled->wear < kMaxWear && idle.size() < kMaxIdle)
+    idle.push_back(std::move(pooled));
   return code;
 }
 
-Lowering &ContextPool::getLowering(const Configuration &configuration) {
-  const auto &[target, optimize, strict] = configuration;
-  CompileOptions options;
-  options.optimize = optimize;
-  options.strict = strict;
-  return lowerings
-      .try_emplace({target.kind, target.capability, optimize, strict}, &context,
-                   target, options,
-                   optimize ? Lowering::Effort::Full : Lowering::Effort::Least)
+ObjectCompiler &ContextPool::getCompiler(const Configuration &configuration) {
+  const auto &[target, effort, strict, text, options] = configuration;
+  return compilers
+      .try_emplace({target.kind, target.capability, effort, strict, text.str()},
+                   &context, target, options, effort)
       .first->second;
 }
 
@@ -70,7 +66,7 @@ ContextPool::compile(StringRef program, StringRef entry,
     FailureOr<FunctionInfo> info =
         isolateEntry(module, entry.empty() ? findDefaultEntry(module) : entry);
     if (succeeded(info))
-      code = getLowering(configuration).run(module, std::move(*info));
+      code = getCompiler(configuration).run(module, std::move(*info));
   });
   StringRef text = StringRef(diagnostics).rtrim();
   if (failed(code))

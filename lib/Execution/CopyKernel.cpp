@@ -4,8 +4,7 @@
 
 #include "CopyKernel.h"
 
-#include "named/Execution/ContextPool.h"
-#include "named/Execution/Executable.h"
+#include "ContextPool.h"
 #include "named/Execution/ForkGuard.h"
 #include "named/Execution/Tensors.h"
 
@@ -21,7 +20,8 @@ using namespace mlir::named;
 using runtime::CopyPlan;
 
 constexpr StringLiteral kName = "copy";
-/// What a call takes without a copy of its own.
+constexpr NamedDataType kIndex = {NAMED_INT, 64, 1};
+/// A call copies any buffer that is less aligned.
 constexpr uintptr_t kBufferAlignment = 16;
 
 /// Its arguments are the target's and the source's buffers, their offsets, and
@@ -61,25 +61,25 @@ static OwningOpRef<ModuleOp> buildCopy(MLIRContext &context, unsigned bytes,
   return module;
 }
 
-static llvm::Expected<Executable> compileCopy(const Target &target,
-                                              unsigned bytes, size_t numLoops) {
+static llvm::Expected<std::unique_ptr<Executable>>
+compileCopy(const Target &target, unsigned bytes, size_t numLoops) {
   // A buffer is passed as a tensor is, and may be written.
   FunctionInfo info;
   info.name = kName;
-  DType word{DType::Kind::Signed, bytes};
-  info.arguments.append(2,
-                        {word, {ShapedType::kDynamic}, {""}, word.getName()});
-  info.arguments.append(
-      2 + 3 * numLoops,
-      {{DType::Kind::Signed, 8}, {}, {}, "index", /*isScalar=*/true});
+  info.arguments.append(2, {{NAMED_INT, static_cast<uint8_t>(8 * bytes), 1},
+                            {-1},
+                            {""},
+                            "i" + std::to_string(8 * bytes)});
+  info.arguments.append(2 + 3 * numLoops,
+                        {kIndex, {}, {}, "index", /*isScalar=*/true});
 
-  auto compile = [&](ContextPool &bench) -> llvm::Expected<CompiledCode> {
+  auto compile = [&](ContextPool &pooled) -> llvm::Expected<CompiledCode> {
     std::string message = "cannot copy strided memory on the device";
-    ScopedDiagnosticHandler record(&bench.getContext(), [&](Diagnostic &diag) {
+    ScopedDiagnosticHandler record(&pooled.getContext(), [&](Diagnostic &diag) {
       message += ": " + diag.str();
     });
-    FailureOr<CompiledCode> code = bench.getLowering({target}).run(
-        *buildCopy(bench.getContext(), bytes, numLoops), info);
+    FailureOr<CompiledCode> code = pooled.getCompiler({target}).run(
+        *buildCopy(pooled.getContext(), bytes, numLoops), info);
     if (failed(code))
       return llvm::createStringError(Twine(message));
     return std::move(*code);
@@ -94,20 +94,20 @@ static llvm::Expected<const Executable *>
 getCopy(const Target &target, unsigned bytes, size_t numLoops) {
   static std::mutex mutex;
   // Never destroyed: the driver may be gone by the time that would happen.
-  static auto &kernels =
-      *new std::map<std::tuple<void *, unsigned, size_t>, Executable>;
+  static auto &kernels = *new std::map<std::tuple<void *, unsigned, size_t>,
+                                       std::unique_ptr<Executable>>;
   std::scoped_lock<std::mutex> lock(mutex);
-  std::tuple<void *, unsigned, size_t> key(target.device, bytes, numLoops);
-  if (auto found = kernels.find(key); found != kernels.end())
-    return &found->second;
-  llvm::Expected<Executable> kernel = compileCopy(target, bytes, numLoops);
+  std::unique_ptr<Executable> &kernel =
+      kernels[{target.device, bytes, numLoops}];
   if (!kernel)
-    return kernel.takeError();
-  return &kernels.emplace(key, std::move(*kernel)).first->second;
+    if (llvm::Error error =
+            compileCopy(target, bytes, numLoops).moveInto(kernel))
+      return error;
+  return kernel.get();
 }
 
 llvm::Error named::copyOnDevice(NamedDevice device, CopyPlan plan) {
-  ForkGuard busy;
+  ForkGuard guard;
   llvm::Expected<Target> target = openTarget(device);
   if (!target)
     return target.takeError();
@@ -132,17 +132,20 @@ llvm::Error named::copyOnDevice(NamedDevice device, CopyPlan plan) {
     (fromStep < 0 ? lowest : highest)[1] += (size - 1) * fromStep;
     numbers.append({size, toStep / bytes, fromStep / bytes});
   }
-  SmallVector<ArrayView> arguments;
+  SmallVector<NamedTensor> arguments;
   int64_t lengths[2];
   for (unsigned side : {0, 1}) {
     uintptr_t start = llvm::alignDown(lowest[side], kBufferAlignment);
     lengths[side] = (highest[side] - start) / bytes + 1;
     numbers[side] = ((side == 0 ? to : from) - start) / bytes;
-    arguments.push_back({(*kernel)->getInfo().arguments[side].dtype,
-                         lengths[side], llvm::bit_cast<void *>(start),
-                         target->device});
+    arguments.push_back({llvm::bit_cast<void *>(start), device, 1,
+                         (*kernel)->getInfo().arguments[side].dtype,
+                         &lengths[side], nullptr, 0});
   }
-  for (const int64_t &number : numbers)
-    arguments.push_back({{DType::Kind::Signed, 8}, {}, &number});
-  return (*kernel)->call(arguments, {}).takeError();
+  for (int64_t &number : numbers)
+    arguments.push_back({&number, kHost, 0, kIndex, nullptr, nullptr, 0});
+  // Not through `call`, which might wait for a new thread inside the guard.
+  runtime::LibraryCall call((*kernel)->getDescription(), arguments.data(),
+                            arguments.size(), nullptr, 0);
+  return (*kernel)->invoke(call, {});
 }

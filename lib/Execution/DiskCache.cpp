@@ -71,8 +71,9 @@ Digest named::hashRequest(StringRef program, StringRef entry,
                           const Configuration &configuration) {
   Writer fields;
   fields.addAll(entry, static_cast<uint64_t>(configuration.target.kind),
-                configuration.target.capability, configuration.optimize,
-                configuration.strict);
+                configuration.target.capability,
+                static_cast<uint64_t>(configuration.effort),
+                configuration.strict, configuration.optionText);
   return hash(fields.bytes, program);
 }
 
@@ -135,10 +136,10 @@ static std::string describeCompiler() {
   return fields.bytes;
 }
 
-static void describeLibdevice(Writer &fields) {
+static void describeLibdevice(Writer &fields, const std::string &chosen) {
   // Without one, only a program with no kernel compiles.
   std::string toolkit =
-      llvm::expectedToOptional(nvptx::findToolkit({})).value_or("");
+      llvm::expectedToOptional(nvptx::findToolkit(chosen)).value_or("");
   fs::file_status status;
   if (!fs::status(toolkit + "/" + nvptx::kLibdevicePath, status))
     fields.addAll(toolkit, status.getSize(),
@@ -146,7 +147,7 @@ static void describeLibdevice(Writer &fields) {
 }
 
 llvm::Expected<CacheFile> CacheFile::find(const Digest &request,
-                                          const Target &target) {
+                                          const Configuration &configuration) {
   CacheFile file;
   StringRef size = std::getenv("NAMED_CACHE_SIZE");
   if (!size.empty() && size.trim().getAsInteger(10, file.maxBytes))
@@ -166,8 +167,8 @@ llvm::Expected<CacheFile> CacheFile::find(const Digest &request,
   file.folder = folder.str();
   Writer fields;
   fields.add(compiler);
-  if (target.device)
-    describeLibdevice(fields);
+  if (configuration.target.device)
+    describeLibdevice(fields, configuration.options.gpu.toolkit);
   file.key = hash(fields.bytes, llvm::toStringRef(request));
   return file;
 }
@@ -199,7 +200,7 @@ static void readValues(Reader &fields, SmallVectorImpl<ValueInfo> &values) {
   values.resize(fields.takeNumber());
   for (ValueInfo &value : values) {
     value.elementType = fields.takeText();
-    value.dtype = *DType::fromName(value.elementType);
+    value.dtype = *parseDataType(value.elementType);
     value.isScalar = fields.takeNumber();
     for (uint64_t rank = fields.takeNumber(); rank > 0; --rank) {
       value.sizes.push_back(fields.takeNumber());

@@ -5,7 +5,7 @@
 #ifndef NAMED_LIB_EXECUTION_DISKCACHE_H
 #define NAMED_LIB_EXECUTION_DISKCACHE_H
 
-#include "named/Execution/ContextPool.h"
+#include "ContextPool.h"
 
 #include "llvm/Support/BLAKE3.h"
 
@@ -29,7 +29,7 @@ class CacheFile {
 public:
   /// Fails only if `NAMED_CACHE_SIZE` is not a number.
   static llvm::Expected<CacheFile> find(const Digest &request,
-                                        const Target &target);
+                                        const Configuration &configuration);
 
   /// Returns nothing if it is missing, damaged or another user's.
   std::optional<CacheEntry> read() const;

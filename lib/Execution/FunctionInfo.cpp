@@ -6,7 +6,7 @@
 
 #include "named/Analysis/NameAnalysis.h"
 #include "named/Dialect/Named/IR/CollectiveOps.h"
-#include "named/Runtime/Arguments.h"
+#include "named/Runtime/DLPack.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Pass/Pass.h"
@@ -25,36 +25,30 @@ ValueInfo::describe(SmallVectorImpl<const char *> &nameStorage) const {
   return {sizes.data(),
           nameStorage.data(),
           elementType.c_str(),
-          toDLPack(dtype),
+          dtype,
           static_cast<int32_t>(names.size()),
           isScalar};
 }
 
-/// Calls `body` with `value` in the form that the runtime words messages from.
-template <typename Body>
-static auto withNamedValue(const ValueInfo &value, const Body &body) {
-  SmallVector<const char *, 8> names;
-  return body(value.describe(names));
-}
-
-std::string ValueInfo::describeDim(size_t dim) const {
-  return withNamedValue(*this, [&](const NamedValue &value) {
-    return runtime::describeDim(value, dim);
-  });
-}
-
-std::string ValueInfo::formatType(ArrayRef<int64_t> actualSizes) const {
-  return withNamedValue(*this, [&](const NamedValue &value) {
-    return runtime::formatType(value, actualSizes.data());
-  });
-}
-
-std::optional<std::string>
-ValueInfo::findMismatch(const ArrayView &array) const {
-  return withNamedValue(*this, [&](const NamedValue &value) {
-    return runtime::findMismatch(value, toDLPack(array.dtype),
-                                 array.sizes.size(), array.sizes.data());
-  });
+std::optional<NamedDataType> named::parseDataType(StringRef type) {
+  if (type == "i1")
+    return NamedDataType{NAMED_BOOL, 8, 1};
+  if (type == "index")
+    return NamedDataType{NAMED_INT, 64, 1};
+  constexpr std::pair<StringLiteral, uint8_t> kPrefixes[] = {
+      {"i", NAMED_INT},
+      {"si", NAMED_INT},
+      {"ui", NAMED_UINT},
+      {"f", NAMED_FLOAT},
+      {"bf", NAMED_BFLOAT}};
+  for (auto [prefix, code] : kPrefixes) {
+    NamedDataType dtype = {code, 0, 1};
+    if (type.starts_with(prefix) &&
+        llvm::to_integer(type.substr(prefix.size()), dtype.bits, 10) &&
+        runtime::isSupported(dtype))
+      return dtype;
+  }
+  return std::nullopt;
 }
 
 static LogicalResult describeValues(func::FuncOp function, StringRef role,
@@ -65,7 +59,7 @@ static LogicalResult describeValues(func::FuncOp function, StringRef role,
     ValueInfo &value = values.emplace_back();
     llvm::raw_string_ostream(value.elementType)
         << (tensor ? tensor.getElementType() : type);
-    std::optional<DType> dtype = DType::fromName(value.elementType);
+    std::optional<NamedDataType> dtype = parseDataType(value.elementType);
     if (!dtype)
       return emitError(function.getLoc())
              << role << " #" << index << " of the entry function has type "
@@ -74,7 +68,8 @@ static LogicalResult describeValues(func::FuncOp function, StringRef role,
     value.dtype = *dtype;
     value.isScalar = !tensor;
     if (tensor)
-      llvm::append_range(value.sizes, tensor.getShape());
+      for (int64_t size : tensor.getShape())
+        value.sizes.push_back(std::max<int64_t>(size, -1));
     value.names.resize(value.sizes.size());
   }
   return success();
@@ -138,8 +133,9 @@ FailureOr<FunctionInfo> named::isolateEntry(ModuleOp module, StringRef entry) {
   info.name = entry;
   module.walk([&](JoinOp) { info.isSharded = true; });
   if (auto file = function.getLoc()->findInstanceOf<FileLineColLoc>())
-    info.location = llvm::formatv("{0}:{1}:{2}", file.getFilename().getValue(),
-                                  file.getLine(), file.getColumn());
+    info.location =
+        llvm::formatv("{0}:{1}:{2}: ", file.getFilename().getValue(),
+                      file.getLine(), file.getColumn());
   if (failed(describeValues(function, "argument", function.getArgumentTypes(),
                             info.arguments)) ||
       failed(describeValues(function, "result", function.getResultTypes(),

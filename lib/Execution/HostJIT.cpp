@@ -3,7 +3,7 @@
 // ORC, used directly: MLIR's ExecutionEngine adds a wrapper to every function,
 // which keeps inlined ones alive, and aborts on some link errors.
 
-#include "named/Execution/HostJIT.h"
+#include "HostJIT.h"
 
 #include "named/Execution/ForkGuard.h"
 #include "named/Execution/Translation.h"

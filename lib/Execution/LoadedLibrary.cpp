@@ -28,33 +28,25 @@ namespace {
 
 class LoadedLibrary final : public Callable {
 public:
-  LoadedLibrary(const NamedFunction &function, bool isSharded)
-      : function(function) {
-    name = function.name;
-    arguments = ArrayRef(function.arguments, function.num_arguments);
-    results = ArrayRef(function.results, function.num_results);
+  LoadedLibrary(const NamedFunction &function, bool isSharded) {
+    description.signature = &function;
     followsArguments = StringRef(function.target) == "cuda";
     sharded = isSharded;
     if (followsArguments)
       device = {NAMED_DEVICE_CUDA, 0};
   }
 
-private:
-  Error invoke(ArrayRef<NamedTensor> tensors,
-               MutableArrayRef<NamedManagedTensor *> outputs,
-               const Options &options) const override {
-    NamedOptions given = {};
-    given.size = sizeof(given);
-    given.threads = options.threads;
+  Error invoke(mlir::named::runtime::LibraryCall &call,
+               const mlir::named::CallOptions &options) const override {
+    NamedOptions given = {sizeof(given), static_cast<int32_t>(options.threads),
+                          /*device_id=*/0, options.stream};
     char message[4096];
-    if (function.call(tensors.data(), tensors.size(), outputs.data(),
-                      outputs.size(), &given, message,
-                      sizeof(message)) == NAMED_OK)
+    if (getSignature().call(call.arguments, call.numArguments, call.results,
+                            call.numResults, &given, message,
+                            sizeof(message)) == NAMED_OK)
       return Error::success();
     return createStringError(Twine(message));
   }
-
-  const NamedFunction &function;
 };
 
 } // namespace

@@ -2,12 +2,12 @@
 //
 // Runs a target's pipeline, and then LLVM.
 
-#include "named/Execution/ObjectCompiler.h"
+#include "ObjectCompiler.h"
 
+#include "HostJIT.h"
 #include "Stop.h"
 #include "named/Codegen/CPU/Host.h"
 #include "named/Emulator/Emulator.h"
-#include "named/Execution/HostJIT.h"
 #include "named/Execution/Translation.h"
 
 #include "mlir/IR/Verifier.h"
@@ -18,8 +18,8 @@
 using namespace mlir;
 using namespace mlir::named;
 
-Lowering::Lowering(MLIRContext *context, const Target &target,
-                   CompileOptions options, Effort effort)
+ObjectCompiler::ObjectCompiler(MLIRContext *context, const Target &target,
+                               CompileOptions options, Effort effort)
     : kind(target.kind), effort(effort),
       passes(
           std::make_unique<PassManager>(context, ModuleOp::getOperationName())),
@@ -44,9 +44,9 @@ Lowering::Lowering(MLIRContext *context, const Target &target,
   buildNamedToNVPTXPipeline(*passes, options);
 }
 
-Lowering::~Lowering() = default;
+ObjectCompiler::~ObjectCompiler() = default;
 
-llvm::Expected<std::string> Lowering::emitHostCode(ModuleOp module) {
+llvm::Expected<std::string> ObjectCompiler::emitHostCode(ModuleOp module) {
   if (!machine) {
     auto host = describeHost();
     if (!host)
@@ -66,7 +66,8 @@ llvm::Expected<std::string> Lowering::emitHostCode(ModuleOp module) {
   return emitObject(**code, *machine);
 }
 
-FailureOr<CompiledCode> Lowering::run(ModuleOp module, FunctionInfo info) {
+FailureOr<CompiledCode> ObjectCompiler::run(ModuleOp module,
+                                            FunctionInfo info) {
   if (failed(passes->run(module)) ||
       (!latePasses->empty() &&
        (failed(latePasses->run(module)) || failed(verify(module)))))

@@ -4,9 +4,9 @@
 
 #include "named/Execution/Target.h"
 
+#include "HostJIT.h"
 #include "named/Codegen/NVPTX/Target.h"
 #include "named/Emulator/Emulator.h"
-#include "named/Execution/HostJIT.h"
 #include "named/Execution/Translation.h"
 
 #include "llvm/ADT/STLExtras.h"

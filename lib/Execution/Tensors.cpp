@@ -5,13 +5,11 @@
 #include "named/Execution/Tensors.h"
 
 #include "CopyKernel.h"
-#include "named/Execution/Array.h"
+#include "named/Emulator/Emulator.h"
 #include "named/Execution/ForkGuard.h"
 #include "named/Rules/Dims.h"
 #include "named/Runtime/Arguments.h"
 #include "named/Runtime/CUDA/Device.h"
-#include "named/Runtime/CallState.h"
-#include "named/Runtime/DLPack.h"
 #include "named/Support/Stack.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -39,6 +37,10 @@ NamedDevice named::normalize(NamedDevice device) {
     return kHost;
   case NAMED_DEVICE_CUDA_MANAGED:
     return {NAMED_DEVICE_CUDA, device.device_id};
+  case emulator::kDefaultDevice.device_type:
+    return device.device_id == emulator::kDefaultCapability
+               ? emulator::kDefaultDevice
+               : device;
   default:
     return device;
   }
@@ -54,13 +56,13 @@ Expected<NamedDevice> named::parseDevice(StringRef name) {
     return kind.takeError();
   if (*kind == Target::Kind::CUDA)
     return NamedDevice{NAMED_DEVICE_CUDA, ordinal};
-  return *kind == Target::Kind::CPU ? kHost : kEmulator;
+  return *kind == Target::Kind::CPU ? kHost : emulator::kDefaultDevice;
 }
 
 static Expected<Target::Kind> getKind(NamedDevice device) {
   if (isHost(device))
     return Target::Kind::CPU;
-  if (device == kEmulator)
+  if (device.device_type == emulator::kDefaultDevice.device_type)
     return Target::Kind::CUDAEmulated;
   if (device.device_type == NAMED_DEVICE_CUDA)
     return Target::Kind::CUDA;
@@ -69,15 +71,13 @@ static Expected<Target::Kind> getKind(NamedDevice device) {
                            " is neither the CPU (1) nor CUDA (2)");
 }
 
-Expected<Target> named::openTarget(NamedDevice device) {
+Expected<Target> named::openTarget(NamedDevice device, StringRef chip) {
   Expected<Target::Kind> kind = getKind(device);
   if (!kind)
     return kind.takeError();
-  return Target::open(*kind, /*chip=*/{}, device.device_id);
-}
-
-static Error toError(const runtime::Failure &failure) {
-  return failure ? createStringError(Twine(*failure)) : Error::success();
+  if (*kind == Target::Kind::CUDAEmulated && chip.empty() && device.device_id)
+    return Target::open(*kind, "sm_" + std::to_string(device.device_id));
+  return Target::open(*kind, chip, device.device_id);
 }
 
 /// Calls `body` with the default stream of a device that is not the host.
@@ -91,10 +91,9 @@ static Error withStream(NamedDevice device,
 }
 
 Error named::waitFor(NamedDevice device, bool everyStream) {
-  device = normalize(device);
   if (isHost(device))
     return Error::success();
-  return withStream(device, [&](DeviceStream &stream) {
+  return withStream(normalize(device), [&](DeviceStream &stream) {
     return everyStream ? stream.waitForDevice() : stream.wait();
   });
 }
@@ -103,24 +102,10 @@ Error named::waitFor(NamedDevice device, bool everyStream) {
 // Layouts
 //===----------------------------------------------------------------------===//
 
-static bool isSupported(NamedDataType dtype) {
-  if (dtype.lanes != 1 || dtype.bits < 8 || dtype.bits > 64 ||
-      !llvm::isPowerOf2_32(dtype.bits))
-    return false;
-  return dtype.code == NAMED_INT || dtype.code == NAMED_UINT ||
-         (dtype.code == NAMED_FLOAT && dtype.bits > 8) ||
-         (dtype.code == NAMED_BFLOAT && dtype.bits == 16) ||
-         (dtype.code == NAMED_BOOL && dtype.bits == 8);
-}
-
-static std::optional<int64_t> countBytes(const NamedTensor &tensor) {
-  return runtime::countBytes(tensor.dtype.bits / 8, tensor.shape, tensor.ndim);
-}
-
 Expected<Extent> named::measure(const NamedTensor &tensor) {
   if (Error error = getKind(normalize(tensor.device)).takeError())
     return error;
-  if (!isSupported(tensor.dtype))
+  if (!runtime::isSupported(tensor.dtype))
     return createStringError("the dtype " + runtime::getName(tensor.dtype) +
                              " is not supported");
   if (tensor.ndim < 0 || static_cast<size_t>(tensor.ndim) > kMaxRank)
@@ -128,31 +113,14 @@ Expected<Extent> named::measure(const NamedTensor &tensor) {
                              ", not " + Twine(tensor.ndim));
   if (tensor.ndim > 0 && !tensor.shape)
     return createStringError("the shape is null");
-  std::optional<int64_t> bytes = ::countBytes(tensor);
+  std::optional<int64_t> bytes = runtime::countBytes(tensor);
   if (!bytes)
     return createStringError("a size is negative, or their product overflows");
-  if (*bytes == 0)
-    return Extent();
-  if (!tensor.data)
+  if (*bytes > 0 && !tensor.data)
     return createStringError("the tensor has elements, but its data is null");
-
-  int64_t elementBytes = tensor.dtype.bits / 8;
-  // From the first element.
-  int64_t begin = 0;
-  int64_t end = tensor.strides ? elementBytes : *bytes;
-  bool overflows = false;
-  for (int32_t dim = 0; tensor.strides && dim < tensor.ndim; ++dim) {
-    int64_t reach = 0;
-    overflows |= llvm::MulOverflow((tensor.shape[dim] - 1) * elementBytes,
-                                   tensor.strides[dim], reach) != 0;
-    int64_t &bound = reach < 0 ? begin : end;
-    overflows |= llvm::AddOverflow(bound, reach, bound) != 0;
-  }
-  auto first = reinterpret_cast<uintptr_t>(runtime::getData(tensor));
-  Extent extent{first + begin, first + end};
-  if (overflows || extent.begin > first || extent.end <= first)
-    return createStringError("the strides reach beyond any address");
-  return extent;
+  if (std::optional<Extent> extent = runtime::findExtent(tensor))
+    return *extent;
+  return createStringError("the strides reach beyond any address");
 }
 
 /// Whether the plan writes an address twice.
@@ -196,20 +164,21 @@ static bool hasOverlap(const CopyPlan &plan) {
 
 static Expected<OwnedTensor> allocateLike(const NamedTensor &model,
                                           NamedDevice device) {
-  size_t bytes = *::countBytes(model);
-  void *data = nullptr;
-  runtime::Device *owner = nullptr;
+  OwnedTensor tensor;
   auto allocate = [&](DeviceStream &stream) {
-    owner = &stream.getDevice();
-    return stream.allocate(bytes, data);
+    void *data = nullptr;
+    runtime::Failure failure =
+        stream.allocate(*runtime::countBytes(model), data);
+    if (!failure) {
+      tensor = runtime::createTensor(model.dtype, model.ndim, model.shape);
+      runtime::attach(*tensor, data, &stream.getDevice());
+    }
+    return failure;
   };
   if (Error error = isHost(device)
-                        ? toError(runtime::allocateOnHost(bytes, data))
+                        ? toError(runtime::allocateLike(model, tensor))
                         : withStream(device, allocate))
     return error;
-  OwnedTensor tensor(
-      runtime::manage(data, owner, model.dtype, model.shape, model.ndim));
-  tensor->dl_tensor.device = device;
   return tensor;
 }
 
@@ -251,7 +220,8 @@ static Error copy(const NamedTensor &to, const NamedTensor &from) {
                      from);
 }
 
-/// Runs `body`, which copies between these, as work on a device needs it run.
+/// Runs the copy `body`, with a `ForkGuard` and enough stack if it uses a
+/// device.
 static Error runCopy(NamedDevice to, NamedDevice from,
                      function_ref<Error()> body) {
   if (isHost(to) && isHost(from))

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The wording of a call's mistakes.
+// Checks a tensor against a type, and formats both for messages.
 
 #include "named/Runtime/Arguments.h"
+
+#include "named/Runtime/DLPack.h"
 
 using namespace mlir::named;
 using runtime::Failure;
@@ -24,21 +26,6 @@ std::string runtime::getName(NamedDataType dtype) {
     name = "(DLPack code " + to_string(dtype.code) + ", " + name + " bits)";
   return dtype.lanes == 1 ? name
                           : name + " in " + to_string(dtype.lanes) + " lanes";
-}
-
-std::optional<int64_t> runtime::countBytes(int64_t elementBytes,
-                                           const int64_t *sizes, size_t rank) {
-  // As in NumPy, a size of 0 does not excuse an overflow of the others.
-  int64_t bytes = elementBytes;
-  bool isEmpty = false;
-  for (size_t dim = 0; dim < rank; ++dim) {
-    if (sizes[dim] == 0)
-      isEmpty = true;
-    else if (sizes[dim] < 0 ||
-             __builtin_mul_overflow(bytes, sizes[dim], &bytes))
-      return std::nullopt;
-  }
-  return isEmpty ? 0 : bytes;
 }
 
 std::string runtime::describeDim(const NamedValue &value, size_t dim) {
@@ -63,35 +50,35 @@ std::string runtime::formatType(const NamedValue &value, const int64_t *sizes) {
   return text + (isNamed ? ", #named.dims<" + names + ">>" : ">");
 }
 
-Failure runtime::findMismatch(const NamedValue &value, NamedDataType dtype,
-                              int64_t rank, const int64_t *sizes) {
+Failure runtime::findMismatch(const NamedValue &value,
+                              const NamedTensor &tensor) {
   auto contrast = [&](const std::string &has, const std::string &expected) {
     return "has " + has + ", but " + formatType(value, value.shape) +
            " expects " + expected;
   };
-  if (dtype.code != value.dtype.code || dtype.bits != value.dtype.bits ||
-      dtype.lanes != value.dtype.lanes)
-    return contrast("dtype " + getName(dtype), getName(value.dtype));
-  if (rank != value.ndim)
-    return contrast("rank " + to_string(rank), "rank " + to_string(value.ndim));
-  if (rank > 0 && !sizes)
+  if (tensor.dtype.code != value.dtype.code ||
+      tensor.dtype.bits != value.dtype.bits ||
+      tensor.dtype.lanes != value.dtype.lanes)
+    return contrast("dtype " + getName(tensor.dtype), getName(value.dtype));
+  if (tensor.ndim != value.ndim)
+    return contrast("rank " + to_string(tensor.ndim),
+                    "rank " + to_string(value.ndim));
+  if (tensor.ndim > 0 && !tensor.shape)
     return "has a null shape";
-  for (int64_t dim = 0; dim < rank; ++dim) {
+  for (int32_t dim = 0; dim < tensor.ndim; ++dim) {
+    int64_t size = tensor.shape[dim];
     bool isStatic = value.shape[dim] >= 0;
-    if (isStatic ? sizes[dim] != value.shape[dim] : sizes[dim] < 0)
-      return contrast("size " + to_string(sizes[dim]) + " in " +
+    if (isStatic ? size != value.shape[dim] : size < 0)
+      return contrast("size " + to_string(size) + " in " +
                           describeDim(value, dim),
                       isStatic ? to_string(value.shape[dim]) : "at least 0");
   }
-  if (!countBytes(dtype.bits / 8, sizes, rank))
+  std::optional<int64_t> bytes = countBytes(tensor);
+  if (!bytes)
     return "has sizes whose product overflows";
+  if (*bytes > 0 && !tensor.data)
+    return "has elements, but its data is null";
+  if (!isContiguous(tensor) && !findExtent(tensor))
+    return "has strides that reach beyond any address";
   return std::nullopt;
-}
-
-Failure runtime::checkArgumentCount(const char *function, size_t expected,
-                                    size_t actual) {
-  if (actual == expected)
-    return std::nullopt;
-  return "'" + std::string(function) + "' takes " + to_string(expected) +
-         " argument(s), but got " + to_string(actual);
 }

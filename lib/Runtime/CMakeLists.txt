@@ -8,6 +8,7 @@ add_named_library(NamedRuntime NO_MLIR
   Environment.cpp
   Instructions.cpp
   Interrupt.cpp
+  LibraryCall.cpp
   Memory.cpp
   Strides.cpp
   Threads.cpp

@@ -34,8 +34,7 @@ Failure runtime::allocateOnHost(size_t bytes, void *&buffer) {
   buffer = allocate(bytes);
   if (buffer)
     return std::nullopt;
-  return "failed allocation of " + std::to_string(bytes) +
-         " bytes: out of memory";
+  return describeFailedAllocation(bytes);
 }
 
 Failure CallState::allocateBuffer(size_t bytes, void *&buffer) {
@@ -114,16 +113,6 @@ Failure CallState::finish() {
   for (void *scalar : scalars)
     release(scalar);
   return std::move(error);
-}
-
-Failure runtime::call(EntryPoint entry, const Buffer *arguments,
-                      Buffer *results, unsigned threads) {
-  // Only on the host: the emulator's frames lie below its generated code.
-  Interrupt interrupt;
-  CallState state;
-  state.interrupt = &interrupt;
-  state.threads = std::clamp(threads, 1U, kMaxThreads);
-  return state.run(entry, arguments, results);
 }
 
 size_t runtime::countForgottenBuffers() { return forgottenBuffers; }

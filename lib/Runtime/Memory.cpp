@@ -267,6 +267,11 @@ void *runtime::allocateArgument(size_t bytes) {
   return allocateBuffer(bytes, 1);
 }
 
+std::string runtime::describeFailedAllocation(size_t bytes) {
+  return "failed allocation of " + std::to_string(bytes) +
+         " bytes: out of memory";
+}
+
 void runtime::release(void *buffer) {
   if (!buffer)
     return;

@@ -54,6 +54,14 @@ static NamedExecutable compile(const char *program, uint32_t flags) {
                                 stdout);
 }
 
+static NamedExecutable compileWith(const char *options, uint32_t flags) {
+  NamedDevice cpu = {NAMED_DEVICE_CPU, 0};
+  return namedExecutableCompileWithOptions(
+      mlirStringRefCreateFromCString(kProgram),
+      mlirStringRefCreateFromCString(""), cpu, flags,
+      mlirStringRefCreateFromCString(options), NULL, NULL, print, stdout);
+}
+
 int main(void) {
   runPasses();
 
@@ -69,6 +77,24 @@ int main(void) {
   printf("compiled %d, found %d\n",
          (int)namedCacheGetCount(NAMED_CACHE_COMPILED),
          (int)namedCacheGetCount(NAMED_CACHE_MEMORY_HITS));
+
+  // Options choose what is compiled, and are part of the cache's key.
+  // CHECK: invalid pipeline options 'chip=sm_80': no such option chip
+  compileWith("chip=sm_80", 0);
+  // CHECK: vector
+  // CHECK-SAME: 100
+  compileWith("vector-bits=100", 0);
+  for (int i = 0; i < 2; ++i) {
+    namedExecutableDestroy(compileWith("vector-bits=128", 0));
+    namedExecutableDestroy(compileWith("vector-bits=256", 0));
+    namedExecutableDestroy(
+        compileWith("vector-bits=128", NAMED_COMPILE_UNCACHED));
+  }
+  // CHECK: compiled 3, found 3
+  printf("compiled %d, found %d\n",
+         (int)namedCacheGetCount(NAMED_CACHE_COMPILED),
+         (int)namedCacheGetCount(NAMED_CACHE_MEMORY_HITS));
+
   size_t count;
   const NamedValue *value = namedExecutableGetResults(sum, &count);
   // CHECK: 1 result: N, -1, f32

@@ -29,7 +29,7 @@ add_named_fuzzer(named-schema-fuzzer Inputs/SchemaFuzzer.cpp ${sources}
   LINK_LIBS NamedSchema)
 
 add_named_fuzzer(named-npy-fuzzer Inputs/NpyFuzzer.cpp
-  ${PROJECT_SOURCE_DIR}/lib/Execution/Array.cpp
-  ${PROJECT_SOURCE_DIR}/lib/Runtime/Arguments.cpp
+  ${PROJECT_SOURCE_DIR}/lib/Runtime/DLPack.cpp
+  ${PROJECT_SOURCE_DIR}/lib/Runtime/Strides.cpp
   ${PROJECT_SOURCE_DIR}/tools/named-run/Npy.cpp
   LINK_LIBS NamedRuntime)

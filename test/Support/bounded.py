@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-import driver
+from Support import capi
 from Support.targets import Function
 from Support.tools import run
 
@@ -43,7 +43,7 @@ class Program:
     def fails(self, says, *inputs):
         try:
             self.function(*inputs)
-        except driver.Error as error:
+        except capi.Error as error:
             assert re.search(r":\d+:\d+: ('|integer)", str(error)), error
             assert says in str(error), (inputs, error)
         else:

@@ -6,7 +6,7 @@ import pathlib
 
 import numpy as np
 
-import library
+from Support import c_interface
 from Support.tools import run
 
 _numbers = itertools.count()
@@ -21,29 +21,29 @@ def build(text, *flags):
     # The mock of the CUDA driver looks for this.
     path.with_suffix(".mlir").write_text(text)
     run("named-compile", "-", "-o", path, *flags, input=text.encode())
-    return library.Function(path)
+    return c_interface.Function(path)
 
 
 def export(array):
     """A copy of the DLTensor that NumPy itself makes."""
     capsule = np.asarray(array).__dlpack__(max_version=(1, 0))
     address = _open_capsule(capsule, b"dltensor_versioned")
-    managed = library.ManagedTensor.from_address(address)
-    tensor = library.Tensor.from_buffer_copy(managed.dl_tensor)
+    managed = c_interface.ManagedTensor.from_address(address)
+    tensor = c_interface.Tensor.from_buffer_copy(managed.dl_tensor)
     tensor.capsule = capsule
     return tensor
 
 
 def call(function, *arguments, **options):
     """Takes arrays or tensors, and gives arrays."""
-    tensors = [a if isinstance(a, library.Tensor) else export(a) for a in arguments]
+    tensors = [a if isinstance(a, c_interface.Tensor) else export(a) for a in arguments]
     return [np.from_dlpack(result) for result in function(*tensors, **options)]
 
 
-def refuse_call(function, *arguments, says, status=library.BAD_ARGUMENT, **options):
+def refuse_call(function, *arguments, says, status=c_interface.BAD_ARGUMENT, **options):
     try:
         call(function, *arguments, **options)
-    except library.Error as error:
+    except c_interface.Error as error:
         assert says in str(error) and error.status == status, (error.status, error)
     else:
         raise AssertionError(f"the call did not fail with {says!r}")

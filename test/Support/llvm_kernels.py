@@ -4,7 +4,7 @@ import subprocess
 
 import numpy as np
 
-import driver
+from Support import capi
 from Support.targets import TARGET
 
 BARRIER = "call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)"
@@ -29,7 +29,7 @@ def run(
     `body` is LLVM IR that sees the values as %a, %b, ..., with arrays as pointers,
     and %thread, %block and @shared. `beside` is more of the module.
     """
-    target = driver.Target(chip=chip)
+    target = capi.Target(chip=chip)
     arguments = [target.upload(v) if isinstance(v, np.ndarray) else v for v in values]
     parameters = ", ".join(
         f"{SCALARS[v.dtype.name] if isinstance(v, np.generic) else 'ptr'} %{name}"
@@ -45,4 +45,4 @@ def run(
           ret void
         }}""")
     target.launch(image, "k", arguments, blocks, threads, shared)
-    return [a.numpy() for a in arguments if isinstance(a, driver.DeviceArray)]
+    return [a.numpy() for a in arguments if isinstance(a, capi.DeviceArray)]

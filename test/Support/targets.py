@@ -4,7 +4,7 @@ import functools
 import os
 import tempfile
 
-import driver
+from Support import capi
 from Support.tools import run
 
 TARGET = os.environ.get("NAMED_TARGET", "cpu")
@@ -29,7 +29,7 @@ def assemble(ptxas, text, entry, chip, tf32):
             )
 
 
-class Function(driver.Function):
+class Function(capi.Function):
     """A call runs in each thread order, which must not change a bit of its results."""
 
     def __init__(self, text, entry="main", *arguments, **options):
@@ -47,5 +47,5 @@ class Function(driver.Function):
             for index, (a, b) in enumerate(zip(first, results, strict=True)):
                 assert a.tobytes() == b.tobytes(), ("order matters", index, a, b)
         assert self.target.count_device_buffers() == held
-        assert driver.count_forgotten_buffers() == 0
+        assert capi.count_forgotten_buffers() == 0
         return first

@@ -4,7 +4,7 @@
 import re
 from pathlib import Path
 
-import driver
+from Support import capi
 from Support.tools import refuse, run
 
 for tool in ["named-opt", "named-run", "named-compile", "named-lsp-server"]:
@@ -64,8 +64,8 @@ for text, says in [
     for command in [["named-opt"], ["named-run"], ["named-compile", "-o", "p.so"]]:
         refuse(*command, "-", says=says, input=text.encode())
     try:
-        driver.Function(text)
-    except driver.Error as error:
+        capi.Function(text)
+    except capi.Error as error:
         assert says in str(error), error
     else:
         raise AssertionError(text)

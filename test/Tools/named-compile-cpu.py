@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
 
-import library
+from Support import c_interface
 from Support.libraries import build, call, refuse_call
 from Support.tools import run
 
@@ -31,8 +31,8 @@ func.func @main(%x: !t) -> (!t, !h, !t) {
 x = np.random.default_rng(0).normal(0, 0.1, (37, 37)).astype("f4")
 
 if len(sys.argv) > 1:
-    function = library.Function(sys.argv[1])
-    refuse_call(function, x, says="avx2", status=library.UNAVAILABLE)
+    function = c_interface.Function(sys.argv[1])
+    refuse_call(function, x, says="avx2", status=c_interface.UNAVAILABLE)
     sys.exit()
 
 flags = set(re.search(r"flags\s*: (.*)", Path("/proc/cpuinfo").read_text())[1].split())
@@ -58,7 +58,7 @@ for cpu, register, fused, needs in [
         assert_allclose(rounded, x, rtol=2**-8)
     else:
         says = "this processor lacks instructions that the library was compiled for"
-        refuse_call(function, x, says=says, status=library.UNAVAILABLE)
+        refuse_call(function, x, says=says, status=c_interface.UNAVAILABLE)
     if fused:
         without = {**os.environ, "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX2"}
         run(sys.executable, __file__, path, env=without)

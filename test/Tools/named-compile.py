@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-import library
+from Support import c_interface
 from Support.tools import refuse, run
 
 cc = sys.argv[1]
@@ -74,7 +74,7 @@ folder.mkdir()
 temporary = {**os.environ, "TMPDIR": str(folder)}
 run("named-compile", "p.mlir", "-o", folder / "libmy-net.so.1.2", env=temporary)
 assert sorted(os.listdir(folder)) == ["libmy-net.h", "libmy-net.so.1.2"]
-assert library.Function(folder / "libmy-net.so.1.2").library.my_net_call
+assert c_interface.Function(folder / "libmy-net.so.1.2").library.my_net_call
 assert not Path("x").exists()
 
 # The same input gives the same bytes.

@@ -51,7 +51,8 @@ struct Flags {
       cl::desc("The oldest GPU that it will run on (default: sm_80)"),
       cl::cat(category)};
   cl::opt<bool> tf32{
-      "tf32", cl::desc("Let f32 products on the GPU round their factors"),
+      "tf32",
+      cl::desc("Let f32 matmuls on the GPU round their operands to TF32"),
       cl::cat(category)};
   cl::opt<bool> strict{"strict", cl::desc("Check names in strict mode"),
                        cl::cat(category)};

@@ -14,7 +14,6 @@
 
 using namespace llvm;
 using namespace mlir::named;
-using Kind = DType::Kind;
 
 /// NumPy's defaults.
 constexpr int64_t kElisionThreshold = 1000;
@@ -23,20 +22,24 @@ constexpr size_t kLineWidth = 75;
 /// Many short dims defeat elision by edges.
 constexpr size_t kMaxPrinted = 2000;
 
-static bool isFloat(DType dtype) {
-  return dtype.kind == Kind::Float || dtype.kind == Kind::BFloat;
+static int64_t countElements(const NamedTensor &tensor) {
+  return *runtime::countBytes(tensor) / (tensor.dtype.bits / 8);
 }
 
-static const fltSemantics &getSemantics(DType dtype) {
-  if (dtype.kind == Kind::BFloat)
+static bool isFloat(NamedDataType dtype) {
+  return dtype.code == NAMED_FLOAT || dtype.code == NAMED_BFLOAT;
+}
+
+static const fltSemantics &getSemantics(NamedDataType dtype) {
+  if (dtype.code == NAMED_BFLOAT)
     return APFloat::BFloat();
-  if (dtype.bytes == 2)
+  if (dtype.bits == 16)
     return APFloat::IEEEhalf();
-  return dtype.bytes == 4 ? APFloat::IEEEsingle() : APFloat::IEEEdouble();
+  return dtype.bits == 32 ? APFloat::IEEEsingle() : APFloat::IEEEdouble();
 }
 
-static APInt roundToBits(double value, DType dtype) {
-  if (dtype.bytes == 4)
+static APInt roundToBits(double value, NamedDataType dtype) {
+  if (dtype.bits == 32)
     return APInt::floatToBits(static_cast<float>(value));
   APFloat rounded(value);
   bool inexact = false;
@@ -44,22 +47,22 @@ static APInt roundToBits(double value, DType dtype) {
   return rounded.bitcastToAPInt();
 }
 
-void mlir::named::fillRandomly(const Array &array, uint64_t seed) {
+void mlir::named::fillRandomly(const NamedTensor &tensor, uint64_t seed) {
   std::mt19937_64 generator(seed);
-  DType dtype = array.getDType();
-  auto *data = reinterpret_cast<uint8_t *>(array.getData());
-  for (int64_t i = 0, count = array.getNumElements(); i < count; ++i) {
+  NamedDataType dtype = tensor.dtype;
+  auto *data = static_cast<uint8_t *>(tensor.data);
+  for (int64_t i = 0, count = countElements(tensor); i < count; ++i) {
     uint64_t random = generator() >> 11;
     APInt bits =
         isFloat(dtype)
             ? roundToBits(static_cast<double>(random) * 0x1p-52 - 1, dtype)
-            : APInt(8 * dtype.bytes,
-                    dtype.kind == Kind::Bool ? random % 2 : 1 + random % 9);
-    StoreIntToMemory(bits, data + i * dtype.bytes, dtype.bytes);
+            : APInt(dtype.bits,
+                    dtype.code == NAMED_BOOL ? random % 2 : 1 + random % 9);
+    StoreIntToMemory(bits, data + i * (dtype.bits / 8), dtype.bits / 8);
   }
 }
 
-static std::string formatFloat(const APInt &bits, DType dtype) {
+static std::string formatFloat(const APInt &bits, NamedDataType dtype) {
   double value = APFloat(getSemantics(dtype), bits).convertToDouble();
   if (std::isnan(value))
     return "nan";
@@ -84,18 +87,18 @@ static std::string formatFloat(const APInt &bits, DType dtype) {
   return fixed && text.find('.') == std::string::npos ? text + ".0" : text;
 }
 
-static std::string formatElement(const Array &array, int64_t index) {
-  DType dtype = array.getDType();
-  APInt bits(8 * dtype.bytes, 0);
+static std::string formatElement(const NamedTensor &tensor, int64_t index) {
+  NamedDataType dtype = tensor.dtype;
+  APInt bits(dtype.bits, 0);
   LoadIntFromMemory(bits,
-                    reinterpret_cast<const uint8_t *>(array.getData()) +
-                        index * dtype.bytes,
-                    dtype.bytes);
-  if (dtype.kind == Kind::Bool)
+                    static_cast<const uint8_t *>(tensor.data) +
+                        index * (dtype.bits / 8),
+                    dtype.bits / 8);
+  if (dtype.code == NAMED_BOOL)
     return bits.isZero() ? "False" : "True";
   if (isFloat(dtype))
     return formatFloat(bits, dtype);
-  return toString(bits, 10, dtype.kind == Kind::Signed);
+  return toString(bits, 10, dtype.code == NAMED_INT);
 }
 
 namespace {
@@ -103,8 +106,8 @@ namespace {
 class Printer {
 public:
   /// Pads elements to `width`.
-  Printer(raw_ostream &stream, const Array &array, size_t width)
-      : stream(stream), array(array), sizes(array.getSizes()), width(width) {}
+  Printer(raw_ostream &stream, const NamedTensor &tensor, size_t width)
+      : stream(stream), tensor(tensor), sizes(getSizes(tensor)), width(width) {}
 
   /// Returns the width of the widest element.
   size_t print() {
@@ -115,7 +118,7 @@ public:
 private:
   void printFrom(size_t dim, int64_t offset) {
     if (dim == sizes.size()) {
-      std::string text = formatElement(array, offset);
+      std::string text = formatElement(tensor, offset);
       width = std::max(width, text.size());
       stream.indent(width - text.size()) << text;
       ++printed;
@@ -123,7 +126,7 @@ private:
     }
     int64_t size = sizes[dim];
     bool elide =
-        array.getNumElements() > kElisionThreshold && size > 2 * kEdgeItems;
+        countElements(tensor) > kElisionThreshold && size > 2 * kEdgeItems;
     stream << '[';
     for (int64_t i = 0; i < size; ++i) {
       if (i > 0)
@@ -154,7 +157,7 @@ private:
   }
 
   raw_ostream &stream;
-  const Array &array;
+  const NamedTensor &tensor;
   ArrayRef<int64_t> sizes;
   size_t width;
   size_t printed = 0;
@@ -162,10 +165,11 @@ private:
 
 } // namespace
 
-void mlir::named::printElements(raw_ostream &stream, const Array &array) {
-  if (array.getNumElements() == 0)
+void mlir::named::printElements(raw_ostream &stream,
+                                const NamedTensor &tensor) {
+  if (countElements(tensor) == 0)
     stream << "[]";
   else
-    Printer(stream, array, Printer(nulls(), array, 0).print()).print();
+    Printer(stream, tensor, Printer(nulls(), tensor, 0).print()).print();
   stream << '\n';
 }

@@ -8,13 +8,15 @@
 #include "llvm/Support/EndianStream.h"
 #include "llvm/Support/FormatVariadic.h"
 
+#include <numeric>
+
 using namespace llvm;
 using namespace mlir::named;
 
 constexpr StringLiteral kMagic = "\x93NUMPY";
 constexpr char kNativeOrder = endianness::native == endianness::big ? '>' : '<';
-/// NumPy's letter for each `DType::Kind`.
-constexpr StringLiteral kKindLetters = "biufV";
+/// NumPy's letter for each DLPack type code, and a space where it has none.
+constexpr StringLiteral kKindLetters = "iuf V b";
 constexpr size_t kMaxRank = 64;
 
 namespace {
@@ -100,16 +102,18 @@ static Expected<Header> parseHeader(StringRef text) {
   return header;
 }
 
-static Expected<DType> parseDType(StringRef descr) {
+static Expected<NamedDataType> parseDType(StringRef descr) {
   StringRef code = descr.drop_front(descr.find_first_of("<>|=") == 0);
   if (code.starts_with("O"))
     return createStringError("the array holds pickled Python objects, which "
                              "are never loaded; save it with a numeric dtype");
   size_t kind = code.empty() ? StringRef::npos : kKindLetters.find(code[0]);
-  DType dtype;
-  if (kind != StringRef::npos && to_integer(code.substr(1), dtype.bytes, 10)) {
-    dtype.kind = static_cast<DType::Kind>(kind);
-    if (DType::fromName(dtype.getName()) == dtype)
+  uint8_t bytes = 0;
+  if (kind != StringRef::npos && to_integer(code.substr(1), bytes, 10) &&
+      bytes <= 8) {
+    NamedDataType dtype = {static_cast<uint8_t>(kind),
+                           static_cast<uint8_t>(8 * bytes), 1};
+    if (runtime::isSupported(dtype))
       return dtype;
   }
   std::string escaped;
@@ -146,34 +150,7 @@ static Expected<StringRef> takeHeader(StringRef &bytes) {
   return createStringError("the file is truncated in its header");
 }
 
-static void copyFromFortranOrder(StringRef source, const Array &array) {
-  size_t bytes = array.getDType().bytes;
-  // Dims of size 1 would only slow the carry below.
-  SmallVector<int64_t> sizes, strides;
-  auto stride = static_cast<int64_t>(bytes);
-  for (int64_t size : array.getSizes()) {
-    if (size != 1) {
-      sizes.push_back(size);
-      strides.push_back(stride);
-    }
-    stride *= size;
-  }
-  SmallVector<int64_t> index(sizes.size());
-  int64_t offset = 0;
-  char *end = array.getData() + array.getNumBytes();
-  for (char *target = array.getData(); target != end; target += bytes) {
-    std::memcpy(target, source.data() + offset, bytes);
-    for (size_t dim = sizes.size(); dim-- > 0;) {
-      offset += strides[dim];
-      if (++index[dim] < sizes[dim])
-        break;
-      offset -= sizes[dim] * strides[dim];
-      index[dim] = 0;
-    }
-  }
-}
-
-Expected<Array> mlir::named::parseNpy(StringRef bytes) {
+Expected<OwnedTensor> mlir::named::parseNpy(StringRef bytes) {
   Expected<StringRef> text = takeHeader(bytes);
   if (!text)
     return text.takeError();
@@ -181,10 +158,18 @@ Expected<Array> mlir::named::parseNpy(StringRef bytes) {
   if (!header)
     return header.takeError();
   StringRef descr = *header->descr;
-  Expected<DType> dtype = parseDType(descr);
+  Expected<NamedDataType> dtype = parseDType(descr);
   if (!dtype)
     return dtype.takeError();
-  std::optional<int64_t> needed = countBytes(*dtype, *header->shape);
+  SmallVector<int64_t> &shape = *header->shape;
+  NamedTensor stored = {const_cast<char *>(bytes.data()),
+                        kHost,
+                        static_cast<int32_t>(shape.size()),
+                        *dtype,
+                        shape.data(),
+                        nullptr,
+                        0};
+  std::optional<int64_t> needed = runtime::countBytes(stored);
   if (!needed)
     return shapeOverflows();
   auto found = static_cast<int64_t>(bytes.size());
@@ -194,32 +179,36 @@ Expected<Array> mlir::named::parseNpy(StringRef bytes) {
         found < *needed ? "is truncated" : "holds more than one array", *needed,
         found));
 
-  Expected<Array> array = Array::allocate(*dtype, *header->shape);
-  if (!array)
-    return array;
-  char *begin = array->getData();
+  OwnedTensor tensor;
+  if (Error error = toError(runtime::allocateLike(stored, tensor)))
+    return error;
+  if (found == 0)
+    return tensor;
+  SmallVector<int64_t> strides(shape.size());
+  if (*header->fortranOrder) {
+    std::exclusive_scan(shape.begin(), shape.end(), strides.begin(), int64_t{1},
+                        std::multiplies());
+    stored.strides = strides.data();
+  }
+  char *begin = runtime::getData(tensor->dl_tensor);
   char *end = begin + found;
-  if (*header->fortranOrder)
-    copyFromFortranOrder(bytes, *array);
-  else
-    llvm::copy(bytes, begin);
+  runtime::gather(stored, begin);
   if (descr.starts_with(kNativeOrder == '<' ? '>' : '<'))
-    for (char *element = begin; element != end; element += dtype->bytes)
-      std::reverse(element, element + dtype->bytes);
-  if (dtype->kind == DType::Kind::Bool)
+    for (char *element = begin; element != end; element += dtype->bits / 8)
+      std::reverse(element, element + dtype->bits / 8);
+  if (dtype->code == NAMED_BOOL)
     std::replace_if(begin, end, [](char byte) { return byte != 0; }, 1);
-  return array;
+  return tensor;
 }
 
-void mlir::named::writeNpy(raw_ostream &stream, const Array &array) {
-  DType dtype = array.getDType();
+void mlir::named::writeNpy(raw_ostream &stream, const NamedTensor &tensor) {
   std::string header;
   raw_string_ostream text(header);
-  text << "{'descr': '" << (dtype.bytes == 1 ? '|' : kNativeOrder)
-       << kKindLetters[static_cast<size_t>(dtype.kind)] << dtype.bytes
+  text << "{'descr': '" << (tensor.dtype.bits == 8 ? '|' : kNativeOrder)
+       << kKindLetters[tensor.dtype.code] << tensor.dtype.bits / 8
        << "', 'fortran_order': False, 'shape': (";
-  interleaveComma(array.getSizes(), text);
-  text << (array.getSizes().size() == 1 ? "," : "") << "), }";
+  interleaveComma(getSizes(tensor), text);
+  text << (tensor.ndim == 1 ? "," : "") << "), }";
   // The data starts at a multiple of 64 bytes.
   constexpr size_t kPrefixBytes = kMagic.size() + 4;
   header.resize(alignTo(kPrefixBytes + header.size() + 1, 64) - kPrefixBytes,
@@ -228,5 +217,5 @@ void mlir::named::writeNpy(raw_ostream &stream, const Array &array) {
   stream << kMagic << '\1' << '\0';
   support::endian::write<uint16_t>(stream, header.size(), endianness::little);
   stream << header;
-  stream.write(array.getData(), array.getNumBytes());
+  stream.write(runtime::getData(tensor), *runtime::countBytes(tensor));
 }

@@ -5,15 +5,16 @@
 #ifndef NAMED_TOOLS_NAMED_RUN_NPY_H
 #define NAMED_TOOLS_NAMED_RUN_NPY_H
 
-#include "named/Execution/Array.h"
+#include "named/Execution/Tensors.h"
 
 namespace mlir::named {
 
 /// Converts Fortran order and either byte order. Two opaque bytes, which is how
 /// NumPy saves `ml_dtypes.bfloat16`, are read as bf16.
-llvm::Expected<Array> parseNpy(llvm::StringRef bytes);
+llvm::Expected<OwnedTensor> parseNpy(llvm::StringRef bytes);
 
-void writeNpy(llvm::raw_ostream &stream, const Array &array);
+/// Takes a contiguous host tensor.
+void writeNpy(llvm::raw_ostream &stream, const NamedTensor &tensor);
 
 } // namespace mlir::named
 

@@ -5,7 +5,9 @@
 #include "Elements.h"
 #include "Npy.h"
 #include "named/Execution/Executable.h"
+#include "named/Runtime/Arguments.h"
 #include "named/Runtime/CUDA/Device.h"
+#include "named/Runtime/Environment.h"
 #include "named/Support/Notice.h"
 #include "named/Support/OutputFile.h"
 #include "named/Support/ReadFile.h"
@@ -56,7 +58,8 @@ struct Flags {
                                      "device's; sm_90 when emulated)"),
                             cl::cat(category)};
   cl::opt<bool> tf32{
-      "tf32", cl::desc("Let f32 products on the GPU round their factors"),
+      "tf32",
+      cl::desc("Let f32 matmuls on the GPU round their operands to TF32"),
       cl::cat(category)};
   cl::opt<unsigned> threads{
       "threads", cl::value_desc("N"),
@@ -74,6 +77,7 @@ struct Flags {
                        cl::cat(category)};
 };
 
+using Tensors = std::vector<OwnedTensor>;
 using OutputFiles = std::vector<std::unique_ptr<OutputFile>>;
 
 } // namespace
@@ -84,6 +88,12 @@ static Error makeError(const Twine &where, const Twine &message) {
 
 static Error usageError(const Twine &message) {
   return makeError("named-run", message);
+}
+
+/// An error at the function's location.
+static Error makeError(const Executable &function, const Twine &message) {
+  return llvm::createStringError(function.getInfo().location +
+                                 "error: " + message);
 }
 
 static Expected<Target> chooseTarget(const Flags &flags) {
@@ -104,9 +114,9 @@ static Expected<Target> chooseTarget(const Flags &flags) {
 
 static Expected<unsigned> chooseThreads(const Flags &flags) {
   if (!flags.threads.getNumOccurrences()) {
-    Expected<unsigned> threads = getDefaultThreadCount();
-    if (!threads)
-      return usageError(toString(threads.takeError()));
+    unsigned threads = 0;
+    if (runtime::Failure failure = runtime::readDefaultThreadCount(threads))
+      return usageError(*failure);
     return threads;
   }
   if (flags.threads == 0 || flags.threads > runtime::kMaxThreads)
@@ -115,37 +125,39 @@ static Expected<unsigned> chooseThreads(const Flags &flags) {
   return flags.threads.getValue();
 }
 
-static Error checkCount(const FunctionInfo &info,
+static Error checkCount(const Executable &function,
                         const cl::list<std::string> &flag, StringRef role,
                         size_t needed) {
   if (flag.empty() || flag.size() == needed)
     return Error::success();
-  return makeError(info.location,
-                   formatv("'{0}' has {1} {2}(s), but got {3} --{4}", info.name,
-                           needed, role, flag.size(), flag.ArgStr));
+  return makeError(function, formatv("'{0}' has {1} {2}(s), but got {3} --{4}",
+                                     function.getInfo().name, needed, role,
+                                     flag.size(), flag.ArgStr));
 }
 
-static Expected<std::vector<Array>> readInputs(const FunctionInfo &info,
-                                               ArrayRef<std::string> paths) {
-  std::vector<Array> arrays;
-  for (auto [index, path, argument] : llvm::enumerate(paths, info.arguments)) {
+static Expected<Tensors> readInputs(const Executable &function,
+                                    ArrayRef<std::string> paths) {
+  Tensors tensors;
+  for (auto [index, path] : llvm::enumerate(paths)) {
     std::string role = "argument #" + std::to_string(index);
     Expected<FileContents> file = readFile(path);
-    Expected<Array> array =
+    Expected<OwnedTensor> tensor =
         file ? parseNpy((*file)->getBuffer()) : file.takeError();
-    if (!array)
+    if (!tensor)
       return makeError(path, "cannot read " + role + ": " +
-                                 toString(array.takeError()));
-    if (auto mismatch = argument.findMismatch(array->getView()))
+                                 toString(tensor.takeError()));
+    // The call checks this too, but could not name the file.
+    if (runtime::Failure mismatch = runtime::findMismatch(
+            function.getSignature().arguments[index], (*tensor)->dl_tensor))
       return makeError(path, role + " " + *mismatch);
-    arrays.push_back(std::move(*array));
+    tensors.push_back(std::move(*tensor));
   }
-  return arrays;
+  return tensors;
 }
 
 /// Maps a name to its size, and the empty name to that of unnamed dims.
 static Expected<llvm::StringMap<int64_t>>
-parseSizes(const FunctionInfo &info, ArrayRef<std::string> flags) {
+parseSizes(const Executable &function, ArrayRef<std::string> flags) {
   llvm::StringMap<int64_t> sizes;
   for (StringRef flag : flags) {
     auto [name, number] = flag.split('=');
@@ -158,17 +170,17 @@ parseSizes(const FunctionInfo &info, ArrayRef<std::string> flags) {
     if (sizes.try_emplace(key, size).first->second != size)
       return usageError("--size gives '" + name + "' two sizes");
     SmallVector<int64_t> declared;
-    for (const ValueInfo &argument : info.arguments)
+    for (const ValueInfo &argument : function.getInfo().arguments)
       for (auto [dimName, dimSize] : llvm::zip(argument.names, argument.sizes))
         if (dimName == key)
           declared.push_back(dimSize);
     if (declared.empty())
-      return makeError(info.location, formatv("--size {0}: no argument of "
-                                              "'{1}' has a dimension '{2}'",
-                                              flag, info.name, name));
-    if (!llvm::is_contained(declared, ShapedType::kDynamic) &&
+      return makeError(function, formatv("--size {0}: no argument of "
+                                         "'{1}' has a dimension '{2}'",
+                                         flag, function.getInfo().name, name));
+    if (!llvm::is_contained(declared, -1) &&
         !llvm::is_contained(declared, size))
-      return makeError(info.location,
+      return makeError(function,
                        formatv("--size {0}: dimension '{1}' has the static "
                                "size {2}",
                                flag, name, declared.front()));
@@ -176,33 +188,41 @@ parseSizes(const FunctionInfo &info, ArrayRef<std::string> flags) {
   return sizes;
 }
 
-static Expected<std::vector<Array>>
-makeRandomInputs(const FunctionInfo &info, ArrayRef<std::string> sizeFlags) {
-  Expected<llvm::StringMap<int64_t>> given = parseSizes(info, sizeFlags);
+static Expected<Tensors> makeRandomInputs(const Executable &function,
+                                          ArrayRef<std::string> sizeFlags) {
+  Expected<llvm::StringMap<int64_t>> given = parseSizes(function, sizeFlags);
   if (!given)
     return given.takeError();
-  std::vector<Array> arrays;
-  for (auto [index, argument] : llvm::enumerate(info.arguments)) {
+  Tensors tensors;
+  for (auto [index, argument] : llvm::enumerate(function.getInfo().arguments)) {
     SmallVector<int64_t> sizes = argument.sizes;
     for (auto [dim, size, name] : llvm::enumerate(sizes, argument.names)) {
-      if (ShapedType::isStatic(size))
+      if (size >= 0)
         continue;
       if (!given->contains(name))
-        return makeError(info.location,
-                         formatv("{0} of argument #{1} is dynamic; pass "
-                                 "--input for each argument, or --size {2}",
-                                 argument.describeDim(dim), index,
-                                 name.empty() ? "'*=SIZE'" : name + "=SIZE"));
+        return makeError(
+            function,
+            formatv("{0} of argument #{1} is dynamic; pass "
+                    "--input for each argument, or --size {2}",
+                    runtime::describeDim(
+                        function.getSignature().arguments[index], dim),
+                    index, name.empty() ? "'*=SIZE'" : name + "=SIZE"));
       size = given->lookup(name);
     }
-    Expected<Array> array = Array::allocate(argument.dtype, sizes);
-    if (!array)
-      return makeError(info.location, formatv("argument #{0}: {1}", index,
-                                              toString(array.takeError())));
-    fillRandomly(*array, index);
-    arrays.push_back(std::move(*array));
+    NamedTensor model = {nullptr,
+                         kHost,
+                         static_cast<int32_t>(sizes.size()),
+                         argument.dtype,
+                         sizes.data(),
+                         nullptr,
+                         0};
+    if (runtime::Failure failure =
+            runtime::allocateLike(model, tensors.emplace_back()))
+      return makeError(function,
+                       formatv("argument #{0}: {1}", index, *failure));
+    fillRandomly(tensors.back()->dl_tensor, index);
   }
-  return arrays;
+  return tensors;
 }
 
 static Expected<OutputFiles> openOutputs(ArrayRef<std::string> paths) {
@@ -220,9 +240,9 @@ static Expected<OutputFiles> openOutputs(ArrayRef<std::string> paths) {
   return files;
 }
 
-static Error writeOutputs(const OutputFiles &files, ArrayRef<Array> results) {
+static Error writeOutputs(const OutputFiles &files, const Tensors &results) {
   for (auto [file, result] : llvm::zip_equal(files, results)) {
-    writeNpy(file->getStream(), result);
+    writeNpy(file->getStream(), result->dl_tensor);
     if (Error error = file->flush())
       return error;
   }
@@ -232,35 +252,43 @@ static Error writeOutputs(const OutputFiles &files, ArrayRef<Array> results) {
   return Error::success();
 }
 
-static Error printResults(const FunctionInfo &info, ArrayRef<Array> results) {
+static Error printResults(const Executable &function, const Tensors &results) {
   Expected<std::unique_ptr<OutputFile>> output = OutputFile::open("-");
   if (!output)
     return output.takeError();
   raw_ostream &stream = (*output)->getStream();
-  for (auto [index, result, value] : llvm::enumerate(results, info.results)) {
-    stream << "result #" << index << ": " << value.formatType(result.getSizes())
+  for (auto [index, result] : llvm::enumerate(results)) {
+    stream << "result #" << index << ": "
+           << runtime::formatType(function.getSignature().results[index],
+                                  result->dl_tensor.shape)
            << '\n';
-    printElements(stream, result);
+    printElements(stream, result->dl_tensor);
   }
   return (*output)->commit();
 }
 
+static Expected<Tensors> call(const Executable &function, const Tensors &inputs,
+                              const CallOptions &options) {
+  SmallVector<NamedTensor, 8> arguments;
+  for (const OwnedTensor &input : inputs)
+    arguments.push_back(input->dl_tensor);
+  SmallVector<NamedManagedTensor *> results(function.getInfo().results.size());
+  if (Error error = function.call(arguments, results, options))
+    return usageError(toString(std::move(error)));
+  return Tensors(results.begin(), results.end());
+}
+
 /// Times at least 3 calls, and as many more as fit in a second, up to 10,000.
 /// On a device the tensors stay there, and a call lasts until its work is done.
-static Error benchmark(const Executable &executable, runtime::Device *device,
-                       SmallVector<ArrayView> arguments, CallOptions options,
+static Error benchmark(const Executable &function, runtime::Device *device,
+                       Tensors &inputs, CallOptions options,
                        raw_ostream &stream) {
-  std::vector<Array> copies;
-  copies.reserve(arguments.size());
-  for (auto [view, value] :
-       llvm::zip_equal(arguments, executable.getInfo().arguments)) {
-    if (!device || value.isScalar)
-      continue;
-    Expected<Array> copy = Array::transfer(view, device);
-    if (!copy)
-      return usageError(toString(copy.takeError()));
-    view = copies.emplace_back(std::move(*copy)).getView();
-  }
+  for (auto [input, value] :
+       llvm::zip_equal(inputs, function.getInfo().arguments))
+    if (device && !value.isScalar)
+      if (Error error =
+              clone(input->dl_tensor, device->location).moveInto(input))
+        return usageError(toString(std::move(error)));
   options.resultsOnDevice = true;
   auto wait = [](runtime::DeviceStream &on) { return on.wait(); };
 
@@ -270,8 +298,8 @@ static Error benchmark(const Executable &executable, runtime::Device *device,
   while (times.size() < 3 ||
          (times.size() < 10000 && Clock::now() < deadline)) {
     Clock::time_point start = Clock::now();
-    if (Error error = executable.call(arguments, options).takeError())
-      return usageError(toString(std::move(error)));
+    if (Error error = call(function, inputs, options).takeError())
+      return error;
     if (device)
       if (auto failure = runtime::DeviceStream::with(*device, nullptr, wait))
         return usageError(*failure);
@@ -288,38 +316,35 @@ static Error benchmark(const Executable &executable, runtime::Device *device,
   return Error::success();
 }
 
-static Error run(const Flags &flags, const Executable &executable,
+static Error run(const Flags &flags, const Executable &function,
                  const Target &target, const CallOptions &options) {
-  const FunctionInfo &info = executable.getInfo();
+  const FunctionInfo &info = function.getInfo();
   if (Error error = llvm::joinErrors(
-          checkCount(info, flags.inputs, "argument", info.arguments.size()),
-          checkCount(info, flags.outputs, "result", info.results.size())))
+          checkCount(function, flags.inputs, "argument", info.arguments.size()),
+          checkCount(function, flags.outputs, "result", info.results.size())))
     return error;
-  Expected<std::vector<Array>> inputs =
-      flags.inputs.empty() ? makeRandomInputs(info, flags.sizes)
-                           : readInputs(info, flags.inputs);
+  Expected<Tensors> inputs = flags.inputs.empty()
+                                 ? makeRandomInputs(function, flags.sizes)
+                                 : readInputs(function, flags.inputs);
   if (!inputs)
     return inputs.takeError();
   Expected<OutputFiles> outputs = openOutputs(flags.outputs);
   if (!outputs)
     return outputs.takeError();
 
-  SmallVector<ArrayView> arguments;
-  for (const Array &input : *inputs)
-    arguments.push_back(input.getView());
-  Expected<std::vector<Array>> results = executable.call(arguments, options);
+  Expected<Tensors> results = call(function, *inputs, options);
   if (!results)
-    return usageError(toString(results.takeError()));
+    return results.takeError();
   if (flags.benchmark) {
     bool stdoutIsTaken = llvm::is_contained(flags.outputs, "-");
-    if (Error error = benchmark(executable, target.device, arguments, options,
+    if (Error error = benchmark(function, target.device, *inputs, options,
                                 stdoutIsTaken ? llvm::errs() : llvm::outs()))
       return error;
     llvm::outs().flush();
   }
   if (!outputs->empty())
     return writeOutputs(*outputs, *results);
-  return printResults(info, *results);
+  return printResults(function, *results);
 }
 
 int main(int argc, char **argv) {
@@ -339,20 +364,20 @@ int main(int argc, char **argv) {
     orExit(usageError("--size is for random inputs, and --input is given"));
   for (const std::string &path : flags.outputs)
     orExit(OutputFile::spareProgram(path, flags.program));
-  CallOptions call;
+  CallOptions callOptions;
   if (!target.device)
-    call.threads = orExit(chooseThreads(flags));
+    callOptions.threads = orExit(chooseThreads(flags));
   CompileOptions options;
   options.optimize = !flags.plainLoops;
   options.strict = flags.strict;
   options.gpu.tf32 = flags.tf32;
   Source source = orExit(readSource(flags.program, getCompilerRegistry()));
   std::optional<SlowCompilationNotice> notice("named-run");
-  FailureOr<Executable> executable = Executable::compile(
+  std::unique_ptr<Executable> executable = Executable::compile(
       std::move(source), flags.entry, target, options, llvm::errs());
   notice.reset();
-  if (failed(executable))
+  if (!executable)
     return EXIT_FAILURE;
-  orExit(run(flags, *executable, target, call));
+  orExit(run(flags, *executable, target, callOptions));
   return EXIT_SUCCESS;
 }

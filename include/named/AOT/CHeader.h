@@ -7,6 +7,8 @@
 
 #include "named/Execution/FunctionInfo.h"
 
+#include "llvm/Support/Error.h"
+
 namespace llvm {
 class Module;
 } // namespace llvm

@@ -9,6 +9,9 @@
 
 namespace mlir::named {
 
+/// The file name of a program in diagnostics.
+constexpr llvm::StringLiteral kProgramName = "<program>";
+
 struct CacheCounts {
   uint64_t compiled = 0;
   uint64_t memoryHits = 0;
@@ -24,6 +27,9 @@ struct Request {
   NamedDevice device;
   bool optimize;
   bool strict;
+  /// As for `parseCompileOptions`.
+  llvm::StringRef options;
+  bool usesCache;
   /// Whether to do without `tryReading`.
   bool isTrusted;
   /// As for `StopScope`.

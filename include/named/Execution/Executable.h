@@ -5,10 +5,18 @@
 #ifndef NAMED_EXECUTION_EXECUTABLE_H
 #define NAMED_EXECUTION_EXECUTABLE_H
 
-#include "named/Execution/ObjectCompiler.h"
+#include "named/Execution/Callable.h"
+#include "named/Execution/FunctionInfo.h"
+#include "named/Execution/Target.h"
+#include "named/Pipelines/Pipelines.h"
 #include "named/Support/Source.h"
 
+#include <deque>
+
 namespace mlir::named {
+namespace runtime {
+class DeviceProgram;
+} // namespace runtime
 
 /// The dialects that a program may use, with all that compiling them needs.
 const DialectRegistry &getCompilerRegistry();
@@ -22,55 +30,51 @@ void withParsedSource(Source source, MLIRContext &context,
                       raw_ostream &diagnostics,
                       function_ref<void(ModuleOp)> body);
 
-/// As `runtime::readDefaultThreadCount` gives it.
-llvm::Expected<unsigned> getDefaultThreadCount();
-
-struct CallOptions {
-  /// On the CPU.
-  unsigned threads = 1;
-  /// On a device: the CUDA stream, and whether tensor results stay there, to be
-  /// ready in its order.
-  void *stream = nullptr;
-  bool resultsOnDevice = false;
+/// A compiled function that has yet to be linked.
+struct CompiledCode {
+  FunctionInfo info;
+  std::string object;
+  /// What the device's driver loads.
+  std::string kernels;
 };
 
-/// Independent of any `MLIRContext`, and callable from several threads at once.
-class Executable {
+/// A function that is linked into this process. It needs no `MLIRContext`.
+class Executable final : public Callable {
 public:
   /// Compiles what the function `entry` reaches, in a source that has passed
-  /// `checkSource`.
-  static FailureOr<Executable> compile(Source source, StringRef entry,
-                                       const Target &target,
-                                       const CompileOptions &options,
-                                       raw_ostream &diagnostics);
+  /// `checkSource`. Returns null on failure.
+  static std::unique_ptr<Executable> compile(Source source, StringRef entry,
+                                             const Target &target,
+                                             const CompileOptions &options,
+                                             raw_ostream &diagnostics);
 
   /// Takes code for the kind and the chip of `target`.
-  static llvm::Expected<Executable> link(CompiledCode code,
-                                         const Target &target);
+  static llvm::Expected<std::unique_ptr<Executable>>
+  link(CompiledCode code, const Target &target, std::string warnings = {});
+
+  ~Executable() override;
 
   const FunctionInfo &getInfo() const { return info; }
 
-  /// Checks each argument's dtype, rank and static sizes, and runs. Arguments
-  /// are only read, and no result shares memory with anything else. A tensor
-  /// may be on the host or on the target's device; a scalar is on the host.
-  llvm::Expected<std::vector<Array>> call(ArrayRef<ArrayView> arguments,
-                                          const CallOptions &options) const;
+  llvm::Error invoke(runtime::LibraryCall &call,
+                     const CallOptions &options) const override;
 
 private:
-  struct Kernels;
+  Executable(CompiledCode code, std::shared_ptr<void> entry,
+             const Target &target);
 
-  Executable(FunctionInfo info, std::shared_ptr<void> entry,
-             std::shared_ptr<Kernels> kernels)
-      : info(std::move(info)), entry(std::move(entry)),
-        kernels(std::move(kernels)) {}
+  const FunctionInfo info;
+  /// Keeps the host code mapped.
+  const std::shared_ptr<void> entry;
+  const std::string kernels;
+  /// Both are null on the CPU.
+  runtime::Device *const gpu;
+  std::unique_ptr<runtime::DeviceProgram> program;
 
-  llvm::Error checkArguments(ArrayRef<ArrayView> arguments) const;
-
-  FunctionInfo info;
-  /// A `runtime::EntryPoint`.
-  std::shared_ptr<void> entry;
-  /// Null on the CPU.
-  std::shared_ptr<Kernels> kernels;
+  NamedFunction signature = {};
+  /// The arguments and then the results of `signature`, and their dim names.
+  std::vector<NamedValue> values;
+  std::deque<SmallVector<const char *>> names;
 };
 
 } // namespace mlir::named

@@ -6,7 +6,7 @@
 #define NAMED_EXECUTION_TENSORS_H
 
 #include "named/Execution/Target.h"
-#include "named/Runtime/Library.h"
+#include "named/Runtime/DLPack.h"
 
 #include "llvm/ADT/ArrayRef.h"
 
@@ -18,44 +18,34 @@ namespace mlir::named {
 
 // All work on a device is queued on its legacy default stream.
 
-constexpr NamedDevice kHost = {NAMED_DEVICE_CPU, 0};
-/// The emulator's sm_90, under DLPack's `kDLExtDev`.
-constexpr NamedDevice kEmulator = {12, 0};
+using runtime::Extent;
+using runtime::isHost;
+using runtime::kHost;
+using runtime::OwnedTensor;
 
-/// Takes pinned memory as the host's, and managed memory as its device's.
+inline llvm::Error toError(const runtime::Failure &failure) {
+  return failure ? llvm::createStringError(llvm::Twine(*failure))
+                 : llvm::Error::success();
+}
+
+/// Maps pinned memory to the host, and managed memory to its device.
 NamedDevice normalize(NamedDevice device);
-
-/// Takes a normalised device.
-inline bool isHost(NamedDevice device) { return device == kHost; }
 
 /// `cuda:N`, or what `Target::parseKind` takes.
 llvm::Expected<NamedDevice> parseDevice(llvm::StringRef name);
 
-/// Takes a normalised device.
-llvm::Expected<Target> openTarget(NamedDevice device);
+/// Takes a normalised device. `chip` is as for `Target::open`.
+llvm::Expected<Target> openTarget(NamedDevice device,
+                                  llvm::StringRef chip = {});
 
 /// Waits for the default stream of `device`, or for all of its streams.
 llvm::Error waitFor(NamedDevice device, bool everyStream);
-
-struct DeleteTensor {
-  void operator()(NamedManagedTensor *tensor) const { tensor->deleter(tensor); }
-};
-using OwnedTensor = std::unique_ptr<NamedManagedTensor, DeleteTensor>;
 
 inline llvm::ArrayRef<int64_t> getSizes(const NamedTensor &tensor) {
   return {tensor.shape, static_cast<size_t>(tensor.ndim)};
 }
 
-/// The addresses from a tensor's lowest byte to past its highest.
-struct Extent {
-  uintptr_t begin = 0;
-  uintptr_t end = 0;
-
-  bool isEmpty() const { return begin == end; }
-};
-
-/// Fails unless the device, dtype, rank, sizes and strides are ones to work
-/// with.
+/// Fails unless the device, dtype, rank, sizes and strides are valid.
 llvm::Expected<Extent> measure(const NamedTensor &tensor);
 
 /// A contiguous copy of `from` on `device`.

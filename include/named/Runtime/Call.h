@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// How a host calls compiled code, and what compiled code calls back.
+// The ABI of compiled code: its entry point, and the functions that it calls.
 
 #ifndef NAMED_RUNTIME_CALL_H
 #define NAMED_RUNTIME_CALL_H
@@ -26,12 +26,6 @@ struct Buffer {
 using EntryPoint = int32_t (*)(const Buffer *arguments, Buffer *results);
 
 constexpr unsigned kMaxThreads = 1024;
-
-/// Runs `entry` on at most `threads` threads. On success the caller owns the
-/// data of each result and must `release` it. On failure returns the message,
-/// with all memory of the call released. Calls may run concurrently.
-Failure call(EntryPoint entry, const Buffer *arguments, Buffer *results,
-             unsigned threads);
 
 /// Buffers that successful calls left for the runtime to release. They are not
 /// leaked, but any shows a fault in the placing of deallocations.

@@ -37,7 +37,8 @@ struct CallState {
     return copyBuffer(to, hostFrom, bytes);
   }
 
-  /// Makes this the thread's current call, with the contract of `call`.
+  /// Runs `entry` as the thread's current call. On success the caller owns the
+  /// data of each result. On failure all memory of the call has been released.
   Failure run(EntryPoint entry, const Buffer *arguments, Buffer *results);
   /// The same for one thread's share of a parallel region. Compiled code cannot
   /// leave such a loop early, so a failure jumps out of it.

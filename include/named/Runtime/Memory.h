@@ -6,6 +6,7 @@
 #define NAMED_RUNTIME_MEMORY_H
 
 #include <cstddef>
+#include <string>
 
 namespace mlir::named::runtime {
 
@@ -20,7 +21,10 @@ void *allocate(size_t bytes);
 /// alignment of its elements. A guard page can thus touch its last byte.
 void *allocateArgument(size_t bytes);
 
-/// Takes back a buffer from either function above. Ignores null.
+/// The message for a null from either function above.
+std::string describeFailedAllocation(size_t bytes);
+
+/// Takes back a buffer from `allocate` or `allocateArgument`. Ignores null.
 void release(void *buffer);
 
 /// Gives the memory that is kept for reuse back to the system.

@@ -7,7 +7,6 @@
 #include "Errors.h"
 #include "named/Execution/Cache.h"
 #include "named/Execution/ForkGuard.h"
-#include "named/Runtime/Call.h"
 #include "named/Runtime/Environment.h"
 #include "named/Runtime/Interrupt.h"
 
@@ -49,9 +48,18 @@ namedExecutableCompileUntil(MlirStringRef program, MlirStringRef entry,
                             NamedDevice device, uint32_t flags,
                             bool (*shouldStop)(void *), void *stopData,
                             MlirStringCallback onError, void *userData) {
+  return namedExecutableCompileWithOptions(program, entry, device, flags,
+                                           /*options=*/{}, shouldStop, stopData,
+                                           onError, userData);
+}
+
+NamedExecutable namedExecutableCompileWithOptions(
+    MlirStringRef program, MlirStringRef entry, NamedDevice device,
+    uint32_t flags, MlirStringRef options, bool (*shouldStop)(void *),
+    void *stopData, MlirStringCallback onError, void *userData) {
   if (llvm::Error error =
           checkFlags(flags, NAMED_COMPILE_PLAIN_LOOPS | NAMED_COMPILE_STRICT |
-                                NAMED_COMPILE_TRUSTED))
+                                NAMED_COMPILE_TRUSTED | NAMED_COMPILE_UNCACHED))
     return wrap(std::move(error), onError, userData);
   auto isStopped = [&] { return shouldStop && shouldStop(stopData); };
   Request request{unwrap(program),
@@ -59,6 +67,8 @@ namedExecutableCompileUntil(MlirStringRef program, MlirStringRef entry,
                   device,
                   /*optimize=*/!(flags & NAMED_COMPILE_PLAIN_LOOPS),
                   /*strict=*/(flags & NAMED_COMPILE_STRICT) != 0,
+                  unwrap(options),
+                  /*usesCache=*/!(flags & NAMED_COMPILE_UNCACHED),
                   /*isTrusted=*/(flags & NAMED_COMPILE_TRUSTED) != 0,
                   isStopped};
   return wrap(compileWithCache(request), onError, userData);
@@ -76,7 +86,7 @@ void namedExecutableDestroy(NamedExecutable executable) {
 }
 
 MlirStringRef namedExecutableGetName(NamedExecutable executable) {
-  return wrap(llvm::StringRef(unwrap(executable).getName()));
+  return wrap(llvm::StringRef(unwrap(executable).getSignature().name));
 }
 
 MlirStringRef namedExecutableGetWarnings(NamedExecutable executable) {
@@ -89,14 +99,14 @@ bool namedExecutableIsSharded(NamedExecutable executable) {
 
 const NamedValue *namedExecutableGetArguments(NamedExecutable executable,
                                               size_t *count) {
-  *count = unwrap(executable).getArguments().size();
-  return unwrap(executable).getArguments().data();
+  *count = unwrap(executable).getSignature().num_arguments;
+  return unwrap(executable).getSignature().arguments;
 }
 
 const NamedValue *namedExecutableGetResults(NamedExecutable executable,
                                             size_t *count) {
-  *count = unwrap(executable).getResults().size();
-  return unwrap(executable).getResults().data();
+  *count = unwrap(executable).getSignature().num_results;
+  return unwrap(executable).getSignature().results;
 }
 
 static llvm::Expected<unsigned> chooseThreads(int32_t requested) {
@@ -118,7 +128,7 @@ namedExecutableCall(NamedExecutable executable, size_t numArguments,
                     uint32_t flags, MlirStringCallback onError,
                     void *userData) {
   std::fill_n(results, numResults, nullptr);
-  Callable::Options options;
+  CallOptions options;
   options.resultsOnDevice = flags & NAMED_CALL_RESULTS_ON_DEVICE;
   llvm::Error error = checkFlags(flags, NAMED_CALL_RESULTS_ON_DEVICE);
   if (!error)

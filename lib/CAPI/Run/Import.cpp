@@ -7,7 +7,7 @@
 #include "named/Builder/FunctionCopy.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
 #include "named/Dialect/Named/Transforms/Builder.h"
-#include "named/Execution/ContextPool.h"
+#include "named/Execution/Cache.h"
 #include "named/Execution/Executable.h"
 #include "named/Execution/ForkGuard.h"
 

@@ -5,16 +5,12 @@
 #include "named-c/Job.h"
 
 #include "Errors.h"
+#include "named/Execution/Tensors.h"
 #include "named/Runtime/MPI/Job.h"
 
 #include "llvm/Support/xxhash.h"
 
 using namespace mlir::named;
-
-static llvm::Error toError(const runtime::Failure &failure) {
-  return failure ? llvm::createStringError(llvm::Twine(*failure))
-                 : llvm::Error::success();
-}
 
 static llvm::Error getJob(runtime::Job *&job) {
   return toError(runtime::Job::get(job));

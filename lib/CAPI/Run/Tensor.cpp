@@ -5,15 +5,16 @@
 #include "named-c/Tensor.h"
 
 #include "Errors.h"
+#include "named/Emulator/Emulator.h"
 #include "named/Execution/Tensors.h"
-#include "named/Runtime/DLPack.h"
 
 #include "llvm/ADT/APFloat.h"
 #include "llvm/Support/xxhash.h"
 
 using namespace mlir::named;
 
-static_assert(kEmulator.device_type == NAMED_DEVICE_CUDA_EMULATED);
+static_assert(emulator::kDefaultDevice.device_type ==
+              NAMED_DEVICE_CUDA_EMULATED);
 
 MlirLogicalResult namedDeviceParse(MlirStringRef name, NamedDevice *device,
                                    MlirStringCallback onError, void *userData) {
@@ -37,8 +38,7 @@ MlirLogicalResult namedTensorGetExtent(const NamedTensor *tensor,
 }
 
 bool namedTensorIsContiguous(const NamedTensor *tensor) {
-  return llvm::is_contained(getSizes(*tensor), 0) ||
-         runtime::isContiguous(*tensor);
+  return runtime::isEmpty(*tensor) || runtime::isContiguous(*tensor);
 }
 
 NamedManagedTensor *namedTensorClone(const NamedTensor *tensor,
@@ -60,7 +60,7 @@ MlirLogicalResult namedTensorAssign(const NamedTensor *target,
 MlirLogicalResult namedTensorHash(const NamedTensor *tensor, int64_t *hash,
                                   MlirStringCallback onError, void *userData) {
   OwnedTensor copy;
-  if (!isHost(normalize(tensor->device)) || !namedTensorIsContiguous(tensor)) {
+  if (!isHost(tensor->device) || !namedTensorIsContiguous(tensor)) {
     if (llvm::Error error = clone(*tensor, kHost).moveInto(copy))
       return report(std::move(error), onError, userData);
     tensor = &copy->dl_tensor;

@@ -5,13 +5,9 @@
 #include "named/Runtime/CUDA/DeviceCall.h"
 
 #include "named/Runtime/CallState.h"
-#include "named/Runtime/Memory.h"
-
-#include <utility>
 
 using namespace mlir::named;
 using namespace mlir::named::runtime;
-using Place = DeviceValue::Place;
 
 /// What kernels assume of every buffer, for their widest accesses.
 constexpr uintptr_t kBufferAlignment = 16;
@@ -49,98 +45,82 @@ struct DeviceCallState final : CallState {
 
 } // namespace
 
-static size_t countBytes(const DeviceValue &value) {
-  size_t bytes = value.elementBytes;
-  for (size_t dim = 0; dim < value.rank; ++dim)
-    bytes *= value.sizes[dim];
-  return bytes;
-}
-
-/// Points `data` at what compiled code can use, and adds any copy to `copies`.
-static Failure stage(DeviceStream &stream, const DeviceValue &argument,
-                     void *&data, std::vector<void *> &copies) {
-  data = argument.data;
-  if (argument.place == Place::Scalar)
-    return std::nullopt;
-  if (argument.place == Place::Device) {
+/// Points `data` at an aligned buffer on the device. Adds any copy to
+/// `temporaries`.
+static Failure stage(DeviceStream &stream, const NamedTensor &argument,
+                     void *&data, std::vector<void *> &temporaries) {
+  const void *given = data;
+  bool isOnDevice = !isHost(argument.device);
+  if (isOnDevice) {
     stream.noteUse(data);
     if (reinterpret_cast<uintptr_t>(data) % kBufferAlignment == 0)
       return std::nullopt;
   }
-  size_t bytes = countBytes(argument);
+  size_t bytes = *countBytes(argument);
   if (Failure failure = stream.allocate(bytes, data))
     return failure;
-  copies.push_back(data);
-  return argument.place == Place::Device
-             ? stream.copy(data, argument.data, bytes)
-             : stream.write(data, argument.data, bytes);
+  temporaries.push_back(data);
+  return isOnDevice ? stream.copy(data, given, bytes)
+                    : stream.write(data, given, bytes);
 }
 
-/// Moves the device data of `result` to `copies`, and gives it host data.
-static Failure fetch(DeviceStream &stream, DeviceValue &result,
-                     std::vector<void *> &copies) {
-  size_t bytes = countBytes(result);
-  copies.push_back(std::exchange(result.data, nullptr));
-  if (Failure failure = allocateOnHost(bytes, result.data))
+/// Gives `result` a host copy of the device's `data`.
+static Failure fetch(DeviceStream &stream, NamedManagedTensor &result,
+                     const void *data) {
+  size_t bytes = *countBytes(result.dl_tensor);
+  void *copy = nullptr;
+  if (Failure failure = allocateOnHost(bytes, copy))
     return failure;
-  return stream.read(result.data, copies.back(), bytes);
+  attach(result, copy, nullptr);
+  return stream.read(copy, data, bytes);
 }
 
-static Failure callOnStream(EntryPoint entry, LoadedProgram &program,
-                            DeviceStream &stream, const DeviceValue *arguments,
-                            size_t numArguments, DeviceValue *results,
-                            size_t numResults) {
+static Failure callOnStream(LibraryCall &call, LoadedProgram &program,
+                            DeviceStream &stream, bool resultsOnDevice) {
+  const NamedFunction &signature = *call.function.signature;
   Failure first;
-  std::vector<void *> copies;
-  std::vector<Buffer> buffers(numArguments + numResults);
-  for (size_t i = 0; i < numArguments && !first; ++i) {
-    buffers[i].sizes = arguments[i].sizes;
-    if (Failure failure = stage(stream, arguments[i], buffers[i].data, copies))
-      first = "argument #" + std::to_string(i) + ": " + *failure;
-  }
-  Buffer *outputs = buffers.data() + numArguments;
-  for (size_t i = 0; i < numResults; ++i)
-    outputs[i].sizes = results[i].sizes;
+  std::vector<void *> temporaries;
+  for (size_t i = 0; i < call.numArguments && !first; ++i)
+    if (!signature.arguments[i].is_scalar)
+      if (Failure failure = stage(stream, call.arguments[i],
+                                  call.buffers[i].data, temporaries))
+        first = "argument #" + std::to_string(i) + ": " + *failure;
+  Buffer *outputs = call.buffers + call.numArguments;
   if (!first)
-    first =
-        DeviceCallState(stream, program).run(entry, buffers.data(), outputs);
+    first = DeviceCallState(stream, program)
+                .run(call.function.entry, call.buffers, outputs);
 
-  bool ran = !first;
-  for (size_t i = 0; i < numResults; ++i) {
-    results[i].data = ran ? outputs[i].data : nullptr;
-    if (!ran || results[i].place != Place::Host)
+  size_t numOutputs = first ? 0 : call.numResults;
+  for (size_t i = 0; i < numOutputs; ++i) {
+    bool isScalar = signature.results[i].is_scalar;
+    if (isScalar || resultsOnDevice) {
+      attach(*call.results[i], outputs[i].data,
+             isScalar ? nullptr : &stream.getDevice());
       continue;
-    if (first)
-      copies.push_back(std::exchange(results[i].data, nullptr));
-    else
-      first = fetch(stream, results[i], copies);
+    }
+    temporaries.push_back(outputs[i].data);
+    if (!first)
+      first = fetch(stream, *call.results[i], outputs[i].data);
   }
-  for (void *copy : copies)
-    if (Failure failure = stream.getDevice().release(copy); !first)
+  for (void *buffer : temporaries)
+    if (Failure failure = stream.getDevice().release(buffer); !first)
       first = std::move(failure);
   return first;
 }
 
-Failure runtime::callOnDevice(EntryPoint entry, DeviceProgram &program,
+Failure runtime::callOnDevice(LibraryCall &call, DeviceProgram &program,
                               Device &device, cuda::Stream stream,
-                              const DeviceValue *arguments, size_t numArguments,
-                              DeviceValue *results, size_t numResults) {
-  for (size_t i = 0; i < numResults; ++i)
-    results[i].data = nullptr;
+                              bool resultsOnDevice) {
   LoadedProgram *loaded = nullptr;
-  if (Failure failure = program.getOn(device, loaded))
-    return failure;
-  Failure failure = DeviceStream::with(device, stream, [&](DeviceStream &on) {
-    return callOnStream(entry, *loaded, on, arguments, numArguments, results,
-                        numResults);
-  });
-  for (size_t i = 0; failure && i < numResults; ++i) {
-    void *data = std::exchange(results[i].data, nullptr);
-    if (results[i].place != Place::Device)
-      release(data);
-    else if (Failure next = data ? device.release(data) : std::nullopt)
-      *failure += "\n" + *next;
-  }
+  Failure failure = program.getOn(device, loaded);
+  if (!failure)
+    failure = call.prepare();
+  if (!failure)
+    failure = DeviceStream::with(device, stream, [&](DeviceStream &on) {
+      return callOnStream(call, *loaded, on, resultsOnDevice);
+    });
+  if (failure)
+    call.discardResults();
   return failure;
 }
 

@@ -1,14 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// One call of a compiled library: checks, copies of arguments, and results.
+// The C interface of a compiled library: its options, devices and statuses.
 
 #include "named/Runtime/Library.h"
 
-#include "named/Runtime/Arguments.h"
 #include "named/Runtime/BFloat16.h"
 #include "named/Runtime/CUDA/DeviceCall.h"
-#include "named/Runtime/CallState.h"
-#include "named/Runtime/DLPack.h"
 #include "named/Runtime/Environment.h"
 #include "named/Runtime/Instructions.h"
 #include "named/Runtime/Memory.h"
@@ -24,10 +21,7 @@ namespace mlir::named::runtime {
 /// A constant that AOT/CHeader.cpp lays out field by field. Each library
 /// holds one, and a copy of the runtime that is private to it.
 struct Library {
-  const NamedFunction *function;
-  EntryPoint entry;
-  /// Starts a message: `FILE:LINE:COL: `, or nothing.
-  const char *location;
+  FunctionDescription function;
   /// What the host code needs, as `findMissingFeatures` takes it.
   const char *features;
   /// PTX, or null in a library for the CPU.
@@ -53,7 +47,6 @@ int32_t named_rt_library_trim();
 using namespace mlir::named;
 using namespace mlir::named::runtime;
 using std::to_string;
-using Place = DeviceValue::Place;
 
 namespace {
 
@@ -77,63 +70,9 @@ struct Outcome {
   std::string message = {};
 };
 
-class LibraryCall {
-public:
-  ~LibraryCall() {
-    for (void *copy : copies)
-      release(copy);
-  }
-
-  Outcome run(const NamedTensor *arguments, size_t numArguments,
-              NamedManagedTensor **results, size_t numResults,
-              const NamedOptions *given);
-
-private:
-  Failure checkCounts(const NamedTensor *arguments, size_t numArguments,
-                      NamedManagedTensor **results, size_t numResults) const;
-  Failure readOptions(const NamedOptions *given);
-  /// Appends to `values`, or returns a clause that follows "argument #N".
-  Failure addArgument(const NamedTensor &tensor, const NamedValue &expected);
-  Failure placeOnDevice(const NamedTensor &tensor, DeviceValue &value);
-  /// Points `value` at aligned and contiguous elements.
-  Failure makeUsable(const NamedTensor &tensor, DeviceValue &value);
-  void addResults();
-  Outcome runOnHost();
-  Outcome runOnDevice();
-
-  const NamedFunction &function = *kLibrary.function;
-  NamedOptions options = {};
-  /// Whether an argument is on a device, which `options` then names.
-  bool isOnDevice = false;
-  Device *device = nullptr;
-  /// The arguments, then the results.
-  std::vector<DeviceValue> values;
-  std::vector<int64_t> resultSizes;
-  std::vector<void *> copies;
-};
-
 } // namespace
 
-static int64_t countBytes(const DeviceValue &value) {
-  return *runtime::countBytes(value.elementBytes, value.sizes, value.rank);
-}
-
-Failure LibraryCall::checkCounts(const NamedTensor *arguments,
-                                 size_t numArguments,
-                                 NamedManagedTensor **results,
-                                 size_t numResults) const {
-  if (Failure failure = checkArgumentCount(
-          function.name, function.num_arguments, arguments ? numArguments : 0))
-    return failure;
-  size_t room = results ? numResults : 0;
-  if (room == function.num_results)
-    return std::nullopt;
-  return "'" + std::string(function.name) + "' has " +
-         to_string(function.num_results) + " result(s), but got room for " +
-         to_string(room);
-}
-
-Failure LibraryCall::readOptions(const NamedOptions *given) {
+static Failure readOptions(const NamedOptions *given, NamedOptions &options) {
   if (!given)
     return std::nullopt;
   if (given->size < sizeof(options) || given->size > 4096)
@@ -151,119 +90,56 @@ Failure LibraryCall::readOptions(const NamedOptions *given) {
   return std::nullopt;
 }
 
-Failure LibraryCall::placeOnDevice(const NamedTensor &tensor,
-                                   DeviceValue &value) {
-  int32_t id = tensor.device.device_id;
-  std::string place = "is on CUDA device " + to_string(id);
-  if (!kLibrary.kernels)
-    return place + ", but the library was compiled for the CPU; copy it to "
-                   "the host, or compile with --target cuda";
-  if (value.place == Place::Scalar)
-    return place + ", but a scalar must be in host memory";
-  if (isOnDevice && id != options.device_id)
-    return place + ", but an earlier one is on device " +
-           to_string(options.device_id);
-  if (countBytes(value) > 0 && !isContiguous(tensor))
-    return place + " and is not contiguous in row-major order; make a "
-                   "contiguous copy of it first";
-  isOnDevice = true;
-  options.device_id = id;
-  value.place = Place::Device;
-  return std::nullopt;
-}
-
-Failure LibraryCall::addArgument(const NamedTensor &tensor,
-                                 const NamedValue &expected) {
-  if (Failure failure =
-          findMismatch(expected, tensor.dtype, tensor.ndim, tensor.shape))
-    return failure;
-  DeviceValue &value = values.emplace_back();
-  value.place = expected.is_scalar ? Place::Scalar : Place::Host;
-  value.sizes = tensor.shape;
-  value.rank = tensor.ndim;
-  value.elementBytes = tensor.dtype.bits / 8;
-  if (countBytes(value) > 0) {
-    if (!tensor.data)
-      return "has elements, but its data is null";
-    value.data = getData(tensor);
-  }
-  switch (tensor.device.device_type) {
-  case NAMED_DEVICE_CPU:
-  case NAMED_DEVICE_CUDA_HOST:
+/// Why a library cannot use `tensor` where it is, as a clause that follows
+/// "argument #N". Keeps the first CUDA device of the arguments in `ordinal`.
+static Failure checkDevice(const NamedTensor &tensor, const NamedValue &value,
+                           std::optional<int32_t> &ordinal) {
+  if (isHost(tensor.device))
     return std::nullopt;
-  case NAMED_DEVICE_CUDA:
-  case NAMED_DEVICE_CUDA_MANAGED:
-    return placeOnDevice(tensor, value);
-  default:
-    return "has the DLPack device type " +
-           to_string(tensor.device.device_type) +
+  auto [type, id] = tensor.device;
+  if (type != NAMED_DEVICE_CUDA && type != NAMED_DEVICE_CUDA_MANAGED)
+    return "has the DLPack device type " + to_string(type) +
            ", which is neither the CPU (1) nor CUDA (2)";
-  }
-}
-
-Failure LibraryCall::makeUsable(const NamedTensor &tensor, DeviceValue &value) {
-  if (value.place == Place::Device || !value.data ||
-      (isContiguous(tensor) && isAligned(tensor)))
-    return std::nullopt;
-  if (Failure failure = allocateOnHost(countBytes(value), value.data))
-    return failure;
-  copies.push_back(value.data);
-  gather(tensor, value.data);
+  auto refuse = [id = id](const std::string &reason) {
+    return "is on CUDA device " + to_string(id) + reason;
+  };
+  if (!kLibrary.kernels)
+    return refuse(", but the library was compiled for the CPU; copy it to the "
+                  "host, or compile with --target cuda");
+  if (value.is_scalar)
+    return refuse(", but a scalar must be in host memory");
+  if (ordinal && id != *ordinal)
+    return refuse(", but an earlier one is on device " + to_string(*ordinal));
+  if (!isEmpty(tensor) && !isContiguous(tensor))
+    return refuse(" and is not contiguous in row-major order; make a "
+                  "contiguous copy of it first");
+  ordinal = id;
   return std::nullopt;
 }
 
-void LibraryCall::addResults() {
-  const NamedValue *end = function.results + function.num_results;
-  size_t dims = 0;
-  for (const NamedValue *result = function.results; result != end; ++result)
-    dims += result->ndim;
-  resultSizes.resize(dims);
-  int64_t *sizes = resultSizes.data();
-  for (const NamedValue *result = function.results; result != end; ++result) {
-    DeviceValue &value = values.emplace_back();
-    value.place = result->is_scalar ? Place::Scalar
-                  : isOnDevice      ? Place::Device
-                                    : Place::Host;
-    value.sizes = sizes;
-    value.rank = result->ndim;
-    value.elementBytes = result->dtype.bits / 8;
-    sizes += result->ndim;
-  }
-}
-
-Outcome LibraryCall::runOnHost() {
-  unsigned threads = options.threads;
+static Outcome runOnHost(LibraryCall &call, unsigned threads) {
   if (threads == 0)
     if (Failure failure = readDefaultThreadCount(threads))
       return {NAMED_BAD_ARGUMENT, *failure};
-  std::vector<Buffer> buffers;
-  buffers.reserve(values.size());
-  for (const DeviceValue &value : values)
-    buffers.push_back({value.data, value.sizes});
-  if (Failure failure = call(kLibrary.entry, buffers.data(),
-                             buffers.data() + function.num_arguments, threads))
-    return {NAMED_FAILED, *failure};
-  for (size_t i = function.num_arguments; i < values.size(); ++i)
-    values[i].data = buffers[i].data;
-  return {};
+  Failure failure = call.runOnHost(threads);
+  return failure ? Outcome{NAMED_FAILED, *failure} : Outcome{};
 }
 
-Outcome LibraryCall::runOnDevice() {
+static Outcome runOnDevice(LibraryCall &call, int32_t ordinal,
+                           cuda::Stream stream, bool resultsOnDevice) {
   DeviceState &state = getDeviceState();
+  Device *device = nullptr;
   LoadedProgram *loaded = nullptr;
-  Failure failure = Device::open(options.device_id, device);
+  Failure failure = Device::open(ordinal, device);
   if (!failure)
     failure = state.program.getOn(*device, loaded);
   if (failure)
     return {NAMED_UNAVAILABLE, *failure};
   {
-    std::scoped_lock<std::mutex> lock(state.mutex);
+    std::scoped_lock lock(state.mutex);
     state.used.insert(device);
   }
-  failure = callOnDevice(kLibrary.entry, state.program, *device, options.stream,
-                         values.data(), function.num_arguments,
-                         values.data() + function.num_arguments,
-                         function.num_results);
+  failure = callOnDevice(call, state.program, *device, stream, resultsOnDevice);
   return failure ? Outcome{NAMED_FAILED, *failure} : Outcome{};
 }
 
@@ -276,40 +152,24 @@ static Failure checkProcessor() {
          missing + "); compile it with an older --cpu, such as x86-64";
 }
 
-Outcome LibraryCall::run(const NamedTensor *arguments, size_t numArguments,
-                         NamedManagedTensor **results, size_t numResults,
-                         const NamedOptions *given) {
+static Outcome run(LibraryCall &call, const NamedOptions *given) {
   static const Failure &unavailable = *new Failure(checkProcessor());
   if (unavailable)
     return {NAMED_UNAVAILABLE, *unavailable};
-  if (Failure failure =
-          checkCounts(arguments, numArguments, results, numResults))
-    return {NAMED_BAD_ARGUMENT, kLibrary.location + *failure};
-  if (Failure failure = readOptions(given))
+  NamedOptions options = {};
+  if (Failure failure = call.check())
     return {NAMED_BAD_ARGUMENT, *failure};
-
-  auto name = [](size_t index) {
-    return kLibrary.location + ("argument #" + to_string(index));
-  };
-  values.reserve(function.num_arguments + function.num_results);
-  for (size_t i = 0; i < function.num_arguments; ++i)
-    if (Failure failure = addArgument(arguments[i], function.arguments[i]))
-      return {NAMED_BAD_ARGUMENT, name(i) + " " + *failure};
-  for (size_t i = 0; i < function.num_arguments; ++i)
-    if (Failure failure = makeUsable(arguments[i], values[i]))
-      return {NAMED_FAILED, name(i) + ": " + *failure};
-  addResults();
-
-  Outcome outcome = kLibrary.kernels ? runOnDevice() : runOnHost();
-  if (outcome.status != NAMED_OK)
-    return outcome;
-  for (size_t i = 0; i < function.num_results; ++i) {
-    const DeviceValue &value = values[function.num_arguments + i];
-    results[i] =
-        manage(value.data, value.place == Place::Device ? device : nullptr,
-               function.results[i].dtype, value.sizes, value.rank);
-  }
-  return outcome;
+  if (Failure failure = readOptions(given, options))
+    return {NAMED_BAD_ARGUMENT, *failure};
+  std::optional<int32_t> ordinal;
+  for (size_t i = 0; i < call.numArguments; ++i)
+    if (Failure failure = checkDevice(
+            call.arguments[i], call.function.signature->arguments[i], ordinal))
+      return {NAMED_BAD_ARGUMENT, call.describeArgument(i) + " " + *failure};
+  if (!kLibrary.kernels)
+    return runOnHost(call, options.threads);
+  return runOnDevice(call, ordinal.value_or(options.device_id), options.stream,
+                     /*resultsOnDevice=*/ordinal.has_value());
 }
 
 /// Idle threads and the deleters of results run this library's code after a
@@ -338,10 +198,9 @@ int32_t named_rt_library_call(const NamedTensor *arguments, size_t numArguments,
                               const NamedOptions *options, char *message,
                               size_t messageSize) {
   keepLoaded();
-  if (results)
-    std::fill_n(results, numResults, nullptr);
-  Outcome outcome =
-      LibraryCall().run(arguments, numArguments, results, numResults, options);
+  LibraryCall call(kLibrary.function, arguments, numArguments, results,
+                   numResults);
+  Outcome outcome = run(call, options);
   if (kLibrary.endShardedCall)
     kLibrary.endShardedCall(
         outcome.status == NAMED_OK ? nullptr : outcome.message.c_str());

@@ -4,12 +4,14 @@
 
 #include "Fuzzer.h"
 #include "named-run/Npy.h"
+#include "named/Runtime/Arguments.h"
 
 using namespace mlir::named;
 using llvm::StringRef;
 
-static StringRef getBytes(const Array &array) {
-  return {array.getData(), static_cast<size_t>(array.getNumBytes())};
+static StringRef getBytes(const OwnedTensor &array) {
+  return {runtime::getData(array->dl_tensor),
+          static_cast<size_t>(*runtime::countBytes(array->dl_tensor))};
 }
 
 // NOLINTNEXTLINE(readability-identifier-naming)
@@ -20,7 +22,7 @@ extern "C" int LLVMFuzzerInitialize(int *, char ***) {
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const char *data, size_t size) {
-  llvm::Expected<Array> array = parseNpy({data, size});
+  llvm::Expected<OwnedTensor> array = parseNpy({data, size});
   if (!array) {
     checkMessage(array.takeError());
     return 0;
@@ -28,10 +30,12 @@ extern "C" int LLVMFuzzerTestOneInput(const char *data, size_t size) {
   require(getBytes(*array).size() < size, "an array is smaller than its file");
   std::string file;
   llvm::raw_string_ostream stream(file);
-  writeNpy(stream, *array);
-  std::optional<Array> again = llvm::expectedToOptional(parseNpy(file));
-  require(again && again->getDType() == array->getDType() &&
-              again->getSizes() == array->getSizes() &&
+  writeNpy(stream, (*array)->dl_tensor);
+  std::optional<OwnedTensor> again = llvm::expectedToOptional(parseNpy(file));
+  require(again &&
+              runtime::getName((*again)->dl_tensor.dtype) ==
+                  runtime::getName((*array)->dl_tensor.dtype) &&
+              getSizes((*again)->dl_tensor) == getSizes((*array)->dl_tensor) &&
               getBytes(*again) == getBytes(*array),
           "a written array reads as the same");
   return 0;

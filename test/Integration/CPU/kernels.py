@@ -14,7 +14,7 @@ import numpy as np
 from Inputs.linalg_text import DTYPES, TARGETS, Program, Tensor
 from numpy.lib.stride_tricks import sliding_window_view
 
-import driver
+from Support import capi
 
 QUICK = "--quick" in sys.argv
 EDGES = [0, 1, 2, 3, 5, 6, 7, 8, 9, 12, 13, 15, 16, 17, 31, 32, 33, 63, 64, 65, 127]
@@ -340,7 +340,7 @@ def windows():
         ("nhwc", "fhwc", 2),
     ]:
         target = next(targets)
-        function = driver.Function(
+        function = capi.Function(
             f"""!t = tensor<?x?x?x?xf32>
             func.func @main(%image: !t, %kernel: !t, %start: !t) -> !t {{
               %r = linalg.conv_2d_{layout}_{kernel_layout} {{strides = dense<{stride}> : tensor<2xi64>}}
@@ -443,4 +443,4 @@ products()
 computed_factors()
 windows()
 bands()
-assert driver.count_forgotten_buffers() == 0
+assert capi.count_forgotten_buffers() == 0

@@ -8,7 +8,7 @@ import re
 
 import numpy as np
 
-import driver
+from Support import capi
 from Support.llvm_kernels import BARRIER, run
 from Support.targets import each_order
 
@@ -22,7 +22,7 @@ WORDS = np.arange(25, dtype=np.int32)
 def refuse(pattern, body, *values, **options):
     try:
         run(body, *values, **options)
-    except driver.Error as error:
+    except capi.Error as error:
         assert re.search(pattern, str(error)), (pattern, error)
     else:
         raise AssertionError(f"not reported: {pattern}\n{body}")
@@ -89,7 +89,7 @@ def check_bounds():
     host = "%p = inttoptr i64 %a to ptr\nload i8, ptr %p"
     refuse("not device memory", host, np.int64(WORDS.ctypes.data))
     refuse("0x0, which is not device memory", host, np.int64(0))
-    stale = dataclasses.replace(driver.Target().upload(np.zeros(9999)), owner=None)
+    stale = dataclasses.replace(capi.Target().upload(np.zeros(9999)), owner=None)
     refuse("released", "load i8, ptr %a", stale)
 
 

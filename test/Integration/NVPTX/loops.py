@@ -5,7 +5,7 @@
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
 
-import driver
+from Support import capi
 from Support.targets import Function
 
 HEADER = """
@@ -241,7 +241,7 @@ for bad, message in [
 ]:
     try:
         function(np.int32([1] * 200 + [bad] * 3))
-    except driver.Error as error:
+    except capi.Error as error:
         assert str(error) == f"user.mlir:{message}", error
     else:
         raise AssertionError("the call succeeded")

@@ -7,7 +7,7 @@ import math
 import numpy as np
 from numpy import inf, nan
 
-import driver
+from Support import capi
 from Support.programs import ELEMENTS, Program, compare
 from Support.targets import Function
 
@@ -173,7 +173,7 @@ def check_domain(op, dtype, valid, invalid, says, clauses="seed 0"):
         arrays = [np.array(p, g.dtype) for p, g in zip(parameters, given, strict=True)]
         try:
             function(like, *arrays)
-        except driver.Error as error:
+        except capi.Error as error:
             assert f"'named.{op}' op needs" in str(error) and says in str(error), error
         else:
             raise AssertionError((op, parameters))

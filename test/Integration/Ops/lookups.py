@@ -4,7 +4,7 @@
 
 import numpy as np
 
-import driver
+from Support import capi
 from Support.programs import Program
 from Support.targets import Function
 
@@ -117,7 +117,7 @@ def check_refusals(add_op, least=0):
             index.flat[-1] = wrong
             try:
                 function(*arrays)
-            except driver.Error as error:
+            except capi.Error as error:
                 bound = 7 if wrong > 0 else least
                 assert "index out of range for dimension 'V'" in str(error), error
                 assert f"({wrong} vs {bound})" in str(error), error

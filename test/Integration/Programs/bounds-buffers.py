@@ -6,7 +6,7 @@ import itertools
 
 import numpy as np
 
-import driver
+from Support import capi
 from Support.bounded import HUGE, Program, ramp
 from Support.targets import TARGET
 
@@ -70,7 +70,7 @@ for index in [
     program = on_buffer("%i: index", index + "\nmemref.store %nine, %b[%k] : !b")
     try:
         (got,) = program.function(x, 1)
-    except driver.Error as error:
+    except capi.Error as error:
         assert "out of range for dimension 0" in str(error), error
     else:
         assert got[got != x].tolist() == [9], got

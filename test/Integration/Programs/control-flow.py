@@ -7,7 +7,7 @@ import itertools
 import numpy as np
 from numpy.testing import assert_array_equal
 
-import driver
+from Support import capi
 from Support.targets import Function
 
 PROGRAM = """
@@ -139,7 +139,7 @@ def check(entry, *cases):
     for optimize in (False, True):
         function = Function(PROGRAM, entry, optimize)
         for arguments, expected in cases:
-            arguments = [driver.as_argument(argument) for argument in arguments]
+            arguments = [capi.as_argument(argument) for argument in arguments]
             before = [argument.copy() for argument in arguments]
             results = function(*arguments, threads=2)
             for result, value in zip(results, expected, strict=True):
@@ -176,5 +176,5 @@ check("slices", ([m], [m[1::2, ::3], m[:, 5], m[1::2, ::3].ravel(), patched]))
 check("cumsum", *[([v], [v.cumsum(1)]) for v in (m, m[:0], m[:, :0])])
 check("splat", ([], [np.full((100, 100), 2.5)]))
 
-assert driver.count_live_buffers() == 0
-assert driver.count_forgotten_buffers() == 0
+assert capi.count_live_buffers() == 0
+assert capi.count_forgotten_buffers() == 0

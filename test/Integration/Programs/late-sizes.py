@@ -4,7 +4,7 @@
 
 import numpy as np
 
-import driver
+from Support import capi
 from Support.targets import Function
 
 V, M, CUBE = "tensor<?xf32>", "tensor<?x?xf32>", "tensor<?x?x?xf32>"
@@ -20,7 +20,7 @@ def check(argument, result, body, x, expected, helper=""):
         before = x.copy()
         (got,) = Function(text, optimize=optimize)(x)
         np.testing.assert_array_equal(got, expected, text, strict=True)
-        assert (x == before).all() and driver.count_forgotten_buffers() == 0, text
+        assert (x == before).all() and capi.count_forgotten_buffers() == 0, text
 
 
 def numbers(*shape):

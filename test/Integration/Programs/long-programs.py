@@ -7,7 +7,7 @@ import random
 import numpy as np
 from numpy.testing import assert_array_equal
 
-import driver
+from Support import capi
 from Support.targets import Function
 
 PRELUDE = """
@@ -140,11 +140,11 @@ expected = x[:3] + 2 * sum(x[n : n + 3] for n in range(COUNT))
 assert_array_equal(looped(x, 3, 2 * COUNT)[0], expected)
 try:
     looped(x, 3, COUNT + 50)
-except driver.Error as error:
+except capi.Error as error:
     assert "step 50 is too many" in str(error), error
 else:
     raise AssertionError("the call succeeded")
-assert driver.count_live_buffers() == 0
+assert capi.count_live_buffers() == 0
 
 # Many parts of dynamic sizes, some of them empty.
 parts = [np.arange(n % 4 * 2).reshape(-1, 2) + n for n in range(40)]

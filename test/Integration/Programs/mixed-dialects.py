@@ -5,7 +5,7 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-import driver
+from Support import capi
 from Support.mixed_programs import MixedProgram
 from Support.targets import Function
 
@@ -22,7 +22,7 @@ def integers(*shape):
 def fails(function, *arguments, says):
     try:
         function(*arguments)
-    except driver.Error as error:
+    except capi.Error as error:
         assert says in str(error), error
     else:
         raise AssertionError(f"no failure that says {says!r}")

@@ -13,8 +13,8 @@ from pathlib import Path
 import numpy as np
 from numpy.testing import assert_array_equal
 
-import library
-from library import CUDA, FAILED, UNAVAILABLE
+from Support import c_interface
+from Support.c_interface import CUDA, FAILED, UNAVAILABLE
 from Support.libraries import build, call, export, refuse_call
 from Support.tools import run
 
@@ -59,7 +59,7 @@ def upload(array, offset=0, device=0):
     in_context("cuMemAlloc_v2", byref(address), c_size_t(array.nbytes + offset))
     to, source = c_void_p(address.value + offset), c_void_p(array.ctypes.data)
     in_context("cuMemcpyHtoDAsync_v2", to, source, c_size_t(array.nbytes), None)
-    tensor = library.make_tensor(
+    tensor = c_interface.make_tensor(
         address.value, "i32", array.shape, None, (CUDA, device)
     )
     tensor.byte_offset = offset
@@ -126,8 +126,10 @@ y, m, c = function(upload(x, offset=4), export(w), export(3))
 assert_array_equal(download(y), x.sum(1) * w)
 del y, m, c
 
-transposed = library.make_tensor(on_device[0].data, "i32", (5, 12), (1, 5), (CUDA, 0))
-scalar = library.make_tensor(on_device[0].data, "i64", (), None, (CUDA, 0))
+transposed = c_interface.make_tensor(
+    on_device[0].data, "i32", (5, 12), (1, 5), (CUDA, 0)
+)
+scalar = c_interface.make_tensor(on_device[0].data, "i64", (), None, (CUDA, 0))
 for arguments, message in [
     ([transposed, w, 3], "#0 is on CUDA device 0 and is not contiguous"),
     ([x, w, scalar], "#2 is on CUDA device 0, but a scalar must be in host memory"),
@@ -166,7 +168,7 @@ assert product.description.trim() == 0
 
 def load_afresh(name):
     shutil.copy(path.with_suffix(".mlir"), f"{name}.mlir")
-    return library.Function(shutil.copy(path, f"{name}.so"))
+    return c_interface.Function(shutil.copy(path, f"{name}.so"))
 
 
 # Each driver call of a first use fails in turn. The next use works all the same,
@@ -179,7 +181,7 @@ for number, (name, *_) in enumerate(take_log(), 1):
     cuda.mockFail(number)
     try:
         call(fresh, x, w, 3)
-    except library.Error as error:
+    except c_interface.Error as error:
         assert "injected fault" in str(error), (name, error)
         assert error.status in (UNAVAILABLE, FAILED)
     else:

@@ -6,7 +6,7 @@ what to do. The empty libcuda.so.1 hides any real one."""
 
 import numpy as np
 
-from library import UNAVAILABLE
+from Support.c_interface import UNAVAILABLE
 from Support.libraries import build, refuse_call
 from Support.tools import refuse
 

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
 
-import library
+from Support import c_interface
 from Support.libraries import build, call, export, refuse_call
 from Support.programs import ELEMENTS
 
@@ -62,12 +62,12 @@ for order in itertools.permutations(range(3)):
         check(view[:1], np.broadcast_to(view[0, 0], (1, 3, 4)))
 for empty in [x[:0], x[:, :, :0], x[::-1, :, 4:]]:
     check(empty, empty)
-    check(empty, empty, library.make_tensor(0, "f32", empty.shape))
+    check(empty, empty, c_interface.make_tensor(0, "f32", empty.shape))
 
-check(x, x, library.make_tensor(x.ctypes.data, "f32", x.shape, strides=None))
+check(x, x, c_interface.make_tensor(x.ctypes.data, "f32", x.shape, strides=None))
 for offset in [1, 2, 4]:
     padded = np.frombuffer(bytes(offset) + x.tobytes(), "u1")
-    tensor = library.make_tensor(padded.ctypes.data, "f32", x.shape)
+    tensor = c_interface.make_tensor(padded.ctypes.data, "f32", x.shape)
     tensor.byte_offset = offset
     check(x, x, tensor)
 
@@ -97,7 +97,7 @@ def altered(**fields):
 
 
 def with_sizes(*sizes):
-    return library.make_tensor(x.ctypes.data, "f32", sizes, [0, 0, 0])
+    return c_interface.make_tensor(x.ctypes.data, "f32", sizes, [0, 0, 0])
 
 
 TYPE = "tensor<?x3x?xf32, #named.dims<N, C, *>>"
@@ -105,12 +105,16 @@ for argument, message in [
     (x.astype("f8"), f"dtype f64, but {TYPE} expects f32"),
     (x > 0, "dtype i1, but"),
     (x.astype("c8"), "dtype (DLPack code 5, 64 bits), but"),
-    (altered(dtype=library.DataType(2, 32, 4)), "dtype f32 in 4 lanes, but"),
+    (altered(dtype=c_interface.DataType(2, 32, 4)), "dtype f32 in 4 lanes, but"),
     (x[0], f"rank 2, but {TYPE} expects rank 3"),
     (altered(ndim=-1), "rank -1, but"),
     (x[:, :2], f"size 2 in dimension 'C', but {TYPE} expects 3"),
     (with_sizes(-2, 3, 4), "size -2 in dimension 'N', but"),
     (with_sizes(2**40, 3, 2**40), "sizes whose product overflows"),
+    (
+        c_interface.make_tensor(x.ctypes.data, "f32", x.shape, [2**62, 4, 1]),
+        "strides that reach beyond any address",
+    ),
     (altered(shape=None), "a null shape"),
     (altered(data=None), "elements, but its data is null"),
     (altered(device_type=8), "the DLPack device type 8, which is neither"),
@@ -119,9 +123,9 @@ for argument, message in [
 refuse_call(add, x, altered(device_type=2), 5, says="#1 is on CUDA device 0, but the")
 refuse_call(add, x, x, says="'main' takes 3 argument(s), but got 2")
 refuse_call(add, x, x, 5, threads=-1, says="'threads' must be from 0 to 1024, not -1")
-refuse_call(add, x, x[:1], 5, says="dimension 'N'", status=library.FAILED)
+refuse_call(add, x, x[:1], 5, says="dimension 'N'", status=c_interface.FAILED)
 huge = with_sizes(2**25, 3, 2**25)
-refuse_call(add, huge, huge, 5, says="#0: failed allocation", status=library.FAILED)
+refuse_call(add, huge, huge, 5, says="#0: failed allocation", status=c_interface.FAILED)
 os.environ["NAMED_NUM_THREADS"] = "many"
 refuse_call(add, x, x, 5, says="NAMED_NUM_THREADS must be from 1 to 1024, not 'many'")
 del os.environ["NAMED_NUM_THREADS"]
@@ -144,7 +148,7 @@ def call_raw(count=3, options=None, room=100):
     tensors = [export(x), export(x), export(5)]
     results = (ctypes.c_void_p * count)(*[1] * count)
     message = ctypes.create_string_buffer(b"#" * (room + 1), room + 1)
-    arguments = (library.Tensor * 3)(*tensors)
+    arguments = (c_interface.Tensor * 3)(*tensors)
     status = info.call(arguments, 3, results, count, options, message, room)
     assert all(results) if status == 0 else not any(results)
     assert message.raw[room:] == b"#"
@@ -155,7 +159,7 @@ assert call_raw() == (0, b"")
 assert call_raw(2)[1].endswith(b"'main' has 3 result(s), but got room for 2")
 assert call_raw(4, room=5) == (1, b"<std")
 assert call_raw(4, room=0) == (1, b"#")
-assert info.call(None, 3, None, 3, None, None, 9) == library.BAD_ARGUMENT
+assert info.call(None, 3, None, 3, None, None, 9) == c_interface.BAD_ARGUMENT
 # The options of a later release do, as long as they ask for nothing new.
 words = ctypes.c_uint64 * 4
 assert call_raw(options=words(32, 1, 0, 0))[0] == 0

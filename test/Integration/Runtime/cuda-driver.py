@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from Inputs.fake_cuda import CONTEXT, FakeCUDA, build
 
-import driver
+from Support import capi
 from Support.tools import run
 
 PROGRAM = """
@@ -30,14 +30,14 @@ X = np.zeros(1000, np.float32)
 def refuse(action, *phrases):
     try:
         action()
-    except driver.Error as error:
+    except capi.Error as error:
         assert all(phrase in str(error) for phrase in phrases), (phrases, error)
     else:
         raise AssertionError(f"no error: {phrases}")
 
 
 def open_target():
-    return driver.Target("cuda")
+    return capi.Target("cuda")
 
 
 def check_old_driver(cuda):
@@ -66,18 +66,18 @@ def check_opening(cuda):
 
 def check_chips(cuda):
     cuda.capability = 103
-    function = driver.Function(PROGRAM, target="cuda")
+    function = capi.Function(PROGRAM, target="cuda")
     cuda.failures = {"ModuleLoadDataEx": 222}
     refuse(lambda: function(X), "CUDA 13.0, which is too old", "the JIT's log")
     cuda.failures = {}
     function(X)
     assert ".target sm_100\n" in cuda.ptx
-    newer = driver.Function(PROGRAM, target="cuda", chip="sm_120")
+    newer = capi.Function(PROGRAM, target="cuda", chip="sm_120")
     refuse(lambda: newer(X), "compiled for sm_120, but CUDA device 0 (Fake) is sm_103")
 
 
 def check_warm_call(cuda):
-    function = driver.Function(PROGRAM, target="cuda")
+    function = capi.Function(PROGRAM, target="cuda")
     x = function.target.upload(X, stream=7)
     function.on_device(x, stream=7)
     cuda.take_calls()
@@ -102,7 +102,7 @@ def check_warm_call(cuda):
 
 
 def check_pool(cuda):
-    function = driver.Function(PROGRAM, target="cuda")
+    function = capi.Function(PROGRAM, target="cuda")
     upload = function.target.upload
     first = upload(X, stream=1).address
     assert upload(X, stream=2).address != first
@@ -132,7 +132,7 @@ def check_pool(cuda):
 
 def check_every_result(cuda):
     def prepare():
-        return driver.Function(PROGRAM, "everything", target="cuda")
+        return capi.Function(PROGRAM, "everything", target="cuda")
 
     def call(function, stream):
         function(X[:64], np.zeros(3, np.int8), np.int8(1), 0, stream=stream)
@@ -149,7 +149,7 @@ def check_every_result(cuda):
         refuse(lambda f=function, s=stream: call(f, s), "(CUDA error 999)")
         cuda.failures = {}
         assert function.target.count_device_buffers() == 0, name
-        assert driver.count_live_buffers() == 0 and cuda.depth == 0, name
+        assert capi.count_live_buffers() == 0 and cuda.depth == 0, name
 
 
 # A process loads its driver and opens its device only once.

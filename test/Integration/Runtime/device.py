@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 from numpy.testing import assert_array_equal
 
-import driver
+from Support import capi
 from Support.targets import TARGET
 
 PROGRAM = """
@@ -33,12 +33,12 @@ func.func @ones(%n: index) -> tensor<?xi8> {
 def failure(function, *arguments):
     try:
         function(*arguments)
-    except driver.Error as error:
+    except capi.Error as error:
         return str(error)
     raise AssertionError("the call succeeded")
 
 
-function = driver.Function(PROGRAM)
+function = capi.Function(PROGRAM)
 target = function.target
 x = np.arange(1003, dtype=np.float32)
 there = target.upload(x)
@@ -54,10 +54,11 @@ for skip in range(1, 5):
     view = dataclasses.replace(there, address=there.address + 4 * skip, shape=(999,))
     assert_array_equal(function(view, x[:999])[0], x[skip:][:999] + x[:999])
 
-on_cpu = driver.Function(PROGRAM, target="cpu")
-assert "argument #1 is on the device" in failure(on_cpu, x, there)
-scalar = driver.Function(PROGRAM, "scalar")
-assert "copy it to the host" in failure(scalar, target.upload(np.float32(1)))
+# An argument that the function needs on the host is copied there.
+on_cpu = capi.Function(PROGRAM, target="cpu")
+assert_array_equal(on_cpu(x, there)[0], 2 * x)
+scalar = capi.Function(PROGRAM, "scalar")
+assert scalar(target.upload(np.float32(1.5))) == [1.5]
 
 
 def call_repeatedly(seed):
@@ -76,11 +77,11 @@ function = None
 for result, expected in [(total, 2 * x), (same, x), (table, [1, 2])]:
     assert_array_equal(result.numpy(), expected)
 total = same = table = size = result = there = view = y = None
-assert target.count_device_buffers() == driver.count_live_buffers() == 0
+assert target.count_device_buffers() == capi.count_live_buffers() == 0
 
 if TARGET == "cuda-emulated":
     os.environ["NAMED_EMULATOR_MEMORY"] = str(4 << 20)
-    ones = driver.Function(PROGRAM, "ones")
+    ones = capi.Function(PROGRAM, "ones")
     # The second fits only once the cache has given the first back.
     for size in (2 << 20, 3 << 20):
         assert (ones(size)[0] == 1).all()

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 from numpy.testing import assert_array_equal
 
-import driver
+from Support import capi
 from Support.targets import TARGET, each_order
 
 PROGRAM = """
@@ -95,14 +95,14 @@ func.func @divide(%x: !v, %y: !v) -> (!v, !v) {
 def failure(function, *arguments):
     try:
         function(*arguments, threads=2)
-    except driver.Error as error:
+    except capi.Error as error:
         # What follows gives a device's free memory.
         return str(error).partition(" on the device, ")[0]
     raise AssertionError("the call succeeded")
 
 
 def count_live_buffers():
-    return driver.count_live_buffers() + driver.Target().count_device_buffers()
+    return capi.count_live_buffers() + capi.Target().count_device_buffers()
 
 
 x = np.arange(50_000)
@@ -126,16 +126,16 @@ CASES = [
     ("allocate", [x, 0, -1], OVERFLOW),
     ("forever", [x[:1]], "user.mlir:2:2: calls are nested too deeply for the stack"),
     ("divide", [x, x[::-1]], "user.mlir:4:4: integer division by zero"),
-    ("nested", [x], "<text>:21:1: 'nested' takes 2 argument(s), but got 1"),
+    ("nested", [x], "<program>:21:1: 'nested' takes 2 argument(s), but got 1"),
     (
         "nested",
         [x, 1.0],
-        "<text>:21:1: argument #1 has dtype f64, but index expects i64",
+        "<program>:21:1: argument #1 has dtype f64, but index expects i64",
     ),
 ]
 for optimize in (False, True):
     functions = {
-        entry: driver.Function(PROGRAM, entry, optimize)
+        entry: capi.Function(PROGRAM, entry, optimize)
         for entry in {case[0] for case in CASES}
     }
     for entry, arguments, expected in CASES:
@@ -164,4 +164,4 @@ threading.stack_size(512 << 10)
 with ThreadPoolExecutor(4) as pool:
     list(pool.map(call_repeatedly, range(4)))
 assert count_live_buffers() == 0
-assert driver.count_forgotten_buffers() == 0
+assert capi.count_forgotten_buffers() == 0

@@ -9,14 +9,14 @@ from pathlib import Path
 
 import numpy as np
 
-import driver
+from Support import capi
 
 RANK = int(os.environ["PMI_RANK"])
 IS_ODD = RANK == 1
 
 
 def build(body, join='named.join program "p"'):
-    return driver.Function(
+    return capi.Function(
         f"""
         !t = tensor<?xf32>
         func.func @main(%x: !t, %w: !t, %n: index) -> !t {{
@@ -35,7 +35,7 @@ def call(function, x=2, w=2, n=0):
 def refuse(function, says, **sizes):
     try:
         call(function, **sizes)
-    except driver.Error as error:
+    except capi.Error as error:
         assert says in str(error), error
     else:
         raise AssertionError(f"the call did not fail with {says!r}")
@@ -86,7 +86,7 @@ for body in (f"{PART}\n{SUM}", f"{SUM}\n{PART}"):
 if not (child := os.fork()):
     try:
         call(summed)
-    except driver.Error as error:
+    except capi.Error as error:
         raise SystemExit("the child of a fork" not in str(error)) from None
     raise SystemExit(1)
 assert os.waitpid(child, 0)[1] == 0
@@ -120,5 +120,5 @@ repeat()
 before = measure()
 repeat(5000)
 assert (measure() - before <= [64, 0]).all(), (before, measure())
-assert driver.count_live_buffers() == driver.count_forgotten_buffers() == 0
+assert capi.count_live_buffers() == capi.count_forgotten_buffers() == 0
 assert summed.target.count_device_buffers() == 0

@@ -12,9 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-import driver
-import library
-from Support import libraries
+from Support import c_interface, capi, libraries
 from Support.tools import refuse, run
 
 PROGRAM = """
@@ -34,10 +32,10 @@ def be_rank(how):
     if how == "host":
         mpi = ctypes.CDLL("libmpich.so.12")
         mpi.MPI_Init_thread(None, None, 3, ctypes.byref(ctypes.c_int()))
-    count = driver.Function(PROGRAM, optimize=False)
+    count = capi.Function(PROGRAM, optimize=False)
     assert count() == [2]
     # A library has its own copy of the runtime, which joins the same job.
-    loaded = library.Function(Path("count.so"))
+    loaded = c_interface.Function(Path("count.so"))
     assert (libraries.call(loaded) if goes else count()) == [2]
     if how == "host":
         mpi.MPI_Barrier(0x44000000)
@@ -48,14 +46,14 @@ def be_rank(how):
     if goes and how == "quit-3":
         os._exit(3)
     if how == "caught":
-        with contextlib.suppress(driver.Error):
+        with contextlib.suppress(capi.Error):
             return None if goes else count()
         return
     if how == "refused":
         # The library tells the other rank of an argument too many.
         try:
             libraries.call(loaded, *[np.ones(1)] * goes)
-        except library.Error as error:
+        except c_interface.Error as error:
             assert ("rank 1 failed" in str(error)) != goes, error
             assert count() == [2]
             raise
@@ -69,7 +67,7 @@ def be_rank(how):
             mpi.MPI_Finalize()
             try:
                 count()
-            except driver.Error as error:
+            except capi.Error as error:
                 print(error, flush=True)
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-import driver
+from Support import capi
 from Support.tools import run
 
 STEPS = 40
@@ -39,11 +39,11 @@ func.func @chain(%t0: !m) -> !m {{
 if len(sys.argv) > 1:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     # An argument touches its guard page.
-    (start,) = driver.Function(PROGRAM, "address")(np.zeros(10, np.int8))
+    (start,) = capi.Function(PROGRAM, "address")(np.zeros(10, np.int8))
     edge = start + 10 * (os.environ["NAMED_GUARD_PAGES"] == "after")
     assert edge % resource.getpagesize() == 0
     # Compiled code cannot stray, so this does.
-    (buffer,) = driver.Function(PROGRAM, "empty")(10)
+    (buffer,) = capi.Function(PROGRAM, "empty")(10)
     address = buffer.ctypes.data + int(sys.argv[2])
     if sys.argv[1] == "read":
         ctypes.string_at(address, 1)
@@ -71,16 +71,18 @@ def count_mapped_mib():
     )
 
 
-empty = driver.Function(PROGRAM, "empty")
-for size in (0, 1, 100, 65_000, 66_000, 3 << 20):
+empty = capi.Function(PROGRAM, "empty")
+for size in (1, 100, 65_000, 66_000, 3 << 20):
     assert empty(size)[0].ctypes.data % 64 == 0
+
+assert empty(0)[0].shape == (0,)
 
 # Fresh pages would be zero.
 empty(5 << 20)[0][:] = 7
 assert (empty(5 << 20)[0] == 7).all()
 
 # Each of the 8 MiB temporaries goes after its last use, not at the return.
-chain = driver.Function(PROGRAM, "chain", optimize=False)
+chain = capi.Function(PROGRAM, "chain", optimize=False)
 before = count_mapped_mib()
 for _ in range(3):
     assert (chain(np.ones((1024, 1024)))[0] == STEPS + 1).all()
@@ -99,4 +101,4 @@ assert count_mapped_mib() - start < 16 and reused > 150
 for step in range(16):
     empty(int(1.3**step * 10) << 20)
 assert count_mapped_mib() - before < 1024 + 64
-assert driver.count_live_buffers() == 0
+assert capi.count_live_buffers() == 0

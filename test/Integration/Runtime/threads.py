@@ -9,9 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 from numpy.testing import assert_array_equal
 
-import driver
+from Support import capi
 
-function = driver.Function("""
+function = capi.Function("""
 !t = tensor<?x?xf32>
 func.func @main(%x: !t, %y: !t) -> (!t, !t) {
   %q = named.div %x, %y : !t, !t -> !t

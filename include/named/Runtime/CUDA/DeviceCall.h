@@ -6,43 +6,20 @@
 #define NAMED_RUNTIME_CUDA_DEVICECALL_H
 
 #include "named/Runtime/CUDA/DeviceProgram.h"
+#include "named/Runtime/LibraryCall.h"
 
 namespace mlir::named::runtime {
 
-/// An argument or result of a device call: contiguous and row-major.
-struct DeviceValue {
-  enum class Place : uint8_t {
-    /// A tensor in host memory, which the call copies to or from the device.
-    Host,
-    /// A tensor in the memory of the call's device.
-    Device,
-    /// Not a tensor. It is in host memory, and stays there.
-    Scalar,
-  };
-
-  Place place = Place::Host;
-  /// Set by the call for a result.
-  void *data = nullptr;
-  /// One for each dim. For a result the caller provides the room.
-  int64_t *sizes = nullptr;
-  size_t rank = 0;
-  size_t elementBytes = 0;
-};
-
-/// Queues the work of `entry` on `stream`, which is null or belongs to the
-/// device's primary context. The caller has checked dtypes, ranks and sizes.
+/// Queues the work of a checked call on `stream`, which is null or belongs to
+/// the device's primary context. Each argument is on the host, or else is a
+/// contiguous tensor on `device`. Tensor results are copied to the host unless
+/// `resultsOnDevice` is set.
 ///
 /// Waits only if a tensor is in host memory, or the program reads a value from
 /// the device or first uses a constant. Arguments on the device must stay valid
 /// until the stream has done the work, and results there are ready after that.
-///
-/// On success the caller owns the data of each result, and gives it to
-/// `Device::release` if it is on the device or else to `release`. On failure
-/// all memory of the call is released. Calls may run concurrently.
-Failure callOnDevice(EntryPoint entry, DeviceProgram &program, Device &device,
-                     cuda::Stream stream, const DeviceValue *arguments,
-                     size_t numArguments, DeviceValue *results,
-                     size_t numResults);
+Failure callOnDevice(LibraryCall &call, DeviceProgram &program, Device &device,
+                     cuda::Stream stream, bool resultsOnDevice);
 
 } // namespace mlir::named::runtime
 

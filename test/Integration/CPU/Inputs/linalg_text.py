@@ -5,7 +5,7 @@ A tensor's dims are letters, as in einsum, and each letter has one size.
 
 import numpy as np
 
-import driver
+from Support import capi
 
 DTYPES = {
     "f16": np.float16,
@@ -163,6 +163,6 @@ class Program:
 
     def compile(self, *results, target="host"):
         text = self.text(*results)
-        function = driver.Function(text, cpu=TARGETS[target], remarks=True)
+        function = capi.Function(text, cpu=TARGETS[target], remarks=True)
         assert not function.diagnostics, function.diagnostics
         return function

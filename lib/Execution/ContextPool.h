@@ -2,23 +2,24 @@
 //
 // Contexts and pipelines that serve many compilations.
 
-#ifndef NAMED_EXECUTION_CONTEXTPOOL_H
-#define NAMED_EXECUTION_CONTEXTPOOL_H
+#ifndef NAMED_LIB_EXECUTION_CONTEXTPOOL_H
+#define NAMED_LIB_EXECUTION_CONTEXTPOOL_H
 
-#include "named/Execution/ObjectCompiler.h"
+#include "ObjectCompiler.h"
 
 #include <map>
 
 namespace mlir::named {
 
-/// What diagnostics call a program.
-constexpr StringLiteral kProgramName = "<program>";
-
 /// What compiled code depends on, besides the program.
 struct Configuration {
   Target target;
-  bool optimize = true;
+  ObjectCompiler::Effort effort = ObjectCompiler::Effort::Full;
   bool strict = false;
+  /// As for `parseCompileOptions`.
+  StringRef optionText = {};
+  /// What the fields above amount to.
+  CompileOptions options = {};
 };
 
 /// Setting up a context and a pipeline takes longer than compiling a small
@@ -38,17 +39,20 @@ public:
                                        const Configuration &configuration,
                                        std::string &warnings);
 
-  Lowering &getLowering(const Configuration &configuration);
+  ObjectCompiler &getCompiler(const Configuration &configuration);
 
 private:
   ContextPool();
 
   MLIRContext context;
-  std::map<std::tuple<Target::Kind, int, bool, bool>, Lowering> lowerings;
+  std::map<
+      std::tuple<Target::Kind, int, ObjectCompiler::Effort, bool, std::string>,
+      ObjectCompiler>
+      compilers;
   /// The bytes of the programs and of their code.
   size_t wear = 0;
 };
 
 } // namespace mlir::named
 
-#endif // NAMED_EXECUTION_CONTEXTPOOL_H
+#endif // NAMED_LIB_EXECUTION_CONTEXTPOOL_H

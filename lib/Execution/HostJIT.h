@@ -2,8 +2,8 @@
 //
 // Generates code for this processor, and links it into this process.
 
-#ifndef NAMED_EXECUTION_HOSTJIT_H
-#define NAMED_EXECUTION_HOSTJIT_H
+#ifndef NAMED_LIB_EXECUTION_HOSTJIT_H
+#define NAMED_LIB_EXECUTION_HOSTJIT_H
 
 #include "llvm/ExecutionEngine/Orc/JITTargetMachineBuilder.h"
 
@@ -20,4 +20,4 @@ llvm::Expected<std::shared_ptr<void>> linkObject(llvm::StringRef object,
 
 } // namespace mlir::named
 
-#endif // NAMED_EXECUTION_HOSTJIT_H
+#endif // NAMED_LIB_EXECUTION_HOSTJIT_H

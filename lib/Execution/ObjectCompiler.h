@@ -2,12 +2,10 @@
 //
 // From a module to code for this process.
 
-#ifndef NAMED_EXECUTION_OBJECTCOMPILER_H
-#define NAMED_EXECUTION_OBJECTCOMPILER_H
+#ifndef NAMED_LIB_EXECUTION_OBJECTCOMPILER_H
+#define NAMED_LIB_EXECUTION_OBJECTCOMPILER_H
 
-#include "named/Execution/FunctionInfo.h"
-#include "named/Execution/Target.h"
-#include "named/Pipelines/Pipelines.h"
+#include "named/Execution/Executable.h"
 
 namespace llvm {
 class TargetMachine;
@@ -19,17 +17,9 @@ class PassManager;
 
 namespace mlir::named {
 
-/// A compiled function that has yet to be linked.
-struct CompiledCode {
-  FunctionInfo info;
-  std::string object;
-  /// What the device's driver loads.
-  std::string kernels;
-};
-
 /// The passes and the back end for one target and one set of options. It serves
 /// any number of modules of its context, one at a time.
-class Lowering {
+class ObjectCompiler {
 public:
   /// How hard LLVM works on the host's code.
   enum class Effort : uint8_t { Least, Full };
@@ -37,9 +27,9 @@ public:
   /// The context needs `getCompilerRegistry`, and receives the diagnostics.
   /// `target` decides the chip and the format of kernels, whatever `options`
   /// say.
-  Lowering(MLIRContext *context, const Target &target, CompileOptions options,
-           Effort effort = Effort::Full);
-  ~Lowering();
+  ObjectCompiler(MLIRContext *context, const Target &target,
+                 CompileOptions options, Effort effort = Effort::Full);
+  ~ObjectCompiler();
 
   /// Takes what `isolateEntry` has left and returned, and leaves it lowered.
   FailureOr<CompiledCode> run(ModuleOp module, FunctionInfo info);
@@ -57,4 +47,4 @@ private:
 
 } // namespace mlir::named
 
-#endif // NAMED_EXECUTION_OBJECTCOMPILER_H
+#endif // NAMED_LIB_EXECUTION_OBJECTCOMPILER_H
