@@ -106,7 +106,7 @@ typedef struct NamedOpRequest {
 /// with the result types that its rule gives. Returns null, and appends
 /// nothing, if the request breaks a rule.
 ///
-/// `results` gets what stands for each of the op's results, after any cast. It
+/// `results` gets the value of each of the op's results, after any cast. It
 /// needs room for one, or with the optional result for two.
 MLIR_CAPI_EXPORTED MlirOperation namedBlockAppendOp(
     MlirBlock block, const NamedOpRequest *request, MlirValue *results);

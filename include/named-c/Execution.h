@@ -12,8 +12,8 @@
 extern "C" {
 #endif
 
-/// A function that any number of threads may call at once. It needs no context,
-/// and its results outlive it.
+/// A function that any number of threads may call concurrently. It needs no
+/// context, and its results outlive it.
 typedef struct NamedExecutable {
   void *ptr;
 } NamedExecutable;

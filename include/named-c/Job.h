@@ -32,7 +32,7 @@ MLIR_CAPI_EXPORTED MlirLogicalResult
 namedJobExchange(int64_t number, int64_t *numbers, MlirStringCallback onError,
                  void *userData);
 
-/// Stands in for a sharded call that this rank cannot make. It waits for that
+/// Replaces a sharded call that this rank cannot make. It waits for that
 /// call on the other ranks, and fails it with `reason`.
 MLIR_CAPI_EXPORTED void namedJobRefuseCall(MlirStringRef reason);
 

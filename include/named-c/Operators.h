@@ -18,7 +18,7 @@ extern "C" {
 // The rule of a schema
 //===----------------------------------------------------------------------===//
 
-/// It needs no context, and any number of threads may use it at once.
+/// It needs no context, and any number of threads may use it concurrently.
 typedef struct NamedSchemaRule {
   void *ptr;
 } NamedSchemaRule;

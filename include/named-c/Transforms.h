@@ -31,7 +31,7 @@ namedBlockFindConnectedInputs(MlirBlock block, intptr_t numOutputs,
                               const MlirValue *outputs, intptr_t numInputs,
                               const MlirValue *inputs, bool *connected);
 
-/// Appends a stand-in for one example of `batch`, which lacks the dimension
+/// Appends a placeholder for one example of `batch`, which lacks the dimension
 /// `name`; null if `batch` does. Ops may use it until one of the two functions
 /// below removes it, the latest examples first.
 MLIR_CAPI_EXPORTED MlirValue namedBlockAppendExample(MlirBlock block,

@@ -97,8 +97,8 @@ llvm::Function *InterfaceBuilder::declare(StringRef name, llvm::Type *result,
 
 llvm::Function *InterfaceBuilder::define(StringRef name, llvm::Type *result,
                                          ArrayRef<llvm::Type *> parameters) {
-  if (GlobalValue *rival = code.getNamedValue(name))
-    rival->setName("");
+  if (GlobalValue *existing = code.getNamedValue(name))
+    existing->setName("");
   llvm::Function *function = declare(name, result, parameters);
   // It runs before the processor has been checked.
   function->addFnAttr("target-features", "");
@@ -224,13 +224,13 @@ static bool isIdentifierCharacter(char c) {
   return llvm::isAlnum(c) || c == '_';
 }
 
-static bool startsWell(StringRef prefix) {
+static bool hasValidStart(StringRef prefix) {
   return !prefix.empty() && llvm::isAlpha(prefix[0]) &&
          !prefix.starts_with(kRuntimePrefix);
 }
 
 llvm::Error mlir::named::checkPrefix(StringRef prefix) {
-  if (startsWell(prefix) && llvm::all_of(prefix, isIdentifierCharacter))
+  if (hasValidStart(prefix) && llvm::all_of(prefix, isIdentifierCharacter))
     return llvm::Error::success();
   return llvm::createStringError(
       "the prefix '" + prefix +
@@ -245,5 +245,5 @@ std::string mlir::named::derivePrefix(StringRef path) {
   std::string prefix = name.split('.').first.str();
   std::replace_if(prefix.begin(), prefix.end(),
                   std::not_fn(isIdentifierCharacter), '_');
-  return startsWell(prefix) ? prefix : "program_" + prefix;
+  return hasValidStart(prefix) ? prefix : "program_" + prefix;
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Files that the compiler carries within it, so that it works wherever it is.
+// Files that are embedded in the compiler, so that it is relocatable.
 
 #ifndef NAMED_LIB_AOT_EMBEDDED_H
 #define NAMED_LIB_AOT_EMBEDDED_H

@@ -30,7 +30,7 @@ struct Chip {
 constexpr Chip kChips[] = {{80, 163}, {86, 99},   {87, 163}, {89, 99},
                            {90, 227}, {100, 227}, {120, 99}};
 
-/// All devices draw on the same memory.
+/// All devices share the same memory.
 std::atomic<size_t> totalBytes = 0, usedBytes = 0;
 std::atomic<LinkFunction> linkKernel = nullptr;
 

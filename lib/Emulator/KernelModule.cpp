@@ -42,7 +42,7 @@ static Expected<std::unique_ptr<TargetMachine>> createMachine() {
 
 static Expected<std::unique_ptr<MemoryBuffer>>
 compileForHost(const Function &kernel, StringRef entry, KernelCode &code) {
-  // A machine weighs more than a module, so all modules share one.
+  // A target machine is larger than a module, so all modules share one.
   static std::mutex mutex;
   static auto &machine = *new std::unique_ptr<TargetMachine>;
   std::scoped_lock<std::mutex> lock(mutex);

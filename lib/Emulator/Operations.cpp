@@ -141,7 +141,7 @@ static float widenTF32(uint32_t bits) {
   return llvm::bit_cast<float>(bits & ~uint32_t{0x1fff});
 }
 
-/// m16n8k16 with two factors in a register, or m16n8k8 with one. Counting k in
+/// m16n8k16 with two elements in a register, or m16n8k8 with one. Counting k in
 /// registers, lane 4g + t holds
 ///   A at (g, t), (g + 8, t), (g, t + 4), (g + 8, t + 4),
 ///   B at (t, g), (t + 4, g), and

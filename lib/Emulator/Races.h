@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Finds accesses of a block's shared memory that nothing puts in order.
+// Detects data races in a block's shared memory.
 
 #ifndef NAMED_LIB_EMULATOR_RACES_H
 #define NAMED_LIB_EMULATOR_RACES_H

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Makes host code of a kernel's LLVM IR.
+// Rewrites a kernel's LLVM IR into host code.
 
 #ifndef NAMED_LIB_EMULATOR_RETARGET_H
 #define NAMED_LIB_EMULATOR_RETARGET_H

@@ -188,6 +188,6 @@ named::compileWithCache(const Request &request) {
 }
 
 CacheCounts named::getCacheCounts() {
-  ForkGuard busy;
+  ForkGuard guard;
   return MemoryCache::get().getCounts();
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The pool of workbenches.
+// Lends out idle contexts, and compiles in them.
 
 #include "ContextPool.h"
 
@@ -14,7 +14,7 @@ using namespace mlir;
 using namespace mlir::named;
 
 /// About 250 small functions.
-constexpr size_t kMaxWear = size_t{1} << 20;
+constexpr size_t kMaxUsedBytes = size_t{1} << 20;
 constexpr size_t kMaxIdle = 4;
 
 ContextPool::ContextPool()
@@ -27,17 +27,17 @@ llvm::Expected<CompiledCode> ContextPool::borrow(
   static std::mutex mutex;
   // Never destroyed, which would only slow the exit.
   static auto &idle = *new SmallVector<std::unique_ptr<ContextPool>>;
-  ForkGuard busy;
+  ForkGuard guard;
   std::unique_ptr<ContextPool> pooled;
   if (std::scoped_lock<std::mutex> lock(mutex); !idle.empty())
     pooled = idle.pop_back_val();
   if (!pooled)
     pooled.reset(new ContextPool);
   llvm::Expected<CompiledCode> code = body(*pooled);
-  pooled->wear +=
-      code ? code->object.size() + code->kernels.size() : kMaxWear / 64;
+  pooled->usedBytes +=
+      code ? code->object.size() + code->kernels.size() : kMaxUsedBytes / 64;
   std::scoped_lock<std::mutex> lock(mutex);
-  if (pooled->wear < kMaxWear && idle.size() < kMaxIdle)
+  if (pooled->usedBytes < kMaxUsedBytes && idle.size() < kMaxIdle)
     idle.push_back(std::move(pooled));
   return code;
 }
@@ -54,7 +54,7 @@ llvm::Expected<CompiledCode>
 ContextPool::compile(StringRef program, StringRef entry,
                      const Configuration &configuration,
                      std::string &warnings) {
-  wear += program.size();
+  usedBytes += program.size();
   llvm::Expected<Source> source = checkSource(
       llvm::MemoryBuffer::getMemBufferCopy(program, kProgramName), context);
   if (!source)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Contexts and pipelines that serve many compilations.
+// Reuses contexts and pipelines across compilations.
 
 #ifndef NAMED_LIB_EXECUTION_CONTEXTPOOL_H
 #define NAMED_LIB_EXECUTION_CONTEXTPOOL_H
@@ -22,12 +22,12 @@ struct Configuration {
   CompileOptions options = {};
 };
 
-/// Setting up a context and a pipeline takes longer than compiling a small
-/// function, so they are kept. A context never frees its attributes and types,
-/// so it is retired after a while.
+/// A reusable context and its compilers, from a pool. Setting them up takes
+/// longer than compiling a small function. A context never frees its attributes
+/// and types, so it is dropped after a while.
 class ContextPool {
 public:
-  /// Lends `body` a workbench that no other thread is using.
+  /// Calls `body` with a context that no other thread is using.
   static llvm::Expected<CompiledCode>
   borrow(function_ref<llvm::Expected<CompiledCode>(ContextPool &)> body);
 
@@ -50,7 +50,7 @@ private:
       ObjectCompiler>
       compilers;
   /// The bytes of the programs and of their code.
-  size_t wear = 0;
+  size_t usedBytes = 0;
 };
 
 } // namespace mlir::named

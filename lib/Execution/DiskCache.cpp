@@ -33,7 +33,7 @@ constexpr uint64_t kBlockBytes = 4096;
 
 namespace {
 
-/// Lays fields end to end, so that no two sequences give the same bytes.
+/// Serialises fields, so that no two sequences give the same bytes.
 struct Writer {
   void add(uint64_t number) { llvm::encodeULEB128(number, stream); }
   void add(StringRef text) {
@@ -182,7 +182,7 @@ std::string CacheFile::getPath() const {
 // Contents: a checksum, and then the fields
 //===----------------------------------------------------------------------===//
 
-/// With the key in it, an entry under another's name is found out too.
+/// Includes the key, so that a renamed file is rejected too.
 Digest CacheFile::computeChecksum(StringRef contents) const {
   return hash(llvm::toStringRef(key), contents);
 }
@@ -272,10 +272,10 @@ void CacheFile::write(const CacheEntry &entry) const {
     unlink(temporary.c_str());
   stream.clear_error();
 
-  // The key draws the lot, so that the folder is listed once for about each
-  // sixteenth of its size that all processes together write.
-  uint64_t lot = llvm::support::endian::read64le(key.data());
-  if (lot % maxBytes >= 16 * std::max(bytes, kBlockBytes))
+  // Prune after a random sample of writes, chosen by the key's hash: about once
+  // for each sixteenth of the size limit that all processes together write.
+  uint64_t sample = llvm::support::endian::read64le(key.data());
+  if (sample % maxBytes >= 16 * std::max(bytes, kBlockBytes))
     return;
   llvm::CachePruningPolicy policy;
   policy.Interval = policy.Expiration = std::chrono::seconds(0);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Compiled code that outlives the process.
+// The cache of compiled code on disk.
 
 #ifndef NAMED_LIB_EXECUTION_DISKCACHE_H
 #define NAMED_LIB_EXECUTION_DISKCACHE_H
@@ -13,7 +13,7 @@ namespace mlir::named {
 
 using Digest = llvm::BLAKE3Result<>;
 
-/// Of all that a caller chooses, but for which of several like devices to use.
+/// Hashes all of a request but the ordinal of its device.
 Digest hashRequest(StringRef program, StringRef entry,
                    const Configuration &configuration);
 

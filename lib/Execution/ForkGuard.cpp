@@ -10,7 +10,7 @@
 
 using namespace mlir::named;
 
-/// Or threads that compile in turn could keep a `fork` waiting for ever.
+/// Prefers writers, or threads that compile in turn could starve a `fork`.
 constexpr pthread_rwlock_t kUnlocked =
     PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 
@@ -36,7 +36,7 @@ void ForkGuard::stopOtherThreads() {
 
 [[gnu::constructor]] static void waitAtFork() {
   // This sets up the heap, whose handler locks it. Handlers run from the last,
-  // and a busy thread may need the heap to finish.
+  // and a guarded thread may need the heap to finish.
   runtime::getMemoryLimit();
   pthread_atfork(ForkGuard::stopOtherThreads, leave, [] {
     if (--depth == 0)

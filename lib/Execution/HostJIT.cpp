@@ -114,7 +114,7 @@ void Linker::remove(orc::JITDylib &library) {
 
 llvm::Expected<std::shared_ptr<void>> Linker::link(StringRef object,
                                                    StringRef symbol) {
-  ForkGuard busy;
+  ForkGuard guard;
   std::scoped_lock<std::mutex> lock(mutex);
   if (!jit)
     if (llvm::Error error = start())
@@ -134,7 +134,7 @@ llvm::Expected<std::shared_ptr<void>> Linker::link(StringRef object,
     return llvm::createStringError(Twine(report));
   }
   return std::shared_ptr<void>(address->toPtr<void *>(), [=](void *) {
-    ForkGuard busy;
+    ForkGuard guard;
     std::scoped_lock<std::mutex> lock(mutex);
     remove(*library);
   });

@@ -125,7 +125,7 @@ static Expected<std::shared_ptr<const Callable>> loadOnce(StringRef path) {
 Expected<std::shared_ptr<const Callable>> Callable::load(StringRef path) {
   std::shared_ptr<const Callable> function;
   if (Error error = withStack(kStackBytes, [&] {
-        ForkGuard busy;
+        ForkGuard guard;
         return loadOnce(path).moveInto(function);
       }))
     return createStringError("cannot load '" + path +

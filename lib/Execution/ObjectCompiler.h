@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// From a module to code for this process.
+// Compiles a module to an object file for this process.
 
 #ifndef NAMED_LIB_EXECUTION_OBJECTCOMPILER_H
 #define NAMED_LIB_EXECUTION_OBJECTCOMPILER_H

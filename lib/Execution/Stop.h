@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Ends a compilation that its host no longer wants.
+// Cancels a compilation.
 
 #ifndef NAMED_LIB_EXECUTION_STOP_H
 #define NAMED_LIB_EXECUTION_STOP_H

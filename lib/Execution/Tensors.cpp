@@ -83,7 +83,7 @@ Expected<Target> named::openTarget(NamedDevice device, StringRef chip) {
 /// Calls `body` with the default stream of a device that is not the host.
 static Error withStream(NamedDevice device,
                         function_ref<runtime::Failure(DeviceStream &)> body) {
-  ForkGuard busy;
+  ForkGuard guard;
   Expected<Target> target = openTarget(device);
   if (!target)
     return target.takeError();
@@ -127,9 +127,9 @@ Expected<Extent> named::measure(const NamedTensor &tensor) {
 static bool hasOverlap(const CopyPlan &plan) {
   // Only the loops up to the last that fails to step over those inside it can
   // meet. Slices and permutations have none.
-  ArrayRef<CopyPlan::Loop> tangled;
+  ArrayRef<CopyPlan::Loop> interleaved;
   int64_t span = plan.elementBytes;
-  int64_t tangledSpan = 0;
+  int64_t interleavedSpan = 0;
   for (size_t index = plan.loops.size(); index-- > 0;) {
     const CopyPlan::Loop &loop = plan.loops[index];
     if (loop.toStep == 0)
@@ -137,13 +137,13 @@ static bool hasOverlap(const CopyPlan &plan) {
     bool stepsOver = loop.toStep >= span;
     span += (loop.size - 1) * loop.toStep;
     if (!stepsOver) {
-      tangled = ArrayRef(plan.loops).drop_front(index);
-      tangledSpan = span;
+      interleaved = ArrayRef(plan.loops).drop_front(index);
+      interleavedSpan = span;
     }
   }
-  if (tangled.empty())
+  if (interleaved.empty())
     return false;
-  std::vector<bool> isWritten(tangledSpan / plan.elementBytes);
+  std::vector<bool> isWritten(interleavedSpan / plan.elementBytes);
   auto mark = [&](auto &self, ArrayRef<CopyPlan::Loop> loops,
                   int64_t offset) -> bool {
     if (loops.empty()) {
@@ -155,7 +155,7 @@ static bool hasOverlap(const CopyPlan &plan) {
       return self(self, loops.drop_front(), offset + index * loops[0].toStep);
     });
   };
-  return !mark(mark, tangled, 0);
+  return !mark(mark, interleaved, 0);
 }
 
 //===----------------------------------------------------------------------===//
@@ -227,7 +227,7 @@ static Error runCopy(NamedDevice to, NamedDevice from,
   if (isHost(to) && isHost(from))
     return body();
   return withStack(kStackBytes, [&] {
-    ForkGuard busy;
+    ForkGuard guard;
     return body();
   });
 }
@@ -274,9 +274,9 @@ Error named::assign(const NamedTensor &target, const NamedTensor &source) {
     return createStringError(
         "cannot write into a tensor in which several elements overlap at one "
         "address, as in an expanded one; copy it first");
-  bool meet = to.device == from.device && written.begin < read.end &&
-              read.begin < written.end;
+  bool overlap = to.device == from.device && written.begin < read.end &&
+                 read.begin < written.end;
   return runCopy(to.device, from.device, [&] {
-    return meet ? copyThrough(to.device, to, from) : copy(to, from);
+    return overlap ? copyThrough(to.device, to, from) : copy(to, from);
   });
 }

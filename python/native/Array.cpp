@@ -20,7 +20,7 @@ namespace {
 struct KnownType {
   const char *name;
   NamedDataType dtype;
-  /// The name in Python, which is kept for good.
+  /// The name in Python, which is never freed.
   nb::handle text = {};
 };
 

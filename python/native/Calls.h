@@ -12,7 +12,7 @@
 namespace mlir::named::python {
 
 /// Runs C code that may take the GIL. If the interpreter is shutting down, that
-/// ends a daemon thread by unwinding it, which our frames cannot bear. So the
+/// ends a daemon thread by unwinding it, which is unsafe in our frames. So the
 /// thread hangs instead, as it does from Python 3.14 on.
 template <typename Body>
 auto hangIfEnded(const Body &body) noexcept {

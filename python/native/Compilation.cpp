@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Compiles on a thread of its own, so that the caller can heed Ctrl-C. Some
+// Compiles on a thread of its own, so that the caller can handle Ctrl-C. Some
 // steps of MLIR and LLVM cannot be stopped, and are left to finish there.
 
 #include "Interrupts.h"

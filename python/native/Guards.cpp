@@ -9,7 +9,7 @@
 namespace nb = nanobind;
 using namespace mlir::named;
 
-/// The result of a read that raises. It is kept for good.
+/// The result of a read that raises. It is never freed.
 static nb::handle missing;
 static nb::handle numpyScalar;
 

@@ -51,7 +51,7 @@ class Editor:
         self.server.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
 
     def receive(self):
-        """What was sent since the last time arrives at once."""
+        """What was sent since the last time arrives in one write."""
         self.server.stdin.flush()
         header = self.server.stdout.readline()
         assert header, f"the server ended with {self.server.wait()}"

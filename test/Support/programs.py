@@ -47,7 +47,7 @@ class Program:
 
     def _type(self, array, dynamic, names=(), element=None):
         if dynamic is None:
-            # A static size 1 is what lets a dimension stretch.
+            # A static size 1 is what lets a dimension broadcast.
             dynamic = [self.dynamic and size != 1 for size in array.shape]
         sizes = ["?" if d else s for s, d in zip(array.shape, dynamic, strict=True)]
         return tensor_type(sizes, element or ELEMENTS[array.dtype.name], names)

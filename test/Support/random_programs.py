@@ -124,7 +124,7 @@ class RandomProgram(Program):
     def emit(self, op, operands, clauses, array, dims, exact=False, dtype=None):
         array = np.asarray(array).astype(dtype or self.dtype)
         values = [operand.value for operand in operands]
-        # A type may hide a size or claim one, unless the dimension is to stretch.
+        # A type may hide a size or claim one, unless the dimension is to broadcast.
         dynamic = [d.dynamic ^ (d.size != 1 and self.chance(0.15)) for d in dims]
         value = self.op(op, values, clauses, array, dynamic=dynamic)
         return Tensor(value, dims, exact and all(x.exact for x in operands))

@@ -187,7 +187,7 @@ Expected<OwnedTensor> mlir::named::parseNpy(StringRef bytes) {
   SmallVector<int64_t> strides(shape.size());
   if (*header->fortranOrder) {
     std::exclusive_scan(shape.begin(), shape.end(), strides.begin(), int64_t{1},
-                        std::multiplies());
+                        std::multiplies<>());
     stored.strides = strides.data();
   }
   char *begin = runtime::getData(tensor->dl_tensor);

@@ -19,7 +19,7 @@ struct OutputOptions {
   bool forCUDA = false;
   /// What runs the function, or for CUDA its host code.
   Processor processor;
-  /// Starts the symbols. It must have passed `checkPrefix`.
+  /// The prefix of the symbols. It must have passed `checkPrefix`.
   std::string prefix;
 };
 

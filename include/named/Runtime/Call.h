@@ -33,7 +33,7 @@ size_t countForgottenBuffers();
 
 } // namespace mlir::named::runtime
 
-// After a failure, compiled code returns from every function at once. In a
+// After a failure, compiled code returns from every function immediately. In a
 // parallel region, each thread's share is a call of its own, which a failure
 // ends without returning. That becomes the caller's when the region ends.
 // NOLINTBEGIN(readability-identifier-naming)

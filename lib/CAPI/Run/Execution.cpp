@@ -81,7 +81,7 @@ NamedExecutable namedExecutableLoad(MlirStringRef path,
 }
 
 void namedExecutableDestroy(NamedExecutable executable) {
-  ForkGuard busy;
+  ForkGuard guard;
   delete static_cast<Handle *>(executable.ptr);
 }
 

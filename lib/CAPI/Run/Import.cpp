@@ -50,7 +50,7 @@ importFunction(ModuleOp into, StringRef program, StringRef name) {
     return llvm::createStringError("only MLIR text can be imported");
   if (llvm::Error error = tryReading(*buffer, getCompilerRegistry()))
     return error;
-  ForkGuard busy;
+  ForkGuard guard;
   MLIRContext &context = *into.getContext();
   context.appendDialectRegistry(getCompilerRegistry());
   llvm::Expected<Source> source = checkSource(std::move(buffer), context);

@@ -20,7 +20,7 @@
 using namespace mlir::named::runtime;
 using Step = Intent::Step;
 
-/// Longer than ranks with a processor each usually are apart.
+/// Longer than the usual skew between ranks that have a processor each.
 constexpr std::chrono::microseconds kSpinTime{5000};
 constexpr std::chrono::microseconds kLongestSleep{1000};
 /// How long an exit waits for a call on another thread.
@@ -261,7 +261,7 @@ void Job::exchange(const char *from, const std::function<Part(int)> &sent,
     post(mpi.irecv, to, received(source), source);
     post(mpi.isend, from, sent(target), target);
   }
-  // All ranks are here, and data moves only while they ask after it.
+  // All ranks are here, and MPI makes progress only while they poll.
   for (mpi::Request &request : requests)
     wait(request, /*maySleep=*/false);
 }

@@ -139,9 +139,9 @@ for output in ["", "i", "j"]:
     assert np.isposinf(total(huge)[0]).all()
     assert np.signbit(total(zeros)[0]).all()
 
-# The padding of a product's edge tiles does not meet its infinities.
+# The padding of a matmul's edge tiles does not meet its infinities.
 p = Program()
-matmul = p.compile(p.product(p.argument("mk"), p.argument("kn"), "mn"))
+matmul = p.compile(p.contract(p.argument("mk"), p.argument("kn"), "mn"))
 a, b = np.ones((7, 9), np.float32), np.ones((9, 19), np.float32)
 a[6, 8], a[0, 0], b[2, 18] = np.inf, np.nan, -np.inf
 np.testing.assert_array_equal(matmul(a, b)[0], (a[:, :, None] * b).sum(1))

@@ -104,12 +104,12 @@ def check_sum(equation, element):
     )
 
 
-def check_product(equation, element="f32", total=None):
+def check_contraction(equation, element="f32", total=None):
     (left, right), output = split(equation)
 
     def build(p):
         a, b = p.argument(left, element), p.argument(right, element)
-        return p.product(a, b, output, total)
+        return p.contract(a, b, output, total)
 
     check(f"{equation} {element}", equation, build, lambda *x: einsum(equation, *x))
 
@@ -264,20 +264,20 @@ def rows():
     )
 
 
-def products():
+def contractions():
     for equation in ["mk,kn->mn", "mk,nk->mn", "km,kn->nm", "bmk,kn->bmn"]:
-        check_product(equation)
+        check_contraction(equation)
     for equation in ["mk,k->m", "k,kn->n", "k,k->", "m,n->mn"]:
-        check_product(equation)
+        check_contraction(equation)
     for equation in ["mbk,nbk->bmn", "kml,lkn->mn", "mkb,knb->mnb", "mk,pkn->mpn"]:
-        check_product(equation)
-    check_product("mk,kn->mn", "f64")
-    check_product("mk,nk->mn", "f16", "f32")
-    check_product("mk,kn->mn", "i8", "i32")
+        check_contraction(equation)
+    check_contraction("mk,kn->mn", "f64")
+    check_contraction("mk,nk->mn", "f16", "f32")
+    check_contraction("mk,kn->mn", "i8", "i32")
 
     def dense(p):
         x, w, bias = p.argument("bmk"), p.argument("kn"), p.argument("n")
-        y = p.map("arith.addf", p.product(x, w, "bmn"), bias)
+        y = p.map("arith.addf", p.contract(x, w, "bmn"), bias)
         return p.transpose(p.map("math.absf", y), "mbn")
 
     check(
@@ -289,7 +289,7 @@ def products():
 
     def attention(p):
         q, k, v = p.argument("thd"), p.argument("shd"), p.argument("shd")
-        return p.product(p.softmax(p.product(q, k, "hts"), "s"), v, "thd")
+        return p.contract(p.softmax(p.contract(q, k, "hts"), "s"), v, "thd")
 
     check(
         "attention",
@@ -323,7 +323,7 @@ def computed_factors():
         def build(p, factors=factors, output=output):
             inputs = [[p.argument(x, "i8"), p.argument(x[0])] for x in factors]
             a, b = (p.generic(x, [p.empty(x[0].dims, "f32")], body)[0] for x in inputs)
-            return p.product(a, b, output)
+            return p.contract(a, b, output)
 
         def reference(*x, equation=equation):
             return einsum(equation, compute(*x[:2]), compute(*x[2:]))
@@ -413,22 +413,22 @@ def bands():
 
         def build(p, dims=dims, inner=inner, outer=outer, mask=mask):
             q, k, v = map(p.argument, dims)
-            weights = p.softmax(mask(p, p.product(q, k, inner)), "s")
+            weights = p.softmax(mask(p, p.contract(q, k, inner)), "s")
             # The values are made between the scores and their use.
-            return p.product(weights, p.map("arith.negf", v), outer)
+            return p.contract(weights, p.map("arith.negf", v), outer)
 
         def reference(q, k, v, *rest, dims=dims, outer=outer, is_kept=is_kept):
             scores = einsum(f"{dims[0]},{dims[1]}->hts", q, k)
             weights = softmax(np.where(is_kept(*rest), scores, -1e30), 2)
             return einsum(f"hts,{dims[2]}->{outer}", weights, -v)
 
-        check(f"band {layouts}", "htsdv", build, reference, tolerance=1e-5)
+        check(f"fused attention {layouts}", "htsdv", build, reference, tolerance=1e-5)
 
     # A value that no row sees still spoils its column, since 0 * inf is NaN.
     p = Program()
     q, k, v = map(p.argument, ["td", "sd", "sv"])
-    weights = p.softmax(causal(p, p.product(q, k, "ts")), "s")
-    function = p.compile(p.product(weights, v, "tv"))
+    weights = p.softmax(causal(p, p.contract(q, k, "ts")), "s")
+    function = p.compile(p.contract(weights, v, "tv"))
     q, k, v = (np.ones((n, 4), np.float32) for n in (30, 300, 300))
     k[200], v[299, 2] = np.nan, np.inf
     (got,) = function(q, k, v, q[:, 0].copy(), k[:, 0].copy())
@@ -439,7 +439,7 @@ pointwise()
 reductions()
 tall_columns()
 rows()
-products()
+contractions()
 computed_factors()
 windows()
 bands()

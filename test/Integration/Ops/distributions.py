@@ -120,7 +120,7 @@ def check_edges():
     add(program, "geometric", np.zeros(100, np.int8), [1e-300])
     add(program, "normal", np.zeros(()), [7, 0])
     add(program, "exponential", np.zeros((0, 3)), [1])
-    dropped, coins, narrow, stretched, long, exact, empty = draw(program)
+    dropped, coins, narrow, broadcast, long, exact, empty = draw(program)
 
     scaled = np.where(dropped[:, 1] == 0, 0, x[:, 1] / 0.75)
     want = np.stack([x[:, 0], scaled, 0 * scaled], axis=1)
@@ -129,7 +129,7 @@ def check_edges():
         never, some, always = hits.mean(axis=0)
         assert (never, always) == (0, 1) and abs(some - 0.25) < DISTANCE
     assert (narrow == 1024).all()
-    np.testing.assert_allclose(stretched.mean(axis=0), [2, 2.5, 3], atol=0.02)
+    np.testing.assert_allclose(broadcast.mean(axis=0), [2, 2.5, 3], atol=0.02)
     assert (long == 127).all() and exact == 7 and empty.shape == (0, 3)
 
 

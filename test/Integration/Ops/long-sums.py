@@ -1,6 +1,6 @@
 # TARGETS: cpu cuda-emulated cuda
 # RUN: %python %s
-"""The error of a scan, a reduction or a product does not grow with its length.
+"""The error of a scan, a reduction or a matmul does not grow with its length.
 
 Terms are equal, so that rounding errors add up rather than cancel. The expected values
 are NumPy's in float64.
@@ -74,7 +74,7 @@ for dynamic in [False, True]:
 
 check("matmul", "", [full(30_000), full(30_000, 32)], np.matmul, 4)
 check("matmul", "", [full(1_000_000), full(1_000_000)], np.matmul, 4, dynamic=True)
-# A matrix product adds up to about a thousand terms in order.
+# A matmul adds up to about a thousand terms in order.
 left = spoil(full(12, 10_007))
 for dynamic in [False, True]:
     check("matmul", "", [left, full(10_007, 12)], np.matmul, 150, dynamic)

@@ -32,7 +32,7 @@ def check(program, says):
 NC, MATRIX, VECTOR = ("NC", (2, 3)), zeros(2, 2), zeros(2)
 says = "for dimension 'C' of operand #0 and dimension 'C' of operand #1 (3 vs {})"
 fails("add", [NC, ("C", (4,))], [], "", MATRIX, says.format(4))
-# A dynamic size never stretches.
+# A dynamic size never broadcasts.
 fails("add", [NC, ("C", (1,))], [], "", MATRIX, says.format(1))
 fails("matmul", [NC, ("CM", (5, 2))], [], "", MATRIX, says.format(5))
 for extents in ([2, 2], [4, 0], [-4, 1], [-1, 2]):

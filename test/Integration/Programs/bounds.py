@@ -403,12 +403,12 @@ for height in [2, 4]:
     concat.fails("'tosa.concat' op", ramp(3, 4), ramp(height, 4))
 
 # A `named` op after one of TOSA keeps its own message.
-product = Program(
+matmul = Program(
     "%x: !m {named.dims = #named.dims<A, B>}, %y: !m {named.dims = #named.dims<A, B>}",
     "!m",
     """%0 = tosa.abs %y : (!m) -> !m
     %r = named.mul %0, %x : !m, !m -> !m""",
 )
-product.fails(
+matmul.fails(
     "'named.mul' op needs equal sizes for dimension 'A'", ramp(2, 3), ramp(3, 3)
 )

@@ -88,7 +88,7 @@ for op in [
     np.testing.assert_array_equal(add(x, x)[0], x + x)
     fails(add, x, integers(5, 1), says="'C'")
 
-# TOSA stretches a dynamic size of 1, but no other.
+# TOSA broadcasts a dynamic size of 1, but no other.
 add = Function(PAIR.format("tosa.add %x, %y : (!t, !t) -> !t"))
 np.testing.assert_array_equal(add(x, x[:, :1].copy())[0], x + x[:, :1])
 fails(add, x, integers(5, 3), says="size")

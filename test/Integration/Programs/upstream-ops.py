@@ -21,7 +21,7 @@ def check(text, inputs, expected):
     np.testing.assert_array_equal(function(*inputs, threads=3)[0], expected)
 
 
-# A convolution is a product whose left factor has overlapping rows.
+# A convolution is a matmul whose left operand has overlapping rows.
 image, kernel, start = (
     integers(2, 19, 23, 5),
     integers(3, 3, 5, 21),

@@ -152,7 +152,7 @@ older = build(PROGRAM, "--target=cuda")
 check_on_host(older, device_id=1)
 
 # Device 1 has less shared memory than the widest tile for sm_80 needs.
-product = build(
+matmul = build(
     """!a = tensor<1152x256xf16>
     !b = tensor<256x2560xf16>
     func.func @main(%a: !a, %b: !b) -> tensor<1152x2560xf16> {
@@ -162,8 +162,8 @@ product = build(
     "--target=cuda",
 )
 a, b = np.ones((1152, 256), "f2"), np.ones((256, 2560), "f2")
-assert (call(product, a, b, device_id=1)[0] == 256).all()
-assert product.description.trim() == 0
+assert (call(matmul, a, b, device_id=1)[0] == 256).all()
+assert matmul.description.trim() == 0
 
 
 def load_afresh(name):

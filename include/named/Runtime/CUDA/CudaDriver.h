@@ -99,7 +99,7 @@ struct Driver {
   /// out the first `bytes` of a block, or with 0, has taken it back.
   void (*setUsableBytes)(Address block, size_t bytes) = nullptr;
 
-  /// Words any result but success; `action` follows "cannot".
+  /// The message for any result but success; `action` follows "cannot".
   Failure check(Result result, const char *action) const {
     if (result == Result::Success)
       return std::nullopt;

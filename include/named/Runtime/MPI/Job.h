@@ -19,7 +19,7 @@ struct Part {
 };
 
 /// What a rank is about to do. It has the same size whatever that is, so ranks
-/// that have come apart can still exchange it.
+/// that have diverged can still exchange it.
 struct Intent {
   enum class Step : uint64_t { Join, Collective, Return, Fail, Exit };
 

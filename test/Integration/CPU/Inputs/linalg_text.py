@@ -128,7 +128,7 @@ class Program:
         body = f"%r = {op} %o0, %x0 : {x.element}\nlinalg.yield %r : {x.element}"
         return self.generic([x], [self.fill(dims, x.element, start)], body)[0]
 
-    def product(self, a, b, dims, element=None):
+    def contract(self, a, b, dims, element=None):
         element = element or a.element
         kind, zero = ("f", "0.0") if element[0] == "f" else ("i", "0")
         body, factors = "", "%x0, %x1"

@@ -1,6 +1,6 @@
 # TARGETS: cpu cuda-emulated cuda
 # RUN: %python %s
-"""Matrix products, contractions and distances against NumPy."""
+"""Matmuls, contractions and distances against NumPy."""
 
 import itertools
 
@@ -11,7 +11,7 @@ from Support.programs import Program
 rng = np.random.default_rng(0)
 
 
-class Products(Program):
+class Contractions(Program):
     def __init__(self, dtype, dynamic, **sizes):
         super().__init__(dynamic)
         self.dtype = dtype
@@ -44,7 +44,7 @@ class Products(Program):
 
 
 for dynamic in [False, True]:
-    program = Products(np.float32, dynamic)
+    program = Contractions(np.float32, dynamic)
     for pair in itertools.product(["K", "NK", "BNK", "A1NK"], ["K", "KM", "BKM"]):
         program.matmul(*pair)
     program.contract("KBN", "MBK", "over [K]", "kbn,mbk->bnm")
@@ -57,19 +57,19 @@ for dynamic in [False, True]:
     program.check(ulps=0)
 
     for empty in ["K", "N"]:
-        program = Products(np.float32, dynamic, **{empty: 0})
+        program = Contractions(np.float32, dynamic, **{empty: 0})
         program.matmul("BNK", "KM")
         program.addmm("M", "NK", "KM")
         program.check(ulps=0)
 
 for element in [np.float16, np.float64, np.uint8, np.int8, np.int64]:
-    program = Products(element, False, E=5)
+    program = Contractions(element, False, E=5)
     program.matmul("BNK", "KM")
     program.contract("NK", "EM", "over [K = E]", "nk,km->nm")
     program.addmm("M", "NK", "KM", beta=2, alpha=3)
     program.check(ulps=0)
 
-program = Products(np.float32, True)
+program = Contractions(np.float32, True)
 a, b = program.tensor("BNK"), program.tensor("MK")
 gaps = a.array[:, :, None].astype(np.float64) - b.array
 for clause, p in [
@@ -87,7 +87,7 @@ program.expect("addmm", [unread, a, w], "beta 0", a.array @ w.array)
 program.check()
 
 for dynamic in [False, True]:
-    program = Products(np.float32, dynamic)
+    program = Contractions(np.float32, dynamic)
     program.einsum("bn,nk,km,bm->b", "BN", "NK", "KM", "BM")
     program.einsum("...k, ...kA", "A1K", "BKM")
     program.einsum("ank,k->n", "A1K", "1")
@@ -100,6 +100,6 @@ for dynamic in [False, True]:
     program.check(ulps=0)
 
 for element, sizes in [(np.float16, {}), (np.int8, {}), (np.float64, {"K": 0})]:
-    program = Products(element, False, **sizes)
+    program = Contractions(element, False, **sizes)
     program.einsum("nk,km,a->ma", "NK", "KM", "A")
     program.check(ulps=0)
