@@ -66,12 +66,11 @@ static bool hasForm(func::FuncOp function, Form form) {
   ArrayRef<Type> inputs = function.getArgumentTypes();
   ArrayRef<Type> results = function.getResultTypes();
   auto getShaped = [&](Type type) -> ShapedType {
-    if (form == Form::Tensors)
-      return dyn_cast<RankedTensorType>(type);
     auto buffer = dyn_cast<MemRefType>(type);
-    if (!buffer || !buffer.getLayout().isIdentity())
-      return {};
-    return buffer;
+    bool fits = form == Form::Tensors
+                    ? isa<RankedTensorType>(type)
+                    : buffer && buffer.getLayout().isIdentity();
+    return fits ? cast<ShapedType>(type) : ShapedType();
   };
   auto areIndices = [](ArrayRef<Type> types, size_t count) {
     return types.size() == count &&

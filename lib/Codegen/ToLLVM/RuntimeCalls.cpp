@@ -13,21 +13,21 @@ using namespace mlir::named;
 
 Value RuntimeCalls::call(OpBuilder &builder, Location loc, StringRef function,
                          ValueRange operands, Type resultType) {
-  auto callee = symbols.lookup<LLVM::LLVMFuncOp>(function);
-  if (!callee) {
-    OpBuilder detached(builder.getContext());
-    auto type = LLVM::LLVMFunctionType::get(
-        resultType ? resultType : detached.getType<LLVM::LLVMVoidType>(),
-        llvm::to_vector(operands.getTypes()));
-    callee = LLVM::LLVMFuncOp::create(detached, detached.getUnknownLoc(),
-                                      function, type);
+  OpBuilder detached(builder.getContext());
+  auto type = LLVM::LLVMFunctionType::get(
+      resultType ? resultType : detached.getType<LLVM::LLVMVoidType>(),
+      llvm::to_vector(operands.getTypes()));
+  // The verifier reports a symbol of this name that has another type.
+  if (!symbols.lookup(function)) {
+    auto callee = LLVM::LLVMFuncOp::create(detached, detached.getUnknownLoc(),
+                                           function, type);
     callee.setNoUnwind(true);
     if (function == kAllocate)
       callee.setResultAttr(0, LLVM::LLVMDialect::getNoAliasAttrName(),
                            detached.getUnitAttr());
     symbols.insert(callee);
   }
-  auto call = LLVM::CallOp::create(builder, loc, callee, operands);
+  auto call = LLVM::CallOp::create(builder, loc, type, function, operands);
   return resultType ? call.getResult() : Value();
 }
 

@@ -8,3 +8,8 @@ func.func private @named_rt_all_reduce.0(tensor<4xf32>) -> tensor<4xf32>
 
 // expected-error @below {{is reserved for a collective of another form}}
 func.func private @named_rt_all_reduce.0()
+
+// -----
+
+// expected-error @below {{is reserved for a collective of another form}}
+func.func private @named_rt_compare.0(i32) attributes {title = "x"}
