@@ -167,7 +167,8 @@ void HistoryFlow::applyRule(const Instance &instance, Operation *op) {
       op->getResults(), [&](Value value) { return instance.getDims(value); });
   HistoryStep step = followHistory(
       *signature, operands, results, op->hasTrait<SumLike>(),
-      [&](OperandDim dim) { return ArrayRef(getHistory(dim).events); });
+      [&](OperandDim dim) { return ArrayRef(getHistory(dim).events); },
+      Wording(op->getLoc(), op->getName().getStringRef()));
 
   if (step.mistake && reported.insert(op).second)
     mistakes.push_back({op, std::move(*step.mistake),

@@ -6,6 +6,7 @@
 #include "named/Dialect/Named/IR/CreationOps.h"
 #include "named/Dialect/Named/IR/PointwiseOps.h"
 #include "named/Rules/Rules.h"
+#include "named/Rules/Wording.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -60,7 +61,8 @@ namespace {
 class OpBuild {
 public:
   OpBuild(Location loc, const OpRequest &request)
-      : loc(loc), request(request), builder(loc.getContext()) {
+      : loc(loc), request(request), wording(loc, request.name),
+        builder(loc.getContext()) {
     builder.setInsertionPointToEnd(&block);
   }
 
@@ -87,15 +89,16 @@ private:
 
   Location loc;
   const OpRequest &request;
+  Wording wording;
   OpBuilder builder;
 };
 } // namespace
 
 Problem OpBuild::describe(const RuleError &error, ArrayRef<Dims> operands) {
-  Problem problem{explain(error, operands, [&](ArrayRef<Dims> dims) {
+  Problem problem{wording.explain(error, operands, [&](ArrayRef<Dims> dims) {
     return cast<SignatureOpInterface>(op).getSignature(dims);
   })};
-  problem.explanation.message.insert(0, "'" + request.name.str() + "' op ");
+  problem.explanation.message.insert(0, wording.subject() + " ");
   const auto *size = std::get_if<errors::BadSize>(&error);
   problem.isOutOfRange =
       std::holds_alternative<errors::PositionOutOfRange>(error) ||
@@ -117,7 +120,8 @@ std::optional<Problem> OpBuild::capture(function_ref<LogicalResult()> step) {
   if (succeeded(step()))
     return std::nullopt;
   StringRef text = message;
-  text.consume_front("'" + request.name.str() + "' op ");
+  if (!text.consume_front("'" + request.name.str() + "' op "))
+    text.consume_front(wording.subject() + " ");
   return describe(Twine(text));
 }
 
@@ -152,8 +156,8 @@ OpBuild::checkOperands(SmallVectorImpl<Promotable> &operands) {
   for (auto [index, value] : llvm::enumerate(request.operands)) {
     std::optional<Promotable> operand = asPromotable(value);
     if (!operand)
-      return describe("needs a ranked tensor or a number for operand #" +
-                      Twine(index));
+      return describe("needs a ranked tensor or a number for " +
+                      wording.operand(index));
     operands.push_back(*operand);
   }
   if (!llvm::all_of(request.extents.getTypes(), llvm::IsaPred<IndexType>))

@@ -22,6 +22,7 @@ add_named_library(NamedRules
   Signature.cpp
   SignatureBuilder.cpp
   WindowRules.cpp
+  Wording.cpp
 
   MLIR_LIBS MLIRIR
 )

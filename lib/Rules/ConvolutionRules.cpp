@@ -5,6 +5,7 @@
 
 #include "Sliding.h"
 
+#include "named/Rules/Wording.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
@@ -88,7 +89,7 @@ bool Convolution::findPartners() {
           "cannot tell which dimension of the weight {0} is which, since it is "
           "not [out, in, taps...]; pair each of 'over' and 'channel' with its "
           "dimension of the weight",
-          weight.str())});
+          term::names(weight))});
       return false;
     }
     if (llvm::is_contained(partners, dim)) {

@@ -4,6 +4,8 @@
 
 #include "named/Rules/Errors.h"
 
+#include "named/Rules/Wording.h"
+
 #include "Repairs.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -30,33 +32,12 @@ bool named::isClash(const RuleError &error) {
          std::holds_alternative<UnexpectedName>(error);
 }
 
-constexpr const char *kRenameHint =
-    "only 'named.rename' changes or drops a name";
-
-static std::string printSize(const Dim &dim) {
-  return dim.isDynamic() ? "?" : std::to_string(dim.size);
-}
-
-/// Names and sizes, as in `[N = 2, * = ?]`.
-static std::string printShape(const Dims &dims) {
-  auto text = llvm::map_range(dims, [&](const Dim &dim) {
-    if (!dims.hasNames())
-      return printSize(dim);
-    return (dim.name ? dim.name.str() : kWildcard.str()) + " = " +
-           printSize(dim);
-  });
-  return "[" + llvm::join(text, ", ") + "]";
+static std::string getRenameHint(const Wording &wording) {
+  return "only " + wording.op("rename") + " changes or drops a name";
 }
 
 static std::string quote(StringAttr name) {
   return name ? "'" + name.str() + "'" : "an unnamed dimension";
-}
-
-std::string named::describeDim(OperandDim dim, ArrayRef<Dims> operands,
-                               const Roles *roles) {
-  return formatv("{0} at position {1} of {2} {3}", quote(dim.in(operands).name),
-                 dim.dim, getTitle(dim.operand, roles),
-                 operands[dim.operand].str());
 }
 
 static SmallVector<StringAttr> getNames(const Dims &dims) {
@@ -66,8 +47,10 @@ static SmallVector<StringAttr> getNames(const Dims &dims) {
 namespace {
 class Explainer {
 public:
-  Explainer(ArrayRef<Dims> operands, Rule rule, const Roles *roles)
-      : operands(operands), roles(roles), repairs(operands, rule, roles) {}
+  Explainer(ArrayRef<Dims> operands, Rule rule, const Roles *roles,
+            const Wording &wording)
+      : operands(operands), roles(roles), wording(wording),
+        repairs(operands, rule, roles, wording) {}
 
   Explanation explain(const Kind &error) const {
     Explanation explanation = std::visit(*this, error);
@@ -138,7 +121,7 @@ public:
     Explanation explanation{
         formatv("would give a result {0} with the name {1} twice, at positions "
                 "{2} and {3}",
-                error.result.str(), quote(error.name), positions[0],
+                wording.names(error.result), quote(error.name), positions[0],
                 positions[1]),
         error.sources};
     addHint(explanation, repairs.forDuplicate(error.sources));
@@ -147,7 +130,8 @@ public:
 
   Explanation operator()(const UnknownName &error) const {
     const Dims &dims = operands[error.operand];
-    Explanation explanation{formatv("{0} has no dimension {1}",
+    Explanation explanation{formatv("{0}{1} has no dimension {2}",
+                                    wording.beforeClause(),
                                     mention(error.operand), quote(error.name)),
                             {},
                             error.operand};
@@ -190,7 +174,7 @@ public:
                     quote(error.wanted)),
             {error.dim},
             std::nullopt,
-            {kRenameHint}};
+            {getRenameHint(wording)}};
   }
 
   Explanation operator()(const NamedDim &error) const {
@@ -198,7 +182,8 @@ public:
                     describe(error.dim)),
             {error.dim},
             std::nullopt,
-            {"'named.flatten' and 'named.unflatten' change sizes by name"}};
+            {wording.op("flatten") + " and " + wording.op("unflatten") +
+             " change sizes by name"}};
   }
 
   Explanation operator()(const NoCommonOrder &error) const {
@@ -224,7 +209,7 @@ public:
     unsigned dim = error.target.dim;
     std::string value =
         formatv("{0} at position {1} of {2}", quote(error.value[dim].name), dim,
-                error.value.str());
+                wording.names(error.value));
     Explanation explanation{describeWrite(value, error.target),
                             onlyNamed(error.target)};
     if (error.source)
@@ -237,26 +222,24 @@ public:
         formatv("gives {0} at position {1} of result #{2} {3}, but {4} writes "
                 "{5}",
                 quote(error.inferred[error.dim].name), error.dim, error.result,
-                error.inferred.str(), mentionResult(error.result),
+                wording.names(error.inferred), mentionResult(error.result),
                 quote(error.written[error.dim].name))};
     if (error.source)
       explanation.culprits = onlyNamed({*error.source});
     bool isReordering = llvm::all_of(error.written, [&](const Dim &dim) {
       return error.inferred.find(dim.name);
     });
-    explanation.hints.push_back(
-        isReordering
-            ? formatv("'named.align_to {0}' on the result gives that order",
-                      error.written.str())
-                  .str()
-            : kRenameHint);
+    explanation.hints.push_back(isReordering
+                                    ? wording.call("align_to", error.written) +
+                                          " on the result gives that order"
+                                    : getRenameHint(wording));
     return explanation;
   }
 
   Explanation operator()(const WrongResultShape &error) const {
     return {formatv("gives result #{0} the sizes {1}, but {2} has {3}",
-                    error.result, printShape(error.inferred),
-                    mentionResult(error.result), printShape(error.written))};
+                    error.result, wording.shape(error.inferred),
+                    mentionResult(error.result), wording.shape(error.written))};
   }
 
   Explanation operator()(const SizeMismatch &error) const {
@@ -272,16 +255,17 @@ public:
 
   Explanation operator()(const BadSize &error) const {
     const Dim &dim = error.dim.in(operands);
-    return {
-        formatv("finds that {0} has {1}, but {2}", describe(error.dim),
-                dim.isDynamic() ? "a dynamic size" : "size " + printSize(dim),
-                error.reason),
-        onlyNamed({error.dim})};
+    return {formatv("finds that {0} has {1}, but {2}", describe(error.dim),
+                    dim.isDynamic() ? "a dynamic size"
+                                    : "size " + std::to_string(dim.size),
+                    wording.expand(error.reason)),
+            onlyNamed({error.dim})};
   }
 
   Explanation operator()(const BadRank &error) const {
-    return {formatv("{0} has rank {1}, but {2}", mention(error.operand),
-                    operands[error.operand].size(), error.reason),
+    return {formatv("{0}{1} has rank {2}, but {3}", wording.beforeClause(),
+                    mention(error.operand), operands[error.operand].size(),
+                    wording.expand(error.reason)),
             {},
             error.operand};
   }
@@ -301,17 +285,17 @@ public:
                     describe(error.second), describe(error.first)),
             onlyNamed({error.first, error.second}),
             std::nullopt,
-            {"'named.align_to' can put them side by side first"}};
+            {wording.op("align_to") + " can put them side by side first"}};
   }
 
   Explanation operator()(const Malformed &error) const {
-    return {error.message};
+    return {wording.expand(error.message)};
   }
 
 private:
-  static std::string refineHint(unsigned dim) {
-    return formatv("dimension {0} is unnamed; 'named.refine_names' can name it",
-                   dim);
+  std::string refineHint(unsigned dim) const {
+    return formatv("dimension {0} is unnamed; {1} can name it", dim,
+                   wording.op("refine_names"));
   }
 
   static void addHint(Explanation &explanation,
@@ -328,7 +312,7 @@ private:
   std::string mention(unsigned operand) const {
     if (roles)
       addNote(roles->operands[operand]);
-    return getTitle(operand, roles);
+    return wording.operand(operand, roles);
   }
 
   std::string mentionResult(unsigned result) const {
@@ -347,7 +331,7 @@ private:
   std::string describe(OperandDim dim) const {
     if (roles)
       addNote(roles->operands[dim.operand]);
-    return describeDim(dim, operands, roles);
+    return wording.dim(dim, operands, roles);
   }
 
   SmallVector<OperandDim, 2> onlyNamed(ArrayRef<OperandDim> dims) const {
@@ -364,15 +348,21 @@ private:
 
   ArrayRef<Dims> operands;
   const Roles *roles;
+  const Wording &wording;
   RepairFinder repairs;
   /// Those of the roles that the message has mentioned.
   mutable SmallVector<std::string, 2> notes;
 };
 } // namespace
 
+Explanation Wording::explain(const RuleError &error, ArrayRef<Dims> operands,
+                             Rule rule) const {
+  return Explainer(operands, rule, error.roles.get(), *this).explain(error);
+}
+
 Explanation named::explain(const RuleError &error, ArrayRef<Dims> operands,
                            Rule rule) {
-  return Explainer(operands, rule, error.roles.get()).explain(error);
+  return Wording().explain(error, operands, rule);
 }
 
 std::optional<Explanation> named::explainConflict(const Dims &expected,
@@ -403,9 +393,8 @@ std::optional<Explanation> named::explainConflict(const Dims &expected,
         order[*free].name = own.name;
   bool isReordering = llvm::all_of(
       actual, [&](const Dim &own) { return order.find(own.name); });
-  explanation.hints.push_back(
-      isReordering
-          ? formatv("'named.align_to {0}' gives that order", order.str()).str()
-          : kRenameHint);
+  explanation.hints.push_back(isReordering ? Wording().call("align_to", order) +
+                                                 " gives that order"
+                                           : getRenameHint(Wording()));
   return explanation;
 }

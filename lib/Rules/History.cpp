@@ -2,8 +2,6 @@
 
 #include "named/Rules/History.h"
 
-#include "Repairs.h"
-
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
@@ -64,7 +62,8 @@ class Follower {
 public:
   Follower(const Signature &signature, ArrayRef<Dims> operands,
            ArrayRef<Dims> results,
-           function_ref<ArrayRef<Event>(OperandDim)> getEvents);
+           function_ref<ArrayRef<Event>(OperandDim)> getEvents,
+           const Wording &wording);
 
   void checkMeeting(unsigned axis);
   void checkTotal(unsigned axis);
@@ -83,12 +82,13 @@ private:
 
   const Event &get(EventRef ref) const { return getEvents(ref.dim)[ref.index]; }
   std::string describe(OperandDim dim) const {
-    return describeDim(dim, operands, signature.roles.get());
+    return wording.dim(dim, operands, signature.roles.get());
   }
 
   const Signature &signature;
   ArrayRef<Dims> operands, results;
   function_ref<ArrayRef<Event>(OperandDim)> getEvents;
+  const Wording &wording;
   /// By axis: the operand dimensions that are just that axis, and the one of
   /// the first result.
   SmallVector<SmallVector<OperandDim, 2>> sources;
@@ -98,9 +98,10 @@ private:
 
 Follower::Follower(const Signature &signature, ArrayRef<Dims> operands,
                    ArrayRef<Dims> results,
-                   function_ref<ArrayRef<Event>(OperandDim)> getEvents)
+                   function_ref<ArrayRef<Event>(OperandDim)> getEvents,
+                   const Wording &wording)
     : signature(signature), operands(operands), results(results),
-      getEvents(getEvents), sources(signature.axes.size()),
+      getEvents(getEvents), wording(wording), sources(signature.axes.size()),
       targets(signature.axes.size()) {
   for (auto [operand, indices] : llvm::enumerate(signature.operands))
     for (auto [dim, index] : llvm::enumerate(indices))
@@ -158,10 +159,11 @@ void Follower::checkMeeting(unsigned axis) {
       if (disagree(get(first).parts, get(second).parts)) {
         report(formatv("matches {0}, which merges {1}, with {2}, which merges "
                        "{3}",
-                       describe(first.dim), get(first).parts.str(),
-                       describe(second.dim), get(second).parts.str()),
-               "'named.align_to' can put both in one order before they are "
-               "flattened",
+                       describe(first.dim), wording.names(get(first).parts),
+                       describe(second.dim), wording.names(get(second).parts)),
+               wording.op("align_to") +
+                   " can put both in one order before they are "
+                   "flattened",
                {first, second});
         // Passing on both orders would make a mistake of every later split.
         return sources[axis].assign(1, first.dim);
@@ -177,8 +179,9 @@ void Follower::checkTotal(unsigned axis) {
     report(formatv("reduces {0}, which alignment inserted with size 1, so that "
                    "each element counts only once",
                    describe(ref->dim)),
-           "'named.expand_as' can stretch it first; if once is right, leave it "
-           "out of the dimensions to reduce",
+           wording.op("expand_as") +
+               " can broadcast it first; if once is right, leave it out of the "
+               "dimensions to reduce",
            *ref);
 }
 
@@ -192,13 +195,12 @@ void Follower::split(OperandDim dim, const Index &index) {
   for (EventRef ref : getMerges(dim)) {
     const Dims &merged = get(ref).parts;
     if (disagree(merged, parts))
-      return report(
-          formatv("splits {0} into {1}, but it merges {2}", describe(dim),
-                  parts.str(), merged.str()),
-          formatv("split it into {0}; 'named.align_to' can then change the "
-                  "order",
-                  merged.str()),
-          ref);
+      return report(formatv("splits {0} into {1}, but it merges {2}",
+                            describe(dim), wording.names(parts),
+                            wording.names(merged)),
+                    formatv("split it into {0}; {1} can then change the order",
+                            wording.names(merged), wording.op("align_to")),
+                    ref);
     passRemainder(ref, parts, index.axis);
   }
 }
@@ -230,7 +232,7 @@ void Follower::merge(unsigned result, unsigned dim, const Index &index) {
   if (parts.hasNames())
     step.passed.push_back({result, dim, {parts}});
 
-  // A part that is itself merged can be split at once into its own parts.
+  // A part that is itself merged can be split directly into its own parts.
   for (auto [position, column] : llvm::enumerate(merged)) {
     for (EventRef ref : getMerges(column)) {
       Dims finer = parts;
@@ -262,8 +264,9 @@ void Follower::pass(unsigned result, unsigned dim, const ResultDim &flow) {
 HistoryStep
 named::followHistory(const Signature &signature, ArrayRef<Dims> operands,
                      ArrayRef<Dims> results, bool accumulates,
-                     function_ref<ArrayRef<Event>(OperandDim)> getEvents) {
-  Follower follower(signature, operands, results, getEvents);
+                     function_ref<ArrayRef<Event>(OperandDim)> getEvents,
+                     const Wording &wording) {
+  Follower follower(signature, operands, results, getEvents, wording);
   for (auto [axis, described] : llvm::enumerate(signature.axes)) {
     follower.checkMeeting(axis);
     if (accumulates && described.kind == AxisKind::Reduced)

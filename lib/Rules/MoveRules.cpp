@@ -3,6 +3,7 @@
 #include "named/Rules/MoveRules.h"
 
 #include "named/Rules/SignatureBuilder.h"
+#include "named/Rules/Wording.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -120,8 +121,8 @@ RuleOr<Signature> named::stackRule(ArrayRef<Dims> operands, DimRef at,
   SignatureBuilder builder(operands, count);
   for (unsigned operand : llvm::seq(count))
     if (builder.rank(operand) != builder.rank(0))
-      return BadRank{operand,
-                     formatv("operand #0 has rank {0}", builder.rank())};
+      return BadRank{operand, formatv("{0} has rank {1}", term::operand(0),
+                                      builder.rank())};
 
   for (unsigned position : llvm::seq(builder.rank())) {
     auto column = llvm::map_to_vector(llvm::seq(count), [&](unsigned operand) {

@@ -4,6 +4,8 @@
 
 #include "named/Rules/SignatureBuilder.h"
 
+#include "named/Rules/Wording.h"
+
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
@@ -126,7 +128,7 @@ RuleOr<Signature> named::alignAsRule(ArrayRef<Dims> operands) {
   SignatureBuilder builder(operands, 2);
   const Dims &input = operands[0];
   if (builder.rank(0) > builder.rank(1))
-    builder.fail(BadRank{0, "operand #1 has only rank " +
+    builder.fail(BadRank{0, term::operand(1) + " has only rank " +
                                 std::to_string(builder.rank(1))});
   if (std::optional<unsigned> dim = input.firstUnnamed())
     builder.fail(UnnamedDim{{}, {0, *dim}});

@@ -2,6 +2,8 @@
 
 #include "named/Rules/Promotion.h"
 
+#include "named/Rules/Wording.h"
+
 #include "mlir/IR/BuiltinTypes.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -58,20 +60,21 @@ Type named::getCommonType(ArrayRef<Promotable> operands) {
 
 static bool isData(ElementKind kind) { return kind <= ElementKind::Bits; }
 
-/// What the op needs if `kind` rules out `type`, and else null.
-static const char *findNeed(ElementKind kind, Type type) {
+/// What the op needs if `kind` rules out `type`, and else nothing.
+static std::string findNeed(ElementKind kind, Type type) {
+  Type boolean = IntegerType::get(type.getContext(), 1);
   Category category = categorize(type);
   if (kind == ElementKind::Number && category == Category::Bool)
     return "integers or floats";
   if (kind == ElementKind::Float && category != Category::Float)
     return "floats";
   if (kind == ElementKind::Bits && category == Category::Float)
-    return "integers or i1";
+    return "integers or " + term::type(boolean);
   if (kind == ElementKind::Bool && category != Category::Bool)
-    return "i1";
+    return term::type(boolean);
   if (kind == ElementKind::Indices && category != Category::Integer)
     return "integers";
-  return nullptr;
+  return {};
 }
 
 static RuleOr<Type> findDataType(Promotion promotion, ArrayRef<Promotable> data,
@@ -80,12 +83,12 @@ static RuleOr<Type> findDataType(Promotion promotion, ArrayRef<Promotable> data,
   for (const Promotable &other : data) {
     if (promotion == Promotion::Exact && other.element != first)
       return Malformed{formatv("needs one element type, but has {0} and {1}",
-                               first, other.element)};
+                               term::type(first), term::type(other.element))};
     if (promotion == Promotion::Into &&
         categorize(other.element) > categorize(first))
       return Malformed{formatv("cannot write a result of {0} into a tensor of "
                                "{1}",
-                               other.element, first)};
+                               term::type(other.element), term::type(first))};
   }
   if (llvm::is_contained({Promotion::First, Promotion::Into, Promotion::Exact},
                          promotion))
@@ -164,14 +167,14 @@ RuleOr<ElementTypes> named::applyElementRule(const ElementRule &rule,
   for (auto [index, operand] : llvm::enumerate(operands)) {
     ElementKind kind = getKind(index);
     Type have = isData(kind) && !given ? type : operand.element;
-    if (const char *need = findNeed(kind, have))
-      return Malformed{formatv("needs {0} for operand #{1}, but has {2}", need,
-                               index, have)};
+    if (std::string need = findNeed(kind, have); !need.empty())
+      return Malformed{formatv("needs {0} for {1}, but has {2}", need,
+                               term::operand(index), term::type(have))};
     types.operands.push_back(resolve(kind, have, context));
   }
   for (ElementKind kind : rule.results) {
-    if (const char *need = given ? findNeed(kind, given) : nullptr)
-      return Malformed{formatv("gives {0}, not {1}", need, given)};
+    if (std::string need = given ? findNeed(kind, given) : ""; !need.empty())
+      return Malformed{formatv("gives {0}, not {1}", need, term::type(given))};
     types.results.push_back(resolve(kind, type, context));
   }
   return types;

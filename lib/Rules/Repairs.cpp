@@ -4,16 +4,10 @@
 
 #include "named/Rules/Rules.h"
 
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 using namespace mlir::named;
-
-std::string named::getTitle(unsigned operand, const Roles *roles) {
-  return roles ? roles->operands[operand].title
-               : "operand #" + std::to_string(operand);
-}
 
 bool RepairFinder::accepts(unsigned operand, const Dims &dims) const {
   SmallVector<Dims> repaired(operands);
@@ -33,7 +27,7 @@ SmallVector<OperandDim, 2> RepairFinder::findSetApart(unsigned operand) const {
   const Dims &own = operands[operand];
   SmallVector<Dims> alike = llvm::map_to_vector(
       operands, [&](const Dims &dims) { return dims.empty() ? dims : own; });
-  if (!RepairFinder(alike, rule, roles).accepts(operand, own))
+  if (!RepairFinder(alike, rule, roles, wording).accepts(operand, own))
     return {};
 
   for (auto [index, other] : llvm::enumerate(operands)) {
@@ -44,9 +38,9 @@ SmallVector<OperandDim, 2> RepairFinder::findSetApart(unsigned operand) const {
       const Dim *first = findFacing(own, dim, other);
       const Dim *second = findFacing(other, *twin, own);
       auto isBlank = [](const Dim *x) { return x && x->size == 1 && !x->name; };
-      auto stretches = [](const Dim *x) { return !x || x->size == 1; };
+      auto broadcasts = [](const Dim *x) { return !x || x->size == 1; };
       if (isBlank(first) || isBlank(second) ||
-          (stretches(first) && stretches(second)))
+          (broadcasts(first) && broadcasts(second)))
         return {{static_cast<unsigned>(index), *twin},
                 {operand, static_cast<unsigned>(dim)}};
     }
@@ -77,9 +71,11 @@ std::optional<std::string> RepairFinder::tryOrder(unsigned operand,
   RuleOr<Signature> aligned = alignToRule(input, entries);
   if (!aligned || !accepts(operand, aligned->getResultDims(0)))
     return std::nullopt;
-  auto text = llvm::map_range(entries, [](StringAttr s) { return s.strref(); });
-  return llvm::formatv("'named.align_to [{0}]' on {1} makes the operands fit",
-                       llvm::join(text, ", "), getTitle(operand, roles));
+  Dims listed(
+      llvm::map_to_vector(entries, [](StringAttr s) { return Dim{s}; }));
+  return llvm::formatv("{0} on {1} makes the operands fit",
+                       wording.call("align_to", listed),
+                       wording.operand(operand, roles));
 }
 
 std::optional<std::string> RepairFinder::tryName(OperandDim dim,
@@ -90,8 +86,8 @@ std::optional<std::string> RepairFinder::tryName(OperandDim dim,
   renamed[dim.dim].name = name;
   if (!accepts(dim.operand, renamed))
     return std::nullopt;
-  return llvm::formatv("'named.rename {0}' on {1}", renamed.str(),
-                       getTitle(dim.operand, roles));
+  return llvm::formatv("{0} on {1}", wording.call("rename", renamed),
+                       wording.operand(dim.operand, roles));
 }
 
 static std::string describeRename(StringRef first, StringRef second,

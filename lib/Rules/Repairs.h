@@ -5,23 +5,17 @@
 #ifndef NAMED_LIB_RULES_REPAIRS_H
 #define NAMED_LIB_RULES_REPAIRS_H
 
-#include "named/Rules/Errors.h"
+#include "named/Rules/Wording.h"
 
 namespace mlir::named {
-
-/// What a message calls `operand`. `roles` may be null.
-std::string getTitle(unsigned operand, const Roles *roles);
-
-/// As in "'C' at position 1 of operand #0 [N, C]".
-std::string describeDim(OperandDim dim, ArrayRef<Dims> operands,
-                        const Roles *roles);
 
 /// Finds repairs by trying likely ones against the rule itself, so each one
 /// offered is known to work. They are returned as sentences.
 class RepairFinder {
 public:
-  RepairFinder(ArrayRef<Dims> operands, Rule rule, const Roles *roles)
-      : operands(operands), rule(rule), roles(roles) {}
+  RepairFinder(ArrayRef<Dims> operands, Rule rule, const Roles *roles,
+               const Wording &wording)
+      : operands(operands), rule(rule), roles(roles), wording(wording) {}
 
   /// Reorders or renames one of the operands of two dimensions that clash.
   std::optional<std::string> forClash(OperandDim first,
@@ -49,6 +43,7 @@ private:
   ArrayRef<Dims> operands;
   Rule rule;
   const Roles *roles;
+  const Wording &wording;
 };
 
 /// The one of `names` that `typo` is most likely a slip for, if any.

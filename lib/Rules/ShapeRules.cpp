@@ -4,6 +4,7 @@
 
 #include "named/Rules/MoveRules.h"
 #include "named/Rules/SignatureBuilder.h"
+#include "named/Rules/Wording.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -173,9 +174,9 @@ RuleOr<Signature> named::squeezeRule(ArrayRef<Dims> operands,
   for (unsigned position : llvm::seq(builder.rank())) {
     OperandDim dim{0, position};
     if (selected[position] && builder.get(dim).isDynamic())
-      builder.fail(BadSize{dim,
-                           "the rank of the result cannot depend on it; "
-                           "'named.select' drops a dimension of any size"});
+      builder.fail(BadSize{dim, "the rank of the result cannot depend on it; " +
+                                    term::op("select") +
+                                    " drops a dimension of any size"});
     if (!selected[position] || builder.get(dim).size != 1)
       builder.append(builder.pass(dim));
   }
@@ -333,8 +334,8 @@ RuleOr<Signature> named::catRule(ArrayRef<Dims> operands,
   SignatureBuilder builder(operands, count);
   for (unsigned operand : llvm::seq(count))
     if (builder.rank(operand) != builder.rank(0))
-      return BadRank{operand,
-                     "operand #0 has rank " + std::to_string(builder.rank(0))};
+      return BadRank{operand, term::operand(0) + " has rank " +
+                                  std::to_string(builder.rank(0))};
 
   const Dims *owner = llvm::find_if(
       operands, [&](const Dims &dims) { return dims.find(over[0].name); });

@@ -5,6 +5,7 @@
 #include "Binding.h"
 
 #include "mlir/IR/BuiltinTypes.h"
+#include "named/Rules/Wording.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -83,8 +84,9 @@ void Binder::checkElements(const Slot &slot, Type element, StringRef title) {
   std::string found;
   llvm::raw_string_ostream(found) << element;
   if (StringRef(found).drop_front(element.isSignedInteger()) != wanted)
-    fail(formatv("needs the element type {0} ({1}) for {2}, but finds {3}",
-                 dtype, wanted, title, found));
+    fail(formatv("needs the element type {0}{1} for {2}, but finds {3}", dtype,
+                 term::either(" (" + wanted.str() + ")", ""), title,
+                 term::type(element)));
 }
 
 Attribute Binder::toAttribute(const SchemaValue &value) const {

@@ -191,6 +191,7 @@ class Graph:
         operands: Sequence[int],
         extents: Sequence[int],
         attributes: Mapping[str, object],
+        titles: Mapping[str, object],
         result_type: _TypeSpec | None,
         with_indices: bool,
         strict: bool,

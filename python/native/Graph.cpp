@@ -49,6 +49,14 @@ TypeSpec python::describe(MlirType type) {
 }
 
 nb::tuple python::describe(MlirLocation location) {
+  if (mlirLocationIsAName(location))
+    return describe(mlirLocationNameGetChildLoc(location));
+  if (mlirLocationIsAFused(location)) {
+    std::vector<MlirLocation> parts(mlirLocationFusedGetNumLocations(location));
+    mlirLocationFusedGetLocations(location, parts.data());
+    if (!parts.empty())
+      return describe(parts.front());
+  }
   if (!mlirLocationIsAFileLineColRange(location))
     return nb::make_tuple("<unknown>", 0);
   return nb::make_tuple(toText(mlirIdentifierStr(
@@ -174,10 +182,21 @@ Graph::makeAttributes(const nb::dict &attributes) const {
 // Graph
 //===----------------------------------------------------------------------===//
 
+/// Marks `place` as Python's, so that messages use Python's terms. `titles` are
+/// the further entries that named/Rules/Wording.h describes.
+static MlirLocation markAsPython(MlirLocation place,
+                                 std::vector<MlirNamedAttribute> titles = {}) {
+  MlirContext context = mlirLocationGetContext(place);
+  titles.push_back(withName("python", mlirUnitAttrGet(context)));
+  return mlirLocationFusedGet(
+      context, 1, &place,
+      mlirDictionaryAttrGet(context, count(titles), titles.data()));
+}
+
 Graph::Graph(std::string_view name)
     : context(Context::acquire()),
-      location(mlirLocationUnknownGet(context->handle)),
-      module(mlirModuleCreateEmpty(location)) {
+      place(mlirLocationUnknownGet(context->handle)),
+      location(markAsPython(place)), module(mlirModuleCreateEmpty(location)) {
   MlirOperationState state =
       mlirOperationStateGet(toRef("func.func"), location);
   MlirNamedAttribute symbol =
@@ -193,7 +212,8 @@ Graph::Graph(std::string_view name)
 Graph::~Graph() { mlirModuleDestroy(module); }
 
 void Graph::moveTo(std::string_view file, unsigned line) {
-  location = mlirLocationFileLineColGet(context->handle, toRef(file), line, 0);
+  place = mlirLocationFileLineColGet(context->handle, toRef(file), line, 0);
+  location = markAsPython(place);
 }
 
 MlirBlock Graph::getBody() const {
@@ -257,7 +277,7 @@ Graph::Id Graph::addScalarOp(std::string_view name,
 
 nb::tuple Graph::addOp(std::string_view name, const std::vector<Id> &operands,
                        const std::vector<Id> &extents,
-                       const nb::dict &attributes,
+                       const nb::dict &attributes, const nb::dict &titles,
                        const std::optional<TypeSpec> &resultType,
                        bool withIndices, bool strict) {
   std::vector<MlirValue> inputs = lookUp(operands), integers = lookUp(extents);
@@ -265,7 +285,7 @@ nb::tuple Graph::addOp(std::string_view name, const std::vector<Id> &operands,
   std::optional<Problem> problem;
   NamedOpRequest request = {sizeof(NamedOpRequest),
                             toRef(name),
-                            location,
+                            markAsPython(place, makeAttributes(titles)),
                             count(inputs),
                             inputs.data(),
                             count(integers),
@@ -410,7 +430,7 @@ void python::bindGraph(nb::module_ &module) {
       .def("add_constant", &Graph::addConstant)
       .def("add_scalar_op", &Graph::addScalarOp)
       .def("add_op", &Graph::addOp, nb::arg(), nb::arg(), nb::arg(), nb::arg(),
-           nb::arg().none(), nb::arg(), nb::arg())
+           nb::arg(), nb::arg().none(), nb::arg(), nb::arg())
       .def("get_common_type", &Graph::getCommonType)
       .def("get_view_layout", &Graph::getViewLayout)
       .def("finish", &Graph::finish)

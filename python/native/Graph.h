@@ -94,6 +94,7 @@ public:
   nanobind::tuple addOp(std::string_view name, const std::vector<Id> &operands,
                         const std::vector<Id> &extents,
                         const nanobind::dict &attributes,
+                        const nanobind::dict &titles,
                         const std::optional<TypeSpec> &resultType,
                         bool withIndices, bool strict);
 
@@ -154,7 +155,8 @@ private:
   makeAttributes(const nanobind::dict &attributes) const;
 
   std::shared_ptr<Context> context;
-  MlirLocation location;
+  /// The user's line, and the same marked as Python's.
+  MlirLocation place, location;
   MlirModule module;
   MlirOperation function;
   MlirOperation lastOp = {};

@@ -187,7 +187,7 @@ func.func @mean(%x: !field, %w: !weights) {
   %1 = named.mul %x, %0 : !field, !column -> !field
   %2 = named.sum %1 over [lat, lon] : !field -> tensor<f32>
   // expected-warning @below {{reduces 'lon' at position 1 of operand #0 [lat, lon], which alignment inserted with size 1}}
-  // expected-note @below {{'named.expand_as' can stretch it first}}
+  // expected-note @below {{'named.expand_as' can broadcast it first}}
   %3 = named.sum %0 over [lat, lon] : !column -> tensor<f32>
 
   // These are right for any size of 'lon'.
@@ -210,7 +210,7 @@ func.func @placeholders(%x: tensor<3x5xf32, #named.dims<lat, lon>>, %w: tensor<3
   %1 = named.mul %0, %scale : !column, tensor<1xf32> -> !column
   %2 = named.sum %1 over [lat] keepdim : !column -> tensor<1x1xf32>
   // expected-warning @below {{reduces 'lon'}}
-  // expected-note @below {{stretch it first}}
+  // expected-note @below {{broadcast it first}}
   %3 = named.prod %2 : tensor<1x1xf32> -> tensor<f32>
 
   // Here 'lon' really has size 1.
@@ -230,7 +230,7 @@ func.func @totals(%w: tensor<3xf32, #named.dims<lat>>, %zero: tensor<f32>) {
   %0 = named.align_to %w [lat, lon] : tensor<3xf32, #named.dims<lat>> -> !column
   %1 = named.pad %0, %zero over [lon, lat] before [0, 1] after [0, -1] : !column, tensor<f32> -> !column
   // expected-warning @below {{reduces 'lon'}}
-  // expected-note @below {{stretch it first}}
+  // expected-note @below {{broadcast it first}}
   %2 = named.einsum %1 by "ij->" : !column -> tensor<f32>
 
   // An outer product and a maximum are right without stretching.

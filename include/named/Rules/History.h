@@ -5,7 +5,7 @@
 #ifndef NAMED_RULES_HISTORY_H
 #define NAMED_RULES_HISTORY_H
 
-#include "named/Rules/Errors.h"
+#include "named/Rules/Wording.h"
 
 namespace mlir::named {
 
@@ -49,7 +49,8 @@ bool startsHistory(const Signature &signature);
 /// op `accumulates` if its result grows with the number of elements it reduces.
 HistoryStep followHistory(const Signature &signature, ArrayRef<Dims> operands,
                           ArrayRef<Dims> results, bool accumulates,
-                          function_ref<ArrayRef<Event>(OperandDim)> getEvents);
+                          function_ref<ArrayRef<Event>(OperandDim)> getEvents,
+                          const Wording &wording);
 
 } // namespace mlir::named
 

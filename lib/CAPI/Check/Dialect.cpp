@@ -7,6 +7,7 @@
 #include "named/Dialect/Named/IR/NamedDialect.h"
 #include "named/Dialect/Named/IR/NamedInterfaces.h"
 #include "named/Rules/Layout.h"
+#include "named/Rules/Wording.h"
 
 #include "mlir/CAPI/IR.h"
 #include "mlir/CAPI/Registration.h"
@@ -118,9 +119,8 @@ MlirLogicalResult namedModuleCheckHistory(MlirModule module,
     return mlirLogicalResultFailure();
   for (HistoryMistake &mistake : *mistakes) {
     Problem problem{std::move(mistake.explanation), /*isWarning=*/true};
-    std::string &message = problem.explanation.message;
-    message =
-        ("'" + mistake.op->getName().getStringRef() + "' op " + message).str();
+    Wording wording(mistake.op->getLoc(), mistake.op->getName().getStringRef());
+    problem.explanation.message.insert(0, wording.subject() + " ");
     auto causes = llvm::map_to_vector(
         mistake.causes, [](Operation *cause) { return wrap(cause); });
     report(wrap(mistake.op), {&problem}, causes.data(), userData);

@@ -8,6 +8,7 @@
 #include "named/Analysis/ExternalModels.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
 #include "named/Rules/Rules.h"
+#include "named/Rules/Wording.h"
 
 #include "mlir/CAPI/IR.h"
 #include "mlir/CAPI/Support.h"
@@ -70,7 +71,8 @@ public:
 
   std::optional<Explanation> run(MlirType *types);
 
-  std::string getPrefix() const { return "'" + rule.getName() + "' op "; }
+  Wording getWording() const { return {loc, rule.getName()}; }
+  std::string getPrefix() const { return getWording().subject() + " "; }
 
 private:
   std::optional<Explanation> describe(SchemaCall &described);
@@ -194,13 +196,13 @@ std::optional<Explanation> CallCheck::run(MlirType *types) {
   ArrayRef<Dims> given = ArrayRef(dims).take_front(operands.size());
   RuleOr<Signature> signature = bound(given);
   if (!signature)
-    return explain(signature.getError(), given, bound);
+    return getWording().explain(signature.getError(), given, bound);
   auto isExempt = [&](unsigned operand) {
     return named::detail::isUniform(unwrap(operands[operand].value));
   };
   if (call.strict)
     if (auto unnamed = findUnnamedMatch(*signature, given, isExempt))
-      return explain(*unnamed, given, bound);
+      return getWording().explain(*unnamed, given, bound);
 
   SmallVector<Dims> named;
   for (unsigned operand : llvm::seq<unsigned>(operands.size()))
@@ -214,7 +216,8 @@ std::optional<Explanation> CallCheck::run(MlirType *types) {
       named[index] = *resolved;
       continue;
     }
-    Explanation mistake = explain(resolved.getError(), given, bound);
+    Explanation mistake =
+        getWording().explain(resolved.getError(), given, bound);
     // Its advice is for a caller who wants other names than the rule gives.
     if (std::holds_alternative<errors::WrongResultName>(resolved.getError()))
       mistake.hints.pop_back();

@@ -62,9 +62,11 @@ AxisSizes::AxisSizes(Operation *op, const Signature &signature,
     finishResult(result);
 }
 
-std::string AxisSizes::getPrefix() const {
-  return formatv("'{0}' op", original.name.getStringRef());
+Wording AxisSizes::getWording() const {
+  return {op->getLoc(), original.name.getStringRef()};
 }
+
+std::string AxisSizes::getPrefix() const { return getWording().subject(); }
 
 static std::string spell(const Dims &dims, unsigned dim) {
   StringAttr name = dims[dim].name;
@@ -72,8 +74,9 @@ static std::string spell(const Dims &dims, unsigned dim) {
 }
 
 std::string AxisSizes::describe(OperandDim dim) const {
-  return formatv("dimension {0} of operand #{1}",
-                 spell(original.operands[dim.operand], dim.dim), dim.operand);
+  return formatv("dimension {0} of {1}",
+                 spell(original.operands[dim.operand], dim.dim),
+                 getWording().operand(dim.operand));
 }
 
 std::string AxisSizes::describeResult(unsigned dim) const {
@@ -105,8 +108,9 @@ void AxisSizes::takeGivenSizes() {
     size = getValue(axis.size);
     if (axis.size.operand)
       tracker.require(CmpIPredicate::sge, size, builder.getIndexAttr(0),
-                      formatv("{0} needs operand #{1}, a size, to be 0 or more",
-                              getPrefix(), *axis.size.operand));
+                      formatv("{0} needs {1}, a size, to be 0 or more",
+                              getPrefix(),
+                              getWording().operand(*axis.size.operand)));
   }
 }
 

@@ -8,6 +8,7 @@
 #include "SizeTracker.h"
 #include "named/Dialect/Named/Transforms/Transforms.h"
 #include "named/Rules/Signature.h"
+#include "named/Rules/Wording.h"
 
 namespace mlir::named {
 
@@ -37,6 +38,7 @@ public:
     return results[result];
   }
 
+  Wording getWording() const;
   /// The name of the op, as a message about it starts.
   std::string getPrefix() const;
   /// `dim`, as a message calls it.

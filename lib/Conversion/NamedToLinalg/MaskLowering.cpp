@@ -80,7 +80,8 @@ static Value lowerIndexFill(OpLowering &l, IndexFillOp) {
   unsigned along = isScalar ? l.addProductAxis({}) : l.innerAxes().front();
   std::string message =
       l.sizes.getPrefix() + " has an index out of range for " +
-      (isScalar ? "the scalar operand #0" : l.sizes.describe({0, along}));
+      (isScalar ? l.sizes.getWording().operand(0) + ", a scalar"
+                : l.sizes.describe({0, along}));
 
   Value no = l.scalars.make<arith::ConstantOp>(l.builder.getBoolAttr(false));
   LineLoop loop(l, getLoops(index), l.fill({along}, no), along);

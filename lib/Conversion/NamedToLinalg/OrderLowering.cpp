@@ -149,8 +149,9 @@ static Value getCheckedK(OpLowering &l, Op op, int64_t least) {
   Axes inner = getSortedAxes(l);
   std::string message = llvm::formatv(
       "{0} needs a 'k' from {1} to the size of {2}", l.sizes.getPrefix(), least,
-      inner.size() == 1 ? l.sizes.describe({0, inner.front()})
-                        : "the reduced dimensions of operand #0");
+      inner.size() == 1
+          ? l.sizes.describe({0, inner.front()})
+          : "the reduced dimensions of " + l.sizes.getWording().operand(0));
   require(l.scalars, arith::CmpIPredicate::sge, k, l.index(least), message);
   require(l.scalars, arith::CmpIPredicate::sle, k, l.countPoints(inner),
           message);

@@ -94,7 +94,7 @@ static Value lowerUniform(OpLowering &l, UniformOp op) {
       l, op.getSeedAttr(),
       llvm::formatv("'low' to be at most 'high', and both to be finite in {0} "
                     "and a finite distance apart",
-                    type)
+                    l.sizes.getWording().type(type))
           .str(),
       [&](Parameters p) {
         return p[0] >= -largest && p[0] <= p[1] && p[1] <= largest &&

@@ -8,6 +8,7 @@
 #include "named/Dialect/Named/IR/Diagnostics.h"
 #include "named/Dialect/Named/IR/NamedInterfaces.h"
 #include "named/Dialect/Named/IR/PointwiseOps.h"
+#include "named/Rules/Wording.h"
 #include "named/Transforms/Decompose/Decompositions.h"
 
 #include "mlir/IR/TypeUtilities.h"
@@ -143,7 +144,9 @@ LogicalResult Differentiation::step(Operation *op) {
     if (!varied.contains(operand))
       continue;
     if (index >= parts.size() || !parts[index])
-      return refuse(op) << " for operand #" << index;
+      return refuse(op) << " for "
+                        << Wording(op->getLoc(), op->getName().getStringRef())
+                               .operand(index);
     Value part = parts[index].value;
     if (!part)
       continue;

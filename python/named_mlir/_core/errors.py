@@ -24,6 +24,15 @@ R = TypeVar("R")
 class NamedError(Error):
     """An op's names, sizes, element types or arguments break its rule."""
 
+    #: What the message starts with, if it is about one op of the dialect.
+    _subject: str | None = None
+
+    def _blame(self, function: str) -> None:
+        """Makes the message about the function that the user called."""
+        if self._subject and self.args[0].startswith(self._subject):
+            rest, self._subject = self.args[0][len(self._subject) :], f"{function}()"
+            self.args = (self._subject + rest,)
+
 
 class RangeError(NamedError, IndexError):
     """A position or an index lies outside of a tensor."""

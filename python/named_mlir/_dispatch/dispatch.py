@@ -116,7 +116,7 @@ def apply_all(
             return apply_all(op, plain, extents)
         plan = _plans.add(tuple(key), Plan(op, operands, len(extents), is_strict))
     if plan.warning:
-        report(plan.warning, operands)
+        report(plan.warning, operands, op)
 
     arguments += plan.sizes
     arguments += extents

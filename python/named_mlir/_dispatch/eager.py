@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from .. import _native
 from .._core.cache import Cache
-from .._core.dtypes import CPU, TensorType
+from .._core.dtypes import CPU, TensorType, check_fits, int64
 from .._ir.graph import Op
 from .._ir.inference import Kind, build_alone, find_device, get_kinds
 from .._native import Executable
@@ -88,6 +88,9 @@ class Plan:
 
     def explain_failure(self, arguments: list[Any]) -> None:
         """Repeats a failed call in a kernel with names, for a better message."""
+        for number in arguments:
+            if type(number) is int:
+                check_fits(number, int64)
         if any(isinstance(k, TensorType) and any(k.names) for k in self.kernel.kinds):
             try:
                 self.kernel.compile(erase_names=False)(arguments, self.on_device)

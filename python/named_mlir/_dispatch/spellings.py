@@ -66,7 +66,10 @@ def write_out(out: Any, results: Any) -> Any:
 def _restate(error: Exception, entry: Function, name: str) -> None:
     """Makes an error's message name the spelling that the user called."""
     message = error.args[0] if len(error.args) == 1 else None
-    if isinstance(message, str):
+    if isinstance(error, NamedError) and error._subject:
+        if not name.startswith("__"):
+            error._blame(name)
+    elif isinstance(message, str):
         blamed, found, rest = message.partition("()")
         if found and blamed in (entry.__qualname__, entry.__name__.removeprefix("_")):
             error.args = (name + found + rest,)

@@ -80,7 +80,7 @@ def _blaming(name: str) -> Iterator[None]:
     try:
         yield
     except NamedError as error:
-        error.args = (re.sub(r"^'named\.\w+' op", f"{name}()", error.args[0]),)
+        error._blame(name)
         raise
 
 

@@ -10,6 +10,7 @@ from .._core.dtypes import TensorType, dtype
 from .._core.errors import Error, Line, NamedError, RangeError, current_line, warn
 from .._core.tensor import Origins, Tensor
 from .._native import Array, Graph, Problem
+from .titles import get_operand_titles, get_title
 
 if TYPE_CHECKING:
     from .._native import _TypeSpec as TypeSpec
@@ -32,6 +33,15 @@ class Op(NamedTuple):
     #: The element type of a cast, or the type of a new tensor.
     result: dtype | TensorType | None = None
     with_indices: bool = False
+
+    def get_titles(self, num_operands: int) -> dict[str, Any]:
+        """What messages call it and its operands, as the op's location holds that."""
+        attributes = dict(self.attributes)
+        return {
+            "op": f"named.{self.name}",
+            "title": get_title(self.name, attributes),
+            "operands": get_operand_titles(self.name, attributes, num_operands),
+        }
 
 
 def op(name: str, /, **attributes: Attribute | None) -> Op:
@@ -99,28 +109,27 @@ class Output:
         return tensor
 
 
-def report(
-    problem: Problem, operands: Sequence[object], *, is_numbered: bool = True
-) -> None:
-    """Raises or warns, with the lines that the names at fault come from.
-
-    `is_numbered` is whether the message calls operands by their positions.
-    """
+def report(problem: Problem, operands: Sequence[object], op: Op | None = None) -> None:
+    """Raises or warns, with the lines that the names at fault come from."""
     tensors = {i: x for i, x in enumerate(operands) if isinstance(x, Tensor)}
     culprits, shown, notes = problem.culprits, problem.operand, []
     if shown is not None and shown in tensors:
         names = tensors[shown]._type.names
-        title = f"operand #{shown}" if is_numbered else "it"
-        notes.append(f"{title} has the names {names}")
+        if str(names) not in problem.message:
+            titles = op.get_titles(len(operands))["operands"] if op else ()
+            title = titles[shown] if shown < len(titles) else "it"
+            notes.append(f"{title} has the names {names}")
         culprits = culprits or [(shown, dim) for dim in range(len(names))]
     for index, dim in culprits:
         if origin := tensors[index]._origins[dim]:
             notes.append(f"{tensors[index]._type.names[dim]!r} comes from {origin}")
     notes += problem.hints
     message = "\nnote: ".join([problem.message, *dict.fromkeys(notes)])
-    if not problem.is_warning:
-        raise (RangeError if problem.is_out_of_range else NamedError)(message)
-    warn(message)
+    if problem.is_warning:
+        return warn(message)
+    error = (RangeError if problem.is_out_of_range else NamedError)(message)
+    error._subject = op.get_titles(0)["title"] if op else None
+    raise error
 
 
 class Built(NamedTuple):
@@ -149,6 +158,7 @@ def build(
             values,
             extents,
             attributes,
+            op.get_titles(len(values)),
             result,
             op.with_indices,
             strict,
@@ -156,7 +166,7 @@ def build(
     except Error as error:  # A type or an attribute that MLIR cannot hold.
         raise NamedError(*error.args) from None
     if problem and not problem.is_warning:
-        report(problem, operands)
+        report(problem, operands, op)
     outputs = [
         Output(
             TensorType(dtypes.find_dtype(element), tuple(shape), tuple(names), device),

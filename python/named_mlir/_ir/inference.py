@@ -86,5 +86,5 @@ def infer(
         layout = None if strides is None else graph.get_view_layout(strides)
         found = _inferences.add(key, Inference(built.outputs, layout, built.warning))
     if found.warning:
-        report(found.warning, operands)
+        report(found.warning, operands, op)
     return found

@@ -158,8 +158,8 @@ class Trace:
         for problem, places in self.graph.check_history():
             here, *causes = [self._lines.get(place, Line(*place)) for place in places]
             notes = [f"the op is at {here}"]
-            for (operand, _), cause in zip(problem.culprits, causes, strict=True):
-                notes.append(f"operand #{operand} has that dimension from {cause}")
+            for which, cause in zip(("that", "the other"), causes, strict=False):
+                notes.append(f"{which} dimension comes from {cause}")
             message = "\nnote: ".join([problem.message, *notes, *problem.hints])
             if here in self._strict_lines:
                 raise NamedError(message)
@@ -270,7 +270,7 @@ class Trace:
             device=TRACED,
         )
         if built.warning:
-            report(built.warning, operands)
+            report(built.warning, operands, op)
         base = operands[0] if is_view else None
         results = []
         for value, output in zip(built.values, built.outputs, strict=True):

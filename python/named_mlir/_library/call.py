@@ -122,7 +122,7 @@ class Operator:
             self._rule, given, returned, dimnames, is_strict, trace is not None
         )
         if problem:
-            report(problem, [x for _, x in operands], is_numbered=False)
+            report(problem, [x for _, x in operands])
         found = [tuple(entry) for entry in names]
         return found if trace else self._checked.add(key, found)
 
@@ -152,7 +152,7 @@ class Operator:
         wanted = f"must be {declared.type}, but got {_describe(error.args[0])}"
         if is_result:
             return NamedError(
-                f"'{self.name}' op: result #{index} of its implementation {wanted}"
+                f"{self.name}(): result #{index} of its implementation {wanted}"
             )
         return TypeError(f"{self.name}(): argument '{declared.name}' {wanted}")
 
@@ -172,7 +172,7 @@ class Operator:
             isinstance(value, Tensor) for value in extra
         ):
             raise NamedError(
-                f"'{self.name}' op has {count} result(s), but its implementation "
+                f"{self.name}() has {count} result(s), but its implementation "
                 f"returned {_describe(returned)}\nnote: the schema is {self.schema}"
             )
         for write, value in zip(writes, extra, strict=True):
@@ -219,7 +219,7 @@ class Operator:
             if x is not None and self._targets[slot] is not None:
                 if any(overlap(x, other) for other in targets):
                     raise NamedError(
-                        f"'{self.name}' op cannot write two arguments that share memory"
+                        f"{self.name}() cannot write two arguments that share memory"
                     )
                 targets.append(x)
         return [

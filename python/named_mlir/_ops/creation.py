@@ -40,6 +40,14 @@ from .._ir.numbers import TracedNumber
 from .._native import DYNAMIC
 
 
+def _check_names(names: Sequence[Name], rank: int) -> tuple[Name, ...]:
+    if len(names := check_names(names)) != rank:
+        raise NamedError(
+            f"names= needs {rank} entries, one for each dim, but is {names}"
+        )
+    return names
+
+
 def _create(
     creation: Op,
     size: Sequence[Size],
@@ -56,7 +64,7 @@ def _create(
     type = TensorType(
         dtypes.check_dtype(dtypes.float32 if element is None else element),
         tuple(shape),
-        (None,) * len(shape) if names is None else check_names(names),
+        (None,) * len(shape) if names is None else _check_names(names, len(shape)),
         dtypes.find_device(device or dtypes.CPU),
     )
     return apply(creation._replace(result=type), operands, [*traced, *extents])
@@ -120,10 +128,7 @@ def _keep_origins(model: Tensor, result: Tensor) -> Tensor:
 def _with_names(result: Tensor, names: Sequence[Name] | None) -> Tensor:
     if names is None:
         return result
-    if len(names := check_names(names)) != result.dim():
-        raise NamedError(
-            f"names= needs {result.dim()} entries, one for each dim, but is {names}"
-        )
+    names = _check_names(names, result.dim())
     try:
         return result.refine_names(*names)
     except NamedError as error:

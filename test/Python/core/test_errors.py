@@ -28,12 +28,12 @@ def test_origins():
         assert [f.line for f in frames if f.filename == __file__][
             -1
         ] == "return scaled - mean"
-        assert lines[0].startswith("'named.sub' op matches 'column' at position 3")
+        assert lines[0].startswith("sub() matches 'column' at position 3")
         assert lines[1].startswith(f"note: 'column' comes from {__file__}:")
         assert lines[2].strip() == 'images = images.rename(..., "column")'
         assert lines[3].startswith(f"note: 'channel' comes from {__file__}:")
         assert lines[4].strip() == 'mean = nm.zeros(3, names=("channel",))'
-        assert "align_to [batch, channel, row, column]" in lines[5]
+        assert ".align_to('batch', 'channel', 'row', 'column')" in lines[5]
 
 
 def test_origins_follow_each_call():
@@ -115,8 +115,8 @@ def test_bad_arguments(subtests):
         (nm.NamedError, "is not a name", lambda: nm.ones(2, names=("...",))),
         (nm.NamedError, "needs floats", lambda: x.int().mean()),
         (nm.NamedError, "one element type", lambda: x @ x.double().rename(N="M").t()),
-        (nm.NamedError, "needs i1", lambda: x.masked_fill(x, 0)),
-        (nm.NamedError, "cannot write a result of f32", lambda: x.int().add_(0.5)),
+        (nm.NamedError, "needs bool", lambda: x.masked_fill(x, 0)),
+        (nm.NamedError, "cannot write a result of float32", lambda: x.int().add_(0.5)),
         (nm.NamedError, "does not fit", lambda: x.byte().fill_(256)),
         (nm.NamedError, "does not fit", lambda: x.half().masked_fill(x > 0, -1e9)),
         (nm.NamedError, "does not fit", lambda: nm.full((1,), np.nan, dtype=nm.int32)),

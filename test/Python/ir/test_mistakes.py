@@ -61,7 +61,7 @@ def test_heads_split_in_another_order():
         mistaken,
         right,
         [ones(T=3, H=4, D=4)],
-        "into [D, H], but it merges [H, D]",
+        "into ('D', 'H'), but it merges ('H', 'D')",
         '    return (merged * 2).unflatten("E"',
         '    merged = x.flatten(["H", "D"], "E")',
     )
@@ -80,7 +80,7 @@ def test_weights_that_lack_a_dim():
         mistaken,
         right,
         [ones(lat=3, lon=5), ones(lat=3)],
-        "reduces 'lon' at position 1 of operand #0 [lat, lon], which alignment",
+        "reduces 'lon' at position 1 of the input ('lat', 'lon'), which alignment",
         '    weights = weights.align_to("lat", "lon")',
     )
 

@@ -125,7 +125,7 @@ def test_functions_in_mlir(target):
 
 def test_mistakes():
     x, _ = counting(3, names="C")
-    with raises(nm.NamedError, "no derivative for operand #0", "y.igamma(x)"):
+    with raises(nm.NamedError, "no derivative for the left operand", "y.igamma(x)"):
         nm.grad(lambda y: y.igamma(x).sum())(x)
     with raises(nm.NamedError, "rank 0", "('C',)"):
         nm.grad(nm.exp)(x)

@@ -42,7 +42,7 @@ def test_python_implementation():
         same(function(x, angle), rotated(a, b), "BTd", rtol=1e-4)
         # The implementation sees the literal names, and the result gains the rest.
         same(function(angle=b, x=x.rename(d=None)), rotated(a, b), "BTd", rtol=1e-4)
-        with raises(nm.NamedError, "' op expects 'd', but finds 'e'", "argument 'x'",
+        with raises(nm.NamedError, "() expects 'd', but finds 'e'", "argument 'x'",
                     "'e' comes from " + __file__, 'rename(d="e")', "Tensor<..., $t, d>"):  # fmt: skip
             function(x.rename(d="e"), angle)
         with raises(nm.NamedError, "argument 'angle' has rank 3"):
@@ -135,9 +135,9 @@ def test_results_are_checked(subtests):
     for implementation, *parts in [
         (lambda x: x.t(), "gives 'N' at position 0", "its implementation writes 'C'"),
         (lambda x: x.rename(None, "N"), "'C'", "'N'"),
-        (lambda x: x[:2], "[N = 3, C = 3], but its implementation has [N = 2, C = 3]"),
-        (lambda x: x[0], "its implementation has [C = 3]"),
-        (lambda x: x.double(), "Float (f32) for result #0, but finds f64"),
+        (lambda x: x[:2], "(N=3, C=3), but its implementation has (N=2, C=3)"),
+        (lambda x: x[0], "its implementation has (C=3,)"),
+        (lambda x: x.double(), "Float for result #0, but finds float64"),
         (lambda x: (x, x), "got a tuple of length 2"),
         (lambda x: None, "got None"),
     ]:

@@ -50,7 +50,7 @@ def test_recorded_cases(form, schema):
         print(case["id"], flush=True)
         if "error" in expect:
             with raises(
-                nm.NamedError, f"'{schema.split('(')[0]}' op", *expect["mentions"]
+                nm.NamedError, f"{schema.split('(')[0]}()", *expect["mentions"]
             ):
                 op(**given)
             continue

@@ -22,7 +22,7 @@ def test_convolution_by_name():
         same(F.conv2d(x, kernel, padding="valid", **pairs), want, "NHWC")
         compiled = nm.jit(lambda x, w: F.conv2d(x, w, dims=HW), dynamic=["N", "H"])
         same(compiled(x, w), want, "NHWO")
-    with raises(nm.NamedError, "cannot tell which", "[KH, KW, C, O]"):
+    with raises(nm.NamedError, "cannot tell which", "('KH', 'KW', 'C', 'O')"):
         F.conv2d(x, w.rename(H="KH", W="KW"), dims=HW)
     with raises(nm.NamedError, "'N'", "'C'"):
         F.conv2d(

@@ -16,7 +16,10 @@ def test_einsum_tensordot_and_outer(subtests):
     for part, wrong in [
         ("over 3 dims", lambda: nm.tensordot(x, w, 3)),
         ("two lists of one length", lambda: nm.tensordot(x, w, (["K"], []))),
-        ("operand #1 has no dimension 'J'", lambda: nm.tensordot(x, w, ("K", "J"))),
+        (
+            "the right operand has no dimension 'J'",
+            lambda: nm.tensordot(x, w, ("K", "J")),
+        ),
         ("from 0 to 51", lambda: nm.einsum(x, [0, 52])),
     ]:
         with subtests.test(), raises(nm.NamedError, part):

@@ -19,7 +19,7 @@ def check(function, part):
 def test_split_in_another_order():
     check(
         lambda x: x.flatten(("H", "W"), "F").unflatten("F", {"W": 4, "H": 3}),
-        "into [W, H], but it merges [H, W]",
+        "into ('W', 'H'), but it merges ('H', 'W')",
     )
 
 

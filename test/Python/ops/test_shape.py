@@ -133,7 +133,7 @@ def test_traced_sizes():
 def test_mistakes(subtests):
     x, _ = counting(2, 3, names="NC")
     for mistake, part in [
-        (lambda: x.reshape(3, 2), "'named.flatten' and 'named.unflatten'"),
+        (lambda: x.reshape(3, 2), "flatten() and unflatten()"),
         (lambda: x.rename(None).view(4, -1), "[2, 3] the sizes [4, -1]"),
         (lambda: nm.stack([]), "1 or more"),
         (lambda: nm.stack([x, x[:1]]), "'N'"),

@@ -2,6 +2,8 @@
 
 #include "named/Dialect/Named/IR/Diagnostics.h"
 
+#include "named/Rules/Wording.h"
+
 #include "mlir/IR/SymbolTable.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -11,7 +13,7 @@ using namespace mlir::named;
 InFlightDiagnostic named::emitAt(Operation *op, DiagnosticSeverity severity) {
   InFlightDiagnostic diag =
       op->getContext()->getDiagEngine().emit(op->getLoc(), severity);
-  diag << "'" << op->getName() << "' op ";
+  diag << Wording(op->getLoc(), op->getName().getStringRef()).subject() << " ";
   return diag;
 }
 

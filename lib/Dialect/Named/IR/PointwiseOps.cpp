@@ -4,6 +4,7 @@
 
 #include "CustomDirectives.h"
 #include "Folding.h"
+#include "named/Rules/Wording.h"
 
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -18,7 +19,9 @@ LogicalResult ClampOp::verify() {
   if ((getMin() && getMax()) || getBounds().size() != (isOneSided ? 1 : 2))
     return emitOpError("takes two bounds, or one with either 'min' or 'max'");
   if (!isOneSided && getType().getElementType().isInteger(1))
-    return emitOpError("with two bounds needs integers or floats, but has i1");
+    return emitOpError("with two bounds needs integers or floats, but has ")
+           << Wording(getLoc(), getOperationName())
+                  .type(IntegerType::get(getContext(), 1));
   return success();
 }
 
