@@ -7,7 +7,6 @@
 #include "DiskCache.h"
 #include "Stop.h"
 #include "named/Execution/ForkGuard.h"
-#include "named/Execution/Tensors.h"
 #include "named/Support/Stack.h"
 
 #include "mlir/Bytecode/BytecodeReader.h"
@@ -106,7 +105,7 @@ static llvm::Expected<Configuration> configure(const Request &request) {
                 .moveInto(options))
       return error;
   llvm::Expected<Target> target =
-      openTarget(normalize(request.device), options.gpu.chip);
+      Target::open(request.device, options.gpu.chip);
   if (!target)
     return target.takeError();
   return Configuration{*target, request.optimize ? Effort::Full : Effort::Least,

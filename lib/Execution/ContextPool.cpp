@@ -45,8 +45,9 @@ llvm::Expected<CompiledCode> ContextPool::borrow(
 ObjectCompiler &ContextPool::getCompiler(const Configuration &configuration) {
   const auto &[target, effort, strict, text, options] = configuration;
   return compilers
-      .try_emplace({target.kind, target.capability, effort, strict, text.str()},
-                   &context, target, options, effort)
+      .try_emplace(
+          {target.isEmulated, target.capability, effort, strict, text.str()},
+          &context, target, options, effort)
       .first->second;
 }
 

@@ -45,9 +45,8 @@ private:
   ContextPool();
 
   MLIRContext context;
-  std::map<
-      std::tuple<Target::Kind, int, ObjectCompiler::Effort, bool, std::string>,
-      ObjectCompiler>
+  std::map<std::tuple<bool, int, ObjectCompiler::Effort, bool, std::string>,
+           ObjectCompiler>
       compilers;
   /// The bytes of the programs and of their code.
   size_t usedBytes = 0;

@@ -6,7 +6,6 @@
 
 #include "ContextPool.h"
 #include "named/Execution/ForkGuard.h"
-#include "named/Execution/Tensors.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -108,7 +107,7 @@ getCopy(const Target &target, unsigned bytes, size_t numLoops) {
 
 llvm::Error named::copyOnDevice(NamedDevice device, CopyPlan plan) {
   ForkGuard guard;
-  llvm::Expected<Target> target = openTarget(device);
+  llvm::Expected<Target> target = Target::open(device);
   if (!target)
     return target.takeError();
   auto to = reinterpret_cast<uintptr_t>(plan.to);

@@ -70,7 +70,7 @@ static Digest hash(StringRef first, StringRef second) {
 Digest named::hashRequest(StringRef program, StringRef entry,
                           const Configuration &configuration) {
   Writer fields;
-  fields.addAll(entry, static_cast<uint64_t>(configuration.target.kind),
+  fields.addAll(entry, configuration.target.isEmulated,
                 configuration.target.capability,
                 static_cast<uint64_t>(configuration.effort),
                 configuration.strict, configuration.optionText);

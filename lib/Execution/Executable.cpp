@@ -8,7 +8,6 @@
 #include "ObjectCompiler.h"
 #include "named/Codegen/ToLLVM/EntryPoints.h"
 #include "named/Compiler/Registration.h"
-#include "named/Execution/Tensors.h"
 #include "named/Runtime/CUDA/DeviceCall.h"
 #include "named/Runtime/MPI/Collectives.h"
 

@@ -20,7 +20,7 @@ using namespace mlir::named;
 
 ObjectCompiler::ObjectCompiler(MLIRContext *context, const Target &target,
                                CompileOptions options, Effort effort)
-    : kind(target.kind), effort(effort),
+    : isEmulated(target.isEmulated), effort(effort),
       passes(
           std::make_unique<PassManager>(context, ModuleOp::getOperationName())),
       latePasses(std::make_unique<PassManager>(context,
@@ -28,7 +28,7 @@ ObjectCompiler::ObjectCompiler(MLIRContext *context, const Target &target,
   latePasses->enableVerifier(false);
   StopScope::watch(*passes);
   StopScope::watch(*latePasses);
-  if (kind == Target::Kind::CPU) {
+  if (!target.device) {
     options.target.hasBF16Dot = cpu::getHostTarget().hasBF16Dot;
     buildNamedToCPUPipeline(*passes, options, latePasses.get());
     return;
@@ -36,7 +36,7 @@ ObjectCompiler::ObjectCompiler(MLIRContext *context, const Target &target,
   using Format = NVPTXPipelineOptions::Format;
   options.gpu.chip = "sm_" + std::to_string(target.capability);
   options.gpu.format = Format::PTX;
-  if (kind == Target::Kind::CUDAEmulated) {
+  if (isEmulated) {
     options.gpu.format = Format::Bitcode;
     // Beside emulated kernels, the speed of the host code does not matter.
     this->effort = Effort::Least;
@@ -73,7 +73,7 @@ FailureOr<CompiledCode> ObjectCompiler::run(ModuleOp module,
        (failed(latePasses->run(module)) || failed(verify(module)))))
     return failure();
   std::string kernels = takeKernels(module);
-  if (kind == Target::Kind::CUDAEmulated)
+  if (isEmulated)
     kernels = emulator::makeImage(kernels);
   llvm::Expected<std::string> object = emitHostCode(module);
   if (!object)

@@ -37,7 +37,7 @@ public:
 private:
   llvm::Expected<std::string> emitHostCode(ModuleOp module);
 
-  Target::Kind kind;
+  bool isEmulated;
   Effort effort;
   std::unique_ptr<PassManager> passes;
   /// These follow, and only their result is verified.

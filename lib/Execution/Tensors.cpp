@@ -5,14 +5,12 @@
 #include "named/Execution/Tensors.h"
 
 #include "CopyKernel.h"
-#include "named/Emulator/Emulator.h"
 #include "named/Execution/ForkGuard.h"
 #include "named/Rules/Dims.h"
 #include "named/Runtime/Arguments.h"
 #include "named/Runtime/CUDA/Device.h"
 #include "named/Support/Stack.h"
 
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
@@ -26,65 +24,11 @@ using runtime::DeviceStream;
 /// For compiling a kernel that copies.
 constexpr size_t kStackBytes = size_t{1} << 20;
 
-//===----------------------------------------------------------------------===//
-// Devices
-//===----------------------------------------------------------------------===//
-
-NamedDevice named::normalize(NamedDevice device) {
-  switch (device.device_type) {
-  case NAMED_DEVICE_CPU:
-  case NAMED_DEVICE_CUDA_HOST:
-    return kHost;
-  case NAMED_DEVICE_CUDA_MANAGED:
-    return {NAMED_DEVICE_CUDA, device.device_id};
-  case emulator::kDefaultDevice.device_type:
-    return device.device_id == emulator::kDefaultCapability
-               ? emulator::kDefaultDevice
-               : device;
-  default:
-    return device;
-  }
-}
-
-Expected<NamedDevice> named::parseDevice(StringRef name) {
-  uint16_t ordinal = 0;
-  if (StringRef rest = name;
-      rest.consume_front("cuda:") && llvm::to_integer(rest, ordinal, 10))
-    name = "cuda";
-  Expected<Target::Kind> kind = Target::parseKind(name);
-  if (!kind)
-    return kind.takeError();
-  if (*kind == Target::Kind::CUDA)
-    return NamedDevice{NAMED_DEVICE_CUDA, ordinal};
-  return *kind == Target::Kind::CPU ? kHost : emulator::kDefaultDevice;
-}
-
-static Expected<Target::Kind> getKind(NamedDevice device) {
-  if (isHost(device))
-    return Target::Kind::CPU;
-  if (device.device_type == emulator::kDefaultDevice.device_type)
-    return Target::Kind::CUDAEmulated;
-  if (device.device_type == NAMED_DEVICE_CUDA)
-    return Target::Kind::CUDA;
-  return createStringError("the DLPack device type " +
-                           Twine(device.device_type) +
-                           " is neither the CPU (1) nor CUDA (2)");
-}
-
-Expected<Target> named::openTarget(NamedDevice device, StringRef chip) {
-  Expected<Target::Kind> kind = getKind(device);
-  if (!kind)
-    return kind.takeError();
-  if (*kind == Target::Kind::CUDAEmulated && chip.empty() && device.device_id)
-    return Target::open(*kind, "sm_" + std::to_string(device.device_id));
-  return Target::open(*kind, chip, device.device_id);
-}
-
 /// Calls `body` with the default stream of a device that is not the host.
 static Error withStream(NamedDevice device,
                         function_ref<runtime::Failure(DeviceStream &)> body) {
   ForkGuard guard;
-  Expected<Target> target = openTarget(device);
+  Expected<Target> target = Target::open(device);
   if (!target)
     return target.takeError();
   return toError(DeviceStream::with(*target->device, nullptr, body));
@@ -93,17 +37,25 @@ static Error withStream(NamedDevice device,
 Error named::waitFor(NamedDevice device, bool everyStream) {
   if (isHost(device))
     return Error::success();
-  return withStream(normalize(device), [&](DeviceStream &stream) {
+  return withStream(device, [&](DeviceStream &stream) {
     return everyStream ? stream.waitForDevice() : stream.wait();
   });
 }
 
-//===----------------------------------------------------------------------===//
-// Layouts
-//===----------------------------------------------------------------------===//
+const llvm::fltSemantics *named::findSemantics(NamedDataType dtype) {
+  using llvm::APFloat;
+  if (dtype.code == NAMED_BFLOAT && dtype.bits == 16)
+    return &APFloat::BFloat();
+  if (dtype.code != NAMED_FLOAT)
+    return nullptr;
+  return dtype.bits == 16   ? &APFloat::IEEEhalf()
+         : dtype.bits == 32 ? &APFloat::IEEEsingle()
+         : dtype.bits == 64 ? &APFloat::IEEEdouble()
+                            : nullptr;
+}
 
 Expected<Extent> named::measure(const NamedTensor &tensor) {
-  if (Error error = getKind(normalize(tensor.device)).takeError())
+  if (Error error = checkDevice(tensor.device))
     return error;
   if (!runtime::isSupported(tensor.dtype))
     return createStringError("the dtype " + runtime::getName(tensor.dtype) +

@@ -5,7 +5,6 @@
 #include "named/Runtime/Call.h"
 
 #include "named/Runtime/CallState.h"
-#include "named/Runtime/Interrupt.h"
 #include "named/Runtime/Memory.h"
 
 #include <algorithm>

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-
-#include "named/Runtime/Interrupt.h"
+//
+// Ends a call from a signal's handler. Generated code holds no lock, and the
+// call knows all its memory, so a thread may jump out of it at any instruction.
 
 #include "named/Runtime/CallState.h"
 #include "named/Runtime/Threads.h"

@@ -6,7 +6,6 @@
 
 #include "named/Runtime/Arguments.h"
 #include "named/Runtime/CallState.h"
-#include "named/Runtime/Interrupt.h"
 
 #include <utility>
 

@@ -7,7 +7,7 @@
 #include "named-c/Tensor.h"
 #include "named/Emulator/Emulator.h"
 #include "named/Execution/Callable.h"
-#include "named/Execution/Tensors.h"
+#include "named/Execution/Target.h"
 #include "named/Runtime/CUDA/DeviceProgram.h"
 #include "named/Runtime/Memory.h"
 
@@ -37,7 +37,7 @@ runtime::Device *namedTestOpenDevice(NamedDevice device,
                                      MlirStringCallback onError,
                                      void *userData) {
   Target target;
-  report(openTarget(normalize(device)).moveInto(target), onError, userData);
+  report(Target::open(device).moveInto(target), onError, userData);
   return target.device;
 }
 
@@ -53,7 +53,7 @@ size_t namedTestCountLaunches(runtime::Device *device) {
 bool namedTestUpload(const NamedTensor *tensor, runtime::Device *device,
                      void *stream, NamedManagedTensor **result,
                      MlirStringCallback onError, void *userData) {
-  OwnedTensor copy =
+  runtime::OwnedTensor copy =
       runtime::createTensor(tensor->dtype, tensor->ndim, tensor->shape);
   size_t bytes = *runtime::countBytes(*tensor);
   auto upload = [&](DeviceStream &on) {

@@ -26,24 +26,13 @@ static int64_t countElements(const NamedTensor &tensor) {
   return *runtime::countBytes(tensor) / (tensor.dtype.bits / 8);
 }
 
-static bool isFloat(NamedDataType dtype) {
-  return dtype.code == NAMED_FLOAT || dtype.code == NAMED_BFLOAT;
-}
-
-static const fltSemantics &getSemantics(NamedDataType dtype) {
-  if (dtype.code == NAMED_BFLOAT)
-    return APFloat::BFloat();
-  if (dtype.bits == 16)
-    return APFloat::IEEEhalf();
-  return dtype.bits == 32 ? APFloat::IEEEsingle() : APFloat::IEEEdouble();
-}
-
 static APInt roundToBits(double value, NamedDataType dtype) {
   if (dtype.bits == 32)
     return APInt::floatToBits(static_cast<float>(value));
   APFloat rounded(value);
   bool inexact = false;
-  rounded.convert(getSemantics(dtype), APFloat::rmNearestTiesToEven, &inexact);
+  rounded.convert(*findSemantics(dtype), APFloat::rmNearestTiesToEven,
+                  &inexact);
   return rounded.bitcastToAPInt();
 }
 
@@ -54,7 +43,7 @@ void mlir::named::fillRandomly(const NamedTensor &tensor, uint64_t seed) {
   for (int64_t i = 0, count = countElements(tensor); i < count; ++i) {
     uint64_t random = generator() >> 11;
     APInt bits =
-        isFloat(dtype)
+        findSemantics(dtype)
             ? roundToBits(static_cast<double>(random) * 0x1p-52 - 1, dtype)
             : APInt(dtype.bits,
                     dtype.code == NAMED_BOOL ? random % 2 : 1 + random % 9);
@@ -63,7 +52,7 @@ void mlir::named::fillRandomly(const NamedTensor &tensor, uint64_t seed) {
 }
 
 static std::string formatFloat(const APInt &bits, NamedDataType dtype) {
-  double value = APFloat(getSemantics(dtype), bits).convertToDouble();
+  double value = APFloat(*findSemantics(dtype), bits).convertToDouble();
   if (std::isnan(value))
     return "nan";
   std::array<char, 32> buffer{};
@@ -96,7 +85,7 @@ static std::string formatElement(const NamedTensor &tensor, int64_t index) {
                     dtype.bits / 8);
   if (dtype.code == NAMED_BOOL)
     return bits.isZero() ? "False" : "True";
-  if (isFloat(dtype))
+  if (findSemantics(dtype))
     return formatFloat(bits, dtype);
   return toString(bits, 10, dtype.code == NAMED_INT);
 }

@@ -97,16 +97,15 @@ static Error makeError(const Executable &function, const Twine &message) {
 }
 
 static Expected<Target> chooseTarget(const Flags &flags) {
-  Expected<Target::Kind> kind = Target::parseKind(flags.target);
-  if (!kind)
-    return usageError(toString(kind.takeError()));
-  if (*kind != Target::Kind::CPU && flags.threads.getNumOccurrences())
+  Expected<NamedDevice> device = parseDevice(flags.target);
+  if (!device)
+    return usageError(toString(device.takeError()));
+  if (!isHost(*device) && flags.threads.getNumOccurrences())
     return usageError("--threads needs --target cpu");
-  if (*kind == Target::Kind::CPU &&
-      (flags.tf32 || flags.chip.getNumOccurrences()))
+  if (isHost(*device) && (flags.tf32 || flags.chip.getNumOccurrences()))
     return usageError(Twine(flags.tf32 ? "--tf32" : "--chip") +
                       " needs --target cuda or cuda-emulated");
-  Expected<Target> target = Target::open(*kind, flags.chip);
+  Expected<Target> target = Target::open(*device, flags.chip);
   if (!target)
     return usageError(toString(target.takeError()));
   return target;

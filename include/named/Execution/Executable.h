@@ -48,7 +48,7 @@ public:
                                              const CompileOptions &options,
                                              raw_ostream &diagnostics);
 
-  /// Takes code for the kind and the chip of `target`.
+  /// Takes code that was compiled for `target`.
   static llvm::Expected<std::unique_ptr<Executable>>
   link(CompiledCode code, const Target &target, std::string warnings = {});
 

@@ -6,37 +6,16 @@
 #define NAMED_EXECUTION_TENSORS_H
 
 #include "named/Execution/Target.h"
-#include "named/Runtime/DLPack.h"
 
+#include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/ArrayRef.h"
-
-inline bool operator==(NamedDevice lhs, NamedDevice rhs) {
-  return lhs.device_type == rhs.device_type && lhs.device_id == rhs.device_id;
-}
 
 namespace mlir::named {
 
 // All work on a device is queued on its legacy default stream.
 
 using runtime::Extent;
-using runtime::isHost;
-using runtime::kHost;
 using runtime::OwnedTensor;
-
-inline llvm::Error toError(const runtime::Failure &failure) {
-  return failure ? llvm::createStringError(llvm::Twine(*failure))
-                 : llvm::Error::success();
-}
-
-/// Maps pinned memory to the host, and managed memory to its device.
-NamedDevice normalize(NamedDevice device);
-
-/// `cuda:N`, or what `Target::parseKind` takes.
-llvm::Expected<NamedDevice> parseDevice(llvm::StringRef name);
-
-/// Takes a normalised device. `chip` is as for `Target::open`.
-llvm::Expected<Target> openTarget(NamedDevice device,
-                                  llvm::StringRef chip = {});
 
 /// Waits for the default stream of `device`, or for all of its streams.
 llvm::Error waitFor(NamedDevice device, bool everyStream);
@@ -44,6 +23,9 @@ llvm::Error waitFor(NamedDevice device, bool everyStream);
 inline llvm::ArrayRef<int64_t> getSizes(const NamedTensor &tensor) {
   return {tensor.shape, static_cast<size_t>(tensor.ndim)};
 }
+
+/// The format of a float type, or null for any other.
+const llvm::fltSemantics *findSemantics(NamedDataType dtype);
 
 /// Fails unless the device, dtype, rank, sizes and strides are valid.
 llvm::Expected<Extent> measure(const NamedTensor &tensor);

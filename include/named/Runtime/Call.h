@@ -27,6 +27,9 @@ using EntryPoint = int32_t (*)(const Buffer *arguments, Buffer *results);
 
 constexpr unsigned kMaxThreads = 1024;
 
+/// Implements `namedCallInterrupt`.
+void interruptCall(void *context);
+
 /// Buffers that successful calls left for the runtime to release. They are not
 /// leaked, but any shows a fault in the placing of deallocations.
 size_t countForgottenBuffers();

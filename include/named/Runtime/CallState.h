@@ -7,14 +7,21 @@
 
 #include "named/Runtime/Call.h"
 
+#include <atomic>
 #include <csetjmp>
+#include <pthread.h>
 #include <unordered_map>
 #include <vector>
 
 namespace mlir::named::runtime {
 
 class Job;
-struct Interrupt;
+
+/// The request to end a call, which all of its threads share.
+struct Interrupt {
+  std::atomic<bool> isRaised = false;
+  const pthread_t caller = pthread_self();
+};
 
 /// `allocate`, with the message of its failure.
 Failure allocateOnHost(size_t bytes, void *&buffer);

@@ -8,7 +8,6 @@
 #include "named/Execution/Cache.h"
 #include "named/Execution/ForkGuard.h"
 #include "named/Runtime/Environment.h"
-#include "named/Runtime/Interrupt.h"
 
 using namespace mlir::named;
 using Handle = std::shared_ptr<const Callable>;

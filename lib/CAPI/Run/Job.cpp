@@ -5,7 +5,7 @@
 #include "named-c/Job.h"
 
 #include "Errors.h"
-#include "named/Execution/Tensors.h"
+#include "named/Execution/Target.h"
 #include "named/Runtime/MPI/Job.h"
 
 #include "llvm/Support/xxhash.h"

@@ -77,18 +77,6 @@ MlirLogicalResult namedTensorHash(const NamedTensor *tensor, int64_t *hash,
   return mlirLogicalResultSuccess();
 }
 
-static const llvm::fltSemantics *findSemantics(NamedDataType dtype) {
-  using llvm::APFloat;
-  if (dtype.code == NAMED_BFLOAT && dtype.bits == 16)
-    return &APFloat::BFloat();
-  if (dtype.code != NAMED_FLOAT)
-    return nullptr;
-  return dtype.bits == 16   ? &APFloat::IEEEhalf()
-         : dtype.bits == 32 ? &APFloat::IEEEsingle()
-         : dtype.bits == 64 ? &APFloat::IEEEdouble()
-                            : nullptr;
-}
-
 bool namedStoreFloat(double value, NamedDataType dtype, void *element) {
   const llvm::fltSemantics *semantics = findSemantics(dtype);
   llvm::APFloat number(value);

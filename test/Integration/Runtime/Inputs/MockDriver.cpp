@@ -108,7 +108,7 @@ static Result loadModule(Module *module, const void *ptx, unsigned count,
 }
 
 static const runtime::Device &openEmulated(StringRef chip) {
-  return *llvm::ExitOnError()(Target::open(Target::Kind::CUDAEmulated, chip))
+  return *llvm::ExitOnError()(Target::open(emulator::kDefaultDevice, chip))
               .device;
 }
 
