@@ -136,7 +136,7 @@ static Outcome runOnDevice(LibraryCall &call, int32_t ordinal,
   if (failure)
     return {NAMED_UNAVAILABLE, *failure};
   {
-    std::scoped_lock lock(state.mutex);
+    std::scoped_lock<std::mutex> lock(state.mutex);
     state.used.insert(device);
   }
   failure = callOnDevice(call, state.program, *device, stream, resultsOnDevice);
