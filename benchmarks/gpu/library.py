@@ -26,7 +26,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 CPU, CUDA = 1, 2
-BAD_ARGUMENT, UNAVAILABLE, FAILED = 1, 2, 3
+FAILED = 3
 # DLPack's code for each kind of element.
 _CODES = {"i": 0, "ui": 1, "f": 2, "bf": 4}
 # A capsule keeps the address of its name.
@@ -72,17 +72,6 @@ class Options(ctypes.Structure):
     )
 
 
-class Value(ctypes.Structure):
-    _fields_ = (
-        ("shape", POINTER(c_int64)),
-        ("names", POINTER(c_char_p)),
-        ("element_type", c_char_p),
-        ("dtype", DataType),
-        ("ndim", c_int32),
-        ("is_scalar", c_int32),
-    )
-
-
 _Call = CFUNCTYPE(
     c_int32, c_void_p, c_size_t, c_void_p, c_size_t, c_void_p, c_void_p, c_size_t
 )
@@ -94,9 +83,9 @@ class Description(ctypes.Structure):
         ("name", c_char_p),
         ("target", c_char_p),
         ("processor", c_char_p),
-        ("arguments", POINTER(Value)),
+        ("arguments", c_void_p),
         ("num_arguments", c_size_t),
-        ("results", POINTER(Value)),
+        ("results", c_void_p),
         ("num_results", c_size_t),
         ("call", _Call),
         ("trim", CFUNCTYPE(c_int32)),
@@ -166,13 +155,7 @@ class Function:
         describe = CFUNCTYPE(POINTER(Description))(("named_function_v1", self.library))
         self.description: Description = describe().contents
 
-    def __call__(
-        self,
-        *arguments: Tensor,
-        threads: int = 0,
-        device_id: int = 0,
-        stream: int = 0,
-    ) -> list[Result]:
+    def __call__(self, *arguments: Tensor, stream: int = 0) -> list[Result]:
         results = (c_void_p * self.description.num_results)()
         message = ctypes.create_string_buffer(8192)
         status = self.description.call(
@@ -180,7 +163,7 @@ class Function:
             len(arguments),
             results,
             len(results),
-            ctypes.byref(Options(ctypes.sizeof(Options), threads, device_id, stream)),
+            ctypes.byref(Options(ctypes.sizeof(Options), stream=stream)),
             message,
             len(message),
         )
