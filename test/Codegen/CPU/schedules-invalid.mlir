@@ -81,7 +81,7 @@ func.func @nothing_to_fuse_with(%x: memref<?x?xf32>, %y: memref<?x?xf32>) {
 
 // -----
 
-func.func @not_a_product(%x: memref<?x?xf32>, %y: memref<?x?xf32>) {
+func.func @not_a_matmul(%x: memref<?x?xf32>, %y: memref<?x?xf32>) {
   // expected-error @below {{a matmul needs a multiply-add body}}
   linalg.exp {named.cpu.schedule = {loops = [[0], [1]], tiles = [1, 8], register_rows = 1}}
       ins(%x : memref<?x?xf32>) outs(%y : memref<?x?xf32>)

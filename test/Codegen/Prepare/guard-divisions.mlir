@@ -1,4 +1,6 @@
 // RUN: named-opt %s --named-guard-divisions | FileCheck %s
+// RUN: mlir-opt %s --load-pass-plugin=%plugin --pass-pipeline="builtin.module(named-guard-divisions)" \
+// RUN:   | FileCheck %s
 
 // CHECK-LABEL: @signed
 // CHECK: cf.assert {{.*}} "integer division by zero"

@@ -94,8 +94,8 @@ void SelectSchedulesPass::scheduleBlock(Block &block, bool isNested) {
       leaveToLoops(op, *obstacle);
     return !obstacle;
   };
-  for (ArrayRef<LinalgOp> stretch : findReorderableRuns(block, hasKernel))
-    scheduleNeighbors(stretch, isNested);
+  for (ArrayRef<LinalgOp> run : findReorderableRuns(block, hasKernel))
+    scheduleNeighbors(run, isNested);
 }
 
 void SelectSchedulesPass::runOnOperation() {
