@@ -169,9 +169,7 @@ def describe_rest() -> Iterator[str]:
         yield f"| {show_call(name, function)} | {show_doc(function)} |"
 
     spelled = {s.name for s in SPELLINGS if s.place == "function"}
-    rest = {
-        k: v for k, v in inspect.getmembers(nm) if k[0] != "_" and k not in spelled
-    }
+    rest = {k: v for k, v in inspect.getmembers(nm) if k[0] != "_" and k not in spelled}
     yield "\n## Compiling and settings\n\n| Function | Meaning |\n| --- | --- |"
     for name, value in rest.items():
         if inspect.isfunction(value):
