@@ -32,8 +32,6 @@ nanobind_add_module(NamedPython NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS
   native/Schema.cpp
   native/Transforms.cpp
 )
-target_link_libraries(NamedPython PRIVATE NamedCAPI)
-named_link_upstream_c_api(NamedPython PRIVATE MLIRCAPIFunc MLIRCAPIMath)
 # With a RUNPATH in place of an RPATH, libLLVM would load the system's
 # libstdc++, which may be too old for a conda package that is imported later.
 target_link_options(NamedPython PRIVATE
@@ -46,4 +44,7 @@ configure_file(named_mlir.py.in named_mlir.py @ONLY)
 
 if(SKBUILD)
   include(Wheel.cmake)
+else()
+  target_link_libraries(NamedPython PRIVATE NamedCAPI)
+  named_link_upstream_c_api(NamedPython PRIVATE MLIRCAPIFunc MLIRCAPIMath)
 endif()

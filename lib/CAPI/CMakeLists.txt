@@ -20,10 +20,11 @@ set_output_directory(NamedC LIBRARY_DIR ${LLVM_LIBRARY_OUTPUT_INTDIR})
 set_target_properties(NamedC PROPERTIES
   LINKER_LANGUAGE CXX
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
-set(NAMED_C_ARCHIVES NamedCAPI ${halves} MLIRCAPIIR)
-list(TRANSFORM NAMED_C_ARCHIVES REPLACE ".+" "$<TARGET_FILE:\\0>")
+set(archives NamedCAPI ${halves} MLIRCAPIIR)
+list(TRANSFORM archives REPLACE ".+" "$<TARGET_FILE:\\0>")
+set_target_properties(NamedC PROPERTIES NAMED_ARCHIVES "${archives}")
 target_link_libraries(NamedC PRIVATE
-  -Wl,--whole-archive ${NAMED_C_ARCHIVES} -Wl,--no-whole-archive NamedCAPI)
+  -Wl,--whole-archive ${archives} -Wl,--no-whole-archive NamedCAPI)
 target_link_options(NamedC PRIVATE LINKER:-z,defs LINKER:-z,nodelete
   LINKER:--gc-sections LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
 named_use_headers(NamedC)
