@@ -38,6 +38,11 @@ if(NAMED_ENABLE_ASSERTIONS)
   add_compile_options(-UNDEBUG)
 endif()
 
+if(NOT NAMED_IS_TOP_LEVEL)
+  set(NAMED_INCLUDE_DIRS ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include
+    PARENT_SCOPE)
+endif()
+
 add_subdirectory(include/named)
 add_subdirectory(lib)
 add_subdirectory(tools)

@@ -43,6 +43,7 @@ if(is_installed)
   include(AddMLIR)
 else()
   # MLIR is part of this build, as under LLVM_EXTERNAL_PROJECTS.
+  set(NAMED_IS_MLIR_IN_TREE ON)
   get_target_property(source MLIRIR SOURCE_DIR)
   get_target_property(binary MLIRIR BINARY_DIR)
   get_target_property(llvm_source LLVMSupport SOURCE_DIR)

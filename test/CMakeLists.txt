@@ -1,7 +1,25 @@
-find_package(Python REQUIRED COMPONENTS Interpreter)
 find_program(NAMED_LIT NAMES lit llvm-lit HINTS ${LLVM_TOOLS_BINARY_DIR})
-llvm_canonicalize_cmake_booleans(NAMED_ENABLE_PYTHON)
+if(NOT NAMED_LIT AND NAMED_IS_MLIR_IN_TREE)
+  get_llvm_lit_path(folder name ALLOW_EXTERNAL)
+  set(NAMED_LIT ${folder}/${name})
+endif()
+if(NAMED_ENABLE_COMPILER)
+  find_package(Python REQUIRED COMPONENTS Interpreter)
+endif()
+llvm_canonicalize_cmake_booleans(NAMED_ENABLE_COMPILER)
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+
+add_custom_target(check-named
+  COMMAND ${NAMED_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR}
+  DEPENDS named-lsp-server named-opt NamedC NamedPlugin
+  USES_TERMINAL
+)
+if(NAMED_IS_MLIR_IN_TREE)
+  add_dependencies(check-named count FileCheck mlir-opt not split-file)
+endif()
+if(NOT NAMED_ENABLE_COMPILER)
+  return()
+endif()
 
 # The C API with probes into its runtime, for Support/capi.py.
 add_library(NamedTestCAPI MODULE Support/Probes.cpp)
@@ -23,12 +41,8 @@ set_target_properties(NamedMockDriver PROPERTIES
 add_subdirectory(Fuzz)
 add_subdirectory(Install)
 
-add_custom_target(check-named
-  COMMAND ${NAMED_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR}
-  DEPENDS named-compile named-lsp-server named-opt named-run NamedC NamedDocs
-    NamedTestCAPI NamedMockDriver NamedPlugin
-  USES_TERMINAL
-)
+add_dependencies(check-named
+  named-compile named-run NamedDocs NamedMockDriver NamedTestCAPI)
 if(NAMED_ENABLE_PYTHON)
   add_dependencies(check-named NamedPython)
 endif()

@@ -1,3 +1,4 @@
+# REQUIRES: compiler
 # RUN: %python %s %root
 """The examples in the docs run, and the generated pages are current."""
 

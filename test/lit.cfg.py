@@ -13,13 +13,23 @@ config.name = "named"
 config.test_format = lit_targets.TargetFormat()
 config.suffixes = [".c", ".mlir", ".py", ".test"]
 config.excludes = ["Inputs", "Python", "Support", "lit.cfg.py", "lit.site.cfg.py"]
+if config.has_compiler:
+    config.available_features.add("compiler")
+else:
+    # The tests that remain need no more than lit, its Python, and FileCheck.
+    config.python = sys.executable
+    config.excludes += ["Benchmarks", "Codegen", "Conversion", "Integration"]
+    config.excludes += ["Decompose", "Grad", "Shard", "Vmap"]
 config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = os.path.join(config.named_binary_dir, "test")
 
 config.environment["PATH"] = os.pathsep.join(
     [
-        os.path.join(config.named_binary_dir, "bin"),
+        config.named_tools_dir,
+        os.path.join(config.mlir_dir, "..", "..", "..", "bin"),
         config.llvm_tools_dir,
+        # Where conda-forge puts FileCheck.
+        os.path.join(config.llvm_tools_dir, "..", "libexec", "llvm"),
         config.environment["PATH"],
     ]
 )
@@ -78,7 +88,7 @@ if mpiexec := shutil.which("mpiexec.mpich") or shutil.which("mpiexec.hydra"):
     launch += " -hosts 127.0.0.1 -localhost 127.0.0.1"
     config.substitutions.append(("%mpiexec", launch))
 
-libraries = os.path.join(config.named_binary_dir, "lib")
+libraries = config.named_libs_dir
 includes = [f"{config.named_source_dir}/include", *config.mlir_include_dirs]
 c_api = [f"-I{folder}" for folder in includes]
 c_api += [f"{libraries}/libNamedC.so", f"-Wl,-rpath,{libraries}"]
@@ -92,6 +102,6 @@ config.substitutions += [
     ("%mock", os.path.join(config.test_exec_root, "mock")),
     ("%cc", config.c_compiler),
     ("%python", config.python),
-    ("%plugin", os.path.join(config.named_binary_dir, "lib", "NamedPlugin.so")),
+    ("%plugin", os.path.join(libraries, "NamedPlugin.so")),
     ("%root", config.named_source_dir),
 ]

@@ -1,6 +1,6 @@
 """Prints the skipped tests and `N passed, N failed`, from lit's and pytest's reports.
 
-Usage: summarize.py LIT_JSON JUNIT_XML
+Usage: summarize.py LIT_JSON_OR_JUNIT_XML...
 """
 
 import json
@@ -34,10 +34,12 @@ def read_pytest(report: Path) -> Iterator[str]:
 
 
 def main() -> None:
-    lit, pytest = map(Path, sys.argv[1:])
-    if not (lit.exists() and pytest.exists()):
+    reports = [Path(name) for name in sys.argv[1:]]
+    if not all(report.exists() for report in reports):
         sys.exit("check: error: the tests did not run")
-    counts = Counter([*read_lit(lit), *read_pytest(pytest)])
+    counts: Counter[str] = Counter()
+    for report in reports:
+        counts.update((read_lit if report.suffix == ".json" else read_pytest)(report))
     if not counts:
         sys.exit("check: error: LIT_FILTER matches no test")
     passed, failed = counts.pop("passed", 0), counts.pop("failed", 0)

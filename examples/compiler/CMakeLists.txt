@@ -26,5 +26,5 @@ add_public_tablegen_target(ToyIncGen)
 add_executable(toy-opt toy-opt.cpp)
 add_dependencies(toy-opt ToyIncGen)
 target_include_directories(toy-opt PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-# The dialect, the analysis and their passes, with no code generation.
-target_link_libraries(toy-opt PRIVATE Named::Transforms)
+# The dialect, the analysis, and the passes verify, infer and erase.
+target_link_libraries(toy-opt PRIVATE Named::Check)

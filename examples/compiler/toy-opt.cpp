@@ -2,7 +2,6 @@
 //
 // The rules of the ops in Toy.td, and a driver that checks names.
 
-#include "named/Analysis/NameAnalysis.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
 #include "named/Dialect/Named/IR/NamedInterfaces.h"
 #include "named/Dialect/Named/Transforms/Passes.h"
@@ -68,8 +67,8 @@ void toy::ToyDialect::initialize() {
 int main(int argc, char **argv) {
   DialectRegistry registry;
   registerAllDialects(registry);
-  registry.insert<toy::ToyDialect, named::NamedDialect>();
-  named::registerSignatureModels(registry);
-  named::registerTransformsPasses();
+  registry.insert<toy::ToyDialect>();
+  named::registerDialects(registry);
+  named::registerCheckPasses();
   return asMainReturnCode(MlirOptMain(argc, argv, "toy-opt", registry));
 }

@@ -1,5 +1,6 @@
 add_named_library(NamedNameAnalysis
   Checker.cpp
+  ControlFlow.cpp
   ExternalModels.cpp
   HistoryFlow.cpp
   NameAnalysis.cpp

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Reports the mistakes that the final names show.
+// Checks each op under the inferred names, and reports the mistakes.
 //
 // A value is in doubt if it may lack names because of a mistake that has been
 // reported. What could be a mere consequence of that is not reported again.
@@ -346,7 +346,7 @@ void Checker::checkJoin(Operation *op, const Join &join) {
   for (OpOperand *source : join.sources) {
     if (isInDoubt(source->get()))
       doubt(target);
-    // A branch between blocks has no op around it to blame.
+    // A branch between blocks has no enclosing op to report at.
     Operation *owner = source->getOwner();
     if (!checkFlow(owner->getNumSuccessors() ? owner : op,
                    join.isCarried ? "carries a value whose names do not settle"

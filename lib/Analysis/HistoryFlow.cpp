@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Carries events from the ops that start them to all that read their results.
+// Propagates events (merges and insertions of dimensions) along uses.
 //
 // A dimension has each event that it may have on some path. Only the steps that
 // read such a dimension run, so a program without merges and placeholders costs
@@ -67,12 +67,12 @@ private:
                    const Instance &callee);
 
   const Program &program;
-  /// Those that the final names lead to.
+  /// The instances that are reachable under the final names.
   SmallVector<const Instance *> instances;
   DenseMap<const Instance *, unsigned> numbers;
   DenseMap<const Instance *, SmallVector<Site, 1>> callers;
   DenseMap<const Body *, BodyIndex> indices;
-  /// Each `History` stays where it is.
+  /// The address of each `History` is stable.
   std::unordered_map<const Label *, History> histories;
   /// In program order, so that code without cycles runs once.
   std::set<Site> pending;

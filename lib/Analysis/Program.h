@@ -82,7 +82,7 @@ struct Body {
   bool isDeclaration = false;
   bool isAddressTaken = false;
 
-  /// All that solving made, and those that the final names lead to.
+  /// All instances, and those that are reachable under the final names.
   SmallVector<Instance *, 1> instances, live;
 
   /// The labels of argument or, from `numArguments` on, result `index`.
@@ -132,19 +132,20 @@ struct Program {
   DenseMap<Operation *, unsigned> calls;
 
   std::deque<Instance> instances;
-  /// The instances that are not there for a call.
+  /// The instances that are roots of the call graph.
   SmallVector<Instance *> roots;
   bool hasMistakes = false;
 };
 
-/// Lays out `module` in `program`. Fails on a malformed type, or deep nesting.
+/// Flattens `module` into `program`. Fails on a malformed type, or deep
+/// nesting.
 LogicalResult buildProgram(ModuleOp module, Program &program);
 
 /// Finds all names. It reports nothing, since a rule that fails may succeed
 /// once more names are known.
 void solve(Program &program);
 
-/// Lays `module` out and solves it. Null after a failure has been reported.
+/// Flattens and solves `module`. Null after a failure has been reported.
 std::unique_ptr<Program> solveModule(ModuleOp module,
                                      ArrayRef<std::string> schemaFiles);
 

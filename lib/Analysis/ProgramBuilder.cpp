@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Lays a module out as steps.
+// Flattens a module into lists of steps.
 
+#include "ControlFlow.h"
 #include "Program.h"
 #include "named/Dialect/Named/IR/Diagnostics.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
@@ -12,7 +13,6 @@
 #include "mlir/Interfaces/DestinationStyleOpInterface.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
-#include "mlir/Interfaces/ParallelCombiningOpInterface.h"
 
 using namespace mlir;
 using namespace mlir::named;
@@ -53,7 +53,7 @@ private:
   /// The edges whose targets have not been reached yet.
   DenseMap<Value, SmallVector<OpOperand *, 2>> sources;
   DenseSet<OpOperand *> forwarded;
-  /// For each op that the search for circles has met.
+  /// For each op that the search for cycles has met.
   DenseMap<Operation *, bool> isOnPath;
   /// Whether a step since the last cycle reads a value that comes later.
   bool readsAhead = false;
@@ -180,11 +180,9 @@ void ProgramBuilder::addLoopEdges(LoopLikeOpInterface loop) {
        llvm::zip(loop.getInitsMutable(), arguments, loop->getResults())) {
     for (Value target : {Value(argument), Value(result)}) {
       addEdge(init, target);
-      for (Operation *user : argument.getUsers())
-        if (auto write = dyn_cast<ParallelCombiningOpInterface>(user))
-          for (OpOperand &destination : write.getUpdatedDestinations())
-            if (destination.get() == argument)
-              addEdge(destination, target);
+      for (OpOperand &use : argument.getUses())
+        if (isParallelDestination(use))
+          addEdge(use, target);
     }
   }
 }
@@ -207,9 +205,7 @@ void ProgramBuilder::addEdges(Operation *op) {
   if (auto loop = dyn_cast<LoopLikeOpInterface>(op))
     addLoopEdges(loop);
   if (auto branch = dyn_cast<RegionBranchOpInterface>(op)) {
-    RegionBranchInverseSuccessorMapping mapping;
-    branch.getSuccessorInputOperandMapping(mapping);
-    for (auto &[target, operands] : mapping) {
+    for (auto &[target, operands] : getBranchSources(branch)) {
       // The mapping's own order changes from run to run; messages must not.
       llvm::sort(operands, [&](OpOperand *a, OpOperand *b) {
         auto rank = [&](Operation *owner) {

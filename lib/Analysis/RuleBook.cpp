@@ -52,7 +52,7 @@ RuleOr<Signature> RuleBook::apply(Operation *op, ArrayRef<Dims> operands,
   if (!isForeign(op))
     return signature;
 
-  // The rules of our own families refuse; they do not if the name is gone.
+  // Our families' rules refuse a repeated name, so retry without it.
   SmallVector<Dims, 2> fewer;
   while (!signature) {
     auto *twice = std::get_if<errors::DuplicateName>(&signature.getError());

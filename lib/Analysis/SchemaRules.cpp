@@ -310,7 +310,7 @@ BoundRule SchemaRules::find(Operation *op, FunctionOpInterface callee) {
                              op->getResultTypes());
   if (!operands || !results)
     return refuse((operands ? results : operands).getError());
-  // Those names would win over the schema's without a word.
+  // Those names would silently override the schema's.
   for (unsigned index : llvm::seq(callee ? callee.getNumResults() : 0))
     if (callee.getResultAttr(index, NamedDialect::kDimsAttrName))
       return refuse(errors::Malformed{

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Puts a call into a schema: all that does not depend on the operands' names.
+// Binds a call to a schema, as far as that is independent of operand names.
 
 #include "Binding.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// A schema with the types and the `Dimname` arguments of one call put in.
+// A schema bound to the types and the `Dimname` arguments of one call.
 
 #ifndef NAMED_LIB_SCHEMA_BINDING_H
 #define NAMED_LIB_SCHEMA_BINDING_H

@@ -46,7 +46,7 @@ private:
   SmallVector<DimTerm, 4> expand(const BoundValue &value, unsigned rank) const;
   void addOperand(unsigned operand);
   void matchNames(Group &group);
-  void joinSizes(Group &group, bool stretches);
+  void joinSizes(Group &group, bool mayBroadcast);
   void addAxes();
   void checkStaticSizes(unsigned operand);
   ResultDim takeName(const DimTerm &term, Index index) const;
@@ -71,7 +71,7 @@ private:
   /// Each operand dimension is a node. Those of one class have one size.
   SmallVector<unsigned, 4> firstNode;
   llvm::IntEqClasses sizes;
-  llvm::SmallBitVector isStretched, isBroadcast;
+  llvm::SmallBitVector isBroadcast, isUnderEllipsis;
 };
 } // namespace
 
@@ -83,8 +83,8 @@ Matcher::Matcher(const Binding &binding, ArrayRef<Dims> operands)
     numNodes += dims.size();
   }
   sizes.grow(numNodes);
-  isStretched.resize(numNodes);
   isBroadcast.resize(numNodes);
+  isUnderEllipsis.resize(numNodes);
 }
 
 /// A written operand is not broadcast, so once that is known its rank is too.
@@ -163,17 +163,17 @@ void Matcher::matchNames(Group &group) {
   }
 }
 
-void Matcher::joinSizes(Group &group, bool stretches) {
+void Matcher::joinSizes(Group &group, bool mayBroadcast) {
   auto isUnit = [&](OperandDim dim) { return builder.get(dim).size == 1; };
-  bool hasWider = stretches && !llvm::all_of(group.inputs, isUnit);
+  bool hasWider = mayBroadcast && !llvm::all_of(group.inputs, isUnit);
   for (OperandDim dim : llvm::concat<OperandDim>(group.inputs, group.outputs)) {
-    bool stays = hasWider && isUnit(dim) &&
-                 !binding.operands[dim.operand].slot->isWritten;
-    isStretched[getNode(dim)] = stays;
-    if (stays)
+    bool broadcasts = hasWider && isUnit(dim) &&
+                      !binding.operands[dim.operand].slot->isWritten;
+    isBroadcast[getNode(dim)] = broadcasts;
+    if (broadcasts)
       continue;
-    if (stretches)
-      isBroadcast.set(getNode(dim));
+    if (mayBroadcast)
+      isUnderEllipsis.set(getNode(dim));
     group.sized = group.sized.value_or(dim);
     sizes.join(getNode(*group.sized), getNode(dim));
   }
@@ -185,11 +185,12 @@ void Matcher::addAxes() {
   SmallVector<SmallVector<OperandDim, 2>, 8> columns(sizes.getNumClasses());
   for (unsigned operand : llvm::seq<unsigned>(operands.size()))
     for (unsigned position : llvm::seq(builder.rank(operand)))
-      if (OperandDim dim{operand, position}; !isStretched[getNode(dim)])
+      if (OperandDim dim{operand, position}; !isBroadcast[getNode(dim)])
         columns[sizes[getNode(dim)]].push_back(dim);
   for (ArrayRef<OperandDim> column : columns) {
-    bool isParallel = llvm::all_of(
-        column, [&](OperandDim dim) { return isBroadcast.test(getNode(dim)); });
+    bool isParallel = llvm::all_of(column, [&](OperandDim dim) {
+      return isUnderEllipsis.test(getNode(dim));
+    });
     if (!column.empty())
       builder.shareAxis(column,
                         isParallel ? AxisKind::Parallel : AxisKind::Whole,
@@ -309,11 +310,11 @@ RuleOr<Signature> Matcher::run() {
     if (label.first == kSymbol)
       continue;
     matchNames(group);
-    joinSizes(group, /*stretches=*/label.first == kEllipsis);
+    joinSizes(group, /*mayBroadcast=*/label.first == kEllipsis);
   }
   for (auto &[label, group] : groups)
     if (label.first == kSymbol)
-      joinSizes(group, /*stretches=*/false);
+      joinSizes(group, /*mayBroadcast=*/false);
   addAxes();
 
   for (unsigned operand : allOperands)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// What follows from a parsed schema.
+// Properties that are derived from a parsed schema.
 
 #include "named/Schema/Schema.h"
 

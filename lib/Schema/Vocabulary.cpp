@@ -152,20 +152,25 @@ bool schema::isReserved(StringRef word) {
 
 std::string schema::suggestType(StringRef name) {
   // As C++ and Python's annotations spell them.
-  StringRef known =
-      llvm::StringSwitch<StringRef>(name)
-          .Cases({"double", "Double", "SymFloat"}, "'float', which has 64 bits")
-          .Cases({"int64_t", "Long", "Integer"}, "'SymInt' or 'int'")
-          .Case("String", "'str'")
-          .Case("Number", "'Scalar'")
-          .Case("Optional", "'T?' for an optional T")
-          .Cases({"List", "Sequence", "ArrayRef"}, "'T[]' for a list of T")
-          .Case("Tuple", "'(A, B)' for a tuple")
-          .Case("TensorList", "'Tensor[]'")
-          .Case("IntArrayRef", "'int[]'")
-          .Case("SymIntArrayRef", "'SymInt[]'")
-          .Case("DimnameList", "'Dimname[]'")
-          .Default("");
+  StringRef known = llvm::StringSwitch<StringRef>(name)
+                        .Case("double", "'float', which has 64 bits")
+                        .Case("Double", "'float', which has 64 bits")
+                        .Case("SymFloat", "'float', which has 64 bits")
+                        .Case("int64_t", "'SymInt' or 'int'")
+                        .Case("Long", "'SymInt' or 'int'")
+                        .Case("Integer", "'SymInt' or 'int'")
+                        .Case("String", "'str'")
+                        .Case("Number", "'Scalar'")
+                        .Case("Optional", "'T?' for an optional T")
+                        .Case("List", "'T[]' for a list of T")
+                        .Case("Sequence", "'T[]' for a list of T")
+                        .Case("ArrayRef", "'T[]' for a list of T")
+                        .Case("Tuple", "'(A, B)' for a tuple")
+                        .Case("TensorList", "'Tensor[]'")
+                        .Case("IntArrayRef", "'int[]'")
+                        .Case("SymIntArrayRef", "'SymInt[]'")
+                        .Case("DimnameList", "'Dimname[]'")
+                        .Default("");
   if (!known.empty())
     return ("write " + known).str();
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The words that mean something in PyTorch's schemas.
+// The type names and keywords of PyTorch's schemas.
 
 #ifndef NAMED_LIB_SCHEMA_VOCABULARY_H
 #define NAMED_LIB_SCHEMA_VOCABULARY_H

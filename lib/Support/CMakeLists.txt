@@ -3,6 +3,7 @@ add_named_library(NamedSupport
   Notice.cpp
   OutputFile.cpp
   Patterns.cpp
+  ReadFile.cpp
   Source.cpp
   Stack.cpp
   Trial.cpp

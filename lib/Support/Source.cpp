@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// What is checked before MLIR's parser sees a program.
+// Checks of a program before MLIR's parser sees it.
 
 #include "named/Support/Source.h"
 
@@ -309,7 +309,7 @@ llvm::Error named::tryReading(llvm::MemoryBufferRef source,
       (void)readBytecodeFile(source, &block, ParserConfig(&context));
     }
   };
-  // Far more than any sound file needs.
+  // Far more than any valid file needs.
   size_t size = source.getBufferSize();
   llvm::Expected<bool> isSafe =
       survives(2 + (size >> 17), (size_t{1} << 30) + 1024 * size, read);

@@ -1,3 +1,4 @@
+# REQUIRES: compiler
 # RUN: %python %s
 """Programs at the limits are checked, and those past them are refused."""
 

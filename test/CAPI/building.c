@@ -2,6 +2,7 @@
 //
 // Builds ops from C, and is told what is wrong with a request.
 //
+// REQUIRES: compiler
 // RUN: %cc -std=c99 -Wall -Wextra -Werror %s %capi -o %t
 // RUN: %t | FileCheck %s
 

@@ -2,6 +2,7 @@
 //
 // Runs passes, and compiles and calls a function, from C.
 //
+// REQUIRES: compiler
 // RUN: %cc -std=c99 -Wall -Wextra -Werror %s %capi -o %t
 // RUN: env NAMED_CACHE_SIZE=0 %t | FileCheck %s
 // TARGETS: cpu cuda-emulated cuda

@@ -2,6 +2,7 @@
 //
 // Checks a call by its schema from C, and calls MLIR text.
 //
+// REQUIRES: compiler
 // RUN: %cc -std=c99 -Wall -Wextra -Werror %s %capi -o %t
 // RUN: %t | FileCheck %s
 

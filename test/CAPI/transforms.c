@@ -2,6 +2,7 @@
 //
 // Builds the gradient for each example from C, and shards it.
 //
+// REQUIRES: compiler
 // RUN: %cc -std=c99 -Wall -Wextra -Werror %s %capi -o %t
 // RUN: %t 2>&1 | FileCheck %s
 

@@ -12,4 +12,4 @@ add_library(NamedExample OBJECT ${example}/toy-opt.cpp)
 add_dependencies(NamedExample NamedExampleIncGen)
 target_include_directories(NamedExample SYSTEM PRIVATE
   ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(NamedExample PRIVATE NamedTransforms)
+target_link_libraries(NamedExample PRIVATE NamedCheck)

@@ -1,3 +1,4 @@
+# REQUIRES: compiler
 # RUN: %python %s %S/Inputs
 """A downstream compiler's own ops join name checking, with no code generation."""
 
@@ -17,10 +18,17 @@ TOY = "compiler/build/toy-opt"
 
 def check_linking(log, prefix):
     linked = set(re.findall(r"libNamed(\w+)\.a", log))
-    assert {"Dialect", "Analysis"} <= linked, log
-    assert linked <= {"Rules", "Schema", "Dialect", "Analysis", "Transforms"}, linked
+    checker = {"Support", "Rules", "Schema", "Dialect", "NameAnalysis", "Check"}
+    assert {name for name in linked if not name.endswith("Models")} == checker, linked
     # What only code generation has, or needs of libMLIR and libLLVM.
-    marks = ["NamedToLinalg", "CPUPipeline", "NVPTXPipeline", "named_rt_", "llvm::orc"]
+    marks = [
+        "NamedToLinalg",
+        "NamedGradPass",
+        "named::cpu::",
+        "named::nvptx::",
+        "named_rt_",
+        "llvm::orc",
+    ]
     toy, whole = (
         run("llvm-nm", "-C", path) for path in [TOY, prefix / "bin/named-run"]
     )

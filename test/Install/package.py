@@ -1,3 +1,4 @@
+# REQUIRES: compiler
 # RUN: %python %s
 """The installed tree is whole, and works where it is moved to."""
 
@@ -22,7 +23,7 @@ with install() as prefix:
             assert f"{place}/" not in path.read_text(), (path, place)
 
     includes = [path for path in (prefix / "include").rglob("*") if path.is_file()]
-    assert {path.suffix for path in includes} == {".h", ".inc", ".td"}
+    assert {path.suffix for path in includes} == {".def", ".h", ".inc", ".td"}
     for path in includes:
         for name in re.findall(r'^#?include "(.*)"', path.read_text(), re.M):
             is_upstream = name.startswith(("mlir/", "mlir-c/", "llvm/"))
@@ -49,13 +50,40 @@ with install() as prefix:
     build("static", prefix)
     assert run("static/build/check", "attention.mlir", "named-to-cpu") == ""
 
+    # Each documented library brings those before it.
+    calls = {
+        "Analysis": "mlir::DialectRegistry r; registerSignatureModels(r)",
+        "Transforms": "registerTransformsPasses()",
+        "ToLinalg": "registerTransformsPasses(); createConvertNamedToLinalgPass()",
+        "Compiler": "mlir::DialectRegistry r; registerDialects(r); registerPassesAndPipelines()",
+    }
+    write_project(
+        "layers",
+        "find_package(Named REQUIRED)\n"
+        + "".join(
+            f"add_executable({name} {name}.cpp)\n"
+            f"target_link_libraries({name} Named::{name})\n"
+            for name in calls
+        ),
+    )
+    for name, call in calls.items():
+        Path("layers", f"{name}.cpp").write_text(f"""
+            #include "named/Analysis/NameAnalysis.h"
+            #include "named/Compiler/Registration.h"
+            #include "named/Conversion/NamedToLinalg/Passes.h"
+            using namespace mlir::named;
+            int main() {{ {call}; }}""")
+    build("layers", prefix)
+    for name in calls:
+        run(f"layers/build/{name}")
+
     for name, lines, message in [
         ("newer", "find_package(Named 99 REQUIRED)", 'requested version "99"'),
         ("older", "find_package(Named 0.0 REQUIRED)", 'requested version "0.0"'),
         (
             "other-mlir",
             "set(MLIR_FOUND ON)\nset(LLVM_VERSION_MAJOR 21)\nfind_package(Named REQUIRED)",
-            "named needs MLIR 22",
+            "was built with MLIR 22",
         ),
     ]:
         write_project(name, lines)

@@ -1,3 +1,4 @@
+# REQUIRES: compiler
 # RUN: env MLIR_OPT=mlir-opt %python %s
 """The installed plugin gives stock mlir-opt all that named-opt adds."""
 

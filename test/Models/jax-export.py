@@ -1,4 +1,4 @@
-# REQUIRES: full
+# REQUIRES: compiler, full
 # RUN: env JAX_PLATFORMS=cpu %python %s
 """Names flow through the StableHLO that JAX exports.
 

@@ -1,3 +1,4 @@
+# REQUIRES: compiler
 # RUN: %python %s
 """Each of linalg's convolutions and poolings has the layout that its name spells.
 

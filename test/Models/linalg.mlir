@@ -1,7 +1,7 @@
 // RUN: named-opt %s --allow-unregistered-dialect --named-verify=remarks --verify-diagnostics=only-expected
-// RUN: %python -m foreign %s
+// RUN: %python -m Support.foreign %s
 
-func.func @products(%a: tensor<2x3xf32> {named.dims = #named.dims<N, K>},
+func.func @contractions(%a: tensor<2x3xf32> {named.dims = #named.dims<N, K>},
                     %b: tensor<3x5xf32> {named.dims = #named.dims<K, M>},
                     %v: tensor<3xf32> {named.dims = #named.dims<K>}, %zero: f32) {
   %empty = tensor.empty() : tensor<2x5xf32>

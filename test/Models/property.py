@@ -1,3 +1,4 @@
+# REQUIRES: compiler
 # RUN: %python %s
 """In random programs of several dialects, each value has the names of its shape."""
 

@@ -1,5 +1,5 @@
 // RUN: named-opt %s --allow-unregistered-dialect --named-verify=remarks --verify-diagnostics=only-expected
-// RUN: %python -m foreign %s
+// RUN: %python -m Support.foreign %s
 
 !t = tensor<2x3x5xf32>
 
@@ -34,7 +34,7 @@ func.func @shapes(%x: !t {named.dims = #named.dims<N, C, W>}, %zero: tensor<f32>
   return
 }
 
-func.func @products(%x: !t {named.dims = #named.dims<N, B, K>},
+func.func @contractions(%x: !t {named.dims = #named.dims<N, B, K>},
                     %w: tensor<5x7x3xf32> {named.dims = #named.dims<K, M, B>},
                     %filter: tensor<7x3x2xf32> {named.dims = #named.dims<F, B, T>}) {
   // expected-remark @below {{[B, N, M]}}

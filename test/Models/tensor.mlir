@@ -1,5 +1,5 @@
 // RUN: named-opt %s --allow-unregistered-dialect --named-verify=remarks --verify-diagnostics=only-expected
-// RUN: %python -m foreign %s
+// RUN: %python -m Support.foreign %s
 
 !t = tensor<4x1x6xf32>
 

@@ -1,5 +1,5 @@
 // RUN: named-opt %s --allow-unregistered-dialect --named-verify=remarks --verify-diagnostics=only-expected
-// RUN: %python -m foreign %s
+// RUN: %python -m Support.foreign %s
 
 !t = tensor<2x3x5xf32>
 !point = tensor<1xf32>
@@ -64,7 +64,7 @@ func.func @dynamic_reshape(%x: tensor<?x3x5xf32> {named.dims = #named.dims<N, C,
   return
 }
 
-func.func @products(%x: !t {named.dims = #named.dims<B, N, K>},
+func.func @contractions(%x: !t {named.dims = #named.dims<B, N, K>},
                     %w: tensor<2x5x7xf32> {named.dims = #named.dims<B, K, M>},
                     %rows: tensor<2x4xi32> {named.dims = #named.dims<B, T>}, %zero: !point) {
   // expected-remark @below {{[B, N, M]}}
@@ -97,7 +97,7 @@ func.func @windows(%x: !image {named.dims = #named.dims<N, H, W, C>},
 }
 
 // TOSA cannot reduce a dimension without keeping it.
-func.func @stretched(%p: !t {named.dims = #named.dims<B, T, S>}, %o: !t {named.dims = #named.dims<B, T, D>}) {
+func.func @broadcast(%p: !t {named.dims = #named.dims<B, T, S>}, %o: !t {named.dims = #named.dims<B, T, D>}) {
   %sum = tosa.reduce_sum %p {axis = 2 : i32} : (!t) -> tensor<2x3x1xf32>
   // expected-remark @below {{[B, T, D]}}
   %0 = tosa.sub %o, %sum : (!t, tensor<2x3x1xf32>) -> !t

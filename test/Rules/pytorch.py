@@ -1,3 +1,4 @@
+# REQUIRES: compiler
 # RUN: %python %s %S/Inputs/pytorch.jsonl
 """The rules give the names, sizes and errors that PyTorch 2.9.1 gave."""
 

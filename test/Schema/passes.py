@@ -1,3 +1,4 @@
+# REQUIRES: compiler
 # RUN: rm -rf %t && mkdir %t && %python %s %S/Inputs %t %plugin
 """Schemas in stored programs and in files, through each pass."""
 

@@ -1,3 +1,4 @@
+# REQUIRES: compiler
 # RUN: %python %s
 """`--canonicalize` and `--inline` change no value, and no verdict on names."""
 

@@ -1,3 +1,4 @@
+# REQUIRES: compiler
 # RUN: rm -rf %t && mkdir %t && cd %t && %python %s
 """What all tools share: their version, and input that is endless or malformed."""
 

@@ -1,4 +1,4 @@
-# REQUIRES: x86-64
+# REQUIRES: compiler, x86-64
 # RUN: rm -rf %t && mkdir %t && cd %t && %python %s
 """--cpu decides the instructions and the schedule, and a call checks for them."""
 

@@ -1,3 +1,4 @@
+# REQUIRES: compiler
 # RUN: rm -rf %t && mkdir %t && cd %t && %python %s %cc
 """named-compile's flags, files and headers."""
 

@@ -4,8 +4,8 @@
 // RUN: named-opt %s --split-input-file --verify-diagnostics -o /dev/null
 // RUN: named-opt --show-dialects | FileCheck %s --check-prefix=DIALECTS
 // RUN: named-opt --list-passes | FileCheck %s --check-prefix=PASSES
-// RUN: mlir-opt %s --load-dialect-plugin=%plugin --load-pass-plugin=%plugin \
-// RUN:   --pass-pipeline='builtin.module(named-to-cpu)' | FileCheck %s --check-prefix=PLUGIN
+// RUN: %if compiler %{ mlir-opt %s --load-dialect-plugin=%plugin --load-pass-plugin=%plugin \
+// RUN:   --pass-pipeline='builtin.module(named-to-cpu)' | FileCheck %s --check-prefix=PLUGIN %}
 
 // DIALECTS: Available Dialects: {{.*}}linalg
 // PASSES: --canonicalize

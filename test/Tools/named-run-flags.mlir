@@ -1,3 +1,4 @@
+// REQUIRES: compiler
 // RUN: named-run %s | FileCheck %s --strict-whitespace --match-full-lines
 // RUN: named-run %s --plain-loops --strict --target cpu --threads 3 | FileCheck %s --strict-whitespace --match-full-lines
 

@@ -1,4 +1,4 @@
-# REQUIRES: full
+# REQUIRES: compiler, full
 # RUN: rm -rf %t && mkdir %t && cd %t && %python %s
 """bf16 files and arithmetic agree with ml_dtypes, for every value."""
 

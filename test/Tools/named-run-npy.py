@@ -1,3 +1,4 @@
+# REQUIRES: compiler
 # RUN: rm -rf %t && mkdir %t && cd %t && %python %s
 """named-run reads what NumPy saves, writes what it loads, and names each fault."""
 

@@ -1,4 +1,5 @@
 // TARGETS: cuda-emulated cuda
+// REQUIRES: compiler
 // RUN: named-run %s --target cpu > %t
 // RUN: named-run %s | diff - %t
 // RUN: named-run %s --chip sm_80 --tf32 --plain-loops | diff - %t

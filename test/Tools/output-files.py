@@ -1,3 +1,4 @@
+# REQUIRES: compiler
 # RUN: rm -rf %t && mkdir %t && cd %t && %python %s
 """Both tools replace their outputs whole, and only when all went well."""
 

@@ -1,8 +1,8 @@
 // The plugin gives stock mlir-opt the dialect, the passes and the pipeline.
 // DEFINE: %{opt} = mlir-opt %s --load-dialect-plugin=%plugin --load-pass-plugin=%plugin
 // RUN: %{opt} --pass-pipeline='builtin.module(named-verify,named-infer)' | FileCheck %s --check-prefix=INFER
-// RUN: %{opt} --pass-pipeline='builtin.module(convert-named-to-linalg)' | FileCheck %s --check-prefix=LINALG
-// RUN: %{opt} --pass-pipeline='builtin.module(named-to-cpu)' | FileCheck %s --check-prefix=CPU
+// RUN: %if compiler %{ %{opt} --pass-pipeline='builtin.module(convert-named-to-linalg)' | FileCheck %s --check-prefix=LINALG %}
+// RUN: %if compiler %{ %{opt} --pass-pipeline='builtin.module(named-to-cpu)' | FileCheck %s --check-prefix=CPU %}
 // RUN: not %{opt} --pass-pipeline='builtin.module(named-verify{strict})' 2>&1 | FileCheck %s --check-prefix=STRICT
 
 // INFER: named.add {{.*}} -> tensor<2xf32, #named.dims<N>>

@@ -1,3 +1,4 @@
+# REQUIRES: compiler
 # RUN: rm -rf %t && mkdir %t && cd %t && %python %s
 """Both tools read a program as editors save it, and refuse deep nesting."""
 

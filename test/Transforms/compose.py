@@ -1,4 +1,5 @@
 # TARGETS: cpu cuda-emulated cuda
+# REQUIRES: compiler
 # RUN: rm -rf %t && mkdir %t && cd %t && %python %s %if mpi %{ %mpiexec %}
 """The three passes in a row, and `named-run` on what they give, against NumPy."""
 

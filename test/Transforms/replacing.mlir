@@ -1,5 +1,6 @@
 // What becomes of the function that a pass replaces, and of its callees.
 
+// REQUIRES: compiler
 // RUN: named-opt %s --named-grad=value --named-verify | FileCheck %s
 // RUN: named-opt %s --named-vmap=dim=B --named-verify | FileCheck %s
 // RUN: named-opt %s --named-shard=dim=C --named-verify | FileCheck %s

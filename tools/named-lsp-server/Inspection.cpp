@@ -13,7 +13,6 @@
 #include "mlir/Parser/Parser.h"
 #include "mlir/Support/ToolUtilities.h"
 #include "mlir/Tools/lsp-server-support/SourceMgrUtils.h"
-#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -240,7 +239,7 @@ collect(const Text &text, const DialectRegistry &registry,
   int file = memfd_create("answer", MFD_CLOEXEC);
   if (file < 0)
     return llvm::errorCodeToError(llvm::errnoAsErrorCode());
-  llvm::scope_exit closer([&] { close(file); });
+  llvm::raw_fd_ostream stream(file, /*shouldClose=*/true);
 
   auto work = [&] {
     MLIRContext context(registry, MLIRContext::Threading::DISABLED);
@@ -252,10 +251,10 @@ collect(const Text &text, const DialectRegistry &registry,
       Chunk chunk(text, part, context);
       visit(chunk, context, found);
     }
-    llvm::raw_fd_ostream(file, /*shouldClose=*/false)
-        << json::Value(std::move(found));
+    stream << json::Value(std::move(found));
+    stream.flush();
   };
-  // Far more than any sound document needs.
+  // Far more than any valid document needs.
   size_t size = text.str().size();
   llvm::Expected<bool> hasFinished =
       survives(10 + (size >> 16), (size_t{1} << 31) + 1024 * size, work);

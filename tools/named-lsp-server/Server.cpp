@@ -8,8 +8,6 @@
 #include "named/Config.h"
 #include "named/Support/ReadFile.h"
 
-#include "llvm/Support/LSP/Transport.h"
-
 #include <deque>
 #include <poll.h>
 #include <unistd.h>
@@ -297,7 +295,7 @@ void Server::onHover(const Message &message, Reply reply) {
     return reply(llvm::make_error<llvm::lsp::LSPError>(
         toString(root.getError()), llvm::lsp::ErrorCode::InvalidParams));
 
-  // Upstream crashes on some sound programs, as at `%b` in `%a, %b:2 = ...`.
+  // Upstream crashes on some valid programs, as at `%b` in `%a, %b:2 = ...`.
   json::Value theirs =
       llvm::expectedToOptional(forward(kHover, message)).value_or(nullptr);
   if (!document->mentions)

@@ -5,8 +5,9 @@
 #ifndef NAMED_TOOLS_LSP_TEXT_H
 #define NAMED_TOOLS_LSP_TEXT_H
 
+#include "Protocol.h"
+
 #include "llvm/Support/JSON.h"
-#include "llvm/Support/LSP/Protocol.h"
 
 namespace mlir::named {
 

@@ -6,7 +6,6 @@
 
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Errno.h"
-#include "llvm/Support/LSP/Transport.h"
 
 #include <csignal>
 #include <spawn.h>

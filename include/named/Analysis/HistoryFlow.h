@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Finds the mistakes that only the earlier ops on a value show.
+// Finds the mistakes that depend on which ops produced a value.
 
 #ifndef NAMED_ANALYSIS_HISTORYFLOW_H
 #define NAMED_ANALYSIS_HISTORYFLOW_H

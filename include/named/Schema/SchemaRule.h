@@ -51,7 +51,7 @@ struct SchemaCall {
   /// Finds the value of a `Dimname` argument, or null: a string, where "*"
   /// stands for None, or for a list an array of them.
   function_ref<Attribute(StringRef argument)> getAttribute;
-  /// What messages say writes the results' names and sizes.
+  /// For messages: what declares the results' names and sizes.
   StringRef resultTitle = "its type";
 };
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Tells someone who waits at a terminal that a tool is at work.
+// A progress message for a slow compilation.
 
 #ifndef NAMED_SUPPORT_NOTICE_H
 #define NAMED_SUPPORT_NOTICE_H

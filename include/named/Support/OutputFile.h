@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Output that appears whole or not at all.
+// Atomic output files.
 
 #ifndef NAMED_SUPPORT_OUTPUTFILE_H
 #define NAMED_SUPPORT_OUTPUTFILE_H

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Room on the stack, whichever thread a host calls from.
+// Guarantees stack space, whichever thread a host calls from.
 
 #ifndef NAMED_SUPPORT_STACK_H
 #define NAMED_SUPPORT_STACK_H

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Finds out whether code would crash, at no risk to this process.
+// Tests in a child process whether code would crash.
 
 #ifndef NAMED_SUPPORT_TRIAL_H
 #define NAMED_SUPPORT_TRIAL_H

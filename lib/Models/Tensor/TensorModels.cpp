@@ -66,7 +66,7 @@ static void describeConcat(tensor::ConcatOp op, LoopSignature &loops) {
   loops.concatenate(int64_t(op.getDim()));
 }
 
-/// A group keeps a name if just one of its dimensions has points.
+/// A group keeps a name if just one of its dimensions is not of size 1.
 template <typename Op>
 static void describeGroups(Op op, LoopSignature &loops) {
   unsigned merged = loops.result(), split = 0;

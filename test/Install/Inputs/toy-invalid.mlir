@@ -31,7 +31,7 @@ func.func @sums_over_two_names(%u: tensor<4xf32>,
 !v = tensor<4xf32, #named.dims<N>>
 
 // expected-note @below {{'N' comes from argument #0}}
-func.func @only_the_ellipsis_stretches(%v: !v, %one: tensor<1xf32>) {
+func.func @only_the_ellipsis_broadcasts(%v: !v, %one: tensor<1xf32>) {
   %a = toy.einsum "...,... -> ..." %v, %one : (!v, tensor<1xf32>) -> !v
   // expected-error @below {{size}}
   %b = toy.einsum "i,i->i" %v, %one : (!v, tensor<1xf32>) -> !v

@@ -101,7 +101,7 @@ void Eraser::plan(Operation *body) {
   }
 }
 
-/// Parts the namings that differ in a form or in the variant of a callee.
+/// Separates the namings that differ in a form or in the variant of a callee.
 /// Returns whether that made more variants.
 bool Eraser::splitVariants(BodyPlan &plan) {
   if (plan.numVariants == plan.namings.size())

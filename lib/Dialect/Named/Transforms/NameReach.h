@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Which ops the check of names depends on.
+// Finds the ops on which name checking depends.
 
 #ifndef NAMED_LIB_DIALECT_NAMED_TRANSFORMS_NAMEREACH_H
 #define NAMED_LIB_DIALECT_NAMED_TRANSFORMS_NAMEREACH_H

@@ -1,6 +1,6 @@
 // RUN: grep -v expected- %s | named-opt --named-verify -split-input-file -o /dev/null
 // RUN: named-opt %s --named-verify=strict -split-input-file -verify-diagnostics
-// RUN: named-opt %s --convert-named-to-linalg=strict -split-input-file -verify-diagnostics -o /dev/null
+// RUN: %if compiler %{ named-opt %s --convert-named-to-linalg=strict -split-input-file -verify-diagnostics -o /dev/null %}
 
 !nc = tensor<2x2xf32, #named.dims<N, C>>
 

@@ -95,7 +95,7 @@ func.func @order_depends_on_names(%x: tensor<2x3xf32> {named.dims = #named.dims<
 
 // expected-note @below {{'E' comes from argument #0}}
 // expected-note @below {{'O' comes from argument #1}}
-func.func @loose_product(%x: !x, %w: !w) {
+func.func @loose_matmul(%x: !x, %w: !w) {
   // expected-warning @below {{sums over differently named dimensions: 'E' at position 1 of operand #0 [T, E] and 'O' at position 0 of operand #1 [O, E]}}
   // expected-note @below {{'named.align_to [E, O]' on operand #1 makes the operands fit}}
   %0 = named.matmul %x, %w : !x, !w -> tensor<5x8xf32>
