@@ -17,11 +17,11 @@ BranchSources named::detail::getBranchSources(RegionBranchOpInterface branch) {
   return sources;
 }
 
-bool named::detail::isParallelDestination(OpOperand &use) {
-  auto write = dyn_cast<ParallelCombiningOpInterface>(use.getOwner());
-  return write &&
-         llvm::any_of(write.getUpdatedDestinations(),
-                      [&](OpOperand &other) { return &other == &use; });
+MutableArrayRef<OpOperand>
+named::detail::getParallelDestinations(Operation *op) {
+  if (auto write = dyn_cast<ParallelCombiningOpInterface>(op))
+    return write.getUpdatedDestinations();
+  return {};
 }
 
 #else
@@ -51,9 +51,11 @@ BranchSources named::detail::getBranchSources(RegionBranchOpInterface branch) {
   return sources;
 }
 
-bool named::detail::isParallelDestination(OpOperand &use) {
-  auto write = dyn_cast<tensor::ParallelInsertSliceOp>(use.getOwner());
-  return write && &write.getDestMutable() == &use;
+MutableArrayRef<OpOperand>
+named::detail::getParallelDestinations(Operation *op) {
+  if (auto write = dyn_cast<tensor::ParallelInsertSliceOp>(op))
+    return write.getDestMutable();
+  return {};
 }
 
 #endif

@@ -14,9 +14,8 @@ namespace mlir::named::detail {
 using BranchSources = DenseMap<Value, SmallVector<OpOperand *>>;
 BranchSources getBranchSources(RegionBranchOpInterface branch);
 
-/// Whether `use` is what an op such as `tensor.parallel_insert_slice` writes
-/// to.
-bool isParallelDestination(OpOperand &use);
+/// What `op` writes to, if it is an op such as `tensor.parallel_insert_slice`.
+MutableArrayRef<OpOperand> getParallelDestinations(Operation *op);
 
 } // namespace mlir::named::detail
 

@@ -180,9 +180,10 @@ void ProgramBuilder::addLoopEdges(LoopLikeOpInterface loop) {
        llvm::zip(loop.getInitsMutable(), arguments, loop->getResults())) {
     for (Value target : {Value(argument), Value(result)}) {
       addEdge(init, target);
-      for (OpOperand &use : argument.getUses())
-        if (isParallelDestination(use))
-          addEdge(use, target);
+      for (Operation *user : argument.getUsers())
+        for (OpOperand &destination : getParallelDestinations(user))
+          if (destination.get() == argument)
+            addEdge(destination, target);
     }
   }
 }

@@ -12,6 +12,8 @@
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MemoryBuffer.h"
 
+#include <numeric>
+
 using namespace mlir;
 using namespace mlir::named;
 using namespace mlir::named::detail;
@@ -224,7 +226,8 @@ static RuleOr<SmallVector<size_t>> shareOut(const Side &side, size_t total) {
   auto isOpen = [&](const Slot &slot) {
     return slot.isInList ? isOpenList(slot) : slot.isOptional;
   };
-  size_t spare = total - std::min(total, llvm::sum_of(counts));
+  size_t spare =
+      total - std::min(total, std::reduce(counts.begin(), counts.end()));
   if (spare && llvm::any_of(side.slots, isOpenList) &&
       llvm::count_if(side.slots, isOpen) > 1)
     return errors::Malformed{
@@ -249,7 +252,7 @@ assignSlots(Operation *op, const SchemaRule &rule, const Side &side,
       segments ? readSegments(side, segments) : shareOut(side, total);
   if (!counts)
     return counts.getError();
-  size_t wanted = llvm::sum_of(*counts);
+  size_t wanted = std::reduce(counts->begin(), counts->end());
   if (total < wanted || (total > wanted && !side.isVariadic))
     return errors::Malformed{formatv(
         "has {0} tensor {1}{2}, but needs {3} for the schema {4}", total,

@@ -6,12 +6,11 @@
 // clashes is left out, for the checker to find. If another dialect's op takes a
 // name back once it sees more, it withholds that name, and solving starts over.
 
+#include "ControlFlow.h"
 #include "Program.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
 #include "named/Rules/History.h"
 #include "named/Rules/Rules.h"
-
-#include "mlir/Interfaces/ParallelCombiningOpInterface.h"
 
 using namespace mlir;
 using namespace mlir::named;
@@ -51,12 +50,11 @@ private:
 };
 } // namespace
 
-/// Such an op has no result, and names its destination instead.
-static bool nameDestinations(Instance &instance,
-                             ParallelCombiningOpInterface op,
+/// A parallel write has no result, and names its destination instead.
+static bool nameDestinations(Instance &instance, Operation *op,
                              const Signature &signature) {
   bool changed = false;
-  for (OpOperand &destination : op.getUpdatedDestinations()) {
+  for (OpOperand &destination : getParallelDestinations(op)) {
     MutableArrayRef<Label> labels = instance.get(destination.get());
     SmallVector<Label, 4> offered(labels.size());
     for (const Tie &tie : signature.ties)
@@ -75,8 +73,8 @@ bool Solver::applyRule(Instance &instance, Operation *op) {
     return false;
   if (startsHistory(*signature))
     instance.historyStarts.insert(op);
-  if (auto write = dyn_cast<ParallelCombiningOpInterface>(op))
-    return nameDestinations(instance, write, *signature);
+  if (!getParallelDestinations(op).empty())
+    return nameDestinations(instance, op, *signature);
   bool changed = false;
   for (OpResult result : op->getResults()) {
     unsigned index = result.getResultNumber();

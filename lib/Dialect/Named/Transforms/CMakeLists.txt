@@ -7,5 +7,5 @@ add_named_library(NamedCheck
   Remarks.cpp
 
   USES NamedAnalysis
-  MLIR_LIBS MLIRFuncDialect MLIRPass MLIRTransforms
+  MLIR_LIBS MLIRFuncDialect MLIRPass MLIRTransforms MLIRUBDialect
 )
