@@ -49,15 +49,6 @@ config.environment["NAMED_CACHE_DIR"] = os.path.join(config.test_exec_root, "cac
 if "full" in lit_config.params:
     config.available_features.add("full")
 
-# `utils/setup --full` installs PyTorch, with a Python of its own.
-torch = os.path.join(config.named_source_dir, ".venv", "torch")
-if os.path.exists(f"{torch}/installed"):
-    config.available_features.add("torch")
-if os.path.exists(f"{torch}-2.9/installed"):
-    config.available_features.add("old-torch")
-peers = os.path.join(config.named_source_dir, ".venv", "peers")
-if os.path.exists(f"{peers}/installed-requirements-peers.txt"):
-    config.available_features.add("peers")
 # What a download of published weights depends on.
 for name, value in os.environ.items():
     if re.fullmatch("HF_.*|SSL_CERT_.*|.*_proxy", name, re.I):
@@ -95,9 +86,6 @@ c_api += [f"{libraries}/libNamedC.so", f"-Wl,-rpath,{libraries}"]
 
 config.substitutions += [
     ("%capi", " ".join(c_api)),
-    ("%torch", f"{torch}/bin/python"),
-    ("%old-torch", f"{torch}-2.9/bin/python"),
-    ("%peers", f"{peers}/bin/python"),
     ("%toolkit", toolkit),
     ("%mock", os.path.join(config.test_exec_root, "mock")),
     ("%cc", config.c_compiler),

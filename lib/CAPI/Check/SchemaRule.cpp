@@ -143,9 +143,9 @@ void CallCheck::appendSizeChecks(const Signature &signature) {
       loc.getContext()
           ->loadDialect<cf::ControlFlowDialect, tensor::TensorDialect>();
       Value size = getSize(extent);
-      Value other = isKnown
-                        ? arith::ConstantIndexOp::create(builder, loc, known)
-                        : getSize(*first);
+      Value other = isKnown ? arith::ConstantOp::create(
+                                  builder, loc, builder.getIndexAttr(known))
+                            : getSize(*first);
       cf::AssertOp::create(
           builder, loc,
           arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::eq, size,
