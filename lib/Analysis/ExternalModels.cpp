@@ -2,7 +2,7 @@
 
 #include "named/Analysis/ExternalModels.h"
 
-#include "named/Dialect/Named/IR/CreationOps.h"
+#include "named/Dialect/Named/IR/NamedInterfaces.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
@@ -46,7 +46,7 @@ bool named::detail::isUniform(Value value) {
   if (!op)
     return false;
   SplatElementsAttr splat;
-  return isa<EmptyOp, ZerosOp, OnesOp, FullOp, tensor::EmptyOp,
-             tensor::SplatOp>(op) ||
+  return op->hasTrait<HasUniformResult>() ||
+         isa<tensor::EmptyOp, tensor::SplatOp>(op) ||
          matchPattern(op, m_Constant(&splat));
 }

@@ -181,7 +181,7 @@ std::optional<Problem> OpBuild::create(OperationName name,
   op = builder.create(state);
 
   for (NamedAttribute attribute : request.attributes) {
-    // An attribute of the wrong class is dropped without a word.
+    // An attribute of the wrong class is dropped silently.
     if (llvm::is_contained(name.getAttributeNames(), attribute.getName()))
       op->setInherentAttr(attribute.getName(), attribute.getValue());
     if (op->getInherentAttr(attribute.getName()) != attribute.getValue())
@@ -209,14 +209,14 @@ std::optional<Problem> OpBuild::inferResults() {
   if (auto problem = capture([&] { return verify(op); }))
     return problem;
 
-  std::optional<RuleError> doubt = findLooseMismatch(*signature, operands);
-  if (!doubt && request.strict)
-    doubt = findUnnamedMatch(*signature, operands, [&](unsigned operand) {
+  std::optional<RuleError> mismatch = findLooseMismatch(*signature, operands);
+  if (!mismatch && request.strict)
+    mismatch = findUnnamedMatch(*signature, operands, [&](unsigned operand) {
       return named::detail::isUniform(request.operands[operand]);
     });
-  if (!doubt)
+  if (!mismatch)
     return std::nullopt;
-  Problem problem = describe(*doubt, operands);
+  Problem problem = describe(*mismatch, operands);
   problem.isWarning = !request.strict;
   return problem;
 }

@@ -2,6 +2,7 @@
 
 #include "named/Builder/Emitter.h"
 
+#include "named/Dialect/Named/IR/NamedInterfaces.h"
 #include "named/Dialect/Named/Transforms/Builder.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -140,19 +141,24 @@ void Emitter::notifyOperationInserted(Operation *op, OpBuilder::InsertPoint) {
     ops.push_back(op);
 }
 
-/// `attributes` with names in `dims` where `input` has them, for the reader.
-static NamedAttrList spellNames(NamedAttrList attributes, Value input) {
-  auto listed = dyn_cast_if_present<ArrayAttr>(attributes.get("dims"));
-  if (!listed)
-    return attributes;
+/// The `attributes` of the op `name`, with names in its lists of dims wherever
+/// `input` has them. That makes the IR easier to read.
+static NamedAttrList spellNames(StringRef name, NamedAttrList attributes,
+                                Value input) {
+  MLIRContext *context = input.getContext();
   Dims dims = getWrittenDims(input.getType());
-  auto entries = llvm::map_to_vector(listed, [&](Attribute entry) {
+  auto spell = [&](Attribute entry) {
     auto position = dyn_cast<IntegerAttr>(entry);
     std::optional<unsigned> dim =
         position ? dims.resolve(DimRef::from(position)) : std::nullopt;
     return dim && dims[*dim].name ? dims[*dim].name : entry;
-  });
-  attributes.set("dims", ArrayAttr::get(input.getContext(), entries));
+  };
+  auto *model =
+      OperationName(name, context).getInterface<BuildableOpInterface>();
+  for (StringRef attr : model->getTransformRule().dimAttrs)
+    if (auto listed = dyn_cast_if_present<ArrayAttr>(attributes.get(attr)))
+      attributes.set(
+          attr, ArrayAttr::get(context, llvm::map_to_vector(listed, spell)));
   return attributes;
 }
 
@@ -180,7 +186,8 @@ Terms Emitter::build(StringRef name, ArrayRef<TensorExpr> operands,
   auto ignore = [](const Problem &) {};
   std::optional<BuiltOp> built;
   if (!values.empty())
-    built = attempt(spellNames(clauses.attributes, values.front()), ignore);
+    built =
+        attempt(spellNames(name, clauses.attributes, values.front()), ignore);
   if (!built && !isBroken) {
     for (Value &value : values)
       if (name != "named.rename" && isa<RankedTensorType>(value.getType()))
@@ -205,7 +212,7 @@ Value Emitter::toValue(Size size) {
 
 Size Emitter::getSize(Value tensor, int64_t dim) {
   ArrayRef<int64_t> shape = cast<RankedTensorType>(tensor.getType()).getShape();
-  // A stand-in may have any rank.
+  // A placeholder may have any rank.
   if (isBroken)
     return 1;
   if (ShapedType::isStatic(shape[dim]))

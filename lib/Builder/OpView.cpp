@@ -4,7 +4,6 @@
 
 #include "named/Dialect/Named/IR/ContractionOps.h"
 #include "named/Dialect/Named/IR/Diagnostics.h"
-#include "named/Dialect/Named/IR/PointwiseOps.h"
 #include "named/Rules/Rules.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -86,12 +85,12 @@ std::optional<OpView> OpView::get(Emitter &emitter, Operation *op) {
   }
   SmallVector<Dims, 2> operands = getWrittenOperands(op);
   if (isa<tensor::CastOp>(op)) {
-    OpView opView(emitter, op, std::move(*pointwiseRule(operands)));
+    OpView view(emitter, op, std::move(*pointwiseRule(operands)));
     for (auto [axis, size] :
-         llvm::zip_equal(opView.signature.axes,
+         llvm::zip_equal(view.signature.axes,
                          cast<ShapedType>(op->getResultTypes()[0]).getShape()))
       axis.size.value = std::max(axis.size.value, size);
-    return opView;
+    return view;
   }
   RuleOr<Signature> signature =
       cast<SignatureOpInterface>(op).getSignature(operands);
@@ -232,7 +231,7 @@ static StringRef getGivenName(const Signature &signature, unsigned axis) {
 }
 
 TensorExpr OpView::rearrange(TensorExpr x, ArrayRef<Index> from,
-                             ArrayRef<Index> to, bool stretches) const {
+                             ArrayRef<Index> to, bool broadcasts) const {
   for (int64_t dim : llvm::reverse(llvm::seq<int64_t>(from.size()))) {
     const Index &index = from[dim];
     if (index.kind != Index::Product)
@@ -274,7 +273,7 @@ TensorExpr OpView::rearrange(TensorExpr x, ArrayRef<Index> from,
                   return found == have.end() ? -1 : found - have.begin();
                 }));
   }
-  if (stretches)
+  if (broadcasts)
     x = expand(x, llvm::map_to_vector(want, [&](int64_t axis) {
                  return axis == kNoAxis || llvm::is_contained(have, axis)
                             ? Size(-1)
@@ -289,12 +288,12 @@ TensorExpr OpView::rearrange(TensorExpr x, ArrayRef<Index> from,
 
 TensorExpr OpView::align(TensorExpr x, ArrayRef<Index> from,
                          ArrayRef<Index> to) const {
-  return rearrange(x, from, to, /*stretches=*/false);
+  return rearrange(x, from, to, /*broadcasts=*/false);
 }
 
 TensorExpr OpView::move(TensorExpr x, ArrayRef<Index> from,
                         ArrayRef<Index> to) const {
-  return rearrange(x, from, to, /*stretches=*/true);
+  return rearrange(x, from, to, /*broadcasts=*/true);
 }
 
 TensorExpr OpView::multiply(ArrayRef<Factor> factors,
@@ -314,8 +313,7 @@ bool OpView::isPlainView() const {
            ((index.kind == Index::Plain || index.kind == Index::Product) &&
             signature.axes[index.axis].kind == AxisKind::Parallel);
   };
-  // Its signature does not say that it stops gradients.
-  if (isa<DetachOp>(op))
+  if (op->hasTrait<StopsGradient>())
     return false;
   // A reshape to or from rank 0 has its other axes on one side only.
   return (op->hasTrait<IsView>() || isa<tensor::CastOp>(op)) &&

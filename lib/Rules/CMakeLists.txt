@@ -1,27 +1,27 @@
 add_named_library(NamedRules
-  CollectiveRules.cpp
-  ConvolutionRules.cpp
   Dims.cpp
   Einsum.cpp
   Errors.cpp
+  Families/Collective.cpp
+  Families/Contraction.cpp
+  Families/Creation.cpp
+  Families/Indexing.cpp
+  Families/Layer.cpp
+  Families/Naming.cpp
+  Families/Order.cpp
+  Families/Pointwise.cpp
+  Families/Random.cpp
+  Families/Reduction.cpp
+  Families/Shape.cpp
+  Families/ShapeRearrangement.cpp
+  Families/Window.cpp
   History.cpp
-  LayerRules.cpp
   Layout.cpp
-  LookupRules.cpp
   LoopSignature.cpp
-  MaskRules.cpp
-  MoveRules.cpp
-  NamingRules.cpp
-  OrderRules.cpp
-  PointwiseRules.cpp
-  ProductRules.cpp
   Promotion.cpp
-  ReductionRules.cpp
   Repairs.cpp
-  ShapeRules.cpp
   Signature.cpp
   SignatureBuilder.cpp
-  WindowRules.cpp
   Wording.cpp
 
   MLIR_LIBS MLIRIR

@@ -27,7 +27,8 @@ struct Word {
     std::string letters = (before + after).str();
     llvm::sort(letters);
     if (!llvm::all_of(letters, llvm::isAlpha) ||
-        (!mayRepeat && llvm::adjacent_find(letters) != letters.end()))
+        (!mayRepeat &&
+         std::adjacent_find(letters.begin(), letters.end()) != letters.end()))
       return std::nullopt;
     return Word{before, after, letters.size() != text.size()};
   }
@@ -63,25 +64,26 @@ static std::string findImplicitResult(StringRef inputs) {
   return kEllipsis.str() + letters;
 }
 
-/// A diagonal needs a square, so a size 1 does not stretch within an operand.
-static bool mayStretch(const SignatureBuilder &builder,
-                       ArrayRef<OperandDim> column) {
+/// A diagonal needs a square, so a size 1 does not broadcast within an operand.
+static bool mayBroadcast(const SignatureBuilder &builder,
+                         ArrayRef<OperandDim> column) {
   auto isUnit = [&](OperandDim dim) { return builder.get(dim).size == 1; };
-  return llvm::adjacent_find(column, [&](OperandDim a, OperandDim b) {
-           return a.operand == b.operand && isUnit(a) != isUnit(b);
-         }) == column.end();
+  return std::adjacent_find(
+             column.begin(), column.end(), [&](OperandDim a, OperandDim b) {
+               return a.operand == b.operand && isUnit(a) != isUnit(b);
+             }) == column.end();
 }
 
-/// `isProduct` chooses `einsumProductRule` over `einsumRule`.
+/// `isContraction` chooses `einsumProductRule` over `einsumRule`.
 static RuleOr<Signature> applyEquation(ArrayRef<Dims> operands,
                                        StringRef equation, unsigned numResults,
-                                       bool isProduct) {
+                                       bool isContraction) {
   auto refuse = [&](const Twine &reason) {
     return Malformed{("has the equation '" + equation + "', " + reason).str()};
   };
   std::string text = equation.str();
   llvm::erase(text, ' ');
-  if (isProduct && !StringRef(text).contains("->"))
+  if (isContraction && !StringRef(text).contains("->"))
     text += "->" + findImplicitResult(text);
   if (StringRef(text).count("->") != 1)
     return refuse("which needs one '->'");
@@ -94,7 +96,7 @@ static RuleOr<Signature> applyEquation(ArrayRef<Dims> operands,
   texts.push_back(output);
   SmallVector<Word> words;
   for (StringRef entry : texts) {
-    bool mayRepeat = isProduct && words.size() < operands.size();
+    bool mayRepeat = isContraction && words.size() < operands.size();
     std::optional<Word> word = Word::parse(entry, mayRepeat);
     if (!word)
       return refuse("where '" + entry + "' is not " +
@@ -118,31 +120,32 @@ static RuleOr<Signature> applyEquation(ArrayRef<Dims> operands,
     for (auto [dim, key] : llvm::enumerate(word.getKeys(numCovered)))
       columns[key].push_back({unsigned(operand), unsigned(dim)});
   }
-  if (maxCovered && !result.hasEllipsis && !isProduct)
+  if (maxCovered && !result.hasEllipsis && !isContraction)
     return refuse("whose result lacks the '...' of an operand");
 
   SignatureBuilder builder(operands, operands.size());
-  auto unite = [&](Key key, ArrayRef<OperandDim> column, AxisKind kind) {
+  auto unify = [&](Key key, ArrayRef<OperandDim> column, AxisKind kind) {
     OperandDim leader = builder.match(column);
     bool isCovered = key < 0;
     if (isCovered)
       builder.checkAlignment(column, leader);
-    bool stretch = isCovered || (isProduct && mayStretch(builder, column));
-    return builder.inherit(builder.shareAxis(column, kind, stretch), leader);
+    bool broadcast =
+        isCovered || (isContraction && mayBroadcast(builder, column));
+    return builder.inherit(builder.shareAxis(column, kind, broadcast), leader);
   };
   for (Key key : result.getKeys(result.hasEllipsis ? maxCovered : 0)) {
     SmallVector<OperandDim, 2> column = std::exchange(columns[key], {});
     if (column.empty())
       return refuse("where no operand has '" + Twine(char(key)) + "'");
-    builder.append(unite(key, column, AxisKind::Parallel));
+    builder.append(unify(key, column, AxisKind::Parallel));
   }
   for (const auto &[key, column] : columns) {
     if (column.empty())
       continue;
-    if (isProduct) {
-      unite(key, column, AxisKind::Reduced);
+    if (isContraction) {
+      unify(key, column, AxisKind::Reduced);
     } else {
-      builder.shareAxis(column, AxisKind::Reduced, /*stretch=*/false);
+      builder.shareAxis(column, AxisKind::Reduced);
       tieLoosely(builder, column);
     }
   }
@@ -151,10 +154,10 @@ static RuleOr<Signature> applyEquation(ArrayRef<Dims> operands,
 
 RuleOr<Signature> named::einsumRule(ArrayRef<Dims> operands, StringRef equation,
                                     unsigned numResults) {
-  return applyEquation(operands, equation, numResults, /*isProduct=*/false);
+  return applyEquation(operands, equation, numResults, /*isContraction=*/false);
 }
 
 RuleOr<Signature> named::einsumProductRule(ArrayRef<Dims> operands,
                                            StringRef equation) {
-  return applyEquation(operands, equation, 1, /*isProduct=*/true);
+  return applyEquation(operands, equation, 1, /*isContraction=*/true);
 }

@@ -125,7 +125,7 @@ void LoopSignature::reshape() {
   }
 }
 
-void LoopSignature::allowStretching() {
+void LoopSignature::allowBroadcasting() {
   llvm::SmallBitVector isWide(kinds.size());
   if (result() < tensors.size())
     for (auto [place, size] :
@@ -212,7 +212,7 @@ void LoopSignature::addAxes(Signature &signature,
       std::optional<unsigned> &shared = loops[place.loop].axis;
       axis = shared = shared ? *shared : addAxis(kinds[place.loop]);
     }
-    // What has no simpler description is needed whole.
+    // A dimension with no simpler description is needed whole.
     if (!axis || (isResult && ShapedType::isStatic(size) &&
                   !llvm::is_contained({size, ShapedType::kDynamic},
                                       signature.axes[*axis].size.value)))

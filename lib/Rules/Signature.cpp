@@ -2,6 +2,7 @@
 //
 // What is read from any signature, whichever rule gave it.
 
+#include "named/Rules/Rules.h"
 #include "named/Rules/SignatureBuilder.h"
 
 using namespace mlir;

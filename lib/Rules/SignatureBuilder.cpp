@@ -53,7 +53,7 @@ Extent SignatureBuilder::takeExtent(int64_t value) {
 }
 
 unsigned SignatureBuilder::addAxis(AxisKind kind, Extent size) {
-  witnesses.emplace_back();
+  sizeSources.emplace_back();
   signature.axes.push_back({kind, size});
   return signature.axes.size() - 1;
 }
@@ -74,28 +74,29 @@ void SignatureBuilder::bind(OperandDim dim, unsigned axis) {
   int64_t &size = signature.axes[axis].size.value;
   if (ShapedType::isDynamic(size)) {
     size = get(dim).size;
-    witnesses[axis] = dim;
+    sizeSources[axis] = dim;
   } else if (size != get(dim).size && !sizeError) {
-    sizeError = {witnesses[axis], dim};
+    sizeError = {sizeSources[axis], dim};
   }
 }
 
 ResultDim SignatureBuilder::pass(OperandDim dim, AxisKind kind) {
-  return inherit(shareAxis(dim, kind, /*stretch=*/false), dim);
+  return inherit(shareAxis(dim, kind), dim);
 }
 
 void SignatureBuilder::appendAll(const llvm::SmallBitVector &whole) {
   for (unsigned dim : llvm::seq(rank()))
-    append(pass({0, dim}, whole[dim] ? AxisKind::Whole : AxisKind::Parallel));
+    append(pass({0, dim}, !whole.empty() && whole[dim] ? AxisKind::Whole
+                                                       : AxisKind::Parallel));
 }
 
 Index SignatureBuilder::shareAxis(ArrayRef<OperandDim> column, AxisKind kind,
-                                  bool stretch) {
+                                  bool broadcast) {
   auto isUnit = [&](OperandDim dim) { return get(dim).size == 1; };
-  stretch = stretch && !llvm::all_of(column, isUnit);
+  broadcast = broadcast && !llvm::all_of(column, isUnit);
   unsigned axis = addAxis(kind, {});
   for (OperandDim dim : column)
-    if (!stretch || !isUnit(dim))
+    if (!broadcast || !isUnit(dim))
       bind(dim, axis);
   return Index::plain(axis);
 }
@@ -112,6 +113,17 @@ OperandDim SignatureBuilder::match(ArrayRef<OperandDim> column) {
     signature.ties.push_back({leader, dim});
   }
   return leader;
+}
+
+ResultDim SignatureBuilder::unify(ArrayRef<OperandDim> column, AxisKind kind) {
+  return inherit(shareAxis(column, kind), match(column));
+}
+
+ResultDim SignatureBuilder::unifyAligned(ArrayRef<OperandDim> column,
+                                         bool broadcast) {
+  OperandDim leader = match(column);
+  checkAlignment(column, leader);
+  return inherit(shareAxis(column, AxisKind::Parallel, broadcast), leader);
 }
 
 void SignatureBuilder::checkAlignment(ArrayRef<OperandDim> column,
@@ -131,14 +143,11 @@ void SignatureBuilder::appendUnified(unsigned first, unsigned skip) {
     for (unsigned operand : llvm::seq(first, numTensors))
       if (rank(operand) >= fromEnd)
         column.push_back({operand, rank(operand) - fromEnd});
-    OperandDim leader = match(column);
-    checkAlignment(column, leader);
-    append(inherit(shareAxis(column, AxisKind::Parallel, /*stretch=*/true),
-                   leader));
+    append(unifyAligned(column, /*broadcast=*/true));
   }
 }
 
-void SignatureBuilder::stretchOverResult(unsigned operand) {
+void SignatureBuilder::broadcastOverResult(unsigned operand) {
   if (rank(operand) > result().size())
     return fail(BadRank{
         operand,

@@ -15,7 +15,7 @@ class Emitter;
 
 using Positions = SmallVector<int64_t, 4>;
 
-/// `count` positions in a row.
+/// `count` consecutive positions.
 inline Positions listPositions(int64_t count, int64_t first = 0) {
   return llvm::to_vector<4>(llvm::seq(first, first + count));
 }
@@ -48,7 +48,7 @@ Size operator*(Size a, Size b);
 Size operator/(Size a, Size b);
 Size least(Size a, Size b);
 Size greatest(Size a, Size b);
-/// Python's reading of a position: a negative one counts from `size`.
+/// `position`, counted from the end of `size` if it is negative.
 Size fromEnd(Size position, Size size);
 Size product(ArrayRef<Size> sizes);
 
@@ -75,7 +75,7 @@ public:
 };
 using Terms = SmallVector<TensorExpr, 4>;
 
-/// All of an op but its tensor operands.
+/// The attributes, `index` operands and result type of an op to build.
 class OpAttrs {
 public:
   explicit OpAttrs(MLIRContext *context) : builder(context) {}
@@ -97,7 +97,8 @@ public:
   bool withIndices = false;
 };
 
-/// Ops go to the builder's place, which stays in one block.
+/// Builds ops at the insertion point of `builder`, which stays in one block,
+/// and keeps a list of them.
 class Emitter : private OpBuilder::Listener {
 public:
   explicit Emitter(MLIRContext *context);
@@ -106,7 +107,7 @@ public:
 
   /// The op keeps its operands' names if strict mode allows them, and is
   /// otherwise built without any. So the clauses must hold positions alone. If
-  /// it cannot be built, this reports why and gives stand-ins.
+  /// it cannot be built, this reports why and gives placeholders.
   Terms build(StringRef name, ArrayRef<TensorExpr> operands,
               const OpAttrs &clauses);
   bool hasFailed() const { return isBroken; }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// A new function that a pass makes of another, and how it joins the module.
+// The copy of a function that a pass transforms and then adds to the module.
 
 #ifndef NAMED_BUILDER_FUNCTIONCOPY_H
 #define NAMED_BUILDER_FUNCTIONCOPY_H
@@ -14,7 +14,8 @@ namespace mlir::named {
 /// `main`, or without one the only public function.
 StringRef findDefaultEntry(ModuleOp module);
 
-/// At first it has the arguments of the original, and no ops.
+/// A function under construction. It starts with the arguments of the original,
+/// and no ops.
 struct FunctionCopy {
   /// Appends the original's ops, and returns their results.
   FailureOr<SmallVector<Value>> copyOriginal(ValueRange arguments);
@@ -31,8 +32,8 @@ struct FunctionCopy {
   bool keepsResults = true;
 };
 
-/// Has `transform` finish a draft of the function `name`, by default the entry.
-/// That is added as `newName`, or else takes the original's place.
+/// Runs `transform` on a copy of the function `name`, by default the entry.
+/// The copy is added as `newName`, or else replaces the original.
 LogicalResult
 transformCopy(ModuleOp module, const NameAnalysis &analysis, StringRef name,
               StringRef newName,

@@ -14,7 +14,7 @@ namespace mlir::named {
 /// new ops then stay within `kMaxRank`, and within the letters of an equation.
 constexpr int64_t kMaxTransformedRank = 16;
 
-/// What indexes each dimension of a tensor.
+/// The index of each dimension of a tensor.
 using Layout = SmallVector<Index, 4>;
 
 /// A tensor over the axes of a signature.
@@ -26,6 +26,7 @@ struct Factor {
 /// The position of the dimension of `layout` whose index uses `axis`.
 std::optional<int64_t> findAxis(ArrayRef<Index> layout, unsigned axis);
 
+/// An op with its signature, and the means to build ops in terms of its axes.
 class OpView {
 public:
   /// Whether `op` is a `named` op with a signature, or a `tensor.cast`.
@@ -66,9 +67,9 @@ public:
   /// indices. An axis that is lost is summed, and a new one gets size 1.
   TensorExpr align(TensorExpr x, ArrayRef<Index> from,
                    ArrayRef<Index> to) const;
-  /// As `align`, but stretches new axes.
+  /// As `align`, but broadcasts new axes.
   TensorExpr move(TensorExpr x, ArrayRef<Index> from, ArrayRef<Index> to) const;
-  /// Multiplies factors with plain and unit indices, and moves that to `to`.
+  /// Contracts factors with plain and unit indices into the layout `to`.
   TensorExpr multiply(ArrayRef<Factor> factors, ArrayRef<Index> to) const;
 
   /// Whether the op is a view that `replayView` can rebuild, whatever sizes and
@@ -77,14 +78,14 @@ public:
   /// The view of `x` in place of operand 0, under the leading axes `outer`.
   TensorExpr replayView(TensorExpr x, ArrayRef<Index> outer = {}) const;
 
-  /// The op's own, by position.
+  /// The op's attributes and `index` operands, with dims as positions.
   OpAttrs getClauses() const;
-  /// The op by position, on other tensors.
+  /// Rebuilds the op, in its positional form, on other tensors.
   Terms again(ArrayRef<TensorExpr> tensors, const OpAttrs &clauses) const;
   TensorExpr again(ArrayRef<TensorExpr> tensors) const {
     return again(tensors, getClauses())[0];
   }
-  /// The op, which makes a new tensor, for other sizes.
+  /// Rebuilds a creation op with other sizes.
   TensorExpr createAgain(ArrayRef<Size> sizes) const;
 
   Emitter &e;
@@ -94,13 +95,13 @@ public:
 private:
   OpView(Emitter &emitter, Operation *op, Signature signature);
   TensorExpr rearrange(TensorExpr x, ArrayRef<Index> from, ArrayRef<Index> to,
-                       bool stretches) const;
+                       bool broadcasts) const;
 
   unsigned numTensors;
   llvm::SmallDenseMap<unsigned, Size, 2> sizes;
 };
 
-/// Something for each op.
+/// A table with an entry for each of some op classes.
 template <typename Entry>
 class OpTable {
 public:

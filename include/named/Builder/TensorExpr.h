@@ -62,7 +62,7 @@ TensorExpr widen(TensorExpr x);
 /// A tensor of `value` with the sizes, names and element type of `x`.
 TensorExpr fullLike(TensorExpr x, double value);
 
-/// The total over `dims`, which leave the result.
+/// The sum over `dims`, which leave the result.
 TensorExpr sum(TensorExpr x, ArrayRef<int64_t> dims);
 TensorExpr sum(TensorExpr x);
 
@@ -75,7 +75,7 @@ TensorExpr squeeze(TensorExpr x, ArrayRef<int64_t> dims);
 TensorExpr orient(TensorExpr vector, int64_t dim, int64_t rank);
 TensorExpr moveDim(TensorExpr x, int64_t from, int64_t to);
 
-/// Stretches a static size 1, checks a dynamic one, and keeps one given as -1.
+/// Broadcasts a static size 1, checks a dynamic one, and keeps one given as -1.
 TensorExpr expand(TensorExpr x, ArrayRef<Size> sizes);
 TensorExpr expand(TensorExpr x, int64_t dim, Size size);
 

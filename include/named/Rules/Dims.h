@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The names and sizes of a tensor's dimensions, apart from any IR.
+// The names and sizes of a tensor's dimensions, independent of any IR.
 
 #ifndef NAMED_RULES_DIMS_H
 #define NAMED_RULES_DIMS_H

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The ways in which operands can break a rule, and their wording.
+// The errors of rules, and their messages.
 
 #ifndef NAMED_RULES_ERRORS_H
 #define NAMED_RULES_ERRORS_H
@@ -23,7 +23,7 @@ struct NameMismatch : OfNames {
 struct Misaligned : OfNames {
   OperandDim name, wildcard;
 };
-/// A product sums over two differently named dimensions. Only a warning.
+/// A contraction sums over two differently named dimensions. Only a warning.
 struct LooseMismatch : OfNames {
   OperandDim first, second;
 };
@@ -141,7 +141,7 @@ struct RuleError : errors::Kind {
 
   /// As in `Signature`.
   std::shared_ptr<const Roles> roles;
-  /// Whether naming an unnamed operand dimension could mend the error, although
+  /// Whether naming an unnamed operand dimension could fix the error, although
   /// it is not one of names.
   bool provisional = false;
 };
@@ -150,7 +150,7 @@ struct RuleError : errors::Kind {
 bool dependsOnNames(const RuleError &error);
 
 /// Whether `error` is between names that are there, so that no further name can
-/// mend it.
+/// fix it.
 bool isClash(const RuleError &error);
 
 /// The answer of a rule: a `T`, or why there is none.
@@ -197,11 +197,12 @@ struct Problem {
   bool isOutOfRange = false;
 };
 
-/// Words `error`, which `rule` gave for `operands`. An `align_to` or `rename`
-/// is offered as a repair only if `rule` accepts the repaired operands.
+/// The message for `error`, which `rule` gave for `operands`. An `align_to` or
+/// `rename` is offered as a repair only if `rule` accepts the repaired
+/// operands.
 Explanation explain(const RuleError &error, ArrayRef<Dims> operands, Rule rule);
 
-/// Words why a value with the names `actual` cannot go where the names are
+/// Explains why a value with the names `actual` cannot go where the names are
 /// `expected`, as at a call or a branch; nothing if each of its names is
 /// expected. In the culprits, `expected` is operand 0 and `actual` operand 1.
 std::optional<Explanation> explainConflict(const Dims &expected,

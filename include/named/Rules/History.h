@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// What a dimension remembers of earlier ops, and the mistakes that this shows.
+// The history of a dimension: the merges and alignments that made it, and the
+// mistakes that they reveal later.
 
 #ifndef NAMED_RULES_HISTORY_H
 #define NAMED_RULES_HISTORY_H
@@ -9,7 +10,7 @@
 
 namespace mlir::named {
 
-/// One thing that has happened to a dimension.
+/// A merge or an insertion in the history of a dimension.
 struct Event {
   /// The dimensions that were merged into it, the slowest first. Without any,
   /// it is a placeholder that alignment inserted.

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Where the elements of a view lie in strided memory.
+// The strides and the offset of a view.
 
 #ifndef NAMED_RULES_LAYOUT_H
 #define NAMED_RULES_LAYOUT_H
@@ -9,7 +9,7 @@
 
 namespace mlir::named {
 
-/// In elements.
+/// A strided layout, in elements.
 struct Layout {
   SmallVector<int64_t, 4> strides;
   /// From the first element of the viewed tensor.

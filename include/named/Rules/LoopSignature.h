@@ -25,7 +25,7 @@ public:
     Apart,
     /// The loop runs over exactly this dimension.
     Exact,
-    /// The loop's dimension at another size: sliced, padded or stretched.
+    /// The loop's dimension at another size: sliced, padded or broadcast.
     Part,
     /// The loop runs over windows of it, and takes its name if it has no other.
     Sliding,
@@ -57,11 +57,11 @@ public:
   /// Keeps those dimensions of operand 0 that, by the static sizes, are neither
   /// split nor merged in the result.
   void reshape();
-  /// Lets operand dimensions stretch from a size of 1, static or not. A static
-  /// one that does gives up its name, since nobody could rename it.
-  void allowStretching();
+  /// Lets operand dimensions broadcast from a size of 1, static or not. A
+  /// static one that does gives up its name, since nobody could rename it.
+  void allowBroadcasting();
 
-  /// Whether all that was put exists.
+  /// Whether every dimension that was put on a loop exists.
   bool isValid() const { return valid; }
 
   RuleOr<Signature> apply(ArrayRef<Dims> operands) const;

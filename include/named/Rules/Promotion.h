@@ -28,7 +28,7 @@ enum class ElementKind : uint8_t {
   /// f64, to which anything is cast.
   F64,
   /// Any, since only the dimensions are used.
-  Model,
+  ShapeOnly,
   /// No elements: the value is an `index`.
   Index,
 };
@@ -41,14 +41,15 @@ enum class Promotion : uint8_t {
   Scale,
   /// As `Common`, but integers and i1 become i64.
   Wide,
-  /// That of the first.
+  /// That of the first operand.
   First,
-  /// That of the first, which may not lose the kind of another: a float is not
+  /// That of the first operand, which may not lose the kind of another: a float
+  /// is not
   /// written into an integer, nor an integer into an i1.
   Into,
   /// They must agree already.
   Exact,
-  /// Whoever builds the op says.
+  /// The caller of the builder gives it.
   Given,
 };
 
@@ -62,9 +63,10 @@ struct ElementRule {
   bool hasOptionalResult;
 };
 
-/// An operand, as far as promotion cares.
+/// The element type and the priority of an operand in promotion.
 struct Promotable {
-  /// A lighter operand raises the type of a heavier one only to another kind.
+  /// An operand of lower weight promotes one of higher weight only across
+  /// kinds, as from integer to float.
   enum Weight : uint8_t { Number, RankZero, Tensor };
 
   Type element;

@@ -18,13 +18,13 @@ struct Extent {
 };
 
 enum class AxisKind : uint8_t {
-  /// Each point is computed apart from the others.
+  /// Each point is computed independently.
   Parallel,
   /// The points are combined into one.
   Reduced,
-  /// The op needs all points at once and in order, as a scan does.
+  /// The op needs the whole axis, in order, as a scan or a sort does.
   Whole,
-  /// Indexes only results, and the op finds its size from the elements.
+  /// A data-dependent size: the axis indexes only results.
   Counted,
 };
 
@@ -54,8 +54,8 @@ struct Window {
   }
 };
 
-/// How a window of some *taps* moves along a dimension, as in pooling and
-/// convolution. Tap `t` of window `w` is at `w * stride + t * dilation -
+/// A sliding window, as in pooling and convolution, whose elements are its
+/// *taps*. Tap `t` of window `w` is at `w * stride + t * dilation -
 /// padding`, which may lie outside the dimension.
 struct Slide {
   int64_t stride = 1;
@@ -65,7 +65,7 @@ struct Slide {
   /// it.
   bool ceil = false;
 
-  /// How many points a window spans.
+  /// The span of a window, with its dilation.
   int64_t getReach(int64_t taps) const { return (taps - 1) * dilation + 1; }
 
   /// A dimension has `(size - margin) / stride + 1` windows. Its size must be
@@ -79,7 +79,7 @@ struct Slide {
 /// How the axes index one dimension of an operand or result.
 struct Index {
   enum Kind : uint8_t {
-    /// Size 1 and no axis: stretched in an operand, inserted in a result.
+    /// Size 1 and no axis: broadcast in an operand, inserted in a result.
     Unit,
     /// The axis `axis`, at its size.
     Plain,
@@ -107,8 +107,8 @@ struct Index {
   static Index plain(unsigned axis) { return {Plain, axis}; }
 };
 
-/// A dimension of a result. How its name flows is apart from how its index
-/// does: a dimension that `keepdim` keeps has a source but no axis.
+/// A dimension of a result. Its name and its index flow
+/// separately: a dimension that `keepdim` keeps has a source but no axis.
 struct ResultDim {
   Index index;
   StringAttr name = {};
@@ -118,7 +118,7 @@ struct ResultDim {
   /// Whether the op asks for no name, so that the result type may not add one.
   bool staysUnnamed = false;
   /// Whether alignment inserted it, in place of a dimension that the operand
-  /// lacks. It has size 1, and is meant to be stretched.
+  /// lacks. It has size 1, and is meant to be broadcast.
   bool isPlaceholder = false;
 };
 
@@ -136,7 +136,7 @@ struct Expectation {
   StringAttr name;
 };
 
-/// What messages say of an op that has words of its own for its parts.
+/// The terms in which messages refer to an op's operands and results.
 struct Roles {
   struct Role {
     /// In place of "operand #0" or, for a result, of "its type".

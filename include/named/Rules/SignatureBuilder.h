@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The steps that the rules are made of.
+// The builder that the rules are written with.
 
 #ifndef NAMED_RULES_SIGNATUREBUILDER_H
 #define NAMED_RULES_SIGNATUREBUILDER_H
 
-#include "named/Rules/Rules.h"
+#include "named/Rules/Errors.h"
 
 #include "llvm/ADT/SmallBitVector.h"
 
@@ -47,26 +47,36 @@ public:
   /// continues it.
   ResultDim pass(OperandDim dim, AxisKind kind = AxisKind::Parallel);
 
-  /// Appends each dimension of operand 0, with an axis of its own.
-  void appendAll(const llvm::SmallBitVector &whole);
+  /// Appends each dimension of operand 0, with an axis of its own. That is
+  /// parallel, unless the dimension is set in `whole`.
+  void appendAll(const llvm::SmallBitVector &whole = {});
 
-  /// Gives the dimensions in `column` one axis, and so one size. With `stretch`
-  /// those of static size 1 are exempt.
-  Index shareAxis(ArrayRef<OperandDim> column, AxisKind kind, bool stretch);
+  /// Gives the dimensions in `column` one axis, and so one size. With
+  /// `broadcast`, those of static size 1 are exempt.
+  Index shareAxis(ArrayRef<OperandDim> column, AxisKind kind,
+                  bool broadcast = false);
 
   /// Ties the dimensions in `column`, and returns one that has their name.
   OperandDim match(ArrayRef<OperandDim> column);
+
+  /// Gives the dimensions in `column` one axis and one name, and returns the
+  /// result dimension that continues them.
+  ResultDim unify(ArrayRef<OperandDim> column,
+                  AxisKind kind = AxisKind::Parallel);
+
+  /// `unify`, with `checkAlignment`, for dimensions that meet by position.
+  ResultDim unifyAligned(ArrayRef<OperandDim> column, bool broadcast);
 
   /// Fails if an unnamed dimension of `column` faces `name` although its
   /// operand has that name elsewhere.
   void checkAlignment(ArrayRef<OperandDim> column, OperandDim name);
 
   /// Appends the dimensions of the operands from `first` on, less the last
-  /// `skip` of each, lined up at the right and unified.
+  /// `skip` of each, aligned from the right and unified.
   void appendUnified(unsigned first, unsigned skip);
 
-  /// Stretches `operand` over the result so far, and unifies their names.
-  void stretchOverResult(unsigned operand);
+  /// Broadcasts `operand` over the result so far, and unifies their names.
+  void broadcastOverResult(unsigned operand);
 
   /// The result dimension with `index` that takes the name of `source`.
   ResultDim inherit(Index index, OperandDim source) const {
@@ -87,7 +97,7 @@ private:
   unsigned numTensors;
   unsigned nextOperand;
   /// For each axis, the dimension that its static size comes from.
-  SmallVector<OperandDim, 4> witnesses;
+  SmallVector<OperandDim, 4> sizeSources;
   std::optional<RuleError> error;
   std::optional<errors::SizeMismatch> sizeError;
 };

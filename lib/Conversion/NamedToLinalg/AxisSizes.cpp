@@ -3,8 +3,8 @@
 #include "AxisSizes.h"
 
 #include "named/Dialect/Named/IR/NamedInterfaces.h"
+#include "named/Rules/Families/Window.h"
 #include "named/Rules/Layout.h"
-#include "named/Rules/WindowRules.h"
 
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "llvm/Support/FormatVariadic.h"

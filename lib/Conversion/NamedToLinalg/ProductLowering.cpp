@@ -5,7 +5,7 @@
 #include "Contraction.h"
 #include "Norms.h"
 #include "named/Dialect/Named/IR/ContractionOps.h"
-#include "named/Rules/Distances.h"
+#include "named/Rules/Families/Contraction.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

@@ -6,7 +6,7 @@
 #include "Reductions.h"
 #include "Windows.h"
 #include "named/Dialect/Named/IR/WindowOps.h"
-#include "named/Rules/WindowRules.h"
+#include "named/Rules/Families/Window.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 

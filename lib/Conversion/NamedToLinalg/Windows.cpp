@@ -2,7 +2,7 @@
 
 #include "Windows.h"
 
-#include "named/Rules/WindowRules.h"
+#include "named/Rules/Families/Window.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"

@@ -100,7 +100,7 @@ static bool describeBroadcast(Operation *op, LoopSignature &loops) {
       return false;
     loops.put(0, int64_t(dim), place);
   }
-  loops.allowStretching();
+  loops.allowBroadcasting();
   return true;
 }
 

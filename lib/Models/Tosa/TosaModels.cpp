@@ -19,7 +19,7 @@ static void describePointwise(Operation *op, LoopSignature &loops) {
     loops.putAll(operand);
   loops.putAll(loops.result());
   if (Count > 1)
-    loops.allowStretching();
+    loops.allowBroadcasting();
 }
 
 /// The dimension stays, at size 1.
@@ -48,7 +48,7 @@ static void describeTranspose(tosa::TransposeOp op, LoopSignature &loops) {
 template <const StringLiteral &Letters>
 static void describeLayout(Operation *, LoopSignature &loops) {
   loops.putLetters(Letters);
-  loops.allowStretching();
+  loops.allowBroadcasting();
 }
 
 constexpr StringLiteral kMatmul = "nhc,ncw->nhw";
@@ -65,7 +65,7 @@ static void describeDepthwise(tosa::DepthwiseConv2DOp op,
   loops.putLetters(!weight.empty() && weight.back() == 1 ? "nHWc,__c_,c->nhwc"
                                                          : "nHWc,__c_,f->nhwf");
   loops.setKind('c' - 'a', AxisKind::Parallel);
-  loops.allowStretching();
+  loops.allowBroadcasting();
 }
 
 void named::registerTosaModels(DialectRegistry &registry) {

@@ -3,7 +3,7 @@
 #include "named/Transforms/Decompose/Windows.h"
 
 #include "named/Dialect/Named/IR/IndexingOps.h"
-#include "named/Rules/WindowRules.h"
+#include "named/Rules/Families/Window.h"
 
 using namespace mlir;
 using namespace mlir::named;

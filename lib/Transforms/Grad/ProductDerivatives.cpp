@@ -8,7 +8,7 @@
 #include "named/Dialect/Named/IR/PointwiseOps.h"
 #include "named/Dialect/Named/IR/ReductionOps.h"
 #include "named/Dialect/Named/IR/ShapeOps.h"
-#include "named/Rules/Distances.h"
+#include "named/Rules/Families/Contraction.h"
 #include "named/Transforms/Decompose/Attention.h"
 
 #include <cmath>

@@ -26,10 +26,10 @@ struct NamedShardPass
 };
 } // namespace
 
-/// The bytes of the whole tensor, which each rank ends up with.
+/// Remarks on each collective with the size of its result, in bytes.
 static void reportBytes(func::FuncOp function) {
   for (Operation &op : function.front()) {
-    if (!isa<AllGatherOp, AllReduceOp>(op))
+    if (!op.hasTrait<IsCollective>())
       continue;
     auto type = cast<RankedTensorType>(op.getResult(0).getType());
     uint64_t bytes = llvm::divideCeil(type.getElementTypeBitWidth(), 8);

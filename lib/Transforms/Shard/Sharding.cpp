@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Applies a plan. Any plan gives the right results: a tensor is gathered or cut
-// wherever an op needs it in another way than it has.
+// Applies a plan. Any plan gives the right results: a tensor is gathered or
+// sliced wherever an op needs it split in another way.
 
 #include "named/Transforms/Shard/Sharding.h"
 
@@ -42,8 +42,8 @@ private:
   Type getPartType(Value value, Split split, Size blocks);
   TensorExpr getWhole(Value value);
   TensorExpr getPart(Value value, Split split, Size blocks);
-  TensorExpr combine(TensorExpr x, StringRef by);
-  Value combine(Value index, StringRef by);
+  TensorExpr combine(TensorExpr x, Combiner by);
+  Value combine(Value index, Combiner by);
 
   void addPart(BlockArgument whole, Split split);
   void join(ArrayRef<BlockArgument> arguments, StringRef program);
@@ -57,7 +57,7 @@ private:
   func::FuncOp function;
   const ShardingOptions &options;
   SmallVector<Share> shares;
-  /// What stands for the results of replaced ops.
+  /// The replacements for the results of replaced ops.
   DenseMap<Value, Part> parts;
   DenseMap<Value, TensorExpr> wholes;
   SmallVector<Operation *> replaced;
@@ -78,7 +78,7 @@ Sharder::Sharder(func::FuncOp function, const ShardingOptions &options)
 }
 
 //===----------------------------------------------------------------------===//
-// Parts and wholes
+// Slicing, gathering and combining
 //===----------------------------------------------------------------------===//
 
 static bool isEven(Size blocks, unsigned ranks) {
@@ -119,7 +119,8 @@ TensorExpr Sharder::getWhole(Value value) {
   return wholes.lookup_or(value, e.term(value));
 }
 
-/// Checks the size of the dimension, as the op that is split would have.
+/// This rank's part of `value`. Checks the size of the dimension, as the op
+/// that is split would have.
 TensorExpr Sharder::getPart(Value value, Split split, Size blocks) {
   Share share = getShare(blocks);
   Size length = share.length * split.unit;
@@ -134,12 +135,12 @@ TensorExpr Sharder::getPart(Value value, Split split, Size blocks) {
   return narrow(whole, split.along, share.start * split.unit, length);
 }
 
-TensorExpr Sharder::combine(TensorExpr x, StringRef by) {
+TensorExpr Sharder::combine(TensorExpr x, Combiner by) {
   return applyWith<AllReduceOp>(
-      e.clauses().set("by", e.builder.getStringAttr(by)), x);
+      e.clauses().set("by", e.builder.getStringAttr(stringifyCombiner(by))), x);
 }
 
-Value Sharder::combine(Value index, StringRef by) {
+Value Sharder::combine(Value index, Combiner by) {
   TensorExpr total = combine(e.number({e, index}, e.builder.getI64Type()), by);
   return arith::IndexCastOp::create(
       e.builder, e.loc, e.builder.getIndexType(),
@@ -167,9 +168,9 @@ Size Sharder::countBlocks(const OpView &view, Split axis) {
   return blocks;
 }
 
-/// What never wins in `by`, which is "max" or "min".
-static TensorExpr getLoser(Emitter &e, Type element, StringRef by) {
-  bool isLeast = by == "max";
+/// The identity element of the reduction `by`, which is a maximum or a minimum.
+static TensorExpr getIdentity(Emitter &e, Type element, Combiner by) {
+  bool isLeast = by == Combiner::Max;
   if (isa<FloatType>(element))
     return isLeast ? -kInfinity : kInfinity;
   unsigned width = element.getIntOrFloatBitWidth();
@@ -183,17 +184,19 @@ static TensorExpr getLoser(Emitter &e, Type element, StringRef by) {
 
 TensorExpr Sharder::emitReduced(const OpView &view, Split axis, Terms operands,
                                 Size blocks) {
-  Combiner combiner = findCombiner(view.op).value_or(Combiner());
+  TransformRule rule = cast<BuildableOpInterface>(view.op).getTransformRule();
+  Combiner by = rule.combiner.value_or(Combiner::Sum);
+  bool hasAddend = rule.addend == 0U;
   bool mayBeEmpty = options.ranks == 0 || blocks.known < options.ranks;
   if (view.signature.axes[axis.along].needsElement && mayBeEmpty)
-    operands[0] = pad(operands[0], findAxis(view.in(), axis.along).value_or(0),
-                      0, least(blocks, 1),
-                      getLoser(e, operands[0].getElement(), combiner.by));
+    operands[0] =
+        pad(operands[0], findAxis(view.in(), axis.along).value_or(0), 0,
+            least(blocks, 1), getIdentity(e, operands[0].getElement(), by));
   TensorExpr addend = operands[0];
-  if (combiner.hasAddend)
+  if (hasAddend)
     operands[0] = fullLike(addend, 0);
-  TensorExpr total = combine(view.again(operands), combiner.by);
-  return combiner.hasAddend ? addend + total : total;
+  TensorExpr total = combine(view.again(operands), by);
+  return hasAddend ? addend + total : total;
 }
 
 void Sharder::emitSplit(OpView &view, Split axis) {
@@ -232,10 +235,8 @@ void Sharder::emitSplit(OpView &view, Split axis) {
 }
 
 static OpOperand *findSeed(Operation *op) {
-  bool hasOne =
-      op->hasTrait<IsRandom>() &&
-      ShapedType::isDynamic(op->getAttrOfType<IntegerAttr>("seed").getInt());
-  return hasOne ? &op->getOpOperands().back() : nullptr;
+  auto random = dyn_cast<SeededOpInterface>(op);
+  return random ? random.getSeedOperand() : nullptr;
 }
 
 void Sharder::keepWhole(Operation *op) {
@@ -247,9 +248,9 @@ void Sharder::keepWhole(Operation *op) {
   }
   for (OpOperand *use : getAllUses(op))
     use->set(getWhole(use->get()).value);
-  // Ranks that were seeded apart would disagree on what is not split.
+  // Ranks with different seeds would disagree on what is not split.
   if (OpOperand *seed = findSeed(op))
-    seed->set(combine(seed->get(), "max"));
+    seed->set(combine(seed->get(), Combiner::Max));
 }
 
 //===----------------------------------------------------------------------===//
@@ -364,7 +365,7 @@ PartDims Sharder::run(const DenseMap<Operation *, Split> &axes,
   return dims;
 }
 
-/// Tells programs apart, wherever their source lies.
+/// A hash of the program, independent of its source locations.
 static std::string getFingerprint(func::FuncOp function,
                                   const ShardingOptions &options) {
   std::string text;

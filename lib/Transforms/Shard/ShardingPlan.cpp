@@ -1,17 +1,14 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Splits flow forward from the name, through signatures. Then they flow back to
-// ops whose users all want the same part, as from `unflatten` into heads to the
-// product before it.
+// Splits propagate forward from the name, through signatures. Then they
+// propagate backward to ops whose users all want the same part, as from an
+// `unflatten` into heads to the matmul before it.
 
 #include "ShardingPlan.h"
 
+#include "named/Analysis/ExternalModels.h"
 #include "named/Builder/Functions.h"
-#include "named/Dialect/Named/IR/ContractionOps.h"
-#include "named/Dialect/Named/IR/CreationOps.h"
-#include "named/Dialect/Named/IR/IndexingOps.h"
-#include "named/Dialect/Named/IR/ReductionOps.h"
-#include "named/Dialect/Named/IR/WindowOps.h"
+#include "named/Dialect/Named/IR/NamedInterfaces.h"
 #include "named/Transforms/Decompose/Decompositions.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -19,22 +16,14 @@
 using namespace mlir;
 using namespace mlir::named;
 
-std::optional<Combiner> named::findCombiner(Operation *op) {
-  static const OpTable<Combiner> table = [] {
-    OpTable<Combiner> combiners;
-    combiners.add<ContractOp, ConvOp, EinsumOp, MatmulOp, NanSumOp, SumOp,
-                  TensordotOp>({"sum"});
-    combiners.add<IndexAddOp, ScatterAddOp>({"sum", /*hasAddend=*/true});
-    combiners.add<ProdOp>({"prod"});
-    combiners.add<AnyOp, MaxOp>({"max"});
-    combiners.add<AllOp, MinOp>({"min"});
-    return combiners;
-  }();
-  const Combiner *combiner = table.find(op->getName());
-  auto conv = dyn_cast<ConvOp>(op);
-  if (!combiner || op->getNumResults() != 1 || (conv && conv.getBias()))
-    return std::nullopt;
-  return *combiner;
+/// Whether the ranks can reduce their own parts, and then combine the results.
+/// Indices do not combine, and only an addend that is operand 0 has the layout
+/// of the result.
+static bool canCombine(const OpView &view) {
+  TransformRule rule = cast<BuildableOpInterface>(view.op).getTransformRule();
+  unsigned addend = rule.addend.value_or(0);
+  return rule.combiner && view.op->getNumResults() == 1 &&
+         (addend == 0 || addend >= view.getNumTensors());
 }
 
 static bool isWorthSplitting(int64_t size) { return size != 0 && size != 1; }
@@ -101,7 +90,7 @@ struct Demand {
   std::optional<Split> part;
   bool needsMore = false;
 
-  /// Nothing stands for the whole.
+  /// An empty `wanted` asks for the whole value.
   void add(std::optional<Split> wanted) {
     needsMore |= !wanted || (part && !(*part == *wanted));
     part = wanted;
@@ -113,8 +102,8 @@ public:
   Planner(StringAttr name, bool parts)
       : e(name.getContext()), name(name), parts(parts) {}
 
-  LogicalResult flowForward(Block &body);
-  void flowBack(Block &body);
+  LogicalResult propagateForward(Block &body);
+  void propagateBackward(Block &body);
 
   Emitter e;
   DenseMap<Operation *, Split> axes;
@@ -195,14 +184,15 @@ LogicalResult Planner::visit(Operation *op) {
 
   bool decomposes = hasDecomposition(op->getName());
   std::optional<Split> axis = findOperandAxis(*view, AxisKind::Parallel);
-  // Each rank draws all numbers, so that none depends on the split.
+  // Each rank generates all random numbers, so that none depends on the split.
+  // A decomposition leaves the op itself on a uniform tensor.
   if (op->hasTrait<IsRandom>())
-    return axis && decomposes && !op->getOperand(0).getDefiningOp<FullOp>()
+    return axis && decomposes && !named::detail::isUniform(op->getOperand(0))
                ? replace(op, firstOp, decompose(*view).value)
                : success();
   if (std::optional<Split> reduced = findOperandAxis(*view, AxisKind::Reduced);
       reduced && !axis) {
-    if (findCombiner(op))
+    if (canCombine(*view))
       axis = reduced;
     else if (decomposes)
       return replace(op, firstOp, decompose(*view).value);
@@ -216,7 +206,7 @@ LogicalResult Planner::visit(Operation *op) {
   return success();
 }
 
-LogicalResult Planner::flowForward(Block &body) {
+LogicalResult Planner::propagateForward(Block &body) {
   for (Value argument : body.getArguments()) {
     if (std::optional<Split> split = findNamedSplit(argument.getType(), name))
       splits.try_emplace(argument, *split);
@@ -244,7 +234,7 @@ void Planner::reconsider(const OpView &view, const Demand &demand) {
     axes.try_emplace(view.op, *axis);
 }
 
-void Planner::flowBack(Block &body) {
+void Planner::propagateBackward(Block &body) {
   DenseMap<Operation *, Demand> demands;
   for (Operation &op : llvm::reverse(body)) {
     if (findQueriedDim(&op))
@@ -269,9 +259,9 @@ void Planner::flowBack(Block &body) {
 FailureOr<DenseMap<Operation *, Split>>
 named::planSplits(Block &body, StringAttr name, bool parts) {
   Planner planner(name, parts);
-  if (failed(planner.flowForward(body)))
+  if (failed(planner.propagateForward(body)))
     return failure();
   planner.e.sweep({}, planner.replaced);
-  planner.flowBack(body);
+  planner.propagateBackward(body);
   return std::move(planner.axes);
 }

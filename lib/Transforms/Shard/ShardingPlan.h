@@ -20,16 +20,6 @@ struct Split {
   }
 };
 
-/// How the ranks' results of a reduction make the whole one.
-struct Combiner {
-  /// The clause of `named.all_reduce`.
-  StringRef by;
-  /// Whether operand 0 is added to the reduction, and so must count only once.
-  bool hasAddend = false;
-};
-
-std::optional<Combiner> findCombiner(Operation *op);
-
 /// How a tensor with `layout` is split when its op's `axis` is.
 std::optional<Split> project(const Signature &signature, ArrayRef<Index> layout,
                              Split axis);

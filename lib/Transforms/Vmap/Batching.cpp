@@ -28,15 +28,15 @@ Value named::appendExample(Block &block, Location loc, Value batch,
 void named::discardExamples(ValueRange examples, OnReplace onReplace) {
   if (examples.empty())
     return;
-  DenseSet<Value> doomed(examples.begin(), examples.end());
+  DenseSet<Value> dependent(examples.begin(), examples.end());
   SmallVector<Operation *> ops = llvm::map_to_vector(
       examples, [](Value example) { return example.getDefiningOp(); });
   for (Operation *op : findOpsAfter(*examples[0].getParentBlock(), examples)) {
     if (llvm::none_of(getAllUses(op), [&](OpOperand *use) {
-          return doomed.contains(use->get());
+          return dependent.contains(use->get());
         }))
       continue;
-    doomed.insert_range(op->getResults());
+    dependent.insert_range(op->getResults());
     ops.push_back(op);
   }
   for (Operation *op : llvm::reverse(ops)) {
@@ -47,7 +47,7 @@ void named::discardExamples(ValueRange examples, OnReplace onReplace) {
 }
 
 namespace {
-/// Until `finish`, this only adds ops.
+/// Rewrites the ops that depend on the examples. It erases none until `finish`.
 class Batcher {
 public:
   Batcher(Emitter &emitter, StringAttr name) : e(emitter), name(name) {
@@ -77,7 +77,8 @@ private:
 
   Emitter &e;
   StringAttr name;
-  /// Of the batch's dimension until the outputs; null if the ops use `name`.
+  /// The name of the batch dimension before the outputs; null if the ops use
+  /// `name` themselves.
   StringAttr innerName;
   Size count;
   DenseMap<Value, TensorExpr> batches;
@@ -153,8 +154,9 @@ LogicalResult Batcher::visitParts(Operation *op, size_t firstOp,
 }
 
 LogicalResult Batcher::visit(Operation *op) {
-  auto draws = [](Operation *inner) { return inner->hasTrait<IsRandom>(); };
-  if (!reaches(op, draws) && llvm::none_of(getAllUses(op), [&](OpOperand *use) {
+  auto isRandom = [](Operation *inner) { return inner->hasTrait<IsRandom>(); };
+  if (!reaches(op, isRandom) &&
+      llvm::none_of(getAllUses(op), [&](OpOperand *use) {
         return batches.contains(use->get());
       }))
     return success();
@@ -180,17 +182,17 @@ LogicalResult Batcher::visit(Operation *op) {
   std::optional<OpView> view = OpView::get(e, op);
   if (!view)
     return failure();
-  BatchedOp lift{*view, {}, count};
+  BatchedOp batched{*view, {}, count};
   for (Value operand : op->getOperands().take_front(view->getNumTensors()))
-    lift.batches.push_back(batches.lookup(operand));
-  if (view->isPlainView() && !lift.batches[0]) {
+    batched.batches.push_back(batches.lookup(operand));
+  if (view->isPlainView() && !batched.batches[0]) {
     Value result = op->getResult(0);
     share(result,
           conform(view->replayView(view->raw(0)), result.getType()).value);
     return success();
   }
 
-  std::optional<Terms> results = liftOp(lift);
+  std::optional<Terms> results = batchOp(batched);
   if (!results)
     return failure();
   if (results->empty() && !hasDecomposition(op->getName()))

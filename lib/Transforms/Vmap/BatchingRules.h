@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// How each family of ops takes a further, first dimension.
+// Batching rules: how an op takes a further, first dimension.
 
 #ifndef NAMED_LIB_TRANSFORMS_VMAP_BATCHINGRULES_H
 #define NAMED_LIB_TRANSFORMS_VMAP_BATCHINGRULES_H
 
 #include "named/Builder/OpView.h"
+#include "named/Dialect/Named/IR/NamedInterfaces.h"
 
 namespace mlir::named {
 
@@ -15,13 +16,16 @@ struct BatchedOp : OpView {
   Terms batches;
   Size count;
 
-  /// The batch of an operand, repeated if need be.
+  /// The batch of an operand, broadcast if it is shared.
   TensorExpr getBatch(unsigned operand) const;
+  TransformRule getRule() const;
+  /// Whether `operand` is one of the rule's `batchedOperands`.
+  bool needsBatch(unsigned operand) const;
 };
 
 /// The results for the batch, or none if the op has to be decomposed first. A
 /// failure is reported.
-FailureOr<Terms> liftOp(BatchedOp &batched);
+FailureOr<Terms> batchOp(BatchedOp &batched);
 
 } // namespace mlir::named
 

@@ -14,7 +14,7 @@ struct ShardingOptions {
   StringAttr name;
   unsigned ranks = 0;
   bool parts = false;
-  /// Whether the ranks compare the values of the arguments that are no parts.
+  /// Whether the ranks compare the values of the arguments that are not split.
   bool comparesValues = true;
 };
 

@@ -9,21 +9,21 @@
 
 namespace mlir::named {
 
-/// Gets each value that ceases to be, with what takes its place or with null.
+/// A callback for each value that is erased, with its replacement or null.
 using OnReplace = function_ref<void(Value, Value)>;
 
-/// Appends a stand-in for `batch` without its dimension `name`, which it must
-/// have. One of the functions below must remove it again.
+/// Appends an example: a placeholder for `batch` without its dimension `name`,
+/// which it must have. One of the functions below must remove it again.
 Value appendExample(Block &block, Location loc, Value batch, StringAttr name);
 
-/// Replaces all ops that follow from `examples`, and all random ops after them,
+/// Replaces all ops that depend on `examples`, and all random ops after them,
 /// by batched ones. Returns `outputs`, of which the tensors get `name` as their
 /// first dimension. A failure is reported, and does as `discardExamples`.
 FailureOr<SmallVector<Value>> batchExamples(ValueRange examples,
                                             ValueRange outputs, StringAttr name,
                                             OnReplace onReplace);
 
-/// Erases `examples`, and all ops that follow from them.
+/// Erases `examples`, and all ops that depend on them.
 void discardExamples(ValueRange examples, OnReplace onReplace);
 
 } // namespace mlir::named

@@ -3,7 +3,6 @@
 #include "named/Dialect/Named/IR/CreationOps.h"
 
 #include "CustomDirectives.h"
-#include "named/Rules/MoveRules.h"
 
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/TypeUtilities.h"

@@ -7,6 +7,7 @@
 
 #include <charconv>
 #include <cmath>
+#include <numeric>
 
 using namespace mlir;
 using namespace mlir::named;
@@ -335,4 +336,46 @@ void named::printFloat(AsmPrinter &printer, Operation *, FloatAttr number) {
   bool needsPoint = std::isfinite(value) && !mantissa.contains('.');
   printer << mantissa << (needsPoint ? ".0" : "")
           << text.drop_front(mantissa.size());
+}
+
+//===----------------------------------------------------------------------===//
+// Types
+//===----------------------------------------------------------------------===//
+
+ParseResult TypeParser::parse(OpAsmParser &parser) const {
+  SMLoc loc = parser.getCurrentLocation();
+  size_t numOperands =
+      std::accumulate(groupSizes.begin(), groupSizes.end(), size_t(0));
+  SmallVector<Type> types;
+  if (parser.parseTypeList(types))
+    return failure();
+  if (succeeded(parser.parseOptionalArrow())) {
+    if (types.size() != numOperands)
+      return parser.emitError(
+                 loc, "needs a type for each operand before '->', which is ")
+             << numOperands << ", but has " << types.size();
+    if (parser.parseTypeList(types))
+      return failure();
+  } else if (types.size() == 1) {
+    types.resize(numOperands + 1, types.front());
+  } else {
+    return parser.emitError(loc, "needs '->' and the result types, or else "
+                                 "one type for all operands and the result");
+  }
+
+  size_t maxResults = groups.size() - groupSizes.size();
+  if (size_t numResults = types.size() - numOperands; numResults > maxResults)
+    return parser.emitError(loc, "has ")
+           << numResults << " result types, but gives at most " << maxResults;
+  ArrayRef<Type> rest = types;
+  for (auto [index, group] : llvm::enumerate(groups)) {
+    ArrayRef<Type> own =
+        rest.take_front(index < groupSizes.size() ? groupSizes[index] : 1);
+    rest = rest.drop_front(own.size());
+    if (group.second)
+      group.second->assign(own.begin(), own.end());
+    else if (!own.empty())
+      *group.first = own.front();
+  }
+  return success();
 }

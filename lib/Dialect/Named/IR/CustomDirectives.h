@@ -33,7 +33,7 @@ SmallVector<StringAttr> toNames(ArrayAttr names);
 /// Null stands for an empty list.
 SmallVector<DimPair> toPairs(ArrayAttr pairs);
 
-// Custom directives. Which entries an op allows is its verifier's business.
+// Custom directives. The op's verifier checks which entries it allows.
 
 /// `N`, `*`, `...` or `-1`.
 ParseResult parseEntry(AsmParser &parser, Attribute &entry);
@@ -76,6 +76,43 @@ void printNumber(AsmPrinter &printer, Operation *, Attribute number);
 /// A number, as an f64.
 ParseResult parseFloat(AsmParser &parser, FloatAttr &number);
 void printFloat(AsmPrinter &printer, Operation *, FloatAttr number);
+
+/// Parses `OPERAND, ... -> RESULT, ...`, or one type for all operands and the
+/// result. It is given an op's parsed operands, and then the variables for the
+/// types of its operands and results, all grouped as in ODS.
+class TypeParser {
+public:
+  using Operand = OpAsmParser::UnresolvedOperand;
+
+  void add(const Operand &) { groupSizes.push_back(1); }
+  void add(const std::optional<Operand> &group) {
+    groupSizes.push_back(group.has_value());
+  }
+  void add(ArrayRef<Operand> group) { groupSizes.push_back(group.size()); }
+  void add(Type &type) { groups.push_back({&type, nullptr}); }
+  void add(SmallVectorImpl<Type> &types) {
+    groups.push_back({nullptr, &types});
+  }
+
+  ParseResult parse(OpAsmParser &parser) const;
+
+private:
+  SmallVector<size_t> groupSizes;
+  SmallVector<std::pair<Type *, SmallVectorImpl<Type> *>> groups;
+};
+
+template <typename... Groups>
+ParseResult parseTypes(OpAsmParser &parser, Groups &&...groups) {
+  TypeParser types;
+  (types.add(groups), ...);
+  return types.parse(parser);
+}
+
+/// Always prints the long form, which FileCheck tests of our output rely on.
+template <typename... Groups>
+void printTypes(OpAsmPrinter &printer, Operation *op, const Groups &...) {
+  printer << op->getOperandTypes() << " -> " << op->getResultTypes();
+}
 
 } // namespace mlir::named
 

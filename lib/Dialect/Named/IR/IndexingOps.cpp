@@ -5,7 +5,6 @@
 #include "CustomDirectives.h"
 #include "PositionalForms.h"
 #include "Version.h"
-#include "named/Rules/LookupRules.h"
 
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -16,7 +15,7 @@ using namespace mlir::named;
 /// `op` by position, where `batch` lists what an index of lower rank matches.
 static PositionalForm withBatchPositions(GatherOp op, ArrayRef<Dims> operands,
                                          const Signature &signature) {
-  PositionalForm form = withPositions(op, operands, op.getDimsAttrName());
+  PositionalForm form = withPositions(op, operands);
   if (operands[0].size() == operands[1].size())
     return form;
   SmallVector<int64_t> batch;

@@ -76,13 +76,13 @@ void NamedDialect::initialize() {
   registerAttributes();
   addInterfaces<NamedInliner, NamedBytecode>();
   registerCollectiveOps();
+  registerContractionOps();
   registerCreationOps();
-  registerLayerOps();
   registerIndexingOps();
+  registerLayerOps();
   registerNamingOps();
   registerOrderOps();
   registerPointwiseOps();
-  registerContractionOps();
   registerRandomOps();
   registerReductionOps();
   registerShapeOps();

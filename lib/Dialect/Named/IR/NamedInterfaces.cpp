@@ -9,9 +9,12 @@
 #include "named/Dialect/Named/IR/NamedDialect.h"
 #include "named/Rules/Rules.h"
 
+#include "llvm/ADT/StringSwitch.h"
+
 using namespace mlir;
 using namespace mlir::named;
 
+#include "named/Dialect/Named/IR/NamedEnums.cpp.inc"
 #include "named/Dialect/Named/IR/NamedInterfaces.cpp.inc"
 
 PositionalForm PositionalForm::with(StringAttr attribute,

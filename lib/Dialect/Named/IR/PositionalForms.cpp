@@ -10,8 +10,8 @@
 using namespace mlir;
 using namespace mlir::named;
 
-PositionalForm named::withPositions(Operation *op, ArrayRef<Dims> operands,
-                                    StringAttr attribute) {
+PositionalForm named::withPositions(BuildableOpInterface op,
+                                    ArrayRef<Dims> operands) {
   Builder builder(op->getContext());
   auto resolve = [&](Attribute entry) -> Attribute {
     DimRef ref = DimRef::from(entry);
@@ -24,16 +24,18 @@ PositionalForm named::withPositions(Operation *op, ArrayRef<Dims> operands,
     return entry; // A wildcard or an ellipsis.
   };
 
-  auto attributes =
-      dyn_cast_if_present<DictionaryAttr>(op->getPropertiesAsAttribute());
-  PositionalForm form{op->getName(),
-                      attributes ? attributes : builder.getDictionaryAttr({}),
-                      op->getNumOperands()};
-  Attribute dims = form.attributes.get(attribute);
-  if (auto list = dyn_cast_if_present<ArrayAttr>(dims))
-    return form.with(attribute,
+  NamedAttrList attributes(
+      dyn_cast_if_present<DictionaryAttr>(op->getPropertiesAsAttribute()));
+  for (StringRef name : op.getTransformRule().dimAttrs) {
+    Attribute dims = attributes.get(name);
+    if (auto list = dyn_cast_if_present<ArrayAttr>(dims))
+      attributes.set(name,
                      builder.getArrayAttr(llvm::map_to_vector(list, resolve)));
-  return dims ? form.with(attribute, resolve(dims)) : form;
+    else if (dims)
+      attributes.set(name, resolve(dims));
+  }
+  return {op->getName(), attributes.getDictionary(op->getContext()),
+          op->getNumOperands()};
 }
 
 /// The dimension that `axis` indexes plainly in `operand`, if there is one.

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The ways in which ops turn their names into positions.
+// The positional forms of ops, which replace them when names are erased.
 
 #ifndef NAMED_LIB_DIALECT_NAMED_IR_POSITIONALFORMS_H
 #define NAMED_LIB_DIALECT_NAMED_IR_POSITIONALFORMS_H
@@ -9,15 +9,13 @@
 
 namespace mlir::named {
 
-/// `op` itself, with the dim or list of dims in `attribute` as positions from
-/// the front.
-PositionalForm withPositions(Operation *op, ArrayRef<Dims> operands,
-                             StringAttr attribute);
+/// `op` itself, with the dims in its attributes as positions from the front.
+PositionalForm withPositions(BuildableOpInterface op, ArrayRef<Dims> operands);
 
 /// The `named.permute` with `signature`, which must permute operand 0.
 PositionalForm asPermute(MLIRContext *context, const Signature &signature);
 
-/// The `named.tensordot` with `signature`, which must be that of a product.
+/// The `named.tensordot` with `signature`, which must be that of a contraction.
 PositionalForm asTensordot(MLIRContext *context, const Signature &signature);
 
 /// A list of `count` wildcards.

@@ -5,7 +5,6 @@
 #include "CustomDirectives.h"
 #include "Folding.h"
 #include "PositionalForms.h"
-#include "named/Rules/MoveRules.h"
 
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -37,7 +36,7 @@ static PositionalForm withNewPosition(StackOp op, ArrayRef<Dims> operands,
   ArrayRef<ResultDim> dims = signature.results.front();
   const ResultDim *added =
       llvm::find_if(dims, [](const ResultDim &dim) { return !dim.source; });
-  return withPositions(op, operands, op.getDimAttrName())
+  return withPositions(op, operands)
       .with(op.getDimAttrName(),
             Builder(op).getI64IntegerAttr(added - dims.begin()))
       .with(op.getIntoAttrName(), nullptr);

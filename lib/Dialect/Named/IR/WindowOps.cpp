@@ -4,7 +4,6 @@
 
 #include "CustomDirectives.h"
 #include "PositionalForms.h"
-#include "named/Rules/WindowRules.h"
 
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/TypeUtilities.h"

@@ -5,6 +5,8 @@ mlir_tablegen(NamedAttrs.h.inc -gen-attrdef-decls -attrdefs-dialect=named)
 mlir_tablegen(NamedAttrs.cpp.inc -gen-attrdef-defs -attrdefs-dialect=named)
 
 set(LLVM_TARGET_DEFINITIONS NamedInterfaces.td)
+mlir_tablegen(NamedEnums.h.inc -gen-enum-decls)
+mlir_tablegen(NamedEnums.cpp.inc -gen-enum-defs)
 mlir_tablegen(NamedInterfaces.h.inc -gen-op-interface-decls)
 mlir_tablegen(NamedInterfaces.cpp.inc -gen-op-interface-defs)
 

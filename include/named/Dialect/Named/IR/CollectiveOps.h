@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Ops by which the ranks of a job work together.
+// Communication between the ranks of a job.
 
 #ifndef NAMED_DIALECT_NAMED_IR_COLLECTIVEOPS_H
 #define NAMED_DIALECT_NAMED_IR_COLLECTIVEOPS_H
@@ -13,10 +13,15 @@
 
 namespace mlir::named {
 
-/// An op without results that takes tensors of any dimensions and names.
+/// Marks an op without results that takes tensors of any dimensions and names.
 template <typename ConcreteType>
 // NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): a base of mlir::Op
 class TakesAnyDims : public OpTrait::TraitBase<ConcreteType, TakesAnyDims> {};
+
+/// Marks an op that exchanges a tensor among all ranks.
+template <typename ConcreteType>
+// NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): a base of mlir::Op
+class IsCollective : public OpTrait::TraitBase<ConcreteType, IsCollective> {};
 
 } // namespace mlir::named
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Ops by which the ranks of a job work together. `--named-shard` inserts them.
+// Communication between the ranks of a job. `--named-shard` inserts them.
 
 #ifndef NAMED_DIALECT_NAMED_IR_COLLECTIVEOPS_TD
 #define NAMED_DIALECT_NAMED_IR_COLLECTIVEOPS_TD
@@ -10,9 +10,8 @@ include "named/Dialect/Named/IR/OpBase.td"
 def Named_Comparable : AnyTypeOf<[AnyInteger, Index, AnyFloat,
     RankedTensorOf<[AnyInteger, Index, AnyFloat]>]>;
 
-def Named_TakesAnyDims : NativeOpTrait<"TakesAnyDims"> {
-  let cppNamespace = "::mlir::named";
-}
+def Named_TakesAnyDims : Named_Trait<"TakesAnyDims">;
+def Named_IsCollective : Named_Trait<"IsCollective">;
 
 def Named_JoinOp : Op<Named_Dialect, "join", [Named_TakesAnyDims]> {
   let summary = "Wait for all ranks, and check that they run the same program";
@@ -42,7 +41,7 @@ def Named_PartOp : Op<Named_Dialect, "part", [NoMemoryEffect]> {
   let summary = "The start and the length of this rank's part of a dimension";
   let description = [{
     The parts follow each other in the order of the ranks. The first
-    `size % ranks` have one point more than the rest, which may have none.
+    `size % ranks` have one element more than the rest, which may have none.
 
     ```mlir
     %n = arith.constant 5 : index
@@ -54,16 +53,22 @@ def Named_PartOp : Op<Named_Dialect, "part", [NoMemoryEffect]> {
   let assemblyFormat = "$size attr-dict";
 }
 
+// A `Combiner`, stored by its name so that bytecode does not depend on the order
+// of the cases.
 def Named_CombinerAttr : StringBasedAttr<CPred<[{
       ::llvm::isa<::mlir::StringAttr>($_self) &&
-      ::llvm::is_contained({"sum", "prod", "max", "min"},
-                           ::llvm::cast<::mlir::StringAttr>($_self).getValue())
-    }]>, "'sum', 'prod', 'max' or 'min'">;
+      symbolizeCombiner(::llvm::cast<::mlir::StringAttr>($_self).getValue())
+    }]>, "'sum', 'prod', 'max' or 'min'"> {
+  let returnType = "::mlir::named::Combiner";
+  let convertFromStorage =
+      "symbolizeCombiner($_self.getValue()).value_or(Combiner::Sum)";
+  let constBuilderCall = "$_builder.getStringAttr(stringifyCombiner($0))";
+}
 
 let promotion = "Exact" in {
 
 def Named_AllReduceOp : Named_Op<"all_reduce", "pointwiseRule(operands)",
-    "`by` custom<Entry>($by)", [Named_KeepsElementType]> {
+    "`by` custom<Entry>($by)", [Named_KeepsElementType, Named_IsCollective]> {
   let summary = "Combine the tensors of all ranks, element by element";
   let description = [{
     `by` is `sum`, `prod`, `max` or `min`, which combine as `named.add`,
@@ -73,20 +78,19 @@ def Named_AllReduceOp : Named_Op<"all_reduce", "pointwiseRule(operands)",
 
     ```mlir
     %x = named.ones : tensor<3xf32, #named.dims<C>>
-    %y = named.all_reduce %x by sum
-        : tensor<3xf32, #named.dims<C>> -> tensor<3xf32, #named.dims<C>>
+    %y = named.all_reduce %x by sum : tensor<3xf32, #named.dims<C>>
     ```
   }];
   let arguments = (ins Named_Tensor:$input, Named_CombinerAttr:$by);
   let results = (outs Named_Tensor:$result);
+  let batching = "Broadcast";
 }
 
 def Named_AllGatherOp : Named_ByNameOp<"all_gather",
     "allGatherRule(operands, toRefs(getDims()), getSizeAttr().getInt())",
     "`over` custom<Entries>($dims) `size` custom<Extent>($size)",
-    "withPositions(*this, operands, getDimsAttrName())",
-    [Named_KeepsElementType]> {
-  let summary = "Join the tensors of all ranks along a dimension";
+    [Named_KeepsElementType, Named_IsCollective]> {
+  let summary = "Concatenate the tensors of all ranks along a dimension";
   let description = [{
     In the order of the ranks. Their sizes along the dimension may differ, and
     must add up to `size`.

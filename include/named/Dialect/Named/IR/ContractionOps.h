@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Ops that pair dimensions of two operands and sum over them.
+// Matmul and other contractions.
 
 #ifndef NAMED_DIALECT_NAMED_IR_CONTRACTIONOPS_H
 #define NAMED_DIALECT_NAMED_IR_CONTRACTIONOPS_H

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Ops that pair dimensions of two operands and sum over them.
+// Matmul and other contractions.
 
 #ifndef NAMED_DIALECT_NAMED_IR_CONTRACTIONOPS_TD
 #define NAMED_DIALECT_NAMED_IR_CONTRACTIONOPS_TD
@@ -11,7 +11,7 @@ let promotion = "Exact" in {
 
 def Named_MatmulOp : Named_Op<"matmul", "matmulRule(operands)", "",
                               [SameOperandsAndResultElementType]> {
-  let summary = "Matrix product, for operands of any rank from 1";
+  let summary = "Matrix multiplication, for operands of any rank from 1";
   let description = [{
     PyTorch's `matmul`, and so also its `mm`, `mv`, `dot` and `bmm`. Dimensions
     before the last two are batch dimensions, which unify as in `named.add`.
@@ -27,6 +27,8 @@ def Named_MatmulOp : Named_Op<"matmul", "matmulRule(operands)", "",
   }];
   let arguments = (ins Named_NumberTensor:$lhs, Named_NumberTensor:$rhs);
   let results = (outs Named_NumberTensor:$result);
+  let batching = "Contraction";
+  let combiner = "Sum";
 }
 
 def Named_AddmmOp : Named_Op<"addmm", "addmmRule(operands)", [{
@@ -35,7 +37,7 @@ def Named_AddmmOp : Named_Op<"addmm", "addmmRule(operands)", [{
   let summary = "beta * addend + alpha * matmul(lhs, rhs)";
   let description = [{
     Takes the ranks that `named.matmul` does, and so is also PyTorch's `addmv`
-    and `baddbmm`. The addend stretches to the product, and their names unify.
+    and `baddbmm`. The addend broadcasts to the matmul, and their names unify.
     Both factors are 1 by default. With `beta 0` the addend's values are not
     read.
   }];
@@ -53,7 +55,7 @@ def Named_CdistOp : Named_Op<"cdist", "cdistRule(operands)",
   let summary = "Distance between each row of `lhs` and each row of `rhs`";
   let description = [{
     In the `p`-norm, from 0 to `inf`; by default Euclidean. That one is computed
-    from a matrix product if either operand has over 25 rows, as in PyTorch,
+    from a matmul if either operand has over 25 rows, as in PyTorch,
     which is faster but loses small distances between large rows. `by_product`
     forces this, and `by_differences` forbids it.
   }];
@@ -63,16 +65,16 @@ def Named_CdistOp : Named_Op<"cdist", "cdistRule(operands)",
   let useCustomPropertiesEncoding = 1;
   let results = (outs Named_FloatTensor:$result);
   let hasVerifier = 1;
+  let batching = "Broadcast";
 }
 
 def Named_ContractOp : Named_ByNameOp<"contract",
     "contractRule(operands, toPairs(getOver()))", "`over` custom<Pairs>($over)",
-    "asTensordot(getContext(), signature)",
     [SameOperandsAndResultElementType]> {
   let summary = "Multiply two fully named tensors, and sum over some names";
   let description = [{
     `over` lists names, or pairs `A = B` of a name in each operand. Remaining
-    names that both operands have are batch dimensions; no size stretches. The
+    names that both operands have are batch dimensions; no size broadcasts. The
     result has the first operand's remaining dimensions, then the second's new
     ones.
 
@@ -87,12 +89,14 @@ def Named_ContractOp : Named_ByNameOp<"contract",
   let arguments = (ins Named_NumberTensor:$lhs, Named_NumberTensor:$rhs,
                        Named_PairListAttr:$over);
   let results = (outs Named_NumberTensor:$result);
+  let positionalForm = "asTensordot(getContext(), signature)";
+  let batching = "Contraction";
+  let combiner = "Sum";
 }
 
 def Named_TensordotOp : Named_ByNameOp<"tensordot",
     "tensordotRule(operands, toPairs(getOver()), toPairs(getBatchAttr()))",
     "`over` custom<Pairs>($over) (`batch` custom<Pairs>($batch)^)?",
-    "asTensordot(getContext(), signature)",
     [SameOperandsAndResultElementType]> {
   let summary = "`contract` with every pair of dimensions spelled out";
   let description = [{
@@ -110,17 +114,20 @@ def Named_TensordotOp : Named_ByNameOp<"tensordot",
                        Named_PairListAttr:$over,
                        OptionalAttr<Named_PairListAttr>:$batch);
   let results = (outs Named_NumberTensor:$result);
+  let positionalForm = "asTensordot(getContext(), signature)";
+  let batching = "Contraction";
+  let combiner = "Sum";
 }
 
 } // let promotion
 
 def Named_EinsumOp : Named_Op<"einsum",
     "einsumProductRule(operands, getEquation())", "`by` $equation",
-    [SameOperandsAndResultElementType, Named_Accumulates]> {
+    [SameOperandsAndResultElementType, Named_SumLike]> {
   let summary = "Multiply any number of tensors and sum, as an equation says";
   let description = [{
     The equation is PyTorch's. Dimensions under one letter, or at one place from
-    the end of `...`, match, and a static size 1 stretches to those of other
+    the end of `...`, match, and a static size 1 broadcasts to those of other
     operands. A letter that a word repeats takes a diagonal. What the result
     lacks is summed. Without `->`, the result has `...` and then the letters
     that occur once, in ASCII order.
@@ -138,6 +145,8 @@ def Named_EinsumOp : Named_Op<"einsum",
   }];
   let arguments = (ins Variadic<Named_NumberTensor>:$inputs, StrAttr:$equation);
   let results = (outs Named_NumberTensor:$result);
+  let batching = "Contraction";
+  let combiner = "Sum";
 }
 
 #endif // NAMED_DIALECT_NAMED_IR_CONTRACTIONOPS_TD

@@ -18,11 +18,15 @@ class Named_CreationOp<string mnemonic, string doc, string clauses = "",
   let results = (outs Named_Tensor:$result);
   let assemblyFormat = "($extents^)? " # clauses #
       " attr-dict `:` custom<CreationTypes>(type($extents), type($result))";
+  let batching = "Creation";
 }
 
-def Named_EmptyOp : Named_CreationOp<"empty", "A tensor of unspecified values">;
-def Named_OnesOp : Named_CreationOp<"ones", "A tensor of ones">;
-def Named_ZerosOp : Named_CreationOp<"zeros", "A tensor of zeros"> {
+class Named_FillOp<string mnemonic, string doc, string clauses = "">
+    : Named_CreationOp<mnemonic, doc, clauses, traits = [Named_HasUniformResult]>;
+
+def Named_EmptyOp : Named_FillOp<"empty", "A tensor of unspecified values">;
+def Named_OnesOp : Named_FillOp<"ones", "A tensor of ones">;
+def Named_ZerosOp : Named_FillOp<"zeros", "A tensor of zeros"> {
   let description = [{
     As for all creation ops, the result type gives the names, and each of its
     dynamic sizes takes an `index` operand.
@@ -35,8 +39,8 @@ def Named_ZerosOp : Named_CreationOp<"zeros", "A tensor of zeros"> {
   }];
 }
 
-def Named_FullOp : Named_CreationOp<"full", "A tensor of one value",
-                                    "custom<Number>($value)"> {
+def Named_FullOp : Named_FillOp<"full", "A tensor of one value",
+                                "custom<Number>($value)"> {
   let description = [{
     The value is an integer, a float, `inf` or `nan`. An integer type must hold
     it exactly. A result of rank 0 is how a scalar enters a pointwise op.
@@ -54,7 +58,7 @@ def Named_FullOp : Named_CreationOp<"full", "A tensor of one value",
 class Named_RandomOp<string mnemonic, string doc>
     : Named_CreationOp<mnemonic, doc, "`seed` custom<Extent>($seed)", [{
       creationRule(operands, getWrittenDims(getType()), getSeedAttr().getInt())}],
-      [Named_Draws]> {
+      [Named_IsRandom]> {
   let arguments = (ins Variadic<Index>:$extents, I64Attr:$seed);
   let results = (outs Named_FloatTensor:$result);
 }

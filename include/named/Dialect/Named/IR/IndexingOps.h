@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Ops that read or write the places that an index tensor gives.
+// Ops that read or write through an index tensor or a mask.
 
 #ifndef NAMED_DIALECT_NAMED_IR_INDEXINGOPS_H
 #define NAMED_DIALECT_NAMED_IR_INDEXINGOPS_H

@@ -1,27 +1,24 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Ops that read or write the places that an index tensor gives.
+// Ops that read or write through an index tensor or a mask.
 
 #ifndef NAMED_DIALECT_NAMED_IR_INDEXINGOPS_TD
 #define NAMED_DIALECT_NAMED_IR_INDEXINGOPS_TD
 
 include "named/Dialect/Named/IR/OpBase.td"
 
-defvar Named_IndexedForm = "withPositions(*this, operands, getDimsAttrName())";
 
-class Named_ReadingOp<string mnemonic, string doc, code rule,
-                      string clauses = "", dag parameters = (ins),
-                      code form = Named_IndexedForm>
+class Named_GatherLikeOp<string mnemonic, string doc, code rule,
+                      string clauses = "", dag parameters = (ins)>
     : Named_ByNameOp<mnemonic, rule,
-        "`over` custom<Entries>($dims) " # clauses, form,
-        [Named_KeepsElementType]> {
+        "`over` custom<Entries>($dims) " # clauses, [Named_KeepsElementType]> {
   let summary = doc;
   let arguments = !con((ins Named_Tensor:$input, Named_IndicesTensor:$index,
                             Named_DimListAttr:$dims), parameters);
   let results = (outs Named_Tensor:$result);
 }
 
-def Named_LookupOp : Named_ReadingOp<"lookup",
+def Named_LookupOp : Named_GatherLikeOp<"lookup",
     "Look up each element of an index along one dimension",
     "lookupRule(operands, toRefs(getDims()), getPaddingIdx())",
     [{(`wrap` $wrap^)? (`padding_idx` $padding_idx^)?
@@ -49,7 +46,7 @@ def Named_LookupOp : Named_ReadingOp<"lookup",
   let useCustomPropertiesEncoding = 1;
 }
 
-def Named_IndexSelectOp : Named_ReadingOp<"index_select",
+def Named_IndexSelectOp : Named_GatherLikeOp<"index_select",
     "Take the listed positions of one dimension",
     "indexSelectRule(operands, toRefs(getDims()))"> {
   let description = [{
@@ -64,18 +61,17 @@ def Named_IndexSelectOp : Named_ReadingOp<"index_select",
   }];
 }
 
-def Named_GatherOp : Named_ReadingOp<"gather",
-    "Take from each line along one dimension what its own indices say",
+def Named_GatherOp : Named_GatherLikeOp<"gather",
+    "Gather elements along one dimension",
     "gatherRule(operands, toRefs(getDims()), toOptionalRefs(getBatchAttr()))",
     "(`batch` custom<Entries>($batch)^)?",
-    (ins OptionalAttr<Named_DimListAttr>:$batch),
-    "withBatchPositions(*this, operands, signature)"> {
+    (ins OptionalAttr<Named_DimListAttr>:$batch)> {
   let description = [{
     An index of the input's rank matches its other dimensions, at equal sizes.
     The dimension in `over` takes the index's name there, or else keeps its own.
 
-    An index of lower rank picks one element of each line, so the dimension in
-    `over` leaves the result. Each of its dimensions matches the input's of that
+    An index of lower rank picks one element along the dimension in `over`,
+    which leaves the result. Each of its dimensions matches the input's of that
     name, in any order. `batch` lists those of the input instead, and needs no
     names; erasure adds it. No index may be negative.
 
@@ -91,20 +87,24 @@ def Named_GatherOp : Named_ReadingOp<"gather",
         -> tensor<2xf32, #named.dims<N>>
     ```
   }];
+  let positionalForm = "withBatchPositions(*this, operands, signature)";
+  let batchedOperands = ["input", "index"];
 }
 
-class Named_AddingOp<string mnemonic, string doc, string rule>
+class Named_ScatterLikeOp<string mnemonic, string doc, string rule>
     : Named_ByNameOp<mnemonic, rule # "(operands, toRefs(getDims()))",
-        "`over` custom<Entries>($dims)", Named_IndexedForm,
+        "`over` custom<Entries>($dims)",
         [AllElementTypesMatch<["input", "source", "result"]>]> {
   let summary = doc;
   let arguments = (ins Named_Tensor:$input, Named_IndicesTensor:$index,
                        Named_Tensor:$source, Named_DimListAttr:$dims);
   let results = (outs Named_Tensor:$result);
   let promotion = "Exact";
+  let combiner = "Sum";
+  let addend = "input";
 }
 
-def Named_ScatterAddOp : Named_AddingOp<"scatter_add",
+def Named_ScatterAddOp : Named_ScatterLikeOp<"scatter_add",
     "Add each element of a source at the position that its index gives",
     "scatterRule"> {
   let description = [{
@@ -123,13 +123,15 @@ def Named_ScatterAddOp : Named_AddingOp<"scatter_add",
         -> tensor<2x9xf32, #named.dims<N, K>>
     ```
   }];
+  let batchedOperands = ["input", "index", "source"];
 }
 
-def Named_IndexAddOp : Named_AddingOp<"index_add",
+def Named_IndexAddOp : Named_ScatterLikeOp<"index_add",
     "Add each slice of a source at the position that its index gives",
     "indexAddRule"> {
   let description = [{
-    `scatter_add` with an index of rank 0 or 1, which all lines share.
+    `scatter_add` with an index of rank 0 or 1, which is broadcast over the other
+    dimensions.
 
     ```mlir
     %x = named.zeros : tensor<4x2xf32, #named.dims<K, D>>
@@ -141,12 +143,12 @@ def Named_IndexAddOp : Named_AddingOp<"index_add",
         -> tensor<4x2xf32, #named.dims<K, D>>
     ```
   }];
+  let batchedOperands = ["input", "source"];
 }
 
 def Named_OneHotOp : Named_ByNameOp<"one_hot",
     "oneHotRule(operands, getClassesAttr().getInt(), getIntoAttr())",
-    "`classes` custom<Extent>($classes) (`into` custom<Entry>($into)^)?",
-    "withPositions(*this, operands, getIntoAttrName()).with(getIntoAttrName(), nullptr)"> {
+    "`classes` custom<Extent>($classes) (`into` custom<Entry>($into)^)?"> {
   let summary = "1 at each index along a new last dimension, and 0 elsewhere";
   let description = [{
     The new dimension is unnamed without `into`. No index may be negative.
@@ -160,6 +162,7 @@ def Named_OneHotOp : Named_ByNameOp<"one_hot",
   let arguments = (ins Named_IndicesTensor:$index, Variadic<Index>:$extents,
                        I64Attr:$classes, OptionalAttr<Named_NameAttr>:$into);
   let results = (outs Named_IndicesTensor:$result);
+  let positionalForm = "withPositions(*this, operands).with(getIntoAttrName(), nullptr)";
 }
 
 def Named_MaskedSelectOp : Named_Op<"masked_select",
@@ -182,8 +185,7 @@ def Named_MaskedSelectOp : Named_Op<"masked_select",
 
 def Named_IndexFillOp : Named_ByNameOp<"index_fill",
     "indexFillRule(operands, toRefs(getDims()))",
-    "`over` custom<Entries>($dims)",
-    "withPositions(*this, operands, getDimsAttrName())", [Named_FillsElements]> {
+    "`over` custom<Entries>($dims)", [Named_FillsElements]> {
   let summary = "Replace the elements at some positions of one dimension";
   let description = [{
     `index` has rank 0 or 1, and its name is ignored. A negative index counts

@@ -8,7 +8,7 @@
 include "named/Dialect/Named/IR/OpBase.td"
 
 // Its kind tells front ends not to cast it.
-def Named_AttentionMask : Named_TensorOf<"Model", Named_Floats # [I1],
+def Named_AttentionMask : Named_TensorOf<"ShapeOnly", Named_Floats # [I1],
                                          "f16, bf16, f32, f64 or i1">;
 
 defvar Named_EpsAttr = DefaultValuedOptionalAttr<F64Attr, "1e-5">;
@@ -19,7 +19,6 @@ def Named_LayerNormOp : Named_ByNameOp<"layer_norm",
     "layerNormRule(operands, toRefs(getDims()), getSizes())",
     [{`over` custom<Entries>($dims) (`sizes` $sizes^)?
       (`eps` custom<Float>($eps)^)?}],
-    "withPositions(*this, operands, getDimsAttrName())",
     [SameOperandsAndResultElementType]> {
   let summary = "(x - mean) / sqrt(variance + eps) * weight + bias";
   let description = [{
@@ -47,7 +46,6 @@ def Named_LayerNormOp : Named_ByNameOp<"layer_norm",
 def Named_BatchNormOp : Named_ByNameOp<"batch_norm",
     "batchNormRule(operands, toRefs(getChannel()))",
     "`channel` custom<Entries>($channel) (`eps` custom<Float>($eps)^)?",
-    "withPositions(*this, operands, getChannelAttrName())",
     [SameOperandsAndResultElementType]> {
   let summary = "Normalise each channel by a given mean and variance";
   let description = [{
@@ -79,7 +77,7 @@ def Named_AttentionOp : Named_Op<"attention",
     the result is `[..., L, V]`. The batch dimensions unify as in `named.add`.
     `L` and `S` may have one name. `scale` is by default `1 / sqrt(E)`.
 
-    The optional mask stretches to `[..., L, S]`, and matches those names. A
+    The optional mask broadcasts to `[..., L, S]`, and matches those names. A
     float mask is added; an i1 mask is true where a query may see a key. With
     `causal`, query `i` sees no key past `i`. A query that sees none gives 0.
 
@@ -96,6 +94,8 @@ def Named_AttentionOp : Named_Op<"attention",
                        Optional<Named_AttentionMask>:$mask,
                        OptionalAttr<F64Attr>:$scale, UnitAttr:$causal);
   let results = (outs Named_FloatTensor:$result);
+  let batching = "Broadcast";
+  let batchedOperands = ["query"];
 }
 
 } // let promotion
@@ -128,7 +128,6 @@ def Named_CrossEntropyOp : Named_ByNameOp<"cross_entropy",
     !strconcat([{`over` custom<Entries>($dims) (`ignore` $ignore^)?
                  (`smoothing` custom<Float>($smoothing)^)? }],
                Named_LossClauses),
-    "withPositions(*this, operands, getDimsAttrName())",
     [Named_KeepsElementType]> {
   let summary = "Negated `log_softmax` of the class that a target gives";
   let description = [{
@@ -155,6 +154,7 @@ def Named_CrossEntropyOp : Named_ByNameOp<"cross_entropy",
   let results = (outs Named_FloatTensor:$result);
   let promotion = "Exact";
   let hasVerifier = 1;
+  let batchedOperands = ["input", "target"];
 }
 
 #endif // NAMED_DIALECT_NAMED_IR_LAYEROPS_TD

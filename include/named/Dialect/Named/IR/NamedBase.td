@@ -15,7 +15,9 @@ def Named_Dialect : Dialect {
   let summary = "Tensors whose dimensions have names";
   let description = [{
     Every op is written `named.OP operands clauses : operand types -> result
-    types`. In the clauses:
+    types`. If the operands and the one result have the same type, that alone
+    may follow the colon: `named.add %a, %b : tensor<3xf32>`. The syntax below
+    writes either form as `custom<Types>`. In the clauses:
 
     - A *dim* is a name or a position; negative positions count from the end.
     - A *name* is an ASCII identifier, or `*` for none.
@@ -43,13 +45,13 @@ def Named_Dialect : Dialect {
   private:
     void registerAttributes();
     void registerCollectiveOps();
+    void registerContractionOps();
     void registerCreationOps();
-    void registerLayerOps();
     void registerIndexingOps();
+    void registerLayerOps();
     void registerNamingOps();
     void registerOrderOps();
     void registerPointwiseOps();
-    void registerContractionOps();
     void registerRandomOps();
     void registerReductionOps();
     void registerShapeOps();

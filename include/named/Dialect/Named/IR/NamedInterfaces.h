@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// How an op tells what it does with dimensions.
+// The interfaces and traits by which an op describes itself.
 
 #ifndef NAMED_DIALECT_NAMED_IR_NAMEDINTERFACES_H
 #define NAMED_DIALECT_NAMED_IR_NAMEDINTERFACES_H
@@ -9,7 +9,45 @@
 
 #include "mlir/IR/OpDefinition.h"
 
+#include "named/Dialect/Named/IR/NamedEnums.h.inc"
+
 namespace mlir::named {
+
+/// How an op takes a batch, as a further first dimension. A view that its
+/// signature describes fully needs none of these.
+enum class Batching : uint8_t {
+  /// Through its decomposition.
+  Decompose,
+  /// The op aligns its operands from the right, so any of them may be batched.
+  Broadcast,
+  /// The positions in its attributes move on by one. A batch in any but the
+  /// `batchedOperands` needs the decomposition.
+  Shift,
+  /// As an einsum with one more letter.
+  Contraction,
+  /// The op has no tensor operand, and makes a larger result.
+  Creation,
+};
+
+/// What transformations need to know of an op, beside its signature.
+struct TransformRule {
+  /// The attributes that hold a dim of operand 0, or a list of them. If the
+  /// first is absent, it stands for all dimensions.
+  ArrayRef<StringRef> dimAttrs;
+  /// The attributes that list pairs of dims, in operands 0 and 1.
+  ArrayRef<StringRef> pairAttrs;
+
+  Batching batching;
+  /// The operands that always get the batch, by broadcasting if they are
+  /// shared. These are positions in ODS, where a variadic operand counts as
+  /// one.
+  ArrayRef<unsigned> batchedOperands;
+
+  /// How the results for parts of a reduced axis combine into the whole one.
+  std::optional<Combiner> combiner;
+  /// The operand that is added to the reduction, and so must count only once.
+  std::optional<unsigned> addend;
+};
 
 /// An op without names, to take the place of one that may depend on them. It
 /// keeps the results and the first `numOperands` operands. The default value
@@ -52,11 +90,23 @@ public:
   }
 };
 
-/// Marks an op whose result holds elements of its first operand as they are,
-/// in the places that its signature says.
+/// Marks a view: an op whose result holds elements of its first operand,
+/// unchanged, at the positions that its signature gives.
 template <typename ConcreteType>
 // NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): a base of mlir::Op
 class IsView : public OpTrait::TraitBase<ConcreteType, IsView> {};
+
+/// Marks a view that passes no gradient, which its signature does not show.
+template <typename ConcreteType>
+// NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): a base of mlir::Op
+class StopsGradient : public OpTrait::TraitBase<ConcreteType, StopsGradient> {};
+
+/// Marks an op whose result has the same value, or no defined one, in every
+/// element. Such a tensor is right under any names.
+template <typename ConcreteType>
+// NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): a base of mlir::Op
+class HasUniformResult
+    : public OpTrait::TraitBase<ConcreteType, HasUniformResult> {};
 
 /// Marks a reduction whose result grows with the number of equal elements, as a
 /// sum does and a mean or a maximum does not.

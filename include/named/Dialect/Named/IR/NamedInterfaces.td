@@ -1,11 +1,18 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// How an op tells what it does with dimensions.
+// The interfaces by which an op describes itself.
 
 #ifndef NAMED_DIALECT_NAMED_IR_NAMEDINTERFACES_TD
 #define NAMED_DIALECT_NAMED_IR_NAMEDINTERFACES_TD
 
+include "mlir/IR/EnumAttr.td"
 include "mlir/IR/OpBase.td"
+
+def Named_Combiner : I32Enum<"Combiner", "how partial reductions combine", [
+    I32EnumCase<"Sum", 0, "sum">, I32EnumCase<"Prod", 1, "prod">,
+    I32EnumCase<"Max", 2, "max">, I32EnumCase<"Min", 3, "min">]> {
+  let cppNamespace = "::mlir::named";
+}
 
 def Named_SignatureOpInterface : OpInterface<"SignatureOpInterface"> {
   let cppNamespace = "::mlir::named";
@@ -49,6 +56,8 @@ def Named_BuildableOpInterface : OpInterface<"BuildableOpInterface"> {
   let methods = [
     StaticInterfaceMethod<"The element types that the op takes and gives.",
       "::mlir::named::ElementRule", "getElementRule">,
+    StaticInterfaceMethod<"What erasure, batching and sharding need to know.",
+      "::mlir::named::TransformRule", "getTransformRule">,
     StaticInterfaceMethod<"What the op computes, in one line.",
       "::llvm::StringRef", "getSummary">,
     InterfaceMethod<[{
@@ -57,6 +66,18 @@ def Named_BuildableOpInterface : OpInterface<"BuildableOpInterface"> {
       }],
       "::llvm::LogicalResult", "verifyConstraints", (ins),
       "return $_op.verifyInvariantsImpl();">,
+  ];
+}
+
+def Named_SeededOpInterface : OpInterface<"SeededOpInterface"> {
+  let cppNamespace = "::mlir::named";
+  let description = "A random op, whose `seed ?` takes its last operand.";
+  let methods = [
+    InterfaceMethod<"The operand that gives the seed, or null if that is static.",
+      "::mlir::OpOperand *", "getSeedOperand", (ins), [{
+        return ::mlir::ShapedType::isDynamic($_op.getSeedAttr().getInt())
+                   ? &$_op->getOpOperands().back() : nullptr;
+      }]>,
   ];
 }
 

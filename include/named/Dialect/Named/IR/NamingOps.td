@@ -10,11 +10,11 @@ include "named/Dialect/Named/IR/OpBase.td"
 def Named_RenameOp : Named_ViewOp<"rename", [{
       getDims() ? renameRule(operands, toRefs(getDimsAttr()), toNames(getNames()))
                 : renameRule(operands, toNames(getNames()))}],
-    "custom<Renaming>($dims, $names)", "PositionalForm()"> {
+    "custom<Renaming>($dims, $names)"> {
   let summary = "Set, change or drop names";
   let description = [{
     Takes one name for each dimension, where `*` drops a name and `...` keeps
-    those that it covers; or pairs `dim -> name`, which apply at once.
+    those that it covers; or pairs `dim -> name`, which apply simultaneously.
 
     ```mlir
     %x = named.zeros : tensor<2x3x4xf32, #named.dims<N, C, W>>
@@ -26,11 +26,11 @@ def Named_RenameOp : Named_ViewOp<"rename", [{
   }];
   let arguments = (ins Named_Tensor:$input, Named_PatternAttr:$names,
                        OptionalAttr<Named_DimListAttr>:$dims);
+  let positionalForm = "PositionalForm()";
 }
 
 def Named_RefineNamesOp : Named_ViewOp<"refine_names",
-    "refineRule(operands, toNames(getNames()))", "custom<Entries>($names)",
-    "PositionalForm()"> {
+    "refineRule(operands, toNames(getNames()))", "custom<Entries>($names)"> {
   let summary = "Name unnamed dimensions, and check the others";
   let description = [{
     ```mlir
@@ -40,11 +40,11 @@ def Named_RefineNamesOp : Named_ViewOp<"refine_names",
     ```
   }];
   let arguments = (ins Named_Tensor:$input, Named_PatternAttr:$names);
+  let positionalForm = "PositionalForm()";
 }
 
 def Named_AlignToOp : Named_ViewOp<"align_to",
-    "alignToRule(operands, toNames(getNames()))", "custom<Entries>($names)",
-    "asPermute(getContext(), signature)"> {
+    "alignToRule(operands, toNames(getNames()))", "custom<Entries>($names)"> {
   let summary = "Permute into an order of names";
   let description = [{
     A name that the input lacks, or `*`, adds a dimension of size 1. `...`
@@ -58,17 +58,17 @@ def Named_AlignToOp : Named_ViewOp<"align_to",
     ```
   }];
   let arguments = (ins Named_Tensor:$input, Named_PatternAttr:$names);
+  let positionalForm = "asPermute(getContext(), signature)";
 }
 
-def Named_AlignAsOp : Named_ViewOp<"align_as", "alignAsRule(operands)", "",
-    "asPermute(getContext(), signature)"> {
+def Named_AlignAsOp : Named_ViewOp<"align_as", "alignAsRule(operands)", ""> {
   let summary = "`align_to` the names of another tensor";
-  let arguments = (ins Named_Tensor:$input, Named_ModelTensor:$other);
+  let arguments = (ins Named_Tensor:$input, Named_ShapeOnlyTensor:$other);
+  let positionalForm = "asPermute(getContext(), signature)";
 }
 
 def Named_PermuteOp : Named_ViewOp<"permute",
-    "permuteRule(operands, toRefs(getDims()))", "custom<Entries>($dims)",
-    "withPositions(*this, operands, getDimsAttrName())"> {
+    "permuteRule(operands, toRefs(getDims()))", "custom<Entries>($dims)"> {
   let summary = "Permute by name or position";
   let description = [{
     Lists each dimension once; `*` inserts an unnamed one of size 1. Erasure
@@ -80,12 +80,11 @@ def Named_PermuteOp : Named_ViewOp<"permute",
     ```
   }];
   let arguments = (ins Named_Tensor:$input,
-      Named_EntryListAttr<"kDim | kName", "names, positions or '*'">:$dims);
+      Named_DimEntriesAttr<"kDim | kName", "names, positions or '*'">:$dims);
 }
 
 def Named_TransposeOp : Named_ViewOp<"transpose",
-    "transposeRule(operands, toRefs(getDims()))", "custom<Entries>($dims)",
-    "withPositions(*this, operands, getDimsAttrName())"> {
+    "transposeRule(operands, toRefs(getDims()))", "custom<Entries>($dims)"> {
   let summary = "Swap two dimensions";
   let description = [{
     ```mlir

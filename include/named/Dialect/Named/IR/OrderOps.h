@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Ops that put the elements of a dimension in order.
+// Ops that sort.
 
 #ifndef NAMED_DIALECT_NAMED_IR_ORDEROPS_H
 #define NAMED_DIALECT_NAMED_IR_ORDEROPS_H

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Ops that put the elements of a dimension in order.
+// Ops that sort.
 
 #ifndef NAMED_DIALECT_NAMED_IR_ORDEROPS_TD
 #define NAMED_DIALECT_NAMED_IR_ORDEROPS_TD
@@ -9,7 +9,6 @@ include "named/Dialect/Named/IR/OpBase.td"
 
 class Named_SortingOp<string mnemonic, code rule, string clauses>
     : Named_ByNameOp<mnemonic, rule, clauses,
-        "withPositions(*this, operands, getDimsAttrName())",
         [Named_KeepsElementType]> {
   let results =
       (outs Named_Tensor:$result, Optional<Named_IndicesTensor>:$indices);
@@ -38,7 +37,7 @@ def Named_TopKOp : Named_SortingOp<"topk", [{
       topKRule(operands, toRefs(getDims()), getKAttr().getInt(),
                getNumResults())}],
     "`k` custom<Extent>($k) `over` custom<Entries>($dims) (`least` $least^)?"> {
-  let summary = "The k greatest elements along one dimension";
+  let summary = "The k largest elements along one dimension";
   let description = [{
     The first `k` of a descending `sort` or, with `least`, of an ascending one.
 

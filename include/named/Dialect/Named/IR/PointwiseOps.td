@@ -11,6 +11,7 @@ class Named_PointwiseOp<string mnemonic, string doc, list<Trait> traits,
                         string clauses = "">
     : Named_Op<mnemonic, "pointwiseRule(operands)", clauses, traits> {
   let summary = doc;
+  let batching = "Broadcast";
 }
 
 class Named_UnaryOp<string mnemonic, string doc, Type type = Named_FloatTensor,
@@ -27,13 +28,13 @@ class Named_BinaryOp<string mnemonic, string doc, Type type>
   let results = (outs type:$result);
 }
 
-class Named_TestOp<string mnemonic, string doc>
+class Named_PredicateOp<string mnemonic, string doc>
     : Named_PointwiseOp<mnemonic, doc, []> {
   let arguments = (ins Named_Tensor:$input);
   let results = (outs Named_BoolTensor:$result);
 }
 
-class Named_RelationOp<string mnemonic, string doc>
+class Named_ComparisonOp<string mnemonic, string doc>
     : Named_PointwiseOp<mnemonic, doc, [SameOperandsElementType]> {
   let arguments = (ins Named_Tensor:$lhs, Named_Tensor:$rhs);
   let results = (outs Named_BoolTensor:$result);
@@ -41,8 +42,8 @@ class Named_RelationOp<string mnemonic, string doc>
 
 def Named_AddOp : Named_BinaryOp<"add", "Sum; for i1, or", Named_Tensor> {
   let description = [{
-    As in all pointwise ops, the operands are lined up at their last dimensions,
-    and their names unify. A static size 1 stretches. Integers wrap around, and
+    As in all pointwise ops, the operands are aligned from the right,
+    and their names unify. A static size 1 broadcasts. Integers wrap around, and
     f16 and bf16 are computed in f32.
 
     ```mlir
@@ -82,30 +83,30 @@ def Named_IgammaOp : Named_BinaryOp<"igamma",
     "Regularised lower incomplete gamma function P(lhs, rhs)", Named_FloatTensor>;
 def Named_IgammacOp : Named_BinaryOp<"igammac",
     "Regularised upper incomplete gamma function Q(lhs, rhs)", Named_FloatTensor>;
-def Named_MaximumOp : Named_BinaryOp<"maximum", "The greater; NaN wins", Named_Tensor>;
-def Named_MinimumOp : Named_BinaryOp<"minimum", "The lesser; NaN wins", Named_Tensor>;
-def Named_BitwiseAndOp : Named_BinaryOp<"bitwise_and", "And of each bit", Named_BitsTensor>;
-def Named_BitwiseOrOp : Named_BinaryOp<"bitwise_or", "Or of each bit", Named_BitsTensor>;
-def Named_BitwiseXorOp : Named_BinaryOp<"bitwise_xor", "Exclusive or of each bit", Named_BitsTensor>;
+def Named_MaximumOp : Named_BinaryOp<"maximum", "Maximum; propagates NaN", Named_Tensor>;
+def Named_MinimumOp : Named_BinaryOp<"minimum", "Minimum; propagates NaN", Named_Tensor>;
+def Named_BitwiseAndOp : Named_BinaryOp<"bitwise_and", "Bitwise and", Named_BitsTensor>;
+def Named_BitwiseOrOp : Named_BinaryOp<"bitwise_or", "Bitwise or", Named_BitsTensor>;
+def Named_BitwiseXorOp : Named_BinaryOp<"bitwise_xor", "Bitwise exclusive or", Named_BitsTensor>;
 
-def Named_EqOp : Named_RelationOp<"eq", "Equal">;
-def Named_NeOp : Named_RelationOp<"ne", "Not equal; true for NaN">;
-def Named_LtOp : Named_RelationOp<"lt", "Less">;
-def Named_LeOp : Named_RelationOp<"le", "Less or equal">;
-def Named_GtOp : Named_RelationOp<"gt", "Greater">;
-def Named_GeOp : Named_RelationOp<"ge", "Greater or equal">;
-def Named_LogicalAndOp : Named_RelationOp<"logical_and", "Both are not 0">;
-def Named_LogicalOrOp : Named_RelationOp<"logical_or", "Either is not 0">;
-def Named_LogicalXorOp : Named_RelationOp<"logical_xor", "Just one is not 0">;
+def Named_EqOp : Named_ComparisonOp<"eq", "Equal">;
+def Named_NeOp : Named_ComparisonOp<"ne", "Not equal; true for NaN">;
+def Named_LtOp : Named_ComparisonOp<"lt", "Less">;
+def Named_LeOp : Named_ComparisonOp<"le", "Less or equal">;
+def Named_GtOp : Named_ComparisonOp<"gt", "Greater">;
+def Named_GeOp : Named_ComparisonOp<"ge", "Greater or equal">;
+def Named_LogicalAndOp : Named_ComparisonOp<"logical_and", "Both are nonzero">;
+def Named_LogicalOrOp : Named_ComparisonOp<"logical_or", "Either is nonzero">;
+def Named_LogicalXorOp : Named_ComparisonOp<"logical_xor", "Exactly one is nonzero">;
 
-def Named_LogicalNotOp : Named_TestOp<"logical_not", "Is 0">;
-def Named_SignBitOp : Named_TestOp<"signbit", "Has a minus sign, as -0.0 does">;
-def Named_IsNanOp : Named_TestOp<"isnan", "Is NaN">;
-def Named_IsInfOp : Named_TestOp<"isinf", "Is infinite">;
-def Named_IsFiniteOp : Named_TestOp<"isfinite", "Is neither infinite nor NaN">;
+def Named_LogicalNotOp : Named_PredicateOp<"logical_not", "Is 0">;
+def Named_SignBitOp : Named_PredicateOp<"signbit", "Has a minus sign, as -0.0 does">;
+def Named_IsNanOp : Named_PredicateOp<"isnan", "Is NaN">;
+def Named_IsInfOp : Named_PredicateOp<"isinf", "Is infinite">;
+def Named_IsFiniteOp : Named_PredicateOp<"isfinite", "Is neither infinite nor NaN">;
 
-def Named_BitwiseNotOp : Named_UnaryOp<"bitwise_not", "Complement of each bit", Named_BitsTensor>;
-def Named_AbsOp : Named_UnaryOp<"abs", "Magnitude", Named_NumberTensor>;
+def Named_BitwiseNotOp : Named_UnaryOp<"bitwise_not", "Bitwise not", Named_BitsTensor>;
+def Named_AbsOp : Named_UnaryOp<"abs", "Absolute value", Named_NumberTensor>;
 def Named_NegOp : Named_UnaryOp<"neg", "Negation", Named_NumberTensor>;
 def Named_SignOp : Named_UnaryOp<"sign", "-1, 0 or 1; 0 for NaN", Named_Tensor>;
 def Named_SquareOp : Named_UnaryOp<"square", "Square", Named_NumberTensor>;
@@ -157,8 +158,7 @@ def Named_PolygammaOp : Named_UnaryOp<"polygamma", "Derivative number `n` of `di
   let description = [{
     ```mlir
     %x = named.full 0.5 : tensor<3xf32, #named.dims<C>>
-    %y = named.polygamma %x order 1
-        : tensor<3xf32, #named.dims<C>> -> tensor<3xf32, #named.dims<C>>
+    %y = named.polygamma %x order 1 : tensor<3xf32, #named.dims<C>>
     ```
   }];
   let arguments = (ins Named_FloatTensor:$input,
@@ -168,7 +168,7 @@ def Named_PolygammaOp : Named_UnaryOp<"polygamma", "Derivative number `n` of `di
 let promotion = "Exact" in
 def Named_GeluOp : Named_UnaryOp<"gelu", "Gaussian error linear unit",
                                  Named_FloatTensor, "(`tanh` $tanh^)?"> {
-  let description = "With `tanh`, the approximation by that function.";
+  let description = "With `tanh`, the tanh approximation.";
   let arguments = (ins Named_FloatTensor:$input, UnitAttr:$tanh);
 }
 
@@ -260,7 +260,7 @@ def Named_CastOp : Named_PointwiseOp<"cast", "Convert the element type", []> {
 
 def Named_DetachOp : Named_PointwiseOp<"detach",
     "The input, as a constant for gradients",
-    [Named_KeepsElementType, Named_IsView]> {
+    [Named_KeepsElementType, Named_IsView, Named_StopsGradient]> {
   let arguments = (ins Named_Tensor:$input);
   let results = (outs Named_Tensor:$result);
 }
@@ -277,14 +277,14 @@ def Named_AssignOp : Named_Op<"assign", "assignRule(operands)", "",
   }];
   let arguments = (ins Named_Tensor:$target, Named_Tensor:$value);
   let results = (outs Named_Tensor:$result);
+  let batching = "Shift";
+  let batchedOperands = ["target", "value"];
 }
 
 // The parameters are operands, so that one kernel serves all their values.
 class Named_ActivationOp<string mnemonic, string doc, list<string> parameters,
                          Type type = Named_FloatTensor>
-    : Named_Op<mnemonic, "pointwiseRule(operands)", "",
-               [SameOperandsAndResultElementType]> {
-  let summary = doc;
+    : Named_PointwiseOp<mnemonic, doc, [SameOperandsAndResultElementType]> {
   let promotion = "Scale";
   let arguments = !con((ins type:$input),
       !dag(ins, !listsplat(type, !size(parameters)), parameters));
@@ -300,7 +300,7 @@ def Named_EluOp : Named_ActivationOp<"elu",
 def Named_LeakyReluOp : Named_ActivationOp<"leaky_relu",
     "slope * x in place of negative values", ["slope"]> {
   let description = [{
-    As in all activations, a parameter is an operand that stretches over the
+    As in all activations, a parameter is an operand that broadcasts over the
     input, most often one of rank 0.
 
     ```mlir

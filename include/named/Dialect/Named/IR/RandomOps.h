@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Ops that draw from a distribution, in the shape of another tensor.
+// Ops that sample from a distribution, in the shape of another tensor.
 
 #ifndef NAMED_DIALECT_NAMED_IR_RANDOMOPS_H
 #define NAMED_DIALECT_NAMED_IR_RANDOMOPS_H

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Ops that draw from a distribution, in the shape of another tensor.
+// Ops that sample from a distribution, in the shape of another tensor.
 
 #ifndef NAMED_DIALECT_NAMED_IR_RANDOMOPS_TD
 #define NAMED_DIALECT_NAMED_IR_RANDOMOPS_TD
@@ -8,29 +8,31 @@
 include "named/Dialect/Named/IR/OpBase.td"
 
 // `tensors` are the tensor that the result is like, then the parameters.
-class Named_DrawOp<string mnemonic, string doc, dag tensors,
+class Named_DistributionOp<string mnemonic, string doc, dag tensors,
                    string clauses = "", dag attributes = (ins)>
     : Named_Op<mnemonic,
         "randomRule(operands, " # !size(tensors) # ", getSeedAttr().getInt())",
         "`seed` custom<Extent>($seed) " # clauses,
         [AllElementTypesMatch<[!getdagname(tensors, 0), "result"]>,
-         Named_Draws]> {
+         Named_IsRandom]> {
   let summary = doc;
   let promotion = "Exact";
   let arguments = !con(tensors, (ins Variadic<Index>:$extents, I64Attr:$seed),
                        attributes);
   let results = (outs !getdagarg<Type>(tensors, 0):$result);
+  let batching = "Broadcast";
+  let batchedOperands = [!getdagname(tensors, 0)];
 }
 
-def Named_BernoulliOp : Named_DrawOp<"bernoulli",
+def Named_BernoulliOp : Named_DistributionOp<"bernoulli",
     "1 with probability `p`, and otherwise 0",
     (ins Named_Tensor:$like, Named_F64Tensor:$p)> {
   let description = [{
     `p` is from 0 to 1.
 
-    As for all ops that draw from a distribution, the result has the sizes and
+    As for all ops that sample from a distribution, the result has the sizes and
     the element type of `like`, whose elements are not read. The parameters
-    stretch over it and unify their names with it, as in `named.expand_as`. One
+    broadcast over it and unify their names with it, as in `named.expand_as`. One
     that is NaN or outside its domain fails the call, unless the result's type
     says that it is empty. The random bits are those of `named.rand`: they
     depend only on the seed and the element's position, and `seed ?` takes the
@@ -46,7 +48,7 @@ def Named_BernoulliOp : Named_DrawOp<"bernoulli",
   }];
 }
 
-def Named_UniformOp : Named_DrawOp<"uniform",
+def Named_UniformOp : Named_DistributionOp<"uniform",
     "Uniform random values in [low, high)",
     (ins Named_FloatTensor:$like, Named_F64Tensor:$low, Named_F64Tensor:$high)> {
   let description = [{
@@ -55,30 +57,30 @@ def Named_UniformOp : Named_DrawOp<"uniform",
   }];
 }
 
-def Named_NormalOp : Named_DrawOp<"normal", "Normal random values",
+def Named_NormalOp : Named_DistributionOp<"normal", "Normal random values",
     (ins Named_FloatTensor:$like, Named_F64Tensor:$mean, Named_F64Tensor:$std)> {
   let description = "`std` is 0 or more.";
 }
 
-def Named_LogNormalOp : Named_DrawOp<"log_normal",
+def Named_LogNormalOp : Named_DistributionOp<"log_normal",
     "Random values whose logarithm is normal",
     (ins Named_FloatTensor:$like, Named_F64Tensor:$mean, Named_F64Tensor:$std)> {
   let description = "The parameters are the logarithm's. `std` is over 0.";
 }
 
-def Named_ExponentialOp : Named_DrawOp<"exponential",
+def Named_ExponentialOp : Named_DistributionOp<"exponential",
     "Exponential random values, of mean 1 / rate",
     (ins Named_FloatTensor:$like, Named_F64Tensor:$rate)> {
   let description = "`rate` is over 0.";
 }
 
-def Named_CauchyOp : Named_DrawOp<"cauchy", "Cauchy random values",
+def Named_CauchyOp : Named_DistributionOp<"cauchy", "Cauchy random values",
     (ins Named_FloatTensor:$like, Named_F64Tensor:$median,
          Named_F64Tensor:$sigma)> {
-  let description = "`sigma`, half the distance of the quartiles, is over 0.";
+  let description = "`sigma`, half the interquartile range, is over 0.";
 }
 
-def Named_GeometricOp : Named_DrawOp<"geometric",
+def Named_GeometricOp : Named_DistributionOp<"geometric",
     "The number of trials up to the first success, from 1",
     (ins Named_NumberTensor:$like, Named_F64Tensor:$p)> {
   let description = [{
@@ -87,7 +89,7 @@ def Named_GeometricOp : Named_DrawOp<"geometric",
   }];
 }
 
-def Named_RandintOp : Named_DrawOp<"randint",
+def Named_RandintOp : Named_DistributionOp<"randint",
     "Uniform random integers in [low, high)",
     (ins Named_Tensor:$like, Named_IndicesTensor:$low, Named_IndicesTensor:$high),
     "(`unbounded` $unbounded^)?", (ins UnitAttr:$unbounded)> {
@@ -99,7 +101,7 @@ def Named_RandintOp : Named_DrawOp<"randint",
   }];
 }
 
-def Named_DropoutOp : Named_DrawOp<"dropout",
+def Named_DropoutOp : Named_DistributionOp<"dropout",
     "0 with probability `p`, and otherwise input / (1 - p)",
     (ins Named_FloatTensor:$input, Named_F64Tensor:$p)> {
   let description = [{

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Ops that combine the elements along some dimensions.
+// Reductions, scans and softmax.
 
 #ifndef NAMED_DIALECT_NAMED_IR_REDUCTIONOPS_H
 #define NAMED_DIALECT_NAMED_IR_REDUCTIONOPS_H

@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Ops that combine the elements along some dimensions.
+// Reductions, scans and softmax.
 
 #ifndef NAMED_DIALECT_NAMED_IR_REDUCTIONOPS_TD
 #define NAMED_DIALECT_NAMED_IR_REDUCTIONOPS_TD
 
 include "named/Dialect/Named/IR/OpBase.td"
 
-defvar Named_OverForm = "withPositions(*this, operands, getDimsAttrName())";
 defvar Named_OverClauses =
     "(`over` custom<Entries>($dims)^)? (`keepdim` $keepdim^)?";
 defvar Named_OverArguments =
@@ -18,20 +17,20 @@ class Named_ReductionOp<string mnemonic, string doc, Type type,
                         list<Trait> traits = []>
     : Named_ByNameOp<mnemonic,
         "reductionRule(operands, toOptionalRefs(getDimsAttr()), getKeepdim())",
-        Named_OverClauses # clauses, Named_OverForm,
+        Named_OverClauses # clauses,
         [Named_KeepsElementType] # traits> {
   let summary = doc;
   let arguments = !con((ins type:$input), Named_OverArguments, parameters);
   let results = (outs type:$result);
 }
 
-class Named_TotalOp<string mnemonic, string doc, Type type,
+class Named_SumLikeOp<string mnemonic, string doc, Type type,
                     string clauses = "", dag parameters = (ins)>
     : Named_ReductionOp<mnemonic, doc, type, clauses, parameters,
-                        [Named_Accumulates]>;
+                        [Named_SumLike]>;
 
-let promotion = "Wide" in
-def Named_SumOp : Named_TotalOp<"sum", "Sum", Named_NumberTensor> {
+let promotion = "Wide", combiner = "Sum" in
+def Named_SumOp : Named_SumLikeOp<"sum", "Sum", Named_NumberTensor> {
   let description = [{
     As in all reductions, the dimensions in `over`, or without that clause all
     of them, leave the result. With `keepdim` they stay, at size 1. f16 and bf16
@@ -44,22 +43,22 @@ def Named_SumOp : Named_TotalOp<"sum", "Sum", Named_NumberTensor> {
     ```
   }];
 }
-let promotion = "Wide" in
-def Named_NanSumOp : Named_TotalOp<"nansum", "Sum, with NaN counted as 0",
+let promotion = "Wide", combiner = "Sum" in
+def Named_NanSumOp : Named_SumLikeOp<"nansum", "Sum, with NaN counted as 0",
                                    Named_NumberTensor>;
-let promotion = "Wide" in
-def Named_ProdOp : Named_TotalOp<"prod", "Product", Named_NumberTensor>;
+let promotion = "Wide", combiner = "Prod" in
+def Named_ProdOp : Named_SumLikeOp<"prod", "Product", Named_NumberTensor>;
 let promotion = "Exact" in
 def Named_MeanOp : Named_ReductionOp<"mean", "Mean", Named_FloatTensor>;
-def Named_LogSumExpOp : Named_TotalOp<"logsumexp",
+def Named_LogSumExpOp : Named_SumLikeOp<"logsumexp",
     "log(sum(exp(x))), without overflow", Named_FloatTensor>;
 
 def Named_NormOp : Named_ByNameOp<"norm", [{
       getP().isInfinity() || getP().convertToDouble() < 0
           ? extremumRule(operands, toOptionalRefs(getDimsAttr()), getKeepdim(), 1)
           : reductionRule(operands, toOptionalRefs(getDimsAttr()), getKeepdim())}],
-    !strconcat(Named_OverClauses, " (`p` custom<Float>($p)^)?"), Named_OverForm,
-    [Named_KeepsElementType, Named_Accumulates]> {
+    !strconcat(Named_OverClauses, " (`p` custom<Float>($p)^)?"),
+    [Named_KeepsElementType, Named_SumLike]> {
   let summary = "The p-norm of the elements, by default Euclidean";
   let description = [{
     `sum(abs(x) ** p) ** (1 / p)`. For `p 0` it counts the elements that are not
@@ -78,51 +77,54 @@ def Named_NormOp : Named_ByNameOp<"norm", [{
   let promotion = "Exact";
 }
 
-class Named_TruthOp<string mnemonic, string doc>
+class Named_LogicalReductionOp<string mnemonic, string doc>
     : Named_ByNameOp<mnemonic,
         "reductionRule(operands, toOptionalRefs(getDimsAttr()), getKeepdim())",
-        Named_OverClauses, Named_OverForm> {
+        Named_OverClauses> {
   let summary = doc;
   let description = "An element is true if it is not 0, as NaN is.";
   let arguments = !con((ins Named_Tensor:$input), Named_OverArguments);
   let results = (outs Named_BoolTensor:$result);
 }
-def Named_AnyOp : Named_TruthOp<"any", "Whether some element is true">;
-def Named_AllOp : Named_TruthOp<"all", "Whether every element is true">;
+let combiner = "Max" in
+def Named_AnyOp : Named_LogicalReductionOp<"any", "Whether some element is true">;
+let combiner = "Min" in
+def Named_AllOp : Named_LogicalReductionOp<"all", "Whether every element is true">;
 
-class Named_SpreadOp<string mnemonic, string doc>
+class Named_VarianceOp<string mnemonic, string doc>
     : Named_ReductionOp<mnemonic, doc, Named_FloatTensor,
         "(`correction` custom<Float>($correction)^)?",
         (ins DefaultValuedOptionalAttr<F64Attr, "1.0">:$correction)> {
   let promotion = "Exact";
   let description = "Divides by the count less `correction`, by default 1.";
 }
-def Named_VarOp : Named_SpreadOp<"var", "Variance">;
-def Named_StdOp : Named_SpreadOp<"std", "Standard deviation">;
+def Named_VarOp : Named_VarianceOp<"var", "Variance">;
+def Named_StdOp : Named_VarianceOp<"std", "Standard deviation">;
 
-defvar Named_PickedResults =
+defvar Named_ValuesAndIndices =
     (outs Named_Tensor:$result, Optional<Named_IndicesTensor>:$indices);
 
-// A reduction that picks an element.
-class Named_PickOp<string mnemonic, string doc, code rule = [{
+// A reduction that selects an element.
+class Named_SelectingOp<string mnemonic, string doc, code rule = [{
         extremumRule(operands, toOptionalRefs(getDimsAttr()), getKeepdim(),
                      getNumResults())}], string clauses = "">
-    : Named_ByNameOp<mnemonic, rule, !strconcat(clauses, Named_OverClauses),
-                     Named_OverForm, [Named_KeepsElementType]> {
+    : Named_ByNameOp<mnemonic, rule, !strconcat(clauses, Named_OverClauses), [Named_KeepsElementType]> {
   let summary = doc;
   let arguments = !con((ins Named_Tensor:$input), Named_OverArguments);
-  let results = Named_PickedResults;
+  let results = Named_ValuesAndIndices;
 }
 
 let description = [{
-    NaN wins. An optional second result gives the index of the first such
-    element, row-major over the reduced dimensions. Those may not be empty.
+    Propagates NaN. An optional second result gives the index of the first
+    such element, row-major over the reduced dimensions. Those may not be empty.
   }] in {
-def Named_MaxOp : Named_PickOp<"max", "Greatest element">;
-def Named_MinOp : Named_PickOp<"min", "Least element">;
+let combiner = "Max" in
+def Named_MaxOp : Named_SelectingOp<"max", "Maximum">;
+let combiner = "Min" in
+def Named_MinOp : Named_SelectingOp<"min", "Minimum">;
 }
 
-def Named_KthValueOp : Named_PickOp<"kthvalue", "The k-th least element", [{
+def Named_KthValueOp : Named_SelectingOp<"kthvalue", "The k-th smallest element", [{
       orderRule(operands, toOptionalRefs(getDimsAttr()), getKeepdim(),
                 getKAttr().getInt(), getNumResults())}],
     "`k` custom<Extent>($k)"> {
@@ -139,68 +141,68 @@ def Named_KthValueOp : Named_PickOp<"kthvalue", "The k-th least element", [{
   let arguments = !con((ins Named_Tensor:$input, Variadic<Index>:$extents,
                             I64Attr:$k), Named_OverArguments);
 }
-def Named_MedianOp : Named_PickOp<"median", "Middle element"> {
+def Named_MedianOp : Named_SelectingOp<"median", "Median"> {
   let description = [{
     The `kthvalue` in the middle, or the lower of two. If there is a NaN, it is
     the first of those.
   }];
 }
-def Named_NanMedianOp : Named_PickOp<"nanmedian",
-    "Middle element, leaving out NaN"> {
+def Named_NanMedianOp : Named_SelectingOp<"nanmedian",
+    "Median, ignoring NaN"> {
   let description = [{
     The `median` of the elements that are not NaN, or the first element if all
     are.
   }];
 }
-def Named_ModeOp : Named_PickOp<"mode", "Commonest element"> {
+def Named_ModeOp : Named_SelectingOp<"mode", "Most frequent value"> {
   let description = [{
-    The least of the commonest values; no two NaNs are equal. An optional second
-    result gives the index of its last occurrence.
+    The smallest of the most frequent values; no two NaNs are equal. An optional
+    second result gives the index of its last occurrence.
   }];
 }
 
-class Named_AlongOp<string mnemonic, string doc, string rule, Type type>
+class Named_ScanLikeOp<string mnemonic, string doc, string rule, Type type>
     : Named_ByNameOp<mnemonic, rule # "(operands, toRefs(getDims()))",
-        "`over` custom<Entries>($dims)", Named_OverForm,
+        "`over` custom<Entries>($dims)",
         [Named_KeepsElementType]> {
   let summary = doc;
   let arguments = (ins type:$input, Named_DimListAttr:$dims);
   let results = (outs type:$result);
 }
 let promotion = "Wide" in
-def Named_CumsumOp : Named_AlongOp<"cumsum",
-    "Running sum along one dimension", "scanRule", Named_NumberTensor>;
+def Named_CumsumOp : Named_ScanLikeOp<"cumsum",
+    "Cumulative sum along one dimension", "scanRule", Named_NumberTensor>;
 let promotion = "Wide" in
-def Named_CumprodOp : Named_AlongOp<"cumprod",
-    "Running product along one dimension", "scanRule", Named_NumberTensor>;
+def Named_CumprodOp : Named_ScanLikeOp<"cumprod",
+    "Cumulative product along one dimension", "scanRule", Named_NumberTensor>;
 let promotion = "Exact" in
-def Named_LogCumsumExpOp : Named_AlongOp<"logcumsumexp",
+def Named_LogCumsumExpOp : Named_ScanLikeOp<"logcumsumexp",
     "log(cumsum(exp(x))), without overflow", "scanRule", Named_FloatTensor>;
 
 class Named_RunningExtremumOp<string mnemonic, string doc>
     : Named_ByNameOp<mnemonic,
         "scanRule(operands, toRefs(getDims()), getNumResults())",
-        "`over` custom<Entries>($dims)", Named_OverForm,
+        "`over` custom<Entries>($dims)",
         [Named_KeepsElementType]> {
   let summary = doc;
   let description = [{
-    NaN wins. An optional second result gives the index of the last such element
-    so far.
+    Propagates NaN. An optional second result gives the index of the last such
+    element so far.
   }];
   let arguments = (ins Named_Tensor:$input, Named_DimListAttr:$dims);
-  let results = Named_PickedResults;
+  let results = Named_ValuesAndIndices;
 }
 def Named_CummaxOp : Named_RunningExtremumOp<"cummax",
-    "Running maximum along one dimension">;
+    "Cumulative maximum along one dimension">;
 def Named_CumminOp : Named_RunningExtremumOp<"cummin",
-    "Running minimum along one dimension">;
+    "Cumulative minimum along one dimension">;
 
 let promotion = "Exact" in
-def Named_SoftmaxOp : Named_AlongOp<"softmax",
+def Named_SoftmaxOp : Named_ScanLikeOp<"softmax",
     "exp(x) over its sum along some dimensions", "normalizationRule",
     Named_FloatTensor>;
 let promotion = "Exact" in
-def Named_LogSoftmaxOp : Named_AlongOp<"log_softmax",
+def Named_LogSoftmaxOp : Named_ScanLikeOp<"log_softmax",
     "The logarithm of `softmax`", "normalizationRule", Named_FloatTensor>;
 
 #endif // NAMED_DIALECT_NAMED_IR_REDUCTIONOPS_TD

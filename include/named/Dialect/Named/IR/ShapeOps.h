@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Ops that merge, split, cut, stretch, join or measure dimensions.
+// Ops that reshape, slice, broadcast, join or rearrange tensors.
 
 #ifndef NAMED_DIALECT_NAMED_IR_SHAPEOPS_H
 #define NAMED_DIALECT_NAMED_IR_SHAPEOPS_H

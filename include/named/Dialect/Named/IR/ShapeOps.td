@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Ops that merge, split, cut, stretch, join or measure dimensions.
+// Ops that reshape, slice, broadcast, join or rearrange tensors.
 
 #ifndef NAMED_DIALECT_NAMED_IR_SHAPEOPS_TD
 #define NAMED_DIALECT_NAMED_IR_SHAPEOPS_TD
@@ -9,9 +9,7 @@ include "named/Dialect/Named/IR/OpBase.td"
 
 def Named_FlattenOp : Named_ViewOp<"flatten",
     "flattenRule(operands, toRefs(getDims()), getIntoAttr())",
-    "custom<Entries>($dims) `into` custom<Entry>($into)", [{
-      withPositions(*this, operands, getDimsAttrName())
-          .with(getIntoAttrName(), StringAttr::get(getContext(), kWildcard))}]> {
+    "custom<Entries>($dims) `into` custom<Entry>($into)"> {
   let summary = "Merge adjacent dimensions";
   let description = [{
     Lists the dimensions in order, or as a range `[FIRST, ..., LAST]`. The new
@@ -24,16 +22,16 @@ def Named_FlattenOp : Named_ViewOp<"flatten",
     ```
   }];
   let arguments = (ins Named_Tensor:$input,
-      Named_EntryListAttr<"kDim | kRest", "names, positions or '...'">:$dims,
+      Named_DimEntriesAttr<"kDim | kRest", "names, positions or '...'">:$dims,
       Named_NameAttr:$into);
+  let positionalForm = [{withPositions(*this, operands)
+      .with(getIntoAttrName(), StringAttr::get(getContext(), kWildcard))}];
 }
 
 def Named_UnflattenOp : Named_ViewOp<"unflatten", [{
       unflattenRule(operands, DimRef::from(getDim()), toNames(getNames()),
                     getSizes())}],
-    "custom<Entry>($dim) `into` custom<NamedSizes>($names, $sizes)", [{
-      withPositions(*this, operands, getDimAttrName())
-          .with(getNamesAttrName(), getWildcards(getContext(), getSizes().size()))}]> {
+    "custom<Entry>($dim) `into` custom<NamedSizes>($names, $sizes)"> {
   let summary = "Split a dimension";
   let description = [{
     One size may be -1, for whatever remains.
@@ -47,12 +45,13 @@ def Named_UnflattenOp : Named_ViewOp<"unflatten", [{
   let arguments = (ins Named_Tensor:$input, Variadic<Index>:$extents,
                        Named_DimAttr:$dim, Named_NameListAttr:$names,
                        DenseI64ArrayAttr:$sizes);
+  let positionalForm = [{withPositions(*this, operands)
+      .with(getNamesAttrName(), getWildcards(getContext(), getSizes().size()))}];
 }
 
 def Named_SqueezeOp : Named_ViewOp<"squeeze",
     "squeezeRule(operands, toOptionalRefs(getDimsAttr()))",
-    "`` custom<OptionalEntries>($dims)",
-    "withPositions(*this, operands, getDimsAttrName())"> {
+    "`` custom<OptionalEntries>($dims)"> {
   let summary = "Drop dimensions of size 1";
   let description = [{
     Looks at the listed dimensions, or without a list at all of them. Those of
@@ -70,7 +69,7 @@ def Named_SqueezeOp : Named_ViewOp<"squeeze",
 
 def Named_ExpandOp : Named_Op<"expand", "expandRule(operands, getSizes())",
     "`to` custom<Extents>($sizes)", [Named_KeepsElementType, Named_IsView]> {
-  let summary = "Stretch dimensions of size 1, and add new ones on the left";
+  let summary = "Broadcast dimensions of size 1, and add new ones on the left";
   let description = [{
     -1 keeps a size. The new dimensions are unnamed unless the result type names
     them.
@@ -90,16 +89,15 @@ def Named_ExpandOp : Named_Op<"expand", "expandRule(operands, getSizes())",
 
 def Named_ExpandAsOp : Named_Op<"expand_as", "expandAsRule(operands)", "",
     [Named_KeepsElementType, Named_IsView]> {
-  let summary = "Stretch to the sizes of another tensor, and unify the names";
-  let arguments = (ins Named_Tensor:$input, Named_ModelTensor:$other);
+  let summary = "Broadcast to the sizes of another tensor, and unify the names";
+  let arguments = (ins Named_Tensor:$input, Named_ShapeOnlyTensor:$other);
   let results = (outs Named_Tensor:$result);
 }
 
 def Named_SelectOp : Named_ViewOp<"select",
     "selectRule(operands, DimRef::from(getDim()), getIndexAttr().getInt())",
-    "custom<Entry>($dim) `at` custom<Extent>($index)",
-    "withPositions(*this, operands, getDimAttrName())"> {
-  let summary = "Take one point of a dimension";
+    "custom<Entry>($dim) `at` custom<Extent>($index)"> {
+  let summary = "Take one index of a dimension";
   let description = [{
     A negative index counts from the end.
 
@@ -117,8 +115,7 @@ def Named_SliceOp : Named_ViewOp<"slice", [{
       sliceRule(operands, DimRef::from(getDim()), getStart().value_or(0),
                 getStop().value_or(Window().stop.value), getStep().value_or(1))}],
     [{custom<Entry>($dim) (`from` custom<Extent>($start)^)?
-      (`to` custom<Extent>($stop)^)? (`step` $step^)?}],
-    "withPositions(*this, operands, getDimAttrName())"> {
+      (`to` custom<Extent>($stop)^)? (`step` $step^)?}]> {
   let summary = "Take a range of a dimension";
   let description = [{
     As Python's `start:stop:step`, with a positive step: negative bounds count
@@ -139,8 +136,7 @@ def Named_NarrowOp : Named_ViewOp<"narrow", [{
       narrowRule(operands, DimRef::from(getDim()), getStartAttr().getInt(),
                  getLengthAttr().getInt())}],
     [{custom<Entry>($dim) `from` custom<Extent>($start)
-      `length` custom<Extent>($length)}],
-    "withPositions(*this, operands, getDimAttrName())"> {
+      `length` custom<Extent>($length)}]> {
   let summary = "Take a range of a dimension, by its start and length";
   let description = [{
     A negative start counts from the end. Unlike in `named.slice`, a range that
@@ -159,9 +155,7 @@ def Named_NarrowOp : Named_ViewOp<"narrow", [{
 def Named_DiagonalOp : Named_ViewOp<"diagonal", [{
       diagonalRule(operands, toRefs(getDims()), getOffset().value_or(0),
                    getIntoAttr())}],
-    "custom<Entries>($dims) (`offset` $offset^)? (`into` custom<Entry>($into)^)?", [{
-      withPositions(*this, operands, getDimsAttrName())
-          .with(getIntoAttrName(), nullptr)}]> {
+    "custom<Entries>($dims) (`offset` $offset^)? (`into` custom<Entry>($into)^)?"> {
   let summary = "Replace two dimensions by their diagonal";
   let description = [{
     The diagonal comes last, and is unnamed without `into`. A positive offset
@@ -176,15 +170,15 @@ def Named_DiagonalOp : Named_ViewOp<"diagonal", [{
   let arguments = (ins Named_Tensor:$input, Named_DimListAttr:$dims,
                        OptionalAttr<I64Attr>:$offset,
                        OptionalAttr<Named_NameAttr>:$into);
+  let positionalForm = "withPositions(*this, operands).with(getIntoAttrName(), nullptr)";
 }
 
 def Named_CatOp : Named_ByNameOp<"cat", "catRule(operands, toRefs(getDims()))",
     "`over` custom<Entries>($dims)",
-    "withPositions(*this, operands, getDimsAttrName())",
     [SameOperandsAndResultElementType]> {
-  let summary = "Join tensors along a dimension";
+  let summary = "Concatenate tensors along a dimension";
   let description = [{
-    All names unify, those of the joined dimension too.
+    All names unify, those of the concatenated dimension too.
 
     ```mlir
     %x = named.zeros : tensor<2x3xf32, #named.dims<N, C>>
@@ -199,8 +193,7 @@ def Named_CatOp : Named_ByNameOp<"cat", "catRule(operands, toRefs(getDims()))",
 }
 
 def Named_SizeOp : Named_ByNameOp<"size",
-    "queryRule(operands, DimRef::from(getDim()))", "custom<Entry>($dim)",
-    "withPositions(*this, operands, getDimAttrName())"> {
+    "queryRule(operands, DimRef::from(getDim()))", "custom<Entry>($dim)"> {
   let summary = "The size of a dimension";
   let description = [{
     ```mlir
@@ -215,8 +208,7 @@ def Named_SizeOp : Named_ByNameOp<"size",
 
 def Named_MoveDimOp : Named_ViewOp<"movedim",
     "moveDimRule(operands, toRefs(getDims()), toRefs(getDestinations()))",
-    "custom<Entries>($dims) `to` custom<Entries>($destinations)",
-    "asPermute(getContext(), signature)"> {
+    "custom<Entries>($dims) `to` custom<Entries>($destinations)"> {
   let summary = "Move some dimensions, and keep the order of the others";
   let description = [{
     A name as a destination means that dimension's position before the move.
@@ -229,12 +221,12 @@ def Named_MoveDimOp : Named_ViewOp<"movedim",
   }];
   let arguments = (ins Named_Tensor:$input, Named_DimListAttr:$dims,
                        Named_DimListAttr:$destinations);
+  let positionalForm = "asPermute(getContext(), signature)";
 }
 
 def Named_AlignTensorsOp : Named_ViewOp<"align_tensors",
     "alignTensorsRule(operands, getPlace().value_or(0), getOuter())",
-    "(`place` $place^)? (`outer` $outer^)?",
-    "asPermute(getContext(), signature)"> {
+    "(`place` $place^)? (`outer` $outer^)?"> {
   let summary = "`align_to` the order that several tensors have in common";
   let description = [{
     The order is that of the first tensor in a list that has every name. If none
@@ -256,9 +248,10 @@ def Named_AlignTensorsOp : Named_ViewOp<"align_tensors",
         -> tensor<1x2xf32, #named.dims<C, N>>
     ```
   }];
-  let arguments = (ins Named_Tensor:$input, Variadic<Named_ModelTensor>:$others,
+  let arguments = (ins Named_Tensor:$input, Variadic<Named_ShapeOnlyTensor>:$others,
                        OptionalAttr<ConfinedAttr<I64Attr, [IntNonNegative]>>:$place,
                        UnitAttr:$outer);
+  let positionalForm = "asPermute(getContext(), signature)";
 }
 
 defvar Named_NewDimClauses =
@@ -266,7 +259,7 @@ defvar Named_NewDimClauses =
 
 def Named_UnsqueezeOp : Named_ViewOp<"unsqueeze",
     "unsqueezeRule(operands, DimRef::from(getDim()), getIntoAttr())",
-    Named_NewDimClauses, "asPermute(getContext(), signature)"> {
+    Named_NewDimClauses> {
   let summary = "Add a dimension of size 1";
   let description = [{
     `at` takes a position in the result, or the name of the dimension that is to
@@ -280,13 +273,14 @@ def Named_UnsqueezeOp : Named_ViewOp<"unsqueeze",
   }];
   let arguments = (ins Named_Tensor:$input, Named_DimAttr:$dim,
                        OptionalAttr<Named_NameAttr>:$into);
+  let positionalForm = "asPermute(getContext(), signature)";
 }
 
 def Named_StackOp : Named_ByNameOp<"stack",
     "stackRule(operands, DimRef::from(getDim()), getIntoAttr())",
-    Named_NewDimClauses, "withNewPosition(*this, operands, signature)",
+    Named_NewDimClauses,
     [SameOperandsAndResultElementType]> {
-  let summary = "Join tensors along a new dimension";
+  let summary = "Stack tensors along a new dimension";
   let description = [{
     The operands have equal sizes, and their names unify. The clauses are those
     of `named.unsqueeze`.
@@ -301,11 +295,12 @@ def Named_StackOp : Named_ByNameOp<"stack",
   let arguments = (ins Variadic<Named_Tensor>:$inputs, Named_DimAttr:$dim,
                        OptionalAttr<Named_NameAttr>:$into);
   let results = (outs Named_Tensor:$result);
+  let positionalForm = "withNewPosition(*this, operands, signature)";
 }
 
 def Named_ReshapeOp : Named_Op<"reshape", "reshapeRule(operands, getSizes())",
     "`to` custom<Extents>($sizes)", [Named_KeepsElementType, Named_IsView]> {
-  let summary = "Give a tensor with no name other sizes";
+  let summary = "Reshape an unnamed tensor";
   let description = [{
     The elements keep their row-major order. One size may be -1, for whatever
     remains. `named.flatten` and `named.unflatten` are for named tensors.
@@ -323,7 +318,6 @@ def Named_ReshapeOp : Named_Op<"reshape", "reshapeRule(operands, getSizes())",
 def Named_FlipOp : Named_ByNameOp<"flip",
     "normalizationRule(operands, toRefs(getDims()))",
     "`over` custom<Entries>($dims)",
-    "withPositions(*this, operands, getDimsAttrName())",
     [Named_KeepsElementType]> {
   let summary = "Reverse the order along some dimensions";
   let description = [{
@@ -340,7 +334,6 @@ def Named_FlipOp : Named_ByNameOp<"flip",
 def Named_RollOp : Named_ByNameOp<"roll",
     "rollRule(operands, toOptionalRefs(getDimsAttr()), getShifts())",
     "(`over` custom<Entries>($dims)^)? `by` custom<Extents>($shifts)",
-    "withPositions(*this, operands, getDimsAttrName())",
     [Named_KeepsElementType]> {
   let summary = "Shift along some dimensions, and wrap around";
   let description = [{
@@ -367,6 +360,7 @@ class Named_TriangleOp<string mnemonic, string doc>
   let arguments = (ins Named_Tensor:$input, Variadic<Index>:$extents,
                        OptionalAttr<I64Attr>:$diagonal);
   let results = (outs Named_Tensor:$result);
+  let batching = "Broadcast";
 }
 
 def Named_TrilOp : Named_TriangleOp<"tril",

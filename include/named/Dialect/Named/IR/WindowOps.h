@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Ops that slide a window along some dimensions.
+// Pooling, padding and convolution.
 
 #ifndef NAMED_DIALECT_NAMED_IR_WINDOWOPS_H
 #define NAMED_DIALECT_NAMED_IR_WINDOWOPS_H

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Ops that slide a window along some dimensions.
+// Pooling, padding and convolution.
 
 #ifndef NAMED_DIALECT_NAMED_IR_WINDOWOPS_TD
 #define NAMED_DIALECT_NAMED_IR_WINDOWOPS_TD
@@ -14,9 +14,8 @@ def Named_MaxPoolOp : Named_ByNameOp<"max_pool", [{
                   getNumResults())}],
     [{`over` custom<Entries>($dims) `window` $window (`stride` $stride^)?
       (`padding` $padding^)? (`dilation` $dilation^)? (`ceil` $ceil^)?}],
-    "withPositions(*this, operands, getDimsAttrName())",
     [Named_KeepsElementType]> {
-  let summary = "Greatest element of each sliding window";
+  let summary = "Maximum of each sliding window";
   let description = [{
     Each list has an entry for each dimension in `over`. A window has `window`
     elements that lie `dilation` (by default 1) apart, and moves by `stride` (by
@@ -24,8 +23,8 @@ def Named_MaxPoolOp : Named_ByNameOp<"max_pool", [{
     `window`) past each end. With `ceil`, the last window may reach further, if
     it starts before the end. All names stay.
 
-    NaN wins. An optional second result gives the index of the first greatest
-    element, or of the last NaN, row-major over the pooled dimensions.
+    Propagates NaN. An optional second result gives the index of the first
+    maximum, or of the last NaN, row-major over the pooled dimensions.
 
     ```mlir
     %x = named.ones : tensor<5x8x3xf32, #named.dims<H, W, C>>
@@ -51,7 +50,6 @@ def Named_AvgPoolOp : Named_ByNameOp<"avg_pool", [{
     [{`over` custom<Entries>($dims) `window` $window (`stride` $stride^)?
       (`padding` $padding^)? (`ceil` $ceil^)? (`inside` $inside^)?
       (`divisor` $divisor^)?}],
-    "withPositions(*this, operands, getDimsAttrName())",
     [Named_KeepsElementType]> {
   let summary = "Mean of each sliding window";
   let description = [{
@@ -79,7 +77,6 @@ def Named_AvgPoolOp : Named_ByNameOp<"avg_pool", [{
 def Named_AdaptiveAvgPoolOp : Named_ByNameOp<"adaptive_avg_pool",
     "adaptivePoolingRule(operands, toRefs(getDims()), getSizes())",
     "`over` custom<Entries>($dims) `to` custom<Extents>($sizes)",
-    "withPositions(*this, operands, getDimsAttrName())",
     [Named_KeepsElementType]> {
   let summary = "Mean of each of a given number of windows";
   let description = [{
@@ -106,7 +103,6 @@ def Named_ConvOp : Named_ByNameOp<"conv", [{
     [{`over` custom<Pairs>($over) (`channel` custom<Pairs>($channel)^)?
       (`stride` $stride^)? (`padding` $padding^)? (`same` $same^)?
       (`dilation` $dilation^)? (`groups` $groups^)?}],
-    "withPartners(*this, operands, signature)",
     [SameOperandsAndResultElementType]> {
   let summary = "Convolution, as PyTorch defines it";
   let description = [{
@@ -141,15 +137,17 @@ def Named_ConvOp : Named_ByNameOp<"conv", [{
                        DefaultValuedOptionalAttr<I64Attr, "1">:$groups);
   let results = (outs Named_NumberTensor:$result);
   let promotion = "Exact";
+  let positionalForm = "withPartners(*this, operands, signature)";
+  let combiner = "Sum";
+  let addend = "bias";
 }
 
 def Named_PadOp : Named_ByNameOp<"pad",
     "padRule(operands, toRefs(getDims()), getBefore(), getAfter())",
     [{`over` custom<Entries>($dims) `before` custom<Extents>($before)
       `after` custom<Extents>($after)}],
-    "withPositions(*this, operands, getDimsAttrName())",
     [AllElementTypesMatch<["input", "value", "result"]>]> {
-  let summary = "Add elements of one value at the ends of some dimensions";
+  let summary = "Pad some dimensions with a constant";
   let description = [{
     `value` has rank 0. A negative amount cuts elements off, and must be written
     in the op. All names stay.

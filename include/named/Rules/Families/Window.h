@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The rules of convolution, adaptive pooling and padding.
+// The rules of pooling, padding and convolution.
 
-#ifndef NAMED_RULES_WINDOWRULES_H
-#define NAMED_RULES_WINDOWRULES_H
+#ifndef NAMED_RULES_FAMILIES_WINDOW_H
+#define NAMED_RULES_FAMILIES_WINDOW_H
 
-#include "named/Rules/Rules.h"
+#include "named/Rules/Families/Contraction.h"
 
 namespace mlir::named {
 
@@ -16,6 +16,29 @@ constexpr int64_t kMaxWindowParameter = std::numeric_limits<int32_t>::max();
 /// As `Slide::padding`: there is a window for each point of the dimension. Half
 /// of the other points that it spans, rounded down, lie before that point.
 constexpr int64_t kSamePadding = ShapedType::kDynamic;
+
+/// The taps and the `Slide` of each of some dimensions. The stride is by
+/// default the window.
+struct SlidingClauses {
+  ArrayRef<int64_t> window;
+  std::optional<ArrayRef<int64_t>> stride, padding, dilation;
+  bool ceil = false;
+};
+
+/// Reduces each window of the dimensions `over`, which keep their names.
+RuleOr<Signature> poolingRule(ArrayRef<Dims> operands, ArrayRef<DimRef> over,
+                              const SlidingClauses &clauses,
+                              unsigned numResults);
+
+/// Gives the dimensions `over`, which keep their names, the new `sizes`.
+RuleOr<Signature> adaptivePoolingRule(ArrayRef<Dims> operands,
+                                      ArrayRef<DimRef> over,
+                                      ArrayRef<int64_t> sizes);
+
+/// Lengthens the dimensions `over` at both ends, or shortens them by negative
+/// amounts. Operand 1 is a scalar.
+RuleOr<Signature> padRule(ArrayRef<Dims> operands, ArrayRef<DimRef> over,
+                          ArrayRef<int64_t> before, ArrayRef<int64_t> after);
 
 struct ConvolutionClauses {
   /// Dimensions of the input, each perhaps with its partner in the weight. An
@@ -35,16 +58,6 @@ struct ConvolutionClauses {
 RuleOr<Signature> convolutionRule(ArrayRef<Dims> operands,
                                   const ConvolutionClauses &clauses);
 
-/// Gives the dimensions `over`, which keep their names, the new `sizes`.
-RuleOr<Signature> adaptivePoolingRule(ArrayRef<Dims> operands,
-                                      ArrayRef<DimRef> over,
-                                      ArrayRef<int64_t> sizes);
-
-/// Lengthens the dimensions `over` at both ends, or shortens them by negative
-/// amounts. Operand 1 is a scalar.
-RuleOr<Signature> padRule(ArrayRef<Dims> operands, ArrayRef<DimRef> over,
-                          ArrayRef<int64_t> before, ArrayRef<int64_t> after);
-
 } // namespace mlir::named
 
-#endif // NAMED_RULES_WINDOWRULES_H
+#endif // NAMED_RULES_FAMILIES_WINDOW_H

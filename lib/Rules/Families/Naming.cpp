@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-//
-// The rules of ops that set names, or put dimensions in another order.
+
+#include "named/Rules/Families/Naming.h"
 
 #include "named/Rules/SignatureBuilder.h"
-
 #include "named/Rules/Wording.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -11,8 +10,9 @@
 using namespace mlir;
 using namespace mlir::named;
 using namespace mlir::named::errors;
+using llvm::formatv;
 
-/// Checks what holds for every list of names.
+/// Checks that `names` has no name twice.
 static std::optional<RuleError> checkList(ArrayRef<StringAttr> names) {
   llvm::SmallDenseSet<StringAttr, 8> seen;
   for (StringAttr name : names)
@@ -23,12 +23,6 @@ static std::optional<RuleError> checkList(ArrayRef<StringAttr> names) {
 
 static bool hasEllipsis(ArrayRef<StringAttr> names) {
   return llvm::is_contained(names, kEllipsis);
-}
-
-/// Appends all of operand 0, as it is.
-static void appendUnchanged(SignatureBuilder &builder) {
-  for (unsigned dim : llvm::seq(builder.rank()))
-    builder.append(builder.pass({0, dim}));
 }
 
 static void setName(ResultDim &dim, StringAttr entry) {
@@ -44,10 +38,10 @@ static RuleOr<Signature> setNames(ArrayRef<Dims> operands,
   SignatureBuilder builder(operands, 1);
   unsigned listed = names.size() - hasEllipsis(names);
   if (hasEllipsis(names) ? listed > builder.rank() : listed != builder.rank())
-    return BadRank{0, llvm::formatv("the list has {0} name{1}", listed,
-                                    listed == 1 ? "" : "s")};
+    return BadRank{
+        0, formatv("the list has {0} name{1}", listed, listed == 1 ? "" : "s")};
 
-  appendUnchanged(builder);
+  builder.appendAll();
   unsigned dim = 0;
   for (StringAttr entry : names) {
     if (entry == kEllipsis) {
@@ -83,7 +77,7 @@ RuleOr<Signature> named::renameRule(ArrayRef<Dims> operands,
     return *error;
   SignatureBuilder builder(operands, 1);
   builder.select(from);
-  appendUnchanged(builder);
+  builder.appendAll();
   for (auto [ref, entry] : llvm::zip_equal(from, to))
     if (std::optional<unsigned> dim = builder.find(0, ref))
       setName(builder.result()[*dim], entry);
@@ -137,12 +131,12 @@ RuleOr<Signature> named::alignAsRule(ArrayRef<Dims> operands) {
       builder.fail(UnknownName{{}, 1, dim.name});
 
   for (unsigned position : llvm::seq(builder.rank(1))) {
-    OperandDim model{1, position};
-    std::optional<unsigned> dim = input.find(builder.get(model).name);
+    OperandDim other{1, position};
+    std::optional<unsigned> dim = input.find(builder.get(other).name);
     builder.append(dim ? builder.pass({0, *dim})
-                       : builder.inherit(Index(), model));
+                       : builder.inherit(Index(), other));
     builder.result().back().isPlaceholder = !dim;
-    builder.pass(model, AxisKind::Whole);
+    builder.pass(other, AxisKind::Whole);
   }
   return builder.finish();
 }
@@ -154,8 +148,8 @@ RuleOr<Signature> named::permuteRule(ArrayRef<Dims> operands,
   SmallVector<DimRef> listed(
       llvm::make_filter_range(order, [&](DimRef ref) { return !isNew(ref); }));
   if (listed.size() != builder.rank())
-    return BadRank{0, llvm::formatv("the order lists {0} of its dimensions",
-                                    listed.size())};
+    return BadRank{
+        0, formatv("the order lists {0} of its dimensions", listed.size())};
   builder.select(ArrayRef(listed));
   for (DimRef ref : order) {
     if (isNew(ref))
@@ -171,7 +165,7 @@ RuleOr<Signature> named::transposeRule(ArrayRef<Dims> operands,
   if (dims.size() != 2)
     return Malformed{"swaps exactly two dimensions"};
   SignatureBuilder builder(operands, 1);
-  appendUnchanged(builder);
+  builder.appendAll();
   int first = builder.select(dims.take_front()).find_first();
   int second = builder.select(dims.take_back()).find_first();
   if (first >= 0 && second >= 0)

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The rules of ops that merge, split, cut, stretch or join dimensions.
+// The rules of ops that reshape, broadcast or slice a tensor.
 
-#include "named/Rules/MoveRules.h"
+#include "named/Rules/Families/Shape.h"
+
 #include "named/Rules/SignatureBuilder.h"
 #include "named/Rules/Wording.h"
 
@@ -12,6 +13,7 @@
 using namespace mlir;
 using namespace mlir::named;
 using namespace mlir::named::errors;
+using llvm::formatv;
 
 constexpr int64_t kDynamic = ShapedType::kDynamic;
 
@@ -100,7 +102,7 @@ static bool hasNegativeSize(ArrayRef<int64_t> sizes) {
       sizes, [](int64_t size) { return size < -1 && size != kDynamic; });
 }
 
-/// Checks `sizes`, which are to share some points, and gives their product.
+/// Checks the target `sizes` of a reshape, and gives their product.
 static RuleOr<int64_t> multiplyParts(ArrayRef<int64_t> sizes) {
   if (hasNegativeSize(sizes) || llvm::count(sizes, -1) > 1)
     return Malformed{"needs sizes of 0 or more, and at most one -1"};
@@ -113,7 +115,7 @@ static RuleOr<int64_t> multiplyParts(ArrayRef<int64_t> sizes) {
 }
 
 /// Appends an unnamed dimension for each of `sizes`, whose `multiplyParts` is
-/// `known`. Returns whether they can share `total` points.
+/// `known`. Returns whether they can hold `total` elements.
 static bool appendParts(SignatureBuilder &builder, AxisKind kind,
                         ArrayRef<int64_t> sizes, int64_t known, int64_t total) {
   bool isStatic = total != kDynamic && known != kDynamic;
@@ -207,7 +209,7 @@ RuleOr<Signature> named::expandRule(ArrayRef<Dims> operands,
     }
     if (have != 1 && have != kDynamic && want != kDynamic)
       builder.fail(
-          BadSize{dim, "only size 1 stretches to " + std::to_string(want)});
+          BadSize{dim, "only size 1 broadcasts to " + std::to_string(want)});
     Index index = addAxis(want);
     builder.setIndex(dim, have == 1 ? Index() : index);
     builder.append(builder.inherit(index, dim));
@@ -219,7 +221,7 @@ RuleOr<Signature> named::expandAsRule(ArrayRef<Dims> operands) {
   SignatureBuilder builder(operands, 2);
   for (unsigned dim : llvm::seq(builder.rank(1)))
     builder.append(builder.pass({1, dim}));
-  builder.stretchOverResult(0);
+  builder.broadcastOverResult(0);
   return builder.finish();
 }
 
@@ -280,9 +282,8 @@ RuleOr<Signature> named::narrowRule(ArrayRef<Dims> operands, DimRef ref,
                                /*isOutOfRange=*/true});
         int64_t first = start == kDynamic ? 0 : start;
         if (size != kDynamic && length > size - Window::place(first, size))
-          builder.fail(
-              BadSize{dim, llvm::formatv("the op takes {0} from {1} on", length,
-                                         printSize(start))});
+          builder.fail(BadSize{dim, formatv("the op takes {0} from {1} on",
+                                            length, printSize(start))});
 
         Window window{builder.takeExtent(start)};
         window.exact = true;
@@ -317,44 +318,12 @@ RuleOr<Signature> named::diagonalRule(ArrayRef<Dims> operands,
     Window window{{std::max<int64_t>(start, 0)}};
     builder.setIndex({0, *dim},
                      {Index::Windowed, axis, 1, builder.addWindow(window)});
-    // kDynamic is the least integer, so it wins over all but 0.
+    // kDynamic is the least integer, so it is the minimum unless a size is 0.
     int64_t count = countPoints(window, operands[0][*dim].size);
     size = size == 0 || count == 0 ? 0 : std::min(size, count);
   }
   builder.addAxis(AxisKind::Whole, {size});
   builder.append({Index::plain(axis), nameOrNull(name)});
-  return builder.finish();
-}
-
-RuleOr<Signature> named::catRule(ArrayRef<Dims> operands,
-                                 ArrayRef<DimRef> over) {
-  if (operands.empty() || over.size() != 1)
-    return Malformed{"joins one or more tensors over exactly one dimension"};
-  unsigned count = operands.size();
-  SignatureBuilder builder(operands, count);
-  for (unsigned operand : llvm::seq(count))
-    if (builder.rank(operand) != builder.rank(0))
-      return BadRank{operand, term::operand(0) + " has rank " +
-                                  std::to_string(builder.rank(0))};
-
-  const Dims *owner = llvm::find_if(
-      operands, [&](const Dims &dims) { return dims.find(over[0].name); });
-  std::optional<unsigned> joined = builder.find(
-      owner == operands.end() ? 0 : owner - operands.begin(), over[0]);
-  for (unsigned position : llvm::seq(builder.rank())) {
-    SmallVector<OperandDim> column;
-    for (unsigned operand : llvm::seq(count))
-      column.push_back({operand, position});
-    OperandDim leader = builder.match(column);
-    builder.checkAlignment(column, leader);
-    Index index{Index::Concat, unsigned(builder.signature.axes.size()), count};
-    if (position == joined)
-      for (OperandDim dim : column)
-        builder.pass(dim, AxisKind::Whole);
-    else
-      index = builder.shareAxis(column, AxisKind::Parallel, /*stretch=*/false);
-    builder.append(builder.inherit(index, leader));
-  }
   return builder.finish();
 }
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The rules of ops that put the elements of a dimension in order.
+// The rules of ops that sort.
 
-#ifndef NAMED_RULES_ORDERRULES_H
-#define NAMED_RULES_ORDERRULES_H
+#ifndef NAMED_RULES_FAMILIES_ORDER_H
+#define NAMED_RULES_FAMILIES_ORDER_H
 
 #include "named/Rules/Errors.h"
 
@@ -17,4 +17,4 @@ RuleOr<Signature> topKRule(ArrayRef<Dims> operands, ArrayRef<DimRef> over,
 
 } // namespace mlir::named
 
-#endif // NAMED_RULES_ORDERRULES_H
+#endif // NAMED_RULES_FAMILIES_ORDER_H

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The rules of ops that read or write the places that an index tensor gives.
+// The rules of ops that read or write through an index tensor or a mask.
 //
 // The dimension in `over` is needed whole, since any index may point anywhere
-// in it. The index is operand 1, except in `oneHotRule`.
+// in it. The index or mask is operand 1, except in `oneHotRule`.
 
-#ifndef NAMED_RULES_LOOKUPRULES_H
-#define NAMED_RULES_LOOKUPRULES_H
+#ifndef NAMED_RULES_FAMILIES_INDEXING_H
+#define NAMED_RULES_FAMILIES_INDEXING_H
 
 #include "named/Rules/Errors.h"
 
@@ -28,6 +28,10 @@ RuleOr<Signature> indexSelectRule(ArrayRef<Dims> operands,
 RuleOr<Signature> gatherRule(ArrayRef<Dims> operands, ArrayRef<DimRef> over,
                              std::optional<ArrayRef<DimRef>> batch);
 
+/// Unifies as `pointwiseRule`, then gives one unnamed dimension of
+/// data-dependent size.
+RuleOr<Signature> maskedSelectRule(ArrayRef<Dims> operands);
+
 /// Keeps exactly the dimensions of operand 0. Along the one in `over`, the
 /// index and the source, operand 2, match each other; along the rest, all do.
 RuleOr<Signature> scatterRule(ArrayRef<Dims> operands, ArrayRef<DimRef> over);
@@ -40,6 +44,10 @@ RuleOr<Signature> indexAddRule(ArrayRef<Dims> operands, ArrayRef<DimRef> over);
 RuleOr<Signature> oneHotRule(ArrayRef<Dims> operands, int64_t classes,
                              StringAttr name);
 
+/// Keeps all dimensions of operand 0. Operand 1 lists positions along the one
+/// in `over`, and operand 2 is a scalar.
+RuleOr<Signature> indexFillRule(ArrayRef<Dims> operands, ArrayRef<DimRef> over);
+
 } // namespace mlir::named
 
-#endif // NAMED_RULES_LOOKUPRULES_H
+#endif // NAMED_RULES_FAMILIES_INDEXING_H

@@ -1,37 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-//
-// The rules of ops that make a tensor, or work on it element by element.
+
+#include "named/Rules/Families/Pointwise.h"
 
 #include "named/Rules/SignatureBuilder.h"
 
 using namespace mlir;
 using namespace mlir::named;
 using namespace mlir::named::errors;
-
-RuleOr<Signature> named::creationRule(ArrayRef<Dims> operands,
-                                      const Dims &result,
-                                      ArrayRef<int64_t> parameters) {
-  SignatureBuilder builder(operands, 0);
-  for (const Dim &dim : result) {
-    unsigned axis =
-        builder.addAxis(AxisKind::Parallel, builder.takeExtent(dim.size));
-    builder.append({Index::plain(axis), dim.name});
-  }
-  for (int64_t parameter : parameters)
-    builder.takeExtent(parameter);
-  return builder.finish();
-}
-
-RuleOr<Signature> named::randomRule(ArrayRef<Dims> operands,
-                                    unsigned numTensors, int64_t seed) {
-  SignatureBuilder builder(operands, numTensors);
-  for (unsigned dim : llvm::seq(builder.rank()))
-    builder.append(builder.pass({0, dim}));
-  for (unsigned parameter : llvm::seq(1U, numTensors))
-    builder.stretchOverResult(parameter);
-  builder.takeExtent(seed);
-  return builder.finish();
-}
 
 RuleOr<Signature> named::pointwiseRule(ArrayRef<Dims> operands) {
   SignatureBuilder builder(operands, operands.size());
@@ -64,7 +39,16 @@ RuleOr<Signature> named::assignRule(ArrayRef<Dims> operands) {
     if (isNamed && builder.get(target).name != builder.get(value).name)
       return TargetMismatch{{}, dim};
     builder.append(builder.inherit(
-        builder.shareAxis({target, value}, AxisKind::Parallel, false), value));
+        builder.shareAxis({target, value}, AxisKind::Parallel), value));
   }
   return builder.finish();
+}
+
+RuleOr<Signature> named::maskedFillRule(ArrayRef<Dims> operands) {
+  if (operands[1].size() > operands[0].size())
+    return BadRank{1, "the input has only rank " +
+                          std::to_string(operands[0].size())};
+  if (!operands[2].empty())
+    return BadRank{2, "the value must have rank 0"};
+  return pointwiseRule(operands);
 }

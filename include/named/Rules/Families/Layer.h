@@ -2,10 +2,10 @@
 //
 // The rules of a network's layers: normalisation, attention and losses.
 
-#ifndef NAMED_RULES_LAYERRULES_H
-#define NAMED_RULES_LAYERRULES_H
+#ifndef NAMED_RULES_FAMILIES_LAYER_H
+#define NAMED_RULES_FAMILIES_LAYER_H
 
-#include "named/Rules/Rules.h"
+#include "named/Rules/Errors.h"
 
 namespace mlir::named {
 
@@ -21,7 +21,7 @@ RuleOr<Signature> batchNormRule(ArrayRef<Dims> operands,
                                 ArrayRef<DimRef> channel);
 
 /// For a query `[..., L, E]`, a key `[..., S, E]`, a value `[..., S, V]` and
-/// perhaps a mask that stretches to `[..., L, S]`, gives `[..., L, V]`.
+/// perhaps a mask that broadcasts to `[..., L, S]`, gives `[..., L, V]`.
 RuleOr<Signature> attentionRule(ArrayRef<Dims> operands, bool causal);
 
 /// `pointwiseRule`. With `reduces` the names are only checked, and the result
@@ -36,4 +36,4 @@ RuleOr<Signature> classLossRule(ArrayRef<Dims> operands, ArrayRef<DimRef> over,
 
 } // namespace mlir::named
 
-#endif // NAMED_RULES_LAYERRULES_H
+#endif // NAMED_RULES_FAMILIES_LAYER_H

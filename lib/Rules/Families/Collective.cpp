@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "named/Rules/CollectiveRules.h"
+#include "named/Rules/Families/Collective.h"
 
 #include "named/Rules/SignatureBuilder.h"
 

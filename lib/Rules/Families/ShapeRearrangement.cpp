@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The rules of ops that join tensors, or rearrange dimensions or elements.
 
-#include "named/Rules/MoveRules.h"
+#include "named/Rules/Families/Shape.h"
 
 #include "named/Rules/SignatureBuilder.h"
 #include "named/Rules/Wording.h"
@@ -12,6 +14,96 @@ using namespace mlir;
 using namespace mlir::named;
 using namespace mlir::named::errors;
 using llvm::formatv;
+
+static std::optional<RuleError> checkSameRank(ArrayRef<Dims> operands) {
+  for (auto [operand, dims] : llvm::enumerate(operands))
+    if (dims.size() != operands[0].size())
+      return BadRank{
+          unsigned(operand),
+          formatv("{0} has rank {1}", term::operand(0), operands[0].size())};
+  return std::nullopt;
+}
+
+/// The dimension at `position` in each of `count` operands.
+static SmallVector<OperandDim> getColumn(unsigned count, unsigned position) {
+  return llvm::map_to_vector(llvm::seq(count), [&](unsigned operand) {
+    return OperandDim{operand, position};
+  });
+}
+
+RuleOr<Signature> named::catRule(ArrayRef<Dims> operands,
+                                 ArrayRef<DimRef> over) {
+  if (operands.empty() || over.size() != 1)
+    return Malformed{"joins one or more tensors over exactly one dimension"};
+  unsigned count = operands.size();
+  SignatureBuilder builder(operands, count);
+  if (std::optional<RuleError> error = checkSameRank(operands))
+    return *error;
+
+  const Dims *owner = llvm::find_if(
+      operands, [&](const Dims &dims) { return dims.find(over[0].name); });
+  std::optional<unsigned> joined = builder.find(
+      owner == operands.end() ? 0 : owner - operands.begin(), over[0]);
+  for (unsigned position : llvm::seq(builder.rank())) {
+    SmallVector<OperandDim> column = getColumn(count, position);
+    if (position != joined) {
+      builder.append(builder.unifyAligned(column, /*broadcast=*/false));
+      continue;
+    }
+    OperandDim leader = builder.match(column);
+    builder.checkAlignment(column, leader);
+    builder.append(builder.inherit(
+        {Index::Concat, unsigned(builder.signature.axes.size()), count},
+        leader));
+    for (OperandDim dim : column)
+      builder.pass(dim, AxisKind::Whole);
+  }
+  return builder.finish();
+}
+
+/// Adds `dim` to the result so far, at a position or before a name.
+static void insertDim(SignatureBuilder &builder, DimRef at,
+                      const ResultDim &dim) {
+  SmallVectorImpl<ResultDim> &result = builder.result();
+  auto rank = int64_t(result.size()) + 1;
+  int64_t position = at.position < 0 ? at.position + rank : at.position;
+  if (at.name)
+    position = llvm::find_if(result,
+                             [&](const ResultDim &other) {
+                               return other.name == at.name;
+                             }) -
+               result.begin();
+  if (at.name && position + 1 == rank)
+    return builder.fail(UnknownName{{}, 0, at.name});
+  if (position < 0 || position >= rank)
+    return builder.fail(PositionOutOfRange{0, at.position});
+  result.insert(result.begin() + position, dim);
+}
+
+RuleOr<Signature> named::unsqueezeRule(ArrayRef<Dims> operands, DimRef at,
+                                       StringAttr name) {
+  SignatureBuilder builder(operands, 1);
+  builder.appendAll();
+  insertDim(builder, at, {Index(), nameOrNull(name)});
+  return builder.finish();
+}
+
+RuleOr<Signature> named::stackRule(ArrayRef<Dims> operands, DimRef at,
+                                   StringAttr name) {
+  if (operands.empty())
+    return Malformed{"needs one or more tensors"};
+  unsigned count = operands.size();
+  SignatureBuilder builder(operands, count);
+  if (std::optional<RuleError> error = checkSameRank(operands))
+    return *error;
+
+  for (unsigned position : llvm::seq(builder.rank()))
+    builder.append(
+        builder.unifyAligned(getColumn(count, position), /*broadcast=*/false));
+  unsigned axis = builder.addAxis(AxisKind::Whole, {count});
+  insertDim(builder, at, {Index::plain(axis), nameOrNull(name)});
+  return builder.finish();
+}
 
 RuleOr<Signature> named::moveDimRule(ArrayRef<Dims> operands,
                                      ArrayRef<DimRef> from,
@@ -62,12 +154,12 @@ RuleOr<Signature> named::alignTensorsRule(ArrayRef<Dims> operands,
   }
 
   auto order = llvm::to_vector(llvm::make_second_range(firstUses));
-  const unsigned *model = llvm::find_if(tensors, [&](unsigned operand) {
+  const unsigned *complete = llvm::find_if(tensors, [&](unsigned operand) {
     return builder.rank(operand) == order.size();
   });
-  if (model != tensors.end()) {
+  if (complete != tensors.end()) {
     for (auto [position, dim] : llvm::enumerate(order))
-      dim = {*model, unsigned(position)};
+      dim = {*complete, unsigned(position)};
   } else if (!outer) {
     return NoCommonOrder{{},
                          llvm::filter_to_vector<2>(order, [&](OperandDim dim) {
@@ -83,59 +175,6 @@ RuleOr<Signature> named::alignTensorsRule(ArrayRef<Dims> operands,
                        : builder.inherit(Index(), wanted));
     builder.result().back().isPlaceholder = !dim;
   }
-  return builder.finish();
-}
-
-/// Adds `dim` to the result so far, at a position or before a name.
-static void insertDim(SignatureBuilder &builder, DimRef at,
-                      const ResultDim &dim) {
-  SmallVectorImpl<ResultDim> &result = builder.result();
-  auto rank = int64_t(result.size()) + 1;
-  int64_t position = at.position < 0 ? at.position + rank : at.position;
-  if (at.name)
-    position = llvm::find_if(result,
-                             [&](const ResultDim &other) {
-                               return other.name == at.name;
-                             }) -
-               result.begin();
-  if (at.name && position + 1 == rank)
-    return builder.fail(UnknownName{{}, 0, at.name});
-  if (position < 0 || position >= rank)
-    return builder.fail(PositionOutOfRange{0, at.position});
-  result.insert(result.begin() + position, dim);
-}
-
-RuleOr<Signature> named::unsqueezeRule(ArrayRef<Dims> operands, DimRef at,
-                                       StringAttr name) {
-  SignatureBuilder builder(operands, 1);
-  builder.appendAll(llvm::SmallBitVector(builder.rank()));
-  insertDim(builder, at, {Index(), nameOrNull(name)});
-  return builder.finish();
-}
-
-RuleOr<Signature> named::stackRule(ArrayRef<Dims> operands, DimRef at,
-                                   StringAttr name) {
-  if (operands.empty())
-    return Malformed{"needs one or more tensors"};
-  unsigned count = operands.size();
-  SignatureBuilder builder(operands, count);
-  for (unsigned operand : llvm::seq(count))
-    if (builder.rank(operand) != builder.rank(0))
-      return BadRank{operand, formatv("{0} has rank {1}", term::operand(0),
-                                      builder.rank())};
-
-  for (unsigned position : llvm::seq(builder.rank())) {
-    auto column = llvm::map_to_vector(llvm::seq(count), [&](unsigned operand) {
-      return OperandDim{operand, position};
-    });
-    OperandDim leader = builder.match(column);
-    builder.checkAlignment(column, leader);
-    builder.append(builder.inherit(
-        builder.shareAxis(column, AxisKind::Parallel, /*stretch=*/false),
-        leader));
-  }
-  unsigned axis = builder.addAxis(AxisKind::Whole, {count});
-  insertDim(builder, at, {Index::plain(axis), nameOrNull(name)});
   return builder.finish();
 }
 
@@ -160,25 +199,5 @@ RuleOr<Signature> named::triangleRule(ArrayRef<Dims> operands,
   builder.appendAll(llvm::SmallBitVector(builder.rank())
                         .set(builder.rank() - 2, builder.rank()));
   builder.takeExtent(diagonal);
-  return builder.finish();
-}
-
-RuleOr<Signature> named::rangeRule(ArrayRef<Dims> operands, const Dims &result,
-                                   unsigned rank, ArrayRef<int64_t> parameters,
-                                   unsigned numScalars) {
-  if (result.size() != rank)
-    return Malformed{formatv("gives a result of rank {0}, but its type has {1}",
-                             rank, result.size())};
-  SignatureBuilder builder(operands, numScalars);
-  for (unsigned operand : llvm::seq(numScalars))
-    if (builder.rank(operand) != 0)
-      return BadRank{operand, "a bound must have rank 0"};
-  for (const Dim &dim : result) {
-    unsigned axis =
-        builder.addAxis(AxisKind::Whole, builder.takeExtent(dim.size));
-    builder.append({Index::plain(axis), dim.name});
-  }
-  for (int64_t parameter : parameters)
-    builder.takeExtent(parameter);
   return builder.finish();
 }

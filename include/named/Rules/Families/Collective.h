@@ -2,10 +2,10 @@
 //
 // The rules of ops that exchange tensors between ranks.
 
-#ifndef NAMED_RULES_COLLECTIVERULES_H
-#define NAMED_RULES_COLLECTIVERULES_H
+#ifndef NAMED_RULES_FAMILIES_COLLECTIVE_H
+#define NAMED_RULES_FAMILIES_COLLECTIVE_H
 
-#include "named/Rules/Rules.h"
+#include "named/Rules/Errors.h"
 
 namespace mlir::named {
 
@@ -15,4 +15,4 @@ RuleOr<Signature> allGatherRule(ArrayRef<Dims> operands, ArrayRef<DimRef> over,
 
 } // namespace mlir::named
 
-#endif // NAMED_RULES_COLLECTIVERULES_H
+#endif // NAMED_RULES_FAMILIES_COLLECTIVE_H

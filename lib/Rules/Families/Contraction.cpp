@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-//
-// The rules of ops that pair dimensions of two operands and sum over them.
+
+#include "named/Rules/Families/Contraction.h"
 
 #include "named/Rules/SignatureBuilder.h"
 
@@ -8,25 +8,26 @@ using namespace mlir;
 using namespace mlir::named;
 using namespace mlir::named::errors;
 
-static void sumLoosely(SignatureBuilder &builder, OperandDim lhs,
-                       OperandDim rhs) {
-  builder.shareAxis({lhs, rhs}, AxisKind::Reduced, /*stretch=*/false);
+static void contractLoosely(SignatureBuilder &builder, OperandDim lhs,
+                            OperandDim rhs) {
+  builder.shareAxis({lhs, rhs}, AxisKind::Reduced);
   builder.signature.ties.push_back({lhs, rhs, /*loose=*/true});
 }
 
-/// Appends the matrix product of the last two operands, `lhs` and the next.
+/// Appends the matmul of the last two operands, `lhs` and the next.
 static void appendMatmul(SignatureBuilder &builder, unsigned lhs) {
   unsigned rhs = lhs + 1;
   unsigned lhsRank = builder.rank(lhs), rhsRank = builder.rank(rhs);
   if (lhsRank == 0 || rhsRank == 0)
-    return builder.fail(BadRank{lhsRank == 0 ? lhs : rhs,
-                                "a matrix product needs rank 1 or more"});
+    return builder.fail(
+        BadRank{lhsRank == 0 ? lhs : rhs, "a matmul needs rank 1 or more"});
   builder.appendUnified(lhs, /*skip=*/2);
   if (lhsRank > 1)
     builder.append(builder.pass({lhs, lhsRank - 2}));
   if (rhsRank > 1)
     builder.append(builder.pass({rhs, rhsRank - 1}));
-  sumLoosely(builder, {lhs, lhsRank - 1}, {rhs, rhsRank > 1 ? rhsRank - 2 : 0});
+  contractLoosely(builder, {lhs, lhsRank - 1},
+                  {rhs, rhsRank > 1 ? rhsRank - 2 : 0});
 }
 
 RuleOr<Signature> named::matmulRule(ArrayRef<Dims> operands) {
@@ -38,7 +39,7 @@ RuleOr<Signature> named::matmulRule(ArrayRef<Dims> operands) {
 RuleOr<Signature> named::addmmRule(ArrayRef<Dims> operands) {
   SignatureBuilder builder(operands, 3);
   appendMatmul(builder, 1);
-  builder.stretchOverResult(0);
+  builder.broadcastOverResult(0);
   return builder.finish();
 }
 
@@ -50,12 +51,12 @@ RuleOr<Signature> named::cdistRule(ArrayRef<Dims> operands) {
   builder.appendUnified(/*first=*/0, /*skip=*/2);
   for (unsigned operand : {0, 1})
     builder.append(builder.pass({operand, builder.rank(operand) - 2}));
-  sumLoosely(builder, {0, builder.rank(0) - 1}, {1, builder.rank(1) - 1});
+  contractLoosely(builder, {0, builder.rank(0) - 1}, {1, builder.rank(1) - 1});
   return builder.finish();
 }
 
 namespace {
-/// The dimensions that a general product pairs up.
+/// The dimensions that a contraction pairs up.
 class Pairing {
 public:
   explicit Pairing(SignatureBuilder &builder)
@@ -81,10 +82,7 @@ public:
       if (!partner) {
         builder.append(builder.pass({0, dim}));
       } else if (!summed[dim]) {
-        OperandDim column[] = {{0, dim}, {1, *partner}};
-        builder.append(builder.inherit(
-            builder.shareAxis(column, AxisKind::Parallel, /*stretch=*/false),
-            builder.match(column)));
+        builder.append(builder.unify({{0, dim}, {1, *partner}}));
       }
     }
     for (unsigned dim : llvm::seq(builder.rank(1)))
@@ -92,8 +90,7 @@ public:
         builder.append(builder.pass({1, dim}));
     for (unsigned dim : summed.set_bits())
       if (std::optional<unsigned> partner = partners[dim])
-        builder.shareAxis({{0, dim}, {1, *partner}}, AxisKind::Reduced,
-                          /*stretch=*/false);
+        builder.shareAxis({{0, dim}, {1, *partner}}, AxisKind::Reduced);
     return builder.finish();
   }
 

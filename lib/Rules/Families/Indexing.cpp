@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "named/Rules/LookupRules.h"
+#include "named/Rules/Families/Indexing.h"
 
+#include "named/Rules/Families/Pointwise.h"
 #include "named/Rules/SignatureBuilder.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -30,16 +31,9 @@ static std::optional<unsigned> findIndexed(SignatureBuilder &builder,
   return dim;
 }
 
-static void requireList(SignatureBuilder &builder) {
+static void requireVectorIndex(SignatureBuilder &builder) {
   if (builder.rank(kIndex) > 1)
     builder.fail(BadRank{kIndex, "the index must have rank 0 or 1"});
-}
-
-/// Ties the dimensions in `column`, and gives them one size.
-static ResultDim unite(SignatureBuilder &builder, ArrayRef<OperandDim> column,
-                       AxisKind kind = AxisKind::Parallel) {
-  return builder.inherit(builder.shareAxis(column, kind, /*stretch=*/false),
-                         builder.match(column));
 }
 
 //===----------------------------------------------------------------------===//
@@ -81,7 +75,7 @@ RuleOr<Signature> named::lookupRule(ArrayRef<Dims> operands,
 RuleOr<Signature> named::indexSelectRule(ArrayRef<Dims> operands,
                                          ArrayRef<DimRef> over) {
   SignatureBuilder builder(operands, 2);
-  requireList(builder);
+  requireVectorIndex(builder);
   return replaceIndexed(
       builder, findIndexed(builder, operands, over), [&](OperandDim indexed) {
         Index length =
@@ -132,7 +126,7 @@ RuleOr<Signature> named::gatherRule(ArrayRef<Dims> operands,
     OperandDim dim{0, position};
     std::optional<unsigned> partner = partners[position];
     if (position != *indexed) {
-      builder.append(partner ? unite(builder, {dim, {kIndex, *partner}})
+      builder.append(partner ? builder.unify({dim, {kIndex, *partner}})
                              : builder.pass(dim));
       continue;
     }
@@ -145,20 +139,31 @@ RuleOr<Signature> named::gatherRule(ArrayRef<Dims> operands,
   return builder.finish();
 }
 
+RuleOr<Signature> named::maskedSelectRule(ArrayRef<Dims> operands) {
+  RuleOr<Signature> signature = pointwiseRule(operands);
+  if (!signature)
+    return signature;
+  for (Axis &axis : signature->axes)
+    axis.kind = AxisKind::Whole;
+  signature->results.front() = {{Index::plain(signature->axes.size())}};
+  signature->axes.emplace_back().kind = AxisKind::Counted;
+  return signature;
+}
+
 //===----------------------------------------------------------------------===//
 // Writing
 //===----------------------------------------------------------------------===//
 
-/// With `isList`, the index lacks all dimensions but the indexed one.
+/// With `isVector`, the index lacks all dimensions but the indexed one.
 static RuleOr<Signature> addAtIndices(ArrayRef<Dims> operands,
-                                      ArrayRef<DimRef> over, bool isList) {
+                                      ArrayRef<DimRef> over, bool isVector) {
   SignatureBuilder builder(operands, 3);
   std::optional<unsigned> indexed = findIndexed(builder, operands, over);
   if (!indexed)
     return builder.finish();
-  if (isList)
-    requireList(builder);
-  for (unsigned operand : llvm::seq(isList ? kSource : kIndex, kSource + 1))
+  if (isVector)
+    requireVectorIndex(builder);
+  for (unsigned operand : llvm::seq(isVector ? kSource : kIndex, kSource + 1))
     if (builder.rank(operand) != builder.rank())
       return BadRank{operand,
                      formatv("the input has rank {0}", builder.rank())};
@@ -167,15 +172,15 @@ static RuleOr<Signature> addAtIndices(ArrayRef<Dims> operands,
     OperandDim dim{0, position}, source{kSource, position};
     if (position != *indexed) {
       SmallVector<OperandDim, 3> column{dim, source};
-      if (!isList)
+      if (!isVector)
         column.insert(column.begin() + kIndex, {kIndex, position});
-      builder.append(builder.inherit(unite(builder, column).index, dim));
+      builder.append(builder.inherit(builder.unify(column).index, dim));
       continue;
     }
     builder.append(builder.pass(dim, AxisKind::Whole));
     if (builder.rank(kIndex) != 0)
-      unite(builder, {{kIndex, isList ? 0 : position}, source},
-            AxisKind::Reduced);
+      builder.unify({{kIndex, isVector ? 0 : position}, source},
+                    AxisKind::Reduced);
     else if (builder.get(source).size == 1 || builder.get(source).isDynamic())
       builder.setIndex(source,
                        Index::plain(builder.addAxis(AxisKind::Reduced, {1})));
@@ -187,12 +192,12 @@ static RuleOr<Signature> addAtIndices(ArrayRef<Dims> operands,
 
 RuleOr<Signature> named::scatterRule(ArrayRef<Dims> operands,
                                      ArrayRef<DimRef> over) {
-  return addAtIndices(operands, over, /*isList=*/false);
+  return addAtIndices(operands, over, /*isVector=*/false);
 }
 
 RuleOr<Signature> named::indexAddRule(ArrayRef<Dims> operands,
                                       ArrayRef<DimRef> over) {
-  return addAtIndices(operands, over, /*isList=*/true);
+  return addAtIndices(operands, over, /*isVector=*/true);
 }
 
 RuleOr<Signature> named::oneHotRule(ArrayRef<Dims> operands, int64_t classes,
@@ -200,10 +205,24 @@ RuleOr<Signature> named::oneHotRule(ArrayRef<Dims> operands, int64_t classes,
   if (classes < 1 && ShapedType::isStatic(classes))
     return Malformed{formatv("needs 1 or more classes, not {0}", classes)};
   SignatureBuilder builder(operands, 1);
-  for (unsigned dim : llvm::seq(builder.rank()))
-    builder.append(builder.pass({0, dim}));
+  builder.appendAll();
   // Each element depends on its own position among the classes.
   unsigned axis = builder.addAxis(AxisKind::Whole, builder.takeExtent(classes));
   builder.append({Index::plain(axis), nameOrNull(name)});
+  return builder.finish();
+}
+
+RuleOr<Signature> named::indexFillRule(ArrayRef<Dims> operands,
+                                       ArrayRef<DimRef> over) {
+  if (over.size() != 1)
+    return Malformed{"fills along exactly one dimension"};
+  if (operands[1].size() > 1)
+    return BadRank{1, "the index must have rank 0 or 1"};
+  if (!operands[kSource].empty())
+    return BadRank{kSource, "the value must have rank 0"};
+  SignatureBuilder builder(operands, 3);
+  builder.appendAll(/*whole=*/builder.select(over));
+  if (builder.rank(1) == 1)
+    builder.pass({1, 0}, AxisKind::Reduced);
   return builder.finish();
 }

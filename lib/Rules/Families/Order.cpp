@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "named/Rules/OrderRules.h"
+#include "named/Rules/Families/Order.h"
 
 #include "named/Rules/SignatureBuilder.h"
 

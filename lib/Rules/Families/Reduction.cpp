@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-//
-// The rules of ops that combine the elements along some dimensions.
+
+#include "named/Rules/Families/Reduction.h"
 
 #include "named/Rules/SignatureBuilder.h"
 

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "named/Rules/LayerRules.h"
+#include "named/Rules/Families/Layer.h"
 
+#include "named/Rules/Families/Pointwise.h"
 #include "named/Rules/SignatureBuilder.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -10,14 +11,6 @@ using namespace mlir;
 using namespace mlir::named;
 using namespace mlir::named::errors;
 using llvm::formatv;
-
-/// Gives the dimensions in `column` one axis and one name.
-static ResultDim join(SignatureBuilder &builder, ArrayRef<OperandDim> column,
-                      AxisKind kind) {
-  OperandDim leader = builder.match(column);
-  return builder.inherit(builder.shareAxis(column, kind, /*stretch=*/false),
-                         leader);
-}
 
 //===----------------------------------------------------------------------===//
 // Normalisation
@@ -57,7 +50,7 @@ static SmallVector<unsigned> appendWithParameters(SignatureBuilder &builder,
     if (isListed)
       for (unsigned operand : parameters)
         column.push_back({operand, place});
-    builder.append(join(builder, column, isListed ? kind : AxisKind::Parallel));
+    builder.append(builder.unify(column, isListed ? kind : AxisKind::Parallel));
   }
   return dims;
 }
@@ -127,22 +120,18 @@ RuleOr<Signature> named::attentionRule(ArrayRef<Dims> operands, bool causal) {
     for (unsigned operand : {kQuery, kKey, kValue})
       if (builder.rank(operand) >= count)
         column.push_back(fromEnd(operand, count));
-    OperandDim leader = builder.match(column);
-    builder.checkAlignment(column, leader);
-    builder.append(builder.inherit(
-        builder.shareAxis(column, AxisKind::Parallel, /*stretch=*/true),
-        leader));
+    builder.append(builder.unifyAligned(column, /*broadcast=*/true));
   }
-  // A causal query depends on its position, so it cannot be taken out alone.
+  // A causal query depends on its position, so it cannot be computed alone.
   builder.append(builder.pass(fromEnd(kQuery, 2),
                               causal ? AxisKind::Whole : AxisKind::Parallel));
 
-  // The result stands for the scores while the mask is stretched over it.
+  // The result stands for the scores while the mask is broadcast over it.
   builder.append(
-      join(builder, {fromEnd(kKey, 2), fromEnd(kValue, 2)}, AxisKind::Whole));
+      builder.unify({fromEnd(kKey, 2), fromEnd(kValue, 2)}, AxisKind::Whole));
   if (operands.size() > kMask)
-    builder.stretchOverResult(kMask);
-  join(builder, {fromEnd(kQuery, 1), fromEnd(kKey, 1)}, AxisKind::Whole);
+    builder.broadcastOverResult(kMask);
+  builder.unify({fromEnd(kQuery, 1), fromEnd(kKey, 1)}, AxisKind::Whole);
   builder.result().back() = builder.pass(fromEnd(kValue, 1));
   return builder.finish();
 }
@@ -185,11 +174,10 @@ RuleOr<Signature> named::classLossRule(ArrayRef<Dims> operands,
 
   for (unsigned dim : llvm::seq(builder.rank())) {
     if (dim != *classes)
-      builder.append(join(builder,
-                          {{0, dim}, {kTarget, dim - (dim > *classes)}},
-                          AxisKind::Parallel));
+      builder.append(builder.unify(
+          {{0, dim}, {kTarget, dim - (dim > *classes)}}, AxisKind::Parallel));
     else if (hasWeight)
-      join(builder, {{0, dim}, {kWeight, 0}}, AxisKind::Whole);
+      builder.unify({{0, dim}, {kWeight, 0}}, AxisKind::Whole);
     else
       builder.pass({0, dim}, AxisKind::Whole);
   }
