@@ -1,6 +1,6 @@
 """Seeded weights and inputs for the examples, as folders in the published formats.
 
-utils/record_models.py records what other libraries make of them, in models.json.
+utils/record/models.py records what other libraries make of them, in models.json.
 NumPy promises that `RandomState` keeps its values.
 """
 

@@ -23,7 +23,7 @@ FILES = {
     "recorded": INPUTS / "conformance/torch-named.jsonl",
     # Of the rules beyond PyTorch.
     "extended": INPUTS / "conformance/extended.jsonl",
-    # Of utils/record_pytorch_cases.py, for other dtypes and edge cases.
+    # Of utils/record/pytorch_cases.py, for other dtypes and edge cases.
     "edges": INPUTS / "edges.jsonl",
 }
 CPU, GPUS = ["cpu"], ["cuda-emulated", "cuda"]

@@ -1,22 +1,25 @@
 """Records what other libraries make of the tests' small models, in models.json.
 
-utils/with-peers utils/record_models.py
+utils/with-peers utils/record/models.py
 """
 
 import importlib.metadata
 import json
 import runpy
+import sys
 import tempfile
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
-import peers
 from PIL import Image
 from sklearn.cluster import KMeans
 
-ROOT = Path(__file__).parent.parent
+sys.path.insert(0, str(Path(__file__).parents[1]))
+import peers
+
+ROOT = Path(__file__).parents[2]
 
 
 def load(path: str) -> Any:

@@ -2,7 +2,7 @@
 
 PyTorch 2.13 removed them, so this needs an older one (2.9.1 made the file):
 
-    python utils/record_pytorch_rules.py > test/Rules/Inputs/pytorch.jsonl
+    python utils/record/pytorch_rules.py > test/Rules/Inputs/pytorch.jsonl
 
 A line has the op as `named` spells it, its operands as `[names, sizes]`, and the
 result likewise, or null where PyTorch raises. Cases that hit one of PyTorch's

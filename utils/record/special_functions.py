@@ -1,6 +1,6 @@
 """Records values of the special functions, which mpmath computes to 60 digits.
 
-    python utils/record_special_functions.py 12 \\
+    python utils/record/special_functions.py 12 \\
         > test/Integration/Ops/Inputs/special-functions.jsonl
 
 The number is how many random points each range gets. A line has the op, its clauses,

@@ -4,7 +4,7 @@
 The cases mix all element types, ranks from 0, empty dims, special values and rare
 keywords. They are printed in the corpus's format, and need a Python with that PyTorch:
 
-    record_pytorch_cases.py > test/Python/Inputs/edges.jsonl
+    utils/record/pytorch_cases.py > test/Python/Inputs/edges.jsonl
 
 Without --all, calls that PyTorch refuses are left out, since some of those work here,
 and so are the other deliberate differences (docs/pytorch.md).
