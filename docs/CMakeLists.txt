@@ -13,6 +13,6 @@ add_public_tablegen_target(NamedDocs)
 
 add_custom_target(update-named-docs
   COMMAND ${CMAKE_COMMAND} -E copy dialect.md passes.md codegen-passes.md
-          ${CMAKE_CURRENT_SOURCE_DIR}
+          ${CMAKE_CURRENT_SOURCE_DIR}/reference
   DEPENDS NamedDocs
 )

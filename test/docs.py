@@ -14,12 +14,12 @@ from Support.tools import run
 root = pathlib.Path(sys.argv[1])
 build = pathlib.Path(os.environ["NAMED_BUILD_DIR"])
 pages = {
-    path: path.read_text() for path in [root / "README.md", *root.glob("docs/*.md")]
+    path: path.read_text() for path in [root / "README.md", *root.glob("docs/**/*.md")]
 }
 
 for name in ["dialect.md", "passes.md", "codegen-passes.md"]:
     current = (build / "docs" / name).read_text()
-    assert pages[root / "docs" / name] == current, "build the target update-named-docs"
+    assert pages[root / "docs/reference" / name] == current, "build the target update-named-docs"
 
 
 def blocks(language):
@@ -61,7 +61,7 @@ def read_type(dims, with_names=True, element="f32"):
 
 
 rows = re.findall(
-    r"^\| `(\w+)(.*?)` \| (`\[.*\]`) \| (.*) \|$", pages[root / "docs/rules.md"], re.M
+    r"^\| `(\w+)(.*?)` \| (`\[.*\]`) \| (.*) \|$", pages[root / "docs/checker/rules.md"], re.M
 )
 assert len(rows) > 30
 for op, clauses, operands, outcome in rows:

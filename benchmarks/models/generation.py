@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """The speed and memory of examples/gpt2.py, beside `transformers` on PyTorch eager.
 
-Run it with utils/with-peers. docs/models.md gives the method.
+Run it with utils/with-peers. docs/python/models.md gives the method.
 """
 
 from __future__ import annotations

@@ -7,7 +7,7 @@ keywords. They are printed in the corpus's format, and need a Python with that P
     utils/record/pytorch_cases.py > test/Python/Inputs/edges.jsonl
 
 Without --all, calls that PyTorch refuses are left out, since some of those work here,
-and so are the other deliberate differences (docs/pytorch.md).
+and so are the other deliberate differences (docs/python/pytorch.md).
 """
 
 from __future__ import annotations
@@ -166,7 +166,7 @@ def evaluate(expr: str, inputs: dict[str, Any]) -> dict[str, Any]:
 
 
 def is_known_to_differ(expr: str, inputs: dict[str, Any]) -> bool:
-    """Whether docs/pytorch.md lists another result for this kind of call."""
+    """Whether docs/python/pytorch.md lists another result for this kind of call."""
     values = inputs["a"]["values"]
     if not values:
         return bool(re.search("softmax|mode|@|//|floor_divide", expr))

@@ -6,7 +6,7 @@ PyTorch 2.13 removed them, so this needs an older one (2.9.1 made the file):
 
 A line has the op as `named` spells it, its operands as `[names, sizes]`, and the
 result likewise, or null where PyTorch raises. Cases that hit one of PyTorch's
-bugs (see docs/rules.md) are left out.
+bugs (see docs/checker/rules.md) are left out.
 """
 
 import json

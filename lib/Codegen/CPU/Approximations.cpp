@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // Inline forms of the math functions that dominate neural networks. Their
-// errors are tested, and listed in docs/cpu.md.
+// errors are tested, and listed in docs/internals/cpu.md.
 
 #include "Approximations.h"
 

@@ -1,4 +1,4 @@
-"""Tensors and their names in safetensors files. docs/files.md has the format."""
+"""Tensors and their names in safetensors files. docs/python/files.md has the format."""
 
 from __future__ import annotations
 

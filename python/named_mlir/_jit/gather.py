@@ -46,7 +46,7 @@ def from_local_part(tensor: Tensor, dim: str) -> Tensor:
     """The tensor of which each rank holds a part along `dim`, in the ranks' order.
 
     All ranks call it, each with its own part, and pass the result to a function that
-    is [sharded](sharding.md) along `dim`. Parts of other sizes than those that the
+    is [sharded](docs/python/sharding.md) along `dim`. Parts of other sizes than those that the
     function would cut are gathered.
     """
     try:

@@ -111,7 +111,7 @@ class SchemaArgument:
 
 @dataclass(frozen=True, repr=False)
 class Schema:
-    """An [operator schema](schema-language.md#from-python), which `str` prints."""
+    """An [operator schema](docs/checker/schema-language.md#from-python), which `str` prints."""
 
     name: str
     overload_name: str

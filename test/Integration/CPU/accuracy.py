@@ -1,5 +1,5 @@
 # RUN: %python %s
-"""The errors that docs/cpu.md states, and special values, against float64 and libm.
+"""The errors that docs/internals/cpu.md states, and special values, against float64 and libm.
 
 `--stride 1` measures every f32 value, and prints the errors.
 """

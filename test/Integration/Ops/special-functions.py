@@ -2,7 +2,7 @@
 # RUN: %python %s %S/Inputs/special-functions.jsonl
 """The special functions against mpmath's values, and at the ends of their domains.
 
-Prints the largest errors, as docs/special-functions.md counts them.
+Prints the largest errors, as docs/internals/special-functions.md counts them.
 """
 
 import collections

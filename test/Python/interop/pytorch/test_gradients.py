@@ -25,7 +25,7 @@ ENVIRONMENTS = ["torch"]
 
 #: The points that are left out for some expressions, since we differ there.
 DIFFERENCES = {
-    # So do the values; see docs/pytorch.md.
+    # So do the values; see docs/python/pytorch.md.
     r"digamma|polygamma": "ties inf nan",
     r"kthvalue\(2|topk\((2|4|x)": "ties zeros inf nan",
     r"i0": "inf",
