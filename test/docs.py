@@ -19,7 +19,9 @@ pages = {
 
 for name in ["dialect.md", "passes.md", "codegen-passes.md"]:
     current = (build / "docs" / name).read_text()
-    assert pages[root / "docs/reference" / name] == current, "build the target update-named-docs"
+    assert pages[root / "docs/reference" / name] == current, (
+        "build the target update-named-docs"
+    )
 
 
 def blocks(language):
@@ -61,7 +63,9 @@ def read_type(dims, with_names=True, element="f32"):
 
 
 rows = re.findall(
-    r"^\| `(\w+)(.*?)` \| (`\[.*\]`) \| (.*) \|$", pages[root / "docs/checker/rules.md"], re.M
+    r"^\| `(\w+)(.*?)` \| (`\[.*\]`) \| (.*) \|$",
+    pages[root / "docs/checker/rules.md"],
+    re.M,
 )
 assert len(rows) > 30
 for op, clauses, operands, outcome in rows:

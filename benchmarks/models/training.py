@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """The losses, speed, memory and scaling of examples/train.py, beside PyTorch and JAX.
 
-Run it with utils/with-peers. docs/python/training.md gives the method.
+Run it with utils/with-peers. docs/python/models.md gives the method.
 """
 
 from __future__ import annotations

@@ -2,7 +2,7 @@
 //
 // Parsing, reading and printing operator schemas, from C.
 //
-// docs/checker/schema-language.md has the grammar. Every other handle and string that a
+// docs/checker/schemas.md has the grammar. Every other handle and string that a
 // `NamedSchema` gives lives as long as it does. A position must be less than
 // its count. An offset counts bytes in the text that was parsed.
 

@@ -2,7 +2,7 @@
 //
 // PyTorch's operator schemas, with name patterns: parsing and printing.
 //
-// docs/checker/schema-language.md has the grammar. Each `offset` counts bytes from the
+// docs/checker/schemas.md has the grammar. Each `offset` counts bytes from the
 // start of the text that was parsed.
 
 #ifndef NAMED_SCHEMA_SCHEMA_H

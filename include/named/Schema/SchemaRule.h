@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The rule that an operator schema gives. docs/checker/schemas.md says what it means.
+// The rule that an operator schema gives; see docs/checker/schemas.md.
 
 #ifndef NAMED_SCHEMA_SCHEMARULE_H
 #define NAMED_SCHEMA_SCHEMARULE_H

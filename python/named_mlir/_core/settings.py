@@ -11,7 +11,8 @@ def get_num_threads() -> int:
 
 
 def set_num_threads(count: int) -> None:
-    """Sets the number of threads, whose [default](docs/tools/command-line.md) follows the environment."""
+    """Sets the number of threads. The default follows the
+    [environment](docs/tools/command-line.md#environment)."""
     _native.set_num_threads(count)
 
 

@@ -1,4 +1,4 @@
-"""Tensors and their names in safetensors files. docs/python/files.md has the format."""
+"""Tensors and their names in safetensors files; see docs/python/guide.md."""
 
 from __future__ import annotations
 

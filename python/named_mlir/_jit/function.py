@@ -283,7 +283,8 @@ def jit(
     dataclasses. Any other argument is a constant of the compilation. Dims with a name
     in `dynamic` may have any size. `target` is "cpu", "cuda" or "cuda-emulated"; by
     default the device of the arguments, or else `NAMED_TARGET`. The dim `shard` is
-    [split](docs/python/sharding.md) among the processes that `mpiexec` started.
+    [split](docs/python/transformations.md#sharding) among the processes that `mpiexec`
+    started.
     """
     names = (dynamic,) if isinstance(dynamic, str) else tuple(dynamic)
     if target is not None:

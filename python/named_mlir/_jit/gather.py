@@ -46,8 +46,8 @@ def from_local_part(tensor: Tensor, dim: str) -> Tensor:
     """The tensor of which each rank holds a part along `dim`, in the ranks' order.
 
     All ranks call it, each with its own part, and pass the result to a function that
-    is [sharded](docs/python/sharding.md) along `dim`. Parts of other sizes than those that the
-    function would cut are gathered.
+    is [sharded](docs/python/transformations.md#sharding) along `dim`. Parts of other
+    sizes than those that the function would cut are gathered.
     """
     try:
         own = _check_part(tensor, dim)

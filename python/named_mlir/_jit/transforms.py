@@ -160,7 +160,8 @@ def grad(
     *,
     has_aux: bool = False,
 ) -> Callable[..., Any]:
-    """The [gradient](docs/python/transformations.md) of `function`, which gives a float tensor of rank 0.
+    """The [gradient](docs/python/transformations.md#gradients) of `function`, which
+    gives a float tensor of rank 0.
 
     It has the containers, names and sizes of the argument `argnums`, or is a tuple if
     that is one. With `has_aux`, `function` gives a pair, whose second item follows the
@@ -227,7 +228,8 @@ def _run_batched(
 
 @hides_frames
 def vmap(function: Callable[..., Any], dim: str) -> Callable[..., Any]:
-    """[Runs](docs/python/batching.md) `function`, which is for one example, over the dim `dim`.
+    """[Runs](docs/python/transformations.md#batching) `function`, which is for one
+    example, over the dim `dim`.
 
     That dim is hidden in whichever arguments have it, and is the first of each result.
     """

@@ -126,8 +126,8 @@ def _make_function(operator: Operator, signature: Signature) -> Callable[..., An
 def register_op(
     schema: str | Schema, implementation: Callable[..., Any] | str
 ) -> Callable[..., Any]:
-    """A function with the signature of [`schema`](docs/checker/schemas.md#from-python), which checks
-    its arguments and results against it.
+    """A function with the signature of [`schema`](docs/checker/schemas.md#from-python),
+    which checks its arguments and results against it.
 
     `implementation` is a Python function of our ops, or MLIR text.
     """

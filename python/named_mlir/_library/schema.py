@@ -111,7 +111,8 @@ class SchemaArgument:
 
 @dataclass(frozen=True, repr=False)
 class Schema:
-    """An [operator schema](docs/checker/schema-language.md#from-python), which `str` prints."""
+    """An [operator schema](docs/checker/schemas.md#parsing-in-python), which `str`
+    prints."""
 
     name: str
     overload_name: str

@@ -1,5 +1,5 @@
 # RUN: %python %s
-"""The errors that docs/internals/cpu.md states, and special values, against float64 and libm.
+"""The error bounds of docs/internals/cpu.md and special values, against f64 and libm.
 
 `--stride 1` measures every f32 value, and prints the errors.
 """

@@ -9,7 +9,8 @@ from typing import Any
 def to_torch(
     function: Callable[..., Any], names: Sequence[Any] | None = None
 ) -> Callable[..., Any]:
-    """`function`, compiled, for [PyTorch's tensors and autograd](docs/python/transformations.md#pytorch).
+    """`function`, compiled, for
+    [PyTorch's tensors and autograd](docs/python/transformations.md#pytorch).
 
     `names` has an entry for each of the first parameters: None, the names of a tensor,
     or for a container a list or dict of entries.
