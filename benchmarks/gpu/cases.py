@@ -214,6 +214,18 @@ FULL_SUM = replace(
     text="%x: T[N,C]\n%y = sum %x -> T[]\nreturn %y",
     reference=np.sum,
 )
+# Far from 0, so that a sum of squares in f32 would cancel.
+VARIANCE = Case(
+    "variance",
+    """%x: T[N,C]
+    %v = var %x over [C] -> T[N]
+    %s = std %x over [N] -> T[C]
+    return %v, %s""",
+    lambda x: (x.var(1, ddof=1), x.std(0, ddof=1)),
+    "NC",
+    [shape for shape in ROWS if min(shape) > 1],
+    mean=1000,
+)
 # Integers tie often, and the first of them must win.
 ARGMAX = Case(
     "argmax",
@@ -395,6 +407,7 @@ CHECKS = [
     *vary(ROW_SUM, "f32", "bf16", "i64"),
     *vary(COLUMN_SUM, "f32", "i32"),
     *vary(FULL_SUM, "f32", "f64", "i32"),
+    VARIANCE,
     *vary(ARGMAX, "f32", "i32"),
     *vary(SOFTMAX, "f32", "bf16"),
     COLUMN_SOFTMAX,
