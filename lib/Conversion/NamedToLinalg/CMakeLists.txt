@@ -1,34 +1,34 @@
 add_named_library(NamedToLinalg
   ActivationLowering.cpp
   AxisSizes.cpp
-  CollectiveLowering.cpp
   Contraction.cpp
   Convolution.cpp
-  CreationLowering.cpp
-  Division.cpp
   ElementChecks.cpp
   ElementLoops.cpp
-  LayerLowering.cpp
-  LookupLowering.cpp
+  Families/Collective.cpp
+  Families/Contraction.cpp
+  Families/Creation.cpp
+  Families/Indexing.cpp
+  Families/Layer.cpp
+  Families/Order.cpp
+  Families/Pointwise.cpp
+  Families/Random.cpp
+  Families/Reduction.cpp
+  Families/Shape.cpp
+  Families/Window.cpp
   MaskLowering.cpp
-  MoveLowering.cpp
   NamedToLinalg.cpp
   Norms.cpp
   OpLowering.cpp
-  OrderLowering.cpp
-  Philox.cpp
-  PointwiseLowering.cpp
-  ProductLowering.cpp
-  RandomLowering.cpp
-  Real.cpp
-  ReductionLowering.cpp
-  Scalars.cpp
+  Scalar/Division.cpp
+  Scalar/Philox.cpp
+  Scalar/Real.cpp
+  Scalar/Scalars.cpp
+  Scalar/SpecialFunctions.cpp
   ScanLowering.cpp
   ShapeLowering.cpp
   SizeTracker.cpp
   Sort.cpp
-  SpecialFunctions.cpp
-  WindowLowering.cpp
   Windows.cpp
 
   USES NamedTransforms

@@ -4,7 +4,7 @@
 
 #include "named/Conversion/NamedToLinalg/Passes.h"
 
-#include "CollectiveLowering.h"
+#include "Families/Collective.h"
 #include "OpLowering.h"
 #include "named/Dialect/Named/IR/Diagnostics.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"

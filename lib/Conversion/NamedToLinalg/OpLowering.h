@@ -6,7 +6,7 @@
 #define NAMED_LIB_CONVERSION_NAMEDTOLINALG_OPLOWERING_H
 
 #include "AxisSizes.h"
-#include "Scalars.h"
+#include "Scalar/Scalars.h"
 
 #include "mlir/Dialect/Utils/ReshapeOpsUtils.h"
 

@@ -1,12 +1,12 @@
 add_named_library(NamedGrad
+  Families/Contraction.cpp
+  Families/Pointwise.cpp
+  Families/Reduction.cpp
+  Families/Shape.cpp
+  Families/Window.cpp
   GradPass.cpp
   Gradients.cpp
-  MoveDerivatives.cpp
-  PointwiseDerivatives.cpp
-  ProductDerivatives.cpp
-  ReductionDerivatives.cpp
   Total.cpp
-  WindowDerivatives.cpp
 
   USES NamedDecompose
 )

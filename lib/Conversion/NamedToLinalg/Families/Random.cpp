@@ -5,8 +5,8 @@
 #include "named/Dialect/Named/IR/RandomOps.h"
 
 #include "ElementChecks.h"
-#include "Philox.h"
-#include "Real.h"
+#include "Scalar/Philox.h"
+#include "Scalar/Real.h"
 
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MathExtras.h"

@@ -4,10 +4,10 @@
 
 #include "named/Dialect/Named/IR/PointwiseOps.h"
 
-#include "Division.h"
 #include "ElementChecks.h"
 #include "OpLowering.h"
-#include "SpecialFunctions.h"
+#include "Scalar/Division.h"
+#include "Scalar/SpecialFunctions.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

@@ -2,8 +2,8 @@
 //
 // Formulas in f64, written with C++'s operators.
 
-#ifndef NAMED_LIB_CONVERSION_NAMEDTOLINALG_REAL_H
-#define NAMED_LIB_CONVERSION_NAMEDTOLINALG_REAL_H
+#ifndef NAMED_LIB_CONVERSION_NAMEDTOLINALG_SCALAR_REAL_H
+#define NAMED_LIB_CONVERSION_NAMEDTOLINALG_SCALAR_REAL_H
 
 #include "Scalars.h"
 
@@ -85,4 +85,4 @@ Real tan(Real x);
 
 } // namespace mlir::named::real
 
-#endif // NAMED_LIB_CONVERSION_NAMEDTOLINALG_REAL_H
+#endif // NAMED_LIB_CONVERSION_NAMEDTOLINALG_SCALAR_REAL_H

@@ -2,8 +2,8 @@
 //
 // The random bits of each element, and the standard values made from them.
 
-#ifndef NAMED_LIB_CONVERSION_NAMEDTOLINALG_PHILOX_H
-#define NAMED_LIB_CONVERSION_NAMEDTOLINALG_PHILOX_H
+#ifndef NAMED_LIB_CONVERSION_NAMEDTOLINALG_SCALAR_PHILOX_H
+#define NAMED_LIB_CONVERSION_NAMEDTOLINALG_SCALAR_PHILOX_H
 
 #include "OpLowering.h"
 
@@ -42,4 +42,4 @@ Value lowerRandom(
 
 } // namespace mlir::named
 
-#endif // NAMED_LIB_CONVERSION_NAMEDTOLINALG_PHILOX_H
+#endif // NAMED_LIB_CONVERSION_NAMEDTOLINALG_SCALAR_PHILOX_H

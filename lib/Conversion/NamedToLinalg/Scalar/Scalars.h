@@ -2,8 +2,8 @@
 //
 // Arithmetic on single elements, for any element type.
 
-#ifndef NAMED_LIB_CONVERSION_NAMEDTOLINALG_SCALARS_H
-#define NAMED_LIB_CONVERSION_NAMEDTOLINALG_SCALARS_H
+#ifndef NAMED_LIB_CONVERSION_NAMEDTOLINALG_SCALAR_SCALARS_H
+#define NAMED_LIB_CONVERSION_NAMEDTOLINALG_SCALAR_SCALARS_H
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Builders.h"
@@ -83,4 +83,4 @@ public:
 
 } // namespace mlir::named
 
-#endif // NAMED_LIB_CONVERSION_NAMEDTOLINALG_SCALARS_H
+#endif // NAMED_LIB_CONVERSION_NAMEDTOLINALG_SCALAR_SCALARS_H

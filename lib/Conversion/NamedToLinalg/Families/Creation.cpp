@@ -3,7 +3,7 @@
 // Lowers the ops that make a tensor.
 
 #include "OpLowering.h"
-#include "Philox.h"
+#include "Scalar/Philox.h"
 #include "named/Dialect/Named/IR/CreationOps.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"

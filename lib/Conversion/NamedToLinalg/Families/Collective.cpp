@@ -2,7 +2,7 @@
 //
 // Each op becomes a call of a declaration, which holds the op's attributes.
 
-#include "CollectiveLowering.h"
+#include "Collective.h"
 
 #include "named/Dialect/Named/IR/CollectiveOps.h"
 

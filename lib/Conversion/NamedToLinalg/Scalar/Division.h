@@ -3,8 +3,8 @@
 // Whole quotients and their remainders, of integers and floats. None of them
 // traps: an integer divisor of 0 gives an unspecified value.
 
-#ifndef NAMED_LIB_CONVERSION_NAMEDTOLINALG_DIVISION_H
-#define NAMED_LIB_CONVERSION_NAMEDTOLINALG_DIVISION_H
+#ifndef NAMED_LIB_CONVERSION_NAMEDTOLINALG_SCALAR_DIVISION_H
+#define NAMED_LIB_CONVERSION_NAMEDTOLINALG_SCALAR_DIVISION_H
 
 #include "Scalars.h"
 
@@ -20,4 +20,4 @@ Value flooredRemainder(Scalars &s, Value a, Value b);
 
 } // namespace mlir::named
 
-#endif // NAMED_LIB_CONVERSION_NAMEDTOLINALG_DIVISION_H
+#endif // NAMED_LIB_CONVERSION_NAMEDTOLINALG_SCALAR_DIVISION_H

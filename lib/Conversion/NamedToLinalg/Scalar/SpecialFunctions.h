@@ -3,8 +3,8 @@
 // Special functions that the math dialect lacks. "DLMF" in their comments is
 // NIST's Digital Library of Mathematical Functions.
 
-#ifndef NAMED_LIB_CONVERSION_NAMEDTOLINALG_SPECIALFUNCTIONS_H
-#define NAMED_LIB_CONVERSION_NAMEDTOLINALG_SPECIALFUNCTIONS_H
+#ifndef NAMED_LIB_CONVERSION_NAMEDTOLINALG_SCALAR_SPECIALFUNCTIONS_H
+#define NAMED_LIB_CONVERSION_NAMEDTOLINALG_SCALAR_SPECIALFUNCTIONS_H
 
 #include "Real.h"
 
@@ -24,4 +24,4 @@ Real incompleteGamma(Real a, Real x, bool upper);
 
 } // namespace mlir::named::real
 
-#endif // NAMED_LIB_CONVERSION_NAMEDTOLINALG_SPECIALFUNCTIONS_H
+#endif // NAMED_LIB_CONVERSION_NAMEDTOLINALG_SCALAR_SPECIALFUNCTIONS_H
