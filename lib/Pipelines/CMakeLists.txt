@@ -5,5 +5,5 @@ add_named_library(NamedCompiler
 
   HEADERS named/Compiler
   USES NamedCodegenBufferize NamedCodegenCPU NamedCodegenFusion NamedCodegenNVPTX
-    NamedToLinalg
+    NamedToLinalg NamedTransforms
 )

@@ -46,6 +46,7 @@ void named::registerPassesAndPipelines() {
   registerTransformsPasses();
   registerGradTestPasses();
   registerNamedToLinalgPasses();
+  registerLoweringTestPasses();
   registerCodegenPasses();
   registerPipelines();
   PassRegistration<ExpandStridedMetadata>();

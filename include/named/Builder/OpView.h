@@ -29,6 +29,9 @@ std::optional<int64_t> findAxis(ArrayRef<Index> layout, unsigned axis);
 /// An op with its signature, and the means to build ops in terms of its axes.
 class OpView {
 public:
+  /// For an op of any rank, whose signature is known.
+  OpView(Emitter &emitter, Operation *op, Signature signature);
+
   /// Whether `op` is a `named` op with a signature, or a `tensor.cast`.
   static bool describes(Operation *op);
 
@@ -93,7 +96,6 @@ public:
   Signature signature;
 
 private:
-  OpView(Emitter &emitter, Operation *op, Signature signature);
   TensorExpr rearrange(TensorExpr x, ArrayRef<Index> from, ArrayRef<Index> to,
                        bool broadcasts) const;
 

@@ -66,7 +66,14 @@ Wording AxisSizes::getWording() const {
   return {op->getLoc(), original.name.getStringRef()};
 }
 
-std::string AxisSizes::getPrefix() const { return getWording().subject(); }
+std::string AxisSizes::getPrefix() const {
+  std::string prefix = getWording().subject();
+  // `named-decompose` leaves the name of the op that the user wrote.
+  auto written = dyn_cast<NameLoc>(op->getLoc());
+  if (written && written.getName().strref().starts_with("named."))
+    prefix += " in " + Wording(written, written.getName()).subject();
+  return prefix;
+}
 
 static std::string spell(const Dims &dims, unsigned dim) {
   StringAttr name = dims[dim].name;

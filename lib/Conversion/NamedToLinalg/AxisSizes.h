@@ -39,9 +39,9 @@ public:
   }
 
   Wording getWording() const;
-  /// The name of the op, as a message about it starts.
+  /// The start of a message about the op.
   std::string getPrefix() const;
-  /// `dim`, as a message calls it.
+  /// How a message refers to `dim`.
   std::string describe(OperandDim dim) const;
   std::string describeResult(unsigned dim) const;
 

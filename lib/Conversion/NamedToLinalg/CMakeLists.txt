@@ -1,9 +1,6 @@
 add_named_library(NamedToLinalg
-  ActivationLowering.cpp
   AxisSizes.cpp
-  Contraction.cpp
-  Convolution.cpp
-  ElementChecks.cpp
+  Composites.cpp
   ElementLoops.cpp
   Families/Collective.cpp
   Families/Contraction.cpp
@@ -16,21 +13,17 @@ add_named_library(NamedToLinalg
   Families/Reduction.cpp
   Families/Shape.cpp
   Families/Window.cpp
-  MaskLowering.cpp
   NamedToLinalg.cpp
-  Norms.cpp
   OpLowering.cpp
   Scalar/Division.cpp
   Scalar/Philox.cpp
   Scalar/Real.cpp
   Scalar/Scalars.cpp
   Scalar/SpecialFunctions.cpp
-  ScanLowering.cpp
-  ShapeLowering.cpp
   SizeTracker.cpp
-  Sort.cpp
-  Windows.cpp
 
-  USES NamedTransforms
+  USES NamedDecompose
   MLIR_LIBS MLIRArithUtils MLIRControlFlowDialect MLIRMathDialect MLIRSCFDialect
 )
+# Each documented target brings those before it.
+target_link_libraries(NamedToLinalg INTERFACE NamedTransforms)

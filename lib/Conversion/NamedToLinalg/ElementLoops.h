@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Loops over single elements, for what linalg cannot say: scans, merges and
-// writes to computed places.
+// Loops over single elements, for what linalg cannot express: scans, merges
+// and scatters.
 
 #ifndef NAMED_LIB_CONVERSION_NAMEDTOLINALG_ELEMENTLOOPS_H
 #define NAMED_LIB_CONVERSION_NAMEDTOLINALG_ELEMENTLOOPS_H

@@ -1,14 +1,17 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Erases names, then lowers each op by its signature and its family's table.
+// Erases names, decomposes composite ops, and lowers each core op by its
+// signature and its family's table.
 
 #include "named/Conversion/NamedToLinalg/Passes.h"
 
+#include "Composites.h"
 #include "Families/Collective.h"
 #include "OpLowering.h"
 #include "named/Dialect/Named/IR/Diagnostics.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
 #include "named/Dialect/Named/IR/NamedInterfaces.h"
+#include "named/Transforms/Decompose/Decompositions.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -19,6 +22,7 @@
 #include "mlir/IR/Iterators.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "mlir/Pass/PassRegistry.h"
 
 namespace mlir::named {
 #define GEN_PASS_DEF_CONVERTNAMEDTOLINALGPASS
@@ -34,32 +38,32 @@ namespace {
 class ModuleLowering {
 public:
   explicit ModuleLowering(const ErasedOps &erased) : erased(erased) {
-    addActivationLowerings(table);
     collectives.addLowerings(table);
+    addContractionLowerings(table);
     addCreationLowerings(table);
+    addIndexingLowerings(table);
     addLayerLowerings(table);
-    addLookupLowerings(table);
-    addMaskLowerings(table);
-    addMoveLowerings(table);
     addOrderLowerings(table);
     addPointwiseLowerings(table);
-    addProductLowerings(table);
     addRandomLowerings(table);
     addReductionLowerings(table);
-    addScanLowerings(table);
     addShapeLowerings(table);
     addWindowLowerings(table);
   }
 
+  /// Null unless the op is core and has a signature.
+  const LoweringFn *find(OperationName name) const;
   LogicalResult run(ModuleOp module);
 
 private:
   LogicalResult lowerRegions(Operation *parent);
-  LogicalResult lower(Operation *op, const ErasedOp &original);
+  LogicalResult lower(Operation *op);
+  ErasedOp describePart(Operation *part, Operation *composite) const;
 
   const ErasedOps &erased;
   CollectiveLowering collectives;
-  LoweringTable table;
+  CompositeParts parts;
+  Lowerings table;
   SizeTracker tracker;
   UnitInsertions unitInsertions;
   /// Erased last, since the tracker holds on to ops and values.
@@ -67,24 +71,65 @@ private:
 };
 } // namespace
 
-LogicalResult ModuleLowering::lower(Operation *op, const ErasedOp &original) {
+const LoweringFn *ModuleLowering::find(OperationName name) const {
+  static const LoweringFn view = [](OpLowering &l) {
+    return l.toResult(l.operand(0));
+  };
+  static const LoweringFn pointwise = [](OpLowering &l) {
+    return l.toResult(
+        l.mapToResult(l.operands(), [&](Scalars &s, ValueRange x) {
+          return (*findScalarBody(l.op->getName()))(s, l.op, x);
+        }));
+  };
+  if (const LoweringFn *own = table.find(name))
+    return own;
+  if (name.hasTrait<IsView>())
+    return &view;
+  return findScalarBody(name) ? &pointwise : nullptr;
+}
+
+/// Makes the messages of a part's checks speak of the op that the user wrote.
+ErasedOp ModuleLowering::describePart(Operation *part,
+                                      Operation *composite) const {
+  const ErasedOp &written = erased.at(composite);
+  ErasedOp description{written.name, getWrittenOperands(part),
+                       getWrittenDims(part->getResult(0).getType())};
+  for (auto [own, other, dims, names] :
+       llvm::zip(part->getOperands(), composite->getOperands(),
+                 description.operands, written.operands))
+    if (own == other)
+      dims = names;
+  return description;
+}
+
+LogicalResult ModuleLowering::lower(Operation *op) {
+  Operation *composite = parts.getComposite(op);
   auto described = dyn_cast<SignatureOpInterface>(op);
-  if (!described)
+  if (!described || (!composite && !erased.contains(op)))
     return success();
   bool isOurs = isa<NamedDialect>(op->getDialect());
   RuleOr<Signature> signature = described.getSignature(getWrittenOperands(op));
   assert((signature || !isOurs) && "erasure leaves our ops no need of names");
   if (!signature)
     return success();
+  OwningOpRef<Operation *> standIn = parts.createStandIn(op, *signature);
+  Operation *subject = standIn ? standIn.get() : op;
+  ErasedOp original =
+      composite ? describePart(subject, composite) : erased.at(op);
   tracker.setLoc(op->getLoc());
-  AxisSizes sizes(op, *signature, original, tracker);
+  AxisSizes sizes(subject, *signature, original, tracker);
+  if (isComposite(op->getName())) {
+    lowered.push_back(op);
+    return success();
+  }
 
-  SmallVector<Value, 2> results(op->getResults());
+  Results results(op->getResults());
   if (isOurs) {
-    const LoweringTable::Lowering *lowering = table.find(op);
+    const LoweringFn *lowering = find(op->getName());
     if (!lowering)
       return emitAt(op) << "has no lowering to linalg";
-    OpLowering context(op, *signature, sizes, unitInsertions);
+    OpLowering context(subject, *signature, sizes, unitInsertions,
+                       getMainElementType(op));
     // All results of an op have the same sizes.
     ArrayRef<OpFoldResult> shape = sizes.getResultSizes(0);
     if (!CollectiveLowering::isCollective(op) &&
@@ -94,7 +139,8 @@ LogicalResult ModuleLowering::lower(Operation *op, const ErasedOp &original) {
         result = tensor::EmptyOp::create(context.builder, op->getLoc(), shape,
                                          getElementTypeOrSelf(result));
     else
-      results = (*lowering)(context);
+      results = standIn ? Results{parts.lowerFused(context, op)}
+                        : (*lowering)(context);
     if (llvm::is_contained(results, Value()))
       return failure();
     for (auto [result, type] : llvm::zip_equal(results, op->getResultTypes()))
@@ -118,11 +164,14 @@ LogicalResult ModuleLowering::lowerRegions(Operation *parent) {
     for (Block &block : region) {
       tracker.enterBlock(&block);
       for (Operation *op : llvm::to_vector(llvm::make_pointer_range(block))) {
-        if (collectives.lowerWithoutSignature(op))
+        if (CollectiveLowering::lacksSignature(op->getName())) {
+          collectives.lowerWithoutSignature(op);
           lowered.push_back(op);
-        auto original = erased.find(op);
-        if (original != erased.end() && failed(lower(op, original->second)))
+        } else if (parts.isFused(op)) {
+          lowered.push_back(op);
+        } else if (failed(lower(op))) {
           return failure();
+        }
         if (failed(lowerRegions(op)))
           return failure();
       }
@@ -135,9 +184,11 @@ LogicalResult ModuleLowering::lowerRegions(Operation *parent) {
 LogicalResult ModuleLowering::run(ModuleOp module) {
   DenseSet<Operation *> before;
   module.walk([&](Operation *op) { before.insert(op); });
+  if (failed(parts.decompose(module)))
+    return failure();
   LogicalResult result = lowerRegions(module);
   collectives.sinkChecks();
-  for (Operation *op : lowered)
+  for (Operation *op : llvm::reverse(lowered))
     op->erase();
 
   // Drop what lowering built and nothing came to use, such as reshapes that
@@ -168,4 +219,34 @@ struct ConvertNamedToLinalgPass
       signalPassFailure();
   }
 };
+
+struct TestLoweringsPass
+    : PassWrapper<TestLoweringsPass, OperationPass<ModuleOp>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(TestLoweringsPass)
+
+  StringRef getArgument() const override { return "test-named-lowerings"; }
+  StringRef getDescription() const override {
+    return "List which ops of each loaded dialect are core or composite (for "
+           "tests; not stable)";
+  }
+
+  void runOnOperation() override {
+    ErasedOps none;
+    ModuleLowering lowering(none);
+    for (RegisteredOperationName name :
+         getContext().getRegisteredOperations()) {
+      bool isCore =
+          lowering.find(name) || CollectiveLowering::lacksSignature(name);
+      llvm::outs() << name << ":" << (isCore ? " core" : "")
+                   << (isComposite(name) ? " composite" : "");
+      if (StringRef reason = getReasonForLowering(name); !reason.empty())
+        llvm::outs() << " since " << reason;
+      llvm::outs() << "\n";
+    }
+  }
+};
 } // namespace
+
+void named::registerLoweringTestPasses() {
+  PassRegistration<TestLoweringsPass>();
+}

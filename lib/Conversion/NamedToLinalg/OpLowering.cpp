@@ -10,7 +10,7 @@
 using namespace mlir;
 using namespace mlir::named;
 
-static Type getMainElementType(Operation *op) {
+Type named::getMainElementType(Operation *op) {
   for (Type type : llvm::reverse(op->getOperandTypes()))
     if (auto tensor = dyn_cast<TensorType>(type))
       return tensor.getElementType();
@@ -18,12 +18,18 @@ static Type getMainElementType(Operation *op) {
 }
 
 OpLowering::OpLowering(Operation *op, const Signature &signature,
-                       const AxisSizes &sizes, UnitInsertions &unitInsertions)
+                       const AxisSizes &sizes, UnitInsertions &unitInsertions,
+                       Type element)
     : op(op), signature(signature), sizes(sizes), builder(op),
-      loc(op->getLoc()), scalars(builder, loc, getMainElementType(op)),
+      loc(op->getLoc()), scalars(builder, loc, element),
       unitInsertions(unitInsertions) {
   for (unsigned axis : llvm::seq(signature.axes.size()))
     axisSizes.push_back(sizes[axis]);
+}
+
+OpLowering OpLowering::withResultElement() const {
+  return {op, signature, sizes, unitInsertions,
+          getElementTypeOrSelf(op->getResult(0))};
 }
 
 Value OpLowering::index(int64_t value) const {
@@ -208,12 +214,41 @@ SmallVector<View, 2> OpLowering::reduce(ArrayRef<View> inputs, ValueRange inits,
   return generic(inputs, outputs, allAxes(), body);
 }
 
-View OpLowering::sum(ArrayRef<View> inputs, Body term) {
-  return reduce(inputs, scalars.constant(0.0),
-                [&](Scalars &s, ValueRange x) -> SmallVector<Value, 2> {
-                  return {s.add(x.back(), term(s, x.drop_back()))};
-                })
-      .front();
+View OpLowering::fold(ArrayRef<View> inputs, const Axes &kept,
+                      const Axes &loops, Value init, Combine combine,
+                      Body term) {
+  auto step = [&](Scalars &s, ValueRange x) -> SmallVector<Value, 2> {
+    return {(s.*combine)(x.back(), term(s, x.drop_back()))};
+  };
+  return generic(inputs, fill(kept, init), loops, step).front();
+}
+
+View OpLowering::sum(ArrayRef<View> inputs, const Axes &kept, const Axes &loops,
+                     Body term) {
+  return fold(inputs, kept, loops, scalars.constant(0.0), &Scalars::add, term);
+}
+
+void OpLowering::requireOfAll(ArrayRef<View> views, StringRef complaint,
+                              Body holds) {
+  Scalars &s = scalars;
+  auto read = [&](const View &scalar) {
+    return s.load(s.make<tensor::ExtractOp>(scalar.tensor, ValueRange()));
+  };
+  Value yes = s.make<arith::ConstantOp>(builder.getBoolAttr(true)), isValid;
+  if (llvm::all_of(views, [](const View &view) { return view.axes.empty(); })) {
+    // Scalars need no kernel, and the check of constants folds away. The `and`
+    // keeps the operands of a comparison out of the message.
+    isValid = s.both(holds(s, llvm::map_to_vector(views, read)), yes);
+  } else {
+    Axes loops = llvm::filter_to_vector<4>(allAxes(), [&](unsigned axis) {
+      return llvm::any_of(views, [&](const View &view) {
+        return llvm::is_contained(view.axes, axis);
+      });
+    });
+    isValid = read(fold(views, {}, loops, yes, &Scalars::both, holds));
+  }
+  cf::AssertOp::create(builder, loc, isValid,
+                       sizes.getPrefix() + " " + complaint.str());
 }
 
 //===----------------------------------------------------------------------===//
@@ -343,9 +378,7 @@ Value OpLowering::reorder(const View &view, const Axes &order, Type element) {
   if (getElementTypeOrSelf(view.tensor) != element ||
       !std::is_permutation(have.begin(), have.end(), order.begin(),
                            order.end()))
-    return map(view, order, element,
-               [](Scalars &, ValueRange x) { return x[0]; })
-        .tensor;
+    return map(view, order, element, identity).tensor;
 
   Value tensor = view.tensor;
   if (have.size() != view.axes.size())

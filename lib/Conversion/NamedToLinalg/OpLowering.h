@@ -7,6 +7,7 @@
 
 #include "AxisSizes.h"
 #include "Scalar/Scalars.h"
+#include "named/Builder/OpView.h"
 
 #include "mlir/Dialect/Utils/ReshapeOpsUtils.h"
 
@@ -38,18 +39,29 @@ void require(Scalars &s, arith::CmpIPredicate predicate, Value lhs, Value rhs,
 using Body = function_ref<Value(Scalars &, ValueRange)>;
 using MultiBody = function_ref<SmallVector<Value, 2>(Scalars &, ValueRange)>;
 
+/// The body that gives its first argument.
+inline Value identity(Scalars &, ValueRange x) { return x[0]; }
+/// The body that multiplies its first two arguments.
+inline Value multiply(Scalars &s, ValueRange x) { return s.mul(x[0], x[1]); }
+
+/// The element type of the last tensor operand, or else of the result.
+Type getMainElementType(Operation *op);
+
 /// For a tensor that lowering made by only inserting dimensions of size 1: the
 /// tensor without them, and which they are.
 using UnitInsertions = DenseMap<Value, std::pair<Value, SmallVector<bool>>>;
 
-/// The tools to lower one op. Parallel axes of static size 1 take no part in
-/// loops or views.
+/// Builds the lowering of one op. Parallel axes of static size 1 take no part
+/// in loops or views.
 class OpLowering {
 public:
   OpLowering(Operation *op, const Signature &signature, const AxisSizes &sizes,
-             UnitInsertions &unitInsertions);
+             UnitInsertions &unitInsertions, Type element);
 
-  /// The operand, cut and split as its signature says.
+  /// The same op, with arithmetic on the elements of its result.
+  OpLowering withResultElement() const;
+
+  /// The operand, sliced and split as its signature says.
   View operand(unsigned index);
   /// All tensor operands, which come first.
   SmallVector<View, 3> operands();
@@ -92,8 +104,19 @@ public:
   /// takes the inputs' elements, then the accumulators.
   SmallVector<View, 2> reduce(ArrayRef<View> inputs, ValueRange inits,
                               MultiBody body);
-  /// The sum of `term` along the inner axes, in the compute type.
-  View sum(ArrayRef<View> inputs, Body term);
+  /// Combines `term` over those `loops` that are not `kept`, from `init`.
+  View fold(ArrayRef<View> inputs, const Axes &kept, const Axes &loops,
+            Value init, Combine combine, Body term = identity);
+  /// The sum of `term` in the compute type; by default along the inner axes.
+  View sum(ArrayRef<View> inputs, const Axes &kept, const Axes &loops,
+           Body term = identity);
+  View sum(ArrayRef<View> inputs, Body term = identity) {
+    return sum(inputs, outerAxes(), allAxes(), term);
+  }
+
+  /// Fails the call unless `holds` gives true for the elements of `views` at
+  /// all their points. `complaint` follows the op's name in the message.
+  void requireOfAll(ArrayRef<View> views, StringRef complaint, Body holds);
 
   /// A kernel with `loops`, of which those that `outputs` lack are reductions.
   SmallVector<View, 2> generic(ArrayRef<View> inputs, ArrayRef<View> outputs,
@@ -123,8 +146,7 @@ public:
   const AxisSizes &sizes;
   OpBuilder builder;
   const Location loc;
-  /// Arithmetic outside of kernels, on the elements of the last tensor operand
-  /// or else of the result.
+  /// Arithmetic outside of kernels. Their bodies have the same element type.
   Scalars scalars;
 
 private:
@@ -141,46 +163,42 @@ private:
   SmallVector<OpFoldResult> axisSizes;
 };
 
-/// How each op is lowered: to the values of its results, whose types may still
-/// differ from the op's in static sizes. Nothing means failure.
-class LoweringTable {
+/// The values of an op's results, whose types may still differ from the op's in
+/// static sizes. A null value means failure.
+using Results = SmallVector<Value, 2>;
+
+/// A function that lowers an op. It takes the `OpLowering` and optionally the
+/// op, and gives one value or `Results`.
+class LoweringFn : public std::function<Results(OpLowering &)> {
 public:
-  using Results = SmallVector<Value, 2>;
-  using Lowering = std::function<Results(OpLowering &)>;
-
-  /// Adds `lower`, which takes the `OpLowering` and the op, for each of `Ops`.
-  template <typename... Ops, typename Fn>
-  void add(Fn lower) {
-    (table.try_emplace(TypeID::get<Ops>(),
-                       [lower](OpLowering &lowering) -> Results {
-                         return {lower(lowering, cast<Ops>(lowering.op))};
-                       }),
-     ...);
-  }
-
-  const Lowering *find(Operation *op) const {
-    auto found = table.find(op->getName().getTypeID());
-    return found == table.end() ? nullptr : &found->second;
-  }
-
-private:
-  DenseMap<TypeID, Lowering> table;
+  template <typename Fn>
+  LoweringFn(Fn lower)
+      : function([lower](OpLowering &l) -> Results {
+          using Traits = llvm::function_traits<Fn>;
+          if constexpr (Traits::num_args == 1)
+            return {lower(l)};
+          else
+            return {lower(l, cast<typename Traits::template arg_t<1>>(l.op))};
+        }) {}
 };
+using Lowerings = OpTable<LoweringFn>;
 
-void addActivationLowerings(LoweringTable &table);
-void addCreationLowerings(LoweringTable &table);
-void addLayerLowerings(LoweringTable &table);
-void addLookupLowerings(LoweringTable &table);
-void addMaskLowerings(LoweringTable &table);
-void addMoveLowerings(LoweringTable &table);
-void addOrderLowerings(LoweringTable &table);
-void addPointwiseLowerings(LoweringTable &table);
-void addProductLowerings(LoweringTable &table);
-void addRandomLowerings(LoweringTable &table);
-void addReductionLowerings(LoweringTable &table);
-void addScanLowerings(LoweringTable &table);
-void addShapeLowerings(LoweringTable &table);
-void addWindowLowerings(LoweringTable &table);
+void addContractionLowerings(Lowerings &table);
+void addCreationLowerings(Lowerings &table);
+void addIndexingLowerings(Lowerings &table);
+void addLayerLowerings(Lowerings &table);
+void addOrderLowerings(Lowerings &table);
+void addPointwiseLowerings(Lowerings &table);
+void addRandomLowerings(Lowerings &table);
+void addReductionLowerings(Lowerings &table);
+void addShapeLowerings(Lowerings &table);
+void addWindowLowerings(Lowerings &table);
+
+/// Computes one element of a pointwise op from those of its operands.
+using ScalarBody = std::function<Value(Scalars &, Operation *, ValueRange)>;
+
+/// Null unless the op is pointwise, core and without checks of its elements.
+const ScalarBody *findScalarBody(OperationName name);
 
 } // namespace mlir::named
 

@@ -49,8 +49,8 @@ void AttentionRows::findWeights() {
     scale = 1 / std::sqrt(double(features.known));
   else
     scale = apply<RsqrtOp>(e.number(features, query.tensor.getElement()));
-  // The op scales the scores. Were this product the same as its own, the two
-  // would be merged, and the scores kept from the way there to the way back.
+  // Scale the query, so that CSE cannot merge this matmul with the forward one
+  // and keep the scores alive until the backward pass.
   query.tensor = query.tensor * scale;
 
   Layout scores = view.out();
@@ -73,8 +73,8 @@ void AttentionRows::findWeights() {
     weights = {along<SoftmaxOp>(x, last), scores};
     return;
   }
-  TensorExpr isBlind = reduce<AllOp>(x == -kInfinity, last);
-  weights = {
-      where(isBlind, 0.0, along<SoftmaxOp>(where(isBlind, 0.0, x), last)),
-      scores};
+  TensorExpr isMaskedOut = reduce<AllOp>(x == -kInfinity, last);
+  weights = {where(isMaskedOut, 0.0,
+                   along<SoftmaxOp>(where(isMaskedOut, 0.0, x), last)),
+             scores};
 }

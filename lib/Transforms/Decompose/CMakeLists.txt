@@ -1,5 +1,7 @@
 add_named_library(NamedDecompose
   Attention.cpp
+  Composites.cpp
+  DecomposePass.cpp
   Decompositions.cpp
   Windows.cpp
 

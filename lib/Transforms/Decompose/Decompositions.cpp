@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The decompositions of core ops. Gradients, batching and sharding fall back on
+// these, and the conversion does not use them.
 
 #include "named/Transforms/Decompose/Decompositions.h"
 
+#include "Table.h"
 #include "named/Dialect/Named/IR/ContractionOps.h"
 #include "named/Dialect/Named/IR/CreationOps.h"
 #include "named/Dialect/Named/IR/IndexingOps.h"
@@ -14,16 +18,12 @@
 #include "named/Transforms/Decompose/Attention.h"
 #include "named/Transforms/Decompose/Windows.h"
 
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+
 #include <cmath>
 
 using namespace mlir;
 using namespace mlir::named;
-
-/// Operand `index`, ready to be stretched over `layout`.
-static TensorExpr alignOperand(const OpView &s, unsigned index,
-                               const Layout &layout) {
-  return s.align(s.operand(index), s.in(index), layout);
-}
 
 //===----------------------------------------------------------------------===//
 // Reductions
@@ -41,17 +41,8 @@ static TensorExpr fromKept(const OpView &s, TensorExpr x) {
   return s.move(x, kept, s.out());
 }
 
-/// In f64, like the op's lowering.
-static TensorExpr variance(const OpView &s, const APFloat &correction) {
-  Type wide = Float64Type::get(s.op->getContext());
-  TensorExpr x = convert(s.operand(), wide),
-             count = convert(s.countInner(), wide);
-  TensorExpr gap = x - reduce<SumOp>(x, s.getInnerDims()) / count;
-  return total(s, gap * gap) /
-         apply<MaximumOp>(count - correction.convertToDouble(), 0.0);
-}
-
-static TensorExpr norm(OpView &s, NormOp op) {
+static TensorExpr norm(OpView &s) {
+  auto op = cast<NormOp>(s.op);
   double p = op.getP().convertToDouble();
   TensorExpr size = apply<AbsOp>(s.operand());
   if (std::isinf(p))
@@ -62,7 +53,7 @@ static TensorExpr norm(OpView &s, NormOp op) {
   return apply<PowOp>(total(s, apply<PowOp>(size, p)), 1 / p);
 }
 
-static TensorExpr logSumExp(OpView &s, LogSumExpOp) {
+static TensorExpr logSumExp(OpView &s) {
   TensorExpr x = s.operand(), padded = x;
   Positions dims = s.getInnerDims();
   for (int64_t dim : dims)
@@ -78,35 +69,13 @@ static TensorExpr logSumExp(OpView &s, LogSumExpOp) {
 // Layers
 //===----------------------------------------------------------------------===//
 
-/// Applies the weight and the bias, if the op has them from operand `first` on.
-static TensorExpr scaleAndShift(const OpView &s, TensorExpr x, unsigned first) {
-  if (s.getNumTensors() > first)
-    x = x * alignOperand(s, first, s.in());
-  return s.getNumTensors() > first + 1 ? x + alignOperand(s, first + 1, s.in())
-                                       : x;
-}
-
-static TensorExpr batchNorm(OpView &s, BatchNormOp op) {
-  TensorExpr spread =
-      alignOperand(s, 2, s.in()) + op.getEps().convertToDouble();
-  return scaleAndShift(
-      s, (s.operand() - alignOperand(s, 1, s.in())) * apply<RsqrtOp>(spread),
-      3);
-}
-
-static TensorExpr attention(OpView &s, AttentionOp) {
+static TensorExpr attention(OpView &s) {
   AttentionRows rows(s);
   return s.multiply({rows.weights, rows.operand(2)}, s.out());
 }
 
-static TensorExpr mseLoss(OpView &s, MseLossOp op) {
-  TensorExpr squares = apply<SquareOp>(s.operand(0) - s.operand(1));
-  if (op.getMean())
-    return apply<MeanOp>(squares);
-  return op.getSum() ? sum(squares) : squares;
-}
-
-static TensorExpr crossEntropy(OpView &s, CrossEntropyOp op) {
+static TensorExpr crossEntropy(OpView &s) {
+  auto op = cast<CrossEntropyOp>(s.op);
   Emitter &e = s.e;
   TensorExpr x = s.operand(), target = s.raw(1);
   Type element = x.getElement();
@@ -143,7 +112,7 @@ static TensorExpr crossEntropy(OpView &s, CrossEntropyOp op) {
   TensorExpr gain = sum(where(isTarget, logs, 0.0), dim) * weight;
   if (double smoothing = op.getSmoothing().convertToDouble(); smoothing != 0) {
     if (op.getWeight())
-      logs = logs * alignOperand(s, 2, s.in());
+      logs = logs * s.align(s.operand(2), s.in(2), s.in());
     gain = gain * (1 - smoothing) +
            sum(logs, dim) * (smoothing / e.number(classes, element));
   }
@@ -151,10 +120,11 @@ static TensorExpr crossEntropy(OpView &s, CrossEntropyOp op) {
 }
 
 //===----------------------------------------------------------------------===//
-// Products
+// Contractions and convolution
 //===----------------------------------------------------------------------===//
 
-static TensorExpr addmm(OpView &s, AddmmOp op) {
+static TensorExpr addmm(OpView &s) {
+  auto op = cast<AddmmOp>(s.op);
   auto read = [](std::optional<APFloat> factor) {
     return factor ? factor->convertToDouble() : 1.0;
   };
@@ -164,7 +134,8 @@ static TensorExpr addmm(OpView &s, AddmmOp op) {
   return beta == 0 ? x : x + s.operand(0) * beta;
 }
 
-static TensorExpr convolution(OpView &s, ConvOp op) {
+static TensorExpr convolution(OpView &s) {
+  auto op = cast<ConvOp>(s.op);
   if (op.getBias())
     return s.again({s.raw(0), s.raw(1)}) +
            orient(s.raw(2), findAxis(s.out(), s.in(2)[0].axis).value_or(0),
@@ -237,7 +208,8 @@ static TensorExpr lookupWithGradientClauses(OpView &s, int64_t dim,
   return isPadding ? where(isPadding, fixed, rows) : rows;
 }
 
-static TensorExpr lookup(OpView &s, LookupOp op) {
+static TensorExpr lookup(OpView &s) {
+  auto op = cast<LookupOp>(s.op);
   int64_t dim = s.getInnerDims()[0];
   TensorExpr x = s.raw(0), index = getFlatIndex(s);
   if (op.getPaddingIdx() || op.getScaleGradByFreq())
@@ -250,7 +222,7 @@ static TensorExpr lookup(OpView &s, LookupOp op) {
                    dim, s.raw(1).getSizes());
 }
 
-static TensorExpr indexFill(OpView &s, IndexFillOp) {
+static TensorExpr indexFill(OpView &s) {
   Positions dims = s.getInnerDims();
   TensorExpr x = s.raw(0), index = flattenAll(s.raw(1));
   Size size = dims.empty() ? 1 : x.getSize(dims[0]);
@@ -259,7 +231,7 @@ static TensorExpr indexFill(OpView &s, IndexFillOp) {
   return where(hits > 0.0, s.raw(2), x);
 }
 
-static TensorExpr maskedSelect(OpView &s, MaskedSelectOp) {
+static TensorExpr maskedSelect(OpView &s) {
   Layout all;
   Sizes sizes;
   for (unsigned axis : llvm::seq<unsigned>(s.signature.axes.size() - 1)) {
@@ -273,95 +245,108 @@ static TensorExpr maskedSelect(OpView &s, MaskedSelectOp) {
       {flattenAll(s.move(s.raw(0), s.in(), all)), places});
 }
 
-static TensorExpr linspace(OpView &s, LinspaceOp op) {
-  TensorExpr start = s.raw(0), end = s.raw(1);
-  if (!isa<FloatType>(op.getType().getElementType()))
-    start = apply<TruncOp>(start), end = apply<TruncOp>(end);
-  Size count = s.getSize(0);
-  TensorExpr step =
-      (end - start) / s.e.number(greatest(count - 1, 1), end.getElement());
-  TensorExpr place = convert(s.e.iota(count), end.getElement());
-  // From the nearer end, so that both ends are exact.
-  TensorExpr last = s.e.number(count - 1, end.getElement());
-  return where(place * 2.0 <= last, start + step * place,
-               end - step * (last - place));
+static TensorExpr indexAdd(OpView &s) {
+  return applyWith<ScatterAddOp>(
+      s.getClauses(), {s.raw(0), s.move(s.raw(1), s.in(1), s.in(2)), s.raw(2)});
+}
+
+static TensorExpr padByValue(OpView &s) {
+  TensorExpr inside = s.e.full(1, s.raw(0).getSizes(), s.e.builder.getI1Type());
+  return where(s.again({inside, 0.0}), s.again({s.raw(0), 0.0}), s.raw(1));
+}
+
+static TensorExpr rollFlat(OpView &s) {
+  TensorExpr rolled = s.again(flattenAll(s.raw(0)), s.getClauses().dims(0))[0];
+  return unflatten(rolled, 0, s.raw(0).getSizes());
+}
+
+static TensorExpr dropout(OpView &s) {
+  TensorExpr scale = s.again({fullLike(s.operand(), 1), s.raw(1)});
+  return where(scale == 0.0, 0.0, s.operand() * scale);
 }
 
 //===----------------------------------------------------------------------===//
 // The table
 //===----------------------------------------------------------------------===//
 
-namespace {
-struct Decompositions : OpTable<std::function<TensorExpr(OpView &)>> {
-  Decompositions();
+static Decompositions buildTable() {
+  Decompositions table;
+  addComposites(table);
+  table.add<AddmmOp>({addmm, "a matmul in f16 would round twice, and one in "
+                             "f32 uses no tensor cores"});
+  table.add<AttentionOp>(
+      {attention,
+       "the fused attention kernels need the form that its lowering has"});
+  table.add<ConvOp>(
+      {convolution,
+       "an indexing map reads the windows, where a lookup would gather them"});
+  table.add<CrossEntropyOp>(
+      {crossEntropy, "it checks its targets, and stores no log-probabilities"});
+  table.add<IndexAddOp>(
+      {indexAdd, "it reads one index for all lines, without expanding it"});
+  table.add<IndexFillOp>(
+      {indexFill,
+       "marking the positions takes 3 GPU kernels, and counting them 5"});
+  table.add<LogSumExpOp>(
+      {logSumExp,
+       "`max` fails on an empty dimension, and padding copies the input"});
+  table.add<LookupOp>(
+      {lookup, "it reads one index for all lines, without expanding it"});
+  table.add<NormOp>({norm, "it shares its lowering with `cdist`, and needs no "
+                           "`pow` for p = 1 or 2"});
 
-  template <typename Op>
-  void define(TensorExpr (*build)(OpView &, Op)) {
-    add<Op>([build](OpView &s) { return build(s, cast<Op>(s.op)); });
-  }
-};
-} // namespace
-
-Decompositions::Decompositions() {
-  add<MeanOp>([](OpView &s) { return total(s, s.operand()) / s.countInner(); });
-  add<VarOp>(
-      [](OpView &s) { return variance(s, cast<VarOp>(s.op).getCorrection()); });
-  add<StdOp>([](OpView &s) {
-    return apply<SqrtOp>(variance(s, cast<StdOp>(s.op).getCorrection()));
-  });
-  define(norm);
-  define(logSumExp);
-
-  add<LayerNormOp>(
-      [](OpView &s) { return scaleAndShift(s, s.again(s.operand()), 1); });
-  define(batchNorm);
-  define(attention);
-  define(mseLoss);
-  define(crossEntropy);
-  define(addmm);
-  define(convolution);
-
-  define(lookup);
-  add<IndexSelectOp>([](OpView &s) {
-    return applyWith<LookupOp>(s.getClauses(),
-                               {s.raw(0), flattenAll(s.raw(1))});
-  });
-  add<IndexAddOp>([](OpView &s) {
-    return applyWith<ScatterAddOp>(
-        s.getClauses(),
-        {s.raw(0), s.move(s.raw(1), s.in(1), s.in(2)), s.raw(2)});
-  });
-  define(indexFill);
-  add<MaskedFillOp>(
-      [](OpView &s) { return where(s.raw(1), s.raw(2), s.raw(0)); });
-  define(maskedSelect);
-  add<PadOp>([](OpView &s) {
-    TensorExpr inside =
-        s.e.full(1, s.raw(0).getSizes(), s.e.builder.getI1Type());
-    return where(s.again({inside, 0.0}), s.again({s.raw(0), 0.0}), s.raw(1));
-  });
-  add<RollOp>([](OpView &s) {
-    TensorExpr rolled =
-        s.again(flattenAll(s.raw(0)), s.getClauses().dims(0))[0];
-    return unflatten(rolled, 0, s.raw(0).getSizes());
-  });
-  define(linspace);
-  add<DropoutOp>([](OpView &s) {
-    TensorExpr scale = s.again({fullLike(s.operand(), 1), s.raw(1)});
-    return where(scale == 0.0, 0.0, s.operand() * scale);
-  });
-}
-
-static const Decompositions &getTable() {
-  static const Decompositions table;
+  constexpr StringLiteral kIsPartial =
+      "it decomposes into a simpler form of itself";
+  table.add<DropoutOp>({dropout, kIsPartial});
+  table.add<MaskedSelectOp>({maskedSelect, kIsPartial});
+  table.add<PadOp>({padByValue, kIsPartial});
+  table.add<RollOp>({rollFlat, kIsPartial});
   return table;
 }
 
-bool named::hasDecomposition(OperationName name) {
-  return getTable().find(name);
+static const Decomposition *findEntry(OperationName name) {
+  static const Decompositions table = buildTable();
+  return table.find(name);
+}
+
+bool named::hasDecomposition(OperationName name) { return findEntry(name); }
+
+bool named::isComposite(OperationName name) {
+  const Decomposition *entry = findEntry(name);
+  return entry && entry->reason.empty();
+}
+
+StringRef named::getReasonForLowering(OperationName name) {
+  const Decomposition *entry = findEntry(name);
+  return entry ? entry->reason : StringRef();
 }
 
 TensorExpr named::decompose(OpView &view) {
-  return conform((*getTable().find(view.op->getName()))(view),
+  return conform(findEntry(view.op->getName())->build(view),
                  view.op->getResult(0).getType());
+}
+
+FailureOr<SmallVector<Operation *>> named::replaceComposite(Operation *op) {
+  Emitter e(op->getContext());
+  e.builder.setInsertionPoint(op);
+  e.loc = op->getLoc();
+  RuleOr<Signature> signature =
+      cast<SignatureOpInterface>(op).getSignature(getWrittenOperands(op));
+  assert(signature && "the types must write the names that the op needs");
+  OpView view(e, op, std::move(*signature));
+  Value result = decompose(view).value;
+  if (e.hasFailed()) {
+    e.discard();
+    return failure();
+  }
+  op->getResult(0).replaceAllUsesWith(result);
+  SmallVector<Operation *> parts;
+  for (Operation *part : llvm::reverse(e.getOps())) {
+    if (part != result.getDefiningOp() && isOpTriviallyDead(part))
+      part->erase();
+    else
+      parts.push_back(part);
+  }
+  std::reverse(parts.begin(), parts.end());
+  return parts;
 }

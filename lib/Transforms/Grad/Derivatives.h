@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The table of derivatives. At kinks and ties they follow PyTorch.
+// The table of derivatives. At kinks and ties they follow PyTorch. A view needs
+// no entry, nor does an op with a decomposition or without a tensor operand.
 
 #ifndef NAMED_LIB_TRANSFORMS_GRAD_DERIVATIVES_H
 #define NAMED_LIB_TRANSFORMS_GRAD_DERIVATIVES_H
@@ -9,13 +10,20 @@
 
 namespace mlir::named {
 
-/// An op on the way back, with the gradient of its first result.
+/// An op in the backward pass, with the gradient of its first result.
 struct VJPContext : OpView {
   TensorExpr rawGradient;
   /// As `operand()` and `result()`, in f32 or wider.
   TensorExpr g;
   /// Set by an op that cannot be differentiated, to what to do instead.
   StringRef refusal = {};
+
+  /// The tensor operands, in f32 or wider.
+  Terms operands() const;
+  /// Sums the gradient of each operand over the dimensions it was broadcast to.
+  Terms unbroadcast(Terms parts) const;
+  /// The op's second result, from a new op if it lacks that.
+  TensorExpr getIndices() const;
 };
 
 /// Gives the gradient of each tensor operand, with its sizes but with any names
@@ -25,13 +33,32 @@ using Derivative = std::function<Terms(VJPContext &)>;
 
 class Derivatives : public OpTable<Derivative> {
 public:
-  /// These are differentiated through their decompositions.
+  /// Adds the derivative of ops whose other operands have no gradient.
   template <typename... Ops>
-  void decomposed() {
-    add<Ops...>(nullptr);
+  void addOne(TensorExpr (*derivative)(VJPContext &)) {
+    add<Ops...>([derivative](VJPContext &s) { return Terms{derivative(s)}; });
   }
 
-  /// The results of these do not vary with their operands, except by steps.
+  /// As `addOne`, along the one inner dimension. A scalar has none, and passes
+  /// its gradient on.
+  template <typename... Ops>
+  void addAlong(TensorExpr (*derivative)(VJPContext &, int64_t)) {
+    add<Ops...>([derivative](VJPContext &s) {
+      Positions dims = s.getInnerDims();
+      return Terms{dims.empty() ? s.g : derivative(s, dims[0])};
+    });
+  }
+
+  /// Adds a pointwise formula in the operands `x`, which gives tensors with the
+  /// sizes of the result.
+  template <typename... Ops>
+  void addPointwise(Terms (*formula)(VJPContext &s, const Terms &x)) {
+    add<Ops...>([formula](VJPContext &s) {
+      return s.unbroadcast(formula(s, s.operands()));
+    });
+  }
+
+  /// The results of these are piecewise constant in their operands.
   template <typename... Ops>
   void constant() {
     (constants.insert(TypeID::get<Ops>()), ...);
@@ -46,7 +73,7 @@ public:
     });
   }
 
-  /// These are their own transposes in operand 0.
+  /// These are linear in operand 0, and their own transposes.
   template <typename... Ops>
   void symmetric() {
     add<Ops...>([](VJPContext &s) { return Terms{s.again(s.rawGradient)}; });
@@ -66,15 +93,26 @@ TensorExpr scaleByNormSlope(TensorExpr g, TensorExpr x, TensorExpr y, double p);
 
 /// `part` in the layout of `operand`, with zeros outside of its windows and
 /// diagonals.
-TensorExpr moveBack(VJPContext &step, Factor part, unsigned operand);
+TensorExpr transposeView(VJPContext &s, Factor part, unsigned operand);
 
-/// The op's second result, from a new op if it lacks that.
-TensorExpr getIndices(const VJPContext &step);
+/// The derivative of any op that places operand 0 as its signature says.
+Terms differentiateView(VJPContext &s);
 
-void addMoveDerivatives(Derivatives &table);
+/// The gradient of an op that picks one element along its inner dimensions.
+TensorExpr differentiatePick(VJPContext &s);
+
+/// Adds each element of the gradient at the index that the op gives for it.
+TensorExpr scatterToIndices(VJPContext &s, int64_t dim);
+
+void addCollectiveDerivatives(Derivatives &table);
+void addContractionDerivatives(Derivatives &table);
+void addIndexingDerivatives(Derivatives &table);
+void addLayerDerivatives(Derivatives &table);
+void addOrderDerivatives(Derivatives &table);
 void addPointwiseDerivatives(Derivatives &table);
-void addProductDerivatives(Derivatives &table);
+void addRandomDerivatives(Derivatives &table);
 void addReductionDerivatives(Derivatives &table);
+void addShapeDerivatives(Derivatives &table);
 void addWindowDerivatives(Derivatives &table);
 
 } // namespace mlir::named

@@ -20,20 +20,32 @@ using namespace mlir::named;
 static const Derivatives &getTable() {
   static const Derivatives table = [] {
     Derivatives derivatives;
-    addMoveDerivatives(derivatives);
+    addCollectiveDerivatives(derivatives);
+    addContractionDerivatives(derivatives);
+    addIndexingDerivatives(derivatives);
+    addLayerDerivatives(derivatives);
+    addOrderDerivatives(derivatives);
     addPointwiseDerivatives(derivatives);
-    addProductDerivatives(derivatives);
+    addRandomDerivatives(derivatives);
     addReductionDerivatives(derivatives);
+    addShapeDerivatives(derivatives);
     addWindowDerivatives(derivatives);
     return derivatives;
   }();
   return table;
 }
 
+static const Derivative *findDerivative(OperationName name) {
+  static const Derivative view = differentiateView;
+  const Derivative *own = getTable().find(name);
+  return !own && name.hasTrait<IsView>() ? &view : own;
+}
+
 bool named::isKnownToGradients(OperationName name) {
-  const Derivative *derivative = getTable().find(name);
-  return derivative ? *derivative || hasDecomposition(name)
-                    : getTable().isConstant(name);
+  const auto *buildable = name.getInterface<BuildableOpInterface>();
+  return findDerivative(name) || hasDecomposition(name) ||
+         getTable().isConstant(name) ||
+         (buildable && buildable->getElementRule().operands.empty());
 }
 
 bool named::isFloatTensor(Type type) {
@@ -43,12 +55,24 @@ bool named::isFloatTensor(Type type) {
          tensor.getElementTypeBitWidth() <= 64;
 }
 
-TensorExpr named::getIndices(const VJPContext &step) {
-  if (step.op->getNumResults() > 1)
-    return step.refine(step.e.term(step.op->getResult(1)));
-  OpAttrs clauses = step.getClauses();
+Terms VJPContext::operands() const {
+  return llvm::map_to_vector<4>(llvm::seq(getNumTensors()),
+                                [&](unsigned index) { return operand(index); });
+}
+
+Terms VJPContext::unbroadcast(Terms parts) const {
+  for (auto [index, part] : llvm::enumerate(parts))
+    if (part.value)
+      part = move(part, out(), in(index));
+  return parts;
+}
+
+TensorExpr VJPContext::getIndices() const {
+  if (op->getNumResults() > 1)
+    return refine(e.term(op->getResult(1)));
+  OpAttrs clauses = getClauses();
   clauses.withIndices = true;
-  return step.again(step.raw(0), clauses)[1];
+  return again(raw(0), clauses)[1];
 }
 
 namespace {
@@ -57,7 +81,8 @@ public:
   Differentiation(Emitter &emitter, ValueRange inputs)
       : e(emitter), varied(inputs.begin(), inputs.end()) {}
 
-  /// Takes the gradients `seeds` of `outputs` back to what `ops` use.
+  /// Propagates the gradients `seeds` of `outputs` to the values that `ops`
+  /// use.
   LogicalResult run(ArrayRef<Operation *> ops, ValueRange outputs,
                     ArrayRef<TensorExpr> seeds);
   Value get(Value value);
@@ -106,8 +131,8 @@ static bool mayStore(Operation *op) {
          !isMemoryEffectFree(op) && !hasSingleEffect<MemoryEffects::Read>(op);
 }
 
-/// Goes back through the ops from `firstOp` on, which compute the `results` of
-/// `op` once more.
+/// Differentiates the ops from `firstOp` on, which recompute the `results` of
+/// `op`.
 LogicalResult Differentiation::stepThrough(Operation *op, size_t firstOp,
                                            ValueRange results) {
   SmallVector<Operation *> ops(e.getOps().drop_front(firstOp));
@@ -122,8 +147,9 @@ LogicalResult Differentiation::step(Operation *op) {
       !usesVaried(op))
     return success();
   size_t firstOp = e.getOps().size();
-  const Derivative *derivative = getTable().find(op->getName());
-  if (!derivative || !OpView::describes(op)) {
+  const Derivative *derivative = findDerivative(op->getName());
+  if ((!derivative && !hasDecomposition(op->getName())) ||
+      !OpView::describes(op)) {
     if (std::optional<SmallVector<Value>> results = inlineCall(e, op))
       return stepThrough(op, firstOp, *results);
     return refuse(op);
@@ -131,15 +157,15 @@ LogicalResult Differentiation::step(Operation *op) {
   std::optional<OpView> view = OpView::get(e, op);
   if (!view)
     return failure();
-  if (!*derivative)
+  if (!derivative)
     return stepThrough(op, firstOp, decompose(*view).value);
 
   TensorExpr gradient = view->refine(find(op->getResult(0)));
   size_t numOps = e.getOps().size();
-  VJPContext back{*view, gradient, widen(gradient)};
-  Terms parts = (*derivative)(back);
-  if (!back.refusal.empty())
-    return refuse(op) << "; " << back.refusal;
+  VJPContext context{*view, gradient, widen(gradient)};
+  Terms parts = (*derivative)(context);
+  if (!context.refusal.empty())
+    return refuse(op) << "; " << context.refusal;
   for (auto [index, operand] : llvm::enumerate(op->getOperands())) {
     if (!varied.contains(operand))
       continue;
@@ -165,7 +191,7 @@ LogicalResult Differentiation::run(ArrayRef<Operation *> ops,
   for (Operation *op : ops) {
     if (!usesVaried(op))
       continue;
-    // What goes through memory would be taken for a constant.
+    // A value that passes through memory would be taken for a constant.
     if (reaches(op, mayStore))
       return refuse(op);
     for (Value result : op->getResults())

@@ -1,4 +1,4 @@
-// Convolution and attention reach the product kernels of both targets.
+// Convolution and attention reach the matmul kernels of both targets.
 // RUN: named-opt %s --named-to-cpu --mlir-print-ir-after=named-cpu-select-schedules -o /dev/null 2>&1 | FileCheck %s
 // RUN: named-opt %s --named-to-nvptx --mlir-print-ir-after=named-nvptx-emit-kernels -o /dev/null 2>&1 | FileCheck %s --check-prefix=GPU
 

@@ -3,15 +3,15 @@
 // RUN: mlir-opt %t -o /dev/null
 
 // CHECK-DAG: #[[ALL:.*]] = affine_map<(d0, d1) -> (d0, d1)>
-// CHECK-DAG: #[[STRETCH:.*]] = affine_map<(d0, d1) -> (d0, 0)>
+// CHECK-DAG: #[[BROADCAST:.*]] = affine_map<(d0, d1) -> (d0, 0)>
 // CHECK-DAG: #[[ROW:.*]] = affine_map<(d0, d1) -> (d0)>
 
 !nc = tensor<2x3xf32, #named.dims<N, C>>
 !column = tensor<2x1xf32, #named.dims<N, C>>
 
-// CHECK-LABEL: @stretch
-// CHECK: linalg.generic {indexing_maps = [#[[ALL]], #[[STRETCH]], #[[ALL]]]
-func.func @stretch(%x: !nc, %y: !column) -> !nc {
+// CHECK-LABEL: @broadcast
+// CHECK: linalg.generic {indexing_maps = [#[[ALL]], #[[BROADCAST]], #[[ALL]]]
+func.func @broadcast(%x: !nc, %y: !column) -> !nc {
   %0 = named.add %x, %y : !nc, !column -> !nc
   return %0 : !nc
 }

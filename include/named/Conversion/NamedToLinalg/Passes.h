@@ -13,6 +13,8 @@ namespace mlir::named {
 #define GEN_PASS_REGISTRATION
 #include "named/Conversion/NamedToLinalg/Passes.h.inc"
 
+void registerLoweringTestPasses();
+
 } // namespace mlir::named
 
 #endif // NAMED_CONVERSION_NAMEDTOLINALG_PASSES_H

@@ -14,6 +14,8 @@ def ConvertNamedToLinalgPass
     Checks and erases names first, as `named-erase` does. Afterwards no `named`
     op or `#named.dims` encoding remains; other encodings are kept. The output
     is the same as for the program written with positions, apart from messages.
+    A composite op is lowered through its decomposition, as `named-decompose`
+    gives it, with the pointwise ops of that fused into their readers.
 
     Dynamic sizes that an op of any dialect needs to be equal are compared by a
     `cf.assert` whose message names the dimensions. Each equality is checked

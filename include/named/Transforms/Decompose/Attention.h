@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Attention as two products and a softmax, for some of its queries.
+// Attention as two matmuls and a softmax, for some of its queries.
 
 #ifndef NAMED_TRANSFORMS_DECOMPOSE_ATTENTION_H
 #define NAMED_TRANSFORMS_DECOMPOSE_ATTENTION_H

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// A convolution as a product of its weight and its input's windows.
+// A convolution as im2col and a contraction with its weight.
 
 #ifndef NAMED_TRANSFORMS_DECOMPOSE_WINDOWS_H
 #define NAMED_TRANSFORMS_DECOMPOSE_WINDOWS_H
@@ -30,7 +30,7 @@ Factor splitGroups(const OpView &view, TensorExpr x, ArrayRef<Index> layout);
 /// The input of a convolution, with dimensions for its windows and their taps.
 Factor unfoldInput(const OpView &view);
 
-/// The product of `factors`, in the `layout` of a convolution's tensor.
+/// The contraction of `factors`, in the `layout` of a convolution's tensor.
 TensorExpr multiplyInGroups(const OpView &view, ArrayRef<Factor> factors,
                             ArrayRef<Index> layout);
 

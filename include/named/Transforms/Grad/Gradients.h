@@ -25,7 +25,7 @@ SmallVector<bool> findConnectedInputs(Block &block, ValueRange outputs,
 
 bool isFloatTensor(Type type);
 
-/// Whether the op has a derivative, or is listed as having none.
+/// Whether the op has a derivative or a decomposition, or needs none.
 bool isKnownToGradients(OperationName name);
 
 void registerGradTestPasses();

@@ -43,7 +43,7 @@ static NamedAttribute describeElement(Value tensor) {
   return {"element", StringAttr::get(tensor.getContext(), text)};
 }
 
-void CollectiveLowering::addLowerings(LoweringTable &table) {
+void CollectiveLowering::addLowerings(Lowerings &table) {
   table.add<AllReduceOp>([this](OpLowering &l, AllReduceOp op) -> Value {
     Value input = l.refinedOperand(0);
     return call(op, input, input.getType(),
@@ -83,15 +83,16 @@ static SmallVector<Operation *> findChecksBefore(Operation *op) {
   return checks;
 }
 
-bool CollectiveLowering::lowerWithoutSignature(Operation *op) {
-  if (isa<PartOp>(op)) {
-    op->replaceAllUsesWith(
-        call(op, op->getOperands(), op->getResultTypes(), {}));
-    return true;
-  }
+bool CollectiveLowering::lacksSignature(OperationName name) {
+  return name.getTypeID() == TypeID::get<JoinOp>() ||
+         name.getTypeID() == TypeID::get<PartOp>();
+}
+
+void CollectiveLowering::lowerWithoutSignature(Operation *op) {
   auto join = dyn_cast<JoinOp>(op);
   if (!join)
-    return false;
+    return op->replaceAllUsesWith(
+        call(op, op->getOperands(), op->getResultTypes(), {}));
   OpBuilder builder(op);
   auto isSize = [](Value value) { return value.getType().isIndex(); };
   // A later `join` in the block has nothing to add.
@@ -120,7 +121,6 @@ bool CollectiveLowering::lowerWithoutSignature(Operation *op) {
     joins.push_back(lowered);
     earlyChecks.insert_range(findChecksBefore(op));
   }
-  return true;
 }
 
 void CollectiveLowering::sinkChecks() {

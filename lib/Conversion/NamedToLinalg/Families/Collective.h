@@ -16,16 +16,18 @@ namespace mlir::named {
 class CollectiveLowering {
 public:
   /// Adds the ops that have a signature. This must outlive `table`'s use.
-  void addLowerings(LoweringTable &table);
+  void addLowerings(Lowerings &table);
 
   /// Whether other ranks wait for `op`, even if its result is empty.
   static bool isCollective(Operation *op);
 
-  /// If `op` is a `join` or a `part`, replaces its uses and returns true.
-  bool lowerWithoutSignature(Operation *op);
+  /// Whether the op is `join` or `part`.
+  static bool lacksSignature(OperationName name);
+  /// Lowers such an op, and replaces its uses.
+  void lowerWithoutSignature(Operation *op);
 
-  /// The size checks of later ops have risen past each `join`. Moves them back
-  /// behind it, where a failure reaches the other ranks.
+  /// Moves the size checks that were hoisted above each `join` back behind it,
+  /// where a failure reaches the other ranks.
   void sinkChecks();
 
 private:

@@ -3,10 +3,8 @@
 // Lowers the ops that make a tensor.
 
 #include "OpLowering.h"
-#include "Scalar/Philox.h"
 #include "named/Dialect/Named/IR/CreationOps.h"
 
-#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 
 using namespace mlir;
@@ -58,7 +56,7 @@ static Value lowerArange(OpLowering &l, ArangeOp op) {
   }));
 }
 
-static Value lowerEye(OpLowering &l, EyeOp) {
+static Value lowerEye(OpLowering &l) {
   Axes axes = l.resultAxes();
   return l.toResult(l.mapToResult({}, [&](Scalars &s, ValueRange) {
     Value row = getIndex(s, axes, axes[0]), column = getIndex(s, axes, axes[1]);
@@ -67,39 +65,14 @@ static Value lowerEye(OpLowering &l, EyeOp) {
   }));
 }
 
-/// Each half is counted from its own end, so that both bounds are exact.
-static Value lowerLinspace(OpLowering &l, LinspaceOp op) {
-  Type element = op.getType().getElementType();
-  Axes axes = l.resultAxes();
-  Scalars wide(l.builder, l.loc, l.builder.getI64Type());
-  Value count = wide.convert(
-      wide.make<arith::IndexCastOp>(wide.type, l.getSizeValue(axes.front())),
-      l.scalars.type);
-  Value last = l.scalars.sub(count, l.scalars.constant(1.0));
-  return l.toResult(l.mapToResult(l.operands(), [&](Scalars &s, ValueRange x) {
-    Value start = x[0], end = x[1];
-    if (isa<IntegerType>(element)) {
-      start = s.make<math::TruncOp>(start);
-      end = s.make<math::TruncOp>(end);
-    }
-    Value done = s.make<arith::SIToFPOp>(s.type, l.getPosition(s, axes, axes));
-    Value left = s.sub(last, done), step = s.div(s.sub(end, start), last);
-    Value rising = s.add(start, s.mul(step, done));
-    Value falling = s.sub(end, s.mul(step, left));
-    Value value =
-        s.select(s.compare(Relation::Lt, done, left), rising, falling);
-    return s.convert(s.select(s.isTrue(last), value, start), element);
-  }));
-}
-
-void named::addCreationLowerings(LoweringTable &table) {
-  table.add<EmptyOp>([](OpLowering &l, EmptyOp) {
+void named::addCreationLowerings(Lowerings &table) {
+  table.add<EmptyOp>([](OpLowering &l) {
     return l.toResult(l.empty(l.resultAxes(), l.scalars.element));
   });
-  table.add<ZerosOp>([](OpLowering &l, ZerosOp) {
+  table.add<ZerosOp>([](OpLowering &l) {
     return lowerSplat(l, l.builder.getI64IntegerAttr(0));
   });
-  table.add<OnesOp>([](OpLowering &l, OnesOp) {
+  table.add<OnesOp>([](OpLowering &l) {
     return lowerSplat(l, l.builder.getI64IntegerAttr(1));
   });
   table.add<FullOp>(
@@ -107,17 +80,4 @@ void named::addCreationLowerings(LoweringTable &table) {
   table.add<ConstantOp>(lowerConstant);
   table.add<ArangeOp>(lowerArange);
   table.add<EyeOp>(lowerEye);
-  table.add<LinspaceOp>(lowerLinspace);
-  table.add<RandOp>([](OpLowering &l, RandOp op) {
-    return lowerRandom(l, op.getSeedAttr(), {},
-                       [](Scalars &s, const RandomBits &bits, ValueRange) {
-                         return bits.getFraction(s, getPrecision(s.element));
-                       });
-  });
-  table.add<RandnOp>([](OpLowering &l, RandnOp op) {
-    return lowerRandom(l, op.getSeedAttr(), {},
-                       [](Scalars &s, const RandomBits &bits, ValueRange) {
-                         return bits.getNormal(s);
-                       });
-  });
 }

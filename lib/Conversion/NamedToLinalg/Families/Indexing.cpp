@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Lowers the ops that read or write the places that an index tensor gives. All
-// indices are checked first, so that the kernels themselves cannot fail.
+// Lowers the ops that read or write the places that an index or a mask gives.
+// Lookups and scatters check all indices first, so their kernels cannot fail.
 
 #include "ElementLoops.h"
 #include "named/Dialect/Named/IR/IndexingOps.h"
@@ -23,7 +23,7 @@ static void requireInRange(OpLowering &l, const View &index, unsigned along,
   Value zero = l.integer(0), least = wraps ? s.neg(size) : zero;
   Axes loops = getLoops(index);
 
-  // Counted from `least` without a sign, any index out of range is greater than
+  // As an unsigned offset from `least`, any index out of range is greater than
   // all in range. So one reduction finds an index to check in place of all.
   auto keepWorst = [&](Scalars &inner, ValueRange x) -> SmallVector<Value, 2> {
     Value offset = inner.make<arith::SubIOp>(x[0], least);
@@ -40,7 +40,7 @@ static void requireInRange(OpLowering &l, const View &index, unsigned along,
   std::string message =
       l.sizes.getPrefix() + " has an index out of range for " + what;
   require(s, CmpIPredicate::sge, worst, least, message);
-  // No index at all suits even a dimension of size 0.
+  // An empty index is valid even for a dimension of size 0.
   Value isEmpty = s.compare(Relation::Eq, l.countPoints(loops), l.index(0));
   require(s, CmpIPredicate::slt, s.select(isEmpty, l.integer(-1), worst), size,
           message);
@@ -148,24 +148,106 @@ static Value lowerAdd(OpLowering &l) {
   auto sums = scf::ForOp::create(loop.builder, l.loc, l.index(0), length, one,
                                  line.tensor, addOne);
 
-  auto add = [](Scalars &s, ValueRange x) -> SmallVector<Value, 2> {
-    return {s.add(x[1], x[0])};
-  };
-  SmallVector<View, 2> partial = loop.finish(sums.getResults());
-  View total =
-      l.generic(partial, l.fill(l.resultAxes(), neutral), axes, add).front();
+  View total = l.fold(loop.finish(sums.getResults()), l.resultAxes(), axes,
+                      neutral, &Scalars::add);
   return l.toResult(
-      l.mapToResult({l.operand(0), total},
-                    [&](Scalars &s, ValueRange x) { return add(s, x)[0]; }));
+      l.mapToResult({l.operand(0), total}, [](Scalars &s, ValueRange x) {
+        return s.add(x[1], x[0]);
+      }));
 }
 
-void named::addLookupLowerings(LoweringTable &table) {
+/// What `build` gives if `condition` holds; it does not run otherwise.
+static Value computeIf(Scalars &s, Value condition, Value otherwise,
+                       function_ref<Value()> build) {
+  auto branch = scf::IfOp::create(s.builder, s.loc, otherwise.getType(),
+                                  condition, /*withElseRegion=*/true);
+  OpBuilder::InsertionGuard guard(s.builder);
+  s.builder.setInsertionPointToStart(branch.thenBlock());
+  scf::YieldOp::create(s.builder, s.loc, build());
+  s.builder.setInsertionPointToStart(branch.elseBlock());
+  scf::YieldOp::create(s.builder, s.loc, otherwise);
+  return branch.getResult(0);
+}
+
+/// A running count of the mask tells each kept element its place.
+static Value lowerMaskedSelect(OpLowering &l, MaskedSelectOp op) {
+  Axes axes = l.allAxes();
+  unsigned kept = axes.pop_back_val(), flat = l.addProductAxis(axes);
+  Type element = getElementTypeOrSelf(op.getType());
+  if (isZeroInteger(l.getSize(flat))) {
+    l.supplySize(kept, l.index(0));
+    return l.toResult(l.empty({kept}, element));
+  }
+  View input = l.merge(l.operand(0), {}, axes, flat);
+  View mask = l.merge(l.operand(1), {}, axes, flat);
+  View counts = scan(
+      l, {flat}, flat, l.builder.getI64Type(), l.integer(0),
+      [&](Scalars &s, const Point &point, Value count) {
+        return s.add(count,
+                     s.make<arith::ExtUIOp>(s.type, read(l, s, mask, point)));
+      });
+  auto countUpTo = [&](Scalars &s, const Point &point) {
+    return s.make<arith::IndexCastOp>(s.type, read(l, s, counts, point));
+  };
+
+  Scalars outer(l.builder, l.loc, l.builder.getIndexType());
+  Value length = l.getSizeValue(flat), zero = l.index(0), one = l.index(1);
+  Value hasAny = outer.compare(Relation::Gt, length, zero);
+  l.supplySize(kept, computeIf(outer, hasAny, zero, [&] {
+                 return countUpTo(
+                     outer, moveTo(Point(), flat, outer.sub(length, one)));
+               }));
+
+  LineLoop loop(l, {flat}, l.empty({kept}, element), kept);
+  Scalars &s = loop.indices;
+  Value isKept = read(l, s, mask, loop.point);
+  Value size = s.select(isKept, one, zero);
+  Value place = loop.take(s.sub(countUpTo(s, loop.point), size), size).front();
+  place = computeIf(s, isKept, place, [&] {
+    return loop.write(s, place, zero, read(l, s, input, loop.point));
+  });
+  return l.toResult(loop.finish(place).front());
+}
+
+/// Marks the listed positions in a mask as long as the dimension.
+static Value lowerIndexFill(OpLowering &l) {
+  View index = l.operand(1);
+  // A scalar is filled as if it had one dimension of size 1.
+  bool isScalar = l.signature.operands.front().empty();
+  unsigned along = isScalar ? l.addProductAxis({}) : l.innerAxes().front();
+  std::string message =
+      l.sizes.getPrefix() + " has an index out of range for " +
+      (isScalar ? l.sizes.getWording().operand(0) + ", a scalar"
+                : l.sizes.describe({0, along}));
+
+  Value no = l.scalars.make<arith::ConstantOp>(l.builder.getBoolAttr(false));
+  LineLoop loop(l, getLoops(index), l.fill({along}, no), along);
+  Scalars &s = loop.indices;
+  Value size = l.getSizeValue(along), zero = l.index(0);
+  Value given =
+      s.make<arith::IndexCastOp>(s.type, read(l, s, index, loop.point));
+  require(s, CmpIPredicate::slt, given, size, message);
+  require(s, CmpIPredicate::sge, given, s.sub(zero, size), message);
+  Value position =
+      s.select(s.compare(Relation::Lt, given, zero), s.add(given, size), given);
+  Value place = loop.take(position, l.builder.getIndexAttr(1)).front();
+  View marks = loop.finish(loop.write(s, place, zero, s.negate(no))).front();
+  if (isScalar)
+    marks.axes = {std::nullopt};
+  return l.toResult(l.mapToResult({l.operand(0), marks, l.operand(2)},
+                                  [](Scalars &inner, ValueRange x) {
+                                    return inner.select(x[1], x[2], x[0]);
+                                  }));
+}
+
+void named::addIndexingLowerings(Lowerings &table) {
   table.add<LookupOp>([](OpLowering &l, LookupOp op) {
     return lowerRead(l, op.getWrap(), op.getPaddingIdx());
   });
-  table.add<IndexSelectOp, GatherOp>(
-      [](OpLowering &l, Operation *) { return lowerRead(l, /*wraps=*/false); });
-  table.add<ScatterAddOp, IndexAddOp>(
-      [](OpLowering &l, Operation *) { return lowerAdd(l); });
+  table.add<GatherOp>(
+      [](OpLowering &l) { return lowerRead(l, /*wraps=*/false); });
+  table.add<ScatterAddOp, IndexAddOp>(lowerAdd);
+  table.add<MaskedSelectOp>(lowerMaskedSelect);
+  table.add<IndexFillOp>(lowerIndexFill);
   table.add<OneHotOp>(lowerOneHot);
 }

@@ -1,116 +1,30 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Lowers normalisation, attention and losses.
+// Lowers attention and cross entropy.
 
-#include "ElementChecks.h"
-#include "Reductions.h"
+#include "OpLowering.h"
 #include "named/Dialect/Named/IR/LayerOps.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
-#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace mlir::named;
-
-static Value identity(Scalars &, ValueRange x) { return x[0]; }
 
 static Axes join(Axes axes, const Axes &more) {
   axes.append(more);
   return axes;
 }
 
-namespace {
-/// Kernels along chosen axes, on the floats of an op's result whatever masks or
-/// indices its last operand holds.
-class FloatKernels {
-public:
-  explicit FloatKernels(OpLowering &l)
-      : l(l),
-        scalars(l.builder, l.loc, getElementTypeOrSelf(l.op->getResult(0))) {}
-
-  /// The elements are of `type`, or else of the compute type.
-  View map(ArrayRef<View> inputs, const Axes &axes, Body body,
-           Type type = nullptr) {
-    return l.map(inputs, axes, type ? type : scalars.type,
-                 [&](Scalars &inner, ValueRange x) {
-                   Scalars s(inner.builder, inner.loc, scalars.element);
-                   return body(s, x);
-                 });
-  }
-
-  View sum(ArrayRef<View> inputs, const Axes &kept, const Axes &over,
-           Body term) {
-    return fold(inputs, kept, over, scalars.constant(0.0), &Scalars::add, term);
-  }
-
-  View max(const View &input, const Axes &kept, const Axes &over) {
-    return fold(input, kept, over, scalars.extreme(/*greatest=*/false),
-                &Scalars::looseMax, identity);
-  }
-
-  OpLowering &l;
-  Scalars scalars;
-
-private:
-  View fold(ArrayRef<View> inputs, const Axes &kept, const Axes &over,
-            Value init, Value (Scalars::*combine)(Value, Value), Body term) {
-    auto step = [&](Scalars &inner, ValueRange x) -> SmallVector<Value, 2> {
-      Scalars s(inner.builder, inner.loc, scalars.element);
-      return {(s.*combine)(x.back(), term(s, x.drop_back()))};
-    };
-    return l.generic(inputs, l.fill(kept, init), join(kept, over), step)
-        .front();
-  }
-};
-} // namespace
-
-//===----------------------------------------------------------------------===//
-// Normalisation
-//===----------------------------------------------------------------------===//
-
-static Value invertDeviation(Scalars &s, Value variance, const APFloat &eps) {
-  Value padded = s.add(variance, s.constant(eps.convertToDouble()));
-  return s.div(s.constant(1.0), s.make<math::SqrtOp>(padded));
-}
-
-/// `views` are the input, its mean, the inverse of its deviation, and perhaps a
-/// weight and a bias.
-static Value normalize(OpLowering &l, ArrayRef<View> views) {
-  return l.toResult(l.mapToResult(views, [](Scalars &s, ValueRange x) {
-    Value result = s.mul(s.sub(x[0], x[1]), x[2]);
-    if (x.size() > 3)
-      result = s.mul(result, x[3]);
-    return x.size() > 4 ? s.add(result, x[4]) : result;
-  }));
-}
-
-static Value lowerLayerNorm(OpLowering &l, LayerNormOp op) {
-  SmallVector<View, 3> views = l.operands();
-  View mean = findMean(l, views.front(), l.scalars.type);
-  Value count = countTerms(l);
-  View scale =
-      l.map(sumSquares(l, views.front(), mean), l.outerAxes(), l.scalars.type,
-            [&](Scalars &s, ValueRange x) {
-              return invertDeviation(s, s.div(x[0], count), op.getEps());
-            });
-  views.insert(views.begin() + 1, {mean, scale});
-  return normalize(l, views);
-}
-
-static Value lowerBatchNorm(OpLowering &l, BatchNormOp op) {
-  SmallVector<View, 3> views = l.operands();
-  views[2] = l.map(views[2], getLoops(views[2]), l.scalars.type,
-                   [&](Scalars &s, ValueRange x) {
-                     return invertDeviation(s, x[0], op.getEps());
-                   });
-  return normalize(l, views);
+/// The maximum over `along`, to subtract before `exp`.
+static View findMax(OpLowering &l, const View &input, const Axes &rows,
+                    unsigned along) {
+  return l.fold(input, rows, join(rows, {along}),
+                l.scalars.extreme(/*greatest=*/false), &Scalars::looseMax);
 }
 
 //===----------------------------------------------------------------------===//
 // Attention
 //===----------------------------------------------------------------------===//
-
-static Value multiply(Scalars &s, ValueRange x) { return s.mul(x[0], x[1]); }
 
 /// What an element of a mask adds to a score.
 static Value getBias(Scalars &s, Value mask) {
@@ -119,26 +33,27 @@ static Value getBias(Scalars &s, Value mask) {
   return Scalars(s.builder, s.loc, mask.getType()).convert(mask, s.type);
 }
 
-/// The scaled and masked products of queries and keys, over `rows` and `keys`.
-static View findScores(FloatKernels &kernels, AttentionOp op, const Axes &rows,
+/// The scaled and masked dot products of queries and keys, over `rows` and
+/// `keys`.
+static View findScores(OpLowering &l, AttentionOp op, const Axes &rows,
                        unsigned keys) {
-  OpLowering &l = kernels.l;
   ArrayRef<Index> query = l.signature.operands.front();
   unsigned queries = query[query.size() - 2].axis, features = query.back().axis;
-  Scalars &outer = kernels.scalars;
+  Scalars &outer = l.scalars;
   Value one = outer.constant(1.0), scale;
   if (op.getScaleAttr())
     scale = outer.constant(op.getScaleAttr());
   else // Without features, the scores are 0 rather than NaN.
-    scale = outer.div(one, outer.make<math::SqrtOp>(outer.max(
-                               toFloat(outer, l.getSizeValue(features)), one)));
+    scale =
+        outer.div(one, outer.make<math::SqrtOp>(outer.max(
+                           outer.fromIndex(l.getSizeValue(features)), one)));
 
   Axes axes = join(rows, {keys});
-  SmallVector<View, 2> inputs{
-      kernels.sum({l.operand(0), l.operand(1)}, axes, {features}, multiply)};
+  SmallVector<View, 2> inputs{l.sum({l.operand(0), l.operand(1)}, axes,
+                                    join(axes, {features}), multiply)};
   if (op.getMask())
     inputs.push_back(l.operand(3));
-  return kernels.map(inputs, axes, [&](Scalars &s, ValueRange x) {
+  return l.map(inputs, axes, outer.type, [&](Scalars &s, ValueRange x) {
     Value score = s.mul(x[0], scale);
     if (op.getMask())
       score = s.add(score, getBias(s, x[1]));
@@ -151,61 +66,47 @@ static View findScores(FloatKernels &kernels, AttentionOp op, const Axes &rows,
   });
 }
 
-static Value lowerAttention(OpLowering &l, AttentionOp op) {
-  FloatKernels kernels(l);
+static Value lowerAttention(const OpLowering &lowering, AttentionOp op) {
+  OpLowering l = lowering.withResultElement();
   ArrayRef<Index> value = l.signature.operands[2];
   unsigned keys = value[value.size() - 2].axis;
   Axes rows = l.resultAxes();
   llvm::erase(rows, value.back().axis);
-  View scores = findScores(kernels, op, rows, keys);
+  View scores = findScores(l, op, rows, keys);
 
   // A query that sees no key gets weights of 0, and so a result of 0.
-  View shift = kernels.map(
-      kernels.max(scores, rows, {keys}), rows, [](Scalars &s, ValueRange x) {
-        Value least = s.extreme(/*greatest=*/false);
-        return s.select(s.compare(Relation::Eq, x[0], least), s.constant(0.0),
-                        x[0]);
-      });
-  // In the type of the values, so that their product can use tensor cores.
-  Type element = kernels.scalars.element;
-  View weights = kernels.map(
-      {scores, shift}, join(rows, {keys}),
-      [](Scalars &s, ValueRange x) {
-        return s.make<math::ExpOp>(s.sub(x[0], x[1]));
-      },
-      element);
-  // Any other sum is at least 1, the weight of the greatest score.
-  View scale = kernels.map(kernels.sum(weights, rows, {keys}, identity), rows,
-                           [](Scalars &s, ValueRange x) {
-                             Value one = s.constant(1.0);
-                             return s.div(one, s.max(x[0], one));
-                           });
-  View totals =
-      kernels.sum({weights, l.operand(2)}, l.resultAxes(), {keys}, multiply);
-  return l.toResult(
-      kernels.map({totals, scale}, l.resultAxes(), multiply, element));
-}
-
-//===----------------------------------------------------------------------===//
-// Losses
-//===----------------------------------------------------------------------===//
-
-static Value lowerMseLoss(OpLowering &l, MseLossOp op) {
-  View squares = l.map(l.operands(), l.allAxes(), l.scalars.type,
+  View shift = l.map(findMax(l, scores, rows, keys), rows, l.scalars.type,
+                     [](Scalars &s, ValueRange x) {
+                       Value least = s.extreme(/*greatest=*/false);
+                       return s.select(s.compare(Relation::Eq, x[0], least),
+                                       s.constant(0.0), x[0]);
+                     });
+  // In the type of the values, so that the second matmul can use tensor cores.
+  Type element = l.scalars.element;
+  View weights = l.map({scores, shift}, join(rows, {keys}), element,
                        [](Scalars &s, ValueRange x) {
-                         Value gap = s.sub(x[0], x[1]);
-                         return s.mul(gap, gap);
+                         return s.make<math::ExpOp>(s.sub(x[0], x[1]));
                        });
-  if (op.getMean())
-    return l.toResult(findMean(l, squares, l.scalars.element));
-  return l.toResult(op.getSum() ? l.sum(squares, identity) : squares);
+  // Any other sum is at least 1, the weight of the greatest score.
+  View scale = l.map(l.sum(weights, rows, join(rows, {keys})), rows,
+                     l.scalars.type, [](Scalars &s, ValueRange x) {
+                       Value one = s.constant(1.0);
+                       return s.div(one, s.max(x[0], one));
+                     });
+  View totals = l.sum({weights, l.operand(2)}, l.resultAxes(),
+                      join(l.resultAxes(), {keys}), multiply);
+  return l.toResult(l.mapToResult({totals, scale}, multiply));
 }
+
+//===----------------------------------------------------------------------===//
+// Cross entropy
+//===----------------------------------------------------------------------===//
 
 namespace {
 class CrossEntropy {
 public:
   CrossEntropy(OpLowering &l, CrossEntropyOp op)
-      : l(l), op(op), kernels(l), dim(DimRef::from(op.getDims()[0]).position),
+      : l(l), op(op), dim(DimRef::from(op.getDims()[0]).position),
         classes(l.signature.operands.front()[dim].axis), rows(l.allAxes()),
         target(l.operand(1)) {
     llvm::erase(rows, classes);
@@ -221,7 +122,6 @@ private:
 
   OpLowering &l;
   CrossEntropyOp op;
-  FloatKernels kernels;
   /// The classes, as the position that erasure has left and as an axis.
   unsigned dim, classes;
   Axes rows;
@@ -239,13 +139,13 @@ Value CrossEntropy::isIgnored(Scalars &s, Value label) {
 void CrossEntropy::checkTargets() {
   Value count = l.scalars.make<arith::IndexCastOp>(l.builder.getI64Type(),
                                                    l.getSizeValue(classes));
-  requireOfAll(l, target,
-               "has a target out of range for " + l.sizes.describe({0, dim}),
-               [&](Scalars &s, ValueRange x) {
-                 return s.either(isIgnored(s, x[0]),
-                                 s.make<arith::CmpIOp>(
-                                     arith::CmpIPredicate::ult, x[0], count));
-               });
+  l.requireOfAll(target,
+                 "has a target out of range for " + l.sizes.describe({0, dim}),
+                 [&](Scalars &s, ValueRange x) {
+                   return s.either(isIgnored(s, x[0]),
+                                   s.make<arith::CmpIOp>(
+                                       arith::CmpIPredicate::ult, x[0], count));
+                 });
 }
 
 /// For each row, the sum of `term` times the weight of the class. Picking the
@@ -256,29 +156,30 @@ View CrossEntropy::sumOverClasses(SmallVector<View, 4> inputs, bool onlyTarget,
   inputs.push_back(target);
   if (op.getWeight())
     inputs.push_back(l.operand(2));
-  return kernels.sum(inputs, rows, {classes}, [&](Scalars &s, ValueRange x) {
-    Value label = x[count], weighted = term(s, x.take_front(count));
-    if (op.getWeight())
-      weighted = s.mul(weighted, x.back());
-    Value counts = s.negate(isIgnored(s, label));
-    if (onlyTarget)
-      counts = s.both(counts,
-                      s.make<arith::CmpIOp>(
+  return l.sum(
+      inputs, rows, join(rows, {classes}), [&](Scalars &s, ValueRange x) {
+        Value label = x[count], weighted = term(s, x.take_front(count));
+        if (op.getWeight())
+          weighted = s.mul(weighted, x.back());
+        Value counts = s.negate(isIgnored(s, label));
+        if (onlyTarget)
+          counts = s.both(
+              counts, s.make<arith::CmpIOp>(
                           arith::CmpIPredicate::eq, label,
                           l.getPosition(s, join(rows, {classes}), {classes})));
-    return s.select(counts, weighted, s.constant(0.0));
-  });
+        return s.select(counts, weighted, s.constant(0.0));
+      });
 }
 
 View CrossEntropy::findLosses() {
-  View input = l.operand(0), shift = kernels.max(input, rows, {classes});
-  View total = kernels.sum({input, shift}, rows, {classes},
-                           [](Scalars &s, ValueRange x) {
-                             return s.make<math::ExpOp>(s.sub(x[0], x[1]));
-                           });
-  View logTotal = kernels.map(total, rows, [](Scalars &s, ValueRange x) {
-    return s.make<math::LogOp>(x[0]);
-  });
+  View input = l.operand(0), shift = findMax(l, input, rows, classes);
+  View total = l.sum({input, shift}, rows, join(rows, {classes}),
+                     [](Scalars &s, ValueRange x) {
+                       return s.make<math::ExpOp>(s.sub(x[0], x[1]));
+                     });
+  View logTotal =
+      l.map(total, rows, l.scalars.type,
+            [](Scalars &s, ValueRange x) { return s.make<math::LogOp>(x[0]); });
   auto sumLosses = [&](bool onlyTarget) {
     return sumOverClasses({input, shift, logTotal}, onlyTarget,
                           [](Scalars &s, ValueRange x) {
@@ -289,14 +190,14 @@ View CrossEntropy::findLosses() {
   double smoothing = op.getSmoothing().convertToDouble();
   if (smoothing == 0)
     return losses;
-  Scalars &outer = kernels.scalars;
+  Scalars &outer = l.scalars;
   Value share = outer.div(outer.constant(smoothing),
-                          toFloat(outer, l.getSizeValue(classes)));
-  return kernels.map({losses, sumLosses(/*onlyTarget=*/false)}, rows,
-                     [&](Scalars &s, ValueRange x) {
-                       return s.add(s.mul(x[0], s.constant(1 - smoothing)),
-                                    s.mul(x[1], share));
-                     });
+                          outer.fromIndex(l.getSizeValue(classes)));
+  return l.map({losses, sumLosses(/*onlyTarget=*/false)}, rows, outer.type,
+               [&](Scalars &s, ValueRange x) {
+                 return s.add(s.mul(x[0], s.constant(1 - smoothing)),
+                              s.mul(x[1], share));
+               });
 }
 
 Value CrossEntropy::lower() {
@@ -304,30 +205,28 @@ Value CrossEntropy::lower() {
   View losses = findLosses();
   if (!op.getMean() && !op.getSum())
     return l.toResult(losses);
-  View total = kernels.sum(losses, {}, rows, identity);
+  View total = l.sum(losses, {}, rows);
   if (op.getSum())
     return l.toResult(total);
 
-  View weights = op.getWeight()
-                     ? sumOverClasses({}, /*onlyTarget=*/true,
-                                      [](Scalars &s, ValueRange) {
-                                        return s.constant(1.0);
-                                      })
-                     : kernels.map(target, rows, [&](Scalars &s, ValueRange x) {
-                         return s.select(isIgnored(s, x[0]), s.constant(0.0),
-                                         s.constant(1.0));
-                       });
+  View weights =
+      op.getWeight()
+          ? sumOverClasses(
+                {}, /*onlyTarget=*/true,
+                [](Scalars &s, ValueRange) { return s.constant(1.0); })
+          : l.map(target, rows, l.scalars.type, [&](Scalars &s, ValueRange x) {
+              return s.select(isIgnored(s, x[0]), s.constant(0.0),
+                              s.constant(1.0));
+            });
   return l.toResult(
-      kernels.map({total, kernels.sum(weights, {}, rows, identity)}, {},
-                  [](Scalars &s, ValueRange x) { return s.div(x[0], x[1]); }));
+      l.map({total, l.sum(weights, {}, rows)}, {}, l.scalars.type,
+            [](Scalars &s, ValueRange x) { return s.div(x[0], x[1]); }));
 }
 
-void named::addLayerLowerings(LoweringTable &table) {
+void named::addLayerLowerings(Lowerings &table) {
   table.add<AttentionOp>(lowerAttention);
-  table.add<BatchNormOp>(lowerBatchNorm);
   table.add<CrossEntropyOp>([](OpLowering &l, CrossEntropyOp op) {
-    return CrossEntropy(l, op).lower();
+    OpLowering onFloats = l.withResultElement();
+    return CrossEntropy(onFloats, op).lower();
   });
-  table.add<LayerNormOp>(lowerLayerNorm);
-  table.add<MseLossOp>(lowerMseLoss);
 }

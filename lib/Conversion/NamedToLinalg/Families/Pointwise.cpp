@@ -2,12 +2,10 @@
 //
 // The scalar body of each pointwise op.
 
-#include "named/Dialect/Named/IR/PointwiseOps.h"
-
-#include "ElementChecks.h"
 #include "OpLowering.h"
 #include "Scalar/Division.h"
 #include "Scalar/SpecialFunctions.h"
+#include "named/Dialect/Named/IR/PointwiseOps.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -20,11 +18,11 @@ using namespace mlir::named;
 using real::Real;
 
 template <Value (*divide)(Scalars &, Value, Value)>
-static Value lowerDivision(OpLowering &l, Operation *) {
+static Value lowerDivision(OpLowering &l) {
   SmallVector<View, 3> operands = l.operands();
   if (!l.scalars.isFloat())
-    requireOfAll(l, operands[1], "divides an integer by 0",
-                 [](Scalars &s, ValueRange x) { return s.isTrue(x[0]); });
+    l.requireOfAll(operands[1], "divides an integer by 0",
+                   [](Scalars &s, ValueRange x) { return s.isTrue(x[0]); });
   return l.toResult(l.mapToResult(operands, [](Scalars &s, ValueRange x) {
     return divide(s, x[0], x[1]);
   }));
@@ -32,19 +30,22 @@ static Value lowerDivision(OpLowering &l, Operation *) {
 
 static Value lowerIsClose(OpLowering &l, IsCloseOp op) {
   SmallVector<View, 3> operands = l.operands();
-  requireOfAll(l, ArrayRef(operands).take_back(2),
-               "needs 'rtol' and 'atol' to be 0 or more",
-               [](Scalars &s, ValueRange x) {
-                 return s.compare(Relation::Ge, s.min(x[0], x[1]), 0.0);
-               });
+  l.requireOfAll(ArrayRef(operands).take_back(2),
+                 "needs 'rtol' and 'atol' to be 0 or more",
+                 [](Scalars &s, ValueRange x) {
+                   return s.compare(Relation::Ge, s.min(x[0], x[1]), 0.0);
+                 });
   return l.toResult(l.mapToResult(operands, [&](Scalars &wide, ValueRange x) {
     Scalars data(wide.builder, l.loc, op.getLhs().getType().getElementType());
     Scalars &s = data.isFloat() ? data : wide;
     Value a = data.convert(x[0], s.type), b = data.convert(x[1], s.type);
     Value rtol = wide.convert(x[2], s.type), atol = wide.convert(x[3], s.type);
-    Value gap = s.abs(s.sub(a, b)), room = s.add(atol, s.abs(s.mul(rtol, b)));
-    // Different integers may round to one float, so no room must mean equal.
-    Value isNear = s.both(s.compare(Relation::Le, gap, room), s.isTrue(room));
+    Value gap = s.abs(s.sub(a, b)),
+          tolerance = s.add(atol, s.abs(s.mul(rtol, b)));
+    // Different integers may round to one float, so a tolerance of 0 needs
+    // equality.
+    Value isNear =
+        s.both(s.compare(Relation::Le, gap, tolerance), s.isTrue(tolerance));
     isNear = s.both(isNear, s.compare(Relation::Lt, gap, HUGE_VAL));
     if (op.getEqualNan())
       isNear = s.either(isNear, s.both(s.isNan(a), s.isNan(b)));
@@ -147,29 +148,53 @@ static Value gelu(Scalars &s, Value x, bool useTanh) {
   return s.mul(s.mul(s.constant(0.5), x), s.add(s.constant(1.0), step));
 }
 
-namespace {
-/// Adds the ops that are one kernel with a given body.
-class Bodies {
-public:
-  explicit Bodies(LoweringTable &table) : table(table) {}
+static Value silu(Scalars &s, ValueRange x) {
+  Value decay = s.make<math::ExpOp>(s.neg(x[0]));
+  return s.div(x[0], s.add(s.constant(1.0), decay));
+}
 
+static Value elu(Scalars &s, ValueRange x) {
+  Value below = s.mul(x[1], s.make<math::ExpM1Op>(x[0]));
+  return s.select(s.compare(Relation::Lt, x[0], 0.0), below, x[0]);
+}
+
+static Value softplus(Scalars &s, ValueRange x) {
+  Value scaled = s.mul(x[0], x[1]);
+  Value soft = s.div(s.make<math::Log1pOp>(s.make<math::ExpOp>(scaled)), x[1]);
+  return s.select(s.compare(Relation::Gt, scaled, x[2]), x[0], soft);
+}
+
+static Value logit(Scalars &s, ValueRange x) {
+  Value one = s.constant(1.0), low = x[1], high = s.sub(one, low);
+  Value clamped = s.min(x[0], high);
+  clamped = s.select(s.compare(Relation::Lt, x[0], low), low, clamped);
+  Value p = s.select(s.compare(Relation::Lt, low, 0.0), x[0], clamped);
+  return s.make<math::LogOp>(s.div(p, s.sub(one, p)));
+}
+
+namespace {
+/// The table of scalar bodies.
+class Bodies : public OpTable<ScalarBody> {
+public:
+  Bodies();
+
+private:
   template <typename Op, typename Fn>
-  void add(Fn body) {
-    table.add<Op>([body](OpLowering &l, Op) {
-      return l.toResult(l.mapToResult(l.operands(), body));
-    });
+  void nary(Fn body) {
+    add<Op>(
+        [body](Scalars &s, Operation *, ValueRange x) { return body(s, x); });
   }
 
   template <typename Op, typename Fn>
   void unary(Fn body) {
-    add<Op>([body](Scalars &s, ValueRange x) {
+    nary<Op>([body](Scalars &s, ValueRange x) {
       return std::invoke(body, s, x[0]);
     });
   }
 
   template <typename Op, typename Fn>
   void binary(Fn body) {
-    add<Op>([body](Scalars &s, ValueRange x) {
+    nary<Op>([body](Scalars &s, ValueRange x) {
       return std::invoke(body, s, x[0], x[1]);
     });
   }
@@ -177,11 +202,11 @@ public:
   /// `Op` is the upstream `ScalarOp`.
   template <typename Op, typename ScalarOp>
   void same() {
-    add<Op>(
+    nary<Op>(
         [](Scalars &s, ValueRange x) { return s.make<ScalarOp>(s.type, x); });
   }
 
-  /// As `same`, but integers are whole already.
+  /// As `same`, but integers stay as they are.
   template <typename Op, typename ScalarOp>
   void rounding() {
     unary<Op>([](Scalars &s, Value x) {
@@ -215,162 +240,139 @@ public:
       return s.make<ScalarOp>(s.isTrue(a), s.isTrue(b));
     });
   }
-
-private:
-  LoweringTable &table;
 };
 } // namespace
 
-void named::addPointwiseLowerings(LoweringTable &table) {
-  Bodies ops(table);
-  ops.binary<AddOp>(&Scalars::add);
-  ops.binary<SubOp>(&Scalars::sub);
-  ops.binary<MulOp>(&Scalars::mul);
-  ops.binary<DivOp>(&Scalars::div);
-  ops.binary<MaximumOp>(&Scalars::max);
-  ops.binary<MinimumOp>(&Scalars::min);
-  ops.add<PowOp>(power);
-  ops.same<Atan2Op, math::Atan2Op>();
-  ops.binary<CopySignOp>(copySign);
-  ops.binary<HypotOp>(hypotenuse);
-  ops.binary<LogAddExpOp>([](Scalars &s, Value a, Value b) {
+Bodies::Bodies() {
+  binary<AddOp>(&Scalars::add);
+  binary<SubOp>(&Scalars::sub);
+  binary<MulOp>(&Scalars::mul);
+  binary<DivOp>(&Scalars::div);
+  binary<MaximumOp>(&Scalars::max);
+  binary<MinimumOp>(&Scalars::min);
+  nary<PowOp>(power);
+  same<Atan2Op, math::Atan2Op>();
+  binary<CopySignOp>(copySign);
+  binary<HypotOp>(hypotenuse);
+  binary<LogAddExpOp>([](Scalars &s, Value a, Value b) {
     return logAddExp<math::ExpOp>(s, a, b, 1);
   });
-  ops.binary<LogAddExp2Op>([](Scalars &s, Value a, Value b) {
+  binary<LogAddExp2Op>([](Scalars &s, Value a, Value b) {
     return logAddExp<math::Exp2Op>(s, a, b, llvm::numbers::log2e);
   });
-  ops.same<BitwiseAndOp, arith::AndIOp>();
-  ops.same<BitwiseOrOp, arith::OrIOp>();
-  ops.same<BitwiseXorOp, arith::XOrIOp>();
+  same<BitwiseAndOp, arith::AndIOp>();
+  same<BitwiseOrOp, arith::OrIOp>();
+  same<BitwiseXorOp, arith::XOrIOp>();
 
-  ops.relation<EqOp>(Relation::Eq);
-  ops.relation<NeOp>(Relation::Ne);
-  ops.relation<LtOp>(Relation::Lt);
-  ops.relation<LeOp>(Relation::Le);
-  ops.relation<GtOp>(Relation::Gt);
-  ops.relation<GeOp>(Relation::Ge);
-  ops.logical<LogicalAndOp, arith::AndIOp>();
-  ops.logical<LogicalOrOp, arith::OrIOp>();
-  ops.logical<LogicalXorOp, arith::XOrIOp>();
-  ops.unary<LogicalNotOp>(
+  relation<EqOp>(Relation::Eq);
+  relation<NeOp>(Relation::Ne);
+  relation<LtOp>(Relation::Lt);
+  relation<LeOp>(Relation::Le);
+  relation<GtOp>(Relation::Gt);
+  relation<GeOp>(Relation::Ge);
+  logical<LogicalAndOp, arith::AndIOp>();
+  logical<LogicalOrOp, arith::OrIOp>();
+  logical<LogicalXorOp, arith::XOrIOp>();
+  unary<LogicalNotOp>(
       [](Scalars &s, Value x) { return s.compare(Relation::Eq, x, 0.0); });
-  ops.unary<SignBitOp>(signBit);
-  ops.unary<IsNanOp>(&Scalars::isNan);
-  ops.unary<IsInfOp>(&Scalars::isInfinite);
-  ops.unary<IsFiniteOp>([](Scalars &s, Value x) {
+  unary<SignBitOp>(signBit);
+  unary<IsNanOp>(&Scalars::isNan);
+  unary<IsInfOp>(&Scalars::isInfinite);
+  unary<IsFiniteOp>([](Scalars &s, Value x) {
     return s.negate(s.either(s.isNan(x), s.isInfinite(x)));
   });
 
-  ops.unary<BitwiseNotOp>([](Scalars &s, Value x) {
+  unary<BitwiseNotOp>([](Scalars &s, Value x) {
     return s.make<arith::XOrIOp>(x, s.constant(-1.0));
   });
-  ops.unary<AbsOp>(&Scalars::abs);
-  ops.unary<NegOp>(&Scalars::neg);
-  ops.unary<SignOp>(sign);
-  ops.unary<SquareOp>([](Scalars &s, Value x) { return s.mul(x, x); });
-  ops.unary<ReluOp>([](Scalars &s, Value x) {
+  unary<AbsOp>(&Scalars::abs);
+  unary<NegOp>(&Scalars::neg);
+  unary<SignOp>(sign);
+  unary<ReluOp>([](Scalars &s, Value x) {
     return s.select(s.compare(Relation::Lt, x, 0.0), s.constant(0.0), x);
   });
-  ops.unary<ReciprocalOp>(
+  unary<ReciprocalOp>(
       [](Scalars &s, Value x) { return s.div(s.constant(1.0), x); });
-  ops.unary<SigmoidOp>([](Scalars &s, Value x) {
+  unary<SigmoidOp>([](Scalars &s, Value x) {
     Value one = s.constant(1.0);
     return s.div(one, s.add(one, s.make<math::ExpOp>(s.neg(x))));
   });
-  ops.unary<SoftsignOp>([](Scalars &s, Value x) {
+  unary<SoftsignOp>([](Scalars &s, Value x) {
     return s.div(x, s.add(s.constant(1.0), s.abs(x)));
   });
-  ops.unary<TanhshrinkOp>(
+  unary<TanhshrinkOp>(
       [](Scalars &s, Value x) { return s.sub(x, s.make<math::TanhOp>(x)); });
-  ops.unary<FracOp>(
-      [](Scalars &s, Value x) { return s.sub(x, s.make<math::TruncOp>(x)); });
-  ops.unary<Deg2RadOp>([](Scalars &s, Value x) {
-    return s.mul(x, s.constant(llvm::numbers::pi / 180));
-  });
-  ops.unary<Rad2DegOp>([](Scalars &s, Value x) {
-    return s.mul(x, s.constant(180 / llvm::numbers::pi));
-  });
-  ops.same<SqrtOp, math::SqrtOp>();
-  ops.same<RsqrtOp, math::RsqrtOp>();
-  ops.same<ExpOp, math::ExpOp>();
-  ops.same<Exp2Op, math::Exp2Op>();
-  ops.same<Expm1Op, math::ExpM1Op>();
-  ops.same<LogOp, math::LogOp>();
-  ops.same<Log2Op, math::Log2Op>();
-  ops.same<Log10Op, math::Log10Op>();
-  ops.same<Log1pOp, math::Log1pOp>();
-  ops.same<SinOp, math::SinOp>();
-  ops.same<CosOp, math::CosOp>();
-  ops.same<TanOp, math::TanOp>();
-  ops.same<AsinOp, math::AsinOp>();
-  ops.same<AcosOp, math::AcosOp>();
-  ops.same<AtanOp, math::AtanOp>();
-  ops.same<SinhOp, math::SinhOp>();
-  ops.same<CoshOp, math::CoshOp>();
-  ops.same<TanhOp, math::TanhOp>();
-  ops.same<AsinhOp, math::AsinhOp>();
-  ops.same<AcoshOp, math::AcoshOp>();
-  ops.same<AtanhOp, math::AtanhOp>();
-  ops.same<ErfOp, math::ErfOp>();
-  ops.same<ErfcOp, math::ErfcOp>();
-  ops.rounding<CeilOp, math::CeilOp>();
-  ops.rounding<FloorOp, math::FloorOp>();
-  ops.rounding<RoundOp, math::RoundEvenOp>();
-  ops.rounding<TruncOp, math::TruncOp>();
+  same<SqrtOp, math::SqrtOp>();
+  same<RsqrtOp, math::RsqrtOp>();
+  same<ExpOp, math::ExpOp>();
+  same<Exp2Op, math::Exp2Op>();
+  same<Expm1Op, math::ExpM1Op>();
+  same<LogOp, math::LogOp>();
+  same<Log2Op, math::Log2Op>();
+  same<Log10Op, math::Log10Op>();
+  same<Log1pOp, math::Log1pOp>();
+  same<SinOp, math::SinOp>();
+  same<CosOp, math::CosOp>();
+  same<TanOp, math::TanOp>();
+  same<AsinOp, math::AsinOp>();
+  same<AcosOp, math::AcosOp>();
+  same<AtanOp, math::AtanOp>();
+  same<SinhOp, math::SinhOp>();
+  same<CoshOp, math::CoshOp>();
+  same<TanhOp, math::TanhOp>();
+  same<AsinhOp, math::AsinhOp>();
+  same<AcoshOp, math::AcoshOp>();
+  same<AtanhOp, math::AtanhOp>();
+  same<ErfOp, math::ErfOp>();
+  same<ErfcOp, math::ErfcOp>();
+  rounding<CeilOp, math::CeilOp>();
+  rounding<FloorOp, math::FloorOp>();
+  rounding<RoundOp, math::RoundEvenOp>();
+  rounding<TruncOp, math::TruncOp>();
 
-  ops.special<LgammaOp>(real::lgamma);
-  ops.special<DigammaOp>(real::digamma);
-  ops.special<ErfinvOp>(real::erfinv);
-  ops.special<I0Op>(real::besselI0);
-  ops.special<I1Op>(real::besselI1);
-  ops.incompleteGamma<IgammaOp>(/*upper=*/false);
-  ops.incompleteGamma<IgammacOp>(/*upper=*/true);
+  special<LgammaOp>(real::lgamma);
+  special<DigammaOp>(real::digamma);
+  special<ErfinvOp>(real::erfinv);
+  special<I0Op>(real::besselI0);
+  special<I1Op>(real::besselI1);
+  incompleteGamma<IgammaOp>(/*upper=*/false);
+  incompleteGamma<IgammacOp>(/*upper=*/true);
 
-  ops.add<ThresholdOp>([](Scalars &s, ValueRange x) {
-    return s.select(s.compare(Relation::Le, x[0], x[1]), x[2], x[0]);
-  });
-  ops.add<AddcmulOp>([](Scalars &s, ValueRange x) {
-    return s.add(x[0], s.mul(s.mul(x[3], x[1]), x[2]));
-  });
-  ops.add<AddcdivOp>([](Scalars &s, ValueRange x) {
-    return s.add(x[0], s.div(s.mul(x[3], x[1]), x[2]));
-  });
-  ops.add<LerpOp>(lerp);
-  ops.add<WhereOp>(
+  nary<SiluOp>(silu);
+  nary<EluOp>(elu);
+  nary<SoftplusOp>(softplus);
+  nary<LogitOp>(logit);
+  nary<HardtanhOp>(
+      [](Scalars &s, ValueRange x) { return s.min(s.max(x[0], x[1]), x[2]); });
+  nary<LerpOp>(lerp);
+  nary<WhereOp>(
       [](Scalars &s, ValueRange x) { return s.select(x[0], x[1], x[2]); });
 
+  add<ClampOp>([](Scalars &s, Operation *op, ValueRange x) {
+    Value raised = cast<ClampOp>(op).getMax() ? x[0] : s.max(x[0], x[1]);
+    return cast<ClampOp>(op).getMin() ? raised : s.min(raised, x.back());
+  });
+  add<GeluOp>([](Scalars &s, Operation *op, ValueRange x) {
+    return gelu(s, x[0], cast<GeluOp>(op).getTanh());
+  });
+  add<PolygammaOp>([](Scalars &s, Operation *op, ValueRange x) {
+    return real::polygamma(cast<PolygammaOp>(op).getN(), {s, x[0]}).in(s);
+  });
+  add<CastOp>([](Scalars &s, Operation *op, ValueRange x) {
+    return s.convert(x[0], cast<CastOp>(op).getType().getElementType());
+  });
+}
+
+const ScalarBody *named::findScalarBody(OperationName name) {
+  static const Bodies bodies;
+  return bodies.find(name);
+}
+
+void named::addPointwiseLowerings(Lowerings &table) {
   table.add<FloorDivideOp>(lowerDivision<flooredQuotient>);
   table.add<RemainderOp>(lowerDivision<flooredRemainder>);
   table.add<TruncDivideOp>(lowerDivision<truncatedQuotient>);
   table.add<FmodOp>(lowerDivision<truncatedRemainder>);
   table.add<IsCloseOp>(lowerIsClose);
-  table.add<ClampOp>([](OpLowering &l, ClampOp op) {
-    return l.toResult(
-        l.mapToResult(l.operands(), [&](Scalars &s, ValueRange x) {
-          Value raised = op.getMax() ? x[0] : s.max(x[0], x[1]);
-          return op.getMin() ? raised : s.min(raised, x.back());
-        }));
-  });
-  table.add<GeluOp>([](OpLowering &l, GeluOp op) {
-    return l.toResult(
-        l.mapToResult(l.operands(), [&](Scalars &s, ValueRange x) {
-          return gelu(s, x[0], op.getTanh());
-        }));
-  });
-  table.add<PolygammaOp>([](OpLowering &l, PolygammaOp op) {
-    return l.toResult(
-        l.mapToResult(l.operands(), [&](Scalars &s, ValueRange x) {
-          return real::polygamma(op.getN(), {s, x[0]}).in(s);
-        }));
-  });
-  table.add<CastOp>([](OpLowering &l, CastOp op) {
-    return l.toResult(
-        l.mapToResult(l.operands(), [&](Scalars &s, ValueRange x) {
-          return s.convert(x[0], op.getType().getElementType());
-        }));
-  });
-  table.add<DetachOp>(
-      [](OpLowering &l, DetachOp) { return l.refinedOperand(0); });
-  table.add<AssignOp>(
-      [](OpLowering &l, AssignOp) { return l.refinedOperand(1); });
+  table.add<AssignOp>([](OpLowering &l) { return l.refinedOperand(1); });
 }

@@ -2,12 +2,13 @@
 //
 // The domain of each distribution, and how its values come from random bits.
 
-#include "named/Dialect/Named/IR/RandomOps.h"
-
-#include "ElementChecks.h"
+#include "OpLowering.h"
 #include "Scalar/Philox.h"
 #include "Scalar/Real.h"
+#include "named/Dialect/Named/IR/CreationOps.h"
+#include "named/Dialect/Named/IR/RandomOps.h"
 
+#include "mlir/IR/TypeUtilities.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -21,7 +22,25 @@ using real::Real;
 using Parameters = ArrayRef<Real>;
 using Domain = function_ref<Condition(Parameters)>;
 /// An element of the result, in the compute type of the `Scalars`.
-using Draw = function_ref<Value(Scalars &, const RandomBits &, Parameters)>;
+using Sampler = function_ref<Value(Scalars &, const RandomBits &, Parameters)>;
+
+/// The op's result, where `body` computes each element from its bits and the
+/// elements of `inputs`, with the arithmetic of the result's element type. A
+/// dynamic `seed` is the op's last operand.
+static Value lowerRandom(
+    OpLowering &l, IntegerAttr seed, ArrayRef<View> inputs,
+    function_ref<Value(Scalars &, const RandomBits &, ValueRange)> body) {
+  Philox philox(l.scalars, ShapedType::isDynamic(seed.getInt())
+                               ? l.scalars.make<arith::IndexCastOp>(
+                                     seed.getType(), l.op->getOperands().back())
+                               : l.scalars.make<arith::ConstantOp>(seed));
+  Axes axes = l.resultAxes();
+  return l.toResult(l.mapToResult(inputs, [&](Scalars &inner, ValueRange x) {
+    Scalars s(inner.builder, inner.loc,
+              getElementTypeOrSelf(l.op->getResult(0)));
+    return body(s, philox.generate(s, l.getPosition(s, axes, axes)), x);
+  }));
+}
 
 static SmallVector<Real> toReals(Scalars &s, ValueRange values) {
   return llvm::map_to_vector(values, [&](Value x) { return Real(s, x); });
@@ -34,23 +53,23 @@ static SmallVector<View, 3> getParameters(OpLowering &l) {
 }
 
 static void requireDomain(OpLowering &l, StringRef needs, Domain domain) {
-  requireOfAll(
-      l, getParameters(l), "needs " + needs.str(),
+  l.requireOfAll(
+      getParameters(l), "needs " + needs.str(),
       [&](Scalars &s, ValueRange x) { return domain(toReals(s, x)).value; });
 }
 
-/// `needs` says the `domain` in words.
-static Value lowerDraw(OpLowering &l, IntegerAttr seed, StringRef needs,
-                       Domain domain, Draw draw) {
+/// `needs` describes the `domain` for the message.
+static Value lowerDistribution(OpLowering &l, IntegerAttr seed, StringRef needs,
+                               Domain domain, Sampler sample) {
   requireDomain(l, needs, domain);
   return lowerRandom(l, seed, getParameters(l),
                      [&](Scalars &s, const RandomBits &bits, ValueRange x) {
-                       return draw(s, bits, toReals(s, x));
+                       return sample(s, bits, toReals(s, x));
                      });
 }
 
 /// A uniform value strictly between 0 and 1.
-static Real drawFraction(Scalars &s, const RandomBits &bits) {
+static Real sampleFraction(Scalars &s, const RandomBits &bits) {
   Scalars wide(s.builder, s.loc, s.builder.getF64Type());
   return Real(s, bits.getFraction(wide, 52)) + 0x1p-53;
 }
@@ -61,7 +80,7 @@ constexpr StringLiteral kProbability = "'p' to be from 0 to 1";
 static Condition isProbability(Parameters p) { return p[0] >= 0 && p[0] <= 1; }
 
 static Value bernoulli(Scalars &s, const RandomBits &bits, Parameters p) {
-  return s.select((drawFraction(s, bits) < p[0]).value, s.constant(1.0),
+  return s.select((sampleFraction(s, bits) < p[0]).value, s.constant(1.0),
                   s.constant(0.0));
 }
 
@@ -78,7 +97,7 @@ static Real normal(Scalars &s, const RandomBits &bits, Parameters p) {
 }
 
 static Value geometric(Scalars &s, const RandomBits &bits, Parameters p) {
-  Real trials = ceil(log(drawFraction(s, bits)) / log1p(-p[0]));
+  Real trials = ceil(log(sampleFraction(s, bits)) / log1p(-p[0]));
   if (s.isFloat())
     return trials.in(s);
   int width = int(s.type.getIntOrFloatBitWidth()) - !s.isUnsigned();
@@ -90,7 +109,7 @@ static Value lowerUniform(OpLowering &l, UniformOp op) {
   auto type = cast<FloatType>(op.getType().getElementType());
   double largest =
       APFloat::getLargest(type.getFloatSemantics()).convertToDouble();
-  return lowerDraw(
+  return lowerDistribution(
       l, op.getSeedAttr(),
       llvm::formatv("'low' to be at most 'high', and both to be finite in {0} "
                     "and a finite distance apart",
@@ -108,7 +127,7 @@ static Value lowerDropout(OpLowering &l, DropoutOp op) {
   return lowerRandom(l, op.getSeedAttr(), l.operands(),
                      [](Scalars &s, const RandomBits &bits, ValueRange x) {
                        Real p(s, x[1]);
-                       return s.select((drawFraction(s, bits) < p).value,
+                       return s.select((sampleFraction(s, bits) < p).value,
                                        s.constant(0.0),
                                        s.mul(x[0], (1 / (1 - p)).in(s)));
                      });
@@ -131,9 +150,9 @@ static std::pair<int64_t, int64_t> getIntegerRange(Type type) {
 }
 
 /// A uniform i64 below the unsigned `count`, where 0 stands for 2^64. It is the
-/// whole part of `count` times a fraction of 128 bits, so that no value is more
-/// likely than another by over 1 part in 2^64.
-static Value drawBelow(Scalars &s, const RandomBits &bits, Value count) {
+/// integer part of `count` times a fraction of 128 bits, so that no value is
+/// more likely than another by over 1 part in 2^64.
+static Value sampleBelow(Scalars &s, const RandomBits &bits, Value count) {
   auto multiply = [&](Value half) {
     return arith::MulUIExtendedOp::create(s.builder, s.loc, half, count);
   };
@@ -160,8 +179,8 @@ static Value lowerRandint(OpLowering &l, RandintOp op) {
   SmallVector<View, 3> bounds = getParameters(l);
   if (op.getUnbounded())
     bounds.pop_back();
-  requireOfAll(
-      l, bounds,
+  l.requireOfAll(
+      bounds,
       llvm::formatv("needs a range that is not empty, within the integers that "
                     "{0} holds: {1} to {2}",
                     element, range.first, range.second)
@@ -180,25 +199,37 @@ static Value lowerRandint(OpLowering &l, RandintOp op) {
       [&](Scalars &result, const RandomBits &bits, ValueRange x) {
         Scalars s(result.builder, result.loc, x[0].getType());
         Value count = s.add(s.sub(getLast(s, x), x[0]), s.constant(1.0));
-        return s.convert(s.add(x[0], drawBelow(s, bits, count)), element);
+        return s.convert(s.add(x[0], sampleBelow(s, bits, count)), element);
       });
 }
 
-void named::addRandomLowerings(LoweringTable &table) {
+void named::addRandomLowerings(Lowerings &table) {
+  table.add<RandOp>([](OpLowering &l, RandOp op) {
+    return lowerRandom(l, op.getSeedAttr(), {},
+                       [](Scalars &s, const RandomBits &bits, ValueRange) {
+                         return bits.getFraction(s, getPrecision(s.element));
+                       });
+  });
+  table.add<RandnOp>([](OpLowering &l, RandnOp op) {
+    return lowerRandom(l, op.getSeedAttr(), {},
+                       [](Scalars &s, const RandomBits &bits, ValueRange) {
+                         return bits.getNormal(s);
+                       });
+  });
   table.add<UniformOp>(lowerUniform);
   table.add<DropoutOp>(lowerDropout);
   table.add<RandintOp>(lowerRandint);
   table.add<BernoulliOp>([](OpLowering &l, BernoulliOp op) {
-    return lowerDraw(l, op.getSeedAttr(), kProbability, isProbability,
-                     bernoulli);
+    return lowerDistribution(l, op.getSeedAttr(), kProbability, isProbability,
+                             bernoulli);
   });
   table.add<GeometricOp>([](OpLowering &l, GeometricOp op) {
-    return lowerDraw(
+    return lowerDistribution(
         l, op.getSeedAttr(), "'p' to be over 0 and under 1",
         [](Parameters p) { return p[0] > 0 && p[0] < 1; }, geometric);
   });
   table.add<NormalOp>([](OpLowering &l, NormalOp op) {
-    return lowerDraw(
+    return lowerDistribution(
         l, op.getSeedAttr(), "'std' to be 0 or more, and 'mean' not to be NaN",
         [](Parameters p) { return isNumber(p[0]) && p[1] >= 0; },
         [](Scalars &s, const RandomBits &bits, Parameters p) {
@@ -206,7 +237,7 @@ void named::addRandomLowerings(LoweringTable &table) {
         });
   });
   table.add<LogNormalOp>([](OpLowering &l, LogNormalOp op) {
-    return lowerDraw(
+    return lowerDistribution(
         l, op.getSeedAttr(), "'std' to be over 0, and 'mean' not to be NaN",
         [](Parameters p) { return isNumber(p[0]) && p[1] > 0; },
         [](Scalars &s, const RandomBits &bits, Parameters p) {
@@ -214,19 +245,19 @@ void named::addRandomLowerings(LoweringTable &table) {
         });
   });
   table.add<ExponentialOp>([](OpLowering &l, ExponentialOp op) {
-    return lowerDraw(
+    return lowerDistribution(
         l, op.getSeedAttr(), "'rate' to be over 0",
         [](Parameters p) { return p[0] > 0; },
         [](Scalars &s, const RandomBits &bits, Parameters p) {
-          return (-log(drawFraction(s, bits)) / p[0]).in(s);
+          return (-log(sampleFraction(s, bits)) / p[0]).in(s);
         });
   });
   table.add<CauchyOp>([](OpLowering &l, CauchyOp op) {
-    return lowerDraw(
+    return lowerDistribution(
         l, op.getSeedAttr(), "'sigma' to be over 0, and 'median' not to be NaN",
         [](Parameters p) { return isNumber(p[0]) && p[1] > 0; },
         [](Scalars &s, const RandomBits &bits, Parameters p) {
-          Real angle = llvm::numbers::pi * (drawFraction(s, bits) - 0.5);
+          Real angle = llvm::numbers::pi * (sampleFraction(s, bits) - 0.5);
           return (p[0] + p[1] * tan(angle)).in(s);
         });
   });

@@ -1,91 +1,49 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Lowers reductions, and the normalisations built from them.
+// Lowers reductions, softmax and scans.
 
-#include "Norms.h"
-#include "Reductions.h"
+#include "Reduction.h"
+#include "ElementLoops.h"
 #include "named/Dialect/Named/IR/ReductionOps.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
-#include "mlir/IR/TypeUtilities.h"
+
+#include <cmath>
 
 using namespace mlir;
 using namespace mlir::named;
 
-using Combiner = Value (Scalars::*)(Value, Value);
-
-static Value identity(Scalars &, ValueRange x) { return x[0]; }
-
-static View combine(OpLowering &l, const View &input, Value init,
-                    Combiner combiner) {
-  return l
-      .reduce(input, init,
-              [&](Scalars &s, ValueRange x) -> SmallVector<Value, 2> {
-                return {(s.*combiner)(x[1], x[0])};
-              })
-      .front();
+static View combine(OpLowering &l, const View &input, Value init, Combine by,
+                    Body term = identity) {
+  return l.fold(input, l.outerAxes(), l.allAxes(), init, by, term);
 }
 
-/// What to subtract before taking `exp`.
+/// The maximum, to subtract before `exp` so that it cannot overflow.
 static View findMax(OpLowering &l, const View &input) {
   return combine(l, input, l.scalars.extreme(/*greatest=*/false),
                  &Scalars::looseMax);
 }
 
-Value named::toFloat(Scalars &s, Value count) {
-  return s.builder.createOrFold<arith::SIToFPOp>(
-      s.loc, s.type,
-      s.builder.createOrFold<arith::IndexCastOp>(s.loc, s.builder.getI64Type(),
-                                                 count));
-}
-
-Value named::countTerms(OpLowering &l) {
-  return toFloat(l.scalars, l.countPoints(l.innerAxes()));
-}
-
-/// Like `OpLowering::sum`, but computed in the compute type of `type`.
-static View sumAs(OpLowering &l, Type type, ArrayRef<View> inputs,
-                  function_ref<Value(Scalars &, ValueRange)> term) {
+Value named::lowerNorm(OpLowering &l, ArrayRef<View> inputs, double p,
+                       Body term) {
   auto step = [&](Scalars &s, ValueRange x) -> SmallVector<Value, 2> {
-    Scalars wide(s.builder, s.loc, type);
-    auto operands = llvm::map_to_vector(
-        x.drop_back(), [&](Value value) { return s.convert(value, type); });
-    return {wide.add(x.back(), term(wide, operands))};
+    Value value = term(s, x.drop_back()), total = x.back();
+    if (p == 2)
+      return {s.add(total, s.mul(value, value))};
+    value = s.abs(value);
+    if (std::isinf(p))
+      return {p > 0 ? s.max(total, value) : s.min(total, value)};
+    if (p != 1)
+      value = s.make<math::PowFOp>(value, s.constant(p));
+    return {s.add(total, value)};
   };
-  Value zero = Scalars(l.builder, l.loc, type).constant(0.0);
-  return l.reduce(inputs, zero, step).front();
-}
-
-View named::findMean(OpLowering &l, const View &input, Type type) {
-  Scalars wide(l.builder, l.loc, type);
-  Value count = toFloat(wide, l.countPoints(l.innerAxes()));
-  return l.map(sumAs(l, type, input, identity), l.outerAxes(), type,
-               [&](Scalars &s, ValueRange x) { return s.div(x[0], count); });
-}
-
-View named::sumSquares(OpLowering &l, const View &input, const View &mean) {
-  return sumAs(l, getElementTypeOrSelf(mean.tensor), {input, mean},
-               [](Scalars &s, ValueRange x) {
-                 Value deviation = s.sub(x[0], x[1]);
-                 return s.mul(deviation, deviation);
-               });
-}
-
-/// In f64, as on PyTorch's CPU. In f32 the squares would leave its range, and
-/// the rounding of a large mean would count as spread.
-static Value lowerSpread(OpLowering &l, const APFloat &correction,
-                         bool takeRoot) {
-  View input = l.operand(0);
-  Scalars wide(l.builder, l.loc, l.builder.getF64Type());
-  View squares = sumSquares(l, input, findMean(l, input, wide.type));
-  Value count = toFloat(wide, l.countPoints(l.innerAxes()));
-  Value degrees =
-      wide.max(wide.sub(count, wide.constant(correction.convertToDouble())),
-               wide.constant(0.0));
-  return l.toResult(l.mapToResult(squares, [&](Scalars &s, ValueRange x) {
-    Value variance = s.div(x[0], degrees);
-    return s.convert(takeRoot ? s.make<math::SqrtOp>(variance) : variance,
-                     s.type);
+  Value init = l.scalars.constant(p == -HUGE_VAL ? HUGE_VAL : 0.0);
+  View total = l.reduce(inputs, init, step).front();
+  if (p == 1 || std::isinf(p))
+    return l.toResult(total);
+  return l.toResult(l.mapToResult(total, [&](Scalars &s, ValueRange x) {
+    return p == 2 ? s.make<math::SqrtOp>(x[0])
+                  : s.make<math::PowFOp>(x[0], s.constant(1 / p));
   }));
 }
 
@@ -93,7 +51,7 @@ static Value shiftedExp(Scalars &s, ValueRange x) {
   return s.make<math::ExpOp>(s.sub(x[0], x[1]));
 }
 
-static Value lowerLogSumExp(OpLowering &l, LogSumExpOp) {
+static Value lowerLogSumExp(OpLowering &l) {
   View input = l.operand(0);
   // Shifting by an infinite maximum would turn an infinite result into NaN.
   View shift =
@@ -107,13 +65,13 @@ static Value lowerLogSumExp(OpLowering &l, LogSumExpOp) {
   }));
 }
 
-static Value lowerSoftmax(OpLowering &l, SoftmaxOp) {
+static Value lowerSoftmax(OpLowering &l) {
   View input = l.operand(0);
   View weights = l.map({input, findMax(l, input)}, l.allAxes(), l.scalars.type,
                        shiftedExp);
   // The sum is at least 1, so its reciprocal cannot overflow.
   View scale = l.map(
-      l.sum(weights, identity), l.outerAxes(), l.scalars.type,
+      l.sum(weights), l.outerAxes(), l.scalars.type,
       [](Scalars &s, ValueRange x) { return s.div(s.constant(1.0), x[0]); });
   return l.toResult(
       l.mapToResult({weights, scale}, [](Scalars &s, ValueRange x) {
@@ -121,7 +79,7 @@ static Value lowerSoftmax(OpLowering &l, SoftmaxOp) {
       }));
 }
 
-static Value lowerLogSoftmax(OpLowering &l, LogSoftmaxOp) {
+static Value lowerLogSoftmax(OpLowering &l) {
   View input = l.operand(0), shift = findMax(l, input);
   View logTotal =
       l.map(l.sum({input, shift}, shiftedExp), l.outerAxes(), l.scalars.type,
@@ -132,7 +90,7 @@ static Value lowerLogSoftmax(OpLowering &l, LogSoftmaxOp) {
       }));
 }
 
-static LoweringTable::Results lowerExtremum(OpLowering &l, bool greatest) {
+static Results lowerExtremum(OpLowering &l, bool greatest) {
   View input = l.operand(0);
   Value init = l.scalars.extreme(!greatest);
   if (l.op->getNumResults() == 1)
@@ -157,18 +115,74 @@ static Value lowerTruth(OpLowering &l, bool needsAll) {
   View input = l.operand(0);
   Value init =
       l.scalars.make<arith::ConstantOp>(l.builder.getBoolAttr(needsAll));
-  auto step = [&](Scalars &s, ValueRange x) -> SmallVector<Value, 2> {
-    Value isTrue = s.isTrue(x[0]);
-    return {needsAll ? s.both(x[1], isTrue) : s.either(x[1], isTrue)};
-  };
-  return l.toResult(l.reduce(input, init, step).front());
+  return l.toResult(
+      combine(l, input, init, needsAll ? &Scalars::both : &Scalars::either,
+              [](Scalars &s, ValueRange x) { return s.isTrue(x[0]); }));
 }
 
-void named::addReductionLowerings(LoweringTable &table) {
-  table.add<SumOp>([](OpLowering &l, SumOp) {
-    return l.toResult(l.sum(l.operand(0), identity));
-  });
-  table.add<NanSumOp>([](OpLowering &l, NanSumOp) {
+//===----------------------------------------------------------------------===//
+// Scans
+//===----------------------------------------------------------------------===//
+
+using ScanCombine = std::function<Value(Scalars &, Value, Value)>;
+
+/// The running total is of `type`, and `init` of its compute type.
+static View accumulate(OpLowering &l, const View &input, Type type, Value init,
+                       const ScanCombine &combine) {
+  Axes inner = l.innerAxes();
+  if (inner.empty())
+    return input;
+  return scan(l, l.allAxes(), inner.front(), l.scalars.element, init,
+              [&](Scalars &s, const Point &point, Value total) {
+                Scalars totals(s.builder, s.loc, type);
+                Value term = read(l, s, input, point);
+                if (term.getType() != totals.type)
+                  term = s.convert(term, type);
+                return combine(totals, total, term);
+              });
+}
+
+/// Floats accumulate in f64, as on PyTorch's CPU. In f32 the error would grow
+/// with the length of the line.
+static Value lowerScan(OpLowering &l, double init, const ScanCombine &combine) {
+  Type type = l.scalars.isFloat() ? l.builder.getF64Type() : l.scalars.element;
+  Value start = Scalars(l.builder, l.loc, type).constant(init);
+  return l.toResult(accumulate(l, l.operand(0), type, start, combine));
+}
+
+/// In the form that the GPU's scans know to be associative.
+static Value addLogarithms(Scalars &s, Value lhs, Value rhs) {
+  Value high = s.max(lhs, rhs), low = s.min(lhs, rhs);
+  // Equal infinities have no difference.
+  Value gap = s.select(s.compare(Relation::Eq, low, high), s.constant(0.0),
+                       s.sub(low, high));
+  return s.add(high, s.make<math::Log1pOp>(s.make<math::ExpOp>(gap)));
+}
+
+static Results lowerRunningExtremum(OpLowering &l, bool greatest) {
+  View input = l.operand(0);
+  View values =
+      accumulate(l, input, l.scalars.element, l.scalars.extreme(!greatest),
+                 greatest ? &Scalars::max : &Scalars::min);
+  if (l.op->getNumResults() == 1)
+    return {l.toResult(values)};
+
+  Axes inner = l.innerAxes();
+  auto isNewExtremum = [&](Scalars &s, const Point &point) {
+    Value element = read(l, s, input, point);
+    return s.either(s.compare(Relation::Eq, element, read(l, s, values, point)),
+                    s.isNan(element));
+  };
+  View indices = inner.empty()
+                     ? l.fill(l.allAxes(), l.integer(0))
+                     : findLast(l, l.allAxes(), inner.front(), isNewExtremum);
+  return {l.toResult(values, 0), l.toResult(indices, 1)};
+}
+
+void named::addReductionLowerings(Lowerings &table) {
+  table.add<SumOp>(
+      [](OpLowering &l) { return l.toResult(l.sum(l.operand(0))); });
+  table.add<NanSumOp>([](OpLowering &l) {
     return l.toResult(l.sum(l.operand(0), [](Scalars &s, ValueRange x) {
       return s.select(s.isNan(x[0]), s.constant(0.0), x[0]);
     }));
@@ -180,24 +194,27 @@ void named::addReductionLowerings(LoweringTable &table) {
       return s.select(s.isTrue(x[0]), s.constant(1.0), s.constant(0.0));
     }));
   });
-  table.add<ProdOp>([](OpLowering &l, ProdOp) {
+  table.add<ProdOp>([](OpLowering &l) {
     View input = l.operand(0);
     return l.toResult(
         combine(l, input, l.scalars.constant(1.0), &Scalars::mul));
   });
-  table.add<MeanOp>([](OpLowering &l, MeanOp) {
-    return l.toResult(findMean(l, l.operand(0), l.scalars.element));
+  table.add<MaxOp, MinOp>([](OpLowering &l) {
+    return lowerExtremum(l, /*greatest=*/isa<MaxOp>(l.op));
   });
-  table.add<VarOp, StdOp>([](OpLowering &l, auto op) {
-    return lowerSpread(l, op.getCorrection(), /*takeRoot=*/isa<StdOp>(*op));
-  });
-  table.add<MaxOp, MinOp>([](OpLowering &l, Operation *op) {
-    return lowerExtremum(l, /*greatest=*/isa<MaxOp>(op));
-  });
-  table.add<AnyOp, AllOp>([](OpLowering &l, Operation *op) {
-    return lowerTruth(l, /*needsAll=*/isa<AllOp>(op));
+  table.add<AnyOp, AllOp>([](OpLowering &l) {
+    return lowerTruth(l, /*needsAll=*/isa<AllOp>(l.op));
   });
   table.add<LogSumExpOp>(lowerLogSumExp);
   table.add<SoftmaxOp>(lowerSoftmax);
   table.add<LogSoftmaxOp>(lowerLogSoftmax);
+  table.add<CumsumOp>(
+      [](OpLowering &l) { return lowerScan(l, 0, &Scalars::add); });
+  table.add<CumprodOp>(
+      [](OpLowering &l) { return lowerScan(l, 1, &Scalars::mul); });
+  table.add<LogCumsumExpOp>(
+      [](OpLowering &l) { return lowerScan(l, -HUGE_VAL, addLogarithms); });
+  table.add<CummaxOp, CumminOp>([](OpLowering &l) {
+    return lowerRunningExtremum(l, /*greatest=*/isa<CummaxOp>(l.op));
+  });
 }

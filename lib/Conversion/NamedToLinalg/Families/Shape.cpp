@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Lowers the ops that add dimensions, or move elements along them.
+// Lowers the shape ops whose signatures do not place each element. A view needs
+// no entry.
 
 #include "ElementLoops.h"
 #include "named/Dialect/Named/IR/ShapeOps.h"
@@ -9,6 +10,19 @@
 
 using namespace mlir;
 using namespace mlir::named;
+
+static Value lowerCat(OpLowering &l, CatOp op) {
+  ArrayRef<ResultDim> dims = l.signature.results.front();
+  const ResultDim *joined = llvm::find_if(dims, [](const ResultDim &dim) {
+    return dim.index.kind == Index::Concat;
+  });
+  auto inputs =
+      llvm::map_to_vector(llvm::seq(op->getNumOperands()), [&](unsigned index) {
+        return l.refinedOperand(index);
+      });
+  return tensor::ConcatOp::create(l.builder, l.loc, joined - dims.begin(),
+                                  inputs);
+}
 
 static Value lowerStack(OpLowering &l, StackOp op) {
   int64_t position = DimRef::from(op.getDim()).position;
@@ -67,7 +81,7 @@ static Value readMoved(OpLowering &l,
   }));
 }
 
-static Value lowerFlip(OpLowering &l, FlipOp) {
+static Value lowerFlip(OpLowering &l) {
   // An indexing map lets the op fuse and vectorise, but cannot hold a dynamic
   // size.
   if (llvm::all_of(l.innerAxes(), [&](unsigned axis) {
@@ -81,8 +95,7 @@ static Value lowerFlip(OpLowering &l, FlipOp) {
         position = (l.signature.axes[*axis].size.value - 1) - position;
       reversed.positions.push_back(position);
     }
-    return l.toResult(
-        l.mapToResult(reversed, [](Scalars &, ValueRange x) { return x[0]; }));
+    return l.toResult(l.mapToResult(reversed, identity));
   }
   return readMoved(l, [&](Scalars &s, Point &point) {
     for (unsigned axis : l.innerAxes())
@@ -91,7 +104,7 @@ static Value lowerFlip(OpLowering &l, FlipOp) {
 }
 
 namespace {
-/// A shift round the row-major product of some axes.
+/// A cyclic shift along the row-major product of some axes.
 struct Rotation {
   Axes axes;
   /// The number of points, and the shift as one from 0 to below that.
@@ -164,8 +177,12 @@ static Value lowerTriangle(OpLowering &l, Op op) {
       }));
 }
 
-void named::addMoveLowerings(LoweringTable &table) {
-  // Erasure has made `named.permute` of the family's other ops.
+void named::addShapeLowerings(Lowerings &table) {
+  table.add<CatOp>(lowerCat);
+  table.add<SizeOp>([](OpLowering &l, SizeOp op) {
+    // Erasure has left a position, and each dimension has the axis of its own.
+    return l.sizes.getAsValue(DimRef::from(op.getDim()).position);
+  });
   table.add<StackOp>(lowerStack);
   table.add<ReshapeOp>(lowerReshape);
   table.add<FlipOp>(lowerFlip);

@@ -1,17 +1,211 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Lowers pooling and padding.
+// Lowers convolution, pooling and padding.
 
 #include "ElementLoops.h"
-#include "Reductions.h"
-#include "Windows.h"
 #include "named/Dialect/Named/IR/WindowOps.h"
 #include "named/Rules/Families/Window.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace mlir::named;
+
+/// Operand 0 with each product split into its axes, and the index of each of
+/// the dimensions that it then has.
+static std::pair<Value, SmallVector<Index>> splitProducts(OpLowering &l) {
+  Value tensor = l.refinedOperand(0);
+  SmallVector<Index> indices;
+  SmallVector<OpFoldResult> sizes;
+  SmallVector<ReassociationIndices> groups;
+  for (auto [dim, index] : llvm::enumerate(l.signature.operands.front())) {
+    if (index.kind != Index::Product) {
+      groups.push_back({int64_t(indices.size())});
+      indices.push_back(index);
+      sizes.push_back(tensor::getMixedSize(l.builder, l.loc, tensor, dim));
+      continue;
+    }
+    groups.emplace_back();
+    for (unsigned axis : llvm::seq(index.axis, index.axis + index.count)) {
+      groups.back().push_back(indices.size());
+      indices.push_back(Index::plain(axis));
+      sizes.push_back(l.getSize(axis));
+    }
+  }
+  if (groups.size() != indices.size())
+    tensor = l.scalars.make<tensor::ExpandShapeOp>(
+        RankedTensorType::get(decomposeMixedValues(sizes).first,
+                              getElementTypeOrSelf(tensor)),
+        tensor, groups, sizes);
+  return {tensor, indices};
+}
+
+namespace {
+/// The points of a dimension that its windows cover, padding included.
+struct Span {
+  Value size;
+  /// Which of them are in the operand, from its start.
+  Value offset, extent;
+  /// Whether those may be fewer than the operand has, and fewer than all.
+  bool isCut, isPadded;
+};
+} // namespace
+
+template <typename Op>
+static Value compute(OpLowering &l, Value lhs, Value rhs) {
+  return l.builder.createOrFold<Op>(l.loc, lhs, rhs);
+}
+
+static Span findSpan(OpLowering &l, const Index &index, Value size) {
+  using namespace arith;
+  const Slide &slide = l.signature.slides[index.window];
+  Value zero = l.index(0), one = l.index(1);
+  auto getLast = [&](unsigned axis, int64_t step) {
+    return compute<MulIOp>(l, compute<SubIOp>(l, l.getSizeValue(axis), one),
+                           l.index(step));
+  };
+  Value lastTap = getLast(index.axis + 1, slide.dilation);
+  Value last = compute<AddIOp>(l, getLast(index.axis, slide.stride), lastTap);
+  Value span = compute<AddIOp>(l, last, one);
+  Value padding = slide.padding == kSamePadding
+                      ? compute<DivUIOp>(l, lastTap, l.index(2))
+                      : l.index(slide.padding);
+  bool isCut = slide.stride != 1;
+  if (isZeroInteger(padding) && !slide.ceil && slide.padding != kSamePadding)
+    return {span, zero, span, isCut, /*isPadded=*/false};
+
+  // With a long stride, the only window may end within the padding.
+  Value extent = size;
+  if (isCut)
+    extent = compute<MinSIOp>(
+        l, size, compute<MaxSIOp>(l, compute<SubIOp>(l, span, padding), zero));
+  return {span, isCut ? compute<MinSIOp>(l, padding, last) : padding, extent,
+          isCut,
+          !isEqualConstantIntOrValue(span, extent) || !isZeroInteger(padding)};
+}
+
+/// Operand 0 as its windows see it: cut or padded with `filler` to exactly the
+/// points that they span, and indexed by windows and taps.
+static View slideOver(OpLowering &l, Value filler) {
+  OpBuilder &b = l.builder;
+  auto [tensor, indices] = splitProducts(l);
+  View view{tensor, {}};
+  Axes spans;
+  SmallVector<OpFoldResult> offsets, extents;
+  bool isCut = false, isPadded = false;
+  for (auto [dim, index] : llvm::enumerate(indices)) {
+    if (index.kind != Index::Sliding) {
+      view.positions.push_back(b.getAffineDimExpr(index.axis));
+      spans.push_back(index.axis);
+      offsets.push_back(b.getIndexAttr(0));
+      extents.push_back(l.getSize(index.axis));
+      continue;
+    }
+    const Slide &slide = l.signature.slides[index.window];
+    view.positions.push_back(b.getAffineDimExpr(index.axis) * slide.stride +
+                             b.getAffineDimExpr(index.axis + 1) *
+                                 slide.dilation);
+    Span span =
+        findSpan(l, index, b.createOrFold<tensor::DimOp>(l.loc, tensor, dim));
+    spans.push_back(l.addAxis(span.size));
+    offsets.push_back(getAsOpFoldResult(span.offset));
+    extents.push_back(getAsOpFoldResult(span.extent));
+    isCut |= span.isCut;
+    isPadded |= span.isPadded;
+  }
+
+  auto fill = [&] {
+    return l
+        .map({}, spans, l.scalars.element,
+             [&](Scalars &, ValueRange) { return filler; })
+        .tensor;
+  };
+  // Upstream allows no slice of an empty dimension.
+  if (llvm::any_of(extents, isZeroInteger)) {
+    view.tensor = fill();
+    return view;
+  }
+  SmallVector<OpFoldResult> zeros(spans.size(), b.getIndexAttr(0));
+  SmallVector<OpFoldResult> ones(spans.size(), b.getIndexAttr(1));
+  if (isCut)
+    view.tensor =
+        l.scalars.make<tensor::ExtractSliceOp>(tensor, zeros, extents, ones);
+  else
+    view.tensor = l.castTo(
+        tensor, RankedTensorType::get(decomposeMixedValues(extents).first,
+                                      getElementTypeOrSelf(tensor)));
+  if (isPadded)
+    view.tensor = l.scalars.make<tensor::InsertSliceOp>(view.tensor, fill(),
+                                                        offsets, extents, ones);
+  return view;
+}
+
+//===----------------------------------------------------------------------===//
+// Convolution
+//===----------------------------------------------------------------------===//
+
+/// The axes of the im2col copy: those of the input's dimensions, with all
+/// `terms` in the place of the channel, so that rows stay contiguous in both.
+static Axes layOutCopy(OpLowering &l, const Index &channel, Axes terms,
+                       std::optional<unsigned> group) {
+  ArrayRef<Index> input = l.signature.operands.front();
+  if (&channel == &input.back()) {
+    unsigned within = channel.axis + channel.count - 1;
+    llvm::erase(terms, within);
+    terms.push_back(within);
+  }
+  Axes axes, kept = l.resultAxes();
+  for (const Index &index : input) {
+    if (&index != &channel) {
+      if (llvm::is_contained(kept, index.axis))
+        axes.push_back(index.axis);
+      continue;
+    }
+    if (group)
+      axes.push_back(*group);
+    axes.append(terms);
+  }
+  return axes;
+}
+
+/// Convolution as im2col and a matmul. The matmul kernels tile one contiguous
+/// run each of rows, columns and terms, and the taps and rows of an image are
+/// short runs. So the windows are first copied into a tensor where those runs
+/// join.
+static Value lowerConvolution(OpLowering &l) {
+  auto isSummed = [&](unsigned axis) {
+    return l.signature.axes[axis].kind == AxisKind::Reduced;
+  };
+  ArrayRef<Index> indices = l.signature.operands.front();
+  const Index *channel = llvm::find_if(indices, [&](const Index &index) {
+    return index.kind == Index::Product || isSummed(index.axis);
+  });
+  View input = slideOver(l, l.scalars.constant(0.0)), weight = l.operand(1);
+  Axes terms = llvm::filter_to_vector<4>(getLoops(weight), isSummed);
+
+  // Each group of the result reads the same group of the input.
+  std::optional<unsigned> group;
+  if (channel->kind == Index::Product) {
+    group = l.signature.results.front()[channel - indices.begin()].index.axis;
+    llvm::replace(input.positions, l.builder.getAffineDimExpr(channel->axis),
+                  l.builder.getAffineDimExpr(*group));
+  }
+  // A depthwise convolution has too few sums to share the cost of a copy.
+  if (!group || l.signature.axes[channel->axis + 1].size.value != 1)
+    input = l.map(input, layOutCopy(l, *channel, terms, group),
+                  l.scalars.element, identity);
+
+  Axes loops = l.resultAxes();
+  loops.append(terms);
+  View total = l.sum({input, weight}, l.resultAxes(), loops, multiply);
+  if (l.op->getNumOperands() == 2)
+    return l.toResult(total);
+  return l.toResult(
+      l.mapToResult({total, l.operand(2)}, [](Scalars &s, ValueRange x) {
+        return s.add(x[0], x[1]);
+      }));
+}
 
 //===----------------------------------------------------------------------===//
 // Pooling
@@ -60,16 +254,12 @@ static Value locateTap(OpLowering &l, Scalars &inner, const Axes &loops) {
   return s.make<arith::IndexCastOp>(s.builder.getI64Type(), position);
 }
 
-static LoweringTable::Results lowerMaxPool(OpLowering &l, MaxPoolOp op) {
+static Results lowerMaxPool(OpLowering &l, MaxPoolOp op) {
   Value least = l.scalars.extreme(/*greatest=*/false);
   View inputs[] = {slideOver(l, least), boundLoops(l, l.innerAxes())};
   if (!op.getIndices())
     return {l.toResult(
-        l.reduce(inputs, least,
-                 [](Scalars &s, ValueRange x) -> SmallVector<Value, 2> {
-                   return {s.max(x[2], x[0])};
-                 })
-            .front())};
+        l.fold(inputs, l.outerAxes(), l.allAxes(), least, &Scalars::max))};
 
   Axes outer = l.outerAxes(), loops = l.allAxes();
   View firsts =
@@ -101,7 +291,7 @@ static Value countTaps(OpLowering &l, Scalars &inner, const Axes &loops,
     Value end = s.min(s.add(start, l.getSizeValue(index.axis + 1)),
                       s.add(getInputSize(l, dim), l.index(margin)));
     count = inner.mul(
-        count, toFloat(inner, s.sub(end, s.max(start, l.index(-margin)))));
+        count, inner.fromIndex(s.sub(end, s.max(start, l.index(-margin)))));
   }
   return count;
 }
@@ -109,13 +299,12 @@ static Value countTaps(OpLowering &l, Scalars &inner, const Axes &loops,
 static Value lowerAvgPool(OpLowering &l, AvgPoolOp op) {
   Scalars &outer = l.scalars;
   View padded = slideOver(l, outer.constant(0.0));
-  View total = l.sum({padded, boundLoops(l, l.innerAxes())},
-                     [](Scalars &, ValueRange x) { return x[0]; });
+  View total = l.sum({padded, boundLoops(l, l.innerAxes())});
   Value divisor;
   if (op.getDivisorAttr())
     divisor = outer.constant(op.getDivisorAttr());
   else if (!op.getInside() && !op.getCeil())
-    divisor = toFloat(outer, l.countPoints(l.innerAxes()));
+    divisor = outer.fromIndex(l.countPoints(l.innerAxes()));
   return l.toResult(l.mapToResult(total, [&](Scalars &s, ValueRange x) {
     return s.div(x[0], divisor
                            ? divisor
@@ -158,9 +347,8 @@ static View sumUnevenWindows(OpLowering &l, MutableArrayRef<Resized> dims) {
     dim.taps = l.addAxis(indices.min(indices.add(least, one), size));
     taps.push_back(dim.taps);
   }
-  View totals = l.fill(loops, l.scalars.constant(0.0));
   loops.append(taps);
-  auto step = [&](Scalars &s, ValueRange x) -> SmallVector<Value, 2> {
+  auto term = [&](Scalars &s, ValueRange) {
     Scalars at(s.builder, s.loc, indices.type);
     Point point = getPoint(s, loops);
     Value counts = s.make<arith::ConstantOp>(s.builder.getBoolAttr(true));
@@ -171,13 +359,12 @@ static View sumUnevenWindows(OpLowering &l, MutableArrayRef<Resized> dims) {
       point[dim.from] = at.select(isInside, at.add(start, tap), start);
       counts = s.both(counts, isInside);
     }
-    return {s.add(x.back(),
-                  s.select(counts, read(l, s, input, point), s.constant(0.0)))};
+    return s.select(counts, read(l, s, input, point), s.constant(0.0));
   };
-  return l.generic(boundLoops(l, taps), totals, loops, step).front();
+  return l.sum(boundLoops(l, taps), l.resultAxes(), loops, term);
 }
 
-static Value lowerAdaptiveAvgPool(OpLowering &l, AdaptiveAvgPoolOp) {
+static Value lowerAdaptiveAvgPool(OpLowering &l) {
   SmallVector<Resized> dims;
   Axes pooled;
   for (auto [from, to] : llvm::zip_equal(l.signature.operands.front(),
@@ -193,14 +380,10 @@ static Value lowerAdaptiveAvgPool(OpLowering &l, AdaptiveAvgPoolOp) {
       })) {
     View input = l.operand(0);
     Axes loops = l.outerAxes();
-    View totals = l.fill(loops, l.scalars.constant(0.0));
     loops.append(pooled);
-    auto step = [](Scalars &s, ValueRange x) -> SmallVector<Value, 2> {
-      return {s.add(x[1], x[0])};
-    };
-    Value count = toFloat(l.scalars, l.countPoints(pooled));
+    Value count = l.scalars.fromIndex(l.countPoints(pooled));
     return l.toResult(l.mapToResult(
-        l.generic(input, totals, loops, step).front(),
+        l.sum(input, l.outerAxes(), loops),
         [&](Scalars &s, ValueRange x) { return s.div(x[0], count); }));
   }
 
@@ -208,8 +391,8 @@ static Value lowerAdaptiveAvgPool(OpLowering &l, AdaptiveAvgPoolOp) {
                                                                  ValueRange x) {
     Value count = s.constant(1.0);
     for (const Resized &dim : dims)
-      count = s.mul(count,
-                    toFloat(s, locateWindow(l, s, l.resultAxes(), dim).second));
+      count = s.mul(
+          count, s.fromIndex(locateWindow(l, s, l.resultAxes(), dim).second));
     return s.div(x[0], count);
   }));
 }
@@ -218,7 +401,7 @@ static Value lowerAdaptiveAvgPool(OpLowering &l, AdaptiveAvgPoolOp) {
 // Padding
 //===----------------------------------------------------------------------===//
 
-static Value lowerPad(OpLowering &l, PadOp) {
+static Value lowerPad(OpLowering &l) {
   using arith::CmpIPredicate;
   Axes padded;
   SmallVector<OpFoldResult> starts, offsets, extents;
@@ -249,8 +432,7 @@ static Value lowerPad(OpLowering &l, PadOp) {
     }
   }
 
-  View filled = l.map(l.operand(1), padded, l.scalars.element,
-                      [](Scalars &, ValueRange x) { return x[0]; });
+  View filled = l.map(l.operand(1), padded, l.scalars.element, identity);
   if (llvm::any_of(extents, isZeroInteger))
     return filled.tensor;
   SmallVector<OpFoldResult> ones(padded.size(), l.builder.getIndexAttr(1));
@@ -260,10 +442,10 @@ static Value lowerPad(OpLowering &l, PadOp) {
                                                extents, ones);
 }
 
-void named::addWindowLowerings(LoweringTable &table) {
+void named::addWindowLowerings(Lowerings &table) {
   table.add<AdaptiveAvgPoolOp>(lowerAdaptiveAvgPool);
   table.add<AvgPoolOp>(lowerAvgPool);
-  table.add<ConvOp>([](OpLowering &l, ConvOp) { return lowerConvolution(l); });
+  table.add<ConvOp>(lowerConvolution);
   table.add<MaxPoolOp>(lowerMaxPool);
   table.add<PadOp>(lowerPad);
 }

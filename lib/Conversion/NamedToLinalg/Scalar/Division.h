@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Whole quotients and their remainders, of integers and floats. None of them
+// Rounded quotients and their remainders, of integers and floats. None of them
 // traps: an integer divisor of 0 gives an unspecified value.
 
 #ifndef NAMED_LIB_CONVERSION_NAMEDTOLINALG_SCALAR_DIVISION_H

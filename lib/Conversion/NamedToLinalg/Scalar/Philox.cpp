@@ -3,7 +3,6 @@
 #include "Philox.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
-#include "mlir/IR/TypeUtilities.h"
 #include "llvm/Support/MathExtras.h"
 
 #include <cmath>
@@ -11,62 +10,49 @@
 using namespace mlir;
 using namespace mlir::named;
 
-namespace {
-/// Philox4x32-10 (Salmon et al., "Parallel random numbers: as easy as 1, 2, 3",
-/// 2011), on 32-bit words.
-class Philox {
-public:
-  /// Computes the round keys, once for all elements.
-  Philox(OpLowering &l, Value seed) {
-    Scalars words(l.builder, l.loc, l.builder.getI32Type());
-    auto [low, high] = splitWords(words, seed);
-    for (unsigned round : llvm::seq(kRounds)) {
-      auto bump = [&](Value key, uint32_t step) {
-        return l.builder.createOrFold<arith::AddIOp>(
-            l.loc, key, words.constant(double(step * round)));
-      };
-      keys.push_back({bump(low, 0x9E3779B9), bump(high, 0xBB67AE85)});
-    }
-  }
+/// The low and the high half of an i64.
+static std::pair<Value, Value> splitWords(Scalars &words, Value value) {
+  OpBuilder &b = words.builder;
+  Value shift = words.make<arith::ConstantOp>(b.getI64IntegerAttr(32));
+  Value high = b.createOrFold<arith::ShRUIOp>(words.loc, value, shift);
+  return {b.createOrFold<arith::TruncIOp>(words.loc, words.type, value),
+          b.createOrFold<arith::TruncIOp>(words.loc, words.type, high)};
+}
 
-  std::array<Value, 4> generate(Scalars &inner, Value counter) const {
-    Scalars words(inner.builder, inner.loc, inner.builder.getI32Type());
-    Scalars wide(inner.builder, inner.loc, inner.builder.getI64Type());
-    auto multiply = [&](Value word, uint32_t factor) {
-      return splitWords(words,
-                        wide.mul(wide.make<arith::ExtUIOp>(wide.type, word),
-                                 wide.constant(double(factor))));
+Philox::Philox(Scalars &s, Value seed) {
+  Scalars words(s.builder, s.loc, s.builder.getI32Type());
+  auto [low, high] = splitWords(words, seed);
+  for (unsigned round : llvm::seq(kRounds)) {
+    auto bump = [&](Value key, uint32_t step) {
+      return s.builder.createOrFold<arith::AddIOp>(
+          s.loc, key, words.constant(double(step * round)));
     };
-    auto mix = [&](Value a, Value b, Value c) {
-      return words.make<arith::XOrIOp>(words.make<arith::XOrIOp>(a, b), c);
-    };
-
-    auto [low, high] = splitWords(words, counter);
-    Value zero = words.constant(0.0);
-    std::array<Value, 4> x = {low, high, zero, zero};
-    for (auto [key0, key1] : keys) {
-      auto [low0, high0] = multiply(x[0], 0xD2511F53);
-      auto [low1, high1] = multiply(x[2], 0xCD9E8D57);
-      x = {mix(high1, x[1], key0), low1, mix(high0, x[3], key1), low0};
-    }
-    return x;
+    keys.push_back({bump(low, 0x9E3779B9), bump(high, 0xBB67AE85)});
   }
+}
 
-private:
-  static constexpr unsigned kRounds = 10;
+RandomBits Philox::generate(Scalars &s, Value counter) const {
+  Scalars words(s.builder, s.loc, s.builder.getI32Type());
+  Scalars wide(s.builder, s.loc, s.builder.getI64Type());
+  auto multiply = [&](Value word, uint32_t factor) {
+    return splitWords(words,
+                      wide.mul(wide.make<arith::ExtUIOp>(wide.type, word),
+                               wide.constant(double(factor))));
+  };
+  auto mix = [&](Value a, Value b, Value c) {
+    return words.make<arith::XOrIOp>(words.make<arith::XOrIOp>(a, b), c);
+  };
 
-  /// The low and the high half of an i64.
-  static std::pair<Value, Value> splitWords(Scalars &words, Value value) {
-    OpBuilder &b = words.builder;
-    Value shift = words.make<arith::ConstantOp>(b.getI64IntegerAttr(32));
-    Value high = b.createOrFold<arith::ShRUIOp>(words.loc, value, shift);
-    return {b.createOrFold<arith::TruncIOp>(words.loc, words.type, value),
-            b.createOrFold<arith::TruncIOp>(words.loc, words.type, high)};
+  auto [low, high] = splitWords(words, counter);
+  Value zero = words.constant(0.0);
+  std::array<Value, 4> x = {low, high, zero, zero};
+  for (auto [key0, key1] : keys) {
+    auto [low0, high0] = multiply(x[0], 0xD2511F53);
+    auto [low1, high1] = multiply(x[2], 0xCD9E8D57);
+    x = {mix(high1, x[1], key0), low1, mix(high0, x[3], key1), low0};
   }
-
-  SmallVector<std::pair<Value, Value>, kRounds> keys;
-};
-} // namespace
+  return RandomBits(x);
+}
 
 Value RandomBits::getHalf(Scalars &s, unsigned half) const {
   Scalars wide(s.builder, s.loc, s.builder.getI64Type());
@@ -97,20 +83,4 @@ Value RandomBits::getNormal(Scalars &s) const {
   Value angle = s.mul(s.constant(2 * llvm::numbers::pi),
                       getFraction(s, precision, /*half=*/1));
   return s.mul(radius, s.make<math::CosOp>(angle));
-}
-
-Value named::lowerRandom(
-    OpLowering &l, IntegerAttr seed, ArrayRef<View> inputs,
-    function_ref<Value(Scalars &, const RandomBits &, ValueRange)> body) {
-  Philox philox(l, ShapedType::isDynamic(seed.getInt())
-                       ? l.scalars.make<arith::IndexCastOp>(
-                             seed.getType(), l.op->getOperands().back())
-                       : l.scalars.make<arith::ConstantOp>(seed));
-  Axes axes = l.resultAxes();
-  return l.toResult(l.mapToResult(inputs, [&](Scalars &inner, ValueRange x) {
-    Scalars s(inner.builder, inner.loc,
-              getElementTypeOrSelf(l.op->getResult(0)));
-    RandomBits bits(philox.generate(s, l.getPosition(s, axes, axes)));
-    return body(s, bits, x);
-  }));
 }

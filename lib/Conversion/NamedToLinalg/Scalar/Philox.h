@@ -5,7 +5,7 @@
 #ifndef NAMED_LIB_CONVERSION_NAMEDTOLINALG_SCALAR_PHILOX_H
 #define NAMED_LIB_CONVERSION_NAMEDTOLINALG_SCALAR_PHILOX_H
 
-#include "OpLowering.h"
+#include "Scalars.h"
 
 namespace mlir::named {
 
@@ -33,12 +33,20 @@ inline unsigned getPrecision(Type type) {
   return cast<FloatType>(type).getFPMantissaWidth();
 }
 
-/// The op's result, where `body` computes each element from its bits and the
-/// elements of `inputs`, with the arithmetic of the result's element type. A
-/// dynamic `seed` is the op's last operand.
-Value lowerRandom(
-    OpLowering &l, IntegerAttr seed, ArrayRef<View> inputs,
-    function_ref<Value(Scalars &, const RandomBits &, ValueRange)> body);
+/// Philox4x32-10 (Salmon et al., "Parallel random numbers: as easy as 1, 2, 3",
+/// 2011).
+class Philox {
+public:
+  /// Computes the round keys from the i64 `seed`, once for all elements.
+  Philox(Scalars &s, Value seed);
+
+  /// The bits for the i64 `counter`.
+  RandomBits generate(Scalars &s, Value counter) const;
+
+private:
+  static constexpr unsigned kRounds = 10;
+  SmallVector<std::pair<Value, Value>, kRounds> keys;
+};
 
 } // namespace mlir::named
 

@@ -55,6 +55,13 @@ Value Scalars::convert(Value value, Type to) {
   return wide.convert(whole, to);
 }
 
+Value Scalars::fromIndex(Value count) {
+  return builder.createOrFold<arith::SIToFPOp>(
+      loc, type,
+      builder.createOrFold<arith::IndexCastOp>(loc, builder.getI64Type(),
+                                               count));
+}
+
 Value Scalars::constant(Attribute number) {
   auto integer = dyn_cast<IntegerAttr>(number);
   if (!integer)

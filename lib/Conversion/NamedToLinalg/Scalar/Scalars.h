@@ -40,6 +40,9 @@ public:
   /// `value` in the compute type of `to`, as `named.cast` defines it.
   Value convert(Value value, Type to);
 
+  /// The `index` value `count` in the compute type, which is a float.
+  Value fromIndex(Value count);
+
   /// An integer or float attribute, in the compute type.
   Value constant(Attribute number);
   Value constant(double value);
@@ -53,10 +56,10 @@ public:
   Value div(Value lhs, Value rhs) { return make<arith::DivFOp>(lhs, rhs); }
   Value neg(Value value);
   Value abs(Value value);
-  /// NaN wins in both.
+  /// Both propagate NaN.
   Value max(Value lhs, Value rhs);
   Value min(Value lhs, Value rhs);
-  /// A quicker `max` of floats, for which zeros of either sign are alike.
+  /// A faster `max` of floats, which ignores the sign of zero.
   Value looseMax(Value lhs, Value rhs) {
     return make<arith::MaximumFOp>(lhs, rhs, arith::FastMathFlags::nsz);
   }
@@ -80,6 +83,9 @@ public:
   const Location loc;
   const Type element, type;
 };
+
+/// Combines an accumulator with a further element.
+using Combine = Value (Scalars::*)(Value, Value);
 
 } // namespace mlir::named
 

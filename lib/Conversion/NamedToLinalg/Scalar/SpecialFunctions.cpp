@@ -175,7 +175,7 @@ Real real::lgamma(Real x) {
   Condition reflects = x < -0.5;
   Real y = select(reflects, -x, x), n = round(y), t = y - n;
 
-  // Both ways take one logarithm, so they share it.
+  // Both branches take one logarithm, so they share it.
   Condition isLarge = y >= kAsymptotic;
   Real ratio =
       select(n == 0, abs(y * (1 + y)), select(n == 1, y, gammaRatio(n, t)));

@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The derivatives of pointwise ops, activations, and random and new tensors.
+// The derivatives of pointwise ops.
 
 #include "Derivatives.h"
 #include "named/Dialect/Named/IR/CreationOps.h"
-#include "named/Dialect/Named/IR/IndexingOps.h"
 #include "named/Dialect/Named/IR/PointwiseOps.h"
-#include "named/Dialect/Named/IR/RandomOps.h"
 
 #include "llvm/Support/MathExtras.h"
 
@@ -14,50 +12,25 @@ using namespace mlir;
 using namespace mlir::named;
 using namespace llvm::numbers;
 
-/// Where an operand was stretched, its gradient is summed.
-static Terms unstretch(const VJPContext &s, Terms parts) {
-  for (auto [index, part] : llvm::enumerate(parts))
-    if (part.value)
-      part = s.move(part, s.out(), s.in(index));
-  return parts;
+/// Adds a formula in the gradient `g`, the operand `x` and the result `y`.
+template <typename... Ops>
+static void unary(Derivatives &table,
+                  TensorExpr (*formula)(TensorExpr g, TensorExpr x,
+                                        TensorExpr y)) {
+  table.add<Ops...>([formula](VJPContext &s) {
+    return Terms{formula(s.g, s.operand(), s.result())};
+  });
 }
 
-namespace {
-/// Adds formulas in the gradient `g`, the operands `x` and the result `y`. Each
-/// gives a tensor with the sizes of `g`.
-class Formulas {
-public:
-  explicit Formulas(Derivatives &table) : table(table) {}
-
-  template <typename... Ops>
-  void withStep(Terms (*formula)(VJPContext &s, ArrayRef<TensorExpr> x)) {
-    table.add<Ops...>([formula](VJPContext &s) {
-      return unstretch(
-          s, formula(s, llvm::map_to_vector(
-                            llvm::seq(s.getNumTensors()),
-                            [&](unsigned index) { return s.operand(index); })));
-    });
-  }
-
-  template <typename... Ops>
-  void unary(TensorExpr (*formula)(TensorExpr g, TensorExpr x, TensorExpr y)) {
-    table.add<Ops...>([formula](VJPContext &s) {
-      return Terms{formula(s.g, s.operand(), s.result())};
-    });
-  }
-
-  template <typename... Ops>
-  void binary(Terms (*formula)(TensorExpr g, TensorExpr a, TensorExpr b,
-                               TensorExpr y)) {
-    table.add<Ops...>([formula](VJPContext &s) {
-      return unstretch(s, formula(s.g, s.operand(0), s.operand(1), s.result()));
-    });
-  }
-
-private:
-  Derivatives &table;
-};
-} // namespace
+/// As `unary`, for the operands `a` and `b`.
+template <typename... Ops>
+static void binary(Derivatives &table,
+                   Terms (*formula)(TensorExpr g, TensorExpr a, TensorExpr b,
+                                    TensorExpr y)) {
+  table.add<Ops...>([formula](VJPContext &s) {
+    return s.unbroadcast(formula(s.g, s.operand(0), s.operand(1), s.result()));
+  });
+}
 
 static TensorExpr exp(TensorExpr x) { return apply<ExpOp>(x); }
 static TensorExpr rsqrt(TensorExpr x) { return apply<RsqrtOp>(x); }
@@ -97,7 +70,7 @@ static Terms pickOne(TensorExpr g, TensorExpr isTie, TensorExpr firstLoses,
 
 /// A tie gives the input all of the gradient, and NaN gives none to any
 /// operand.
-static Terms clamp(VJPContext &s, ArrayRef<TensorExpr> x) {
+static Terms clamp(VJPContext &s, const Terms &x) {
   auto op = cast<ClampOp>(s.op);
   auto pass = [&](TensorExpr condition) { return where(condition, s.g, 0.0); };
   if (op.getMin())
@@ -114,7 +87,7 @@ static TensorExpr gammaDensity(TensorExpr a, TensorExpr x) {
   return exp((a - 1.0) * apply<LogOp>(x) - x - apply<LgammaOp>(a));
 }
 
-static Terms gelu(VJPContext &s, ArrayRef<TensorExpr> operands) {
+static Terms gelu(VJPContext &s, const Terms &operands) {
   TensorExpr x = operands[0];
   if (!cast<GeluOp>(s.op).getTanh())
     return {s.g * (0.5 + 0.5 * apply<ErfOp>(x * inv_sqrt2) +
@@ -127,7 +100,7 @@ static Terms gelu(VJPContext &s, ArrayRef<TensorExpr> operands) {
       (1.0 + step + x * (1.0 - step * step) * (kSlope + 3 * kBend * square))};
 }
 
-static Terms logit(VJPContext &s, ArrayRef<TensorExpr> x) {
+static Terms logit(VJPContext &s, const Terms &x) {
   TensorExpr clamps = x[1] >= 0.0, low = where(clamps, x[1], 0.0);
   TensorExpr isBelow = x[0] < low, isAbove = x[0] > 1.0 - low;
   TensorExpr outside =
@@ -137,268 +110,179 @@ static Terms logit(VJPContext &s, ArrayRef<TensorExpr> x) {
           where(isBelow, edge, where(isAbove, -edge, 0.0))};
 }
 
-static void addArithmetic(Formulas &ops) {
-  ops.binary<AddOp>([](TensorExpr g, TensorExpr, TensorExpr, TensorExpr) {
-    return Terms{g, g};
-  });
-  ops.binary<SubOp>([](TensorExpr g, TensorExpr, TensorExpr, TensorExpr) {
-    return Terms{g, -g};
-  });
-  ops.binary<MulOp>([](TensorExpr g, TensorExpr a, TensorExpr b, TensorExpr) {
-    return Terms{g * b, g * a};
-  });
-  ops.binary<DivOp>([](TensorExpr g, TensorExpr, TensorExpr b, TensorExpr y) {
+static void addArithmetic(Derivatives &table) {
+  binary<AddOp>(table, [](auto g, auto, auto, auto) { return Terms{g, g}; });
+  binary<SubOp>(table, [](auto g, auto, auto, auto) { return Terms{g, -g}; });
+  binary<MulOp>(
+      table, [](auto g, auto a, auto b, auto) { return Terms{g * b, g * a}; });
+  binary<DivOp>(table, [](auto g, auto, auto b, auto y) {
     return Terms{g / b, -g * (y / b)};
   });
-  ops.binary<RemainderOp>(
-      [](TensorExpr g, TensorExpr a, TensorExpr b, TensorExpr) {
-        return Terms{g, -g * apply<FloorDivideOp>(a, b)};
-      });
-  ops.binary<FmodOp>([](TensorExpr g, TensorExpr a, TensorExpr b, TensorExpr) {
+  binary<RemainderOp>(table, [](auto g, auto a, auto b, auto) {
+    return Terms{g, -g * apply<FloorDivideOp>(a, b)};
+  });
+  binary<FmodOp>(table, [](auto g, auto a, auto b, auto) {
     return Terms{g, -g * apply<TruncDivideOp>(a, b)};
   });
-  ops.binary<CopySignOp>(
-      [](TensorExpr g, TensorExpr a, TensorExpr, TensorExpr y) {
-        return Terms{g * apply<SignOp>(a) * apply<SignOp>(y), 0.0};
-      });
-  ops.binary<PowOp>(power);
-  ops.binary<Atan2Op>([](TensorExpr g, TensorExpr a, TensorExpr b, TensorExpr) {
+  binary<CopySignOp>(table, [](auto g, auto a, auto, auto y) {
+    return Terms{g * apply<SignOp>(a) * apply<SignOp>(y), 0.0};
+  });
+  binary<PowOp>(table, power);
+  binary<Atan2Op>(table, [](auto g, auto a, auto b, auto) {
     TensorExpr scale = divideOrZero(g, a * a + b * b);
     return Terms{scale * b, -scale * a};
   });
-  ops.binary<HypotOp>(
-      [](TensorExpr g, TensorExpr a, TensorExpr b, TensorExpr y) {
-        return Terms{g * (a / y), g * (b / y)};
-      });
-  ops.binary<LogAddExpOp>(
-      [](TensorExpr g, TensorExpr a, TensorExpr b, TensorExpr) {
-        return Terms{g * sigmoid(a - b), g * sigmoid(b - a)};
-      });
-  ops.binary<LogAddExp2Op>(
-      [](TensorExpr g, TensorExpr a, TensorExpr b, TensorExpr) {
-        return Terms{g * sigmoid((a - b) * ln2), g * sigmoid((b - a) * ln2)};
-      });
-  ops.binary<IgammaOp>(
-      [](TensorExpr g, TensorExpr a, TensorExpr x, TensorExpr) {
-        return Terms{TensorExpr(), g * gammaDensity(a, x)};
-      });
-  ops.binary<IgammacOp>(
-      [](TensorExpr g, TensorExpr a, TensorExpr x, TensorExpr) {
-        return Terms{TensorExpr(), -g * gammaDensity(a, x)};
-      });
-  ops.withStep<AddcmulOp>([](VJPContext &s, ArrayRef<TensorExpr> x) {
+  binary<HypotOp>(table, [](auto g, auto a, auto b, auto y) {
+    return Terms{g * (a / y), g * (b / y)};
+  });
+  binary<LogAddExpOp>(table, [](auto g, auto a, auto b, auto) {
+    return Terms{g * sigmoid(a - b), g * sigmoid(b - a)};
+  });
+  binary<LogAddExp2Op>(table, [](auto g, auto a, auto b, auto) {
+    return Terms{g * sigmoid((a - b) * ln2), g * sigmoid((b - a) * ln2)};
+  });
+  binary<IgammaOp>(table, [](auto g, auto a, auto x, auto) {
+    return Terms{TensorExpr(), g * gammaDensity(a, x)};
+  });
+  binary<IgammacOp>(table, [](auto g, auto a, auto x, auto) {
+    return Terms{TensorExpr(), -g * gammaDensity(a, x)};
+  });
+  // These two are composite, but their decompositions' derivatives take one
+  // more kernel.
+  table.addPointwise<AddcmulOp>([](VJPContext &s, const Terms &x) {
     return Terms{s.g, s.g * (x[2] * x[3]), s.g * (x[1] * x[3]),
                  s.g * (x[1] * x[2])};
   });
-  ops.withStep<AddcdivOp>([](VJPContext &s, ArrayRef<TensorExpr> x) {
+  table.addPointwise<AddcdivOp>([](VJPContext &s, const Terms &x) {
     TensorExpr scaled = s.g * (x[3] / x[2]), ratio = x[1] / x[2];
     return Terms{s.g, scaled, -scaled * ratio, s.g * ratio};
   });
-  ops.withStep<LerpOp>([](VJPContext &s, ArrayRef<TensorExpr> x) {
+  table.addPointwise<LerpOp>([](VJPContext &s, const Terms &x) {
     return Terms{s.g * (1.0 - x[2]), s.g * x[2], s.g * (x[1] - x[0])};
   });
 }
 
-static void addFunctions(Formulas &ops) {
-  ops.unary<CastOp, FracOp>(
-      [](TensorExpr g, TensorExpr, TensorExpr) { return g; });
-  ops.unary<NegOp>([](TensorExpr g, TensorExpr, TensorExpr) { return -g; });
-  ops.unary<AbsOp>([](TensorExpr g, TensorExpr x, TensorExpr) {
-    return g * apply<SignOp>(x);
-  });
-  ops.unary<SquareOp>(
-      [](TensorExpr g, TensorExpr x, TensorExpr) { return g * (2.0 * x); });
-  ops.unary<ReciprocalOp>(
-      [](TensorExpr g, TensorExpr, TensorExpr y) { return -g * (y * y); });
-  ops.unary<SqrtOp>(
-      [](TensorExpr g, TensorExpr, TensorExpr y) { return g / (2.0 * y); });
-  ops.unary<RsqrtOp>([](TensorExpr g, TensorExpr, TensorExpr y) {
-    return -0.5 * g * y * y * y;
-  });
-  ops.unary<ExpOp>(
-      [](TensorExpr g, TensorExpr, TensorExpr y) { return g * y; });
-  ops.unary<Exp2Op>(
-      [](TensorExpr g, TensorExpr, TensorExpr y) { return g * y * ln2; });
-  ops.unary<Expm1Op>(
-      [](TensorExpr g, TensorExpr, TensorExpr y) { return g * (y + 1.0); });
-  ops.unary<LogOp>(
-      [](TensorExpr g, TensorExpr x, TensorExpr) { return g / x; });
-  ops.unary<Log2Op>(
-      [](TensorExpr g, TensorExpr x, TensorExpr) { return g / (x * ln2); });
-  ops.unary<Log10Op>(
-      [](TensorExpr g, TensorExpr x, TensorExpr) { return g / (x * ln10); });
-  ops.unary<Log1pOp>(
-      [](TensorExpr g, TensorExpr x, TensorExpr) { return g / (x + 1.0); });
-  ops.unary<SinOp>([](TensorExpr g, TensorExpr x, TensorExpr) {
-    return g * apply<CosOp>(x);
-  });
-  ops.unary<CosOp>([](TensorExpr g, TensorExpr x, TensorExpr) {
-    return -g * apply<SinOp>(x);
-  });
-  ops.unary<TanOp>(
-      [](TensorExpr g, TensorExpr, TensorExpr y) { return g * (1.0 + y * y); });
-  ops.unary<AsinOp>([](TensorExpr g, TensorExpr x, TensorExpr) {
-    return g * rsqrt(1.0 - x * x);
-  });
-  ops.unary<AcosOp>([](TensorExpr g, TensorExpr x, TensorExpr) {
-    return -g * rsqrt(1.0 - x * x);
-  });
-  ops.unary<AtanOp>(
-      [](TensorExpr g, TensorExpr x, TensorExpr) { return g / (1.0 + x * x); });
-  ops.unary<SinhOp>([](TensorExpr g, TensorExpr x, TensorExpr) {
-    return g * apply<CoshOp>(x);
-  });
-  ops.unary<CoshOp>([](TensorExpr g, TensorExpr x, TensorExpr) {
-    return g * apply<SinhOp>(x);
-  });
-  ops.unary<TanhOp>(
-      [](TensorExpr g, TensorExpr, TensorExpr y) { return g * (1.0 - y * y); });
-  ops.unary<AsinhOp>([](TensorExpr g, TensorExpr x, TensorExpr) {
-    return g * rsqrt(x * x + 1.0);
-  });
-  ops.unary<AcoshOp>([](TensorExpr g, TensorExpr x, TensorExpr) {
-    return g * rsqrt(x * x - 1.0);
-  });
-  ops.unary<AtanhOp>(
-      [](TensorExpr g, TensorExpr x, TensorExpr) { return g / (1.0 - x * x); });
-  ops.unary<ErfOp>([](TensorExpr g, TensorExpr x, TensorExpr) {
+static void addFunctions(Derivatives &table) {
+  unary<CastOp>(table, [](auto g, auto, auto) { return g; });
+  unary<NegOp>(table, [](auto g, auto, auto) { return -g; });
+  unary<AbsOp>(table,
+               [](auto g, auto x, auto) { return g * apply<SignOp>(x); });
+  unary<ReciprocalOp>(table, [](auto g, auto, auto y) { return -g * (y * y); });
+  unary<SqrtOp>(table, [](auto g, auto, auto y) { return g / (2.0 * y); });
+  unary<RsqrtOp>(table,
+                 [](auto g, auto, auto y) { return -0.5 * g * y * y * y; });
+  unary<ExpOp>(table, [](auto g, auto, auto y) { return g * y; });
+  unary<Exp2Op>(table, [](auto g, auto, auto y) { return g * y * ln2; });
+  unary<Expm1Op>(table, [](auto g, auto, auto y) { return g * (y + 1.0); });
+  unary<LogOp>(table, [](auto g, auto x, auto) { return g / x; });
+  unary<Log2Op>(table, [](auto g, auto x, auto) { return g / (x * ln2); });
+  unary<Log10Op>(table, [](auto g, auto x, auto) { return g / (x * ln10); });
+  unary<Log1pOp>(table, [](auto g, auto x, auto) { return g / (x + 1.0); });
+  unary<SinOp>(table, [](auto g, auto x, auto) { return g * apply<CosOp>(x); });
+  unary<CosOp>(table,
+               [](auto g, auto x, auto) { return -g * apply<SinOp>(x); });
+  unary<TanOp>(table, [](auto g, auto, auto y) { return g * (1.0 + y * y); });
+  unary<AsinOp>(table,
+                [](auto g, auto x, auto) { return g * rsqrt(1.0 - x * x); });
+  unary<AcosOp>(table,
+                [](auto g, auto x, auto) { return -g * rsqrt(1.0 - x * x); });
+  unary<AtanOp>(table, [](auto g, auto x, auto) { return g / (1.0 + x * x); });
+  unary<SinhOp>(table,
+                [](auto g, auto x, auto) { return g * apply<CoshOp>(x); });
+  unary<CoshOp>(table,
+                [](auto g, auto x, auto) { return g * apply<SinhOp>(x); });
+  unary<TanhOp>(table, [](auto g, auto, auto y) { return g * (1.0 - y * y); });
+  unary<AsinhOp>(table,
+                 [](auto g, auto x, auto) { return g * rsqrt(x * x + 1.0); });
+  unary<AcoshOp>(table,
+                 [](auto g, auto x, auto) { return g * rsqrt(x * x - 1.0); });
+  unary<AtanhOp>(table, [](auto g, auto x, auto) { return g / (1.0 - x * x); });
+  unary<ErfOp>(table, [](auto g, auto x, auto) {
     return g * exp(-x * x) * (2 * inv_sqrtpi);
   });
-  ops.unary<ErfcOp>([](TensorExpr g, TensorExpr x, TensorExpr) {
+  unary<ErfcOp>(table, [](auto g, auto x, auto) {
     return g * exp(-x * x) * (-2 * inv_sqrtpi);
   });
-  ops.unary<ErfinvOp>([](TensorExpr g, TensorExpr, TensorExpr y) {
+  unary<ErfinvOp>(table, [](auto g, auto, auto y) {
     return g * exp(y * y) * (sqrtpi / 2);
   });
-  ops.unary<Deg2RadOp>(
-      [](TensorExpr g, TensorExpr, TensorExpr) { return g * (pi / 180); });
-  ops.unary<Rad2DegOp>(
-      [](TensorExpr g, TensorExpr, TensorExpr) { return g * (180 / pi); });
-  ops.unary<I0Op>([](TensorExpr g, TensorExpr x, TensorExpr) {
-    return g * apply<I1Op>(x);
-  });
-  ops.unary<I1Op>([](TensorExpr g, TensorExpr x, TensorExpr y) {
+  unary<I0Op>(table, [](auto g, auto x, auto) { return g * apply<I1Op>(x); });
+  unary<I1Op>(table, [](auto g, auto x, auto y) {
     return g * where(x == 0.0, 0.5, apply<I0Op>(x) - divideOrZero(y, x));
   });
-  ops.unary<LgammaOp>([](TensorExpr g, TensorExpr x, TensorExpr) {
-    return g * apply<DigammaOp>(x);
-  });
-  ops.unary<DigammaOp>([](TensorExpr g, TensorExpr x, TensorExpr) {
-    return g * polygamma(x, 1);
-  });
-  ops.withStep<PolygammaOp>([](VJPContext &s, ArrayRef<TensorExpr> x) {
+  unary<LgammaOp>(table,
+                  [](auto g, auto x, auto) { return g * apply<DigammaOp>(x); });
+  unary<DigammaOp>(table,
+                   [](auto g, auto x, auto) { return g * polygamma(x, 1); });
+  table.addPointwise<PolygammaOp>([](VJPContext &s, const Terms &x) {
     return Terms{s.g * polygamma(x[0], cast<PolygammaOp>(s.op).getN() + 1)};
   });
 }
 
-static void addChoices(Formulas &ops) {
-  ops.binary<MaximumOp>(
-      [](TensorExpr g, TensorExpr a, TensorExpr b, TensorExpr) {
-        return pickOne(g, a == b, a<b, a> b);
-      });
-  ops.binary<MinimumOp>(
-      [](TensorExpr g, TensorExpr a, TensorExpr b, TensorExpr) {
-        return pickOne(g, a == b, a > b, a < b);
-      });
-  ops.withStep<ClampOp>(clamp);
-  ops.withStep<HardtanhOp>([](VJPContext &s, ArrayRef<TensorExpr> x) {
+static void addSelections(Derivatives &table) {
+  binary<MaximumOp>(table, [](auto g, auto a, auto b, auto) {
+    return pickOne(g, a == b, a < b, b < a);
+  });
+  binary<MinimumOp>(table, [](auto g, auto a, auto b, auto) {
+    return pickOne(g, a == b, a > b, a < b);
+  });
+  table.addPointwise<ClampOp>(clamp);
+  table.addPointwise<HardtanhOp>([](VJPContext &s, const Terms &x) {
     TensorExpr isLow = x[0] <= x[1], isHigh = (x[0] >= x[2]) | (x[2] < x[1]);
     return Terms{where(isLow | isHigh, 0.0, s.g),
                  where(isHigh, 0.0, where(isLow, s.g, 0.0)),
                  where(isHigh, s.g, 0.0)};
   });
-  ops.withStep<ThresholdOp>([](VJPContext &s, ArrayRef<TensorExpr> x) {
-    TensorExpr isLow = x[0] <= x[1];
-    return Terms{where(isLow, 0.0, s.g), 0.0, where(isLow, s.g, 0.0)};
-  });
-  ops.withStep<WhereOp>([](VJPContext &s, ArrayRef<TensorExpr> x) {
+  table.addPointwise<WhereOp>([](VJPContext &s, const Terms &x) {
     return Terms{0.0, where(x[0], s.g, 0.0), where(x[0], 0.0, s.g)};
   });
-  ops.withStep<MaskedFillOp>([](VJPContext &s, ArrayRef<TensorExpr> x) {
-    return Terms{where(x[1], 0.0, s.g), 0.0, where(x[1], s.g, 0.0)};
-  });
-  ops.withStep<NanToNumOp>([](VJPContext &s, ArrayRef<TensorExpr> x) {
+  // Composite, but its decomposition's derivative stores masks between kernels.
+  table.addPointwise<NanToNumOp>([](VJPContext &s, const Terms &x) {
     return Terms{where(apply<IsFiniteOp>(x[0]), s.g, 0.0),
                  where(apply<IsNanOp>(x[0]), s.g, 0.0),
                  where(x[0] == kInfinity, s.g, 0.0),
                  where(x[0] == -kInfinity, s.g, 0.0)};
   });
-  ops.withStep<AssignOp>(
-      [](VJPContext &s, ArrayRef<TensorExpr>) { return Terms{0.0, s.g}; });
+  table.addPointwise<AssignOp>(
+      [](VJPContext &s, const Terms &) { return Terms{0.0, s.g}; });
 }
 
-static void addActivations(Formulas &ops) {
-  ops.unary<ReluOp>([](TensorExpr g, TensorExpr, TensorExpr y) {
-    return where(y <= 0.0, 0.0, g);
-  });
-  ops.unary<SigmoidOp>(
-      [](TensorExpr g, TensorExpr, TensorExpr y) { return g * (1.0 - y) * y; });
-  ops.unary<SoftsignOp>([](TensorExpr g, TensorExpr x, TensorExpr) {
+static void addActivations(Derivatives &table) {
+  unary<ReluOp>(table,
+                [](auto g, auto, auto y) { return where(y <= 0.0, 0.0, g); });
+  unary<SigmoidOp>(table,
+                   [](auto g, auto, auto y) { return g * (1.0 - y) * y; });
+  unary<SoftsignOp>(table, [](auto g, auto x, auto) {
     return g / apply<SquareOp>(1.0 + apply<AbsOp>(x));
   });
-  ops.unary<TanhshrinkOp>([](TensorExpr g, TensorExpr x, TensorExpr) {
+  unary<TanhshrinkOp>(table, [](auto g, auto x, auto) {
     return g * apply<SquareOp>(apply<TanhOp>(x));
   });
-  ops.unary<SiluOp>([](TensorExpr g, TensorExpr x, TensorExpr) {
+  unary<SiluOp>(table, [](auto g, auto x, auto) {
     TensorExpr gate = sigmoid(x);
     return g * gate * (1.0 + x * (1.0 - gate));
   });
-  ops.withStep<GeluOp>(gelu);
-  ops.binary<EluOp>(
-      [](TensorExpr g, TensorExpr x, TensorExpr alpha, TensorExpr) {
-        TensorExpr isAbove = x > 0.0, below = where(isAbove, 0.0, x);
-        return Terms{where(isAbove, g, g * alpha * exp(below)),
-                     g * apply<Expm1Op>(below)};
-      });
-  ops.binary<LeakyReluOp>(
-      [](TensorExpr g, TensorExpr x, TensorExpr slope, TensorExpr) {
-        return Terms{where(x > 0.0, g, g * slope), where(x > 0.0, 0.0, g * x)};
-      });
-  ops.withStep<SoftplusOp>([](VJPContext &s, ArrayRef<TensorExpr> x) {
+  table.addPointwise<GeluOp>(gelu);
+  binary<EluOp>(table, [](auto g, auto x, auto alpha, auto) {
+    TensorExpr isAbove = x > 0.0, below = where(isAbove, 0.0, x);
+    return Terms{where(isAbove, g, g * alpha * exp(below)),
+                 g * apply<Expm1Op>(below)};
+  });
+  table.addPointwise<SoftplusOp>([](VJPContext &s, const Terms &x) {
     TensorExpr scaled = x[0] * x[1], isLinear = scaled > x[2],
                gate = sigmoid(scaled);
     return Terms{where(isLinear, s.g, s.g * gate),
                  where(isLinear, 0.0, s.g * (x[0] * gate - s.result()) / x[1]),
                  0.0};
   });
-  ops.withStep<LogitOp>(logit);
-}
-
-/// What the op draws for the parameters 0 and 1.
-static TensorExpr drawStandard(const VJPContext &s) {
-  return s.again({s.operand(), 0.0, 1.0});
-}
-
-/// The random bits are held fixed.
-static void addDraws(Formulas &ops) {
-  ops.withStep<UniformOp>([](VJPContext &s, ArrayRef<TensorExpr>) {
-    TensorExpr share = drawStandard(s);
-    return Terms{0.0, s.g * (1.0 - share), s.g * share};
-  });
-  ops.withStep<NormalOp, CauchyOp>([](VJPContext &s, ArrayRef<TensorExpr>) {
-    return Terms{0.0, s.g, s.g * drawStandard(s)};
-  });
-  ops.withStep<LogNormalOp>([](VJPContext &s, ArrayRef<TensorExpr>) {
-    TensorExpr scaled = s.g * s.result();
-    return Terms{0.0, scaled, scaled * apply<LogOp>(drawStandard(s))};
-  });
-  ops.withStep<ExponentialOp>([](VJPContext &s, ArrayRef<TensorExpr> x) {
-    return Terms{0.0, -s.g * s.result() / x[1]};
-  });
-  ops.withStep<DropoutOp>([](VJPContext &s, ArrayRef<TensorExpr> x) {
-    return Terms{s.again({s.g, x[1]}),
-                 divideOrZero(s.g * s.result(), 1.0 - x[1])};
-  });
+  table.addPointwise<LogitOp>(logit);
 }
 
 void named::addPointwiseDerivatives(Derivatives &table) {
-  Formulas ops(table);
-  addArithmetic(ops);
-  addFunctions(ops);
-  addChoices(ops);
-  addActivations(ops);
-  addDraws(ops);
-  table.decomposed<LinspaceOp>();
+  addArithmetic(table);
+  addFunctions(table);
+  addSelections(table);
+  addActivations(table);
 
   table.constant<CeilOp, DetachOp, FloorDivideOp, FloorOp, RoundOp, SignOp,
                  TruncDivideOp, TruncOp>();
@@ -406,6 +290,4 @@ void named::addPointwiseDerivatives(Derivatives &table) {
                  GeOp, GtOp, IsCloseOp, IsFiniteOp, IsInfOp, IsNanOp, LeOp,
                  LogicalAndOp, LogicalNotOp, LogicalOrOp, LogicalXorOp, LtOp,
                  NeOp, SignBitOp>();
-  table.constant<ArangeOp, BernoulliOp, ConstantOp, EmptyOp, EyeOp, FullOp,
-                 GeometricOp, OnesOp, RandOp, RandintOp, RandnOp, ZerosOp>();
 }

@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The derivatives of reductions, scans, sorts and normalisations.
+// The derivatives of reductions, softmax and scans.
 
 #include "Derivatives.h"
-#include "named/Dialect/Named/IR/IndexingOps.h"
-#include "named/Dialect/Named/IR/LayerOps.h"
-#include "named/Dialect/Named/IR/OrderOps.h"
 #include "named/Dialect/Named/IR/PointwiseOps.h"
 #include "named/Dialect/Named/IR/ReductionOps.h"
 #include "named/Dialect/Named/IR/ShapeOps.h"
@@ -15,9 +12,9 @@
 using namespace mlir;
 using namespace mlir::named;
 
-/// `scan` from the last element to the first.
+/// The scan `Op` from the last element to the first.
 template <typename Op>
-static TensorExpr scanBack(TensorExpr x, int64_t dim) {
+static TensorExpr reverseScan(TensorExpr x, int64_t dim) {
   return along<FlipOp>(along<Op>(along<FlipOp>(x, dim), dim), dim);
 }
 
@@ -25,17 +22,17 @@ static TensorExpr scanBack(TensorExpr x, int64_t dim) {
 // Reductions
 //===----------------------------------------------------------------------===//
 
-/// `x`, which is like the result, ready to be stretched over the input.
+/// `x`, which is like the result, ready to be broadcast over the input.
 static TensorExpr keep(const VJPContext &s, TensorExpr x) {
   return s.align(x, s.out(), s.in());
 }
 
-static TensorExpr stretch(const VJPContext &s, TensorExpr x) {
+static TensorExpr broadcast(const VJPContext &s, TensorExpr x) {
   return s.move(x, s.out(), s.in());
 }
 
 /// Multiplies the elements before and after each one, since any may be 0.
-static TensorExpr multiplyRest(VJPContext &s) {
+static TensorExpr multiplyOthers(VJPContext &s) {
   Layout merged;
   SmallVector<unsigned> inner;
   for (const Index &index : s.in()) {
@@ -55,8 +52,8 @@ static TensorExpr multiplyRest(VJPContext &s) {
   Size count = x.getSize(dim);
   TensorExpr before =
       along<CumprodOp>(narrow(pad(x, dim, 1, 0, 1.0), dim, 0, count), dim);
-  TensorExpr after =
-      scanBack<CumprodOp>(narrow(pad(x, dim, 0, 1, 1.0), dim, 1, count), dim);
+  TensorExpr after = reverseScan<CumprodOp>(
+      narrow(pad(x, dim, 0, 1, 1.0), dim, 1, count), dim);
   return keep(s, s.g) *
          s.move(unflatten(before * after, dim, sizes), merged, s.in());
 }
@@ -69,12 +66,12 @@ static TensorExpr shareEvenly(const VJPContext &s, TensorExpr g, TensorExpr x,
   return where(isPicked, g / count, 0.0);
 }
 
-/// An op that gives the index has picked that element.
-static TensorExpr pick(VJPContext &s) {
+/// Ties share the gradient, unless the op gives the index of one.
+TensorExpr named::differentiatePick(VJPContext &s) {
   TensorExpr x = s.operand(), g = keep(s, s.g);
   if (s.op->getNumResults() == 1)
     return shareEvenly(s, g, x, keep(s, s.result()));
-  TensorExpr index = keep(s, getIndices(s));
+  TensorExpr index = keep(s, s.getIndices());
   TensorExpr position = s.e.full(0, {}, index.getElement());
   for (int64_t dim : s.getInnerDims())
     position = position * s.e.number(x.getSize(dim), index.getElement()) +
@@ -106,128 +103,85 @@ static TensorExpr norm(VJPContext &s) {
   return scaleByNormSlope(g, x, y, p);
 }
 
-/// For the gradient `g` of the variance.
+/// For the gradient `g` of the variance. Unlike the decomposition, this stays
+/// in f32, and gives `std` a gradient of 0 where all elements are equal.
 static TensorExpr variance(const VJPContext &s, TensorExpr g,
                            const APFloat &correction) {
   TensorExpr x = s.operand();
-  TensorExpr freedom =
+  TensorExpr degrees =
       apply<MaximumOp>(s.countInner() - correction.convertToDouble(), 0.0);
-  return keep(s, g * (2.0 / freedom)) *
+  return keep(s, g * (2.0 / degrees)) *
          (x - reduce<MeanOp>(x, s.getInnerDims()));
 }
 
 //===----------------------------------------------------------------------===//
-// Scans and sorts
+// Scans
 //===----------------------------------------------------------------------===//
 
 /// Division finds the other factors unless the element is 0 or not finite. The
 /// first two such are taken out one at a time, which is exact to the second
 /// order.
-static TensorExpr runningProduct(VJPContext &s, int64_t dim) {
+static TensorExpr cumprod(VJPContext &s, int64_t dim) {
   TensorExpr x = s.operand(),
              absorbs = (x == 0.0) | apply<LogicalNotOp>(apply<IsFiniteOp>(x));
   TensorExpr seen = along<CumsumOp>(absorbs, dim);
   TensorExpr gradient =
-      scanBack<CumsumOp>(s.g * s.result(), dim) / where(x == 0.0, 1.0, x);
+      reverseScan<CumsumOp>(s.g * s.result(), dim) / where(x == 0.0, 1.0, x);
   for (double count : {1.0, 2.0}) {
     TensorExpr isOut = absorbs & (seen == count);
     TensorExpr others = along<CumprodOp>(where(isOut, 1.0, x), dim);
-    gradient = where(isOut, scanBack<CumsumOp>(s.g * others, dim), gradient);
+    gradient = where(isOut, reverseScan<CumsumOp>(s.g * others, dim), gradient);
   }
   return gradient;
 }
 
 /// Sums in logarithms, so `g` is written as a difference of positive numbers.
-static TensorExpr runningLogSum(VJPContext &s, int64_t dim) {
+static TensorExpr logCumsumExp(VJPContext &s, int64_t dim) {
   TensorExpr size = apply<DetachOp>(apply<AbsOp>(s.g));
   TensorExpr usual = reduce<MeanOp>(size, dim);
   TensorExpr offset =
       where(size == 0.0, where(usual == 0.0, 1.0, usual), 2.0 * size);
   auto total = [&](TensorExpr weight) {
     TensorExpr terms = apply<LogOp>(weight) - s.result();
-    return apply<ExpOp>(scanBack<LogCumsumExpOp>(terms, dim) + s.operand());
+    return apply<ExpOp>(reverseScan<LogCumsumExpOp>(terms, dim) + s.operand());
   };
   return total(s.g + offset) - total(offset);
 }
 
-static TensorExpr scatterBack(VJPContext &s, int64_t dim) {
-  return applyWith<ScatterAddOp>(
-      s.e.clauses().dims(dim), {fullLike(s.operand(), 0), getIndices(s), s.g});
-}
-
-//===----------------------------------------------------------------------===//
-// Normalisations
-//===----------------------------------------------------------------------===//
-
-static Terms layerNorm(VJPContext &s) {
-  Positions dims = s.getInnerDims();
-  double eps = cast<LayerNormOp>(s.op).getEps().convertToDouble();
-  TensorExpr gap = s.operand() - reduce<MeanOp>(s.operand(), dims);
-  TensorExpr scale = apply<RsqrtOp>(reduce<MeanOp>(gap * gap, dims) + eps);
-  TensorExpr normal = gap * scale, g = s.g;
-  if (s.getNumTensors() > 1)
-    g = g * s.align(s.operand(1), s.in(1), s.in());
-  Terms parts{scale * (g - reduce<MeanOp>(g, dims) -
-                       normal * reduce<MeanOp>(g * normal, dims))};
-  for (unsigned index : llvm::seq(1U, s.getNumTensors()))
-    parts.push_back(
-        s.move(index == 1 ? s.g * normal : s.g, s.in(), s.in(index)));
-  return parts;
-}
-
-template <typename... Ops>
-static void addOne(Derivatives &table, TensorExpr (*derivative)(VJPContext &)) {
-  table.add<Ops...>(
-      [derivative](VJPContext &s) { return Terms{derivative(s)}; });
-}
-
-/// A scalar has no dimension to run along, and stays as it is.
-template <typename... Ops>
-static void addScan(Derivatives &table,
-                    TensorExpr (*derivative)(VJPContext &, int64_t)) {
-  table.add<Ops...>([derivative](VJPContext &s) {
-    Positions dims = s.getInnerDims();
-    return Terms{dims.empty() ? s.g : derivative(s, dims[0])};
-  });
-}
-
 void named::addReductionDerivatives(Derivatives &table) {
-  addOne<SumOp>(table, [](VJPContext &s) { return stretch(s, s.rawGradient); });
-  addOne<NanSumOp>(table, [](VJPContext &s) {
+  table.addOne<SumOp>(
+      [](VJPContext &s) { return broadcast(s, s.rawGradient); });
+  table.addOne<NanSumOp>([](VJPContext &s) {
     return where(apply<IsNanOp>(s.raw(0)), 0.0, keep(s, s.rawGradient));
   });
-  addOne<MeanOp>(
-      table, [](VJPContext &s) { return stretch(s, s.g / s.countInner()); });
-  addOne<ProdOp>(table, multiplyRest);
-  addOne<LogSumExpOp>(table, [](VJPContext &s) {
+  table.addOne<ProdOp>(multiplyOthers);
+  table.addOne<LogSumExpOp>([](VJPContext &s) {
     return keep(s, s.g) * apply<ExpOp>(s.operand() - keep(s, s.result()));
   });
-  addOne<NormOp>(table, norm);
-  addOne<VarOp>(table, [](VJPContext &s) {
+  table.addOne<NormOp>(norm);
+  table.addOne<VarOp>([](VJPContext &s) {
     return variance(s, s.g, cast<VarOp>(s.op).getCorrection());
   });
-  addOne<StdOp>(table, [](VJPContext &s) {
+  table.addOne<StdOp>([](VJPContext &s) {
     return variance(s, divideOrZero(s.g, 2.0 * s.result()),
                     cast<StdOp>(s.op).getCorrection());
   });
-  addOne<KthValueOp, MaxOp, MedianOp, MinOp, ModeOp, NanMedianOp>(table, pick);
+  table.addOne<MaxOp, MinOp>(differentiatePick);
   table.constant<AllOp, AnyOp>();
 
-  addScan<CumsumOp>(table, [](VJPContext &s, int64_t dim) {
-    return scanBack<CumsumOp>(s.g, dim);
+  table.addAlong<CumsumOp>([](VJPContext &s, int64_t dim) {
+    return reverseScan<CumsumOp>(s.g, dim);
   });
-  addScan<CumprodOp>(table, runningProduct);
-  addScan<LogCumsumExpOp>(table, runningLogSum);
-  addScan<CummaxOp, CumminOp, SortOp, TopKOp>(table, scatterBack);
+  table.addAlong<CumprodOp>(cumprod);
+  table.addAlong<LogCumsumExpOp>(logCumsumExp);
+  table.addAlong<CummaxOp, CumminOp>(scatterToIndices);
 
-  addOne<SoftmaxOp>(table, [](VJPContext &s) {
+  table.addOne<SoftmaxOp>([](VJPContext &s) {
     TensorExpr y = s.result();
     return y * (s.g - reduce<SumOp>(s.g * y, s.getInnerDims()));
   });
-  addOne<LogSoftmaxOp>(table, [](VJPContext &s) {
+  table.addOne<LogSoftmaxOp>([](VJPContext &s) {
     return s.g -
            apply<ExpOp>(s.result()) * reduce<SumOp>(s.g, s.getInnerDims());
   });
-  table.add<LayerNormOp>(layerNorm);
-  table.decomposed<BatchNormOp, CrossEntropyOp, MseLossOp>();
 }

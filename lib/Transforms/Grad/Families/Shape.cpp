@@ -1,23 +1,17 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The derivatives of ops that move elements: each moves the gradient back.
+// The derivatives of shape and naming ops: each is the op's transpose.
 
 #include "Derivatives.h"
-#include "named/Dialect/Named/IR/CollectiveOps.h"
-#include "named/Dialect/Named/IR/IndexingOps.h"
-#include "named/Dialect/Named/IR/NamingOps.h"
-#include "named/Dialect/Named/IR/PointwiseOps.h"
 #include "named/Dialect/Named/IR/ShapeOps.h"
-#include "named/Dialect/Named/IR/WindowOps.h"
-#include "named/Transforms/Decompose/Decompositions.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 using namespace mlir;
 using namespace mlir::named;
 
-/// The part of the gradient that is not of padding.
-static Factor cutOut(const VJPContext &s) {
+/// The gradient without that of the padding.
+static Factor cropPadding(const VJPContext &s) {
   Factor part{s.rawGradient, s.out()};
   for (auto [dim, index] : llvm::enumerate(part.layout)) {
     if (index.kind != Index::Concat)
@@ -48,7 +42,7 @@ static void embedDiagonals(VJPContext &s, Factor &part, Layout &layout) {
   }
 }
 
-TensorExpr named::moveBack(VJPContext &s, Factor part, unsigned operand) {
+TensorExpr named::transposeView(VJPContext &s, Factor part, unsigned operand) {
   Layout own = s.in(operand), inner = own;
   for (Index &index : inner) {
     if (index.kind == Index::Windowed)
@@ -69,9 +63,9 @@ TensorExpr named::moveBack(VJPContext &s, Factor part, unsigned operand) {
   return x;
 }
 
-static Terms view(VJPContext &s) {
+Terms named::differentiateView(VJPContext &s) {
   Terms parts(s.getNumTensors(), 0.0);
-  parts[0] = moveBack(s, cutOut(s), 0);
+  parts[0] = transposeView(s, cropPadding(s), 0);
   return parts;
 }
 
@@ -106,62 +100,14 @@ static Terms roll(VJPContext &s) {
   return s.again(s.rawGradient, clauses.sizes("shifts", shifts));
 }
 
-static Terms padding(VJPContext &s) {
-  TensorExpr inside = s.e.full(1, s.raw(0).getSizes(), s.e.builder.getI1Type());
-  return {moveBack(s, cutOut(s), 0),
-          sum(where(s.again({inside, 0.0}), 0.0, s.g))};
-}
-
-static Terms lookup(VJPContext &s) {
-  int64_t dim = s.getInnerDims()[0];
-  TensorExpr index = getFlatIndex(s);
-  TensorExpr g = flatten(s.rawGradient, dim, s.raw(1).getRank());
-  if (TensorExpr uses = countUses(s, index))
-    g = widen(g) / uses;
-  if (TensorExpr isPadding = findPadding(s, index))
-    g = where(isPadding, 0.0, g);
-  return {applyWith<IndexAddOp>(
-      s.e.clauses().dims(dim),
-      {convert(fullLike(s.raw(0), 0), g.getElement()), index, g})};
-}
-
-static Terms gather(VJPContext &s) {
-  int64_t dim = s.getInnerDims()[0];
-  Layout picked = s.in();
-  picked[dim] = s.out().size() == picked.size() ? s.out()[dim] : Index();
-  return {applyWith<ScatterAddOp>(s.e.clauses().dims(dim),
-                                  {fullLike(s.raw(0), 0),
-                                   s.move(s.raw(1), s.in(1), picked),
-                                   s.move(s.rawGradient, s.out(), picked)})};
-}
-
-template <typename ReadingOp>
-static Terms readBack(VJPContext &s) {
-  return {s.rawGradient, 0.0,
-          applyWith<ReadingOp>(s.getClauses(), {s.rawGradient, s.raw(1)})};
-}
-
-void named::addMoveDerivatives(Derivatives &table) {
-  table.add<AlignAsOp, AlignTensorsOp, AlignToOp, DiagonalOp, ExpandAsOp,
-            ExpandOp, FlattenOp, MoveDimOp, NarrowOp, PermuteOp, RefineNamesOp,
-            RenameOp, SelectOp, SliceOp, SqueezeOp, TransposeOp, UnflattenOp,
-            UnsqueezeOp, tensor::CastOp>(view);
-  table.add<ReshapeOp>([](VJPContext &s) {
-    return Terms{reshape(s.rawGradient, s.raw(0).getSizes())};
+void named::addShapeDerivatives(Derivatives &table) {
+  table.add<tensor::CastOp>(differentiateView);
+  table.addOne<ReshapeOp>([](VJPContext &s) {
+    return reshape(s.rawGradient, s.raw(0).getSizes());
   });
   table.add<CatOp>(cat);
   table.add<StackOp>(stack);
-  table.add<PadOp>(padding);
   table.add<RollOp>(roll);
   table.symmetric<FlipOp, TrilOp, TriuOp>();
-
-  table.add<LookupOp>(lookup);
-  table.add<GatherOp>(gather);
-  table.add<ScatterAddOp>(readBack<GatherOp>);
-  table.add<IndexAddOp>(readBack<IndexSelectOp>);
-  table.decomposed<IndexFillOp, IndexSelectOp, MaskedSelectOp>();
-  table.constant<JoinOp, OneHotOp, PartOp, SizeOp>();
-
-  table.refused<AllGatherOp, AllReduceOp>(
-      "differentiate first, and then shard");
+  table.constant<SizeOp>();
 }

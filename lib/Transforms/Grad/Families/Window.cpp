@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The derivatives of pooling and convolution.
+// The derivatives of convolution, pooling and padding.
 
 #include "Derivatives.h"
 #include "named/Dialect/Named/IR/IndexingOps.h"
@@ -39,7 +39,7 @@ static Terms maxPool(VJPContext &s) {
   };
   TensorExpr rows = applyWith<ScatterAddOp>(
       s.e.clauses().dims(dim),
-      {toRows(fullLike(x, 0)), toRows(getIndices(s)), toRows(s.rawGradient)});
+      {toRows(fullLike(x, 0)), toRows(s.getIndices()), toRows(s.rawGradient)});
   return {permute(unflatten(rows, dim, sizes), invertPermutationVector(order))};
 }
 
@@ -83,7 +83,8 @@ static TensorExpr countPoints(TensorExpr x, int64_t dim, Size from, Size to) {
   return orient(convert(length, x.getElement()), dim, x.getRank());
 }
 
-/// A point lies in just the windows that pooling the other way would average.
+/// A point lies in exactly the windows that pooling from the result's size to
+/// the input's would average.
 static Terms adaptivePool(VJPContext &s) {
   TensorExpr g = s.g;
   for (int64_t dim : s.getInnerDims()) {
@@ -102,8 +103,9 @@ static Terms adaptivePool(VJPContext &s) {
   return {g};
 }
 
-/// Convolves the gradient with the reversed weight.
-static TensorExpr convolveBack(VJPContext &s) {
+/// The input's gradient: the convolution of the gradient with the flipped
+/// weight.
+static TensorExpr convolveTransposed(VJPContext &s) {
   OpAttrs clauses = s.e.clauses();
   Layout input = s.in(0), weight = s.in(1);
   auto findInWeight = [&](unsigned axis) {
@@ -140,7 +142,7 @@ static TensorExpr convolveBack(VJPContext &s) {
 }
 
 static Terms convolution(VJPContext &s) {
-  Terms parts{convolveBack(s),
+  Terms parts{convolveTransposed(s),
               multiplyInGroups(
                   s, {splitGroups(s, s.rawGradient, s.out()), unfoldInput(s)},
                   s.in(1))};
@@ -152,9 +154,16 @@ static Terms convolution(VJPContext &s) {
   return parts;
 }
 
+static Terms padding(VJPContext &s) {
+  TensorExpr inside = s.e.full(1, s.raw(0).getSizes(), s.e.builder.getI1Type());
+  return {differentiateView(s)[0],
+          sum(where(s.again({inside, 0.0}), 0.0, s.g))};
+}
+
 void named::addWindowDerivatives(Derivatives &table) {
   table.add<MaxPoolOp>(maxPool);
   table.add<AvgPoolOp>(averagePool);
   table.add<AdaptiveAvgPoolOp>(adaptivePool);
   table.add<ConvOp>(convolution);
+  table.add<PadOp>(padding);
 }

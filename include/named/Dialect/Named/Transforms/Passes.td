@@ -61,6 +61,29 @@ def NamedErasePass : Named_CheckingPass<"named-erase"> {
   let dependentDialects = ["::mlir::tensor::TensorDialect"];
 }
 
+def NamedDecomposePass : Named_CheckingPass<"named-decompose"> {
+  let summary = "Replace composite ops by core ops";
+  let description = [{
+    A *composite* op is defined by its decomposition into *core* ops, which are
+    all the others. A backend needs to lower only core ops, and
+    `convert-named-to-linalg` uses the same decompositions.
+
+    The composite ops are `addcdiv`, `addcmul`, `batch_norm`, `deg2rad`, `frac`,
+    `index_select`, `layer_norm`, `leaky_relu`, `linspace`, `masked_fill`,
+    `mean`, `mse_loss`, `nan_to_num`, `rad2deg`, `square`, `std`, `threshold`
+    and `var`.
+
+    Checks names first, as `named-verify` does. Afterwards no composite op
+    remains, in any region. Function types and the names of results are kept, and a
+    strict program stays strict. The new ops write their names, so a function that
+    reaches a composite op is cloned where its callers pass different names.
+    Their locations hold the name of the composite op, which the message of a
+    failed run-time check then gives.
+  }];
+  let dependentDialects = ["::mlir::named::NamedDialect",
+                           "::mlir::tensor::TensorDialect"];
+}
+
 // A pass that makes a new function of another.
 class Named_FunctionPass<string argument, list<Option> more>
     : Named_CheckingPass<argument, [

@@ -2,8 +2,8 @@
 //
 // The p-norm along the reduced axes.
 
-#ifndef NAMED_LIB_CONVERSION_NAMEDTOLINALG_NORMS_H
-#define NAMED_LIB_CONVERSION_NAMEDTOLINALG_NORMS_H
+#ifndef NAMED_LIB_CONVERSION_NAMEDTOLINALG_FAMILIES_REDUCTION_H
+#define NAMED_LIB_CONVERSION_NAMEDTOLINALG_FAMILIES_REDUCTION_H
 
 #include "OpLowering.h"
 
@@ -14,4 +14,4 @@ Value lowerNorm(OpLowering &l, ArrayRef<View> inputs, double p, Body term);
 
 } // namespace mlir::named
 
-#endif // NAMED_LIB_CONVERSION_NAMEDTOLINALG_NORMS_H
+#endif // NAMED_LIB_CONVERSION_NAMEDTOLINALG_FAMILIES_REDUCTION_H

@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The definition of each composite op, in core ops alone. Each computes f16 and
+// bf16 in f32 or wider, so that the result is rounded once. The description of
+// `named-decompose` lists these ops.
+
+#include "Table.h"
+#include "named/Dialect/Named/IR/CreationOps.h"
+#include "named/Dialect/Named/IR/IndexingOps.h"
+#include "named/Dialect/Named/IR/LayerOps.h"
+#include "named/Dialect/Named/IR/PointwiseOps.h"
+#include "named/Dialect/Named/IR/ReductionOps.h"
+
+#include "llvm/Support/MathExtras.h"
+
+using namespace mlir;
+using namespace mlir::named;
+
+//===----------------------------------------------------------------------===//
+// Pointwise and creation
+//===----------------------------------------------------------------------===//
+
+using Operands = ArrayRef<TensorExpr>;
+
+template <typename Op>
+static void addFormula(Decompositions &table, TensorExpr (*formula)(Operands)) {
+  table.add<Op>({[formula](OpView &s) {
+    return formula(
+        llvm::map_to_vector(llvm::seq(s.getNumTensors()),
+                            [&](unsigned index) { return s.operand(index); }));
+  }});
+}
+
+static TensorExpr nanToNum(Operands x) {
+  TensorExpr bound = where(x[0] > 0.0, x[2], x[3]);
+  TensorExpr bounded = where(apply<IsInfOp>(x[0]), bound, x[0]);
+  return where(apply<IsNanOp>(x[0]), x[1], bounded);
+}
+
+/// Each half is counted from its own end, so that both bounds are exact.
+static TensorExpr linspace(OpView &s) {
+  TensorExpr start = s.raw(0), end = s.raw(1);
+  if (!isa<FloatType>(cast<LinspaceOp>(s.op).getType().getElementType())) {
+    start = apply<TruncOp>(start);
+    end = apply<TruncOp>(end);
+  }
+  Size count = s.getSize(0);
+  TensorExpr last = s.e.number(count, end.getElement()) - 1.0;
+  TensorExpr step = (end - start) / apply<MaximumOp>(last, 1.0);
+  TensorExpr done = convert(s.e.iota(count), end.getElement());
+  TensorExpr left = last - done;
+  TensorExpr rising = start + step * done, falling = end - step * left;
+  TensorExpr value = where(done < left, rising, falling);
+  return where(last != 0.0, value, start);
+}
+
+//===----------------------------------------------------------------------===//
+// Reductions
+//===----------------------------------------------------------------------===//
+
+/// The sum of `x`, which has the sizes of operand 0, over the op's inner
+/// dimensions.
+static TensorExpr sumInner(const OpView &s, TensorExpr x, bool keepDim) {
+  Positions dims = s.getInnerDims();
+  return keepDim && !dims.empty() ? reduce<SumOp>(x, dims) : sum(x, dims);
+}
+
+static bool keepsDims(const OpView &s) {
+  return s.out().size() == s.in().size();
+}
+
+/// The number of points of the op's inner axes, as a scalar like `x`. It
+/// prefers the input's sizes to a parameter's, so that CSE finds equal counts.
+static TensorExpr countTerms(const OpView &s, TensorExpr x) {
+  Size count = 1;
+  for (auto [index, axis] : llvm::enumerate(s.signature.axes)) {
+    if (axis.kind == AxisKind::Parallel)
+      continue;
+    std::optional<int64_t> dim = findAxis(s.in(), index);
+    count = count * (dim && ShapedType::isDynamic(axis.size.value)
+                         ? s.raw(0).getSize(*dim)
+                         : s.getSize(index));
+  }
+  return s.e.number(count, x.getElement());
+}
+
+static TensorExpr average(const OpView &s, TensorExpr x, bool keepDim) {
+  TensorExpr count = countTerms(s, x);
+  return sumInner(s, x, keepDim) / count;
+}
+
+static TensorExpr square(TensorExpr x) { return x * x; }
+
+/// In f64, as on PyTorch's CPU. In f32 the squares would leave its range, and
+/// the rounding of a large mean would count as variance.
+template <typename Op>
+static TensorExpr variance(OpView &s) {
+  TensorExpr x = convert(s.raw(0), s.e.builder.getF64Type());
+  double correction = cast<Op>(s.op).getCorrection().convertToDouble();
+  TensorExpr degrees = apply<MaximumOp>(countTerms(s, x) - correction, 0.0);
+  TensorExpr squares = square(x - average(s, x, /*keepDim=*/true));
+  return sumInner(s, squares, keepsDims(s)) / degrees;
+}
+
+//===----------------------------------------------------------------------===//
+// Layers
+//===----------------------------------------------------------------------===//
+
+/// Operand `index` with the static sizes of the signature. This checks the
+/// dynamic sizes that pointwise ops would let a static size 1 broadcast to.
+static TensorExpr getChecked(const OpView &s, unsigned index) {
+  return expand(s.raw(index),
+                llvm::map_to_vector(s.in(index), [&](const Index &dim) {
+                  return Size(std::max<int64_t>(s.signature.getSize(dim), -1));
+                }));
+}
+
+/// Parameter `index`, ready to be broadcast over the input.
+static TensorExpr alignParameter(const OpView &s, unsigned index) {
+  return widen(s.align(getChecked(s, index), s.in(index), s.in()));
+}
+
+static TensorExpr invertDeviation(TensorExpr variance, const APFloat &eps) {
+  return 1.0 / apply<SqrtOp>(variance + eps.convertToDouble());
+}
+
+/// Applies the weight and the bias, if the op has them from operand `first` on.
+static TensorExpr scaleAndShift(const OpView &s, TensorExpr x, unsigned first) {
+  if (s.getNumTensors() > first)
+    x = x * alignParameter(s, first);
+  return s.getNumTensors() > first + 1 ? x + alignParameter(s, first + 1) : x;
+}
+
+/// Subtracts the mean twice, which is cheaper than storing the difference.
+static TensorExpr layerNorm(OpView &s) {
+  TensorExpr x = widen(getChecked(s, 0));
+  TensorExpr mean = average(s, x, /*keepDim=*/true);
+  TensorExpr scale =
+      invertDeviation(average(s, square(x - mean), /*keepDim=*/true),
+                      cast<LayerNormOp>(s.op).getEps());
+  return scaleAndShift(s, (x - mean) * scale, 1);
+}
+
+static TensorExpr batchNorm(OpView &s) {
+  TensorExpr x = widen(getChecked(s, 0));
+  TensorExpr scale = s.align(invertDeviation(widen(getChecked(s, 2)),
+                                             cast<BatchNormOp>(s.op).getEps()),
+                             s.in(2), s.in());
+  return scaleAndShift(s, (x - alignParameter(s, 1)) * scale, 3);
+}
+
+static TensorExpr mseLoss(OpView &s) {
+  auto op = cast<MseLossOp>(s.op);
+  TensorExpr input = s.operand(0), squares = square(input - s.operand(1));
+  if (!op.getMean() && !op.getSum())
+    return squares;
+  TensorExpr total = sum(squares);
+  return op.getMean() ? total / countTerms(s, total) : total;
+}
+
+void named::addComposites(Decompositions &table) {
+  using llvm::numbers::pi;
+  addFormula<AddcdivOp>(table,
+                        [](Operands x) { return x[0] + x[3] * x[1] / x[2]; });
+  addFormula<AddcmulOp>(table,
+                        [](Operands x) { return x[0] + x[3] * x[1] * x[2]; });
+  addFormula<Deg2RadOp>(table, [](Operands x) { return x[0] * (pi / 180); });
+  addFormula<Rad2DegOp>(table, [](Operands x) { return x[0] * (180 / pi); });
+  addFormula<FracOp>(table,
+                     [](Operands x) { return x[0] - apply<TruncOp>(x[0]); });
+  addFormula<LeakyReluOp>(
+      table, [](Operands x) { return x[0] * where(x[0] > 0.0, 1.0, x[1]); });
+  addFormula<MaskedFillOp>(table,
+                           [](Operands x) { return where(x[1], x[2], x[0]); });
+  addFormula<NanToNumOp>(table, nanToNum);
+  addFormula<SquareOp>(table, [](Operands x) { return square(x[0]); });
+  addFormula<ThresholdOp>(
+      table, [](Operands x) { return where(x[0] <= x[1], x[2], x[0]); });
+  table.add<LinspaceOp>({linspace});
+
+  table.add<IndexSelectOp>({[](OpView &s) {
+    TensorExpr index = flatten(s.raw(1), 0, s.raw(1).getRank());
+    return applyWith<LookupOp>(s.getClauses(), {s.raw(0), index});
+  }});
+
+  table.add<MeanOp>(
+      {[](OpView &s) { return average(s, s.operand(), keepsDims(s)); }});
+  table.add<VarOp>({variance<VarOp>});
+  table.add<StdOp>(
+      {[](OpView &s) { return apply<SqrtOp>(variance<StdOp>(s)); }});
+
+  table.add<BatchNormOp>({batchNorm});
+  table.add<LayerNormOp>({layerNorm});
+  table.add<MseLossOp>({mseLoss});
+}

@@ -1,0 +1,25 @@
+// RUN: named-opt %s --named-decompose=strict > %t
+// RUN: FileCheck %s < %t
+// RUN: named-opt %t --named-verify=strict -o /dev/null
+
+!x = tensor<?x5xf32, #named.dims<N, C>>
+!index = tensor<3xi64, #named.dims<I>>
+!y = tensor<?x3xf32, #named.dims<N, C>>
+!column = tensor<?x1xf32, #named.dims<N, C>>
+
+// The dimension keeps its name, and does not take that of the index.
+// CHECK-LABEL: @index_select
+// CHECK-NEXT: %[[Y:.*]] = named.lookup %arg0, %arg1 over [C]
+// CHECK-NEXT: named.rename %[[Y]] [N, C]
+func.func @index_select(%x: !x, %index: !index) -> !y {
+  %y = named.index_select %x, %index over [C] : !x, !index -> !y
+  return %y : !y
+}
+
+// CHECK-LABEL: @index_select_by_scalar
+// CHECK-NEXT: %[[INDEX:.*]] = named.permute %arg1 {{.*}} -> tensor<1xi64>
+// CHECK-NEXT: named.lookup %arg0, %[[INDEX]] over [C]
+func.func @index_select_by_scalar(%x: !x, %index: tensor<i64>) -> !column {
+  %y = named.index_select %x, %index over [-1] : !x, tensor<i64> -> !column
+  return %y : !column
+}
