@@ -6,7 +6,7 @@
 // CHECK-LABEL: @channels_first
 // CHECK: loops = {{\[}}[0], [1], [2, 3], [4, 5, 6]], register_rows
 // GPU-LABEL: @channels_first
-// GPU: product_
+// GPU: matmul_
 func.func @channels_first(%x: tensor<2x16x?x?xf32>, %w: tensor<64x16x3x3xf32>) -> tensor<2x64x?x?xf32> {
   %y = named.conv %x, %w over [2, 3] padding [1, 1]
       : tensor<2x16x?x?xf32>, tensor<64x16x3x3xf32> -> tensor<2x64x?x?xf32>
