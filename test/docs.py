@@ -1,6 +1,6 @@
 # REQUIRES: compiler
 # RUN: %python %s %root
-"""The examples in the docs run, and the generated pages are current."""
+"""The examples in the docs run, their links hold, and the generated pages are current."""
 
 import os
 import pathlib
@@ -46,14 +46,35 @@ for session in blocks("console"):
         assert re.fullmatch(pattern, got.stdout.strip(), re.S), (command, got.stdout)
 
 # Excerpts of the source are still there.
-sources = "".join(path.read_text() for path in root.glob("[il]*/**/Pointwise*"))
+quoted = [*root.glob("[il]*/**/Pointwise*"), *root.glob("lib/**/Composites.cpp")]
+sources = "".join(path.read_text() for path in quoted)
 for excerpt in blocks("tablegen") + blocks(r"c\+\+"):
     assert excerpt in sources, excerpt
 
-for path, text in pages.items():
-    prose = re.sub(r"^```.*?^```", "", text, flags=re.M | re.S)
-    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", prose):
-        assert (path.parent / target).exists(), (path, target)
+
+def find_prose(path):
+    return re.sub(r"^```.*?^```", "", path.read_text(), flags=re.M | re.S)
+
+
+def find_anchors(path):
+    """The anchors that GitHub gives the page's headings, other than repeated ones."""
+    headings = re.findall(r"^#+ (.*)", find_prose(path), re.M)
+    return {re.sub(r"[^\w -]", "", x.lower()).replace(" ", "-") for x in headings}
+
+
+def find_links(path):
+    links = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", find_prose(path))
+    return [((path.parent / (x or path.name)).resolve(), anchor) for x, anchor in links]
+
+
+for path in [*pages, root / "CHANGELOG.md"]:
+    for target, anchor in find_links(path):
+        assert target.exists(), (path, target)
+        assert not anchor or anchor in find_anchors(target), (path, target, anchor)
+
+listed = {target for target, _ in find_links(root / "docs/README.md")}
+unlisted = [x for x in pages if x.name != "README.md" and x.resolve() not in listed]
+assert not unlisted, unlisted
 
 
 def read_type(dims, with_names=True, element="f32"):
