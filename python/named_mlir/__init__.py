@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from . import _native
 from . import _ops as _ops
+from ._core import pickles as _pickles
 from ._core.dtypes import bfloat16 as bfloat16
 from ._core.dtypes import bool as bool
 from ._core.dtypes import dtype as dtype
@@ -37,12 +38,16 @@ if _TYPE_CHECKING:
     from ._deferred import *  # noqa: F403
     from ._functions import *  # noqa: F403
 else:
+    _pickles.publish(globals().values())
+    _pickles.serve_old_names()
     globals().update(_spellings.FUNCTIONS)
 
     def _import_deferred() -> None:
         from . import _deferred
 
-        globals().update({k: v for k, v in vars(_deferred).items() if k[0] != "_"})
+        public = {k: v for k, v in vars(_deferred).items() if k[0] != "_"}
+        _pickles.publish(public.values())
+        globals().update(public)
         # Python finds a module's attributes faster if it has no `__getattr__`.
         globals().pop("__getattr__", None)
 

@@ -14,8 +14,6 @@ from .errors import Error, NamedError
 class dtype:
     """An element type, such as `named_mlir.float32`."""
 
-    __module__ = "named_mlir"
-
     def __init__(self, name: str, mlir: str, low: float, high: float) -> None:
         self._name, self._mlir, self._low, self._high = name, mlir, low, high
         self._bytes = -(-int(mlir.lstrip("bfiu")) // 8)

@@ -47,8 +47,6 @@ class NamedWarning(UserWarning):
 
 
 Error.__doc__ = "The base of this package's errors, such as those of compiled code."
-for _class in (Error, NamedError, RangeError, TracingError, NamedWarning):
-    _class.__module__ = "named_mlir"
 
 
 class Line(NamedTuple):

@@ -21,7 +21,6 @@ Origins: TypeAlias = tuple[Line | None, ...]
 class Tensor(Methods):
     """An array whose dims may have names. `tensor`, `zeros` and the like make one."""
 
-    __module__ = "named_mlir"
     __slots__ = ("__weakref__", "_data", "_origins", "_type")
     #: Makes the operators of NumPy's subclasses defer to ours, which keep the names.
     __array_priority__ = 1000

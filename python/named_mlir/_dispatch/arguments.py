@@ -27,9 +27,6 @@ class ValuesIndices(NamedTuple):
     indices: Tensor
 
 
-ValuesIndices.__module__ = "named_mlir"
-
-
 def check_tensors(function: str, *values: Any) -> list[Tensor]:
     """Refuses numbers too, which an op would take for tensors of rank 0."""
     for value in values:

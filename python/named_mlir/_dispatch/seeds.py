@@ -17,8 +17,6 @@ from .dispatch import get_mode
 class Generator:
     """A stream of seeds, one for each random op. The system seeds it at first."""
 
-    __module__ = "named_mlir"
-
     def __init__(self) -> None:
         import random  # Most programs never need it, and it slows the package's import.
 

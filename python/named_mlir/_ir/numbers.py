@@ -91,7 +91,6 @@ class TracedNumber:
     tensor of rank 0.
     """
 
-    __module__ = "named_mlir"
     __slots__ = ("_is_float", "_trace", "_value")
     __array_ufunc__ = None
 

@@ -39,8 +39,6 @@ _VARIANTS = 8
 class JitFunction(Generic[P, R]):
     """What `jit` returns. Call it as the function itself."""
 
-    __module__ = "named_mlir"
-
     def __init__(
         self,
         function: Callable[P, R],

@@ -13,6 +13,7 @@ from .._core import dtypes
 from .._core.errors import NamedError, TracingError, hides_frames
 from .._core.exchange import is_foreign_array
 from .._core.names import check_name
+from .._core.pickles import pickled_in
 from .._core.tensor import Tensor
 from .._core.trees import list_tensors, map_leaves, replace_tensors
 from .._dispatch.dispatch import alias, cast, get_mode, to_operand, view
@@ -33,6 +34,7 @@ def _take_array(value: object) -> Any:
     return to_operand(value) if is_foreign_array(value) else value
 
 
+@pickled_in("_transforms")
 @hides_frames
 def _run(body: Body, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     """Runs `body` in the current trace, or else in one of its own."""
@@ -116,6 +118,7 @@ def _select(argnums: Sequence[int], count: int) -> list[int]:
     return chosen
 
 
+@pickled_in("_transforms")
 class _Gradient:
     def __init__(
         self, argnums: int | Sequence[int], has_aux: bool, with_value: bool
@@ -181,6 +184,7 @@ def value_and_grad(
     return _transform("grad", function, _Gradient(argnums, has_aux, with_value=True))
 
 
+@pickled_in("_transforms")
 def _run_batched(
     name: str, trace: Trace, function: Callable[..., Any], call: Call
 ) -> Any:

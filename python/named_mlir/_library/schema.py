@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeAlias, get_args
 
 from .. import _native
 from .._core.errors import NamedError, hides_frames
+from .._core.pickles import pickled_in
 
 # In the order of the C API's NamedSchemaTypeKind.
 Kind: TypeAlias = Literal[
@@ -25,6 +26,7 @@ class SchemaError(NamedError, ValueError):
     column: int
 
 
+@pickled_in("_schema")
 @dataclass(frozen=True)
 class AliasInfo:
     """An annotation such as `(a! -> a|b)`."""
@@ -34,6 +36,7 @@ class AliasInfo:
     is_write: bool
 
 
+@pickled_in("_schema")
 @dataclass(frozen=True)
 class Refinement:
     """What `Float(10, *, SS(-2), device=cpu)` says; its sizes are (10, None, -2)."""
@@ -133,10 +136,6 @@ class Schema:
 
     def __repr__(self) -> str:
         return f"parse_schema({self._text!r})"
-
-
-for _class in (SchemaError, SchemaType, SchemaArgument, Schema):
-    _class.__module__ = "named_mlir"
 
 
 def _encode(text: str) -> bytes:

@@ -15,6 +15,7 @@ from ..._core import dtypes
 from ..._core.dtypes import TensorType
 from ..._core.errors import NamedError, TracingError, hides_frames
 from ..._core.exchange import from_array, get_names
+from ..._core.pickles import find_public
 from ..._core.tensor import Tensor, get_array
 from ..._core.trees import (
     get_attributes,
@@ -176,4 +177,4 @@ class TorchFunction:
         return flat.nest([x if type else x.item() for x, type in results])
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return TorchFunction, self._given
+        return find_public("to_torch"), self._given
