@@ -13,6 +13,7 @@
 
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/CAPI/IR.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -103,6 +104,8 @@ static Value convertScalar(OpBuilder &builder, Location loc, Value value,
   if (value.getType().isIndex() != type.isIndex())
     value = convertScalarToDtype(builder, loc, value, builder.getI64Type(),
                                  /*isUnsignedCast=*/isBool);
+  if (type.isIndex())
+    return arith::IndexCastOp::create(builder, loc, type, value);
   return convertScalarToDtype(builder, loc, value, type,
                               /*isUnsignedCast=*/isBool);
 }
