@@ -40,57 +40,92 @@ class CompiledFunction:
     contradict the function's.
     """
 
-    __module__ = "named_mlir"
-
     def __init__(self, executable: Executable, text: str | None = None) -> None:
         """`text` is its source if it is the default entry; `jit` can then trace it."""
         self._text = text
         self._executable, self._name = executable, executable.name
         self._arguments, self._results = executable.arguments, executable.results
 
+    def _check_count(self, count: int) -> None:
+        if count != len(self._arguments):
+            raise NamedError(
+                f"{self._name}() takes {len(self._arguments)} argument(s), but got "
+                f"{count}"
+            )
+
+    def _refuse(self, index: int, wanted: object, found: object) -> NamedError:
+        return NamedError(
+            f"{self._name}() needs {wanted} for argument {index}, but got {found}"
+        )
+
     def _check_names(self, index: int, tensor: Tensor, expected: Names) -> None:
-        context = f"argument #{index} of @{self._name} must have the names {expected}"
+        wanted = f"the names {expected}"
         pairs = list(zip(expected, tensor.names, tensor.shape, strict=True))
         if get_mode().strict and any(a and not b and n != 1 for a, b, n in pairs):
-            raise NamedError(f"{context} in strict mode, not {tensor.names}")
-        merged = to_pattern([wanted or own for wanted, own, _ in pairs])
+            raise self._refuse(index, f"{wanted} in strict mode", tensor.names)
+        merged = to_pattern([name or own for name, own, _ in pairs])
         try:
             infer(op("refine_names", names=merged), [tensor])
         except NamedError as error:
-            raise NamedError(f"{context}: {error}") from None
+            raise self._refuse(index, wanted, f"{tensor.names}: {error}") from None
 
-    def _to_argument(self, index: int, value: object) -> Any:
-        if is_foreign_array(value):
-            value = from_foreign(value)
+    def _check_tensor(self, index: int, tensor: Tensor) -> None:
+        element, shape, names, _ = self._arguments[index]
+        own = tensor._type
+        if own.dtype._mlir != element:
+            raise self._refuse(index, dtypes.find_dtype(element)._name, own.dtype._name)
+        if len(own.shape) != len(shape):
+            raise self._refuse(index, f"rank {len(shape)}", f"rank {len(own.shape)}")
+        if own.names != names:
+            self._check_names(index, tensor, names)
+        for dim, size in enumerate(shape):
+            if size is not None and own.shape[dim] not in (size, None):
+                wanted = f"size {size} in dimension {names[dim] or dim!r}"
+                raise self._refuse(index, wanted, own.shape[dim])
+
+    def _check_number(self, index: int, number: Any) -> None:
+        element, shape, _, _ = self._arguments[index]
+        if element in ("ui16", "ui32", "ui64"):
+            return  # No tensor has these types, so only the compiled code checks them.
+        dtype, is_traced = dtypes.find_dtype(element), isinstance(number, TracedNumber)
+        is_float = number._is_float if is_traced else isinstance(number, float)
+        if shape:
+            raise self._refuse(index, f"a tensor of {dtype._name}", "a number")
+        if is_float and not dtype.is_floating_point:
+            raise self._refuse(index, dtype._name, "a float")
+        if dtype is dtypes.bool and not is_traced and number not in (0, 1):
+            raise self._refuse(index, dtype._name, number)
+        dtypes.check_fits(number, dtype)
+
+    def _to_argument(self, index: int, value: Any) -> Any:
         if not isinstance(value, Tensor):
-            return to_operand(value)
-        # The compiled code reports a wrong count, rank, size or element type.
-        if index < len(self._arguments):
-            expected = self._arguments[index][2]
-            if expected != value.names and len(expected) == value.dim():
-                self._check_names(index, value, expected)
+            value = (from_foreign if is_foreign_array(value) else to_operand)(value)
+        if not isinstance(value, Tensor):
+            self._check_number(index, value)
+            return value
+        self._check_tensor(index, value)
         return get_array(value, "pass on a tensor")
 
     def _to_value(self, trace: Trace, index: int, operand: Any) -> int:
-        if index >= len(self._arguments):
-            return trace.get_value(operand)  # The call reports the count.
-        element, _, names, is_scalar = self._arguments[index]
+        element, _, _, is_scalar = self._arguments[index]
         if isinstance(operand, Tensor):
-            if names != operand.names and len(names) == operand.dim():
-                self._check_names(index, operand, names)
-            return trace.get_value(operand)
-        dtypes.check_fits(operand, dtypes.find_dtype(element))
-        if not is_scalar:
-            operand = cast(operand, dtypes.find_dtype(element))
+            if is_scalar:
+                raise self._refuse(index, "a number", "a traced tensor")
+            self._check_tensor(index, operand)
+        else:
+            self._check_number(index, operand)
+            if not is_scalar:
+                operand = cast(operand, dtypes.find_dtype(element))
         return trace.get_value(operand)
 
     def _trace(self, trace: Trace, title: str, operands: Sequence[object]) -> list[Any]:
         """Adds a call of a copy of the function, whose name starts with `title`."""
         if self._text is None:
             raise TracingError(
-                f"named_mlir.jit cannot trace the compiled @{self._name}; it can trace "
-                "what compile() makes of text, without entry="
+                f"named_mlir.jit cannot trace the compiled {self._name}(); it can "
+                "trace what compile() makes of text, without entry="
             )
+        self._check_count(len(operands))
         values = [self._to_value(trace, index, x) for index, x in enumerate(operands)]
         here = trace.move_to_caller()
         called = trace.graph.add_call(self._text, title, values)
@@ -108,6 +143,7 @@ class CompiledFunction:
 
     def _run(self, args: Sequence[object]) -> list[Any]:
         try:
+            self._check_count(len(args))
             arguments = [self._to_argument(index, x) for index, x in enumerate(args)]
         except Exception as error:
             if self._executable.is_sharded:

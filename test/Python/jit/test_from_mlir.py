@@ -29,21 +29,50 @@ def check(function):
         same(column, a[:, 1], "N")
         assert n == 3 and type(n) is int
     same(function(x[::2], -1)[0], a[::2, 2], "N")
-    with raises(nm.NamedError, "argument #0 of @main", "('N', 'C')", "'C'"):
+    with raises(
+        nm.NamedError, "main() needs the names ('N', 'C') for argument 0", "'C'"
+    ):
         function(x.t(), 1)
-    with raises(nm.NamedError, "argument #0", "'N'"):
+    with raises(nm.NamedError, "argument 0", "'N'"):
         function(x.rename(None, "N"), 1)
     with nm.strict(), raises(nm.NamedError, "strict mode"):
         function(a, 1)
     for arguments, part in [
-        ((x,), "argument"),
-        ((x.double(), 1), "f64"),
-        ((x[:, :2], 1), "'C'"),
-        ((x[0], 1), "rank"),
+        ((x,), "main() takes 2 argument(s), but got 1"),
+        ((x.double(), 1), "main() needs float32 for argument 0, but got float64"),
+        ((x[:, :2], 1), "needs size 3 in dimension 'C' for argument 0, but got 2"),
+        ((x[0], 1), "needs rank 2 for argument 0, but got rank 1"),
+        ((2.0, 1), "needs a tensor of float32 for argument 0, but got a number"),
+        ((x, 1.5), "needs int64 for argument 1, but got a float"),
+        ((x, 2**63), "does not fit named_mlir.int64"),
         ((x, 3), "out of range"),
     ]:
         with raises(nm.Error, part):
             function(*arguments)
+
+
+def test_a_trace_checks_as_a_call_does():
+    function = nm.compile(TEXT)
+    check(nm.jit(lambda *arguments: function(*arguments)))
+    x, a = counting(2, 3, names="NC")
+    same(nm.vmap(lambda row: function(row[None], 1)[0].rename(None), "N")(x), a[:, 1:2])
+
+
+def test_scalars():
+    echo = nm.compile("""
+    func.func @echo(%b: i1, %i: i32, %n: index) -> (i1, i32, index) {
+      return %b, %i, %n : i1, i32, index
+    }""")
+    for function in (echo, nm.jit(lambda *arguments: echo(*arguments))):
+        assert function(True, -5, 7) == (1, -5, 7)
+        with raises(nm.NamedError, "echo() needs bool for argument 0, but got 2"):
+            function(2, 0, 0)
+        with raises(nm.NamedError, "does not fit named_mlir.int32"):
+            function(True, 2**31, 0)
+    x, a = counting(3)
+    same(nm.jit(lambda x: x[echo(True, 1, 0)[1] + 1])(x), a[2])
+    with raises(nm.NamedError, "needs a number for argument 1, but got a traced"):
+        nm.jit(lambda i: echo(True, i, 0))(nm.tensor(1).int())
 
 
 def test_compile():

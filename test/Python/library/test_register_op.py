@@ -300,9 +300,9 @@ def test_mlir_implementation():
         result, size = function(x)
         same(result, a * 2, "NC")
         assert size == 3
-        with raises(nm.NamedError, "argument #0 of @main", "(None, 'C')"):
+        with raises(nm.NamedError, "main()", "(None, 'C') for argument 0"):
             function(x.rename("C", "N"))
-        with raises(nm.Error, "argument #0", "f64"):
+        with raises(nm.Error, "argument 0", "float64"):
             function(x.double())
         with raises(nm.Error, "2", "3"):
             function(x[:, :2])
