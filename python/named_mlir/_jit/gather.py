@@ -11,11 +11,8 @@ from .._dispatch.arguments import check_tensors
 from .._dispatch.dispatch import alias, apply, get_mode, in_mode
 from .._ir.graph import op
 from .._native import DYNAMIC, Array, compare_ranks
-from .ranks import Signature, agree, find_differing_rank, hash_text, refuse, turns
+from .ranks import COMBINE, GATHER, agree, find_differing_rank, hash_text, refuse, turns
 from .sharded import Part, find_part, get_world_size, make_split
-
-_GATHER = Signature(hash_text("gather"), ["the split tensor that they gather"], {})
-_COMBINE = Signature(hash_text("from_local_part"), [], {})
 
 
 def _all_gather(own: Array, dim: int, size: int) -> Array:
@@ -26,7 +23,7 @@ def _all_gather(own: Array, dim: int, size: int) -> Array:
 
 def gather(tensor: Tensor, part: Part) -> Array:
     with turns.take() as number:
-        agree(number, _GATHER, [tensor])
+        agree(number, GATHER, [tensor])
         return _all_gather(part.array, part.dim, tensor.shape[part.dim])
 
 
@@ -59,7 +56,7 @@ def from_local_part(tensor: Tensor, dim: str) -> Tensor:
     type, position = tensor._type, tensor.names.index(dim)
     others = own.shape[:position], own.shape[position + 1 :]
     with turns.take() as number:
-        agree(number, _COMBINE)
+        agree(number, COMBINE)
         if odd := find_differing_rank(hash_text(f"{type.dtype} {type.names} {others}")):
             raise Error(
                 f"the ranks disagree on a part along {dim!r}: those of ranks 0 and "

@@ -94,6 +94,15 @@ def hash_text(text: str) -> int:
     return zlib.crc32(text.encode(errors="backslashreplace"))
 
 
+GATHER = Signature(hash_text("gather"), ["the split tensor that they gather"], {})
+COMBINE = Signature(hash_text("from_local_part"), [], {})
+#: What a rank does that is not in a sharded function, by its fingerprint.
+_STEPS = {
+    GATHER.fingerprint: "gathers a split tensor",
+    COMBINE.fingerprint: "calls from_local_part()",
+}
+
+
 def _digest(argument: Any, is_exact: bool) -> int:
     if part := find_part(argument):
         return hash(part.origin)
@@ -140,12 +149,25 @@ def _report_argument(signature: Signature, inputs: Sequence[Any]) -> None:
                 )
 
 
+def _report_step(signature: Signature) -> None:
+    """Raises on all ranks if they take different kinds of steps."""
+    first, *_ = steps = [
+        _STEPS.get(fingerprint, "calls a sharded function")
+        for fingerprint in compare_ranks(signature.fingerprint)
+    ]
+    for rank, step in enumerate(steps):
+        if step != first:
+            raise Error(f"the ranks disagree: rank 0 {first}, but rank {rank} {step}")
+
+
 def agree(count: int, signature: Signature, inputs: Sequence[Any] = ()) -> None:
     """Raises unless all ranks are at this call, with these tensors.
 
-    One exchange is enough if they are. Programs that differ fail at `named.join`.
+    One exchange is enough if they are. Programs that differ fail at `named.join`, which
+    unlike the fingerprint ignores the lines that they were traced at.
     """
     digests = [_digest(argument, is_exact=False) for argument in inputs]
     while find_differing_rank(hash((count, signature.fingerprint, *digests))):
         if not _catch_up(count):
-            return _report_argument(signature, inputs)
+            _report_argument(signature, inputs)
+            return _report_step(signature)

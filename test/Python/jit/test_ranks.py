@@ -135,6 +135,27 @@ def test_a_call_that_one_rank_refuses():
     check_usable(100.0)
 
 
+def test_ranks_at_different_steps():
+    x, _ = counting(6, names="N")
+    split = nm.jit(nm.neg, shard="N")(x)
+    start = "the ranks disagree: rank 0 calls a sharded function, but rank 1"
+    for odd_step, says in [
+        (split.numpy, "gathers a split tensor"),
+        (lambda: nm.from_local_part(x, "N"), "calls from_local_part()"),
+    ]:
+        with raises(nm.Error, f"{start} {says}"):
+            odd_step() if IS_ODD else total(split)
+        check_usable()
+
+
+def test_one_program_from_different_lines():
+    functions = [
+        lambda x: x.sum("N"),
+        lambda x: x.sum("N"),
+    ]
+    same(nm.jit(functions[IS_ODD], shard="N")(nm.ones(4, names=["N"])), 4)
+
+
 def test_a_call_that_one_rank_is_interrupted_in():
     def interrupt(x):
         if IS_ODD:
