@@ -1,6 +1,9 @@
-"""The part of the API that is imported at its first use, to keep `import` fast."""
+"""The part of the API that is imported at its first use, to keep `import` fast.
 
-from . import nn as nn
+Nothing that it imports may ask the package for one of these names, and none of them may
+be a module that users import: either would let a thread see a half-imported API.
+"""
+
 from ._interop.files import load_tensors as load_tensors
 from ._interop.files import save_tensors as save_tensors
 from ._interop.torch import to_torch as to_torch

@@ -113,3 +113,30 @@ def test_deferred_names_are_found(code):
 def test_an_unknown_name_is_an_attribute_error():
     code = "import named_mlir as nm; print(hasattr(nm, 'jot'), hasattr(nm, '_jot'))"
     assert python(code) == ["False", "False"]
+
+
+THREADS = """
+import importlib, pickle, sys, threading
+from concurrent.futures import ThreadPoolExecutor
+import named_mlir as nm
+
+uses = [
+    lambda: nm.jit.__name__,
+    lambda: nm.Schema.__name__,
+    lambda: nm.nn.functional.relu.__name__,
+    lambda: importlib.import_module("named_mlir.nn.functional").pad.__name__,
+    lambda: pickle.loads(b"cnamed_mlir._jit\\njit\\n.").__name__,
+    lambda: "vmap" in dir(nm),
+    lambda: nm.load_tensors.__name__,
+]
+barrier = threading.Barrier(len(uses))
+sys.setswitchinterval(1e-6)
+with ThreadPoolExecutor(len(uses)) as pool:
+    print(*pool.map(lambda use: (barrier.wait(), use())[1], uses))
+"""
+
+
+def test_threads_use_deferred_names_at_once():
+    expected = ["jit", "Schema", "relu", "pad", "jit", "True", "load_tensors"]
+    for _ in range(3):
+        assert python(THREADS) == expected
