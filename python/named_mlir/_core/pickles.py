@@ -126,7 +126,7 @@ class _OldModules:
 def serve_old_names() -> None:
     """Adds `OLD_NAMES` to the modules that are loaded, and to those that are gone."""
     importer = _OldModules()
-    sys.meta_path.append(importer)  # type: ignore[arg-type]
+    sys.meta_path.append(importer)
     for name in OLD_NAMES:
         if module := sys.modules.get(f"{_ROOT}.{name}"):
             importer.exec_module(module)

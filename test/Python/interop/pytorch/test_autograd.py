@@ -141,6 +141,13 @@ def project(x, pair, bias=None):
     return y if bias is None else y + bias
 
 
+def test_the_pickle_of_version_1_opens():
+    stored = b"cnamed_mlir._torch\nto_torch\np0\n(cnamed_mlir\nneg\np1\n(lp2\n(VN\np3\ntp4\natp5\nRp6\n."
+    wrapped = pickle.loads(stored)
+    assert wrapped(torch.ones(2)).tolist() == [-1, -1]
+    assert pickle.dumps(wrapped, 0) == stored.replace(b"._torch", b"")
+
+
 def test_names_follow_the_parameters():
     wrapped = nm.to_torch(project, ["in", {"left": ("in", "out")}, "out"])
     wrapped = pickle.loads(pickle.dumps(wrapped))
