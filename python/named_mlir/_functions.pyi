@@ -171,11 +171,11 @@ def chunk(input: Tensor, chunks: builtins.int, dim: Dim = 0) -> tuple[Tensor, ..
 def tensor_split(input: Tensor, indices_or_sections: builtins.int | Sequence[Size] | Tensor, dim: Dim = 0) -> tuple[Tensor, ...]:
     """Views of pieces of `dim`: that many, as even as can be, or cut at the indices."""
 def abs(input: Tensor, *, out: Tensor | None = None) -> Tensor:
-    """Magnitude."""
+    """Absolute value."""
 def abs_(input: Tensor, /) -> Tensor:
     """`abs`, written into the tensor itself."""
 def absolute(input: Tensor, *, out: Tensor | None = None) -> Tensor:
-    """Magnitude."""
+    """Absolute value."""
 def absolute_(input: Tensor, /) -> Tensor:
     """`absolute`, written into the tensor itself."""
 def neg(input: Tensor, *, out: Tensor | None = None) -> Tensor:
@@ -187,7 +187,7 @@ def negative(input: Tensor, *, out: Tensor | None = None) -> Tensor:
 def negative_(input: Tensor, /) -> Tensor:
     """`negative`, written into the tensor itself."""
 def bitwise_not(input: Tensor, *, out: Tensor | None = None) -> Tensor:
-    """Complement of each bit."""
+    """Bitwise not."""
 def bitwise_not_(input: Tensor, /) -> Tensor:
     """`bitwise_not`, written into the tensor itself."""
 def trunc(input: Tensor, *, out: Tensor | None = None) -> Tensor:
@@ -465,15 +465,15 @@ def igammac(input: Operand, other: Operand, *, out: Tensor | None = None) -> Ten
 def igammac_(input: Tensor, /, other: Operand) -> Tensor:
     """`igammac`, written into the tensor itself."""
 def logical_and(input: Operand, other: Operand, *, out: Tensor | None = None) -> Tensor:
-    """Both are not 0."""
+    """Both are nonzero."""
 def logical_and_(input: Tensor, /, other: Operand) -> Tensor:
     """`logical_and`, written into the tensor itself."""
 def logical_or(input: Operand, other: Operand, *, out: Tensor | None = None) -> Tensor:
-    """Either is not 0."""
+    """Either is nonzero."""
 def logical_or_(input: Tensor, /, other: Operand) -> Tensor:
     """`logical_or`, written into the tensor itself."""
 def logical_xor(input: Operand, other: Operand, *, out: Tensor | None = None) -> Tensor:
-    """Just one is not 0."""
+    """Exactly one is nonzero."""
 def logical_xor_(input: Tensor, /, other: Operand) -> Tensor:
     """`logical_xor`, written into the tensor itself."""
 def logaddexp(input: Operand, other: Operand, *, out: Tensor | None = None) -> Tensor:
@@ -481,19 +481,19 @@ def logaddexp(input: Operand, other: Operand, *, out: Tensor | None = None) -> T
 def logaddexp2(input: Operand, other: Operand, *, out: Tensor | None = None) -> Tensor:
     """log2(exp2(lhs) + exp2(rhs))."""
 def maximum(input: Operand, other: Operand, *, out: Tensor | None = None) -> Tensor:
-    """The greater; NaN wins."""
+    """Maximum; propagates NaN."""
 def minimum(input: Operand, other: Operand, *, out: Tensor | None = None) -> Tensor:
-    """The lesser; NaN wins."""
+    """Minimum; propagates NaN."""
 def bitwise_and(input: Operand, other: Operand, *, out: Tensor | None = None) -> Tensor:
-    """And of each bit."""
+    """Bitwise and."""
 def bitwise_and_(input: Tensor, /, other: Operand) -> Tensor:
     """`bitwise_and`, written into the tensor itself."""
 def bitwise_or(input: Operand, other: Operand, *, out: Tensor | None = None) -> Tensor:
-    """Or of each bit."""
+    """Bitwise or."""
 def bitwise_or_(input: Tensor, /, other: Operand) -> Tensor:
     """`bitwise_or`, written into the tensor itself."""
 def bitwise_xor(input: Operand, other: Operand, *, out: Tensor | None = None) -> Tensor:
-    """Exclusive or of each bit."""
+    """Bitwise exclusive or."""
 def bitwise_xor_(input: Tensor, /, other: Operand) -> Tensor:
     """`bitwise_xor`, written into the tensor itself."""
 def eq(input: Operand, other: Operand, *, out: Tensor | None = None) -> Tensor:
@@ -655,26 +655,26 @@ def argmin(input: Tensor, dim: Dim | None = None, keepdim: builtins.bool = False
     """The index of the first minimum along `dim`, or in the flattened tensor."""
 @overload
 def median(input: Tensor, *, out: Tensor | None = None) -> Tensor:
-    """Middle element."""
+    """Median."""
 @overload
 def median(input: Tensor, dim: Dim, keepdim: builtins.bool = False, *, out: Sequence[Tensor] | None = None) -> ValuesIndices:
-    """Middle element."""
+    """Median."""
 @overload
 def nanmedian(input: Tensor, *, out: Tensor | None = None) -> Tensor:
-    """Middle element, leaving out NaN."""
+    """Median, ignoring NaN."""
 @overload
 def nanmedian(input: Tensor, dim: Dim, keepdim: builtins.bool = False, *, out: Sequence[Tensor] | None = None) -> ValuesIndices:
-    """Middle element, leaving out NaN."""
+    """Median, ignoring NaN."""
 def kthvalue(input: Tensor, k: Size, dim: Dim = -1, keepdim: builtins.bool = False, *, out: Sequence[Tensor] | None = None) -> ValuesIndices:
     """The `k`th smallest element along `dim`, counted from 1, and its index."""
 def mode(input: Tensor, dim: Dim = -1, keepdim: builtins.bool = False, *, out: Sequence[Tensor] | None = None) -> ValuesIndices:
     """The smallest of the most frequent elements along `dim`, and an index of it."""
 def cumsum(input: Tensor, dim: Dim, dtype: dtypes.dtype | None = None, *, out: Tensor | None = None) -> Tensor:
-    """Running sum along one dimension."""
+    """Cumulative sum along one dimension."""
 def cumsum_(input: Tensor, /, dim: Dim, dtype: dtypes.dtype | None = None) -> Tensor:
     """`cumsum`, written into the tensor itself."""
 def cumprod(input: Tensor, dim: Dim, dtype: dtypes.dtype | None = None, *, out: Tensor | None = None) -> Tensor:
-    """Running product along one dimension."""
+    """Cumulative product along one dimension."""
 def cumprod_(input: Tensor, /, dim: Dim, dtype: dtypes.dtype | None = None) -> Tensor:
     """`cumprod`, written into the tensor itself."""
 def logcumsumexp(input: Tensor, dim: Dim, dtype: dtypes.dtype | None = None, *, out: Tensor | None = None) -> Tensor:
@@ -684,9 +684,9 @@ def softmax(input: Tensor, dim: Dim, dtype: dtypes.dtype | None = None, *, out: 
 def log_softmax(input: Tensor, dim: Dim, dtype: dtypes.dtype | None = None, *, out: Tensor | None = None) -> Tensor:
     """The logarithm of `softmax`."""
 def cummax(input: Tensor, dim: Dim, *, out: Sequence[Tensor] | None = None) -> ValuesIndices:
-    """Running maximum along one dimension."""
+    """Cumulative maximum along one dimension."""
 def cummin(input: Tensor, dim: Dim, *, out: Sequence[Tensor] | None = None) -> ValuesIndices:
-    """Running minimum along one dimension."""
+    """Cumulative minimum along one dimension."""
 def sort(input: Tensor, dim: Dim = -1, descending: builtins.bool = False, *, stable: builtins.bool = False, out: Sequence[Tensor] | None = None) -> ValuesIndices:
     """The elements along `dim` in order, and their indices. NaN is the greatest.
 

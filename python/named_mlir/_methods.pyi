@@ -248,15 +248,15 @@ class Methods:
     def tensor_split(self, /, indices_or_sections: builtins.int | Sequence[Size] | Tensor, dim: Dim = 0) -> tuple[Tensor, ...]:
         """Views of pieces of `dim`: that many, as even as can be, or cut at the indices."""
     def abs(self, /) -> Tensor:
-        """Magnitude."""
+        """Absolute value."""
     def abs_(self, /) -> Tensor:
         """`abs`, written into the tensor itself."""
     def absolute(self, /) -> Tensor:
-        """Magnitude."""
+        """Absolute value."""
     def absolute_(self, /) -> Tensor:
         """`absolute`, written into the tensor itself."""
     def __abs__(self, /) -> Tensor:
-        """Magnitude."""
+        """Absolute value."""
     def neg(self, /) -> Tensor:
         """Negation."""
     def neg_(self, /) -> Tensor:
@@ -268,11 +268,11 @@ class Methods:
     def __neg__(self, /) -> Tensor:
         """Negation."""
     def bitwise_not(self, /) -> Tensor:
-        """Complement of each bit."""
+        """Bitwise not."""
     def bitwise_not_(self, /) -> Tensor:
         """`bitwise_not`, written into the tensor itself."""
     def __invert__(self, /) -> Tensor:
-        """Complement of each bit."""
+        """Bitwise not."""
     def trunc(self, /) -> Tensor:
         """Round toward 0."""
     def trunc_(self, /) -> Tensor:
@@ -594,15 +594,15 @@ class Methods:
     def igammac_(self, /, other: Operand) -> Tensor:
         """`igammac`, written into the tensor itself."""
     def logical_and(self, /, other: Operand) -> Tensor:
-        """Both are not 0."""
+        """Both are nonzero."""
     def logical_and_(self, /, other: Operand) -> Tensor:
         """`logical_and`, written into the tensor itself."""
     def logical_or(self, /, other: Operand) -> Tensor:
-        """Either is not 0."""
+        """Either is nonzero."""
     def logical_or_(self, /, other: Operand) -> Tensor:
         """`logical_or`, written into the tensor itself."""
     def logical_xor(self, /, other: Operand) -> Tensor:
-        """Just one is not 0."""
+        """Exactly one is nonzero."""
     def logical_xor_(self, /, other: Operand) -> Tensor:
         """`logical_xor`, written into the tensor itself."""
     def logaddexp(self, /, other: Operand) -> Tensor:
@@ -610,39 +610,39 @@ class Methods:
     def logaddexp2(self, /, other: Operand) -> Tensor:
         """log2(exp2(lhs) + exp2(rhs))."""
     def maximum(self, /, other: Operand) -> Tensor:
-        """The greater; NaN wins."""
+        """Maximum; propagates NaN."""
     def minimum(self, /, other: Operand) -> Tensor:
-        """The lesser; NaN wins."""
+        """Minimum; propagates NaN."""
     def bitwise_and(self, /, other: Operand) -> Tensor:
-        """And of each bit."""
+        """Bitwise and."""
     def bitwise_and_(self, /, other: Operand) -> Tensor:
         """`bitwise_and`, written into the tensor itself."""
     def __and__(self, other: Operand, /) -> Tensor:
-        """And of each bit."""
+        """Bitwise and."""
     def __rand__(self, other: Operand, /) -> Tensor:
-        """And of each bit."""
+        """Bitwise and."""
     def __iand__(self, other: Operand, /) -> Tensor:
-        """And of each bit."""
+        """Bitwise and."""
     def bitwise_or(self, /, other: Operand) -> Tensor:
-        """Or of each bit."""
+        """Bitwise or."""
     def bitwise_or_(self, /, other: Operand) -> Tensor:
         """`bitwise_or`, written into the tensor itself."""
     def __or__(self, other: Operand, /) -> Tensor:
-        """Or of each bit."""
+        """Bitwise or."""
     def __ror__(self, other: Operand, /) -> Tensor:
-        """Or of each bit."""
+        """Bitwise or."""
     def __ior__(self, other: Operand, /) -> Tensor:
-        """Or of each bit."""
+        """Bitwise or."""
     def bitwise_xor(self, /, other: Operand) -> Tensor:
-        """Exclusive or of each bit."""
+        """Bitwise exclusive or."""
     def bitwise_xor_(self, /, other: Operand) -> Tensor:
         """`bitwise_xor`, written into the tensor itself."""
     def __xor__(self, other: Operand, /) -> Tensor:
-        """Exclusive or of each bit."""
+        """Bitwise exclusive or."""
     def __rxor__(self, other: Operand, /) -> Tensor:
-        """Exclusive or of each bit."""
+        """Bitwise exclusive or."""
     def __ixor__(self, other: Operand, /) -> Tensor:
-        """Exclusive or of each bit."""
+        """Bitwise exclusive or."""
     def eq(self, /, other: Operand) -> Tensor:
         """Equal."""
     def eq_(self, /, other: Operand) -> Tensor:
@@ -810,26 +810,26 @@ class Methods:
         """The index of the first minimum along `dim`, or in the flattened tensor."""
     @overload
     def median(self, /) -> Tensor:
-        """Middle element."""
+        """Median."""
     @overload
     def median(self, /, dim: Dim, keepdim: builtins.bool = False) -> ValuesIndices:
-        """Middle element."""
+        """Median."""
     @overload
     def nanmedian(self, /) -> Tensor:
-        """Middle element, leaving out NaN."""
+        """Median, ignoring NaN."""
     @overload
     def nanmedian(self, /, dim: Dim, keepdim: builtins.bool = False) -> ValuesIndices:
-        """Middle element, leaving out NaN."""
+        """Median, ignoring NaN."""
     def kthvalue(self, /, k: Size, dim: Dim = -1, keepdim: builtins.bool = False) -> ValuesIndices:
         """The `k`th smallest element along `dim`, counted from 1, and its index."""
     def mode(self, /, dim: Dim = -1, keepdim: builtins.bool = False) -> ValuesIndices:
         """The smallest of the most frequent elements along `dim`, and an index of it."""
     def cumsum(self, /, dim: Dim, dtype: dtypes.dtype | None = None) -> Tensor:
-        """Running sum along one dimension."""
+        """Cumulative sum along one dimension."""
     def cumsum_(self, /, dim: Dim, dtype: dtypes.dtype | None = None) -> Tensor:
         """`cumsum`, written into the tensor itself."""
     def cumprod(self, /, dim: Dim, dtype: dtypes.dtype | None = None) -> Tensor:
-        """Running product along one dimension."""
+        """Cumulative product along one dimension."""
     def cumprod_(self, /, dim: Dim, dtype: dtypes.dtype | None = None) -> Tensor:
         """`cumprod`, written into the tensor itself."""
     def logcumsumexp(self, /, dim: Dim, dtype: dtypes.dtype | None = None) -> Tensor:
@@ -839,9 +839,9 @@ class Methods:
     def log_softmax(self, /, dim: Dim, dtype: dtypes.dtype | None = None) -> Tensor:
         """The logarithm of `softmax`."""
     def cummax(self, /, dim: Dim) -> ValuesIndices:
-        """Running maximum along one dimension."""
+        """Cumulative maximum along one dimension."""
     def cummin(self, /, dim: Dim) -> ValuesIndices:
-        """Running minimum along one dimension."""
+        """Cumulative minimum along one dimension."""
     def sort(self, /, dim: Dim = -1, descending: builtins.bool = False, *, stable: builtins.bool = False) -> ValuesIndices:
         """The elements along `dim` in order, and their indices. NaN is the greatest.
 
