@@ -75,7 +75,7 @@ class Named_EntryPred<string allowed>
 class Named_EntryListAttr<string allowed, string text>
     : TypedArrayAttrBase<Attr<Named_EntryPred<allowed>>, text>;
 
-// These two mark the attributes that refer to dimensions of operand 0: directly,
+// Markers for the attributes that refer to dimensions of operand 0: directly,
 // or as the first of each pair. Erasure and batching rewrite them.
 class Named_HoldsDims;
 class Named_HoldsPairs;
@@ -115,7 +115,7 @@ def Named_IsRandom
     : TraitList<[Named_Trait<"IsRandom">, Named_SeededOpInterface]>;
 
 // `wrapped` without any `OptionalAttr` around it.
-class Named_Base<Attr wrapped> {
+class Named_Unwrapped<Attr wrapped> {
   Attr attr = !if(!initialized(wrapped.baseAttr), wrapped.baseAttr, wrapped);
 }
 
@@ -129,10 +129,10 @@ class Named_Arguments<dag arguments> {
 
   list<string> operands = !foreach(i, operandIndices, !getdagname(arguments, i));
   list<string> dimAttrs = !foreach(i, !filter(i, attrIndices,
-      !isa<Named_HoldsDims>(Named_Base<!getdagarg<Attr>(arguments, i)>.attr)),
+      !isa<Named_HoldsDims>(Named_Unwrapped<!getdagarg<Attr>(arguments, i)>.attr)),
       !getdagname(arguments, i));
   list<string> pairAttrs = !foreach(i, !filter(i, attrIndices,
-      !isa<Named_HoldsPairs>(Named_Base<!getdagarg<Attr>(arguments, i)>.attr)),
+      !isa<Named_HoldsPairs>(Named_Unwrapped<!getdagarg<Attr>(arguments, i)>.attr)),
       !getdagname(arguments, i));
 
   string format = !interleave(!foreach(i, operandIndices, !cond(
@@ -154,9 +154,9 @@ class Named_Positions<list<string> all, list<string> names> {
       !not(!empty(!filter(name, names, !eq(name, all[i]))))), ", ");
 }
 
-// The base of all ops with a signature.
-// `rule` is the C++ expression for the signature, given `operands`. The ops are
-// not speculatable, since a dynamic size may fail its check.
+// The base of all ops with a signature. `rule` is the C++ expression for that,
+// given `operands`. The ops are not speculatable, since a dynamic size may
+// fail its check.
 class Named_Op<string mnemonic, code rule, string clauses = "",
                list<Trait> traits = []>
     : Op<Named_Dialect, mnemonic, traits # [
@@ -175,6 +175,8 @@ class Named_Op<string mnemonic, code rule, string clauses = "",
   code definitions = "";
 
   Named_Arguments args = Named_Arguments<arguments>;
+  assert !empty(!listremove(batchedOperands # [addend], args.operands # [""])),
+         "'batchedOperands' and 'addend' of " # mnemonic # " must name operands";
   let assemblyFormat = args.format # " " # clauses #
       " attr-dict `:` custom<Types>(" # args.refs # ", " # args.types # ", " #
       Named_Arguments<results>.types # ")";
@@ -204,15 +206,16 @@ class Named_Op<string mnemonic, code rule, string clauses = "",
   }] # definitions;
 }
 
-// An op whose clauses refer to dims. Unless it says otherwise, its first operand
-// alone takes a batch.
+// An op whose clauses refer to dims. Unless it says otherwise, its first
+// operand alone takes a batch.
 class Named_ByNameOp<string mnemonic, code rule, string clauses,
                      list<Trait> traits = []>
     : Named_Op<mnemonic, rule, clauses,
                traits # [DeclareOpInterfaceMethods<Named_ByNameOpInterface>]> {
   let batching = "Shift";
   let batchedOperands = [args.operands[0]];
-  // The C++ expression for the op without names, given `operands` and `signature`.
+  // The C++ expression for the op without names, given `operands` and
+  // `signature`.
   code positionalForm = "withPositions(*this, operands)";
   code formDefinition = [{
     PositionalForm $cppClass::getPositionalForm(ArrayRef<Dims> operands,

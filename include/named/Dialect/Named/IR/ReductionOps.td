@@ -108,7 +108,8 @@ defvar Named_ValuesAndIndices =
 class Named_SelectingOp<string mnemonic, string doc, code rule = [{
         extremumRule(operands, toOptionalRefs(getDimsAttr()), getKeepdim(),
                      getNumResults())}], string clauses = "">
-    : Named_ByNameOp<mnemonic, rule, !strconcat(clauses, Named_OverClauses), [Named_KeepsElementType]> {
+    : Named_ByNameOp<mnemonic, rule, !strconcat(clauses, Named_OverClauses),
+                     [Named_KeepsElementType]> {
   let summary = doc;
   let arguments = !con((ins Named_Tensor:$input), Named_OverArguments);
   let results = Named_ValuesAndIndices;
