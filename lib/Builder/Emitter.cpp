@@ -122,7 +122,7 @@ OpAttrs &OpAttrs::sizes(StringRef name, ArrayRef<Size> sizes) {
   return integers(name, takeSizes(sizes, extents));
 }
 
-OpAttrs &OpAttrs::giving(Type type) {
+OpAttrs &OpAttrs::withResultType(Type type) {
   resultType = type;
   return *this;
 }
@@ -162,8 +162,8 @@ static NamedAttrList spellNames(StringRef name, NamedAttrList attributes,
   return attributes;
 }
 
-Terms Emitter::build(StringRef name, ArrayRef<TensorExpr> operands,
-                     const OpAttrs &clauses) {
+TensorExprs Emitter::build(StringRef name, ArrayRef<TensorExpr> operands,
+                           const OpAttrs &clauses) {
   Type element = builder.getI1Type();
   for (const TensorExpr &operand : operands)
     if (auto type = dyn_cast_if_present<RankedTensorType>(
@@ -191,18 +191,18 @@ Terms Emitter::build(StringRef name, ArrayRef<TensorExpr> operands,
   if (!built && !isBroken) {
     for (Value &value : values)
       if (name != "named.rename" && isa<RankedTensorType>(value.getType()))
-        value = rename(term(value)).value;
+        value = rename(expr(value)).value;
     built = attempt(clauses.attributes, {});
   }
   if (built)
     return llvm::map_to_vector<4>(built->results,
-                                  [&](Value value) { return term(value); });
+                                  [&](Value value) { return expr(value); });
 
   isBroken = true;
   Type type = values.empty() ? clauses.resultType : values.front().getType();
-  return Terms(2, term(UnrealizedConversionCastOp::create(builder, loc, type,
-                                                          ValueRange())
-                           .getResult(0)));
+  return TensorExprs(2, expr(UnrealizedConversionCastOp::create(
+                                 builder, loc, type, ValueRange())
+                                 .getResult(0)));
 }
 
 Value Emitter::toValue(Size size) {
@@ -223,7 +223,7 @@ Size Emitter::getSize(Value tensor, int64_t dim) {
     OpBuilder::InsertionGuard guard(builder);
     builder.setInsertionPointAfterValue(tensor);
     TensorExpr size =
-        build("named.size", term(tensor), clauses().size("dim", dim))[0];
+        build("named.size", expr(tensor), clauses().size("dim", dim))[0];
     sizes[{tensor, dim}] = {*this, size.value};
   }
   return sizes[{tensor, dim}];
@@ -237,7 +237,7 @@ TensorExpr Emitter::create(StringRef name, ArrayRef<Size> sizes, Type element,
                          extents.end());
   return build(
       name, {},
-      clauses.giving(names.empty() ? type : withNames(type, names)))[0];
+      clauses.withResultType(names.empty() ? type : withNames(type, names)))[0];
 }
 
 TensorExpr Emitter::full(double value, ArrayRef<Size> sizes, Type element,
@@ -250,7 +250,8 @@ TensorExpr Emitter::full(double value, ArrayRef<Size> sizes, Type element,
 }
 
 TensorExpr Emitter::number(Size size, Type element) {
-  return build("named.cast", term(toValue(size)), clauses().giving(element))[0];
+  return build("named.cast", expr(toValue(size)),
+               clauses().withResultType(element))[0];
 }
 
 TensorExpr Emitter::iota(Size size) {
@@ -308,7 +309,7 @@ TensorExpr named::convert(TensorExpr x, Type element) {
   if (x.getElement() == element)
     return x;
   return x.emitter->build("named.cast", x,
-                          x.emitter->clauses().giving(element))[0];
+                          x.emitter->clauses().withResultType(element))[0];
 }
 
 TensorExpr named::conform(TensorExpr x, Type type) {
@@ -317,5 +318,5 @@ TensorExpr named::conform(TensorExpr x, Type type) {
              getWrittenDims(type));
   if (x.getType() == type)
     return x;
-  return e.term(tensor::CastOp::create(e.builder, e.loc, type, x.value));
+  return e.expr(tensor::CastOp::create(e.builder, e.loc, type, x.value));
 }

@@ -28,7 +28,7 @@ FailureOr<SmallVector<Value>> FunctionCopy::copyOriginal(ValueRange arguments) {
   SmallVector<Value> values = *results;
   for (auto [index, value] : llvm::enumerate(values))
     if (isNameable(value.getType()))
-      value = rename(emitter.term(value), names.getResultDims(index)).value;
+      value = rename(emitter.expr(value), names.getResultDims(index)).value;
   if (emitter.hasFailed())
     return failure();
   return values;

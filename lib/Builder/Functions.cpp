@@ -75,7 +75,7 @@ Type named::getNamedType(BodyNames names, Value value) {
 }
 
 static Value adapt(Emitter &e, Value value, Type type) {
-  return value.getType() == type ? value : conform(e.term(value), type).value;
+  return value.getType() == type ? value : conform(e.expr(value), type).value;
 }
 
 static bool canInline(Operation *callee) {

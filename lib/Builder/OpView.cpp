@@ -36,7 +36,7 @@ static TensorExpr contract(ArrayRef<Factor> factors, ArrayRef<Index> to) {
     }
     return word;
   };
-  Terms tensors;
+  TensorExprs tensors;
   SmallVector<std::string> words;
   for (const auto &[tensor, layout] : factors) {
     Positions units;
@@ -145,11 +145,11 @@ OpAttrs OpView::getClauses() const {
   clauses.withIndices = op->getNumResults() > 1;
   if (cast<BuildableOpInterface>(op).getElementRule().promotion ==
       Promotion::Given)
-    clauses.giving(getElementTypeOrSelf(op->getResult(0)));
+    clauses.withResultType(getElementTypeOrSelf(op->getResult(0)));
   return clauses;
 }
 
-TensorExpr OpView::createAgain(ArrayRef<Size> sizes) const {
+TensorExpr OpView::recreate(ArrayRef<Size> sizes) const {
   auto type = cast<RankedTensorType>(op->getResult(0).getType());
   OpAttrs clauses = getClauses();
   clauses.extents = op->getOperands().drop_front(type.getNumDynamicDims());
@@ -159,11 +159,11 @@ TensorExpr OpView::createAgain(ArrayRef<Size> sizes) const {
                   clauses, names);
 }
 
-Terms OpView::again(ArrayRef<TensorExpr> tensors,
-                    const OpAttrs &clauses) const {
+TensorExprs OpView::rebuild(ArrayRef<TensorExpr> tensors,
+                            const OpAttrs &clauses) const {
   std::optional<OperationName> name = getForm(op, signature).name;
   return name ? e.build(name->getStringRef(), tensors, clauses)
-              : Terms{tensors.front()};
+              : TensorExprs{tensors.front()};
 }
 
 //===----------------------------------------------------------------------===//

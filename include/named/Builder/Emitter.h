@@ -73,7 +73,7 @@ public:
   Value value;
   std::optional<double> constant;
 };
-using Terms = SmallVector<TensorExpr, 4>;
+using TensorExprs = SmallVector<TensorExpr, 4>;
 
 /// The attributes, `index` operands and result type of an op to build.
 class OpAttrs {
@@ -88,7 +88,7 @@ public:
   /// These two add an `index` operand for each size that is not static.
   OpAttrs &size(StringRef name, Size size);
   OpAttrs &sizes(StringRef name, ArrayRef<Size> sizes);
-  OpAttrs &giving(Type type);
+  OpAttrs &withResultType(Type type);
 
   Builder builder;
   NamedAttrList attributes;
@@ -108,12 +108,12 @@ public:
   /// The op keeps its operands' names if strict mode allows them, and is
   /// otherwise built without any. So the clauses must hold positions alone. If
   /// it cannot be built, this reports why and gives placeholders.
-  Terms build(StringRef name, ArrayRef<TensorExpr> operands,
-              const OpAttrs &clauses);
+  TensorExprs build(StringRef name, ArrayRef<TensorExpr> operands,
+                    const OpAttrs &clauses);
   bool hasFailed() const { return isBroken; }
 
   OpAttrs clauses() { return OpAttrs(builder.getContext()); }
-  TensorExpr term(Value value) { return {*this, value}; }
+  TensorExpr expr(Value value) { return {*this, value}; }
   Value toValue(Size size);
   Size getSize(Value tensor, int64_t dim);
 

@@ -42,10 +42,10 @@ public:
 
   /// The tensor operands, which come first.
   unsigned getNumTensors() const { return numTensors; }
-  TensorExpr raw(unsigned index) const { return e.term(op->getOperand(index)); }
+  TensorExpr raw(unsigned index) const { return e.expr(op->getOperand(index)); }
   TensorExpr operand(unsigned index = 0) const { return widen(raw(index)); }
   TensorExpr result(unsigned index = 0) const {
-    return widen(refine(e.term(op->getResult(index))));
+    return widen(refine(e.expr(op->getResult(index))));
   }
   /// `x`, which is like a result, with the static sizes of the signature.
   TensorExpr refine(TensorExpr x) const;
@@ -84,12 +84,13 @@ public:
   /// The op's attributes and `index` operands, with dims as positions.
   OpAttrs getClauses() const;
   /// Rebuilds the op, in its positional form, on other tensors.
-  Terms again(ArrayRef<TensorExpr> tensors, const OpAttrs &clauses) const;
-  TensorExpr again(ArrayRef<TensorExpr> tensors) const {
-    return again(tensors, getClauses())[0];
+  TensorExprs rebuild(ArrayRef<TensorExpr> tensors,
+                      const OpAttrs &clauses) const;
+  TensorExpr rebuild(ArrayRef<TensorExpr> tensors) const {
+    return rebuild(tensors, getClauses())[0];
   }
   /// Rebuilds a creation op with other sizes.
-  TensorExpr createAgain(ArrayRef<Size> sizes) const;
+  TensorExpr recreate(ArrayRef<Size> sizes) const;
 
   Emitter &e;
   Operation *const op;

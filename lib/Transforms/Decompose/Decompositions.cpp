@@ -94,10 +94,10 @@ static TensorExpr crossEntropy(OpView &s) {
               0.0);
 
   if (op.getMean() || op.getSum()) {
-    Terms operands{x, target};
+    TensorExprs operands{x, target};
     if (op.getWeight())
       operands.push_back(s.operand(2));
-    TensorExpr losses = sum(s.again(
+    TensorExpr losses = sum(s.rebuild(
         operands, s.getClauses().flag("mean", false).flag("sum", false))[0]);
     if (op.getSum())
       return losses;
@@ -137,7 +137,7 @@ static TensorExpr addmm(OpView &s) {
 static TensorExpr convolution(OpView &s) {
   auto op = cast<ConvOp>(s.op);
   if (op.getBias())
-    return s.again({s.raw(0), s.raw(1)}) +
+    return s.rebuild({s.raw(0), s.raw(1)}) +
            orient(s.raw(2), findAxis(s.out(), s.in(2)[0].axis).value_or(0),
                   s.raw(0).getRank());
   return multiplyInGroups(
@@ -239,7 +239,7 @@ static TensorExpr maskedSelect(OpView &s) {
     sizes.push_back(s.getSize(axis));
   }
   TensorExpr places =
-      s.again({unflatten(s.e.iota(product(sizes)), 0, sizes), s.raw(1)});
+      s.rebuild({unflatten(s.e.iota(product(sizes)), 0, sizes), s.raw(1)});
   return applyWith<LookupOp>(
       s.e.clauses().dims(0),
       {flattenAll(s.move(s.raw(0), s.in(), all)), places});
@@ -252,16 +252,17 @@ static TensorExpr indexAdd(OpView &s) {
 
 static TensorExpr padByValue(OpView &s) {
   TensorExpr inside = s.e.full(1, s.raw(0).getSizes(), s.e.builder.getI1Type());
-  return where(s.again({inside, 0.0}), s.again({s.raw(0), 0.0}), s.raw(1));
+  return where(s.rebuild({inside, 0.0}), s.rebuild({s.raw(0), 0.0}), s.raw(1));
 }
 
 static TensorExpr rollFlat(OpView &s) {
-  TensorExpr rolled = s.again(flattenAll(s.raw(0)), s.getClauses().dims(0))[0];
+  TensorExpr rolled =
+      s.rebuild(flattenAll(s.raw(0)), s.getClauses().dims(0))[0];
   return unflatten(rolled, 0, s.raw(0).getSizes());
 }
 
 static TensorExpr dropout(OpView &s) {
-  TensorExpr scale = s.again({fullLike(s.operand(), 1), s.raw(1)});
+  TensorExpr scale = s.rebuild({fullLike(s.operand(), 1), s.raw(1)});
   return where(scale == 0.0, 0.0, s.operand() * scale);
 }
 

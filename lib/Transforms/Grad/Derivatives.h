@@ -19,9 +19,9 @@ struct VJPContext : OpView {
   StringRef refusal = {};
 
   /// The tensor operands, in f32 or wider.
-  Terms operands() const;
+  TensorExprs operands() const;
   /// Sums the gradient of each operand over the dimensions it was broadcast to.
-  Terms unbroadcast(Terms parts) const;
+  TensorExprs unbroadcast(TensorExprs parts) const;
   /// The op's second result, from a new op if it lacks that.
   TensorExpr getIndices() const;
 };
@@ -29,14 +29,15 @@ struct VJPContext : OpView {
 /// Gives the gradient of each tensor operand, with its sizes but with any names
 /// and float type. The constant 0 stands for zeros, and a term that is empty or
 /// left out for a derivative that we lack. Unused ones cost nothing.
-using Derivative = std::function<Terms(VJPContext &)>;
+using Derivative = std::function<TensorExprs(VJPContext &)>;
 
 class Derivatives : public OpTable<Derivative> {
 public:
   /// Adds the derivative of ops whose other operands have no gradient.
   template <typename... Ops>
   void addOne(TensorExpr (*derivative)(VJPContext &)) {
-    add<Ops...>([derivative](VJPContext &s) { return Terms{derivative(s)}; });
+    add<Ops...>(
+        [derivative](VJPContext &s) { return TensorExprs{derivative(s)}; });
   }
 
   /// As `addOne`, along the one inner dimension. A scalar has none, and passes
@@ -45,14 +46,15 @@ public:
   void addAlong(TensorExpr (*derivative)(VJPContext &, int64_t)) {
     add<Ops...>([derivative](VJPContext &s) {
       Positions dims = s.getInnerDims();
-      return Terms{dims.empty() ? s.g : derivative(s, dims[0])};
+      return TensorExprs{dims.empty() ? s.g : derivative(s, dims[0])};
     });
   }
 
   /// Adds a pointwise formula in the operands `x`, which gives tensors with the
   /// sizes of the result.
   template <typename... Ops>
-  void addPointwise(Terms (*formula)(VJPContext &s, const Terms &x)) {
+  void addPointwise(TensorExprs (*formula)(VJPContext &s,
+                                           const TensorExprs &x)) {
     add<Ops...>([formula](VJPContext &s) {
       return s.unbroadcast(formula(s, s.operands()));
     });
@@ -69,14 +71,15 @@ public:
   void refused(StringLiteral advice) {
     add<Ops...>([advice](VJPContext &s) {
       s.refusal = advice;
-      return Terms();
+      return TensorExprs();
     });
   }
 
   /// These are linear in operand 0, and their own transposes.
   template <typename... Ops>
   void symmetric() {
-    add<Ops...>([](VJPContext &s) { return Terms{s.again(s.rawGradient)}; });
+    add<Ops...>(
+        [](VJPContext &s) { return TensorExprs{s.rebuild(s.rawGradient)}; });
   }
 
   bool isConstant(OperationName name) const {
@@ -96,7 +99,7 @@ TensorExpr scaleByNormSlope(TensorExpr g, TensorExpr x, TensorExpr y, double p);
 TensorExpr transposeView(VJPContext &s, Factor part, unsigned operand);
 
 /// The derivative of any op that places operand 0 as its signature says.
-Terms differentiateView(VJPContext &s);
+TensorExprs differentiateView(VJPContext &s);
 
 /// The gradient of an op that picks one element along its inner dimensions.
 TensorExpr differentiatePick(VJPContext &s);

@@ -55,12 +55,12 @@ bool named::isFloatTensor(Type type) {
          tensor.getElementTypeBitWidth() <= 64;
 }
 
-Terms VJPContext::operands() const {
+TensorExprs VJPContext::operands() const {
   return llvm::map_to_vector<4>(llvm::seq(getNumTensors()),
                                 [&](unsigned index) { return operand(index); });
 }
 
-Terms VJPContext::unbroadcast(Terms parts) const {
+TensorExprs VJPContext::unbroadcast(TensorExprs parts) const {
   for (auto [index, part] : llvm::enumerate(parts))
     if (part.value)
       part = move(part, out(), in(index));
@@ -69,10 +69,10 @@ Terms VJPContext::unbroadcast(Terms parts) const {
 
 TensorExpr VJPContext::getIndices() const {
   if (op->getNumResults() > 1)
-    return refine(e.term(op->getResult(1)));
+    return refine(e.expr(op->getResult(1)));
   OpAttrs clauses = getClauses();
   clauses.withIndices = true;
-  return again(raw(0), clauses)[1];
+  return rebuild(raw(0), clauses)[1];
 }
 
 namespace {
@@ -117,7 +117,7 @@ private:
 Value Differentiation::get(Value value) {
   e.loc = value.getLoc();
   TensorExpr gradient = find(value);
-  return conform(gradient ? gradient : fullLike(e.term(value), 0),
+  return conform(gradient ? gradient : fullLike(e.expr(value), 0),
                  value.getType())
       .value;
 }
@@ -163,7 +163,7 @@ LogicalResult Differentiation::step(Operation *op) {
   TensorExpr gradient = view->refine(find(op->getResult(0)));
   size_t numOps = e.getOps().size();
   VJPContext context{*view, gradient, widen(gradient)};
-  Terms parts = (*derivative)(context);
+  TensorExprs parts = (*derivative)(context);
   if (!context.refusal.empty())
     return refuse(op) << "; " << context.refusal;
   for (auto [index, operand] : llvm::enumerate(op->getOperands())) {
@@ -216,11 +216,11 @@ FailureOr<SmallVector<Value>> named::appendGradients(Block &block,
   Differentiation differentiation(e, inputs);
   SmallVector<Value> gradients;
   SmallVector<Operation *> ops = findOpsAfter(block, inputs);
-  Terms terms;
+  TensorExprs terms;
   for (auto [output, seed] : llvm::zip_equal(outputs, seeds)) {
-    TensorExpr y = e.term(output);
+    TensorExpr y = e.expr(output);
     e.loc = output.getLoc();
-    terms.push_back(seed ? expand(e.term(seed), y.getSizes()) : fullLike(y, 1));
+    terms.push_back(seed ? expand(e.expr(seed), y.getSizes()) : fullLike(y, 1));
   }
   bool isDone = succeeded(differentiation.run(ops, outputs, terms));
   if (isDone)

@@ -30,7 +30,7 @@ void Total::addOfView(TensorExpr gradient) {
     return add(gradient);
   int64_t start = padding.getBefore()[0], end = size - padding.getAfter()[0];
   slices.push_back(
-      {dim, start, end, gradient.emitter->term(padding.getInput())});
+      {dim, start, end, gradient.emitter->expr(padding.getInput())});
   covered += static_cast<double>(end - start) / static_cast<double>(size);
   if (covered >= kMaxCovered)
     addSlices();
@@ -53,7 +53,7 @@ void Total::addSlices() {
   for (ArrayRef<Slice> layer : layers) {
     int64_t dim = layer.front().dim, reached = 0;
     int64_t rest = cast<ShapedType>(type).getDimSize(dim) - layer.back().end;
-    Terms parts;
+    TensorExprs parts;
     for (const Slice &slice : layer)
       parts.push_back(pad(slice.part, dim,
                           slice.start - std::exchange(reached, slice.end),

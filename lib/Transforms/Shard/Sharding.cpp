@@ -49,7 +49,7 @@ private:
   void join(ArrayRef<BlockArgument> arguments, StringRef program);
   Size countBlocks(const OpView &view, Split axis);
   void emitSplit(OpView &view, Split axis);
-  TensorExpr emitReduced(const OpView &view, Split axis, Terms operands,
+  TensorExpr emitReduced(const OpView &view, Split axis, TensorExprs operands,
                          Size blocks);
   void keepWhole(Operation *op);
 
@@ -116,7 +116,7 @@ TensorExpr Sharder::getWhole(Value value) {
         tensor);
     wholes[value] = conform(whole, value.getType());
   }
-  return wholes.lookup_or(value, e.term(value));
+  return wholes.lookup_or(value, e.expr(value));
 }
 
 /// This rank's part of `value`. Checks the size of the dimension, as the op
@@ -182,8 +182,8 @@ static TensorExpr getIdentity(Emitter &e, Type element, Combiner by) {
                   e.clauses().set("value", e.builder.getI64IntegerAttr(value)));
 }
 
-TensorExpr Sharder::emitReduced(const OpView &view, Split axis, Terms operands,
-                                Size blocks) {
+TensorExpr Sharder::emitReduced(const OpView &view, Split axis,
+                                TensorExprs operands, Size blocks) {
   TransformRule rule = cast<BuildableOpInterface>(view.op).getTransformRule();
   Combiner by = rule.combiner.value_or(Combiner::Sum);
   bool hasAddend = rule.addend == 0U;
@@ -195,14 +195,14 @@ TensorExpr Sharder::emitReduced(const OpView &view, Split axis, Terms operands,
   TensorExpr addend = operands[0];
   if (hasAddend)
     operands[0] = fullLike(addend, 0);
-  TensorExpr total = combine(view.again(operands), by);
+  TensorExpr total = combine(view.rebuild(operands), by);
   return hasAddend ? addend + total : total;
 }
 
 void Sharder::emitSplit(OpView &view, Split axis) {
   replaced.push_back(view.op);
   Size blocks = countBlocks(view, axis);
-  Terms operands;
+  TensorExprs operands;
   for (unsigned index : llvm::seq(view.getNumTensors())) {
     Value value = view.op->getOperand(index);
     std::optional<Split> split = project(view.signature, view.in(index), axis);
@@ -218,16 +218,16 @@ void Sharder::emitSplit(OpView &view, Split axis) {
   }
 
   view.setSize(axis.along, getShare(blocks).length * axis.unit);
-  Terms results;
+  TensorExprs results;
   if (operands.empty())
-    results = {view.createAgain(
-        llvm::map_to_vector(view.out(), [&](const Index &index) {
+    results = {
+        view.recreate(llvm::map_to_vector(view.out(), [&](const Index &index) {
           return view.getSize(index.axis);
         }))};
   else if (view.isPlainView())
     results = {view.replayView(operands[0])};
   else
-    results = view.again(operands, view.getClauses());
+    results = view.rebuild(operands, view.getClauses());
   for (auto [old, result] : llvm::zip(view.op->getResults(), results))
     parts.try_emplace(old,
                       Part{conform(result, getPartType(old, *split, blocks)),
@@ -267,7 +267,7 @@ void Sharder::addPart(BlockArgument whole, Split split) {
   Value part =
       body.insertArgument(whole.getArgNumber() + 1,
                           getPartType(whole, split, blocks), whole.getLoc());
-  parts.try_emplace(whole, Part{e.term(part), split, blocks});
+  parts.try_emplace(whole, Part{e.expr(part), split, blocks});
 }
 
 static bool isComparable(Type type) {

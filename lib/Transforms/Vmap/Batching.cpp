@@ -96,7 +96,7 @@ RankedTensorType Batcher::getBatchType(Value value, StringAttr first) const {
 
 TensorExpr Batcher::getBatch(Value value) {
   TensorExpr batch = batches.lookup(value);
-  return batch ? batch : expand(unsqueeze(e.term(value), 0), 0, count);
+  return batch ? batch : expand(unsqueeze(e.expr(value), 0), 0, count);
 }
 
 LogicalResult Batcher::define(Value value, TensorExpr batch) {
@@ -110,9 +110,9 @@ LogicalResult Batcher::define(Value value, TensorExpr batch) {
 }
 
 LogicalResult Batcher::takeExamples(ValueRange examples) {
-  Terms fronts;
+  TensorExprs fronts;
   for (Value example : examples) {
-    TensorExpr batch = e.term(example.getDefiningOp()->getOperand(0));
+    TensorExpr batch = e.expr(example.getDefiningOp()->getOperand(0));
     e.loc = example.getLoc();
     fronts.push_back(moveDim(
         batch, getWrittenDims(batch.getType()).find(name).value_or(0), 0));
@@ -192,7 +192,7 @@ LogicalResult Batcher::visit(Operation *op) {
     return success();
   }
 
-  std::optional<Terms> results = batchOp(batched);
+  std::optional<TensorExprs> results = batchOp(batched);
   if (!results)
     return failure();
   if (results->empty() && !hasDecomposition(op->getName()))

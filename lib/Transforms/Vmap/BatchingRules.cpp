@@ -11,7 +11,7 @@
 using namespace mlir;
 using namespace mlir::named;
 
-using Result = FailureOr<Terms>;
+using Result = FailureOr<TensorExprs>;
 
 TensorExpr BatchedOp::getBatch(unsigned operand) const {
   return batches[operand] ? batches[operand]
@@ -38,7 +38,7 @@ static Result broadcast(BatchedOp &b) {
   int64_t rank = 0;
   for (unsigned index : llvm::seq(b.getNumTensors()))
     rank = std::max(rank, b.raw(index).getRank());
-  Terms operands;
+  TensorExprs operands;
   for (unsigned index : llvm::seq(b.getNumTensors())) {
     TensorExpr own = b.raw(index);
     operands.push_back(
@@ -46,7 +46,7 @@ static Result broadcast(BatchedOp &b) {
             ? unsqueeze(b.getBatch(index), 1, rank - own.getRank())
             : own);
   }
-  return b.again(operands, b.getClauses());
+  return b.rebuild(operands, b.getClauses());
 }
 
 static Attribute shiftPosition(Attribute entry) {
@@ -83,8 +83,8 @@ static OpAttrs shiftAttrs(const BatchedOp &b) {
 static Result shift(BatchedOp &b, const OpAttrs &attrs) {
   for (unsigned index : llvm::seq(b.getNumTensors()))
     if (b.batches[index] && !b.needsBatch(index))
-      return Terms();
-  Terms operands;
+      return TensorExprs();
+  TensorExprs operands;
   for (unsigned index : llvm::seq(b.getNumTensors()))
     operands.push_back(b.needsBatch(index) ? b.getBatch(index) : b.raw(index));
   auto listsDims = [&](StringRef name) {
@@ -92,10 +92,10 @@ static Result shift(BatchedOp &b, const OpAttrs &attrs) {
     return list && !list.empty();
   };
   if (b.raw(0).getRank() != 0 || llvm::none_of(b.getRule().dimAttrs, listsDims))
-    return b.again(operands, attrs);
+    return b.rebuild(operands, attrs);
   // Position 0 of a scalar has become position 1 of a vector.
   operands[0] = unsqueeze(operands[0], 1);
-  return llvm::map_to_vector<4>(b.again(operands, attrs), [](TensorExpr x) {
+  return llvm::map_to_vector<4>(b.rebuild(operands, attrs), [](TensorExpr x) {
     return x.getRank() > 1 ? select(x, 1, 0) : x;
   });
 }
@@ -112,14 +112,14 @@ static Result contract(BatchedOp &b) {
   for (auto [index, batch] : llvm::enumerate(b.batches))
     factors.push_back(batch ? Factor{batch, extend(b.in(index))}
                             : Factor{b.raw(index), b.in(index)});
-  return Terms{b.multiply(factors, extend(b.out()))};
+  return TensorExprs{b.multiply(factors, extend(b.out()))};
 }
 
 static Result create(BatchedOp &b) {
   Sizes sizes{b.count};
   for (const Index &index : b.out())
     sizes.push_back(b.getSize(index.axis));
-  return Terms{b.createAgain(sizes)};
+  return TensorExprs{b.recreate(sizes)};
 }
 
 /// A view that inserts placeholders stays an `align_to`, since only that marks
@@ -132,12 +132,12 @@ static Result view(BatchedOp &b) {
       llvm::any_of(dims, [&](const ResultDim &dim) {
         return !dim.name || dim.name == own;
       }))
-    return Terms{b.replayView(batch, Index::plain(b.addAxis(b.count)))};
+    return TensorExprs{b.replayView(batch, Index::plain(b.addAxis(b.count)))};
   OpAttrs attrs = b.e.clauses();
   SmallVector<Attribute> names{attrs.builder.getStringAttr(kEllipsis)};
   for (const ResultDim &dim : dims)
     names.push_back(dim.name);
-  return Terms{applyWith<AlignToOp>(
+  return TensorExprs{applyWith<AlignToOp>(
       attrs.set("names", attrs.builder.getArrayAttr(names)), batch)};
 }
 
@@ -152,8 +152,8 @@ static Result reshapeEach(BatchedOp &b) {
   // An empty batch leaves nothing to infer a size from, but an example does.
   TensorExpr x = b.getBatch(0);
   x = flatten(x, 1, x.getRank() - 1);
-  return Terms{unflatten(sizes.size() > 1 ? x : expand(x, 1, 1), 1,
-                         ArrayRef(sizes).drop_front())};
+  return TensorExprs{unflatten(sizes.size() > 1 ? x : expand(x, 1, 1), 1,
+                               ArrayRef(sizes).drop_front())};
 }
 
 static Result lookup(BatchedOp &b) {
@@ -161,9 +161,9 @@ static Result lookup(BatchedOp &b) {
     return shift(b);
   // Each example counts the uses in its own index.
   if (cast<LookupOp>(b.op).getScaleGradByFreq())
-    return Terms();
-  return Terms{
-      moveDim(b.again({b.raw(0), b.batches[1]}), b.getInnerDims()[0], 0)};
+    return TensorExprs();
+  return TensorExprs{
+      moveDim(b.rebuild({b.raw(0), b.batches[1]}), b.getInnerDims()[0], 0)};
 }
 
 static Result gather(BatchedOp &b) {
@@ -179,22 +179,22 @@ static Result gather(BatchedOp &b) {
 
 /// Without dims, the op flattens each example first.
 static Result roll(BatchedOp &b) {
-  return cast<RollOp>(b.op).getDims() ? shift(b) : Terms();
+  return cast<RollOp>(b.op).getDims() ? shift(b) : TensorExprs();
 }
 
 static Result crossEntropy(BatchedOp &b) {
   auto op = cast<CrossEntropyOp>(b.op);
-  return op.getMean() || op.getSum() ? Terms() : shift(b);
+  return op.getMean() || op.getSum() ? TensorExprs() : shift(b);
 }
 
 static Result maskedSelect(BatchedOp &b) {
   if (!b.batches[1])
-    return Terms();
+    return TensorExprs();
   return emitAt(b.op) << "cannot be batched over its mask, since each "
                          "example's result would have another size";
 }
 
-FailureOr<Terms> named::batchOp(BatchedOp &b) {
+FailureOr<TensorExprs> named::batchOp(BatchedOp &b) {
   static const auto ownRules = [] {
     OpTable<Result (*)(BatchedOp &)> table;
     table.add<CrossEntropyOp>(crossEntropy);
@@ -211,7 +211,7 @@ FailureOr<Terms> named::batchOp(BatchedOp &b) {
     return view(b);
   switch (b.getRule().batching) {
   case Batching::Decompose:
-    return Terms();
+    return TensorExprs();
   case Batching::Broadcast:
     return broadcast(b);
   case Batching::Shift:

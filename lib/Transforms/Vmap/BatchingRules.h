@@ -13,7 +13,7 @@ namespace mlir::named {
 /// An op for one example, with the batches of its operands.
 struct BatchedOp : OpView {
   /// By tensor operand; empty for one that all examples share.
-  Terms batches;
+  TensorExprs batches;
   Size count;
 
   /// The batch of an operand, broadcast if it is shared.
@@ -25,7 +25,7 @@ struct BatchedOp : OpView {
 
 /// The results for the batch, or none if the op has to be decomposed first. A
 /// failure is reported.
-FailureOr<Terms> batchOp(BatchedOp &batched);
+FailureOr<TensorExprs> batchOp(BatchedOp &batched);
 
 } // namespace mlir::named
 

@@ -2,11 +2,11 @@
 //
 // The derivatives of contractions and distances.
 
+#include "named/Rules/Families/Contraction.h"
 #include "Derivatives.h"
 #include "named/Dialect/Named/IR/ContractionOps.h"
 #include "named/Dialect/Named/IR/PointwiseOps.h"
 #include "named/Dialect/Named/IR/ReductionOps.h"
-#include "named/Rules/Families/Contraction.h"
 
 #include <cmath>
 
@@ -14,8 +14,8 @@ using namespace mlir;
 using namespace mlir::named;
 
 /// The gradient of each factor is the contraction of `g` and the others.
-static Terms contractOthers(VJPContext &s) {
-  Terms parts;
+static TensorExprs contractOthers(VJPContext &s) {
+  TensorExprs parts;
   for (unsigned own : llvm::seq(s.getNumTensors())) {
     SmallVector<Factor> factors;
     for (unsigned other : llvm::seq(s.getNumTensors()))
@@ -32,9 +32,10 @@ static Terms contractOthers(VJPContext &s) {
 }
 
 /// For Euclidean distances, by a matmul in the type `element`.
-static Terms distanceByMatmul(VJPContext &s, Type element) {
+static TensorExprs distanceByMatmul(VJPContext &s, Type element) {
   TensorExpr weight = convert(divideOrZero(s.g, s.result()), element);
-  Terms rows{convert(s.raw(0), element), convert(s.raw(1), element)}, parts;
+  TensorExprs rows{convert(s.raw(0), element), convert(s.raw(1), element)},
+      parts;
   for (unsigned own : {0, 1})
     parts.push_back(
         rows[own] * s.align(weight, s.out(), s.in(own)) -
@@ -43,7 +44,7 @@ static Terms distanceByMatmul(VJPContext &s, Type element) {
   return parts;
 }
 
-static Terms distance(VJPContext &s) {
+static TensorExprs distance(VJPContext &s) {
   auto op = cast<CdistOp>(s.op);
   double p = op.getP().convertToDouble();
   // A matmul loses small distances between large rows. Where the op may keep

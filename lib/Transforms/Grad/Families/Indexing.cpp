@@ -9,7 +9,7 @@
 using namespace mlir;
 using namespace mlir::named;
 
-static Terms lookup(VJPContext &s) {
+static TensorExprs lookup(VJPContext &s) {
   int64_t dim = s.getInnerDims()[0];
   TensorExpr index = getFlatIndex(s);
   TensorExpr g = flatten(s.rawGradient, dim, s.raw(1).getRank());
@@ -22,7 +22,7 @@ static Terms lookup(VJPContext &s) {
       {convert(fullLike(s.raw(0), 0), g.getElement()), index, g})};
 }
 
-static Terms gather(VJPContext &s) {
+static TensorExprs gather(VJPContext &s) {
   int64_t dim = s.getInnerDims()[0];
   Layout picked = s.in();
   picked[dim] = s.out().size() == picked.size() ? s.out()[dim] : Index();
@@ -33,7 +33,7 @@ static Terms gather(VJPContext &s) {
 }
 
 template <typename ReadingOp>
-static Terms scatter(VJPContext &s) {
+static TensorExprs scatter(VJPContext &s) {
   return {s.rawGradient, 0.0,
           applyWith<ReadingOp>(s.getClauses(), {s.rawGradient, s.raw(1)})};
 }

@@ -13,7 +13,8 @@ using namespace mlir;
 using namespace mlir::named;
 
 /// What the queries of `rows` add to the gradient of each operand.
-static Terms differentiateRows(const VJPContext &s, const AttentionRows &rows) {
+static TensorExprs differentiateRows(const VJPContext &s,
+                                     const AttentionRows &rows) {
   const OpView &view = rows.view;
   const Layout &scores = rows.weights.layout;
   Factor g = rows.cut(s.g, s.out());
@@ -25,8 +26,9 @@ static Terms differentiateRows(const VJPContext &s, const AttentionRows &rows) {
   Factor slope{rows.weights.tensor *
                    (view.multiply({g, rows.operand(2)}, scores) - mean),
                scores};
-  Terms parts{view.multiply({slope, rows.operand(1)}, s.in(0)) * rows.scale,
-              view.multiply({slope, rows.query}, s.in(1)), values};
+  TensorExprs parts{view.multiply({slope, rows.operand(1)}, s.in(0)) *
+                        rows.scale,
+                    view.multiply({slope, rows.query}, s.in(1)), values};
   if (s.getNumTensors() > 3)
     parts.push_back(view.move(slope.tensor, scores, s.in(3)));
   return parts;
@@ -51,28 +53,28 @@ static TensorExpr addBlock(const VJPContext &s, const Layout &layout,
 
 /// Many queries are taken in blocks, whose weights are computed and dropped in
 /// turn. Each block has its own code, so there are few.
-static Terms attention(VJPContext &s) {
+static TensorExprs attention(VJPContext &s) {
   constexpr int64_t kMinBlock = 128, kMaxBlocks = 8;
   int64_t count = s.signature.getSize(s.in().end()[-2]);
   if (count <= 2 * kMinBlock)
     return differentiateRows(s, AttentionRows(s));
   int64_t block =
       std::max(kMinBlock, llvm::divideCeilSigned(count, kMaxBlocks));
-  Terms totals = differentiateRows(s, AttentionRows(s, 0, block));
-  auto add = [&](const Terms &parts) {
+  TensorExprs totals = differentiateRows(s, AttentionRows(s, 0, block));
+  auto add = [&](const TensorExprs &parts) {
     for (auto [index, total] : llvm::enumerate(totals))
       total = addBlock(s, s.in(index), total, parts[index]);
   };
   for (int64_t start = block; start < count; start += block)
     add(differentiateRows(
         s, AttentionRows(s, start, std::min(block, count - start))));
-  add(Terms(totals.size()));
+  add(TensorExprs(totals.size()));
   return totals;
 }
 
 /// The closed form, which needs two reductions of the gradient and keeps fewer
 /// tensors than the decomposition's derivative.
-static Terms layerNorm(VJPContext &s) {
+static TensorExprs layerNorm(VJPContext &s) {
   Positions dims = s.getInnerDims();
   double eps = cast<LayerNormOp>(s.op).getEps().convertToDouble();
   TensorExpr gap = s.operand() - reduce<MeanOp>(s.operand(), dims);
@@ -80,8 +82,8 @@ static Terms layerNorm(VJPContext &s) {
   TensorExpr normal = gap * scale, g = s.g;
   if (s.getNumTensors() > 1)
     g = g * s.align(s.operand(1), s.in(1), s.in());
-  Terms parts{scale * (g - reduce<MeanOp>(g, dims) -
-                       normal * reduce<MeanOp>(g * normal, dims))};
+  TensorExprs parts{scale * (g - reduce<MeanOp>(g, dims) -
+                             normal * reduce<MeanOp>(g * normal, dims))};
   for (unsigned index : llvm::seq(1U, s.getNumTensors()))
     parts.push_back(
         s.move(index == 1 ? s.g * normal : s.g, s.in(), s.in(index)));

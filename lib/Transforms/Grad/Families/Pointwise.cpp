@@ -18,15 +18,15 @@ static void unary(Derivatives &table,
                   TensorExpr (*formula)(TensorExpr g, TensorExpr x,
                                         TensorExpr y)) {
   table.add<Ops...>([formula](VJPContext &s) {
-    return Terms{formula(s.g, s.operand(), s.result())};
+    return TensorExprs{formula(s.g, s.operand(), s.result())};
   });
 }
 
 /// As `unary`, for the operands `a` and `b`.
 template <typename... Ops>
 static void binary(Derivatives &table,
-                   Terms (*formula)(TensorExpr g, TensorExpr a, TensorExpr b,
-                                    TensorExpr y)) {
+                   TensorExprs (*formula)(TensorExpr g, TensorExpr a,
+                                          TensorExpr b, TensorExpr y)) {
   table.add<Ops...>([formula](VJPContext &s) {
     return s.unbroadcast(formula(s.g, s.operand(0), s.operand(1), s.result()));
   });
@@ -51,7 +51,8 @@ static std::optional<double> findConstant(TensorExpr x) {
   return double(cast<IntegerAttr>(full.getValue()).getInt());
 }
 
-static Terms power(TensorExpr g, TensorExpr a, TensorExpr b, TensorExpr y) {
+static TensorExprs power(TensorExpr g, TensorExpr a, TensorExpr b,
+                         TensorExpr y) {
   if (std::optional<double> n = findConstant(b))
     return {*n == 0   ? 0.0
             : *n == 1 ? g
@@ -62,15 +63,15 @@ static Terms power(TensorExpr g, TensorExpr a, TensorExpr b, TensorExpr y) {
 }
 
 /// A tie is shared evenly, and NaN passes the gradient to both.
-static Terms pickOne(TensorExpr g, TensorExpr isTie, TensorExpr firstLoses,
-                     TensorExpr secondLoses) {
+static TensorExprs pickOne(TensorExpr g, TensorExpr isTie,
+                           TensorExpr firstLoses, TensorExpr secondLoses) {
   TensorExpr share = where(isTie, g * 0.5, g);
   return {where(firstLoses, 0.0, share), where(secondLoses, 0.0, share)};
 }
 
 /// A tie gives the input all of the gradient, and NaN gives none to any
 /// operand.
-static Terms clamp(VJPContext &s, const Terms &x) {
+static TensorExprs clamp(VJPContext &s, const TensorExprs &x) {
   auto op = cast<ClampOp>(s.op);
   auto pass = [&](TensorExpr condition) { return where(condition, s.g, 0.0); };
   if (op.getMin())
@@ -87,7 +88,7 @@ static TensorExpr gammaDensity(TensorExpr a, TensorExpr x) {
   return exp((a - 1.0) * apply<LogOp>(x) - x - apply<LgammaOp>(a));
 }
 
-static Terms gelu(VJPContext &s, const Terms &operands) {
+static TensorExprs gelu(VJPContext &s, const TensorExprs &operands) {
   TensorExpr x = operands[0];
   if (!cast<GeluOp>(s.op).getTanh())
     return {s.g * (0.5 + 0.5 * apply<ErfOp>(x * inv_sqrt2) +
@@ -100,7 +101,7 @@ static Terms gelu(VJPContext &s, const Terms &operands) {
       (1.0 + step + x * (1.0 - step * step) * (kSlope + 3 * kBend * square))};
 }
 
-static Terms logit(VJPContext &s, const Terms &x) {
+static TensorExprs logit(VJPContext &s, const TensorExprs &x) {
   TensorExpr clamps = x[1] >= 0.0, low = where(clamps, x[1], 0.0);
   TensorExpr isBelow = x[0] < low, isAbove = x[0] > 1.0 - low;
   TensorExpr outside =
@@ -111,54 +112,57 @@ static Terms logit(VJPContext &s, const Terms &x) {
 }
 
 static void addArithmetic(Derivatives &table) {
-  binary<AddOp>(table, [](auto g, auto, auto, auto) { return Terms{g, g}; });
-  binary<SubOp>(table, [](auto g, auto, auto, auto) { return Terms{g, -g}; });
-  binary<MulOp>(
-      table, [](auto g, auto a, auto b, auto) { return Terms{g * b, g * a}; });
+  binary<AddOp>(table,
+                [](auto g, auto, auto, auto) { return TensorExprs{g, g}; });
+  binary<SubOp>(table,
+                [](auto g, auto, auto, auto) { return TensorExprs{g, -g}; });
+  binary<MulOp>(table, [](auto g, auto a, auto b, auto) {
+    return TensorExprs{g * b, g * a};
+  });
   binary<DivOp>(table, [](auto g, auto, auto b, auto y) {
-    return Terms{g / b, -g * (y / b)};
+    return TensorExprs{g / b, -g * (y / b)};
   });
   binary<RemainderOp>(table, [](auto g, auto a, auto b, auto) {
-    return Terms{g, -g * apply<FloorDivideOp>(a, b)};
+    return TensorExprs{g, -g * apply<FloorDivideOp>(a, b)};
   });
   binary<FmodOp>(table, [](auto g, auto a, auto b, auto) {
-    return Terms{g, -g * apply<TruncDivideOp>(a, b)};
+    return TensorExprs{g, -g * apply<TruncDivideOp>(a, b)};
   });
   binary<CopySignOp>(table, [](auto g, auto a, auto, auto y) {
-    return Terms{g * apply<SignOp>(a) * apply<SignOp>(y), 0.0};
+    return TensorExprs{g * apply<SignOp>(a) * apply<SignOp>(y), 0.0};
   });
   binary<PowOp>(table, power);
   binary<Atan2Op>(table, [](auto g, auto a, auto b, auto) {
     TensorExpr scale = divideOrZero(g, a * a + b * b);
-    return Terms{scale * b, -scale * a};
+    return TensorExprs{scale * b, -scale * a};
   });
   binary<HypotOp>(table, [](auto g, auto a, auto b, auto y) {
-    return Terms{g * (a / y), g * (b / y)};
+    return TensorExprs{g * (a / y), g * (b / y)};
   });
   binary<LogAddExpOp>(table, [](auto g, auto a, auto b, auto) {
-    return Terms{g * sigmoid(a - b), g * sigmoid(b - a)};
+    return TensorExprs{g * sigmoid(a - b), g * sigmoid(b - a)};
   });
   binary<LogAddExp2Op>(table, [](auto g, auto a, auto b, auto) {
-    return Terms{g * sigmoid((a - b) * ln2), g * sigmoid((b - a) * ln2)};
+    return TensorExprs{g * sigmoid((a - b) * ln2), g * sigmoid((b - a) * ln2)};
   });
   binary<IgammaOp>(table, [](auto g, auto a, auto x, auto) {
-    return Terms{TensorExpr(), g * gammaDensity(a, x)};
+    return TensorExprs{TensorExpr(), g * gammaDensity(a, x)};
   });
   binary<IgammacOp>(table, [](auto g, auto a, auto x, auto) {
-    return Terms{TensorExpr(), -g * gammaDensity(a, x)};
+    return TensorExprs{TensorExpr(), -g * gammaDensity(a, x)};
   });
   // These two are composite, but their decompositions' derivatives take one
   // more kernel.
-  table.addPointwise<AddcmulOp>([](VJPContext &s, const Terms &x) {
-    return Terms{s.g, s.g * (x[2] * x[3]), s.g * (x[1] * x[3]),
-                 s.g * (x[1] * x[2])};
+  table.addPointwise<AddcmulOp>([](VJPContext &s, const TensorExprs &x) {
+    return TensorExprs{s.g, s.g * (x[2] * x[3]), s.g * (x[1] * x[3]),
+                       s.g * (x[1] * x[2])};
   });
-  table.addPointwise<AddcdivOp>([](VJPContext &s, const Terms &x) {
+  table.addPointwise<AddcdivOp>([](VJPContext &s, const TensorExprs &x) {
     TensorExpr scaled = s.g * (x[3] / x[2]), ratio = x[1] / x[2];
-    return Terms{s.g, scaled, -scaled * ratio, s.g * ratio};
+    return TensorExprs{s.g, scaled, -scaled * ratio, s.g * ratio};
   });
-  table.addPointwise<LerpOp>([](VJPContext &s, const Terms &x) {
-    return Terms{s.g * (1.0 - x[2]), s.g * x[2], s.g * (x[1] - x[0])};
+  table.addPointwise<LerpOp>([](VJPContext &s, const TensorExprs &x) {
+    return TensorExprs{s.g * (1.0 - x[2]), s.g * x[2], s.g * (x[1] - x[0])};
   });
 }
 
@@ -214,8 +218,9 @@ static void addFunctions(Derivatives &table) {
                   [](auto g, auto x, auto) { return g * apply<DigammaOp>(x); });
   unary<DigammaOp>(table,
                    [](auto g, auto x, auto) { return g * polygamma(x, 1); });
-  table.addPointwise<PolygammaOp>([](VJPContext &s, const Terms &x) {
-    return Terms{s.g * polygamma(x[0], cast<PolygammaOp>(s.op).getN() + 1)};
+  table.addPointwise<PolygammaOp>([](VJPContext &s, const TensorExprs &x) {
+    return TensorExprs{s.g *
+                       polygamma(x[0], cast<PolygammaOp>(s.op).getN() + 1)};
   });
 }
 
@@ -227,24 +232,24 @@ static void addSelections(Derivatives &table) {
     return pickOne(g, a == b, a > b, a < b);
   });
   table.addPointwise<ClampOp>(clamp);
-  table.addPointwise<HardtanhOp>([](VJPContext &s, const Terms &x) {
+  table.addPointwise<HardtanhOp>([](VJPContext &s, const TensorExprs &x) {
     TensorExpr isLow = x[0] <= x[1], isHigh = (x[0] >= x[2]) | (x[2] < x[1]);
-    return Terms{where(isLow | isHigh, 0.0, s.g),
-                 where(isHigh, 0.0, where(isLow, s.g, 0.0)),
-                 where(isHigh, s.g, 0.0)};
+    return TensorExprs{where(isLow | isHigh, 0.0, s.g),
+                       where(isHigh, 0.0, where(isLow, s.g, 0.0)),
+                       where(isHigh, s.g, 0.0)};
   });
-  table.addPointwise<WhereOp>([](VJPContext &s, const Terms &x) {
-    return Terms{0.0, where(x[0], s.g, 0.0), where(x[0], 0.0, s.g)};
+  table.addPointwise<WhereOp>([](VJPContext &s, const TensorExprs &x) {
+    return TensorExprs{0.0, where(x[0], s.g, 0.0), where(x[0], 0.0, s.g)};
   });
   // Composite, but its decomposition's derivative stores masks between kernels.
-  table.addPointwise<NanToNumOp>([](VJPContext &s, const Terms &x) {
-    return Terms{where(apply<IsFiniteOp>(x[0]), s.g, 0.0),
-                 where(apply<IsNanOp>(x[0]), s.g, 0.0),
-                 where(x[0] == kInfinity, s.g, 0.0),
-                 where(x[0] == -kInfinity, s.g, 0.0)};
+  table.addPointwise<NanToNumOp>([](VJPContext &s, const TensorExprs &x) {
+    return TensorExprs{where(apply<IsFiniteOp>(x[0]), s.g, 0.0),
+                       where(apply<IsNanOp>(x[0]), s.g, 0.0),
+                       where(x[0] == kInfinity, s.g, 0.0),
+                       where(x[0] == -kInfinity, s.g, 0.0)};
   });
   table.addPointwise<AssignOp>(
-      [](VJPContext &s, const Terms &) { return Terms{0.0, s.g}; });
+      [](VJPContext &s, const TensorExprs &) { return TensorExprs{0.0, s.g}; });
 }
 
 static void addActivations(Derivatives &table) {
@@ -265,15 +270,15 @@ static void addActivations(Derivatives &table) {
   table.addPointwise<GeluOp>(gelu);
   binary<EluOp>(table, [](auto g, auto x, auto alpha, auto) {
     TensorExpr isAbove = x > 0.0, below = where(isAbove, 0.0, x);
-    return Terms{where(isAbove, g, g * alpha * exp(below)),
-                 g * apply<Expm1Op>(below)};
+    return TensorExprs{where(isAbove, g, g * alpha * exp(below)),
+                       g * apply<Expm1Op>(below)};
   });
-  table.addPointwise<SoftplusOp>([](VJPContext &s, const Terms &x) {
+  table.addPointwise<SoftplusOp>([](VJPContext &s, const TensorExprs &x) {
     TensorExpr scaled = x[0] * x[1], isLinear = scaled > x[2],
                gate = sigmoid(scaled);
-    return Terms{where(isLinear, s.g, s.g * gate),
-                 where(isLinear, 0.0, s.g * (x[0] * gate - s.result()) / x[1]),
-                 0.0};
+    return TensorExprs{
+        where(isLinear, s.g, s.g * gate),
+        where(isLinear, 0.0, s.g * (x[0] * gate - s.result()) / x[1]), 0.0};
   });
   table.addPointwise<LogitOp>(logit);
 }

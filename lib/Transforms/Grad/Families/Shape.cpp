@@ -63,15 +63,15 @@ TensorExpr named::transposeView(VJPContext &s, Factor part, unsigned operand) {
   return x;
 }
 
-Terms named::differentiateView(VJPContext &s) {
-  Terms parts(s.getNumTensors(), 0.0);
+TensorExprs named::differentiateView(VJPContext &s) {
+  TensorExprs parts(s.getNumTensors(), 0.0);
   parts[0] = transposeView(s, cropPadding(s), 0);
   return parts;
 }
 
-static Terms cat(VJPContext &s) {
+static TensorExprs cat(VJPContext &s) {
   int64_t dim = s.getInnerDims()[0];
-  Terms parts;
+  TensorExprs parts;
   Size start = 0;
   for (unsigned operand : llvm::seq(s.getNumTensors())) {
     Size length = s.raw(operand).getSize(dim);
@@ -81,7 +81,7 @@ static Terms cat(VJPContext &s) {
   return parts;
 }
 
-static Terms stack(VJPContext &s) {
+static TensorExprs stack(VJPContext &s) {
   return llvm::map_to_vector<4>(
       llvm::seq(s.getNumTensors()), [&](int64_t index) {
         return applyWith<SelectOp>(s.getClauses().size("index", index),
@@ -89,7 +89,7 @@ static Terms stack(VJPContext &s) {
       });
 }
 
-static Terms roll(VJPContext &s) {
+static TensorExprs roll(VJPContext &s) {
   Sizes shifts;
   unsigned next = 1;
   for (int64_t shift : cast<RollOp>(s.op).getShifts())
@@ -97,7 +97,7 @@ static Terms roll(VJPContext &s) {
                                                        : Size(shift)));
   OpAttrs clauses = s.getClauses();
   clauses.extents.clear();
-  return s.again(s.rawGradient, clauses.sizes("shifts", shifts));
+  return s.rebuild(s.rawGradient, clauses.sizes("shifts", shifts));
 }
 
 void named::addShapeDerivatives(Derivatives &table) {

@@ -23,7 +23,7 @@ static TensorExpr spreadWindows(TensorExpr g, const SlidingDim &d) {
                 d.dim, d.before, d.size + margin);
 }
 
-static Terms maxPool(VJPContext &s) {
+static TensorExprs maxPool(VJPContext &s) {
   TensorExpr x = s.raw(0);
   Positions order = listPositions(x.getRank());
   Sizes sizes;
@@ -43,15 +43,15 @@ static Terms maxPool(VJPContext &s) {
   return {permute(unflatten(rows, dim, sizes), invertPermutationVector(order))};
 }
 
-static Terms averagePool(VJPContext &s) {
+static TensorExprs averagePool(VJPContext &s) {
   Emitter &e = s.e;
   SmallVector<SlidingDim, 2> dims = getSlidingDims(s);
   Sizes sizes(s.g.getRank(), 1);
   for (const SlidingDim &d : dims)
     sizes[d.dim] = d.size;
   TensorExpr ones = e.full(1, sizes, s.g.getElement());
-  TensorExpr g = s.g * (s.again(ones) /
-                        s.again(ones, s.getClauses().size("divisor", 1))[0]);
+  TensorExpr g = s.g * (s.rebuild(ones) /
+                        s.rebuild(ones, s.getClauses().size("divisor", 1))[0]);
   for (const SlidingDim &d : dims) {
     int64_t taps = d.taps.known, gap = d.slide.stride - taps;
     if (gap < 0) {
@@ -85,7 +85,7 @@ static TensorExpr countPoints(TensorExpr x, int64_t dim, Size from, Size to) {
 
 /// A point lies in exactly the windows that pooling from the result's size to
 /// the input's would average.
-static Terms adaptivePool(VJPContext &s) {
+static TensorExprs adaptivePool(VJPContext &s) {
   TensorExpr g = s.g;
   for (int64_t dim : s.getInnerDims()) {
     Size from = s.raw(0).getSize(dim), to = g.getSize(dim);
@@ -141,11 +141,12 @@ static TensorExpr convolveTransposed(VJPContext &s) {
       {g, w});
 }
 
-static Terms convolution(VJPContext &s) {
-  Terms parts{convolveTransposed(s),
-              multiplyInGroups(
-                  s, {splitGroups(s, s.rawGradient, s.out()), unfoldInput(s)},
-                  s.in(1))};
+static TensorExprs convolution(VJPContext &s) {
+  TensorExprs parts{
+      convolveTransposed(s),
+      multiplyInGroups(s,
+                       {splitGroups(s, s.rawGradient, s.out()), unfoldInput(s)},
+                       s.in(1))};
   if (s.getNumTensors() > 2) {
     Positions others = listPositions(s.g.getRank());
     llvm::erase(others, findAxis(s.out(), s.in(2)[0].axis).value_or(0));
@@ -154,10 +155,10 @@ static Terms convolution(VJPContext &s) {
   return parts;
 }
 
-static Terms padding(VJPContext &s) {
+static TensorExprs padding(VJPContext &s) {
   TensorExpr inside = s.e.full(1, s.raw(0).getSizes(), s.e.builder.getI1Type());
   return {differentiateView(s)[0],
-          sum(where(s.again({inside, 0.0}), 0.0, s.g))};
+          sum(where(s.rebuild({inside, 0.0}), 0.0, s.g))};
 }
 
 void named::addWindowDerivatives(Derivatives &table) {
