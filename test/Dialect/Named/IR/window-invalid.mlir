@@ -1,0 +1,260 @@
+// RUN: named-opt %s -split-input-file -verify-diagnostics
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+// expected-note @below {{'C' comes from argument #0}}
+func.func @max_pool_window_too_long(%x: !x) {
+  // expected-error @below {{has size 3, but the window needs 4}}
+  %0 = named.max_pool %x over [C] window [4] : !x -> tensor<2xf32>
+  return
+}
+
+// -----
+
+!empty = tensor<0xf32, #named.dims<E>>
+
+// expected-note @below {{'E' comes from argument #0}}
+func.func @max_pool_of_nothing(%empty: !empty) {
+  // expected-error @below {{window needs 1 or}}
+  %0 = named.max_pool %empty over [E] window [2] padding [1] : !empty -> tensor<2xf32>
+  return
+}
+
+// -----
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+func.func @max_pool_window_count(%x: !x) {
+  // expected-error @below {{one 'window' for each dimension}}
+  %0 = named.max_pool %x over [C, W] window [2] : !x -> tensor<2xf32>
+  return
+}
+
+// -----
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+func.func @max_pool_zero_stride(%x: !x) {
+  // expected-error @below {{a 'stride' from 1 to}}
+  %0 = named.max_pool %x over [W] window [2] stride [0] : !x -> tensor<2xf32>
+  return
+}
+
+// -----
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+func.func @max_pool_window_overflows(%x: !x) {
+  // expected-error @below {{from 1 to 2147483647}}
+  %0 = named.max_pool %x over [W] window [2147483648] : !x -> tensor<2xf32>
+  return
+}
+
+// -----
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+func.func @max_pool_padding_too_large(%x: !x) {
+  // expected-error @below {{at most half the window}}
+  %0 = named.max_pool %x over [W] window [3] padding [2] : !x -> tensor<2xf32>
+  return
+}
+
+// -----
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+func.func @max_pool_dim_twice(%x: !x) {
+  // expected-error @below {{twice}}
+  %0 = named.max_pool %x over [W, 2] window [1, 1] : !x -> tensor<2xf32>
+  return
+}
+
+// -----
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+func.func @max_pool_no_dims(%x: !x) {
+  // expected-error @below {{at least one dimension}}
+  %0 = named.max_pool %x over [] window [] : !x -> tensor<2xf32>
+  return
+}
+
+// -----
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+func.func @avg_pool_zero_divisor(%x: !x) {
+  // expected-error @below {{'divisor' other than 0}}
+  %0 = named.avg_pool %x over [0] window [1] divisor 0 : !x -> !x
+  return
+}
+
+// -----
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+func.func @avg_pool_padding_too_large(%x: !x) {
+  // expected-error @below {{at most half the window}}
+  %0 = named.avg_pool %x over [W] window [2] padding [2] : !x -> tensor<2xf32>
+  return
+}
+
+// -----
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+func.func @adaptive_avg_pool_negative_size(%x: !x) {
+  // expected-error @below {{needs a 'size' from 0}}
+  %0 = named.adaptive_avg_pool %x over [W] to [-1] : !x -> tensor<2xf32>
+  return
+}
+
+// -----
+
+!empty = tensor<0xf32, #named.dims<E>>
+
+// expected-note @below {{'E' comes from argument #0}}
+func.func @adaptive_avg_pool_of_nothing(%empty: !empty) {
+  // expected-error @below {{a mean needs an element}}
+  %0 = named.adaptive_avg_pool %empty over [E] to [1] : !empty -> tensor<2xf32>
+  return
+}
+
+// -----
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+// expected-note @below {{'W' comes from argument #0}}
+func.func @pad_cuts_too_much(%x: !x, %scalar: tensor<f32>) {
+  // expected-error @below {{the op cuts 5}}
+  %0 = named.pad %x, %scalar over [W] before [-3] after [-2] : !x, tensor<f32> -> tensor<2xf32>
+  return
+}
+
+// -----
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+// expected-note @below {{defined here with dimensions [*, *]}}
+func.func @pad_value_rank(%x: !x, %plain: tensor<2x3xf32>) {
+  // expected-error @below {{the value must have rank 0}}
+  %0 = named.pad %x, %plain over [W] before [1] after [1] : !x, tensor<2x3xf32> -> tensor<2xf32>
+  return
+}
+
+// -----
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+func.func @pad_amount_count(%x: !x, %scalar: tensor<f32>) {
+  // expected-error @below {{needs one 'after'}}
+  %0 = named.pad %x, %scalar over [W] before [1] after [] : !x, tensor<f32> -> tensor<2xf32>
+  return
+}
+
+// -----
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+// expected-note @below {{defined here with dimensions [*, *]}}
+func.func @conv_weight_rank(%x: !x, %plain: tensor<2x3xf32>) {
+  // expected-error @below {{the weight needs rank 3}}
+  %0 = named.conv %x, %plain over [2] : !x, tensor<2x3xf32> -> tensor<2xf32>
+  return
+}
+
+// -----
+
+!empty = tensor<0xf32, #named.dims<E>>
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+// expected-note @below {{defined here with dimensions [E]}}
+func.func @conv_input_rank(%empty: !empty, %x: !x) {
+  // expected-error @below {{the input needs rank 2 or more}}
+  %0 = named.conv %empty, %x over [0] : !empty, !x -> tensor<2xf32>
+  return
+}
+
+// -----
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+// expected-note @below {{defined here with dimensions [*, *]}}
+func.func @conv_bias_rank(%x: !x, %plain: tensor<2x3xf32>) {
+  // expected-error @below {{the bias needs rank 1}}
+  %0 = named.conv %x, %x, %plain over [2] : !x, !x, tensor<2x3xf32> -> tensor<2xf32>
+  return
+}
+
+// -----
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+func.func @conv_channel_is_spatial(%x: !x) {
+  // expected-error @below {{twice}}
+  %0 = named.conv %x, %x over [2] channel [2] : !x, !x -> tensor<2xf32>
+  return
+}
+
+// -----
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+func.func @conv_two_channels(%x: !x) {
+  // expected-error @below {{only one dimension in 'channel'}}
+  %0 = named.conv %x, %x over [2] channel [0, 1] : !x, !x -> tensor<2xf32>
+  return
+}
+
+// -----
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+// expected-note @below {{'W' comes from argument #0}}
+func.func @conv_window_too_long(%x: !x) {
+  // expected-error @below {{the window needs 7 or more}}
+  %0 = named.conv %x, %x over [2] dilation [2] : !x, !x -> tensor<2xf32>
+  return
+}
+
+// -----
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+func.func @conv_same_with_stride(%x: !x) {
+  // expected-error @below {{'same' only with a stride of 1}}
+  %0 = named.conv %x, %x over [2] stride [2] same : !x, !x -> tensor<2xf32>
+  return
+}
+
+// -----
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+func.func @conv_no_groups(%x: !x) {
+  // expected-error @below {{'groups', but has 0}}
+  %0 = named.conv %x, %x over [2] groups 0 : !x, !x -> tensor<2xf32>
+  return
+}
+
+// -----
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+// expected-note @below {{'C' comes from argument #0}}
+func.func @conv_indivisible_groups(%x: !x) {
+  // expected-error @below {{must divide into 2 groups}}
+  %0 = named.conv %x, %x over [2] groups 2 : !x, !x -> tensor<2xf32>
+  return
+}
+
+// -----
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+func.func @conv_ambiguous_weight(%x: !x) {
+  // expected-error @below {{cannot tell which dimension}}
+  %0 = named.conv %x, %x over [W = N] channel [0] : !x, !x -> tensor<2xf32>
+  return
+}

@@ -1,0 +1,58 @@
+// The syntax of the pooling, padding and convolution ops, and the names that their rules infer.
+// RUN: named-opt %s > %t.text
+// RUN: FileCheck %s < %t.text
+// RUN: named-opt %t.text | diff %t.text -
+// RUN: named-opt %s --mlir-print-op-generic | named-opt | diff %t.text -
+// RUN: named-opt %s --emit-bytecode | named-opt | diff %t.text -
+// RUN: named-opt %s --named-verify | diff %t.text -
+// RUN: named-opt %s --named-infer | FileCheck %s --check-prefix=NAMES
+// RUN: named-opt %s --named-erase | FileCheck %s --check-prefix=ERASED
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+!kernel = tensor<2x3x5xf32, #named.dims<K, I, O>>
+!c = tensor<3xf32, #named.dims<C>>
+
+// CHECK-LABEL: @pooling(
+// NAMES-LABEL: @pooling(
+// ERASED-LABEL: @pooling(
+func.func @pooling(%x: !x, %n: index) {
+  // CHECK-NEXT: named.max_pool %arg0 over [W] window [2] : {{.*}} -> tensor<2x3x2xf32>
+  // NAMES: named.max_pool {{.*}} -> tensor<2x3x2xf32, #named.dims<N, C, W>>{{$}}
+  // ERASED: named.max_pool %arg0 over [2] window [2] :
+  %0 = named.max_pool %x over [W] window [2] : !x -> tensor<2x3x2xf32>
+  // CHECK-NEXT: named.max_pool %arg0 over [W, 1] window [2, 1] stride [3, 1] padding [1, 0] dilation [2, 1] ceil : {{.*}} -> tensor<2x3x2xf32>
+  // NAMES: named.max_pool {{.*}} -> tensor<2x3x2xf32, #named.dims<N, C, W>>{{$}}
+  %1 = named.max_pool %x over [W, 1] window [2, 1] stride [3, 1] padding [1, 0] dilation [2, 1] ceil : !x -> tensor<2x3x2xf32>
+  // CHECK-NEXT: named.avg_pool %arg0 over [W] window [2] stride [3] padding [1] ceil inside divisor -2 : {{.*}} -> tensor<2x3x2xf32>
+  // NAMES: named.avg_pool {{.*}} -> tensor<2x3x2xf32, #named.dims<N, C, W>>{{$}}
+  %2 = named.avg_pool %x over [W] window [2] stride [3] padding [1] ceil inside divisor -2 : !x -> tensor<2x3x2xf32>
+  // CHECK-NEXT: named.adaptive_avg_pool %arg0, %arg1 over [W, 0] to [?, 1] : {{.*}} -> tensor<1x3x?xf32>
+  // NAMES: named.adaptive_avg_pool {{.*}} -> tensor<1x3x?xf32, #named.dims<N, C, W>>{{$}}
+  %3 = named.adaptive_avg_pool %x, %n over [W, 0] to [?, 1] : !x, index -> tensor<1x3x?xf32>
+  return
+}
+
+// CHECK-LABEL: @padding(
+// NAMES-LABEL: @padding(
+// ERASED-LABEL: @padding(
+func.func @padding(%x: !x, %v: tensor<f32>, %n: index) {
+  // CHECK-NEXT: named.pad %arg0, %arg1, %arg2 over [W] before [-1] after [?] : {{.*}} -> tensor<2x3x?xf32>
+  // NAMES: named.pad {{.*}} -> tensor<2x3x?xf32, #named.dims<N, C, W>>{{$}}
+  // ERASED: named.pad %arg0, %arg1, %arg2 over [2] before [-1] after [?] :
+  %0 = named.pad %x, %v, %n over [W] before [-1] after [?] : !x, tensor<f32>, index -> tensor<2x3x?xf32>
+  return
+}
+
+// CHECK-LABEL: @convolution(
+// NAMES-LABEL: @convolution(
+// ERASED-LABEL: @convolution(
+func.func @convolution(%x: !x, %kernel: !kernel, %depthwise: tensor<3x1x2xf32>, %c: !c) {
+  // CHECK-NEXT: named.conv %arg0, %arg1 over [W = K] channel [C = I] stride [2] padding [1] dilation [2] : {{.*}} -> tensor<2x5x2xf32>
+  // NAMES: named.conv {{.*}} -> tensor<2x5x2xf32, #named.dims<N, O, W>>{{$}}
+  // ERASED: named.conv %arg0, %arg1 over [2 = 0] channel [1 = 1] stride [2] padding [1] dilation [2] :
+  %0 = named.conv %x, %kernel over [W = K] channel [C = I] stride [2] padding [1] dilation [2] : !x, !kernel -> tensor<2x5x2xf32>
+  // CHECK-NEXT: named.conv %arg0, %arg2, %arg3 over [-1] same groups 3 : {{.*}} -> tensor<2x3x4xf32>
+  // NAMES: named.conv {{.*}} -> tensor<2x3x4xf32, #named.dims<N, C, W>>{{$}}
+  %1 = named.conv %x, %depthwise, %c over [-1] same groups 3 : !x, tensor<3x1x2xf32>, !c -> tensor<2x3x4xf32>
+  return
+}
