@@ -30,7 +30,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Flags of Release builds
 
 # lld links seven times as fast as GNU ld. Only clang finds it by its version.
 find_program(NAMED_LLD NAMES ld.lld-22 ld.lld)
-if(NAMED_LLD AND CMAKE_CXX_COMPILER MATCHES clang)
+if(NAMED_LLD AND (kind STREQUAL Clang OR CMAKE_CXX_COMPILER MATCHES clang))
   string(REGEX MATCH "lld(-22)?$" linker ${NAMED_LLD})
   foreach(type EXE MODULE SHARED)
     set(CMAKE_${type}_LINKER_FLAGS_INIT -fuse-ld=${linker})

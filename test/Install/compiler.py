@@ -29,9 +29,8 @@ def check_linking(log, prefix):
         "named_rt_",
         "llvm::orc",
     ]
-    toy, whole = (
-        run("llvm-nm", "-C", path) for path in [TOY, prefix / "bin/named-run"]
-    )
+    toy = run("llvm-nm", "-C", TOY)
+    whole = run("llvm-nm", "-C", prefix / "bin/named-run", prefix / "bin/named-opt")
     for mark in marks:
         assert mark in whole and mark not in toy, mark
 
