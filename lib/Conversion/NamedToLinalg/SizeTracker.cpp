@@ -121,6 +121,8 @@ void SizeTracker::require(arith::CmpIPredicate predicate, OpFoldResult lhs,
                                APInt(64, *right, /*isSigned=*/true)))
     return;
   Value a = toValue(lhs), b = toValue(rhs);
+  if (!getSlots(scopes.back().block).checks.insert({predicate, a, b}).second)
+    return;
   buildAfter(scopes.back().block, {a, b}, [&](OpBuilder &builder) {
     Value holds = arith::CmpIOp::create(builder, *loc, predicate, a, b);
     cf::AssertOp::create(builder, *loc, holds, message.str());

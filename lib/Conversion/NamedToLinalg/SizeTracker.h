@@ -45,6 +45,7 @@ public:
   Value choose(arith::CmpIPredicate predicate, OpFoldResult lhs,
                OpFoldResult rhs, OpFoldResult ifTrue, OpFoldResult ifFalse);
 
+  /// Builds nothing if the block has that check already.
   void require(arith::CmpIPredicate predicate, OpFoldResult lhs,
                OpFoldResult rhs, const Twine &message);
 
@@ -58,6 +59,7 @@ private:
     /// The op that each slot ends with; null for an empty entry.
     SmallVector<Operation *> tails;
     std::map<int64_t, Value> constants;
+    DenseSet<std::tuple<arith::CmpIPredicate, Value, Value>> checks;
   };
   struct Scope {
     Block *block;

@@ -18,3 +18,10 @@ func.func @indices(%x: !x, %index: tensor<?xi64>) -> !x {
   %y = named.index_select %x, %index over [C] : !x, tensor<?xi64> -> !x
   return %y : !x
 }
+
+// The op and its parts need the same size, which is checked once.
+// CHECK: cf.assert %{{.*}}, "'named.linspace' op needs operand #2, a size, to be 0 or more"
+func.func @once(%start: tensor<f64>, %end: tensor<f64>, %count: index) -> !x {
+  %y = named.linspace %start, %end, %count : tensor<f64>, tensor<f64>, index -> !x
+  return %y : !x
+}
