@@ -10,14 +10,17 @@
 #include "named/Dialect/Named/IR/LayerOps.h"
 #include "named/Dialect/Named/IR/PointwiseOps.h"
 #include "named/Dialect/Named/IR/ReductionOps.h"
+#include "named/Dialect/Named/IR/ShapeOps.h"
 
 #include "llvm/Support/MathExtras.h"
+
+#include <cmath>
 
 using namespace mlir;
 using namespace mlir::named;
 
 //===----------------------------------------------------------------------===//
-// Pointwise and creation
+// Pointwise, creation and shape
 //===----------------------------------------------------------------------===//
 
 using Operands = ArrayRef<TensorExpr>;
@@ -52,6 +55,16 @@ static TensorExpr linspace(OpView &s) {
   TensorExpr rising = start + step * done, falling = end - step * left;
   TensorExpr value = where(done < left, rising, falling);
   return where(last != 0.0, value, start);
+}
+
+static TensorExpr stack(OpView &s) {
+  OpAttrs clauses = s.getClauses();
+  int64_t dim = DimRef::from(clauses.attributes.get("dim")).position;
+  auto layers =
+      llvm::map_to_vector(llvm::seq(s.getNumTensors()), [&](unsigned index) {
+        return unsqueeze(s.raw(index), dim);
+      });
+  return applyWith<CatOp>(s.e.clauses().dims(dim), layers);
 }
 
 //===----------------------------------------------------------------------===//
@@ -91,6 +104,25 @@ static TensorExpr average(const OpView &s, TensorExpr x, bool keepDim) {
 
 static TensorExpr square(TensorExpr x) { return x * x; }
 
+static TensorExpr norm(OpView &s) {
+  double p = cast<NormOp>(s.op).getP().convertToDouble();
+  TensorExpr x = s.operand();
+  auto total = [&](TensorExpr term) { return sumInner(s, term, keepsDims(s)); };
+  if (p == 0)
+    return total(convert(x != 0.0, x.getElement()));
+  if (p == 2)
+    return apply<SqrtOp>(total(square(x)));
+  TensorExpr size = apply<AbsOp>(x);
+  if (p == 1 || s.getInnerDims().empty())
+    return total(size);
+  if (!std::isinf(p))
+    return apply<PowOp>(total(apply<PowOp>(size, p)), 1 / p);
+  OpAttrs clauses =
+      s.e.clauses().dims(s.getInnerDims()).flag("keepdim", keepsDims(s));
+  return p > 0 ? applyWith<MaxOp>(clauses, size)
+               : applyWith<MinOp>(clauses, size);
+}
+
 /// In f64, as on PyTorch's CPU. In f32 the squares would leave its range, and
 /// the rounding of a large mean would count as variance.
 template <typename Op>
@@ -120,10 +152,6 @@ static TensorExpr alignParameter(const OpView &s, unsigned index) {
   return widen(s.align(getChecked(s, index), s.in(index), s.in()));
 }
 
-static TensorExpr invertDeviation(TensorExpr variance, const APFloat &eps) {
-  return 1.0 / apply<SqrtOp>(variance + eps.convertToDouble());
-}
-
 /// Applies the weight and the bias, if the op has them from operand `first` on.
 static TensorExpr scaleAndShift(const OpView &s, TensorExpr x, unsigned first) {
   if (s.getNumTensors() > first)
@@ -135,17 +163,18 @@ static TensorExpr scaleAndShift(const OpView &s, TensorExpr x, unsigned first) {
 static TensorExpr layerNorm(OpView &s) {
   TensorExpr x = widen(getChecked(s, 0));
   TensorExpr mean = average(s, x, /*keepDim=*/true);
+  double eps = cast<LayerNormOp>(s.op).getEps().convertToDouble();
   TensorExpr scale =
-      invertDeviation(average(s, square(x - mean), /*keepDim=*/true),
-                      cast<LayerNormOp>(s.op).getEps());
+      1.0 / apply<SqrtOp>(average(s, square(x - mean), /*keepDim=*/true) + eps);
   return scaleAndShift(s, (x - mean) * scale, 1);
 }
 
 static TensorExpr batchNorm(OpView &s) {
   TensorExpr x = widen(getChecked(s, 0));
-  TensorExpr scale = s.align(invertDeviation(widen(getChecked(s, 2)),
-                                             cast<BatchNormOp>(s.op).getEps()),
-                             s.in(2), s.in());
+  double eps = cast<BatchNormOp>(s.op).getEps().convertToDouble();
+  // The derivative of `1 / sqrt` would take one more kernel.
+  TensorExpr scale =
+      s.align(apply<RsqrtOp>(widen(getChecked(s, 2)) + eps), s.in(2), s.in());
   return scaleAndShift(s, (x - alignParameter(s, 1)) * scale, 3);
 }
 
@@ -173,10 +202,14 @@ void named::addComposites(Decompositions &table) {
   addFormula<MaskedFillOp>(table,
                            [](Operands x) { return where(x[1], x[2], x[0]); });
   addFormula<NanToNumOp>(table, nanToNum);
+  addFormula<ReciprocalOp>(table, [](Operands x) { return 1.0 / x[0]; });
   addFormula<SquareOp>(table, [](Operands x) { return square(x[0]); });
+  addFormula<TanhshrinkOp>(
+      table, [](Operands x) { return x[0] - apply<TanhOp>(x[0]); });
   addFormula<ThresholdOp>(
       table, [](Operands x) { return where(x[0] <= x[1], x[2], x[0]); });
   table.add<LinspaceOp>({linspace});
+  table.add<StackOp>({stack});
 
   table.add<IndexSelectOp>({[](OpView &s) {
     TensorExpr index = flatten(s.raw(1), 0, s.raw(1).getRank());
@@ -185,6 +218,11 @@ void named::addComposites(Decompositions &table) {
 
   table.add<MeanOp>(
       {[](OpView &s) { return average(s, s.operand(), keepsDims(s)); }});
+  table.add<NanSumOp>({[](OpView &s) {
+    TensorExpr x = s.operand();
+    return sumInner(s, where(apply<IsNanOp>(x), 0.0, x), keepsDims(s));
+  }});
+  table.add<NormOp>({norm});
   table.add<VarOp>({variance<VarOp>});
   table.add<StdOp>(
       {[](OpView &s) { return apply<SqrtOp>(variance<StdOp>(s)); }});

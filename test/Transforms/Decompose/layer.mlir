@@ -26,8 +26,7 @@ func.func @layer_norm(%x: !x, %weight: !c, %bias: !c) -> !x {
 // The deviation is inverted once for each channel.
 // CHECK-LABEL: @batch_norm
 // CHECK: named.add %arg2
-// CHECK-NEXT: named.sqrt
-// CHECK: named.div {{.*}} -> tensor<3xf32, #named.dims<C>>
+// CHECK-NEXT: named.rsqrt {{.*}} -> tensor<3xf32, #named.dims<C>>
 // CHECK: %[[MEAN:.*]] = named.permute %arg1
 // CHECK-NEXT: %[[GAP:.*]] = named.sub %arg0, %[[MEAN]]
 // CHECK-NEXT: named.mul %[[GAP]]

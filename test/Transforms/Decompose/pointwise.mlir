@@ -99,3 +99,19 @@ func.func @threshold(%x: !x, %threshold: !s, %value: !s) -> !x {
   %y = named.threshold %x, %threshold, %value : !x, !s, !s -> !x
   return %y : !x
 }
+
+// CHECK-LABEL: @reciprocal
+// CHECK-NEXT: %[[ONE:.*]] = named.full 1.0
+// CHECK-NEXT: named.div %[[ONE]], %arg0
+func.func @reciprocal(%x: !x) -> !x {
+  %y = named.reciprocal %x : !x -> !x
+  return %y : !x
+}
+
+// CHECK-LABEL: @tanhshrink
+// CHECK-NEXT: %[[TANH:.*]] = named.tanh %arg0
+// CHECK-NEXT: named.sub %arg0, %[[TANH]]
+func.func @tanhshrink(%x: !x) -> !x {
+  %y = named.tanhshrink %x : !x -> !x
+  return %y : !x
+}

@@ -39,3 +39,29 @@ func.func @std(%x: !x) -> tensor<f32> {
   %y = named.std %x : !x -> tensor<f32>
   return %y : tensor<f32>
 }
+
+// CHECK-LABEL: @nansum
+// CHECK: %[[NAN:.*]] = named.isnan %arg0
+// CHECK: %[[TERM:.*]] = named.where %[[NAN]], %{{.*}}, %arg0
+// CHECK-NEXT: named.sum %[[TERM]] over [C] :
+func.func @nansum(%x: !x) -> !n {
+  %y = named.nansum %x over [C] : !x -> !n
+  return %y : !n
+}
+
+// CHECK-LABEL: @norm
+// CHECK-NEXT: %[[SQUARES:.*]] = named.mul %arg0, %arg0
+// CHECK-NEXT: %[[SUM:.*]] = named.sum %[[SQUARES]] over [C] :
+// CHECK-NEXT: named.sqrt %[[SUM]]
+func.func @norm(%x: !x) -> !n {
+  %y = named.norm %x over [C] : !x -> !n
+  return %y : !n
+}
+
+// CHECK-LABEL: @infinity_norm
+// CHECK-NEXT: %[[SIZE:.*]] = named.abs %arg0
+// CHECK-NEXT: named.max %[[SIZE]] over [C] keepdim
+func.func @infinity_norm(%x: !x) -> !column {
+  %y = named.norm %x over [C] keepdim p inf : !x -> !column
+  return %y : !column
+}

@@ -2,12 +2,14 @@
 //
 // Lowers the ops that sum over pairs of dimensions.
 
-#include "Reduction.h"
-#include "named/Dialect/Named/IR/ContractionOps.h"
 #include "named/Rules/Families/Contraction.h"
+#include "OpLowering.h"
+#include "named/Dialect/Named/IR/ContractionOps.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+
+#include <cmath>
 
 using namespace mlir;
 using namespace mlir::named;
@@ -139,13 +141,29 @@ static Value lowerAddmm(OpLowering &l, AddmmOp op) {
   }));
 }
 
+/// The `p`-norm of the differences. For 0 it counts them, but keeps a NaN.
 static Value measureDifferences(OpLowering &l, double p) {
-  return lowerNorm(
-      l, l.operands(), p == 0 ? 1 : p, [&](Scalars &s, ValueRange x) {
-        Value gap = s.sub(x[0], x[1]);
-        return p == 0 ? s.min(s.make<math::CeilOp>(s.abs(gap)), s.constant(1.0))
-                      : gap;
-      });
+  auto step = [&](Scalars &s, ValueRange x) -> SmallVector<Value, 2> {
+    Value gap = s.sub(x[0], x[1]), total = x[2];
+    if (p == 2)
+      return {s.add(total, s.mul(gap, gap))};
+    gap = s.abs(gap);
+    if (std::isinf(p))
+      return {s.max(total, gap)};
+    if (p == 0)
+      gap = s.min(s.make<math::CeilOp>(gap), s.constant(1.0));
+    else if (p != 1)
+      gap = s.make<math::PowFOp>(gap, s.constant(p));
+    return {s.add(total, gap)};
+  };
+  SmallVector<View, 3> operands = l.operands();
+  View total = l.reduce(operands, l.scalars.constant(0.0), step).front();
+  if (p == 0 || p == 1 || std::isinf(p))
+    return l.toResult(total);
+  return l.toResult(l.mapToResult(total, [&](Scalars &s, ValueRange x) {
+    return p == 2 ? s.make<math::SqrtOp>(x[0])
+                  : s.make<math::PowFOp>(x[0], s.constant(1 / p));
+  }));
 }
 
 /// The square of a distance is x.x + y.y - 2 x.y.

@@ -2,7 +2,7 @@
 //
 // Lowers attention and cross entropy.
 
-#include "OpLowering.h"
+#include "Reduction.h"
 #include "named/Dialect/Named/IR/LayerOps.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -13,13 +13,6 @@ using namespace mlir::named;
 static Axes join(Axes axes, const Axes &more) {
   axes.append(more);
   return axes;
-}
-
-/// The maximum over `along`, to subtract before `exp`.
-static View findMax(OpLowering &l, const View &input, const Axes &rows,
-                    unsigned along) {
-  return l.fold(input, rows, join(rows, {along}),
-                l.scalars.extreme(/*greatest=*/false), &Scalars::looseMax);
 }
 
 //===----------------------------------------------------------------------===//
@@ -75,18 +68,16 @@ static Value lowerAttention(const OpLowering &lowering, AttentionOp op) {
   View scores = findScores(l, op, rows, keys);
 
   // A query that sees no key gets weights of 0, and so a result of 0.
-  View shift = l.map(findMax(l, scores, rows, keys), rows, l.scalars.type,
-                     [](Scalars &s, ValueRange x) {
+  View shift = l.map(findMax(l, scores, rows, join(rows, {keys})), rows,
+                     l.scalars.type, [](Scalars &s, ValueRange x) {
                        Value least = s.extreme(/*greatest=*/false);
                        return s.select(s.compare(Relation::Eq, x[0], least),
                                        s.constant(0.0), x[0]);
                      });
   // In the type of the values, so that the second matmul can use tensor cores.
   Type element = l.scalars.element;
-  View weights = l.map({scores, shift}, join(rows, {keys}), element,
-                       [](Scalars &s, ValueRange x) {
-                         return s.make<math::ExpOp>(s.sub(x[0], x[1]));
-                       });
+  View weights =
+      l.map({scores, shift}, join(rows, {keys}), element, shiftedExp);
   // Any other sum is at least 1, the weight of the greatest score.
   View scale = l.map(l.sum(weights, rows, join(rows, {keys})), rows,
                      l.scalars.type, [](Scalars &s, ValueRange x) {
@@ -172,14 +163,9 @@ View CrossEntropy::sumOverClasses(SmallVector<View, 4> inputs, bool onlyTarget,
 }
 
 View CrossEntropy::findLosses() {
-  View input = l.operand(0), shift = findMax(l, input, rows, classes);
-  View total = l.sum({input, shift}, rows, join(rows, {classes}),
-                     [](Scalars &s, ValueRange x) {
-                       return s.make<math::ExpOp>(s.sub(x[0], x[1]));
-                     });
-  View logTotal =
-      l.map(total, rows, l.scalars.type,
-            [](Scalars &s, ValueRange x) { return s.make<math::LogOp>(x[0]); });
+  View input = l.operand(0), shift, logTotal;
+  std::tie(shift, logTotal) =
+      findLogSumExp(l, input, rows, join(rows, {classes}));
   auto sumLosses = [&](bool onlyTarget) {
     return sumOverClasses({input, shift, logTotal}, onlyTarget,
                           [](Scalars &s, ValueRange x) {

@@ -291,8 +291,6 @@ Bodies::Bodies() {
   unary<ReluOp>([](Scalars &s, Value x) {
     return s.select(s.compare(Relation::Lt, x, 0.0), s.constant(0.0), x);
   });
-  unary<ReciprocalOp>(
-      [](Scalars &s, Value x) { return s.div(s.constant(1.0), x); });
   unary<SigmoidOp>([](Scalars &s, Value x) {
     Value one = s.constant(1.0);
     return s.div(one, s.add(one, s.make<math::ExpOp>(s.neg(x))));
@@ -300,8 +298,6 @@ Bodies::Bodies() {
   unary<SoftsignOp>([](Scalars &s, Value x) {
     return s.div(x, s.add(s.constant(1.0), s.abs(x)));
   });
-  unary<TanhshrinkOp>(
-      [](Scalars &s, Value x) { return s.sub(x, s.make<math::TanhOp>(x)); });
   same<SqrtOp, math::SqrtOp>();
   same<RsqrtOp, math::RsqrtOp>();
   same<ExpOp, math::ExpOp>();

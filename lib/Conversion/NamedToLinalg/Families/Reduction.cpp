@@ -18,45 +18,32 @@ static View combine(OpLowering &l, const View &input, Value init, Combine by,
   return l.fold(input, l.outerAxes(), l.allAxes(), init, by, term);
 }
 
-/// The maximum, to subtract before `exp` so that it cannot overflow.
-static View findMax(OpLowering &l, const View &input) {
-  return combine(l, input, l.scalars.extreme(/*greatest=*/false),
-                 &Scalars::looseMax);
+View named::findMax(OpLowering &l, const View &input, const Axes &rows,
+                    const Axes &loops) {
+  return l.fold(input, rows, loops, l.scalars.extreme(/*greatest=*/false),
+                &Scalars::looseMax);
 }
 
-Value named::lowerNorm(OpLowering &l, ArrayRef<View> inputs, double p,
-                       Body term) {
-  auto step = [&](Scalars &s, ValueRange x) -> SmallVector<Value, 2> {
-    Value value = term(s, x.drop_back()), total = x.back();
-    if (p == 2)
-      return {s.add(total, s.mul(value, value))};
-    value = s.abs(value);
-    if (std::isinf(p))
-      return {p > 0 ? s.max(total, value) : s.min(total, value)};
-    if (p != 1)
-      value = s.make<math::PowFOp>(value, s.constant(p));
-    return {s.add(total, value)};
-  };
-  Value init = l.scalars.constant(p == -HUGE_VAL ? HUGE_VAL : 0.0);
-  View total = l.reduce(inputs, init, step).front();
-  if (p == 1 || std::isinf(p))
-    return l.toResult(total);
-  return l.toResult(l.mapToResult(total, [&](Scalars &s, ValueRange x) {
-    return p == 2 ? s.make<math::SqrtOp>(x[0])
-                  : s.make<math::PowFOp>(x[0], s.constant(1 / p));
-  }));
-}
-
-static Value shiftedExp(Scalars &s, ValueRange x) {
+Value named::shiftedExp(Scalars &s, ValueRange x) {
   return s.make<math::ExpOp>(s.sub(x[0], x[1]));
+}
+
+std::pair<View, View> named::findLogSumExp(OpLowering &l, const View &input,
+                                           const Axes &rows,
+                                           const Axes &loops) {
+  View shift = findMax(l, input, rows, loops);
+  return {shift, l.map(l.sum({input, shift}, rows, loops, shiftedExp), rows,
+                       l.scalars.type, [](Scalars &s, ValueRange x) {
+                         return s.make<math::LogOp>(x[0]);
+                       })};
 }
 
 static Value lowerLogSumExp(OpLowering &l) {
   View input = l.operand(0);
   // Shifting by an infinite maximum would turn an infinite result into NaN.
   View shift =
-      l.map(findMax(l, input), l.outerAxes(), l.scalars.type,
-            [](Scalars &s, ValueRange x) {
+      l.map(findMax(l, input, l.outerAxes(), l.allAxes()), l.outerAxes(),
+            l.scalars.type, [](Scalars &s, ValueRange x) {
               return s.select(s.isInfinite(x[0]), s.constant(0.0), x[0]);
             });
   View total = l.sum({input, shift}, shiftedExp);
@@ -67,8 +54,8 @@ static Value lowerLogSumExp(OpLowering &l) {
 
 static Value lowerSoftmax(OpLowering &l) {
   View input = l.operand(0);
-  View weights = l.map({input, findMax(l, input)}, l.allAxes(), l.scalars.type,
-                       shiftedExp);
+  View weights = l.map({input, findMax(l, input, l.outerAxes(), l.allAxes())},
+                       l.allAxes(), l.scalars.type, shiftedExp);
   // The sum is at least 1, so its reciprocal cannot overflow.
   View scale = l.map(
       l.sum(weights), l.outerAxes(), l.scalars.type,
@@ -80,10 +67,8 @@ static Value lowerSoftmax(OpLowering &l) {
 }
 
 static Value lowerLogSoftmax(OpLowering &l) {
-  View input = l.operand(0), shift = findMax(l, input);
-  View logTotal =
-      l.map(l.sum({input, shift}, shiftedExp), l.outerAxes(), l.scalars.type,
-            [](Scalars &s, ValueRange x) { return s.make<math::LogOp>(x[0]); });
+  View input = l.operand(0);
+  auto [shift, logTotal] = findLogSumExp(l, input, l.outerAxes(), l.allAxes());
   return l.toResult(
       l.mapToResult({input, shift, logTotal}, [](Scalars &s, ValueRange x) {
         return s.sub(s.sub(x[0], x[1]), x[2]);
@@ -182,18 +167,6 @@ static Results lowerRunningExtremum(OpLowering &l, bool greatest) {
 void named::addReductionLowerings(Lowerings &table) {
   table.add<SumOp>(
       [](OpLowering &l) { return l.toResult(l.sum(l.operand(0))); });
-  table.add<NanSumOp>([](OpLowering &l) {
-    return l.toResult(l.sum(l.operand(0), [](Scalars &s, ValueRange x) {
-      return s.select(s.isNan(x[0]), s.constant(0.0), x[0]);
-    }));
-  });
-  table.add<NormOp>([](OpLowering &l, NormOp op) {
-    if (double p = op.getP().convertToDouble(); p != 0)
-      return lowerNorm(l, l.operand(0), p, identity);
-    return l.toResult(l.sum(l.operand(0), [](Scalars &s, ValueRange x) {
-      return s.select(s.isTrue(x[0]), s.constant(1.0), s.constant(0.0));
-    }));
-  });
   table.add<ProdOp>([](OpLowering &l) {
     View input = l.operand(0);
     return l.toResult(

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The p-norm along the reduced axes.
+// The steps of softmax, which attention and cross entropy share.
 
 #ifndef NAMED_LIB_CONVERSION_NAMEDTOLINALG_FAMILIES_REDUCTION_H
 #define NAMED_LIB_CONVERSION_NAMEDTOLINALG_FAMILIES_REDUCTION_H
@@ -9,8 +9,17 @@
 
 namespace mlir::named {
 
-/// The op's result: the `p`-norm of `term` along the inner axes. `p` is not 0.
-Value lowerNorm(OpLowering &l, ArrayRef<View> inputs, double p, Body term);
+/// The maximum over those `loops` that are not `rows`, to subtract before `exp`
+/// so that it cannot overflow.
+View findMax(OpLowering &l, const View &input, const Axes &rows,
+             const Axes &loops);
+
+/// The body that gives exp(x[0] - x[1]).
+Value shiftedExp(Scalars &s, ValueRange x);
+
+/// `logsumexp` as two terms: the maximum, and the rest.
+std::pair<View, View> findLogSumExp(OpLowering &l, const View &input,
+                                    const Axes &rows, const Axes &loops);
 
 } // namespace mlir::named
 

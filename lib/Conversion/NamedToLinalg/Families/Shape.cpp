@@ -24,27 +24,6 @@ static Value lowerCat(OpLowering &l, CatOp op) {
                                   inputs);
 }
 
-static Value lowerStack(OpLowering &l, StackOp op) {
-  int64_t position = DimRef::from(op.getDim()).position;
-  SmallVector<OpFoldResult> sizes;
-  for (const ResultDim &dim : l.signature.results.front())
-    sizes.push_back(l.getSize(dim.index.axis));
-  sizes[position] = l.builder.getIndexAttr(1);
-  RankedTensorType type = op.getType().clone(decomposeMixedValues(sizes).first);
-
-  // The new dimension joins the one before it, or else the one after.
-  SmallVector<ReassociationIndices> groups(type.getRank() - 1);
-  if (!groups.empty())
-    for (int64_t dim : llvm::seq(type.getRank()))
-      groups[dim - (dim >= std::max<int64_t>(position, 1))].push_back(dim);
-  auto layers =
-      llvm::map_to_vector(llvm::seq(op->getNumOperands()), [&](unsigned index) {
-        return l.scalars.make<tensor::ExpandShapeOp>(
-            type, l.refinedOperand(index), groups, sizes);
-      });
-  return l.scalars.make<tensor::ConcatOp>(position, layers);
-}
-
 static Value lowerReshape(OpLowering &l, ReshapeOp op) {
   Axes from = l.allAxes(), to = l.resultAxes();
   from.pop_back_n(to.size());
@@ -183,7 +162,6 @@ void named::addShapeLowerings(Lowerings &table) {
     // Erasure has left a position, and each dimension has the axis of its own.
     return l.sizes.getAsValue(DimRef::from(op.getDim()).position);
   });
-  table.add<StackOp>(lowerStack);
   table.add<ReshapeOp>(lowerReshape);
   table.add<FlipOp>(lowerFlip);
   table.add<RollOp>(lowerRoll);

@@ -151,16 +151,6 @@ static void addArithmetic(Derivatives &table) {
   binary<IgammacOp>(table, [](auto g, auto a, auto x, auto) {
     return TensorExprs{TensorExpr(), -g * gammaDensity(a, x)};
   });
-  // These two are composite, but their decompositions' derivatives take one
-  // more kernel.
-  table.addPointwise<AddcmulOp>([](VJPContext &s, const TensorExprs &x) {
-    return TensorExprs{s.g, s.g * (x[2] * x[3]), s.g * (x[1] * x[3]),
-                       s.g * (x[1] * x[2])};
-  });
-  table.addPointwise<AddcdivOp>([](VJPContext &s, const TensorExprs &x) {
-    TensorExpr scaled = s.g * (x[3] / x[2]), ratio = x[1] / x[2];
-    return TensorExprs{s.g, scaled, -scaled * ratio, s.g * ratio};
-  });
   table.addPointwise<LerpOp>([](VJPContext &s, const TensorExprs &x) {
     return TensorExprs{s.g * (1.0 - x[2]), s.g * x[2], s.g * (x[1] - x[0])};
   });
@@ -171,7 +161,6 @@ static void addFunctions(Derivatives &table) {
   unary<NegOp>(table, [](auto g, auto, auto) { return -g; });
   unary<AbsOp>(table,
                [](auto g, auto x, auto) { return g * apply<SignOp>(x); });
-  unary<ReciprocalOp>(table, [](auto g, auto, auto y) { return -g * (y * y); });
   unary<SqrtOp>(table, [](auto g, auto, auto y) { return g / (2.0 * y); });
   unary<RsqrtOp>(table,
                  [](auto g, auto, auto y) { return -0.5 * g * y * y * y; });
@@ -241,13 +230,6 @@ static void addSelections(Derivatives &table) {
   table.addPointwise<WhereOp>([](VJPContext &s, const TensorExprs &x) {
     return TensorExprs{0.0, where(x[0], s.g, 0.0), where(x[0], 0.0, s.g)};
   });
-  // Composite, but its decomposition's derivative stores masks between kernels.
-  table.addPointwise<NanToNumOp>([](VJPContext &s, const TensorExprs &x) {
-    return TensorExprs{where(apply<IsFiniteOp>(x[0]), s.g, 0.0),
-                       where(apply<IsNanOp>(x[0]), s.g, 0.0),
-                       where(x[0] == kInfinity, s.g, 0.0),
-                       where(x[0] == -kInfinity, s.g, 0.0)};
-  });
   table.addPointwise<AssignOp>(
       [](VJPContext &s, const TensorExprs &) { return TensorExprs{0.0, s.g}; });
 }
@@ -259,9 +241,6 @@ static void addActivations(Derivatives &table) {
                    [](auto g, auto, auto y) { return g * (1.0 - y) * y; });
   unary<SoftsignOp>(table, [](auto g, auto x, auto) {
     return g / apply<SquareOp>(1.0 + apply<AbsOp>(x));
-  });
-  unary<TanhshrinkOp>(table, [](auto g, auto x, auto) {
-    return g * apply<SquareOp>(apply<TanhOp>(x));
   });
   unary<SiluOp>(table, [](auto g, auto x, auto) {
     TensorExpr gate = sigmoid(x);

@@ -95,6 +95,7 @@ TensorExpr named::scaleByNormSlope(TensorExpr g, TensorExpr x, TensorExpr y,
   return where(isFlat, 0.0, g * sign * apply<PowOp>(ratio, p - 1));
 }
 
+/// Unlike the decomposition's derivative, this is 0 where the norm is.
 static TensorExpr norm(VJPContext &s) {
   double p = cast<NormOp>(s.op).getP().convertToDouble();
   TensorExpr g = keep(s, s.g), x = s.operand(), y = keep(s, s.result());
@@ -103,8 +104,9 @@ static TensorExpr norm(VJPContext &s) {
   return scaleByNormSlope(g, x, y, p);
 }
 
-/// For the gradient `g` of the variance. Unlike the decomposition, this stays
-/// in f32, and gives `std` a gradient of 0 where all elements are equal.
+/// For the gradient `g` of the variance. Unlike the decomposition's derivative,
+/// which takes 2 to 3 times as long (512 rows of 1024), this stays in f32, and
+/// gives `std` a gradient of 0 where all elements are equal.
 static TensorExpr variance(const VJPContext &s, TensorExpr g,
                            const APFloat &correction) {
   TensorExpr x = s.operand();
@@ -151,9 +153,6 @@ static TensorExpr logCumsumExp(VJPContext &s, int64_t dim) {
 void named::addReductionDerivatives(Derivatives &table) {
   table.addOne<SumOp>(
       [](VJPContext &s) { return broadcast(s, s.rawGradient); });
-  table.addOne<NanSumOp>([](VJPContext &s) {
-    return where(apply<IsNanOp>(s.raw(0)), 0.0, keep(s, s.rawGradient));
-  });
   table.addOne<ProdOp>(multiplyOthers);
   table.addOne<LogSumExpOp>([](VJPContext &s) {
     return keep(s, s.g) * apply<ExpOp>(s.operand() - keep(s, s.result()));

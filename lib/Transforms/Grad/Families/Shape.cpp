@@ -81,14 +81,6 @@ static TensorExprs cat(VJPContext &s) {
   return parts;
 }
 
-static TensorExprs stack(VJPContext &s) {
-  return llvm::map_to_vector<4>(
-      llvm::seq(s.getNumTensors()), [&](int64_t index) {
-        return applyWith<SelectOp>(s.getClauses().size("index", index),
-                                   s.rawGradient);
-      });
-}
-
 static TensorExprs roll(VJPContext &s) {
   Sizes shifts;
   unsigned next = 1;
@@ -106,7 +98,6 @@ void named::addShapeDerivatives(Derivatives &table) {
     return reshape(s.rawGradient, s.raw(0).getSizes());
   });
   table.add<CatOp>(cat);
-  table.add<StackOp>(stack);
   table.add<RollOp>(roll);
   table.symmetric<FlipOp, TrilOp, TriuOp>();
   table.constant<SizeOp>();

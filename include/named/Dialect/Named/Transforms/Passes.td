@@ -70,8 +70,8 @@ def NamedDecomposePass : Named_CheckingPass<"named-decompose"> {
 
     The composite ops are `addcdiv`, `addcmul`, `batch_norm`, `deg2rad`, `frac`,
     `index_select`, `layer_norm`, `leaky_relu`, `linspace`, `masked_fill`,
-    `mean`, `mse_loss`, `nan_to_num`, `rad2deg`, `square`, `std`, `threshold`
-    and `var`.
+    `mean`, `mse_loss`, `nan_to_num`, `nansum`, `norm`, `rad2deg`, `reciprocal`,
+    `square`, `stack`, `std`, `tanhshrink`, `threshold` and `var`.
 
     Checks names first, as `named-verify` does. Afterwards no composite op
     remains, in any region. Function types and the names of results are kept, and a
