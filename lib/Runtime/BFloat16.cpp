@@ -9,16 +9,16 @@
 
 using namespace mlir::named;
 
-__bf16 runtime::roundFloatToBF16(float value) {
+runtime::BF16Bits runtime::roundFloatToBF16(float value) {
   auto bits = __builtin_bit_cast(uint32_t, value);
   if (std::isnan(value))
     bits |= 0x400000;
   else
     bits += 0x7fff + ((bits >> 16) & 1);
-  return __builtin_bit_cast(__bf16, static_cast<uint16_t>(bits >> 16));
+  return __builtin_bit_cast(BF16Bits, static_cast<uint16_t>(bits >> 16));
 }
 
-__bf16 runtime::roundDoubleToBF16(double value) {
+runtime::BF16Bits runtime::roundDoubleToBF16(double value) {
   // Rounding to odd first keeps the second rounding from seeing a false tie.
   auto narrow = static_cast<float>(value);
   auto bits = __builtin_bit_cast(uint32_t, narrow);

@@ -7,9 +7,16 @@
 
 namespace mlir::named::runtime {
 
+#if defined(__clang__) || __GNUC__ >= 13
+using BF16Bits = __bf16;
+#else
+/// This GCC has no `__bf16`, but returns `_Float16` in the same register.
+using BF16Bits = _Float16;
+#endif
+
 /// Round to nearest, ties to even: `__truncsfbf2` and `__truncdfbf2`.
-__bf16 roundFloatToBF16(float value);
-__bf16 roundDoubleToBF16(double value);
+BF16Bits roundFloatToBF16(float value);
+BF16Bits roundDoubleToBF16(double value);
 
 } // namespace mlir::named::runtime
 

@@ -171,7 +171,7 @@ static void checkTiles(OpChecker &c, Op op, Value plain, Value packed,
                        bool isExact) {
   CheckBuilder &b = c.b;
   SmallVector<Value> sizes = b.getSizes(plain), outer = b.getSizes(packed);
-  SmallVector<Value> inner(ArrayRef(outer).drop_front(sizes.size()));
+  SmallVector<Value> inner(llvm::drop_begin(outer, sizes.size()));
   outer.truncate(sizes.size());
   if (!op.getOuterDimsPerm().empty())
     applyPermutationToVector(outer,

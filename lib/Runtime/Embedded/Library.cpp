@@ -221,8 +221,10 @@ int32_t named_rt_library_trim() {
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
-extern "C" __bf16 __truncsfbf2(float value) { return roundFloatToBF16(value); }
-extern "C" __bf16 __truncdfbf2(double value) {
+extern "C" BF16Bits __truncsfbf2(float value) {
+  return roundFloatToBF16(value);
+}
+extern "C" BF16Bits __truncdfbf2(double value) {
   return roundDoubleToBF16(value);
 }
 
