@@ -6,7 +6,7 @@ endif()
 if(NAMED_ENABLE_COMPILER)
   find_package(Python REQUIRED COMPONENTS Interpreter)
 endif()
-llvm_canonicalize_cmake_booleans(NAMED_ENABLE_COMPILER)
+llvm_canonicalize_cmake_booleans(LLVM_ENABLE_ASSERTIONS NAMED_ENABLE_COMPILER)
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
 add_custom_target(check-named

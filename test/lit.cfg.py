@@ -13,6 +13,8 @@ config.name = "named"
 config.test_format = lit_targets.TargetFormat()
 config.suffixes = [".c", ".mlir", ".py", ".test"]
 config.excludes = ["Inputs", "Python", "Support", "lit.cfg.py", "lit.site.cfg.py"]
+if config.has_mlir_assertions:
+    config.available_features.add("mlir-assertions")
 if config.has_compiler:
     config.available_features.add("compiler")
 else:

@@ -194,7 +194,7 @@ void Matcher::addAxes() {
     if (!column.empty())
       builder.shareAxis(column,
                         isParallel ? AxisKind::Parallel : AxisKind::Whole,
-                        /*stretch=*/false);
+                        /*broadcast=*/false);
   }
 }
 

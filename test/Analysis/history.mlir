@@ -233,7 +233,7 @@ func.func @totals(%w: tensor<3xf32, #named.dims<lat>>, %zero: tensor<f32>) {
   // expected-note @below {{broadcast it first}}
   %2 = named.einsum %1 by "ij->" : !column -> tensor<f32>
 
-  // An outer product and a maximum are right without stretching.
+  // An outer product and a maximum are right without expanding.
   %3 = named.rename %0 [lat -> other] : !column -> !column
   %4 = named.einsum %0, %3 by "ik,jk->ij" : !column, !column -> tensor<3x3xf32>
   %5 = named.norm %0 p inf : !column -> tensor<f32>

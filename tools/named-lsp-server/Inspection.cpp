@@ -68,6 +68,7 @@ private:
     return start + loc.getPointer() -
            sources.getMemoryBuffer(1)->getBufferStart();
   }
+  bool parse(AsmParserState *state);
   void locateInText();
   std::optional<Range> getRange(Location location);
   std::string describeNames(Value value);
@@ -101,15 +102,35 @@ void Chunk::locateInText() {
       locate(argument, definition.loc);
 }
 
-void Chunk::analyze(const AnalysisOptions &options) {
+bool Chunk::parse(AsmParserState *state) {
   Block block;
   ParserConfig config(&context, /*verifyAfterParse=*/false);
-  if (failed(parseAsmSourceFile(sources, &block, config, &parsed)))
-    return;
+  if (failed(parseAsmSourceFile(sources, &block, config, state)))
+    return false;
   locateInText();
   module = mlir::detail::constructContainerOpForParserIfNecessary<ModuleOp>(
       &block, &context, FileLineColLoc::get(&context, kDocument, 1, 1));
-  if (module && succeeded(verify(*module)))
+  return bool(module);
+}
+
+static bool redefinesSymbol(ModuleOp module) {
+  DenseSet<std::pair<Operation *, Attribute>> seen;
+  WalkResult result = module.walk([&](Operation *op) {
+    Attribute name = op->getAttr(SymbolTable::getSymbolAttrName());
+    return WalkResult(
+        success(!name || seen.insert({op->getParentOp(), name}).second));
+  });
+  return result.wasInterrupted();
+}
+
+void Chunk::analyze(const AnalysisOptions &options) {
+  // An MLIR with assertions aborts if a parser that keeps its state meets a
+  // symbol twice.
+  constexpr bool kHasAssertions = LLVM_ENABLE_ABI_BREAKING_CHECKS != 0;
+  if (kHasAssertions && (!parse(nullptr) ||
+                         (redefinesSymbol(*module) && failed(verify(*module)))))
+    return;
+  if (parse(&parsed) && succeeded(verify(*module)))
     analysis = NameAnalysis::solve(*module, options);
 }
 

@@ -36,7 +36,7 @@ DTYPES = [
 ]
 NAMES = ["N", "C", "H", "W"]
 
-# The tensors `b` and `c`, and the mask `m`, stretch to `a`. `{...}` is a choice.
+# The tensors `b` and `c`, and the mask `m`, broadcast to `a`. `{...}` is a choice.
 TEMPLATES = """
 a.{abs|neg|sign|signbit|square|sqrt|rsqrt|reciprocal|exp|expm1|log|log2|log1p}()
 T.{sin|tan|asin|acos|atan|sinh|cosh|tanh|asinh|acosh|atanh|erf|erfc|sigmoid|relu}(a)

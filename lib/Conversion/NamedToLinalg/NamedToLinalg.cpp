@@ -8,6 +8,7 @@
 #include "Composites.h"
 #include "Families/Collective.h"
 #include "OpLowering.h"
+#include "named/Dialect/Named/IR/CollectiveOps.h"
 #include "named/Dialect/Named/IR/Diagnostics.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
 #include "named/Dialect/Named/IR/NamedInterfaces.h"
@@ -132,7 +133,7 @@ LogicalResult ModuleLowering::lower(Operation *op) {
                        getMainElementType(op));
     // All results of an op have the same sizes.
     ArrayRef<OpFoldResult> shape = sizes.getResultSizes(0);
-    if (!CollectiveLowering::isCollective(op) &&
+    if (!op->hasTrait<IsCollective>() &&
         llvm::is_contained(shape,
                            OpFoldResult(context.builder.getIndexAttr(0))))
       for (Value &result : results)

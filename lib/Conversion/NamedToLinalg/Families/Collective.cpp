@@ -69,10 +69,6 @@ void CollectiveLowering::addLowerings(Lowerings &table) {
   });
 }
 
-bool CollectiveLowering::isCollective(Operation *op) {
-  return isa<AllGatherOp, AllReduceOp>(op);
-}
-
 /// The checks that precede `op` in its block.
 static SmallVector<Operation *> findChecksBefore(Operation *op) {
   SmallVector<Operation *> checks;

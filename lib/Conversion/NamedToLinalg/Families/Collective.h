@@ -18,9 +18,6 @@ public:
   /// Adds the ops that have a signature. This must outlive `table`'s use.
   void addLowerings(Lowerings &table);
 
-  /// Whether other ranks wait for `op`, even if its result is empty.
-  static bool isCollective(Operation *op);
-
   /// Whether the op is `join` or `part`.
   static bool lacksSignature(OperationName name);
   /// Lowers such an op, and replaces its uses.
