@@ -18,7 +18,8 @@ function(add_named_fuzzer name harness)
   target_compile_options(${name} PRIVATE
     ${flags} -O1 -gline-tables-only -fno-exceptions -D_GLIBCXX_ASSERTIONS)
   target_link_options(${name} PRIVATE ${flags})
-  set_target_properties(${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  set_target_properties(${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF
+    RUNTIME_OUTPUT_DIRECTORY ${LLVM_RUNTIME_OUTPUT_INTDIR})
   add_dependencies(named-fuzzers ${name})
 endfunction()
 
