@@ -5,7 +5,12 @@ include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
 get_property(targets GLOBAL PROPERTY NAMED_EXPORTS)
-set_target_properties(${targets} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+if(NOT NAMED_IS_MLIR_IN_TREE)
+  # INSTALL_RPATH_USE_LINK_PATH would skip an MLIR that lies inside the checkout.
+  get_filename_component(mlir_libraries ${MLIR_CMAKE_DIR}/../.. ABSOLUTE)
+  set_property(TARGET ${targets} APPEND PROPERTY
+    INSTALL_RPATH ${mlir_libraries} ${LLVM_LIBRARY_DIR})
+endif()
 install(TARGETS ${targets} EXPORT NamedTargets
   LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
