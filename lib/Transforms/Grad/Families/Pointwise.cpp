@@ -112,6 +112,11 @@ static TensorExprs logit(VJPContext &s, const TensorExprs &x) {
 }
 
 static void addArithmetic(Derivatives &table) {
+  // Composite, but its decomposition's derivative takes 1.2 times as long.
+  table.addPointwise<AddcdivOp>([](VJPContext &s, const TensorExprs &x) {
+    TensorExpr scaled = s.g * (x[3] / x[2]), ratio = x[1] / x[2];
+    return TensorExprs{s.g, scaled, -scaled * ratio, s.g * ratio};
+  });
   binary<AddOp>(table,
                 [](auto g, auto, auto, auto) { return TensorExprs{g, g}; });
   binary<SubOp>(table,
@@ -161,6 +166,8 @@ static void addFunctions(Derivatives &table) {
   unary<NegOp>(table, [](auto g, auto, auto) { return -g; });
   unary<AbsOp>(table,
                [](auto g, auto x, auto) { return g * apply<SignOp>(x); });
+  // Composite, but its decomposition's derivative takes 1.2 times as long.
+  unary<ReciprocalOp>(table, [](auto g, auto, auto y) { return -g * (y * y); });
   unary<SqrtOp>(table, [](auto g, auto, auto y) { return g / (2.0 * y); });
   unary<RsqrtOp>(table,
                  [](auto g, auto, auto y) { return -0.5 * g * y * y * y; });
@@ -239,6 +246,10 @@ static void addActivations(Derivatives &table) {
                 [](auto g, auto, auto y) { return where(y <= 0.0, 0.0, g); });
   unary<SigmoidOp>(table,
                    [](auto g, auto, auto y) { return g * (1.0 - y) * y; });
+  // Composite, but its decomposition's derivative takes 1.15 times as long.
+  unary<TanhshrinkOp>(table, [](auto g, auto x, auto) {
+    return g * apply<SquareOp>(apply<TanhOp>(x));
+  });
   unary<SoftsignOp>(table, [](auto g, auto x, auto) {
     return g / apply<SquareOp>(1.0 + apply<AbsOp>(x));
   });
