@@ -86,7 +86,7 @@ ScanPlan planScan(KernelBuilder &b, Index rows, Index length,
                   bool isAcrossRows);
 
 //===----------------------------------------------------------------------===//
-//Matmuls
+// Matmuls
 //===----------------------------------------------------------------------===//
 
 struct MatmulOperand {

@@ -2,9 +2,9 @@
 //
 // Lowers convolution, pooling and padding.
 
+#include "named/Rules/Families/Window.h"
 #include "ElementLoops.h"
 #include "named/Dialect/Named/IR/WindowOps.h"
-#include "named/Rules/Families/Window.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
