@@ -25,7 +25,8 @@ add_named_library(NamedCodegenNVPTX
   Schedule/Strategy.cpp
 
   USES NamedCodegenLoops NamedCodegenToLLVM
-  MLIR_LIBS MLIRNVVMTarget MLIRNVVMToLLVMIRTranslation
+  MLIR_LIBS MLIRGPUToLLVMIRTranslation MLIRLLVMToLLVMIRTranslation
+    MLIRNVVMTarget MLIRNVVMToLLVMIRTranslation
 )
 set_source_files_properties(Toolkit.cpp PROPERTIES
   COMPILE_DEFINITIONS NAMED_CUDA_TOOLKIT="${NAMED_CUDA_TOOLKIT}")
