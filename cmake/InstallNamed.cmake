@@ -7,9 +7,8 @@ include(GNUInstallDirs)
 get_property(targets GLOBAL PROPERTY NAMED_EXPORTS)
 if(NOT NAMED_IS_MLIR_IN_TREE)
   # INSTALL_RPATH_USE_LINK_PATH would skip an MLIR that lies inside the checkout.
-  get_filename_component(mlir_libraries ${MLIR_CMAKE_DIR}/../.. ABSOLUTE)
   set_property(TARGET ${targets} APPEND PROPERTY
-    INSTALL_RPATH ${mlir_libraries} ${LLVM_LIBRARY_DIR})
+    INSTALL_RPATH ${NAMED_MLIR_LIBRARY_DIR} ${LLVM_LIBRARY_DIR})
 endif()
 install(TARGETS ${targets} EXPORT NamedTargets
   LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}

@@ -46,8 +46,8 @@ foreach(tool named-compile named-lsp-server named-opt named-run)
 endforeach()
 
 # By file, since MLIR's targets may bring the shared libLLVM.
-get_filename_component(mlir_libraries ${MLIR_CMAKE_DIR}/../.. ABSOLUTE)
-file(GLOB archives ${mlir_libraries}/libMLIR*.a ${LLVM_LIBRARY_DIR}/libLLVM*.a)
+file(GLOB archives
+  ${NAMED_MLIR_LIBRARY_DIR}/libMLIR*.a ${LLVM_LIBRARY_DIR}/libLLVM*.a)
 if(NOT archives MATCHES libMLIRIR OR NOT archives MATCHES libLLVMCore)
   message(FATAL_ERROR "A wheel needs the static libraries of MLIR and LLVM")
 endif()
@@ -68,7 +68,7 @@ file(CONFIGURE OUTPUT ${wheel}/Exports.map CONTENT
   "{ global: mlir[A-Z]*; named[A-Z]*; _Z*named_*_mainiPPc; local: *; };\n")
 target_link_options(NamedShared PRIVATE LINKER:--version-script=${wheel}/Exports.map
   LINKER:--build-id,--gc-sections,--disable-new-dtags,-Bsymbolic,-z,defs)
-# Packed relocations are a fiftieth of the size, and so faster to load.
+# Packed relocations leave the loader less to read.
 set(CMAKE_REQUIRED_LINK_OPTIONS -Wl,--fatal-warnings,-z,pack-relative-relocs)
 check_c_source_runs("int main(void) { return 0; }" NAMED_HAVE_PACKED_RELOCATIONS)
 if(NAMED_HAVE_PACKED_RELOCATIONS)

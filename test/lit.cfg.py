@@ -7,7 +7,7 @@ import sys
 
 sys.dont_write_bytecode = True
 sys.path.append(os.path.dirname(__file__))
-from Support import lit_targets  # noqa: E402
+from Support import gpu, lit_targets  # noqa: E402
 
 config.name = "named"
 config.test_format = lit_targets.TargetFormat()
@@ -58,7 +58,7 @@ for name, value in os.environ.items():
 
 if "CUDA_VISIBLE_DEVICES" in os.environ:
     config.environment["CUDA_VISIBLE_DEVICES"] = os.environ["CUDA_VISIBLE_DEVICES"]
-if lit_targets.has_gpu():
+if gpu.has_gpu():
     config.available_features.add("gpu")
 
 if platform.machine() == "x86_64":

@@ -21,6 +21,7 @@ pytest.register_assert_rewrite("checks", "native_checks", "op_cases")
 
 import processes  # noqa: E402
 from processes import BUILD, ROOT  # noqa: E402
+from Support.gpu import has_gpu  # noqa: E402
 
 PYTORCH_TESTS = ROOT / "test/Python/interop/pytorch"
 
@@ -95,7 +96,7 @@ def _find_obstacle(item):
     """Why the test cannot run, if it cannot."""
     if item.get_closest_marker("full") and not item.config.getoption("full"):
         return "needs --full"
-    if processes.get_parameter(item, "target") == "cuda" and not processes.has_gpu():
+    if processes.get_parameter(item, "target") == "cuda" and not has_gpu():
         return "needs a GPU"
     if processes.get_parameter(item, "ranks", 1) > 1 and not processes.find_mpiexec():
         return "needs MPICH"

@@ -5,26 +5,11 @@ its target in NAMED_TARGET. The one for `cuda` is unsupported without the featur
 """
 
 import copy
-import ctypes
 import re
 from pathlib import Path
 
 import lit.formats
 import lit.Test
-
-
-def has_gpu():
-    """Whether there is a driver, and its first device is sm_80 or later."""
-    try:
-        cuda = ctypes.CDLL("libcuda.so.1")
-    except OSError:
-        return False
-    major, capability_major = ctypes.c_int(), 75
-    return (
-        cuda.cuInit(0) == 0
-        and cuda.cuDeviceGetAttribute(ctypes.byref(major), capability_major, 0) == 0
-        and major.value >= 8
-    )
 
 
 class TargetTest(lit.Test.Test):

@@ -1,6 +1,5 @@
 """Runs tests in a child pytest: under mpiexec, with variables, or in another Python."""
 
-import ctypes
 import functools
 import os
 import re
@@ -19,21 +18,6 @@ BUILD = Path(os.environ.get("NAMED_BUILD_DIR", ROOT / "build")).resolve()
 #: In a child, the folder where each rank counts the tests that it has passed.
 REPORTS = "NAMED_TEST_REPORTS"
 IS_CHILD = REPORTS in os.environ
-
-
-@functools.cache
-def has_gpu():
-    """Whether there is a driver, and its first device is sm_80 or later."""
-    try:
-        cuda = ctypes.CDLL("libcuda.so.1")
-    except OSError:
-        return False
-    major, capability_major = ctypes.c_int(), 75
-    return (
-        cuda.cuInit(0) == 0
-        and cuda.cuDeviceGetAttribute(ctypes.byref(major), capability_major, 0) == 0
-        and major.value >= 8
-    )
 
 
 @functools.cache
