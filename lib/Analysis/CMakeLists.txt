@@ -1,16 +1,35 @@
 add_named_library(NamedNameAnalysis
+  Axes/AxisGraph.cpp
+  Axes/AxisInference.cpp
+  Axes/CallSummaries.cpp
+  Axes/Clash.cpp
+  Axes/Display.cpp
+  Axes/Findings.cpp
+  Axes/Independence.cpp
+  Axes/Meeting.cpp
+  Axes/Regrouping.cpp
+  Axes/Reordering.cpp
+  Axes/SignatureNames.cpp
+  Axes/SourceFrames.cpp
+  Axes/SymbolicSizes.cpp
+  Axes/Tensors.cpp
+  Axes/Transfer.cpp
+  Axes/ValueFacts.cpp
+  Axes/Walk.cpp
   Checker.cpp
   ControlFlow.cpp
+  Declarations.cpp
   ExternalModels.cpp
-  HistoryFlow.cpp
+  InferredNames.cpp
   NameAnalysis.cpp
   Program.cpp
   ProgramBuilder.cpp
   RuleBook.cpp
   SchemaRules.cpp
+  SignatureLoops.cpp
   Solver.cpp
 
   USES NamedDialect NamedSchema NamedSupport
-  MLIR_LIBS MLIRCallInterfaces MLIRControlFlowInterfaces
+  MLIR_LIBS MLIRCallInterfaces MLIRCastInterfaces MLIRControlFlowInterfaces
     MLIRDestinationStyleOpInterface MLIRLoopLikeInterface MLIRTensorDialect
 )

@@ -1,18 +1,18 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Checks each op under the inferred names, and reports the mistakes.
+// Checks each op under the names of typing, and reports the mistakes. Those at
+// an op that is described by loops are left to axis inference.
 //
 // A value is in doubt if it may lack names because of a mistake that has been
 // reported. What could be a mere consequence of that is not reported again.
 
 #include "Program.h"
 #include "named/Analysis/ExternalModels.h"
-#include "named/Analysis/HistoryFlow.h"
-#include "named/Dialect/Named/IR/CollectiveOps.h"
 #include "named/Dialect/Named/IR/Diagnostics.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
 #include "named/Rules/Rules.h"
 
+#include "mlir/Interfaces/CastInterfaces.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "llvm/ADT/SmallBitVector.h"
 
@@ -23,13 +23,11 @@ using namespace mlir::named::detail;
 namespace {
 class Checker {
 public:
-  Checker(const RuleBook &rules, bool strict) : rules(rules), strict(strict) {}
+  Checker(Program &program, const AnalysisOptions &options)
+      : program(program), options(options) {}
 
   /// Checks `root`, and all that it calls and that has not been checked yet.
   void checkRoot(Instance &root);
-
-  /// Reports `mistake`, unless its op has another.
-  void report(const HistoryMistake &mistake);
 
   bool foundError() const { return hasError; }
 
@@ -44,9 +42,8 @@ private:
 
   bool enter(Frame frame);
   void checkStep(const Step &step);
-  void checkRule(Operation *op);
-  void checkTiesAreNamed(Operation *op, Signature &signature,
-                         ArrayRef<Dims> operands);
+  void checkRule(const Step &step);
+  void checkTiesAreNamed(const Step &step, Signature signature);
   void markBroadcasts(Operation *op, const Signature &signature);
   void checkCall(const Step &step);
   void checkArguments(Operation *call, const Body &callee,
@@ -55,20 +52,18 @@ private:
   void checkMergeIsNamed(OpOperand &source, ArrayRef<Label> target,
                          Operation *function);
   void checkReturn(Operation *op);
-  void checkOpaque(Operation *op, unsigned operand);
 
   /// Checks that `source` fits where the labels are `target`. An error is put
   /// at `op`, after `context`; `function` is where unowned names are written.
   bool checkFlow(Operation *op, const Twine &context, OpOperand &source,
                  ArrayRef<Label> target, Operation *function);
-  void reportRule(Operation *op, const RuleError &error,
-                  ArrayRef<Dims> operands, DiagnosticSeverity severity);
+  void reportRule(const Step &step, const RuleError &error);
 
   /// Whether nothing has been reported for `site`, which counts as reported
   /// from now on. A function's instances share its mistakes.
   bool isFirstError(const void *site) {
     hasError = true;
-    return reported.insert(site).second;
+    return program.reported.insert(site).second;
   }
   void attachCaller(InFlightDiagnostic &diag) const;
   void attachSource(InFlightDiagnostic &diag, const Label &label,
@@ -78,6 +73,10 @@ private:
   Value getOrigin(const Label &label) const {
     return label.passedAs ? stack.back().arguments[*label.passedAs].origin
                           : label.origin;
+  }
+  bool isUnsure(const Label &label) const {
+    return label.isUnsure ||
+           (label.passedAs && stack.back().arguments[*label.passedAs].isUnsure);
   }
   bool isInDoubt(ArrayRef<Label> labels) const {
     return !labels.empty() && doubts.contains(labels.data());
@@ -94,13 +93,13 @@ private:
       doubts.insert(labels.data());
   }
 
-  const RuleBook &rules;
-  bool strict;
+  Program &program;
+  const AnalysisOptions &options;
   bool hasError = false;
   SmallVector<Frame, 0> stack;
   DenseSet<Instance *> entered;
   DenseSet<const Label *> doubts, broadcasts;
-  DenseSet<const void *> reported, warned;
+  DenseSet<Operation *> warned;
 };
 } // namespace
 
@@ -124,17 +123,20 @@ void Checker::checkRoot(Instance &root) {
 }
 
 void Checker::checkStep(const Step &step) {
+  if (!step.isTyped)
+    return;
   switch (step.kind) {
   case Step::Apply:
-    return checkRule(step.op);
+    return checkRule(step);
   case Step::Call:
     return checkCall(step);
   case Step::Join:
     return checkJoin(step.op, current().body->joins[step.index]);
   case Step::Return:
     return checkReturn(step.op);
+  case Step::Carry:
+  case Step::Store:
   case Step::Opaque:
-    return checkOpaque(step.op, step.index);
   case Step::Repeat:
     return;
   }
@@ -153,11 +155,15 @@ void Checker::attachSource(InFlightDiagnostic &diag, const Label &label,
       << "'" << label.name.getValue() << "' is written in this function";
 }
 
-void Checker::reportRule(Operation *op, const RuleError &error,
-                         ArrayRef<Dims> operands, DiagnosticSeverity severity) {
-  if (severity == DiagnosticSeverity::Error ? !isFirstError(op)
-                                            : !warned.insert(op).second)
+void Checker::reportRule(const Step &step, const RuleError &error) {
+  Operation *op = step.op;
+  bool isWarning = std::holds_alternative<errors::LooseMismatch>(error);
+  if (isWarning && options.isDisabled(Warning::Clash))
     return;
+  bool isFatal = !isWarning || options.areWarningsFatal();
+  if (isFatal ? !isFirstError(op) : !warned.insert(op).second)
+    return;
+  SmallVector<Dims, 2> operands = current().getOperandDims(op);
   auto getOperandOrigin = [&](OperandDim dim) {
     return getOrigin(current().get(op->getOperand(dim.operand))[dim.dim]);
   };
@@ -168,59 +174,44 @@ void Checker::reportRule(Operation *op, const RuleError &error,
     };
     if (isForeign(op) && !llvm::equal(repaired, operands, haveEqualSizes))
       return error;
-    return rules.applyExactly(op, repaired);
+    return step.rule->applyExactly(op, repaired);
   };
-  InFlightDiagnostic diag =
-      reportRuleError(op, error, operands, rule, getOperandOrigin, severity);
+  InFlightDiagnostic diag = reportRuleError(
+      op, error, operands, rule, getOperandOrigin,
+      isFatal ? DiagnosticSeverity::Error : DiagnosticSeverity::Warning);
+  if (isWarning)
+    diag << " [" << getName(Warning::Clash) << "]";
   attachCaller(diag);
 }
 
-void Checker::report(const HistoryMistake &mistake) {
-  if (warned.contains(mistake.op) || reported.contains(mistake.op))
-    return;
-  hasError |= strict;
-  InFlightDiagnostic diag =
-      emitAt(mistake.op,
-             strict ? DiagnosticSeverity::Error : DiagnosticSeverity::Warning);
-  diag << mistake.explanation.message;
-  for (auto [culprit, cause] :
-       llvm::zip_equal(mistake.explanation.culprits, mistake.causes))
-    diag.attachNote(cause->getLoc())
-        << "operand #" << culprit.operand << " has that dimension from this '"
-        << cause->getName() << "'";
-  for (const std::string &hint : mistake.explanation.hints)
-    diag.attachNote() << hint;
-}
-
-void Checker::checkRule(Operation *op) {
-  SmallVector<Dims, 2> operands = current().getOperandDims(op);
+void Checker::checkRule(const Step &step) {
+  Operation *op = step.op;
+  const AppliedRule &applied = *current().applied[stack.back().next - 1];
+  const RuleError *error = applied.getError();
   bool inDoubt = llvm::any_of(op->getOperands(),
                               [&](Value value) { return isInDoubt(value); });
-  std::optional<RuleError> repeat;
-  RuleOr<Signature> signature = rules.apply(op, operands, &repeat);
-  std::optional<RuleError> error =
-      signature ? findResultError(op, *signature) : signature.getError();
-  if (strict && !error && repeat && !findLooseMismatch(*signature, operands))
-    error = repeat;
   if (error || inDoubt)
     for (Value result : op->getResults())
       doubt(current().get(result));
 
   if (error) {
+    auto *cast = std::get_if<errors::WrongResultName>(error);
+    if (cast && cast->source && isa<CastOpInterface>(op) &&
+        isUnsure(current().get(op->getOperand(0))[cast->source->dim]))
+      return;
     // A name is never in doubt, only its absence.
     if (!inDoubt || isClash(*error))
-      reportRule(op, *error, operands, DiagnosticSeverity::Error);
+      reportRule(step, *error);
     return;
   }
-  if (auto loose = findLooseMismatch(*signature, operands))
-    return reportRule(op, *loose, operands,
-                      strict ? DiagnosticSeverity::Error
-                             : DiagnosticSeverity::Warning);
-  if (!strict || inDoubt)
+  if (applied.looseMismatch && !step.rule->loops)
+    return reportRule(step, *applied.looseMismatch);
+  if (!options.strict || inDoubt)
     return;
-  if (isForeign(op))
-    markBroadcasts(op, *signature);
-  checkTiesAreNamed(op, *signature, operands);
+  if (step.rule->isForeign)
+    markBroadcasts(op, *applied.signature);
+  else
+    checkTiesAreNamed(step, *applied.signature);
 }
 
 /// Other dialects spell out the broadcasts that our ops imply, and cannot name
@@ -239,8 +230,9 @@ void Checker::markBroadcasts(Operation *op, const Signature &signature) {
         broadcasts.insert(&label);
 }
 
-void Checker::checkTiesAreNamed(Operation *op, Signature &signature,
-                                ArrayRef<Dims> operands) {
+void Checker::checkTiesAreNamed(const Step &step, Signature signature) {
+  Operation *op = step.op;
+  SmallVector<Dims, 2> operands = current().getOperandDims(op);
   auto mayStayUnnamed = [&](OperandDim dim) {
     return !dim.in(operands).name &&
            isExempt(op->getOperand(dim.operand), dim.dim);
@@ -253,7 +245,7 @@ void Checker::checkTiesAreNamed(Operation *op, Signature &signature,
   });
   if (auto unnamed =
           findUnnamedMatch(signature, operands, [](unsigned) { return false; }))
-    reportRule(op, *unnamed, operands, DiagnosticSeverity::Error);
+    reportRule(step, *unnamed);
 }
 
 bool Checker::checkFlow(Operation *op, const Twine &context, OpOperand &source,
@@ -262,10 +254,20 @@ bool Checker::checkFlow(Operation *op, const Twine &context, OpOperand &source,
   if (labels.size() != target.size())
     return true;
   Type type = source.get().getType();
+  Dims actual = toDims(type, labels);
+  for (auto [dim, own, facing] : llvm::zip_equal(actual, labels, target))
+    if (isUnsure(own) || isUnsure(facing) ||
+        llvm::any_of(target, [&, name = own.name](const Label &label) {
+          return label.name == name && isUnsure(label);
+        }))
+      dim.name = nullptr;
   std::optional<Explanation> conflict =
-      explainConflict(toDims(type, target), toDims(type, labels));
+      explainConflict(toDims(type, target), actual);
   if (!conflict) {
-    if (strict)
+    // Among other dialects' ops, a name may be inferred.
+    Operation *producer = source.get().getDefiningOp();
+    if (options.strict &&
+        (!program.hasForeignOps || (producer && !isForeign(producer))))
       checkMergeIsNamed(source, target, function);
     return true;
   }
@@ -291,14 +293,9 @@ void Checker::checkArguments(Operation *call, const Body &callee,
   StringRef name = SymbolTable::getSymbolName(callee.op);
   MutableOperandRange operands =
       cast<CallOpInterface>(call).getArgOperandsMutable();
-  for (auto [index, operand] : llvm::enumerate(operands)) {
+  for (auto [index, operand] : llvm::enumerate(operands))
     checkFlow(call, "cannot pass argument #" + Twine(index) + " of @" + name,
               operand, callee.slice(bound, index), callee.op);
-    auto isNamed = [](const Label &label) { return bool(label.name); };
-    if (callee.isDeclaration && !rules.isBound(call) &&
-        llvm::none_of(callee.slice(callee.written, index), isNamed))
-      checkOpaque(call, operand.getOperandNumber());
-  }
 }
 
 void Checker::checkCall(const Step &step) {
@@ -307,7 +304,7 @@ void Checker::checkCall(const Step &step) {
   Instance *callee = caller.callees[step.index];
   SmallVector<Label> bound = caller.bindArguments(step.op, body);
   for (Label &label : bound)
-    label = {label.name, getOrigin(label)};
+    label = {label.name, getOrigin(label), std::nullopt, isUnsure(label)};
 
   OperandRange operands = cast<CallOpInterface>(step.op).getArgOperands();
   SmallVector<unsigned> doubted;
@@ -339,7 +336,7 @@ void Checker::checkJoin(Operation *op, const Join &join) {
   ArrayRef<Label> target = current().get(join.target);
   // The argument and the result of a loop share their sources and mistakes.
   if (llvm::any_of(join.sources, [&](OpOperand *source) {
-        return reported.contains(source);
+        return program.reported.contains(source);
       }))
     return doubt(target);
 
@@ -349,8 +346,9 @@ void Checker::checkJoin(Operation *op, const Join &join) {
     // A branch between blocks has no enclosing op to report at.
     Operation *owner = source->getOwner();
     if (!checkFlow(owner->getNumSuccessors() ? owner : op,
-                   join.isCarried ? "carries a value whose names do not settle"
-                                  : "merges values with different names",
+                   join.isLate.any()
+                       ? "carries a value whose names do not settle"
+                       : "merges values with different names",
                    *source, target, op))
       return doubt(target);
   }
@@ -388,31 +386,11 @@ void Checker::checkReturn(Operation *op) {
   }
 }
 
-void Checker::checkOpaque(Operation *op, unsigned operand) {
-  if (!strict || op->hasTrait<TakesAnyDims>())
-    return;
-  ArrayRef<Label> labels = current().get(op->getOperand(operand));
-  const Label *named =
-      llvm::find_if(labels, [](const Label &label) { return label.name; });
-  if (named == labels.end() || !isFirstError(op))
-    return;
-  InFlightDiagnostic diag = emitAt(op);
-  diag << "has no rule for the names "
-       << current().getDims(op->getOperand(operand)).str() << " of operand #"
-       << operand << ", which strict mode forbids";
-  attachOrigin(diag, named->name, getOrigin(*named));
-  diag.attachNote() << "'named.rename' can drop the names first";
-  attachCaller(diag);
-  for (Value result : op->getResults())
-    doubt(current().get(result));
-}
-
-LogicalResult named::detail::check(Program &program, bool strict) {
-  Checker checker(program.rules, strict);
+LogicalResult named::detail::check(Program &program,
+                                   const AnalysisOptions &options) {
+  Checker checker(program, options);
   for (Instance *root : program.roots)
     checker.checkRoot(*root);
-  for (const HistoryMistake &mistake : findHistoryMistakes(program))
-    checker.report(mistake);
 
   for (Instance *root : program.roots)
     std::iter_swap(root->body->live.begin(),

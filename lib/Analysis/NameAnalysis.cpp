@@ -2,6 +2,7 @@
 
 #include "named/Analysis/NameAnalysis.h"
 
+#include "Axes/AxisInference.h"
 #include "Program.h"
 
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -27,7 +28,12 @@ Dims BodyNames::getResultDims(unsigned result) const {
 }
 
 RuleOr<Signature> BodyNames::getSignature(Operation *op) const {
-  return instance->program->rules.apply(op, getOperandDims(op));
+  DenseMap<Operation *, unsigned> &steps = instance->body->ruleSteps;
+  if (steps.empty())
+    for (auto [index, step] : llvm::enumerate(instance->body->steps))
+      if (step.kind == Step::Apply)
+        steps[step.op] = index;
+  return instance->applied[steps.at(op)]->signature;
 }
 
 std::optional<BodyNames> BodyNames::getCallee(Operation *op) const {
@@ -44,8 +50,9 @@ NameAnalysis::NameAnalysis(NameAnalysis &&) noexcept = default;
 NameAnalysis &NameAnalysis::operator=(NameAnalysis &&) noexcept = default;
 NameAnalysis::~NameAnalysis() = default;
 
-std::unique_ptr<Program>
-named::detail::solveModule(ModuleOp module, ArrayRef<std::string> schemaFiles) {
+/// Flattens and types `module`. Null after a failure has been reported.
+static std::unique_ptr<Program> typeModule(ModuleOp module,
+                                           ArrayRef<std::string> schemaFiles) {
   std::optional<SchemaRules> schemas = SchemaRules::load(module, schemaFiles);
   if (!schemas)
     return nullptr;
@@ -56,13 +63,57 @@ named::detail::solveModule(ModuleOp module, ArrayRef<std::string> schemaFiles) {
   return program;
 }
 
+/// Whether `program` has a name that `isWanted` holds for.
+static bool hasName(const Program &program,
+                    function_ref<bool(StringAttr)> isWanted) {
+  for (const Instance &instance : program.instances)
+    for (const Label &label : instance.labels)
+      if (label.name && isWanted(label.name))
+        return true;
+  return false;
+}
+
+static std::vector<Finding> inferAxes(Program &program,
+                                      const AnalysisOptions &options) {
+  if (!hasName(program, [](StringAttr) { return true; }))
+    return {};
+  program.axes = std::make_unique<AxisInference>(program, options);
+  return program.axes->run();
+}
+
 FailureOr<NameAnalysis> NameAnalysis::solve(ModuleOp module,
                                             const AnalysisOptions &options) {
-  std::unique_ptr<Program> program = solveModule(module, options.schemaFiles);
+  std::unique_ptr<Program> program = typeModule(module, options.schemaFiles);
   if (!program)
     return failure();
-  program->hasMistakes = failed(check(*program, options.strict));
+  for (StringRef wanted : options.independent)
+    if (!hasName(*program, [&](StringAttr name) { return name == wanted; }))
+      return emitError(module.getLoc())
+             << "'" << wanted
+             << "' is declared independent, but no dimension has that name";
+
+  program->hasMistakes = failed(check(*program, options));
+  for (const Finding &finding : inferAxes(*program, options)) {
+    bool isFatal = finding.isError || options.areWarningsFatal();
+    emitFinding(finding, isFatal);
+    program->hasMistakes |= isFatal;
+    program->opsWithFindings.push_back(finding.site.op);
+  }
   return NameAnalysis(std::move(program));
+}
+
+FailureOr<SmallVector<InferredMistake, 0>>
+named::findInferredMistakes(ModuleOp module) {
+  std::unique_ptr<Program> program = typeModule(module, {});
+  if (!program)
+    return failure();
+  SmallVector<InferredMistake, 0> mistakes;
+  for (const Finding &finding : inferAxes(*program, {})) {
+    Report report = finding.write();
+    mistakes.push_back({finding.site.op, std::move(report.explanation),
+                        std::move(report.causes)});
+  }
+  return mistakes;
 }
 
 FailureOr<NameAnalysis> NameAnalysis::run(ModuleOp module,
@@ -71,6 +122,10 @@ FailureOr<NameAnalysis> NameAnalysis::run(ModuleOp module,
   if (!analysis || analysis->hasMistakes())
     return failure();
   return std::move(*analysis);
+}
+
+ArrayRef<Operation *> NameAnalysis::getOpsWithFindings() const {
+  return program->opsWithFindings;
 }
 
 bool NameAnalysis::hasMistakes() const { return program->hasMistakes; }
@@ -89,8 +144,9 @@ SmallVector<BodyNames, 1> NameAnalysis::getNames(Operation *body) const {
 SmallVector<Operation *> NameAnalysis::getOps(Operation *body) const {
   SmallVector<Operation *> ops;
   for (const Step &step : program->bodyOf.at(body)->steps)
-    if (step.kind == Step::Call ||
-        (step.kind == Step::Apply && !program->calls.contains(step.op)))
+    if (step.isTyped &&
+        (step.kind == Step::Call ||
+         (step.kind == Step::Apply && !program->calls.contains(step.op))))
       ops.push_back(step.op);
   return ops;
 }
@@ -98,8 +154,9 @@ SmallVector<Operation *> NameAnalysis::getOps(Operation *body) const {
 void NameAnalysis::forEachEdge(
     Operation *body, function_ref<void(OpOperand &, Value)> visit) const {
   for (const Join &join : program->bodyOf.at(body)->joins)
-    for (OpOperand *source : join.sources)
-      visit(*source, join.target);
+    if (join.isTyped)
+      for (OpOperand *source : join.sources)
+        visit(*source, join.target);
 }
 
 bool NameAnalysis::isAddressTaken(Operation *function) const {

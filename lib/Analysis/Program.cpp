@@ -2,11 +2,16 @@
 
 #include "Program.h"
 
+#include "Axes/AxisInference.h"
+
 #include "mlir/Interfaces/CallInterfaces.h"
 
 using namespace mlir;
 using namespace mlir::named;
 using namespace mlir::named::detail;
+
+Program::Program(SchemaRules schemas) : rules(std::move(schemas)) {}
+Program::~Program() = default;
 
 bool named::detail::mergeLabels(MutableArrayRef<Label> target,
                                 ArrayRef<Label> source, Value owner) {
@@ -38,9 +43,19 @@ Dims named::detail::toDims(Type type, ArrayRef<Label> labels) {
   return dims;
 }
 
+MutableArrayRef<Label> Instance::get(Slot slot) {
+  if (!slot.isTensor())
+    return {};
+  Body::Range range = body->values[slot.number];
+  return {labels.data() + range.offset, range.rank};
+}
+
+ArrayRef<Label> Instance::get(Slot slot) const {
+  return const_cast<Instance *>(this)->get(slot);
+}
+
 MutableArrayRef<Label> Instance::get(Value value) {
-  return {labels.data() + program->offsets.lookup(value),
-          getShape(value.getType()).size()};
+  return get(program->getSlot(value));
 }
 
 ArrayRef<Label> Instance::get(Value value) const {

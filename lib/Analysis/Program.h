@@ -8,6 +8,7 @@
 
 #include "RuleBook.h"
 #include "named/Analysis/NameAnalysis.h"
+#include "named/Dialect/Named/IR/NamedDialect.h"
 #include "named/Dialect/Named/IR/NamedInterfaces.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -24,6 +25,9 @@ struct Label {
   Value origin;
   /// For a name that is the caller's, its place among the argument labels.
   std::optional<unsigned> passedAs = std::nullopt;
+  /// Whether it has passed an op that is described by loops. Typing keeps a
+  /// name there at any size, so only axis inference can tell if it clashes.
+  bool isUnsure = false;
 };
 
 /// Gives `target` each name of `source` for which it has room: the dimension is
@@ -35,16 +39,32 @@ bool mergeLabels(MutableArrayRef<Label> target, ArrayRef<Label> source,
 /// The sizes of `type` with the names of `labels`.
 Dims toDims(Type type, ArrayRef<Label> labels);
 
+class AxisInference;
 struct Body;
+
+/// A value, with its place in `Body::values` if it is a ranked tensor.
+struct Slot {
+  static constexpr unsigned kNoTensor = ~0U;
+
+  Value value;
+  unsigned number = kNoTensor;
+
+  bool isTensor() const { return number != kNoTensor; }
+};
 
 struct Step {
   enum Kind : uint8_t {
-    /// `op` has a rule. A call may have one too.
+    /// `op` has `rule`. A call may have one too. Its operands, results and
+    /// captured values are `Body::slots` from `index` on.
     Apply,
     /// `op` is the call `Body::callees[index]`.
     Call,
     /// Control flow in or around `op` feeds `Body::joins[index]`.
     Join,
+    /// `op` passes a value back to the carried `Body::joins[index]`.
+    Carry,
+    /// `op` writes its operand to the global that `Body::stores[index]` names.
+    Store,
     /// `op` returns from the function.
     Return,
     /// `op` has no rule for its operand `index`.
@@ -56,21 +76,38 @@ struct Step {
   Operation *op;
   Kind kind;
   unsigned index = 0;
+  /// Whether typing takes the step too, or axis inference alone.
+  bool isTyped = true;
+  OpRule *rule = nullptr;
 };
 
 /// A block argument or result that takes its value from one of several places.
 struct Join {
   Value target;
   SmallVector<OpOperand *, 2> sources;
-  /// Whether a source comes after the target, as in a loop.
-  bool isCarried;
+  /// Which sources come after the target, as in a loop.
+  llvm::SmallBitVector isLate;
+  bool isTyped;
 };
 
 struct Body {
   Operation *op = nullptr;
   std::vector<Step> steps;
   std::vector<Join> joins;
+  /// The step that applies each op's rule; filled in at the first query.
+  DenseMap<Operation *, unsigned> ruleSteps;
+  std::vector<Slot> slots;
+  std::vector<DimsAttr> stores;
+  /// The functions of the typed calls, and those of the others.
   SmallVector<Body *, 1> callees;
+  SmallVector<Body *, 0> untypedCallees;
+
+  /// Where the labels of a ranked tensor are.
+  struct Range {
+    static constexpr unsigned kUndefined = ~0U;
+    unsigned offset = kUndefined, rank = 0;
+  };
+  std::vector<Range> values;
 
   /// The names that are written: for the arguments, the results and then the
   /// other values.
@@ -81,6 +118,7 @@ struct Body {
 
   bool isDeclaration = false;
   bool isAddressTaken = false;
+  bool hasUntypedCaller = false;
 
   /// All instances, and those that are reachable under the final names.
   SmallVector<Instance *, 1> instances, live;
@@ -105,10 +143,12 @@ struct Instance {
   SmallVector<Instance *, 1> callees = {};
   /// The instances that have read this one's results.
   llvm::SmallSetVector<Instance *, 2> readers = {};
-  /// The ops for which `startsHistory` has held.
-  llvm::SmallSetVector<Operation *, 2> historyStarts = {};
+  /// By step: what the rule of a typed op gives under the final names.
+  std::vector<const AppliedRule *> applied = {};
   unsigned liveIndex = 0;
 
+  MutableArrayRef<Label> get(Slot slot);
+  ArrayRef<Label> get(Slot slot) const;
   MutableArrayRef<Label> get(Value value);
   ArrayRef<Label> get(Value value) const;
   Dims getDims(Value value) const;
@@ -120,21 +160,37 @@ struct Instance {
 };
 
 struct Program {
-  explicit Program(SchemaRules schemas) : rules(std::move(schemas)) {}
+  explicit Program(SchemaRules schemas);
+  ~Program();
 
   RuleBook rules;
   /// The module comes first.
   std::deque<Body> bodies;
   DenseMap<Operation *, Body *> bodyOf;
-  /// Where the labels of each ranked tensor start, in its body.
-  DenseMap<Value, unsigned> offsets;
+  /// The place of each ranked tensor in `Body::values`.
+  DenseMap<Value, unsigned> numbers;
   /// The place of each call in `Body::callees`.
   DenseMap<Operation *, unsigned> calls;
 
   std::deque<Instance> instances;
   /// The instances that are roots of the call graph.
   SmallVector<Instance *> roots;
+  /// Whether another dialect computes on tensors here.
+  bool hasForeignOps = false;
+  bool hasNamedOps = false;
+
+  /// The ops and operands that typing has reported.
+  DenseSet<const void *> reported;
+  /// Null for a program without names.
+  std::unique_ptr<AxisInference> axes;
+  /// The ops at which axis inference has reported.
+  SmallVector<Operation *, 0> opsWithFindings;
   bool hasMistakes = false;
+
+  Slot getSlot(Value value) const {
+    auto found = numbers.find(value);
+    return {value, found == numbers.end() ? Slot::kNoTensor : found->second};
+  }
 };
 
 /// Flattens `module` into `program`. Fails on a malformed type, or deep
@@ -145,13 +201,8 @@ LogicalResult buildProgram(ModuleOp module, Program &program);
 /// once more names are known.
 void solve(Program &program);
 
-/// Flattens and solves `module`. Null after a failure has been reported.
-std::unique_ptr<Program> solveModule(ModuleOp module,
-                                     ArrayRef<std::string> schemaFiles);
-
-/// Reports the mistakes that the final names show, and marks the live
-/// instances.
-LogicalResult check(Program &program, bool strict);
+/// Reports the mistakes that typing finds, and marks the live instances.
+LogicalResult check(Program &program, const AnalysisOptions &options);
 
 } // namespace mlir::named::detail
 

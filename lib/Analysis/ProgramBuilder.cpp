@@ -3,6 +3,7 @@
 // Flattens a module into lists of steps.
 
 #include "ControlFlow.h"
+#include "Declarations.h"
 #include "Program.h"
 #include "named/Dialect/Named/IR/Diagnostics.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
@@ -21,7 +22,8 @@ using namespace mlir::named::detail;
 namespace {
 class ProgramBuilder {
 public:
-  explicit ProgramBuilder(Program &program) : program(program) {}
+  explicit ProgramBuilder(Program &program)
+      : program(program), globals(symbols) {}
 
   LogicalResult build(ModuleOp module);
 
@@ -34,25 +36,44 @@ private:
   void addOp(Operation *op, unsigned depth);
   bool addRule(Operation *op, FunctionOpInterface callee = {});
   bool addCall(CallOpInterface call);
+  bool addUntypedCall(Operation *op);
+  bool addReturn(Operation *op);
+  bool addStore(Operation *op);
+  void addOpaque(Operation *op);
   void addEdges(Operation *op);
+  void addUntypedEdges(Operation *op);
   void addLoopEdges(LoopLikeOpInterface loop);
-  void addEdge(OpOperand &source, Value target);
+  void addEdge(OpOperand &source, Value target, bool isTyped = true);
   void addValue(Value value, Operation *owner);
   void addLabels(Type type, DimsAttr extra, Value origin, Location loc);
   void closeCycle(unsigned start);
   void checkNotCircular(Operation *start);
 
-  bool isDefined(Value value) const {
-    return program.offsets.contains(value) ||
-           !isa<RankedTensorType>(value.getType());
+  /// Numbers a tensor at its first mention, which may precede its definition.
+  Slot getSlot(Value value);
+  bool isDefined(Slot slot) const {
+    return !slot.isTensor() ||
+           body->values[slot.number].offset != Body::Range::kUndefined;
   }
+  /// Gives `value` the next labels, unless it has some.
+  bool define(Value value, DimsAttr extra, Location loc);
+
+  struct Edges {
+    SmallVector<OpOperand *, 2> sources;
+    bool isTyped = true;
+  };
 
   Program &program;
   SymbolTableCollection symbols;
+  GlobalNames globals;
   Body *body = nullptr;
   /// The edges whose targets have not been reached yet.
-  DenseMap<Value, SmallVector<OpOperand *, 2>> sources;
+  DenseMap<Value, Edges> edges;
+  /// The joins that each op not yet reached passes a value back to.
+  DenseMap<Operation *, SmallVector<unsigned, 2>> carries;
   DenseSet<OpOperand *> forwarded;
+  /// The slots of the operands of the current op.
+  SmallVector<Slot> operands;
   /// For each op that the search for cycles has met.
   DenseMap<Operation *, bool> isOnPath;
   /// Whether a step since the last cycle reads a value that comes later.
@@ -81,16 +102,24 @@ LogicalResult ProgramBuilder::build(ModuleOp module) {
   for (size_t next = 0; next < containers.size(); ++next)
     for (Region &region : containers[next]->getRegions())
       for (Operation &op : region.getOps()) {
-        if (!isa<FunctionOpInterface>(op))
-          containers.push_back(&op);
-        else if (op.hasTrait<OpTrait::IsIsolatedFromAbove>())
+        if (!op.getNumRegions())
+          continue;
+        if (isa<FunctionOpInterface>(op)) {
+          if (op.hasTrait<OpTrait::IsIsolatedFromAbove>())
+            addBody(&op);
+        } else if (GenericFunction::get(&op) && isIsolated(&op)) {
           addBody(&op);
+        } else {
+          containers.push_back(&op);
+        }
       }
 
   for (Body &next : program.bodies) {
     body = &next;
     if (auto function = dyn_cast<FunctionOpInterface>(body->op))
       addBoundary(function);
+    else
+      isValid &= succeeded(verifyGenericNames(body->op));
     addRegions();
   }
   return success(isValid);
@@ -104,17 +133,35 @@ void ProgramBuilder::addLabels(Type type, DimsAttr extra, Value origin,
     body->written.push_back({dim.name, origin});
 }
 
+Slot ProgramBuilder::getSlot(Value value) {
+  if (!isa<RankedTensorType>(value.getType()))
+    return {value};
+  auto [entry, isNew] = program.numbers.try_emplace(value, body->values.size());
+  if (isNew)
+    body->values.emplace_back();
+  return {value, entry->second};
+}
+
+bool ProgramBuilder::define(Value value, DimsAttr extra, Location loc) {
+  Slot slot = getSlot(value);
+  if (isDefined(slot))
+    return false;
+  unsigned offset = body->written.size();
+  addLabels(value.getType(), extra, value, loc);
+  body->values[slot.number] = {offset, unsigned(body->written.size()) - offset};
+  return true;
+}
+
 void ProgramBuilder::addBoundary(FunctionOpInterface function) {
   StringRef attr = NamedDialect::kDimsAttrName;
   body->isDeclaration = function.isExternal();
   body->numArguments = function.getNumArguments();
   for (auto [index, type] : llvm::enumerate(function.getArgumentTypes())) {
-    Value argument =
-        body->isDeclaration ? Value() : function.getArgument(index);
-    if (argument)
-      program.offsets[argument] = body->written.size();
-    addLabels(type, function.getArgAttrOfType<DimsAttr>(index, attr), argument,
-              function.getLoc());
+    auto extra = function.getArgAttrOfType<DimsAttr>(index, attr);
+    if (body->isDeclaration)
+      addLabels(type, extra, Value(), function.getLoc());
+    else
+      define(function.getArgument(index), extra, function.getLoc());
     body->boundary.push_back(body->written.size());
   }
   for (auto [index, type] : llvm::enumerate(function.getResultTypes())) {
@@ -148,13 +195,15 @@ void ProgramBuilder::addRegions() {
   }
 }
 
-void ProgramBuilder::addEdge(OpOperand &source, Value target) {
+void ProgramBuilder::addEdge(OpOperand &source, Value target, bool isTyped) {
   if (!isa<RankedTensorType>(target.getType()))
     return;
   forwarded.insert(&source);
-  SmallVector<OpOperand *, 2> &known = sources[target];
-  if (!llvm::is_contained(known, &source))
-    known.push_back(&source);
+  Edges &known = edges[target];
+  if (known.sources.empty())
+    known.isTyped = isTyped;
+  if (!llvm::is_contained(known.sources, &source))
+    known.sources.push_back(&source);
 }
 
 /// A loop ties all ends of a carried value, whatever its trip count.
@@ -206,37 +255,53 @@ void ProgramBuilder::addEdges(Operation *op) {
   if (auto loop = dyn_cast<LoopLikeOpInterface>(op))
     addLoopEdges(loop);
   if (auto branch = dyn_cast<RegionBranchOpInterface>(op)) {
-    for (auto &[target, operands] : getBranchSources(branch)) {
+    for (auto &[target, sources] : getBranchSources(branch)) {
       // The mapping's own order changes from run to run; messages must not.
-      llvm::sort(operands, [&](OpOperand *a, OpOperand *b) {
+      llvm::sort(sources, [&](OpOperand *a, OpOperand *b) {
         auto rank = [&](Operation *owner) {
           return owner == op ? 0
                              : owner->getParentRegion()->getRegionNumber() + 1;
         };
         return rank(a->getOwner()) < rank(b->getOwner());
       });
-      for (OpOperand *source : operands)
+      for (OpOperand *source : sources)
         addEdge(*source, target);
     }
   }
 }
 
-void ProgramBuilder::addValue(Value value, Operation *owner) {
-  if (!isa<RankedTensorType>(value.getType()) ||
-      !program.offsets.try_emplace(value, body->written.size()).second)
-    return;
-  addLabels(value.getType(), nullptr, value, value.getLoc());
+void ProgramBuilder::addUntypedEdges(Operation *op) {
+  if (const DialectRules *rules = program.rules.getDialectRules(op))
+    rules->forEachEdge(op, [&](OpOperand &source, Value target) {
+      program.hasForeignOps = true;
+      addEdge(source, target, /*isTyped=*/false);
+    });
+}
 
-  auto found = sources.find(value);
-  if (found == sources.end())
+void ProgramBuilder::addValue(Value value, Operation *owner) {
+  if (!isa<RankedTensorType>(value.getType()))
     return;
-  bool isCarried = llvm::any_of(found->second, [&](OpOperand *source) {
-    return source->get() == value || !isDefined(source->get());
-  });
-  readsAhead |= isCarried;
-  body->steps.push_back({owner, Step::Join, unsigned(body->joins.size())});
-  body->joins.push_back({value, std::move(found->second), isCarried});
-  sources.erase(found);
+  FailureOr<DimsAttr> extra = globals.getAttributeNames(value);
+  isValid &= succeeded(extra);
+  if (!define(value, extra.value_or(DimsAttr()), value.getLoc()))
+    return;
+
+  auto found = edges.find(value);
+  if (found == edges.end())
+    return;
+  auto [sources, isTyped] = std::move(found->second);
+  edges.erase(found);
+  unsigned index = body->joins.size();
+  llvm::SmallBitVector isLate(sources.size());
+  for (auto [place, source] : llvm::enumerate(sources)) {
+    if (source->get() != value && isDefined(getSlot(source->get())))
+      continue;
+    isLate.set(place);
+    carries[source->getOwner()].push_back(index);
+  }
+  readsAhead |= isLate.any() && isTyped;
+  body->steps.push_back({owner, Step::Join, index, isTyped});
+  body->joins.push_back({value, std::move(sources), isLate, isTyped});
 }
 
 void ProgramBuilder::addBlock(Block &block, unsigned depth) {
@@ -259,10 +324,82 @@ void ProgramBuilder::addBlock(Block &block, unsigned depth) {
 }
 
 bool ProgramBuilder::addRule(Operation *op, FunctionOpInterface callee) {
-  if (!program.rules.add(op, callee))
+  SmallVector<Value, 0> captured;
+  OpRule *rule = program.rules.add(op, callee, captured);
+  if (!rule)
     return false;
-  body->steps.push_back({op, Step::Apply});
+  program.hasForeignOps |= rule->loops.has_value();
+  program.hasNamedOps |= !rule->isForeign;
+  body->steps.push_back({op, Step::Apply, unsigned(body->slots.size()),
+                         !rule->loops || rule->loops->isTyped, rule});
+  llvm::append_range(body->slots, operands);
+  for (Value result : op->getResults())
+    body->slots.push_back(getSlot(result));
+  for (Value value : captured)
+    body->slots.push_back(getSlot(value));
   return true;
+}
+
+bool ProgramBuilder::addUntypedCall(Operation *op) {
+  const DialectRules *rules = program.rules.getDialectRules(op);
+  SymbolRefAttr name = rules ? rules->getCallee(op) : nullptr;
+  if (!name && !op->isRegistered())
+    name = op->getAttrOfType<SymbolRefAttr>("callee");
+  Body *callee =
+      name ? program.bodyOf.lookup(findSymbol(symbols, op, name)) : nullptr;
+  std::optional<GenericFunction> function =
+      callee ? GenericFunction::get(callee->op) : std::nullopt;
+  if (!function || op->getOperandTypes() != function->type.getInputs() ||
+      op->getResultTypes() != function->type.getResults())
+    return false;
+  callee->hasUntypedCaller = true;
+  body->steps.push_back({op, Step::Call, unsigned(body->untypedCallees.size()),
+                         /*isTyped=*/false});
+  body->untypedCallees.push_back(callee);
+  return true;
+}
+
+bool ProgramBuilder::addReturn(Operation *op) {
+  if (op->getNextNode() || op->getNumSuccessors() ||
+      op->getParentOp() != body->op)
+    return false;
+  bool isTyped =
+      op->hasTrait<OpTrait::ReturnLike>() &&
+      body->numArguments + op->getNumOperands() + 1 == body->boundary.size();
+  if (!isTyped) {
+    std::optional<GenericFunction> function = GenericFunction::get(body->op);
+    if (!function || op->getNumResults() ||
+        op->getOperandTypes() != function->type.getResults())
+      return false;
+  }
+  body->steps.push_back({op, Step::Return, 0, isTyped});
+  return true;
+}
+
+bool ProgramBuilder::addStore(Operation *op) {
+  if (op->getNumOperands() != 1 || op->getNumResults())
+    return false;
+  FailureOr<DimsAttr> names = globals.find(op, op->getOperand(0).getType());
+  isValid &= succeeded(names);
+  if (!names.value_or(DimsAttr()))
+    return false;
+  body->steps.push_back(
+      {op, Step::Store, unsigned(body->stores.size()), /*isTyped=*/false});
+  body->stores.push_back(*names);
+  return true;
+}
+
+void ProgramBuilder::addOpaque(Operation *op) {
+  for (OpOperand &operand : op->getOpOperands())
+    if (isa<RankedTensorType>(operand.get().getType()) &&
+        !forwarded.erase(&operand) && !isa<BranchOpInterface>(op))
+      body->steps.push_back(
+          {op, Step::Opaque, operand.getOperandNumber(), /*isTyped=*/false});
+  if (isa<SymbolUserOpInterface>(op))
+    op->getAttrDictionary().walk([&](SymbolRefAttr ref) {
+      if (Body *target = getBody(symbols.lookupNearestSymbolFrom(op, ref)))
+        target->isAddressTaken = true;
+    });
 }
 
 bool ProgramBuilder::addCall(CallOpInterface call) {
@@ -311,7 +448,7 @@ void ProgramBuilder::checkNotCircular(Operation *start) {
 }
 
 void ProgramBuilder::addOp(Operation *op, unsigned depth) {
-  if (!isValid || program.bodyOf.contains(op))
+  if (!isValid || (op->getNumRegions() && program.bodyOf.contains(op)))
     return;
   if (depth > kMaxRegionDepth && op->getNumRegions()) {
     emitAt(op) << "is nested deeper than the limit of " << kMaxRegionDepth
@@ -319,27 +456,26 @@ void ProgramBuilder::addOp(Operation *op, unsigned depth) {
     isValid = false;
     return;
   }
-  if (!llvm::all_of(op->getOperands(),
-                    [&](Value value) { return isDefined(value); })) {
+  operands.clear();
+  for (Value operand : op->getOperands())
+    operands.push_back(getSlot(operand));
+  if (!llvm::all_of(operands, [&](Slot slot) { return isDefined(slot); })) {
     readsAhead = true;
     checkNotCircular(op);
   }
   addEdges(op);
 
   auto call = dyn_cast<CallOpInterface>(op);
-  if (op->hasTrait<OpTrait::ReturnLike>() && op->getParentOp() == body->op &&
-      body->numArguments + op->getNumOperands() + 1 == body->boundary.size()) {
-    body->steps.push_back({op, Step::Return});
-  } else if (!(call && addCall(call)) && (isChoice(op) || !addRule(op))) {
-    for (OpOperand &operand : op->getOpOperands())
-      if (isa<RankedTensorType>(operand.get().getType()) &&
-          !forwarded.erase(&operand) && !isa<BranchOpInterface>(op))
-        body->steps.push_back({op, Step::Opaque, operand.getOperandNumber()});
-    if (isa<SymbolUserOpInterface>(op))
-      op->getAttrDictionary().walk([&](SymbolRefAttr ref) {
-        if (Body *target = getBody(symbols.lookupNearestSymbolFrom(op, ref)))
-          target->isAddressTaken = true;
-      });
+  if (!addReturn(op) && !(call && addCall(call)) &&
+      (isChoice(op) || !addRule(op)) && !addUntypedCall(op) && !addStore(op)) {
+    isValid &= succeeded(verifyGenericNames(op));
+    addUntypedEdges(op);
+    addOpaque(op);
+  }
+  if (auto carried = carries.find(op); carried != carries.end()) {
+    for (unsigned join : carried->second)
+      body->steps.push_back({op, Step::Carry, join, /*isTyped=*/false});
+    carries.erase(carried);
   }
 
   for (Region &region : op->getRegions())

@@ -2,8 +2,8 @@
 
 #include "RuleBook.h"
 
-#include "named/Analysis/ExternalModels.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
+#include "named/Rules/Rules.h"
 #include "named/Rules/SignatureBuilder.h"
 
 #include "mlir/IR/BuiltinDialect.h"
@@ -16,42 +16,98 @@ bool named::detail::isForeign(Operation *op) {
   return !isa_and_present<NamedDialect>(op->getDialect());
 }
 
-bool RuleBook::add(Operation *op, FunctionOpInterface callee) {
-  if (isa<SignatureOpInterface>(op))
-    return llvm::any_of(op->getOperandTypes(),
-                        llvm::IsaPred<RankedTensorType>) ||
-           llvm::any_of(op->getResultTypes(), llvm::IsaPred<RankedTensorType>);
+RuleOr<Signature> OpRule::applyExactly(Operation *op,
+                                       ArrayRef<Dims> operands) const {
+  if (loops)
+    return loops->apply(operands);
+  if (schema)
+    return schema(operands);
+  return cast<SignatureOpInterface>(op).getSignature(operands);
+}
 
-  BoundRule rule = schemas.find(op, callee);
-  if (!rule) {
-    auto *rules = op->getContext()
-                      ->getLoadedDialect<BuiltinDialect>()
-                      ->getRegisteredInterface<GenericFormRules>();
-    std::optional<LoopSignature> loops =
-        rules ? rules->describe(op) : std::nullopt;
-    if (!loops)
-      return false;
-    rule = [loops = std::move(*loops)](ArrayRef<Dims> operands) {
-      return loops.apply(operands);
-    };
+unsigned RuleBook::Alike::getHashValue(Operation *op) {
+  llvm::hash_code hash = llvm::hash_combine(
+      op->getName(), op->getRawDictionaryAttrs(), op->hashProperties());
+  for (Type type : op->getOperandTypes())
+    hash = llvm::hash_combine(hash, type);
+  return op->getNumResults()
+             ? llvm::hash_combine(hash, op->getResult(0).getType())
+             : hash;
+}
+
+bool RuleBook::Alike::isEqual(Operation *a, Operation *b) {
+  auto isSpecial = [](Operation *op) {
+    return op == getEmptyKey() || op == getTombstoneKey();
+  };
+  if (a == b || isSpecial(a) || isSpecial(b))
+    return a == b;
+  return a->getName() == b->getName() &&
+         a->getRawDictionaryAttrs() == b->getRawDictionaryAttrs() &&
+         llvm::equal(a->getOperandTypes(), b->getOperandTypes()) &&
+         llvm::equal(a->getResultTypes(), b->getResultTypes()) &&
+         a->getName().compareOpProperties(a->getPropertiesStorage(),
+                                          b->getPropertiesStorage());
+}
+
+const DialectRules *RuleBook::getDialectRules(Operation *op) const {
+  if (Dialect *dialect = op->getDialect())
+    if (auto *own = dialect->getRegisteredInterface<DialectRules>())
+      return own;
+  return op->getContext()
+      ->getLoadedDialect<BuiltinDialect>()
+      ->getRegisteredInterface<DialectRules>();
+}
+
+std::optional<LoopSignature> RuleBook::describe(Operation *op) const {
+  std::optional<LoopSignature> loops(std::in_place, op->getOperandTypes(),
+                                     op->getResultTypes());
+  if (auto described = dyn_cast<SignatureOpInterface>(op)) {
+    if (!described.describeLoops(*loops))
+      loops.reset();
+  } else if (const DialectRules *dialect = getDialectRules(op);
+             !dialect || !dialect->describe(op, *loops) || !loops->isValid()) {
+    loops.reset();
   }
-  bound.try_emplace(op, std::move(rule));
-  return true;
+  return loops;
 }
 
-RuleOr<Signature> RuleBook::applyExactly(Operation *op,
-                                         ArrayRef<Dims> operands) const {
-  if (auto described = dyn_cast<SignatureOpInterface>(op))
-    return described.getSignature(operands);
-  return bound.at(op)(operands);
+OpRule *RuleBook::intern(LoopSignature loops) {
+  SmallVector<uintptr_t, 64> key;
+  loops.profile(key);
+  if (OpRule *known = byLoops.lookup(key))
+    return known;
+  rules.push_back({/*isForeign=*/true, std::move(loops)});
+  return byLoops[Key(key).copy(keys)] = &rules.back();
 }
 
-RuleOr<Signature> RuleBook::apply(Operation *op, ArrayRef<Dims> operands,
-                                  std::optional<RuleError> *repeat) const {
-  RuleOr<Signature> signature = applyExactly(op, operands);
-  if (!isForeign(op))
-    return signature;
+OpRule *RuleBook::add(Operation *op, FunctionOpInterface callee,
+                      SmallVector<Value, 0> &captured) {
+  bool hasInterface = isa<SignatureOpInterface>(op);
+  if (BoundRule schema = hasInterface ? nullptr : schemas.find(op, callee))
+    return &rules.emplace_back(
+        OpRule{isForeign(op), std::nullopt, std::move(schema)});
+  if (llvm::none_of(op->getOperandTypes(), llvm::IsaPred<RankedTensorType>) &&
+      llvm::none_of(op->getResultTypes(), llvm::IsaPred<RankedTensorType>))
+    return nullptr;
 
+  if (hasInterface && !isForeign(op)) {
+    OpRule *&shared = byOp[op];
+    if (!shared)
+      shared = &rules.emplace_back(OpRule{/*isForeign=*/false});
+    return shared;
+  }
+  if (std::optional<LoopSignature> loops = describe(op)) {
+    captured = loops->takeCaptured();
+    return intern(std::move(*loops));
+  }
+  // The method of an op that is not ours may read anything, so none is shared.
+  return hasInterface ? &rules.emplace_back(OpRule{/*isForeign=*/true})
+                      : nullptr;
+}
+
+static RuleOr<Signature> applyDroppingRepeats(const OpRule &rule, Operation *op,
+                                              ArrayRef<Dims> operands) {
+  RuleOr<Signature> signature = rule.applyExactly(op, operands);
   // Our families' rules refuse a repeated name, so retry without it.
   SmallVector<Dims, 2> fewer;
   while (!signature) {
@@ -69,9 +125,7 @@ RuleOr<Signature> RuleBook::apply(Operation *op, ArrayRef<Dims> operands,
     }
     if (!isDropped)
       return signature;
-    if (repeat)
-      *repeat = *twice;
-    signature = applyExactly(op, fewer);
+    signature = rule.applyExactly(op, fewer);
   }
 
   for (auto [index, dims] : llvm::enumerate(signature->results)) {
@@ -79,13 +133,51 @@ RuleOr<Signature> RuleBook::apply(Operation *op, ArrayRef<Dims> operands,
       StringAttr name = std::get<errors::DuplicateName>(*twice).name;
       for (ResultDim &dim : dims)
         if (dim.name == name)
-          dim = {dim.index};
-      if (repeat)
-        *repeat = std::move(twice);
+          dim.name = nullptr;
     }
-    for (ResultDim &dim : dims)
-      if (withheld.contains({op, dim.name}))
-        dim = {dim.index};
   }
   return signature;
+}
+
+static AppliedRule applyOnce(const OpRule &rule, Operation *op,
+                             ArrayRef<Dims> operands) {
+  AppliedRule applied{rule.isForeign ? applyDroppingRepeats(rule, op, operands)
+                                     : rule.applyExactly(op, operands)};
+  if (!applied.signature)
+    return applied;
+  const Signature &signature = *applied.signature;
+  if (std::optional<RuleError> loose = findLooseMismatch(signature, operands))
+    applied.looseMismatch = std::make_unique<RuleError>(std::move(*loose));
+  applied.fits.resize(op->getNumResults(), true);
+  if (rule.loops)
+    return applied;
+
+  for (OpResult result : op->getResults()) {
+    RuleOr<Dims> dims = resolveResult(
+        signature, result.getResultNumber(),
+        getWrittenDims(result.getType(), getDimsAttribute(result)));
+    applied.fits[result.getResultNumber()] = bool(dims);
+    if (!dims && !applied.resultError)
+      applied.resultError = std::make_unique<RuleError>(dims.getError());
+  }
+  applied.loops =
+      std::make_unique<LoopSignature>(toLoops(op, signature, operands));
+  return applied;
+}
+
+const AppliedRule &RuleBook::apply(const OpRule &rule, Operation *op,
+                                   ArrayRef<StringAttr> names) {
+  SmallVector<uintptr_t, 16> key{uintptr_t(&rule)};
+  for (StringAttr name : names)
+    key.push_back(uintptr_t(name.getAsOpaquePointer()));
+  if (AppliedRule *known = byNames.lookup(key))
+    return *known;
+
+  SmallVector<Dims, 2> operands = getWrittenOperands(op);
+  const StringAttr *next = names.begin();
+  for (Dims &dims : operands)
+    for (Dim &dim : dims)
+      dim.name = *next++;
+  applications.push_back(applyOnce(rule, op, operands));
+  return *(byNames[Key(key).copy(keys)] = &applications.back());
 }

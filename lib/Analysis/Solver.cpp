@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Finds the names of all values.
+// Typing: finds the names that decide what a program means.
 //
 // Labels only ever gain names, which bounds the work on cycles. A name that
 // clashes is left out, for the checker to find. If another dialect's op takes a
@@ -9,7 +9,6 @@
 #include "ControlFlow.h"
 #include "Program.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
-#include "named/Rules/History.h"
 #include "named/Rules/Rules.h"
 
 using namespace mlir;
@@ -19,7 +18,11 @@ using namespace mlir::named::detail;
 namespace {
 class Solver {
 public:
-  explicit Solver(Program &program) : program(program) {}
+  /// The names that each op leaves out of its results.
+  using Withheld = DenseSet<std::pair<Operation *, StringAttr>>;
+
+  Solver(Program &program, Withheld &withheld)
+      : program(program), withheld(withheld) {}
 
   /// Solves `body` under its own names, and all that it calls.
   void addRoot(Body &body);
@@ -39,11 +42,14 @@ private:
   /// The instance of `body` for `arguments`, or null past the limit. A new one
   /// is put on the stack.
   Instance *getInstance(Body &body, ArrayRef<Label> arguments);
-  bool applyRule(Instance &instance, Operation *op);
+  bool applyRule(Instance &instance, const Step &step);
+  bool withhold(Operation *op, ArrayRef<Label> have,
+                MutableArrayRef<Label> offered);
   void runStep();
   void runCall(const Step &step);
 
   Program &program;
+  Withheld &withheld;
   SmallVector<Frame> stack;
   /// Instances that read a result, in a recursion, before it was complete.
   SetVector<Instance *> stale;
@@ -61,38 +67,58 @@ static bool nameDestinations(Instance &instance, Operation *op,
       if (tie.second.operand == destination.getOperandNumber())
         offered[tie.second.dim] =
             instance.get(op->getOperand(tie.first.operand))[tie.first.dim];
+    for (Label &label : offered)
+      label.isUnsure = true;
     changed |= mergeLabels(labels, offered, destination.get());
   }
   return changed;
 }
 
-bool Solver::applyRule(Instance &instance, Operation *op) {
-  RuleOr<Signature> signature =
-      program.rules.apply(op, instance.getOperandDims(op));
-  if (!signature)
+/// Returns whether `op` takes back a name that it gave before.
+bool Solver::withhold(Operation *op, ArrayRef<Label> have,
+                      MutableArrayRef<Label> offered) {
+  bool isNew = false;
+  for (auto [label, offer] : llvm::zip(have, offered)) {
+    if (!withheld.empty() && withheld.contains({op, offer.name}))
+      offer = {};
+    bool isWritten = label.origin && label.origin.getDefiningOp() == op;
+    if (label.name && label.name != offer.name && !isWritten)
+      isNew |= withheld.insert({op, label.name}).second;
+  }
+  return isNew;
+}
+
+bool Solver::applyRule(Instance &instance, const Step &step) {
+  Operation *op = step.op;
+  ArrayRef<Slot> slots = ArrayRef(instance.body->slots).drop_front(step.index);
+  SmallVector<StringAttr, 16> names;
+  for (Slot slot : slots.take_front(op->getNumOperands()))
+    for (const Label &label : instance.get(slot))
+      names.push_back(label.name);
+  const AppliedRule &applied = program.rules.apply(*step.rule, op, names);
+  instance.applied[&step - instance.body->steps.data()] = &applied;
+  if (!applied.signature)
     return false;
-  if (startsHistory(*signature))
-    instance.historyStarts.insert(op);
-  if (!getParallelDestinations(op).empty())
-    return nameDestinations(instance, op, *signature);
+  if (!op->getNumResults())
+    return nameDestinations(instance, op, *applied.signature);
+
   bool changed = false;
-  for (OpResult result : op->getResults()) {
-    unsigned index = result.getResultNumber();
-    RuleOr<Dims> dims =
-        resolveResult(*signature, index, getWrittenDims(result.getType()));
-    if (!dims)
+  for (auto [index, dims] : llvm::enumerate(applied.signature->results)) {
+    if (index >= op->getNumResults() || !applied.fits[index])
       continue;
-    if (isForeign(op) && !program.calls.contains(op))
-      for (auto [label, dim] : llvm::zip(instance.get(result), *dims))
-        if (label.name && label.name != dim.name)
-          isOutdated |= program.rules.withhold(op, label.name);
+    Slot result = slots[op->getNumOperands() + index];
     SmallVector<Label, 4> offered;
-    for (const ResultDim &dim : signature->results[index])
-      offered.push_back(dim.name && dim.source
-                            ? instance.get(op->getOperand(
-                                  dim.source->operand))[dim.source->dim]
-                            : Label{dim.name, result});
-    changed |= mergeLabels(instance.get(result), offered, result);
+    for (const ResultDim &dim : dims) {
+      Label &label = offered.emplace_back(Label{dim.name, result.value});
+      if (!dim.name || !dim.source)
+        continue;
+      label = instance.get(slots[dim.source->operand])[dim.source->dim];
+      label.isUnsure |= step.rule->loops.has_value();
+    }
+    if (step.rule->isForeign &&
+        (step.rule->loops || !program.calls.contains(op)))
+      isOutdated |= withhold(op, instance.get(result), offered);
+    changed |= mergeLabels(instance.get(result), offered, result.value);
   }
   return changed;
 }
@@ -111,6 +137,7 @@ Instance *Solver::getInstance(Body &body, ArrayRef<Label> arguments) {
   Instance &instance =
       program.instances.emplace_back(Instance{&program, &body, body.written});
   instance.callees.resize(body.callees.size());
+  instance.applied.resize(body.steps.size());
   for (auto [index, label] : llvm::enumerate(arguments))
     if (label.name && !body.written[index].name)
       instance.labels[index] = {label.name, Value(), index};
@@ -139,10 +166,12 @@ void Solver::runCall(const Step &step) {
     SmallVector<Label, 4> labels(body.slice(
         callee->labels, body.numArguments + result.getResultNumber()));
     for (Label &label : labels) {
+      bool isUnsure = label.isUnsure;
       if (label.passedAs)
         label = arguments[*label.passedAs];
       else if (!label.origin)
         label.origin = result;
+      label.isUnsure |= isUnsure;
     }
     stack.back().changed |= mergeLabels(caller.get(result), labels, result);
   }
@@ -160,9 +189,11 @@ void Solver::runStep() {
   }
 
   const Step &step = body.steps[frame.next++];
+  if (!step.isTyped)
+    return;
   switch (step.kind) {
   case Step::Apply:
-    frame.changed |= applyRule(instance, step.op);
+    frame.changed |= applyRule(instance, step);
     return;
   case Step::Call:
     return runCall(step);
@@ -179,6 +210,8 @@ void Solver::runStep() {
           mergeLabels(body.slice(instance.labels, body.numArguments + index),
                       instance.get(value));
     return;
+  case Step::Carry:
+  case Step::Store:
   case Step::Opaque:
     return;
   case Step::Repeat:
@@ -237,8 +270,9 @@ static DenseSet<Body *> findEntries(Program &program) {
 
 void named::detail::solve(Program &program) {
   DenseSet<Body *> entries = findEntries(program);
+  Solver::Withheld withheld;
   while (true) {
-    Solver solver(program);
+    Solver solver(program, withheld);
     for (Body &body : program.bodies)
       if (body.isAddressTaken || entries.contains(&body))
         solver.addRoot(body);

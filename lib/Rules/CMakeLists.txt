@@ -15,7 +15,6 @@ add_named_library(NamedRules
   Families/Shape.cpp
   Families/ShapeRearrangement.cpp
   Families/Window.cpp
-  History.cpp
   Layout.cpp
   LoopSignature.cpp
   Promotion.cpp

@@ -9,12 +9,25 @@ using namespace mlir;
 using namespace mlir::named;
 
 LoopSignature::LoopSignature(TypeRange operands, TypeRange results)
-    : numOperands(operands.size()) {
-  for (Type type : llvm::concat<Type>(operands, results)) {
-    auto tensor = dyn_cast<RankedTensorType>(type);
-    tensors.push_back(
-        {tensor, SmallVector<Place, 4>(tensor ? tensor.getRank() : 0)});
+    : numOperands(operands.size()), numResults(results.size()) {
+  for (TypeRange types : {operands, results})
+    for (Type type : types)
+      addTensor(type);
+}
+
+void LoopSignature::addTensor(Type type) {
+  Tensor &added = tensors.emplace_back();
+  added.type = dyn_cast<RankedTensorType>(type);
+  added.places.resize(added.type ? added.type.getRank() : 0);
+}
+
+unsigned LoopSignature::capture(Value value) {
+  size_t index = llvm::find(captured, value) - captured.begin();
+  if (index == captured.size()) {
+    captured.push_back(value);
+    addTensor(value.getType());
   }
+  return getNumTensors() + index;
 }
 
 ArrayRef<int64_t> LoopSignature::getShape(unsigned tensor) const {
@@ -38,6 +51,37 @@ void LoopSignature::put(unsigned tensor, int64_t dim, unsigned loop, Use use) {
 void LoopSignature::putAll(unsigned tensor, Use use) {
   for (unsigned dim : llvm::seq(getRank(tensor)))
     put(tensor, dim, dim, use);
+}
+
+void LoopSignature::putProduct(const Product &product) {
+  if (product.dim >= getRank(product.tensor)) {
+    valid = false;
+    return;
+  }
+  auto loops = llvm::to_vector(
+      llvm::seq(product.firstLoop, product.firstLoop + product.count));
+  if (product.count > 1) {
+    products.push_back(product);
+    kinds.resize(std::max<size_t>(kinds.size(), loops.back() + 1));
+    for (unsigned tensor : llvm::seq(getNumTensors()))
+      for (auto [place, size] :
+           llvm::zip_equal(tensors[tensor].places, getShape(tensor)))
+        if (place.use == Exact && size == 1)
+          llvm::erase(loops, place.loop);
+  }
+  if (loops.size() == 1)
+    return put(product.tensor, product.dim, loops.front());
+  // A part that typing cannot follow is no broadcast.
+  for (unsigned loop : loops)
+    setKind(loop, AxisKind::Whole);
+}
+
+void LoopSignature::addLookup(Lookup lookup) {
+  if (lookup.dim < getRank(lookup.table) &&
+      llvm::all_of(
+          lookup.indices,
+          [&](unsigned index) { return index < tensors.size(); }))
+    lookups.push_back(std::move(lookup));
 }
 
 void LoopSignature::setKind(unsigned loop, AxisKind kind) {
@@ -69,11 +113,12 @@ void LoopSignature::concatenate(int64_t dim) {
   for (unsigned tensor : llvm::seq(getNumTensors())) {
     putAll(tensor);
     if (getRank(tensor))
-      put(tensor, dim, dim, Part);
+      put(tensor, dim, dim, tensor < numOperands ? Piece : Part);
   }
 }
 
 void LoopSignature::permute(ArrayRef<int64_t> order) {
+  computation = Computation::Move;
   putAll(result());
   for (auto [position, dim] : llvm::enumerate(order))
     put(0, dim, position);
@@ -108,6 +153,7 @@ struct Span {
 } // namespace
 
 void LoopSignature::reshape() {
+  computation = Computation::Reshape;
   ArrayRef<int64_t> from = getShape(0), to = getShape(result());
   if (from.size() > kMaxRank || to.size() > kMaxRank)
     return;
@@ -127,7 +173,7 @@ void LoopSignature::reshape() {
 
 void LoopSignature::allowBroadcasting() {
   llvm::SmallBitVector isWide(kinds.size());
-  if (result() < tensors.size())
+  if (numResults)
     for (auto [place, size] :
          llvm::zip_equal(tensors[result()].places, getShape(result())))
       if (place.use != Apart && size != 1)
@@ -136,7 +182,29 @@ void LoopSignature::allowBroadcasting() {
     for (auto [place, size] :
          llvm::zip_equal(tensors[tensor].places, getShape(tensor)))
       if (place.use == Exact && (size == 1 || ShapedType::isDynamic(size)))
-        place.use = size == 1 && isWide[place.loop] ? Apart : Part;
+        place.use = size == 1 && isWide[place.loop] ? Apart : Broadcast;
+}
+
+void LoopSignature::profile(SmallVectorImpl<uintptr_t> &key) const {
+  auto add = [&](auto... words) { (key.push_back(uintptr_t(words)), ...); };
+  add(numOperands, numResults, tensors.size(), kinds.size(), products.size(),
+      computation, constant.getAsOpaquePointer(), sizeSource.value_or(~0U),
+      isTyped);
+  for (const Tensor &tensor : tensors) {
+    add(tensor.type.getAsOpaquePointer(), tensor.isIgnored);
+    for (Place place : tensor.places)
+      add(uintptr_t(place.loop) << 8 | place.use);
+  }
+  for (AxisKind kind : kinds)
+    add(kind);
+  for (const Product &product : products)
+    add(product.tensor, product.dim, product.firstLoop, product.count);
+  for (const Lookup &lookup : lookups) {
+    add(lookup.table, lookup.dim, lookup.coordinate.value_or(~0U),
+        lookup.indices.size(), lookup.counters.size());
+    llvm::append_range(key, lookup.indices);
+    llvm::append_range(key, lookup.counters);
+  }
 }
 
 struct LoopSignature::Loop {
@@ -145,9 +213,9 @@ struct LoopSignature::Loop {
   SmallVector<OperandDim, 1> sliding;
   std::optional<OperandDim> source;
 
-  /// Ties the dimensions, and finds the `source` of the name.
-  std::optional<RuleError> match(ArrayRef<Dims> operands, bool loose,
-                                 SmallVectorImpl<Tie> &ties);
+  /// Ties the dimensions, and finds the `source` of the name. Where names clash
+  /// there is none, and axis inference decides whether that is a mistake.
+  void match(ArrayRef<Dims> operands, bool loose, SmallVectorImpl<Tie> &ties);
 };
 
 /// An operand that has several dimensions on one loop, as for a diagonal,
@@ -162,9 +230,8 @@ static void dropRepeats(SmallVectorImpl<OperandDim> &column) {
   column.assign(kept);
 }
 
-std::optional<RuleError>
-LoopSignature::Loop::match(ArrayRef<Dims> operands, bool loose,
-                           SmallVectorImpl<Tie> &ties) {
+void LoopSignature::Loop::match(ArrayRef<Dims> operands, bool loose,
+                                SmallVectorImpl<Tie> &ties) {
   dropRepeats(tied);
   dropRepeats(sliding);
   // A window along the very dimension that it slides over gives offsets, as in
@@ -180,22 +247,22 @@ LoopSignature::Loop::match(ArrayRef<Dims> operands, bool loose,
     if (!source || (!source->in(operands).name && dim.in(operands).name))
       source = dim;
   if (!source)
-    return std::nullopt;
+    return;
 
   StringAttr name = source->in(operands).name;
-  for (OperandDim dim : tied) {
-    if (dim == *source)
-      continue;
-    StringAttr own = dim.in(operands).name;
-    if (own && own != name && !loose)
-      return errors::NameMismatch{{}, *source, dim};
-    ties.push_back({*source, dim, loose});
-  }
+  auto differs = [&](OperandDim dim) {
+    return dim.in(operands).name && dim.in(operands).name != name;
+  };
   // Windows may get a new name, but not that of another dimension.
-  for (OperandDim dim : sliding)
-    if (!loose && operands[dim.operand].find(name).value_or(dim.dim) != dim.dim)
-      return errors::NameMismatch{{}, dim, *source};
-  return std::nullopt;
+  auto isElsewhere = [&](OperandDim dim) {
+    return operands[dim.operand].find(name).value_or(dim.dim) != dim.dim;
+  };
+  if (!loose &&
+      (llvm::any_of(tied, differs) || llvm::any_of(sliding, isElsewhere)))
+    return source.reset();
+  for (OperandDim dim : tied)
+    if (!(dim == *source))
+      ties.push_back({*source, dim, loose});
 }
 
 void LoopSignature::addAxes(Signature &signature,
@@ -224,9 +291,10 @@ void LoopSignature::addAxes(Signature &signature,
   };
 
   signature.operands.resize(numOperands);
-  signature.results.resize(tensors.size() - numOperands);
-  for (auto [index, tensor] : llvm::enumerate(tensors))
-    for (auto [place, size] : llvm::zip_equal(tensor.places, getShape(index)))
+  signature.results.resize(numResults);
+  for (unsigned index : llvm::seq(getNumTensors()))
+    for (auto [place, size] :
+         llvm::zip_equal(tensors[index].places, getShape(index)))
       if (index < numOperands)
         signature.operands[index].push_back(getIndex(place, size, false));
       else
@@ -234,7 +302,7 @@ void LoopSignature::addAxes(Signature &signature,
             {getIndex(place, size, true)});
 }
 
-RuleOr<Signature> LoopSignature::apply(ArrayRef<Dims> operands) const {
+Signature LoopSignature::apply(ArrayRef<Dims> operands) const {
   Signature signature;
   SmallVector<Loop, 8> loops(kinds.size());
   addAxes(signature, loops);
@@ -246,9 +314,7 @@ RuleOr<Signature> LoopSignature::apply(ArrayRef<Dims> operands) const {
       else if (place.use != Apart)
         loops[place.loop].tied.push_back({operand, unsigned(dim)});
   for (auto [loop, kind] : llvm::zip_equal(loops, kinds))
-    if (std::optional<RuleError> error =
-            loop.match(operands, kind == AxisKind::Reduced, signature.ties))
-      return std::move(*error);
+    loop.match(operands, kind == AxisKind::Reduced, signature.ties);
 
   for (auto [index, dims] : llvm::enumerate(signature.results)) {
     if (dims.size() > kMaxRank)

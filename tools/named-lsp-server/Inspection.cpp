@@ -201,12 +201,11 @@ std::string Chunk::describeNames(Value value) {
   while (!namings.contains(body))
     body = body->getParentOp();
   SmallVector<std::string> texts;
-  for (BodyNames names : namings[body]) {
-    Dims dims = names.getDims(value);
-    std::string quoted = "`" + dims.str() + "`";
-    if (!dims.empty() && !llvm::is_contained(texts, quoted))
-      texts.push_back(quoted);
-  }
+  for (BodyNames names : namings[body])
+    for (const std::string &text : names.describe(value))
+      if (std::string quoted = "`" + text + "`";
+          text != "[]" && !llvm::is_contained(texts, quoted))
+        texts.push_back(quoted);
   return llvm::join(texts, " or ");
 }
 

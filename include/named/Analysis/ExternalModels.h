@@ -16,13 +16,26 @@ namespace mlir::named::detail {
 template <typename Op, void (*Describe)(Op, LoopSignature &)>
 struct LoopModel
     : SignatureOpInterface::FallbackModel<LoopModel<Op, Describe>> {
-  RuleOr<Signature> getSignature(Operation *op, ArrayRef<Dims> operands) const {
-    LoopSignature loops(op->getOperandTypes(), op->getResultTypes());
+  bool describeLoops(Operation *op, LoopSignature &loops) const {
     if constexpr (std::is_pointer_v<Op>)
       Describe(op, loops);
     else
       Describe(cast<Op>(op), loops);
-    return loops.apply(operands);
+    return true;
+  }
+
+  RuleOr<Signature> getSignature(Operation *op, ArrayRef<Dims> operands) const {
+    return getLoops(op).apply(operands);
+  }
+  Computation getComputation(Operation *op) const {
+    return getLoops(op).computation;
+  }
+
+private:
+  LoopSignature getLoops(Operation *op) const {
+    LoopSignature loops(op->getOperandTypes(), op->getResultTypes());
+    describeLoops(op, loops);
+    return loops;
   }
 };
 
@@ -58,17 +71,52 @@ SmallVector<RegisteredOperationName> getUndescribedOps(Dialect *dialect);
 void describeElementwise(Operation *op, LoopSignature &loops);
 /// The result has the dimensions of operand 0, at other sizes.
 void describeResizing(Operation *op, LoopSignature &loops);
+/// As `describeResizing`, where all elements are the operand's.
+void describeSlice(Operation *op, LoopSignature &loops);
+/// Operand 1, if there is one, has the result's shape.
 void describeReshape(Operation *op, LoopSignature &loops);
 /// The result is not a tensor, or has rank 0.
 void describeQuery(Operation *op, LoopSignature &loops);
 
-/// Rules for ops that are known by their names and attributes, whether or not
-/// their dialect is loaded. It is attached to the builtin dialect.
-struct GenericFormRules : DialectInterface::Base<GenericFormRules> {
-  explicit GenericFormRules(Dialect *dialect) : Base(dialect) {}
-  /// Nothing for an op that is unknown or malformed.
-  virtual std::optional<LoopSignature> describe(Operation *op) const = 0;
+/// What an elementwise op computes, on scalars or tensors. Dialects agree on
+/// their mnemonics for this, so it holds for any.
+Computation getElementwiseComputation(Operation *op);
+
+/// Rules for ops that cannot have an interface, as their dialect need not be
+/// loaded, or that typing must not see. The analysis asks the op's dialect, and
+/// then the builtin one. An op may be malformed.
+struct DialectRules : DialectInterface::Base<DialectRules> {
+  explicit DialectRules(Dialect *dialect) : Base(dialect) {}
+
+  /// Fills in `loops`, and returns whether `op` has a rule.
+  virtual bool describe(Operation *op, LoopSignature &loops) const {
+    return false;
+  }
+
+  /// Calls `visit` for each operand of `op` or of its terminators that is
+  /// forwarded, with each region argument or result of `op` that it may become.
+  /// A loop's initial value comes before what the loop yields.
+  virtual void forEachEdge(Operation *op,
+                           function_ref<void(OpOperand &, Value)> visit) const {
+  }
+
+  /// The function that `op` calls with all its operands, or null.
+  virtual SymbolRefAttr getCallee(Operation *op) const { return {}; }
 };
+
+/// The edges of a loop with a region for its condition and one for its body,
+/// which both take all operands.
+void forEachLoopEdge(Operation *op,
+                     function_ref<void(OpOperand &, Value)> visit);
+/// The edges of an op that runs one of its regions. Their arguments, if they
+/// have any, are its operands after the first.
+void forEachBranchEdge(Operation *op,
+                       function_ref<void(OpOperand &, Value)> visit);
+
+/// Whether `value`, a constant's attribute or result, is so negative everywhere
+/// that it masks a score out: -1e4 or less.
+bool isMaskValue(Attribute value);
+bool isMaskValue(Value value);
 
 /// Whether `value` is unset or the same everywhere, so that its dimensions
 /// cannot be confused.

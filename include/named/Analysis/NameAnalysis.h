@@ -5,6 +5,7 @@
 #ifndef NAMED_ANALYSIS_NAMEANALYSIS_H
 #define NAMED_ANALYSIS_NAMEANALYSIS_H
 
+#include "named/Analysis/Warnings.h"
 #include "named/Rules/Errors.h"
 
 #include "mlir/IR/BuiltinOps.h"
@@ -29,6 +30,24 @@ struct AnalysisOptions {
   bool strict = false;
   /// Paths of files with operator schemas, beside those in the module.
   SmallVector<std::string, 0> schemaFiles = {};
+  /// Names whose points never meet. Each must be in the module.
+  SmallVector<std::string, 0> independent = {};
+  SmallVector<Warning, 0> disabled = {};
+  bool fatalWarnings = false;
+
+  bool isDisabled(Warning warning) const {
+    return llvm::is_contained(disabled, warning);
+  }
+  bool areWarningsFatal() const { return strict || fatalWarnings; }
+};
+
+/// How far names reach in one function, and in what it calls.
+struct Coverage {
+  Operation *function;
+  /// Of the dimensions over size 1 of the values that depend on named ones.
+  size_t numNamed = 0, numDims = 0;
+  /// The ops that passed on no name, each with the line that the user wrote.
+  SmallVector<std::pair<Operation *, Location>, 0> losses = {};
 };
 
 /// The names in one body, for one tuple of argument names. A body is a
@@ -42,8 +61,15 @@ public:
   /// The place of this among `NameAnalysis::getNames(getBody())`.
   unsigned getIndex() const;
 
-  /// The dimensions of a value of this body.
+  /// The dimensions of a value of this body, with the names of typing. These
+  /// decide what a program means.
   Dims getDims(Value value) const;
+  /// The names that a type could write for it: those of typing that axis
+  /// inference does not dispute, and those that only inference finds.
+  Dims getInferredDims(Value value) const;
+  /// All that inference knows of it, as in `[batch, (head depth), *]`; once for
+  /// each way in which calls differ.
+  SmallVector<std::string, 1> describe(Value value) const;
   SmallVector<Dims, 2> getOperandDims(Operation *op) const;
   /// The dimensions of a result of this body, which must be a function.
   Dims getResultDims(unsigned result) const;
@@ -76,6 +102,11 @@ public:
   static FailureOr<NameAnalysis> solve(ModuleOp module,
                                        const AnalysisOptions &options = {});
   bool hasMistakes() const;
+  /// Where axis inference has reported. Its messages are at the user's lines,
+  /// which need not be the locations of these ops.
+  ArrayRef<Operation *> getOpsWithFindings() const;
+  /// One entry for each public function with a body.
+  SmallVector<Coverage, 0> getCoverage() const;
 
   NameAnalysis(NameAnalysis &&) noexcept;
   NameAnalysis &operator=(NameAnalysis &&) noexcept;
@@ -104,6 +135,19 @@ private:
 
   std::unique_ptr<detail::Program> program;
 };
+
+/// A mistake that no op shows by itself.
+struct InferredMistake {
+  Operation *op;
+  Explanation explanation;
+  /// For each culprit, the op that last changed that dimension.
+  SmallVector<Operation *, 2> causes;
+};
+
+/// What axis inference finds in `module`, without reporting it. Fails as
+/// `NameAnalysis::solve` does.
+FailureOr<SmallVector<InferredMistake, 0>>
+findInferredMistakes(ModuleOp module);
 
 /// Adds the rules of other dialects' ops to `registry`. It is defined by the
 /// library of lib/Models, which Named::Analysis brings.

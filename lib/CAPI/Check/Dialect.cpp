@@ -2,7 +2,6 @@
 
 #include "named-c/Dialect.h"
 
-#include "named/Analysis/HistoryFlow.h"
 #include "named/Analysis/NameAnalysis.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
 #include "named/Dialect/Named/IR/NamedInterfaces.h"
@@ -112,12 +111,11 @@ MlirStringRef namedProblemGetHint(NamedProblem problem, intptr_t position) {
 MlirLogicalResult namedModuleCheckHistory(MlirModule module,
                                           NamedHistoryCallback report,
                                           void *userData) {
-  using named::detail::HistoryMistake;
-  std::optional<SmallVector<HistoryMistake, 0>> mistakes =
-      named::detail::findHistoryMistakes(unwrap(module));
+  std::optional<SmallVector<InferredMistake, 0>> mistakes =
+      findInferredMistakes(unwrap(module));
   if (!mistakes)
     return mlirLogicalResultFailure();
-  for (HistoryMistake &mistake : *mistakes) {
+  for (InferredMistake &mistake : *mistakes) {
     Problem problem{std::move(mistake.explanation), /*isWarning=*/true};
     Wording wording(mistake.op->getLoc(), mistake.op->getName().getStringRef());
     problem.explanation.message.insert(0, wording.subject() + " ");

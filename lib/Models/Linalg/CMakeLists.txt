@@ -2,5 +2,5 @@ add_named_library(NamedLinalgModels
   LinalgModels.cpp
 
   USES NamedNameAnalysis
-  MLIR_LIBS MLIRLinalgDialect
+  MLIR_LIBS MLIRArithDialect MLIRLinalgDialect MLIRTensorDialect
 )

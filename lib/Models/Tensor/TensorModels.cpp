@@ -21,6 +21,7 @@ struct CastModel
   RuleOr<Signature> getSignature(Operation *op, ArrayRef<Dims> operands) const {
     return retypeRule(operands, getWrittenDims(op->getResult(0).getType()));
   }
+  Computation getComputation(Operation *) const { return Computation::Move; }
 };
 } // namespace
 
@@ -28,7 +29,7 @@ struct CastModel
 /// slice may leave out sizes of 1; one that it keeps is on no loop if another
 /// might as well be meant.
 static void putSlice(LoopSignature &loops, unsigned slice,
-                     ArrayRef<int64_t> sizes) {
+                     ArrayRef<int64_t> sizes, LoopSignature::Use use) {
   ArrayRef<int64_t> shape = loops.getShape(slice);
   auto isUnit = [](int64_t size) { return size == 1; };
   for (size_t dim = 0, from = 0; dim < shape.size() && from < sizes.size();) {
@@ -37,8 +38,7 @@ static void putSlice(LoopSignature &loops, unsigned slice,
     size_t count = std::max<size_t>(kept, all == 0);
     if (kept == all)
       for (size_t offset : llvm::seq(count))
-        loops.put(slice, int64_t(dim + offset), from + offset,
-                  LoopSignature::Part);
+        loops.put(slice, int64_t(dim + offset), from + offset, use);
     dim += count;
     from += std::max(all, count);
   }
@@ -47,42 +47,46 @@ static void putSlice(LoopSignature &loops, unsigned slice,
 static void describeExtractSlice(tensor::ExtractSliceOp op,
                                  LoopSignature &loops) {
   loops.putAll(0, LoopSignature::Part);
-  putSlice(loops, loops.result(), op.getStaticSizes());
+  putSlice(loops, loops.result(), op.getStaticSizes(), LoopSignature::Part);
+  loops.computation = Computation::Move;
 }
 
 static void describeInsert(Operation *op, LoopSignature &loops) {
   loops.putAll(1);
   if (op->getNumResults())
     loops.putAll(loops.result());
+  for (unsigned dim : llvm::seq(loops.getRank(1)))
+    loops.setKind(dim, AxisKind::Whole);
+}
+
+static void describeDim(tensor::DimOp op, LoopSignature &loops) {
+  loops.computation = Computation::Size;
+  if (std::optional<int64_t> dim = op.getConstantIndex())
+    loops.sizeSource = *dim;
 }
 
 static void describeInsertSlice(OffsetSizeAndStrideOpInterface op,
                                 LoopSignature &loops) {
   describeInsert(op, loops);
-  putSlice(loops, 0, op.getStaticSizes());
+  putSlice(loops, 0, op.getStaticSizes(), LoopSignature::Update);
 }
 
 static void describeConcat(tensor::ConcatOp op, LoopSignature &loops) {
   loops.concatenate(int64_t(op.getDim()));
 }
 
-/// A group keeps a name if just one of its dimensions is not of size 1.
 template <typename Op>
 static void describeGroups(Op op, LoopSignature &loops) {
   unsigned merged = loops.result(), split = 0;
-  if (std::is_same_v<Op, tensor::ExpandShapeOp>)
+  if (std::is_same_v<Op, tensor::ExpandShapeOp>) {
     std::swap(merged, split);
-  for (auto [dim, group] : llvm::enumerate(op.getReassociationIndices())) {
-    ReassociationIndices kept = group;
-    if (kept.size() > 1)
-      llvm::erase_if(kept, [&](int64_t member) {
-        return loops.getShape(split)[member] == 1;
-      });
-    if (kept.size() != 1)
-      continue;
-    loops.put(split, kept.front(), dim);
-    loops.put(merged, int64_t(dim), dim);
+    loops.sizeSource = 1;
   }
+  loops.computation = Computation::Move;
+  loops.putAll(split);
+  for (auto [dim, group] : llvm::enumerate(op.getReassociationIndices()))
+    loops.putProduct({merged, unsigned(dim), unsigned(group.front()),
+                      unsigned(group.size())});
 }
 
 /// Puts the dimensions of `points`, which are those of the `indices` less the
@@ -114,13 +118,13 @@ void named::registerTensorModels(DialectRegistry &registry) {
   registry.addExtension(+[](MLIRContext *context, TensorDialect *) {
     CastOp::attachInterface<CastModel>(*context);
     attach<describeElementwise, BitcastOp>(context);
-    attach<describeQuery, DimOp, ExtractOp, RankOp>(context);
+    attach<describeQuery, ExtractOp, RankOp>(context);
     attach<describeInsert, InsertOp>(context);
     attach<describeInsertSlice, InsertSliceOp, ParallelInsertSliceOp>(context);
     attach<describeResizing, PadOp>(context);
     attach<describeReshape, ReshapeOp>(context);
-    attachEach<describeExtractSlice, describeConcat, describeGather,
-               describeScatter, describeGroups<CollapseShapeOp>,
+    attachEach<describeDim, describeExtractSlice, describeConcat,
+               describeGather, describeScatter, describeGroups<CollapseShapeOp>,
                describeGroups<ExpandShapeOp>>(context);
   });
 }

@@ -17,16 +17,16 @@ InFlightDiagnostic named::emitAt(Operation *op, DiagnosticSeverity severity) {
   return diag;
 }
 
-static std::string describeOrigin(Value origin) {
+std::string named::describeOrigin(Value origin) {
   auto argument = dyn_cast<BlockArgument>(origin);
   if (!argument)
     return llvm::formatv("this '{0}'", origin.getDefiningOp()->getName());
   Block *block = argument.getOwner();
-  auto symbol = dyn_cast_if_present<SymbolOpInterface>(block->getParentOp());
+  auto symbol = block->getParentOp()->getAttrOfType<StringAttr>(
+      SymbolTable::getSymbolAttrName());
   return llvm::formatv("argument #{0} of {1}", argument.getArgNumber(),
-                       symbol && block->isEntryBlock()
-                           ? "@" + symbol.getName().str()
-                           : "this block");
+                       symbol && block->isEntryBlock() ? "@" + symbol.str()
+                                                       : "this block");
 }
 
 void named::attachOrigin(InFlightDiagnostic &diag, StringAttr name,

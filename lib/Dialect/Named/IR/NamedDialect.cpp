@@ -98,33 +98,30 @@ Operation *NamedDialect::materializeConstant(OpBuilder &builder,
   return arith::ConstantOp::materialize(builder, value, type, loc);
 }
 
-LogicalResult NamedDialect::verifyOperationAttribute(Operation *op,
-                                                     NamedAttribute attr) {
-  if (attr.getName() != kDimsAttrName)
-    return success();
-  return op->emitOpError("has the attribute '")
-         << kDimsAttrName
-         << "', which is for the arguments and results of functions";
+DimsAttr named::getDimsAttribute(OpResult result) {
+  Attribute attr =
+      result.getOwner()->getDiscardableAttr(NamedDialect::kDimsAttrName);
+  auto list = dyn_cast_if_present<ArrayAttr>(attr);
+  if (list && result.getResultNumber() < list.size())
+    attr = list[result.getResultNumber()];
+  return dyn_cast_if_present<DimsAttr>(attr);
 }
 
-/// Verifies `attr` on the argument or result `what` #`index`, of type `type`.
-static LogicalResult verifyDimsAttribute(Operation *op, NamedAttribute attr,
-                                         Type type, StringRef what,
-                                         unsigned index) {
-  auto emitError = [&] {
-    return op->emitOpError() << what << " #" << index << ": ";
-  };
-  if (attr.getName() != NamedDialect::kDimsAttrName)
-    return emitError() << "unknown attribute " << attr.getName()
-                       << "; did you mean '" << NamedDialect::kDimsAttrName
-                       << "'?";
-  auto names = dyn_cast<DimsAttr>(attr.getValue());
+LogicalResult
+named::verifyDimsAttribute(Attribute attr, Type type,
+                           function_ref<InFlightDiagnostic()> emitError) {
+  auto names = dyn_cast<DimsAttr>(attr);
   if (!names)
-    return emitError() << "expected #named.dims<...>, but got "
-                       << attr.getValue();
+    return emitError() << "expected #named.dims<...>, but got " << attr;
   auto tensor = dyn_cast<RankedTensorType>(type);
-  if (!tensor)
-    return emitError() << "only a ranked tensor has names, not " << type;
+  if (!tensor) {
+    InFlightDiagnostic diag = emitError();
+    diag << "only a ranked tensor has names, not " << type;
+    diag.attachNote() << "nothing would read these names; put them on the "
+                         "program once it uses builtin tensors of known rank, "
+                         "as in linalg, TOSA or StableHLO";
+    return diag;
+  }
   if (failed(names.verifyEncoding(tensor.getShape(), tensor.getElementType(),
                                   emitError)))
     return failure();
@@ -139,14 +136,63 @@ static LogicalResult verifyDimsAttribute(Operation *op, NamedAttribute attr,
   return success();
 }
 
+LogicalResult NamedDialect::verifyOperationAttribute(Operation *op,
+                                                     NamedAttribute attr) {
+  if (attr.getName() != kDimsAttrName)
+    return success();
+  if (op->getNumResults() == 0) {
+    // The analysis checks the names of a global against the ops that use it.
+    if (op->hasAttr(SymbolTable::getSymbolAttrName()) &&
+        llvm::all_of(op->getRegions(), std::mem_fn(&Region::empty)) &&
+        !isa<FunctionOpInterface>(op) && isa<DimsAttr>(attr.getValue()))
+      return success();
+    return op->emitOpError("has the attribute '")
+           << kDimsAttrName
+           << "', which is for the arguments and results of functions, the "
+              "results of ops, and globals";
+  }
+
+  Attribute only = attr.getValue();
+  auto list = dyn_cast<ArrayAttr>(only);
+  ArrayRef<Attribute> entries = list ? list.getValue() : ArrayRef(only);
+  if (entries.size() != op->getNumResults())
+    return op->emitOpError("needs an array in '")
+           << kDimsAttrName << "' with an entry for each of its "
+           << op->getNumResults() << " results: #named.dims<...>, or 'unit'";
+  for (OpResult result : op->getResults()) {
+    Attribute entry = entries[result.getResultNumber()];
+    if (!(list && isa<UnitAttr>(entry)) &&
+        failed(verifyDimsAttribute(entry, result.getType(), [&] {
+          return op->emitOpError("result #")
+                 << result.getResultNumber() << ": ";
+        })))
+      return failure();
+  }
+  return success();
+}
+
+/// Verifies `attr` on the argument or result `what` #`index`, of type `type`.
+static LogicalResult verifyBoundaryAttribute(Operation *op, NamedAttribute attr,
+                                             Type type, StringRef what,
+                                             unsigned index) {
+  auto emitError = [&] {
+    return op->emitOpError() << what << " #" << index << ": ";
+  };
+  if (attr.getName() != NamedDialect::kDimsAttrName)
+    return emitError() << "unknown attribute " << attr.getName()
+                       << "; did you mean '" << NamedDialect::kDimsAttrName
+                       << "'?";
+  return verifyDimsAttribute(attr.getValue(), type, emitError);
+}
+
 LogicalResult NamedDialect::verifyRegionArgAttribute(Operation *op, unsigned,
                                                      unsigned index,
                                                      NamedAttribute attr) {
   auto function = dyn_cast<FunctionOpInterface>(op);
   if (!function)
     return verifyOperationAttribute(op, attr);
-  return verifyDimsAttribute(op, attr, function.getArgumentTypes()[index],
-                             "argument", index);
+  return verifyBoundaryAttribute(op, attr, function.getArgumentTypes()[index],
+                                 "argument", index);
 }
 
 LogicalResult NamedDialect::verifyRegionResultAttribute(Operation *op, unsigned,
@@ -155,6 +201,6 @@ LogicalResult NamedDialect::verifyRegionResultAttribute(Operation *op, unsigned,
   auto function = dyn_cast<FunctionOpInterface>(op);
   if (!function)
     return verifyOperationAttribute(op, attr);
-  return verifyDimsAttribute(op, attr, function.getResultTypes()[index],
-                             "result", index);
+  return verifyBoundaryAttribute(op, attr, function.getResultTypes()[index],
+                                 "result", index);
 }

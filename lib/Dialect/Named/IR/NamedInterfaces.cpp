@@ -35,8 +35,9 @@ SmallVector<Dims, 2> named::getWrittenOperands(Operation *op) {
 std::optional<RuleError> named::findResultError(Operation *op,
                                                 const Signature &signature) {
   for (OpResult result : op->getResults()) {
-    RuleOr<Dims> dims = resolveResult(signature, result.getResultNumber(),
-                                      getWrittenDims(result.getType()));
+    RuleOr<Dims> dims = resolveResult(
+        signature, result.getResultNumber(),
+        getWrittenDims(result.getType(), getDimsAttribute(result)));
     if (!dims)
       return dims.getError();
   }

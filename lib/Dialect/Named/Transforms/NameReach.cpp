@@ -100,10 +100,18 @@ DenseSet<Operation *> named::findOpsInMistakes(Operation *root, bool strict) {
     module = *(copy = ModuleOp::create(root->getLoc()));
     module.push_back(root->clone());
   }
-  bool isFollowed = succeeded(NameAnalysis::solve(module, {strict}));
+  auto solve = [&](bool isStrict) {
+    std::optional<NameAnalysis> analysis =
+        NameAnalysis::solve(module, {isStrict});
+    if (analysis)
+      for (Operation *op : analysis->getOpsWithFindings())
+        reported.insert(op->getLoc());
+    return analysis.has_value();
+  };
+  bool isFollowed = solve(strict);
   // An error that only strict mode gives may hide one that follows from it.
   if (strict && !reported.empty())
-    (void)NameAnalysis::solve(module);
+    solve(/*isStrict=*/false);
 
   SetVector<Operation *> slice;
   root->walk([&](Operation *op) {

@@ -6,6 +6,7 @@
 #include "named/Dialect/Named/Transforms/Transforms.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace mlir::named {
 #define GEN_PASS_DEF_NAMEDERASEPASS
@@ -17,9 +18,24 @@ namespace {
 struct NamedVerifyPass
     : CheckingPass<impl::NamedVerifyPassBase<NamedVerifyPass>> {
   using CheckingPass::CheckingPass;
+  LogicalResult addOptions(AnalysisOptions &options) override {
+    options.independent = llvm::to_vector<0>(independent);
+    options.fatalWarnings = fatalWarnings;
+    for (StringRef name : disable) {
+      std::optional<Warning> warning = parseWarning(name);
+      if (!warning)
+        return emitError(getOperation().getLoc())
+               << "there is no warning '" << name << "' to disable; there are "
+               << llvm::join(ArrayRef(kWarningNames), ", ");
+      options.disabled.push_back(*warning);
+    }
+    return success();
+  }
   void inspect(const NameAnalysis &analysis) override {
     if (remarks)
       remarkOnNames(analysis);
+    if (summary)
+      remarkOnCoverage(analysis);
   }
   void runWith(const NameAnalysis &) override { markAllAnalysesPreserved(); }
 };

@@ -5,6 +5,7 @@
 #include "named/Dialect/Named/IR/Diagnostics.h"
 #include "named/Dialect/Named/Transforms/Transforms.h"
 
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -13,18 +14,20 @@
 using namespace mlir;
 using namespace mlir::named;
 
-static bool hasNames(Value value, ArrayRef<BodyNames> namings) {
-  return llvm::any_of(namings, [&](BodyNames names) {
-    return names.getDims(value).hasNames();
-  });
-}
-
 /// As in "[N, C] or [B, C]", where callers differ.
 static std::string describe(Value value, ArrayRef<BodyNames> namings) {
   SetVector<std::string, SmallVector<std::string>, std::set<std::string>> texts;
   for (BodyNames names : namings)
-    texts.insert(names.getDims(value).str());
+    texts.insert_range(names.describe(value));
   return llvm::join(texts, " or ");
+}
+
+static bool hasNames(Value value, ArrayRef<BodyNames> namings) {
+  return llvm::any_of(namings, [&](BodyNames names) {
+    return llvm::any_of(names.describe(value), [](StringRef text) {
+      return text.find_first_not_of("[*, ]") != StringRef::npos;
+    });
+  });
 }
 
 /// A result without names is worth a remark where it lost them.
@@ -64,5 +67,31 @@ void named::remarkOnNames(const NameAnalysis &analysis) {
       remarkOnArguments(op, namings);
       return WalkResult::advance();
     });
+  }
+}
+
+void named::remarkOnCoverage(const NameAnalysis &analysis) {
+  for (const Coverage &coverage : analysis.getCoverage()) {
+    Operation *function = coverage.function;
+    InFlightDiagnostic diag = emitRemark(function->getLoc());
+    if (auto name = function->getAttrOfType<StringAttr>(
+            SymbolTable::getSymbolAttrName()))
+      diag << "@" << name.getValue() << ": ";
+    // Rounded down, so that 100% means all.
+    diag << "followed "
+         << 100 * coverage.numNamed / std::max<size_t>(coverage.numDims, 1)
+         << "% of the dimensions (" << coverage.numNamed << " of "
+         << coverage.numDims << ")";
+
+    llvm::MapVector<OperationName, SmallVector<Location, 1>> losses;
+    for (auto [op, loc] : coverage.losses)
+      losses[op->getName()].push_back(loc);
+    for (auto [index, loss] : llvm::enumerate(losses)) {
+      auto &[name, places] = loss;
+      diag << (index ? ", '" : "; lost names at '") << name << "'";
+      if (places.size() > 1)
+        diag << " (" << places.size() << " ops)";
+      diag.attachNote(places.front()) << "'" << name << "' loses names here";
+    }
   }
 }

@@ -11,6 +11,7 @@ let promotion = "Exact" in {
 
 def Named_MatmulOp : Named_Op<"matmul", "matmulRule(operands)", "",
                               [SameOperandsAndResultElementType]> {
+  let computation = "Contract";
   let summary = "Matrix multiplication, for operands of any rank from 1";
   let description = [{
     PyTorch's `matmul`, and so also its `mm`, `mv`, `dot` and `bmm`. Dimensions
@@ -34,6 +35,7 @@ def Named_MatmulOp : Named_Op<"matmul", "matmulRule(operands)", "",
 def Named_AddmmOp : Named_Op<"addmm", "addmmRule(operands)", [{
       oilist(`beta` custom<Float>($beta) | `alpha` custom<Float>($alpha))}],
     [SameOperandsAndResultElementType]> {
+  let computation = "Contract";
   let summary = "beta * addend + alpha * matmul(lhs, rhs)";
   let description = [{
     Takes the ranks that `named.matmul` does, and so is also PyTorch's `addmv`
@@ -71,6 +73,7 @@ def Named_CdistOp : Named_Op<"cdist", "cdistRule(operands)",
 def Named_ContractOp : Named_ByNameOp<"contract",
     "contractRule(operands, toPairs(getOver()))", "`over` custom<Pairs>($over)",
     [SameOperandsAndResultElementType]> {
+  let computation = "Contract";
   let summary = "Multiply two fully named tensors, and sum over some names";
   let description = [{
     `over` lists names, or pairs `A = B` of a name in each operand. Remaining
@@ -98,6 +101,7 @@ def Named_TensordotOp : Named_ByNameOp<"tensordot",
     "tensordotRule(operands, toPairs(getOver()), toPairs(getBatchAttr()))",
     "`over` custom<Pairs>($over) (`batch` custom<Pairs>($batch)^)?",
     [SameOperandsAndResultElementType]> {
+  let computation = "Contract";
   let summary = "`contract` with every pair of dimensions spelled out";
   let description = [{
     Needs no names, and batches only over the pairs in `batch`. Erasure turns
@@ -124,6 +128,7 @@ def Named_TensordotOp : Named_ByNameOp<"tensordot",
 def Named_EinsumOp : Named_Op<"einsum",
     "einsumProductRule(operands, getEquation())", "`by` $equation",
     [SameOperandsAndResultElementType, Named_SumLike]> {
+  let computation = "Contract";
   let summary = "Multiply any number of tensors and sum, as an equation says";
   let description = [{
     The equation is PyTorch's. Dimensions under one letter, or at one place from

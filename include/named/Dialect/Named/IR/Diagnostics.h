@@ -17,6 +17,9 @@ namespace mlir::named {
 InFlightDiagnostic
 emitAt(Operation *op, DiagnosticSeverity severity = DiagnosticSeverity::Error);
 
+/// "argument #0 of @f" or "this 'named.rename'".
+std::string describeOrigin(Value origin);
+
 /// Attaches a note that `name` was first given to `origin`.
 void attachOrigin(InFlightDiagnostic &diag, StringAttr name, Value origin);
 

@@ -20,6 +20,7 @@ def Named_LayerNormOp : Named_ByNameOp<"layer_norm",
     [{`over` custom<Entries>($dims) (`sizes` $sizes^)?
       (`eps` custom<Float>($eps)^)?}],
     [SameOperandsAndResultElementType]> {
+  let computation = "Mix";
   let summary = "(x - mean) / sqrt(variance + eps) * weight + bias";
   let description = [{
     The mean and the variance, without correction, are over the dimensions in
@@ -71,6 +72,7 @@ def Named_AttentionOp : Named_Op<"attention",
     "attentionRule(operands, getCausal())",
     "(`scale` custom<Float>($scale)^)? (`causal` $causal^)?",
     [AllElementTypesMatch<["query", "key", "value", "result"]>]> {
+  let computation = "Attention";
   let summary = "softmax(scale * query @ transpose(key) + mask) @ value";
   let description = [{
     For a query `[..., L, E]`, a key `[..., S, E]` and a value `[..., S, V]`,
@@ -129,6 +131,7 @@ def Named_CrossEntropyOp : Named_ByNameOp<"cross_entropy",
                  (`smoothing` custom<Float>($smoothing)^)? }],
                Named_LossClauses),
     [Named_KeepsElementType]> {
+  let computation = "Mix";
   let summary = "Negated `log_softmax` of the class that a target gives";
   let description = [{
     The classes are the dimension in `over`, and the target matches the others.

@@ -27,8 +27,9 @@ def Named_Dialect : Dialect {
     ones that it does not give. It may not contradict them. Operands agree on
     their element type; `named.cast` converts.
 
-    An argument or result of a function may carry its names in the attribute
-    `named.dims` instead of its type.
+    An argument or result of a function, any op's result, and a global may carry
+    their names in the attribute `named.dims` instead of their types. On an op with
+    several results, it is an array with an entry for each: names, or `unit`.
   }];
 
   let dependentDialects = ["::mlir::arith::ArithDialect"];
@@ -39,7 +40,8 @@ def Named_Dialect : Dialect {
   let hasRegionResultAttrVerify = 1;
 
   let extraClassDeclaration = [{
-    /// The attribute that names the dimensions of an argument or result.
+    /// The attribute that names the dimensions of an argument, a result or a
+    /// global.
     static constexpr ::llvm::StringLiteral kDimsAttrName = "named.dims";
 
   private:

@@ -10,6 +10,7 @@
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Dialect.h"
 #include "mlir/IR/TensorEncoding.h"
+#include "mlir/IR/Value.h"
 
 #include "named/Dialect/Named/IR/NamedDialect.h.inc"
 
@@ -24,6 +25,13 @@ DimsAttr getDimsEncoding(Type type);
 /// The sizes of `type`, with the names in its encoding and in `extra`, which is
 /// a `named.dims` attribute or null. Names of the wrong rank are ignored.
 Dims getWrittenDims(Type type, DimsAttr extra = nullptr);
+
+/// The names that the `named.dims` attribute of its op gives `result`, or null.
+DimsAttr getDimsAttribute(OpResult result);
+
+/// Checks that `attr`, the value of a `named.dims` attribute, can name `type`.
+LogicalResult verifyDimsAttribute(Attribute attr, Type type,
+                                  function_ref<InFlightDiagnostic()> emitError);
 
 /// `type` with the names of `dims`; without an encoding if there are none.
 RankedTensorType withNames(RankedTensorType type, const Dims &dims);

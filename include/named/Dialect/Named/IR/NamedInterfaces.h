@@ -5,6 +5,7 @@
 #ifndef NAMED_DIALECT_NAMED_IR_NAMEDINTERFACES_H
 #define NAMED_DIALECT_NAMED_IR_NAMEDINTERFACES_H
 
+#include "named/Rules/Computation.h"
 #include "named/Rules/Promotion.h"
 
 #include "mlir/IR/OpDefinition.h"
@@ -12,6 +13,8 @@
 #include "named/Dialect/Named/IR/NamedEnums.h.inc"
 
 namespace mlir::named {
+
+class LoopSignature;
 
 /// How an op takes a batch, as a further first dimension. A view that its
 /// signature describes fully needs none of these.

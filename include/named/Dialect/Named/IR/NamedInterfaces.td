@@ -27,6 +27,15 @@ def Named_SignatureOpInterface : OpInterface<"SignatureOpInterface"> {
       }],
       "::mlir::named::RuleOr<::mlir::named::Signature>", "getSignature",
       (ins "::llvm::ArrayRef<::mlir::named::Dims>":$operands)>,
+    InterfaceMethod<"What the op computes, for warnings such as `softmax`.",
+      "::mlir::named::Computation", "getComputation", (ins), "",
+      "return ::mlir::named::Computation::Other;">,
+    InterfaceMethod<[{
+        Fills in `loops` and returns true, if the signature is derived from
+        them. The models of upstream ops do this; see `LoopModel`.
+      }],
+      "bool", "describeLoops", (ins "::mlir::named::LoopSignature &":$loops), "",
+      "return false;">,
   ];
 }
 

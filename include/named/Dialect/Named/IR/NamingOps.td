@@ -11,6 +11,7 @@ def Named_RenameOp : Named_ViewOp<"rename", [{
       getDims() ? renameRule(operands, toRefs(getDimsAttr()), toNames(getNames()))
                 : renameRule(operands, toNames(getNames()))}],
     "custom<Renaming>($dims, $names)"> {
+  let computation = "Rename";
   let summary = "Set, change or drop names";
   let description = [{
     Takes one name for each dimension, where `*` drops a name and `...` keeps

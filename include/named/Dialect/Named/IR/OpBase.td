@@ -161,10 +161,11 @@ class Named_Op<string mnemonic, code rule, string clauses = "",
                list<Trait> traits = []>
     : Op<Named_Dialect, mnemonic, traits # [
         NoMemoryEffect,
-        DeclareOpInterfaceMethods<Named_SignatureOpInterface>,
+        DeclareOpInterfaceMethods<Named_SignatureOpInterface, ["getComputation"]>,
         DeclareOpInterfaceMethods<Named_BuildableOpInterface>,
         Named_FollowsSignature]> {
-  // A `Promotion`.
+  // A `Computation`, and a `Promotion`.
+  string computation = "Other";
   string promotion = "Common";
   // The fields of `TransformRule`: a `Batching`, a `Combiner` or nothing, and
   // operands by name.
@@ -183,6 +184,9 @@ class Named_Op<string mnemonic, code rule, string clauses = "",
   let extraClassDefinition = [{
     RuleOr<Signature> $cppClass::getSignature(ArrayRef<Dims> operands) {
       return }] # rule # [{;
+    }
+    Computation $cppClass::getComputation() {
+      return Computation::}] # computation # [{;
     }
     ElementRule $cppClass::getElementRule() {
       static const std::initializer_list<ElementKind>
@@ -234,6 +238,7 @@ defvar Named_FillsElements = AllElementTypesMatch<["input", "value", "result"]>;
 class Named_ViewOp<string mnemonic, code rule, string clauses>
     : Named_ByNameOp<mnemonic, rule, clauses,
                      [Named_KeepsElementType, Named_IsView]> {
+  let computation = "Move";
   let results = (outs Named_Tensor:$result);
   let hasFolder = 1;
   let hasCanonicalizeMethod = 1;

@@ -10,6 +10,7 @@ include "named/Dialect/Named/IR/OpBase.td"
 class Named_SortingOp<string mnemonic, code rule, string clauses>
     : Named_ByNameOp<mnemonic, rule, clauses,
         [Named_KeepsElementType]> {
+  let computation = "Mix";
   let results =
       (outs Named_Tensor:$result, Optional<Named_IndicesTensor>:$indices);
 }

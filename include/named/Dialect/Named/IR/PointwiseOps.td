@@ -41,6 +41,7 @@ class Named_ComparisonOp<string mnemonic, string doc>
 }
 
 def Named_AddOp : Named_BinaryOp<"add", "Sum; for i1, or", Named_Tensor> {
+  let computation = "Add";
   let description = [{
     As in all pointwise ops, the operands are aligned from the right,
     and their names unify. A static size 1 broadcasts. Integers wrap around, and
@@ -55,10 +56,16 @@ def Named_AddOp : Named_BinaryOp<"add", "Sum; for i1, or", Named_Tensor> {
     ```
   }];
 }
-def Named_SubOp : Named_BinaryOp<"sub", "Difference", Named_NumberTensor>;
+def Named_SubOp : Named_BinaryOp<"sub", "Difference", Named_NumberTensor> {
+  let computation = "Add";
+}
 let promotion = "Scale" in {
-def Named_MulOp : Named_BinaryOp<"mul", "Product; for i1, and", Named_Tensor>;
-def Named_DivOp : Named_BinaryOp<"div", "True quotient", Named_FloatTensor>;
+def Named_MulOp : Named_BinaryOp<"mul", "Product; for i1, and", Named_Tensor> {
+  let computation = "Multiply";
+}
+def Named_DivOp : Named_BinaryOp<"div", "True quotient", Named_FloatTensor> {
+  let computation = "Divide";
+}
 }
 def Named_FloorDivideOp : Named_BinaryOp<"floor_divide",
     "Quotient rounded down; an integer divisor of 0 fails the call",
@@ -85,7 +92,9 @@ def Named_IgammacOp : Named_BinaryOp<"igammac",
     "Regularised upper incomplete gamma function Q(lhs, rhs)", Named_FloatTensor>;
 def Named_MaximumOp : Named_BinaryOp<"maximum", "Maximum; propagates NaN", Named_Tensor>;
 def Named_MinimumOp : Named_BinaryOp<"minimum", "Minimum; propagates NaN", Named_Tensor>;
-def Named_BitwiseAndOp : Named_BinaryOp<"bitwise_and", "Bitwise and", Named_BitsTensor>;
+def Named_BitwiseAndOp : Named_BinaryOp<"bitwise_and", "Bitwise and", Named_BitsTensor> {
+  let computation = "And";
+}
 def Named_BitwiseOrOp : Named_BinaryOp<"bitwise_or", "Bitwise or", Named_BitsTensor>;
 def Named_BitwiseXorOp : Named_BinaryOp<"bitwise_xor", "Bitwise exclusive or", Named_BitsTensor>;
 
@@ -95,7 +104,9 @@ def Named_LtOp : Named_ComparisonOp<"lt", "Less">;
 def Named_LeOp : Named_ComparisonOp<"le", "Less or equal">;
 def Named_GtOp : Named_ComparisonOp<"gt", "Greater">;
 def Named_GeOp : Named_ComparisonOp<"ge", "Greater or equal">;
-def Named_LogicalAndOp : Named_ComparisonOp<"logical_and", "Both are nonzero">;
+def Named_LogicalAndOp : Named_ComparisonOp<"logical_and", "Both are nonzero"> {
+  let computation = "And";
+}
 def Named_LogicalOrOp : Named_ComparisonOp<"logical_or", "Either is nonzero">;
 def Named_LogicalXorOp : Named_ComparisonOp<"logical_xor", "Exactly one is nonzero">;
 
@@ -111,10 +122,14 @@ def Named_NegOp : Named_UnaryOp<"neg", "Negation", Named_NumberTensor>;
 def Named_SignOp : Named_UnaryOp<"sign", "-1, 0 or 1; 0 for NaN", Named_Tensor>;
 def Named_SquareOp : Named_UnaryOp<"square", "Square", Named_NumberTensor>;
 def Named_ReluOp : Named_UnaryOp<"relu", "0 in place of negative values", Named_NumberTensor>;
-def Named_ReciprocalOp : Named_UnaryOp<"reciprocal", "1 / x">;
+def Named_ReciprocalOp : Named_UnaryOp<"reciprocal", "1 / x"> {
+  let computation = "Reciprocal";
+}
 def Named_SqrtOp : Named_UnaryOp<"sqrt", "Square root">;
 def Named_RsqrtOp : Named_UnaryOp<"rsqrt", "1 / sqrt(x)">;
-def Named_ExpOp : Named_UnaryOp<"exp", "Exponential">;
+def Named_ExpOp : Named_UnaryOp<"exp", "Exponential"> {
+  let computation = "Exp";
+}
 def Named_Exp2Op : Named_UnaryOp<"exp2", "Power of 2">;
 def Named_Expm1Op : Named_UnaryOp<"expm1", "exp(x) - 1">;
 def Named_LogOp : Named_UnaryOp<"log", "Natural logarithm">;
@@ -241,12 +256,14 @@ def Named_IsCloseOp : Named_PointwiseOp<"isclose",
 def Named_WhereOp : Named_PointwiseOp<"where",
     "`lhs` where the condition holds, and `rhs` elsewhere",
     [AllElementTypesMatch<["lhs", "rhs", "result"]>]> {
+  let computation = "Select";
   let arguments = (ins Named_BoolTensor:$condition, Named_Tensor:$lhs,
                        Named_Tensor:$rhs);
   let results = (outs Named_Tensor:$result);
 }
 
 def Named_CastOp : Named_PointwiseOp<"cast", "Convert the element type", []> {
+  let computation = "Move";
   let promotion = "Given";
   let description = [{
     Anything but 0 becomes a true i1. Integers wrap around. Floats become
@@ -261,6 +278,7 @@ def Named_CastOp : Named_PointwiseOp<"cast", "Convert the element type", []> {
 def Named_DetachOp : Named_PointwiseOp<"detach",
     "The input, as a constant for gradients",
     [Named_KeepsElementType, Named_IsView, Named_StopsGradient]> {
+  let computation = "Move";
   let arguments = (ins Named_Tensor:$input);
   let results = (outs Named_Tensor:$result);
 }
@@ -334,6 +352,7 @@ def Named_NanToNumOp : Named_ActivationOp<"nan_to_num",
 
 def Named_MaskedFillOp : Named_Op<"masked_fill", "maskedFillRule(operands)", "",
     [Named_FillsElements]> {
+  let computation = "Select";
   let summary = "Replace the elements where a mask is true";
   let description = [{
     The input and the mask unify as in a pointwise op, but the mask may not have

@@ -31,6 +31,7 @@ class Named_SumLikeOp<string mnemonic, string doc, Type type,
 
 let promotion = "Wide", combiner = "Sum" in
 def Named_SumOp : Named_SumLikeOp<"sum", "Sum", Named_NumberTensor> {
+  let computation = "Sum";
   let description = [{
     As in all reductions, the dimensions in `over`, or without that clause all
     of them, leave the result. With `keepdim` they stay, at size 1. f16 and bf16
@@ -45,7 +46,9 @@ def Named_SumOp : Named_SumLikeOp<"sum", "Sum", Named_NumberTensor> {
 }
 let promotion = "Wide", combiner = "Sum" in
 def Named_NanSumOp : Named_SumLikeOp<"nansum", "Sum, with NaN counted as 0",
-                                   Named_NumberTensor>;
+                                   Named_NumberTensor> {
+  let computation = "Sum";
+}
 let promotion = "Wide", combiner = "Prod" in
 def Named_ProdOp : Named_SumLikeOp<"prod", "Product", Named_NumberTensor>;
 let promotion = "Exact" in
@@ -166,6 +169,7 @@ class Named_ScanLikeOp<string mnemonic, string doc, string rule, Type type>
     : Named_ByNameOp<mnemonic, rule # "(operands, toRefs(getDims()))",
         "`over` custom<Entries>($dims)",
         [Named_KeepsElementType]> {
+  let computation = "Mix";
   let summary = doc;
   let arguments = (ins type:$input, Named_DimListAttr:$dims);
   let results = (outs type:$result);
@@ -185,6 +189,7 @@ class Named_RunningExtremumOp<string mnemonic, string doc>
         "scanRule(operands, toRefs(getDims()), getNumResults())",
         "`over` custom<Entries>($dims)",
         [Named_KeepsElementType]> {
+  let computation = "Mix";
   let summary = doc;
   let description = [{
     Propagates NaN. An optional second result gives the index of the last such
@@ -201,9 +206,13 @@ def Named_CumminOp : Named_RunningExtremumOp<"cummin",
 let promotion = "Exact" in
 def Named_SoftmaxOp : Named_ScanLikeOp<"softmax",
     "exp(x) over its sum along some dimensions", "normalizationRule",
-    Named_FloatTensor>;
+    Named_FloatTensor> {
+  let computation = "Softmax";
+}
 let promotion = "Exact" in
 def Named_LogSoftmaxOp : Named_ScanLikeOp<"log_softmax",
-    "The logarithm of `softmax`", "normalizationRule", Named_FloatTensor>;
+    "The logarithm of `softmax`", "normalizationRule", Named_FloatTensor> {
+  let computation = "LogSoftmax";
+}
 
 #endif // NAMED_DIALECT_NAMED_IR_REDUCTIONOPS_TD

@@ -69,6 +69,7 @@ def Named_SqueezeOp : Named_ViewOp<"squeeze",
 
 def Named_ExpandOp : Named_Op<"expand", "expandRule(operands, getSizes())",
     "`to` custom<Extents>($sizes)", [Named_KeepsElementType, Named_IsView]> {
+  let computation = "Move";
   let summary = "Broadcast dimensions of size 1, and add new ones on the left";
   let description = [{
     -1 keeps a size. The new dimensions are unnamed unless the result type names
@@ -89,6 +90,7 @@ def Named_ExpandOp : Named_Op<"expand", "expandRule(operands, getSizes())",
 
 def Named_ExpandAsOp : Named_Op<"expand_as", "expandAsRule(operands)", "",
     [Named_KeepsElementType, Named_IsView]> {
+  let computation = "Move";
   let summary = "Broadcast to the sizes of another tensor, and unify the names";
   let arguments = (ins Named_Tensor:$input, Named_ShapeOnlyTensor:$other);
   let results = (outs Named_Tensor:$result);
@@ -194,6 +196,7 @@ def Named_CatOp : Named_ByNameOp<"cat", "catRule(operands, toRefs(getDims()))",
 
 def Named_SizeOp : Named_ByNameOp<"size",
     "queryRule(operands, DimRef::from(getDim()))", "custom<Entry>($dim)"> {
+  let computation = "Size";
   let summary = "The size of a dimension";
   let description = [{
     ```mlir
@@ -300,6 +303,7 @@ def Named_StackOp : Named_ByNameOp<"stack",
 
 def Named_ReshapeOp : Named_Op<"reshape", "reshapeRule(operands, getSizes())",
     "`to` custom<Extents>($sizes)", [Named_KeepsElementType, Named_IsView]> {
+  let computation = "Reshape";
   let summary = "Reshape an unnamed tensor";
   let description = [{
     The elements keep their row-major order. One size may be -1, for whatever
@@ -319,6 +323,7 @@ def Named_FlipOp : Named_ByNameOp<"flip",
     "normalizationRule(operands, toRefs(getDims()))",
     "`over` custom<Entries>($dims)",
     [Named_KeepsElementType]> {
+  let computation = "Mix";
   let summary = "Reverse the order along some dimensions";
   let description = [{
     ```mlir
@@ -335,6 +340,7 @@ def Named_RollOp : Named_ByNameOp<"roll",
     "rollRule(operands, toOptionalRefs(getDimsAttr()), getShifts())",
     "(`over` custom<Entries>($dims)^)? `by` custom<Extents>($shifts)",
     [Named_KeepsElementType]> {
+  let computation = "Mix";
   let summary = "Shift along some dimensions, and wrap around";
   let description = [{
     A positive shift moves elements toward the end. Without `over`, one shift

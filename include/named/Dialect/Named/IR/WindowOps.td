@@ -78,6 +78,7 @@ def Named_AdaptiveAvgPoolOp : Named_ByNameOp<"adaptive_avg_pool",
     "adaptivePoolingRule(operands, toRefs(getDims()), getSizes())",
     "`over` custom<Entries>($dims) `to` custom<Extents>($sizes)",
     [Named_KeepsElementType]> {
+  let computation = "Mix";
   let summary = "Mean of each of a given number of windows";
   let description = [{
     Where a dimension goes from size `n` to `m`, window `i` runs from

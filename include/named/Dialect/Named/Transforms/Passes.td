@@ -20,7 +20,15 @@ class Named_CheckingPass<string argument, list<Option> more = []>
 
 def NamedVerifyPass : Named_CheckingPass<"named-verify", [
     Option<"remarks", "remarks", "bool", /*default=*/"false",
-           "Report the names of each value">]> {
+           "Report the names of each value">,
+    Option<"summary", "summary", "bool", /*default=*/"false",
+           "Report how far names reach in each public function">,
+    ListOption<"independent", "independent", "std::string",
+               "Names whose points never meet">,
+    Option<"fatalWarnings", "fatal-warnings", "bool", /*default=*/"false",
+           "Make every warning an error">,
+    ListOption<"disable", "disable", "std::string",
+               "Warnings to turn off, by name">]> {
   let summary = "Check the dimension names of a whole module";
   let description = [{
     Follows names through ops, branches, loops and calls, reports each

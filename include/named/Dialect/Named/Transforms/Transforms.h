@@ -21,9 +21,11 @@ public:
   }
 
   void runOnOperation() final {
+    AnalysisOptions options{this->strict, llvm::to_vector<0>(this->schemas)};
+    if (failed(addOptions(options)))
+      return this->signalPassFailure();
     std::optional<NameAnalysis> analysis =
-        NameAnalysis::solve(this->getOperation(),
-                            {this->strict, llvm::to_vector<0>(this->schemas)});
+        NameAnalysis::solve(this->getOperation(), options);
     if (analysis)
       inspect(*analysis);
     if (!analysis || analysis->hasMistakes())
@@ -32,6 +34,7 @@ public:
   }
 
 private:
+  virtual LogicalResult addOptions(AnalysisOptions &) { return success(); }
   /// Comes first, and also if there are mistakes.
   virtual void inspect(const NameAnalysis &analysis) {}
   virtual void runWith(const NameAnalysis &analysis) = 0;
@@ -42,6 +45,9 @@ void registerNamePreservingPasses();
 
 /// Gives the names of each value as a remark.
 void remarkOnNames(const NameAnalysis &analysis);
+
+/// Gives a remark for each public function, on how far names reach in it.
+void remarkOnCoverage(const NameAnalysis &analysis);
 
 /// Writes the names that `analysis` found into the types.
 void writeNames(const NameAnalysis &analysis);

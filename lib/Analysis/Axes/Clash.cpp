@@ -1,0 +1,234 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Axes/Clash.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace mlir::named;
+using namespace mlir::named::detail;
+using llvm::formatv;
+
+namespace {
+class ClashWriter {
+public:
+  ClashWriter(const AxisInference &inference, const Clash &clash, Site site);
+
+  void write(Report &report) const;
+
+private:
+  std::string getMessage() const;
+  std::string getFlowMessage(const Flow &flow) const;
+  std::string getTitle(unsigned operand) const;
+  std::optional<SmallVector<unsigned>> findPermutation(unsigned operand) const;
+  std::optional<std::string> findRepair() const;
+
+  Factors get(OperandDim dim) const {
+    return clash.operands[dim.operand].dims[dim.dim];
+  }
+  std::string describe(OperandDim dim) const;
+
+  const AxisInference &inference;
+  const Clash &clash;
+  Site site;
+  Wording wording;
+  SmallVector<Dims, 2> shown;
+};
+} // namespace
+
+ClashWriter::ClashWriter(const AxisInference &inference, const Clash &clash,
+                         Site site)
+    : inference(inference), clash(clash), site(site),
+      wording(AxisInference::getWording(site)) {
+  for (const Operand &operand : clash.operands)
+    shown.push_back(inference.show(operand, site));
+}
+
+std::string named::detail::listParts(const AxisInference &inference,
+                                     Factors dim, Site site) {
+  Dims parts;
+  for (const std::string &text : inference.display.describeParts(dim))
+    parts.push_back({text.empty()
+                         ? StringAttr()
+                         : StringAttr::get(site.op->getContext(), text)});
+  return AxisInference::getWording(site).names(parts);
+}
+
+std::string ClashWriter::getTitle(unsigned operand) const {
+  if (clash.flow)
+    return operand == 0 ? "the value" : "the other value";
+  return operand < site.op->getNumOperands() ? wording.operand(operand)
+                                             : "the table";
+}
+
+std::string ClashWriter::describe(OperandDim dim) const {
+  StringAttr name = dim.in(shown).name;
+  std::string text =
+      formatv("{0} at position {1} of {2}{3}",
+              name ? "'" + name.str() + "'" : "an unnamed dimension", dim.dim,
+              clash.flow ? "" : getTitle(dim.operand) + " ",
+              wording.names(shown[dim.operand]));
+  if (clash.isReordering &&
+      inference.display.describeParts(get(dim)).size() > 1)
+    text +=
+        formatv(", which merges {0}{1}", listParts(inference, get(dim), site),
+                dim == clash.first ? "," : "");
+  return text;
+}
+
+std::string ClashWriter::getFlowMessage(const Flow &flow) const {
+  switch (flow.kind) {
+  case Flow::Argument:
+    if (auto name = flow.callee->getAttrOfType<StringAttr>(
+            SymbolTable::getSymbolAttrName()))
+      return formatv("cannot pass argument #{0} of @{1}", flow.index,
+                     name.getValue());
+    return formatv("cannot pass argument #{0}", flow.index);
+  case Flow::Result:
+    return formatv("cannot return result #{0}", flow.index);
+  case Flow::Merge:
+    return "merges values with different names";
+  case Flow::Carry:
+    return "carries a value whose names do not settle";
+  case Flow::Store:
+    return "cannot store into the global";
+  case Flow::Written:
+    return formatv("cannot give result #{0} the names written on it",
+                   flow.index);
+  case Flow::Expected:
+    return formatv("expects other names of {0}", wording.operand(flow.index));
+  }
+  llvm_unreachable("all kinds are handled");
+}
+
+std::string ClashWriter::getMessage() const {
+  std::string first = describe(clash.first), second = describe(clash.second);
+  if (clash.flow)
+    return formatv("{0}: {1} clashes with {2}", getFlowMessage(*clash.flow),
+                   first, second);
+  if (clash.isSummed && !clash.isReordering)
+    return formatv("sums over differently named dimensions: {0} and {1}", first,
+                   second);
+  return formatv("matches {0} with {1}", first, second);
+}
+
+/// An order of the dimensions of `operand` that keeps all sizes, and gives each
+/// loop the name that the other operands have there.
+std::optional<SmallVector<unsigned>>
+ClashWriter::findPermutation(unsigned operand) const {
+  const Dims &own = shown[operand];
+  auto getWanted = [&](unsigned loop) {
+    SmallVector<StringAttr, 2> wanted;
+    for (auto [index, other] : llvm::enumerate(clash.operands))
+      for (auto [dim, on] : llvm::enumerate(other.loops))
+        if (StringAttr name = shown[index][dim].name;
+            index != operand && on == loop && on != Operand::kNoLoop && name &&
+            !llvm::is_contained(wanted, name))
+          wanted.push_back(name);
+    return wanted;
+  };
+  // Which of two dimensions with one name is meant cannot be told.
+  for (auto [position, dim] : llvm::enumerate(own))
+    if (dim.name && own.find(dim.name) != position)
+      return std::nullopt;
+
+  SmallVector<std::optional<unsigned>> sources(own.size());
+  llvm::SmallBitVector isPlaced(own.size());
+  for (auto [position, loop] : llvm::enumerate(clash.operands[operand].loops)) {
+    SmallVector<StringAttr, 2> wanted = getWanted(loop);
+    if (wanted.empty())
+      continue;
+    std::optional<unsigned> source = own.find(wanted.front());
+    if (!source && !own[position].name)
+      source = position;
+    if (wanted.size() > 1 || !source || isPlaced[*source])
+      return std::nullopt;
+    isPlaced.set(*source);
+    sources[position] = source;
+  }
+  SmallVector<unsigned> order;
+  for (auto [position, source] : llvm::enumerate(sources)) {
+    order.push_back(source.value_or(isPlaced.find_first_unset()));
+    isPlaced.set(order.back());
+    if (own[order.back()].size != own[position].size)
+      return std::nullopt;
+  }
+  if (llvm::is_sorted(order))
+    return std::nullopt;
+  return order;
+}
+
+std::optional<std::string> ClashWriter::findRepair() const {
+  bool isOurs = !isForeign(site.op);
+  if (clash.isReordering)
+    return formatv("{0} can put both in one order before they are {1}",
+                   isOurs ? wording.op("align_to") : "a transpose",
+                   isOurs ? "flattened" : "reshaped")
+        .str();
+
+  // It is more likely the operand of lower rank that is out of place.
+  SmallVector<unsigned, 2> movers{clash.second.operand, clash.first.operand};
+  if (shown[movers[0]].size() > shown[movers[1]].size())
+    std::swap(movers[0], movers[1]);
+  if (clash.flow)
+    movers = {0};
+  for (unsigned mover : movers) {
+    std::optional<SmallVector<unsigned>> order = findPermutation(mover);
+    if (!order)
+      continue;
+    Dims moved(llvm::map_to_vector(
+        *order, [&](unsigned dim) { return shown[mover][dim]; }));
+    return formatv(
+               "transposing {0} by [{1:$[, ]}], to {2}, makes the names fit",
+               getTitle(mover), llvm::make_range(order->begin(), order->end()),
+               wording.names(moved))
+        .str();
+  }
+  return std::nullopt;
+}
+
+void ClashWriter::write(Report &report) const {
+  report.explanation.message = getMessage();
+  for (auto [dim, name] : {std::pair(clash.first, clash.names[0]),
+                           std::pair(clash.second, clash.names[1])}) {
+    if (!clash.isReordering)
+      report.addOrigin(inference.graph, get(dim), name);
+    report.addTrail(dim, get(dim), getTitle(dim.operand));
+  }
+  if (std::optional<std::string> repair = findRepair())
+    report.explanation.hints.push_back(std::move(*repair));
+}
+
+/// A program of `named` ops that typing accepts keeps compiling.
+static bool isErrorAt(Site site, const Program &program) {
+  return isForeign(site.op) && (program.hasForeignOps || !program.hasNamedOps);
+}
+
+/// Whether typing sees the clash too, on a summed loop, where it only warns.
+static bool isLooseInTyping(const Clash &clash, Site site) {
+  auto getTyped = [&](OperandDim dim) {
+    Value value = clash.operands[dim.operand].value;
+    return site.expansion->instance->get(value)[dim.dim].name;
+  };
+  return clash.isSummed && !clash.isReordering &&
+         getTyped(clash.first) == clash.names[0] &&
+         getTyped(clash.second) == clash.names[1];
+}
+
+void named::detail::reportClash(AxisInference &inference, Clash clash) {
+  Site site = inference.site;
+  SmallVector<StringAttr> names(clash.names.begin(), clash.names.end());
+  for (OperandDim dim : {clash.first, clash.second})
+    llvm::append_range(
+        names, inference.getNames(clash.operands[dim.operand].dims[dim.dim]));
+  bool isError = clash.isCertain && isErrorAt(site, inference.program) &&
+                 !isLooseInTyping(clash, site);
+  Warning rule = clash.isReordering ? Warning::Order : Warning::Clash;
+  inference.warn(
+      rule, site, names,
+      [&inference, clash = std::move(clash), site](Report &report) {
+        ClashWriter(inference, clash, site).write(report);
+      },
+      isError);
+}

@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// What axis inference finds, and how it is told.
+
+#ifndef NAMED_LIB_ANALYSIS_AXES_FINDINGS_H
+#define NAMED_LIB_ANALYSIS_AXES_FINDINGS_H
+
+#include "Axes/State.h"
+
+namespace mlir::named::detail {
+
+/// The text of a finding. It is written last, when all names are known.
+struct Report {
+  struct Note {
+    /// Without a value or a site, the note is at the finding.
+    Site site;
+    Value value;
+    std::string text;
+  };
+
+  Explanation explanation;
+  SmallVector<Note, 4> notes;
+  /// For each culprit, the op that last changed that dimension.
+  SmallVector<Operation *, 2> causes;
+
+  /// Adds notes on where the name of `factors` comes from, which is `name` if
+  /// that is given.
+  void addOrigin(const AxisGraph &graph, Factors factors,
+                 StringAttr name = nullptr);
+  /// Adds notes on the last few events up to `trail`, which are `title`'s.
+  void addTrail(const Event *trail, const Twine &title);
+  /// The same for all factors of an operand's dimension, which is a culprit.
+  void addTrail(OperandDim dim, Factors factors, const Twine &title);
+};
+
+struct Finding {
+  /// Nothing for a demand of strict mode.
+  std::optional<Warning> rule;
+  bool isError;
+  Site site;
+  /// One mistake sets off many findings, which share a name.
+  SmallVector<StringAttr, 2> names;
+  std::function<void(Report &)> explain;
+
+  /// The whole message, but for its subject.
+  Report write() const;
+};
+
+/// The findings that are not disabled, one for each mistake, in program order.
+/// One that is left out for a later error becomes a note of that.
+std::vector<Finding> selectFindings(std::vector<Finding> findings,
+                                    const AnalysisOptions &options);
+
+void emitFinding(const Finding &finding, bool asError);
+
+/// The line of `site` that the user wrote.
+Location getUserLocation(Site site);
+
+} // namespace mlir::named::detail
+
+#endif // NAMED_LIB_ANALYSIS_AXES_FINDINGS_H

@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Axes/Independence.h"
+
+#include "Axes/AxisInference.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace mlir::named;
+using namespace mlir::named::detail;
+using llvm::formatv;
+
+unsigned Independence::addMeeting(Site site, How how, Factors dim,
+                                  unsigned node) {
+  if (!isActive() || dim.empty())
+    return node;
+  if (how != Reduces && how != Picks) {
+    meetings.push_back({site, how, dim, 0});
+    return node;
+  }
+  meetings.push_back({site, how, dim, unsigned(nodes.size())});
+  nodes.emplace_back();
+  return merge(node, nodes.size() - 1);
+}
+
+unsigned Independence::addPick(Site site, Factors dim, const void *source,
+                               unsigned node) {
+  if (!isActive() || dim.empty())
+    return node;
+  node = addMeeting(site, Picks, dim, node);
+  meetings.back().source = source;
+  ++numPicks[source];
+  return node;
+}
+
+unsigned Independence::merge(unsigned first, unsigned second) {
+  if (!first || !second || first == second)
+    return std::max(first, second);
+  nodes.push_back({{first, second}});
+  return nodes.size() - 1;
+}
+
+static bool isScalar(const TensorState &state) {
+  return llvm::all_of(state.dims, std::mem_fn(&Factors::empty));
+}
+
+void Independence::addResult(Site site, TensorState &state) {
+  if (!isActive())
+    return;
+  if (isScalar(state))
+    nodes[std::exchange(state.mixing, 0)].reachesScalar = true;
+  else
+    results.emplace_back(site, &state);
+}
+
+void Independence::addOutput(const TensorState &state) {
+  nodes[state.mixing].escapes = true;
+}
+
+/// The independent name that `factor` has. Equal points may meet freely.
+StringAttr Independence::findName(const Factor &factor, bool inWholes) const {
+  if (factor.has(Factor::Uniform))
+    return nullptr;
+  const AxisGraph &graph = inference.graph;
+  StringAttr found;
+  auto look = [&](StringAttr label) {
+    if (llvm::is_contained(names, label))
+      found = label;
+    return !found;
+  };
+  graph.forEachPart(factor.axis,
+                    [&](AxisId part) { return look(graph.getLabel(part)); });
+  if (inWholes)
+    look(graph.getWholeLabel(factor.axis));
+  return found;
+}
+
+void Independence::checkResult(Site site, const TensorState &state) {
+  SmallVector<std::pair<StringAttr, Factor>, 2> seen;
+  for (Factors dim : state.dims) {
+    for (const Factor &factor : dim) {
+      StringAttr name = findName(factor, /*inWholes=*/false);
+      if (!name)
+        continue;
+      // What was reduced has come back to the examples.
+      nodes[state.mixing].escapes = true;
+      auto *twin = llvm::find_if(
+          seen, [&](const auto &entry) { return entry.first == name; });
+      if (twin == seen.end()) {
+        seen.emplace_back(name, factor);
+        continue;
+      }
+      std::array<Factor, 2> both{twin->second, factor};
+      return inference.warn(
+          Warning::Independent, site, {name},
+          [this, &state, name, both](Report &report) {
+            report.explanation.message = formatv(
+                "pairs up the points of '{0}', which is independent: its "
+                "result is {1}",
+                name.getValue(), inference.display.describe(state.dims));
+            report.addOrigin(inference.graph, both, name);
+            for (const Factor &each : both)
+              report.addTrail(each.trail, "the result");
+          });
+    }
+  }
+}
+
+static StringRef describe(Independence::How how) {
+  switch (how) {
+  case Independence::Reduces:
+    return "reduces";
+  case Independence::Picks:
+    return "picks one point of";
+  case Independence::Mixes:
+    return "mixes the points of";
+  case Independence::Slides:
+    return "slides a window along";
+  case Independence::Scans:
+    return "steps, in a loop with a state, along";
+  }
+  llvm_unreachable("all kinds are handled");
+}
+
+void Independence::check(const Meeting &meeting) {
+  const Node &node = nodes[meeting.node];
+  if (meeting.node && node.reachesScalar && !node.escapes)
+    return;
+  // A loop over the examples, unrolled, picks them all.
+  int64_t size = inference.graph.getSize(getAxes(meeting.dim));
+  if (meeting.source &&
+      numPicks.lookup(meeting.source) >= std::max<int64_t>(size, 2))
+    return;
+  for (const Factor &factor : meeting.dim) {
+    // A loop may take a batch in several parts.
+    StringAttr name =
+        findName(factor, meeting.how != Picks && meeting.how != Scans);
+    if (!name)
+      continue;
+    return inference.warn(
+        Warning::Independent, meeting.site, {name},
+        [this, meeting, name, factor](Report &report) {
+          std::string dim = inference.display.describe(meeting.dim);
+          report.explanation.message =
+              formatv("{0} '{1}', {2} is independent", describe(meeting.how),
+                      dim, dim == name ? "which" : "and '" + name.str() + "'");
+          report.addOrigin(inference.graph, factor, name);
+          report.addTrail(factor.trail, "the operand");
+        });
+  }
+}
+
+void Independence::finish() {
+  for (auto [site, state] : results)
+    checkResult(site, *state);
+  for (const Node &node : llvm::reverse(llvm::drop_begin(nodes))) {
+    for (unsigned parent : node.parents) {
+      nodes[parent].reachesScalar |= node.reachesScalar;
+      nodes[parent].escapes |= node.escapes;
+    }
+  }
+  for (const Meeting &meeting : meetings)
+    check(meeting);
+}

@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The warning `independent`: the points of some dimensions never meet.
+
+#ifndef NAMED_LIB_ANALYSIS_AXES_INDEPENDENCE_H
+#define NAMED_LIB_ANALYSIS_AXES_INDEPENDENCE_H
+
+#include "Axes/State.h"
+
+namespace mlir::named::detail {
+
+class AxisInference;
+
+/// Records where points meet, and judges that once all names are known.
+///
+/// A reduction that leads only to a scalar is a loss. To tell, each tensor that
+/// depends on reductions has a node, whose ancestors are those reductions.
+class Independence {
+public:
+  enum How : uint8_t { Reduces, Picks, Mixes, Slides, Scans };
+
+  Independence(AxisInference &inference, SmallVector<StringAttr> names)
+      : inference(inference), names(std::move(names)) {}
+
+  bool isActive() const { return !names.empty(); }
+
+  /// Records that the op at `site` makes the points of `dim` meet. Returns the
+  /// node of its result, given that of its operands.
+  unsigned addMeeting(Site site, How how, Factors dim, unsigned node = 0);
+  /// The same for a static pick from `dim`, which may be one of all its points.
+  unsigned addPick(Site site, Factors dim, const void *source, unsigned node);
+  /// The node of a value that depends on both.
+  unsigned merge(unsigned first, unsigned second);
+
+  /// Records a result, and ends its node if it is a scalar.
+  void addResult(Site site, TensorState &state);
+  void addOutput(const TensorState &state);
+
+  void finish();
+
+private:
+  struct Meeting {
+    Site site;
+    How how;
+    Factors dim;
+    unsigned node;
+    const void *source = nullptr;
+  };
+  struct Node {
+    std::array<unsigned, 2> parents = {};
+    bool reachesScalar = false, escapes = false;
+  };
+
+  StringAttr findName(const Factor &factor, bool inWholes) const;
+  void checkResult(Site site, const TensorState &state);
+  void check(const Meeting &meeting);
+
+  AxisInference &inference;
+  SmallVector<StringAttr> names;
+  std::vector<Meeting> meetings;
+  std::vector<Node> nodes = std::vector<Node>(1);
+  std::vector<std::pair<Site, const TensorState *>> results;
+  DenseMap<const void *, int64_t> numPicks;
+};
+
+} // namespace mlir::named::detail
+
+#endif // NAMED_LIB_ANALYSIS_AXES_INDEPENDENCE_H

@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Axes/SourceFrames.h"
+
+#include "mlir/IR/BuiltinAttributes.h"
+
+using namespace mlir;
+using named::detail::SourceFrames;
+
+/// The Python packages whose lines a model's author does not write.
+constexpr StringLiteral kFrameworks[] = {
+    "einops", "equinox",    "flax",      "haiku",      "jax",
+    "jaxlib", "keras",      "numpy",     "named_mlir", "optax",
+    "torch",  "tensorflow", "torch_mlir"};
+
+void SourceFrames::add(Location loc) {
+  // Locations share their parts, so there may be exponentially many paths.
+  constexpr unsigned kMaxVisits = 512;
+  SmallVector<Location> pending{loc};
+  for (unsigned visits = 0; !pending.empty() && visits < kMaxVisits; ++visits) {
+    Location next = pending.pop_back_val();
+    if (auto range = dyn_cast<FileLineColRange>(next)) {
+      // MLIR's diagnostics show a range as an unknown place.
+      auto line = FileLineColLoc::get(range.getFilename(), range.getStartLine(),
+                                      range.getStartColumn());
+      if (lines.empty() || lines.back() != line)
+        lines.push_back(line);
+    } else if (auto call = dyn_cast<CallSiteLoc>(next)) {
+      pending.append({call.getCaller(), call.getCallee()});
+    } else if (auto name = dyn_cast<NameLoc>(next)) {
+      pending.push_back(name.getChildLoc());
+    } else if (auto opaque = dyn_cast<OpaqueLoc>(next)) {
+      pending.push_back(opaque.getFallbackLocation());
+    } else if (auto fused = dyn_cast<FusedLoc>(next)) {
+      const Location *first =
+          llvm::find_if(fused.getLocations(), [](Location part) {
+            return bool(part->findInstanceOf<FileLineColRange>());
+          });
+      if (first != fused.getLocations().end())
+        pending.push_back(*first);
+    }
+  }
+}
+
+/// A folder of the user's may have a framework's name, so only the top folder
+/// of an installed package counts, or that of a path made relative to one.
+static bool isInFramework(StringRef path) {
+  if (size_t at = path.rfind("-packages"); at != StringRef::npos)
+    path = path.substr(at + strlen("-packages/"));
+  size_t end = path.find_first_of("/\\");
+  return end != StringRef::npos && path.ends_with(".py") &&
+         llvm::is_contained(kFrameworks, path.take_front(end));
+}
+
+size_t SourceFrames::findUserFrame() const {
+  for (auto [index, line] : llvm::enumerate(lines))
+    if (!isInFramework(line.getFilename()))
+      return index;
+  return 0;
+}
