@@ -302,13 +302,14 @@ for can_verify, example in examples:
 
 # Strict mode accepts the examples because they have rules.
 text = write("stablehlo.custom_call", ["B T"], ["B T"], 'call_target_name = "mine"')
-FLAGS = "--allow-unregistered-dialect", "--named-verify=strict"
-refuse("named-opt", *FLAGS, input=text.encode(), says="stablehlo.custom_call")
+command = ["named-opt", "--allow-unregistered-dialect", "--split-input-file"]
+refuse(*command, "--named-verify=strict", input=text.encode(), says="has no rule")
 
 rng = random.Random(0)
 text = "// -----\n".join(
     write(*damage(rng, *example)) for _, example in examples for _ in range(40)
 )
-command = ["named-opt", *FLAGS, "--split-input-file"]
+command.append("--named-verify=remarks")
 result = subprocess.run(command, input=text, capture_output=True, text=True)
 assert result.returncode in (0, 1), result.stderr[-2000:]
+assert result.stdout.count("@example") > 0.9 * text.count("@example")

@@ -5,7 +5,7 @@
 
 func.func @pointwise(%x: !t {named.dims = #named.dims<N, *, W>},
                      %bias: tensor<3xf32> {named.dims = #named.dims<C>}, %c: tensor<i1>) {
-  // expected-remark @below {{[*, C, *]}}
+  // expected-remark @below {{[N, C, W]}}
   %0 = "stablehlo.broadcast_in_dim"(%bias) <{broadcast_dimensions = array<i64: 1>}> : (tensor<3xf32>) -> !t
   // expected-remark @below {{[N, C, W]}}
   %1 = "stablehlo.add"(%x, %0) : (!t, !t) -> !t
@@ -21,7 +21,7 @@ func.func @shapes(%x: !t {named.dims = #named.dims<N, C, W>}, %zero: tensor<f32>
   %0 = "stablehlo.transpose"(%x) <{permutation = array<i64: 2, 0, 1>}> : (!t) -> tensor<5x2x3xf32>
   // expected-remark @below {{[W, N, C]}}
   %1 = "stablehlo.transpose"(%x) {permutation = dense<[2, 0, 1]> : tensor<3xi64>} : (!t) -> tensor<5x2x3xf32>
-  // expected-remark @below {{[*, W]}}
+  // expected-remark @below {{[(N C), W]}}
   %2 = "stablehlo.reshape"(%x) : (!t) -> tensor<6x5xf32>
   // expected-remark @below {{[N, C, W]}}
   %3 = "stablehlo.concatenate"(%x, %x) <{dimension = 1 : i64}> : (!t, !t) -> tensor<2x6x5xf32>
