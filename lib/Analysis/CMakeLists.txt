@@ -3,14 +3,15 @@ add_named_library(NamedNameAnalysis
   Axes/AxisInference.cpp
   Axes/CallSummaries.cpp
   Axes/Clash.cpp
+  Axes/Collisions.cpp
   Axes/Display.cpp
   Axes/Findings.cpp
   Axes/Independence.cpp
   Axes/Meeting.cpp
+  Axes/Mixing.cpp
   Axes/Regrouping.cpp
   Axes/Reordering.cpp
   Axes/SignatureNames.cpp
-  Axes/SourceFrames.cpp
   Axes/SymbolicSizes.cpp
   Axes/Tensors.cpp
   Axes/Transfer.cpp
@@ -30,6 +31,6 @@ add_named_library(NamedNameAnalysis
   Solver.cpp
 
   USES NamedDialect NamedSchema NamedSupport
-  MLIR_LIBS MLIRCallInterfaces MLIRCastInterfaces MLIRControlFlowInterfaces
+  MLIR_LIBS MLIRArithDialect MLIRCallInterfaces MLIRCastInterfaces MLIRControlFlowInterfaces
     MLIRDestinationStyleOpInterface MLIRLoopLikeInterface MLIRTensorDialect
 )

@@ -23,8 +23,8 @@ using namespace mlir::named::detail;
 namespace {
 class Checker {
 public:
-  Checker(Program &program, const AnalysisOptions &options)
-      : program(program), options(options) {}
+  explicit Checker(Program &program)
+      : program(program), options(program.options) {}
 
   /// Checks `root`, and all that it calls and that has not been checked yet.
   void checkRoot(Instance &root);
@@ -163,6 +163,7 @@ void Checker::reportRule(const Step &step, const RuleError &error) {
   bool isFatal = !isWarning || options.areWarningsFatal();
   if (isFatal ? !isFirstError(op) : !warned.insert(op).second)
     return;
+  program.reportedOps.push_back(op);
   SmallVector<Dims, 2> operands = current().getOperandDims(op);
   auto getOperandOrigin = [&](OperandDim dim) {
     return getOrigin(current().get(op->getOperand(dim.operand))[dim.dim]);
@@ -274,6 +275,7 @@ bool Checker::checkFlow(Operation *op, const Twine &context, OpOperand &source,
   if (!isFirstError(&source))
     return false;
 
+  program.reportedOps.push_back(op);
   InFlightDiagnostic diag = emitAt(op);
   diag << context << ": " << conflict->message;
   if (source.getOwner() != op)
@@ -363,6 +365,7 @@ void Checker::checkMergeIsNamed(OpOperand &source, ArrayRef<Label> target,
     if (!label.name || dim.name || dim.size == 1 ||
         isExempt(source.get(), position) || !isFirstError(&source))
       continue;
+    program.reportedOps.push_back(source.getOwner());
     InFlightDiagnostic diag = emitAt(source.getOwner());
     diag << "matches an unnamed dimension at position " << position
          << " of operand #" << source.getOperandNumber() << " " << dims.str()
@@ -386,9 +389,8 @@ void Checker::checkReturn(Operation *op) {
   }
 }
 
-LogicalResult named::detail::check(Program &program,
-                                   const AnalysisOptions &options) {
-  Checker checker(program, options);
+LogicalResult named::detail::check(Program &program) {
+  Checker checker(program);
   for (Instance *root : program.roots)
     checker.checkRoot(*root);
 

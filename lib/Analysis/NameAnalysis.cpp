@@ -33,7 +33,10 @@ RuleOr<Signature> BodyNames::getSignature(Operation *op) const {
     for (auto [index, step] : llvm::enumerate(instance->body->steps))
       if (step.kind == Step::Apply)
         steps[step.op] = index;
-  return instance->applied[steps.at(op)]->signature;
+  unsigned step = steps.at(op);
+  if (const AppliedRule *applied = instance->applied[step])
+    return applied->signature;
+  return instance->body->steps[step].rule->applyExactly(op, getOperandDims(op));
 }
 
 std::optional<BodyNames> BodyNames::getCallee(Operation *op) const {
@@ -73,11 +76,10 @@ static bool hasName(const Program &program,
   return false;
 }
 
-static std::vector<Finding> inferAxes(Program &program,
-                                      const AnalysisOptions &options) {
+static std::vector<Finding> inferAxes(Program &program) {
   if (!hasName(program, [](StringAttr) { return true; }))
     return {};
-  program.axes = std::make_unique<AxisInference>(program, options);
+  program.axes = std::make_unique<AxisInference>(program);
   return program.axes->run();
 }
 
@@ -86,18 +88,19 @@ FailureOr<NameAnalysis> NameAnalysis::solve(ModuleOp module,
   std::unique_ptr<Program> program = typeModule(module, options.schemaFiles);
   if (!program)
     return failure();
+  program->options = options;
   for (StringRef wanted : options.independent)
     if (!hasName(*program, [&](StringAttr name) { return name == wanted; }))
       return emitError(module.getLoc())
              << "'" << wanted
              << "' is declared independent, but no dimension has that name";
 
-  program->hasMistakes = failed(check(*program, options));
-  for (const Finding &finding : inferAxes(*program, options)) {
+  program->hasMistakes = failed(check(*program));
+  for (const Finding &finding : inferAxes(*program)) {
     bool isFatal = finding.isError || options.areWarningsFatal();
     emitFinding(finding, isFatal);
     program->hasMistakes |= isFatal;
-    program->opsWithFindings.push_back(finding.site.op);
+    program->reportedOps.push_back(finding.site.op);
   }
   return NameAnalysis(std::move(program));
 }
@@ -108,7 +111,7 @@ named::findInferredMistakes(ModuleOp module) {
   if (!program)
     return failure();
   SmallVector<InferredMistake, 0> mistakes;
-  for (const Finding &finding : inferAxes(*program, {})) {
+  for (const Finding &finding : inferAxes(*program)) {
     Report report = finding.write();
     mistakes.push_back({finding.site.op, std::move(report.explanation),
                         std::move(report.causes)});
@@ -124,8 +127,17 @@ FailureOr<NameAnalysis> NameAnalysis::run(ModuleOp module,
   return std::move(*analysis);
 }
 
-ArrayRef<Operation *> NameAnalysis::getOpsWithFindings() const {
-  return program->opsWithFindings;
+ArrayRef<Operation *> NameAnalysis::getReportedOps() const {
+  return program->reportedOps;
+}
+
+const AnalysisOptions &NameAnalysis::getOptions() const {
+  return program->options;
+}
+
+SmallVector<Value> NameAnalysis::getTensors(Operation *body) const {
+  return llvm::map_to_vector(program->bodyOf.at(body)->values,
+                             std::mem_fn(&Body::Range::value));
 }
 
 bool NameAnalysis::hasMistakes() const { return program->hasMistakes; }
@@ -144,9 +156,7 @@ SmallVector<BodyNames, 1> NameAnalysis::getNames(Operation *body) const {
 SmallVector<Operation *> NameAnalysis::getOps(Operation *body) const {
   SmallVector<Operation *> ops;
   for (const Step &step : program->bodyOf.at(body)->steps)
-    if (step.isTyped &&
-        (step.kind == Step::Call ||
-         (step.kind == Step::Apply && !program->calls.contains(step.op))))
+        if (step.kind == Step::Call ? step.isTyped : step.kind == Step::Apply && !program->calls.contains(step.op))
       ops.push_back(step.op);
   return ops;
 }
@@ -154,7 +164,6 @@ SmallVector<Operation *> NameAnalysis::getOps(Operation *body) const {
 void NameAnalysis::forEachEdge(
     Operation *body, function_ref<void(OpOperand &, Value)> visit) const {
   for (const Join &join : program->bodyOf.at(body)->joins)
-    if (join.isTyped)
       for (OpOperand *source : join.sources)
         visit(*source, join.target);
 }

@@ -87,7 +87,6 @@ struct Join {
   SmallVector<OpOperand *, 2> sources;
   /// Which sources come after the target, as in a loop.
   llvm::SmallBitVector isLate;
-  bool isTyped;
 };
 
 struct Body {
@@ -105,6 +104,7 @@ struct Body {
   /// Where the labels of a ranked tensor are.
   struct Range {
     static constexpr unsigned kUndefined = ~0U;
+    Value value;
     unsigned offset = kUndefined, rank = 0;
   };
   std::vector<Range> values;
@@ -164,6 +164,7 @@ struct Program {
   ~Program();
 
   RuleBook rules;
+  AnalysisOptions options;
   /// The module comes first.
   std::deque<Body> bodies;
   DenseMap<Operation *, Body *> bodyOf;
@@ -183,8 +184,7 @@ struct Program {
   DenseSet<const void *> reported;
   /// Null for a program without names.
   std::unique_ptr<AxisInference> axes;
-  /// The ops at which axis inference has reported.
-  SmallVector<Operation *, 0> opsWithFindings;
+  SmallVector<Operation *, 0> reportedOps;
   bool hasMistakes = false;
 
   Slot getSlot(Value value) const {
@@ -202,7 +202,7 @@ LogicalResult buildProgram(ModuleOp module, Program &program);
 void solve(Program &program);
 
 /// Reports the mistakes that typing finds, and marks the live instances.
-LogicalResult check(Program &program, const AnalysisOptions &options);
+LogicalResult check(Program &program);
 
 } // namespace mlir::named::detail
 

@@ -138,7 +138,7 @@ Slot ProgramBuilder::getSlot(Value value) {
     return {value};
   auto [entry, isNew] = program.numbers.try_emplace(value, body->values.size());
   if (isNew)
-    body->values.emplace_back();
+    body->values.push_back({value});
   return {value, entry->second};
 }
 
@@ -148,7 +148,7 @@ bool ProgramBuilder::define(Value value, DimsAttr extra, Location loc) {
     return false;
   unsigned offset = body->written.size();
   addLabels(value.getType(), extra, value, loc);
-  body->values[slot.number] = {offset, unsigned(body->written.size()) - offset};
+  body->values[slot.number] = {value, offset, unsigned(body->written.size()) - offset};
   return true;
 }
 
@@ -301,7 +301,7 @@ void ProgramBuilder::addValue(Value value, Operation *owner) {
   }
   readsAhead |= isLate.any() && isTyped;
   body->steps.push_back({owner, Step::Join, index, isTyped});
-  body->joins.push_back({value, std::move(sources), isLate, isTyped});
+  body->joins.push_back({value, std::move(sources), isLate});
 }
 
 void ProgramBuilder::addBlock(Block &block, unsigned depth) {

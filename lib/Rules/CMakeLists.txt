@@ -21,6 +21,7 @@ add_named_library(NamedRules
   Repairs.cpp
   Signature.cpp
   SignatureBuilder.cpp
+  SourceFrames.cpp
   Wording.cpp
 
   MLIR_LIBS MLIRIR

@@ -150,8 +150,12 @@ std::optional<std::string> RepairFinder::forClash(OperandDim first,
       if (std::optional<std::string> repair = forExpected(dim, name))
         return repair;
 
+  // Names that stand side by side are not the same dimension.
+  bool areDistinct = llvm::any_of(sides, [&](auto side) {
+    return operands[side.first.operand].find(side.second.in(operands).name);
+  });
   for (auto [dim, model] : sides)
-    if (auto rename = tryName(dim, model.in(operands).name))
+    if (auto rename = areDistinct ? std::nullopt : tryName(dim, model.in(operands).name))
       return describeRename(first.in(operands).name, second.in(operands).name,
                             *rename);
 

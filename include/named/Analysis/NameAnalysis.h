@@ -102,9 +102,10 @@ public:
   static FailureOr<NameAnalysis> solve(ModuleOp module,
                                        const AnalysisOptions &options = {});
   bool hasMistakes() const;
-  /// Where axis inference has reported. Its messages are at the user's lines,
-  /// which need not be the locations of these ops.
-  ArrayRef<Operation *> getOpsWithFindings() const;
+  const AnalysisOptions &getOptions() const;
+  /// The ops that have an error or a warning. That is at the user's line, which
+  /// need not be the op's location.
+  ArrayRef<Operation *> getReportedOps() const;
   /// One entry for each public function with a body.
   SmallVector<Coverage, 0> getCoverage() const;
 
@@ -118,6 +119,9 @@ public:
   /// One entry for each distinct tuple of argument names. That for the
   /// function's own names, if it is checked under them, is the first.
   SmallVector<BodyNames, 1> getNames(Operation *body) const;
+
+  /// The ranked tensors of `body`.
+  SmallVector<Value> getTensors(Operation *body) const;
 
   /// The ops of `body` that have a rule or are calls that resolve.
   SmallVector<Operation *> getOps(Operation *body) const;

@@ -35,6 +35,8 @@ AxisId AxisGraph::derive(ArrayRef<AxisId> parents, int64_t size) {
     if (!(*this)[parent].name)
       info.depth = std::max(info.depth, (*this)[parent].depth);
   }
+  if (parents.size() == 1)
+    info.split = (*this)[parents[0]].split;
   if (info.depth >= kMaxDerivations && parents.size() == 1 &&
       !(*this)[parents[0]].parents.empty()) {
     info.parents = (*this)[parents[0]].parents;
@@ -155,6 +157,8 @@ void AxisGraph::link(AxisId whole, ArrayRef<AxisId> parts) {
     part.whole = whole;
     part.stride = stride;
     part.place = place;
+    if (!part.split)
+      part.split = (*this)[whole].split;
     part.flags |= (*this)[whole].flags & (AxisInfo::Feature | AxisInfo::Padded);
     stride = multiplyOrDynamic(stride, part.size);
   }
@@ -209,6 +213,8 @@ std::optional<Mismatch> AxisGraph::join(AxisId a, AxisId b, unsigned depth) {
   }
   if (merged.isDynamic())
     merged.size = other.size;
+  if (!merged.split)
+    merged.split = other.split;
   if (!merged.original)
     merged.original = other.original;
   if (!other.parents.empty() && (merged.parents.empty() || !getLabel(a))) {
@@ -216,6 +222,10 @@ std::optional<Mismatch> AxisGraph::join(AxisId a, AxisId b, unsigned depth) {
     merged.depth = other.depth;
   }
   merged.flags |= other.flags;
+  // Padding has been cut off again if the axis meets a name that had none.
+  if ((infos[a].name && !infos[a].has(AxisInfo::Padded)) ||
+      (other.name && !other.has(AxisInfo::Padded)))
+    merged.flags &= ~AxisInfo::Padded;
   if (other.whole) {
     StringAttr own = getWholeLabel(merged.whole);
     StringAttr theirs = getWholeLabel(other.whole);

@@ -14,6 +14,7 @@
 namespace mlir::named::detail {
 
 struct Event;
+struct Split;
 
 /// A member of a class of axes. 0 is none.
 using AxisId = unsigned;
@@ -44,6 +45,8 @@ struct AxisInfo {
   StringAttr name = {};
   /// Where it got that name.
   const Event *naming = nullptr;
+  /// The reshape that made it, or the axis that it comes from.
+  const Split *split = nullptr;
   /// Its factors, the slowest first.
   ArrayRef<AxisId> parts = {};
   /// The dimension that it was derived from, whose names it holds weakly.

@@ -11,17 +11,15 @@ using namespace mlir::named;
 using namespace mlir::named::detail;
 using llvm::formatv;
 
-static SmallVector<StringAttr> getIndependent(const Program &program,
-                                              const AnalysisOptions &options) {
-  return llvm::map_to_vector(options.independent, [&](StringRef name) {
+static SmallVector<StringAttr> getIndependent(const Program &program) {
+  return llvm::map_to_vector(program.options.independent, [&](StringRef name) {
     return StringAttr::get(program.bodies.front().op->getContext(), name);
   });
 }
 
-AxisInference::AxisInference(const Program &program,
-                             const AnalysisOptions &options)
-    : program(program), options(options),
-      independence(*this, getIndependent(program, options)) {}
+AxisInference::AxisInference(const Program &program)
+    : program(program), 
+      independence(*this, getIndependent(program)) {}
 
 void AxisInference::warn(Warning rule, Site where, ArrayRef<StringAttr> names,
                          std::function<void(Report &)> explain, bool isError) {
@@ -107,8 +105,9 @@ std::vector<Finding> AxisInference::run() {
   for (const std::function<void()> &check : deferred)
     check();
   deferred.clear();
+  collisions.finish();
   independence.finish();
-  if (options.strict)
+  if (program.options.strict)
     checkStrictly();
-  return selectFindings(std::move(findings), options);
+  return selectFindings(std::move(findings), program.options);
 }

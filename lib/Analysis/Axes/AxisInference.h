@@ -9,6 +9,7 @@
 #ifndef NAMED_LIB_ANALYSIS_AXES_AXISINFERENCE_H
 #define NAMED_LIB_ANALYSIS_AXES_AXISINFERENCE_H
 
+#include "Axes/Collisions.h"
 #include "Axes/Display.h"
 #include "Axes/Findings.h"
 #include "Axes/Independence.h"
@@ -37,7 +38,7 @@ struct Flow {
 /// The state that the walk and the rules of ops share.
 class AxisInference {
 public:
-  AxisInference(const Program &program, const AnalysisOptions &options);
+  explicit AxisInference(const Program &program);
   AxisInference(const AxisInference &) = delete;
 
   /// Walks the program, and returns one finding for each mistake.
@@ -120,9 +121,9 @@ public:
   }
 
   const Program &program;
-  AnalysisOptions options;
   AxisGraph graph;
   Display display{graph};
+  Collisions collisions{*this};
   Independence independence;
 
   /// The op that the walk is at.

@@ -69,8 +69,7 @@ std::string ClashWriter::describe(OperandDim dim) const {
               name ? "'" + name.str() + "'" : "an unnamed dimension", dim.dim,
               clash.flow ? "" : getTitle(dim.operand) + " ",
               wording.names(shown[dim.operand]));
-  if (clash.isReordering &&
-      inference.display.describeParts(get(dim)).size() > 1)
+  if (clash.isReordering && get(dim).size() == 1 && inference.display.describeParts(get(dim)).size() > 1)
     text +=
         formatv(", which merges {0}{1}", listParts(inference, get(dim), site),
                 dim == clash.first ? "," : "");
@@ -219,9 +218,12 @@ static bool isLooseInTyping(const Clash &clash, Site site) {
 void named::detail::reportClash(AxisInference &inference, Clash clash) {
   Site site = inference.site;
   SmallVector<StringAttr> names(clash.names.begin(), clash.names.end());
-  for (OperandDim dim : {clash.first, clash.second})
-    llvm::append_range(
-        names, inference.getNames(clash.operands[dim.operand].dims[dim.dim]));
+    for (OperandDim side : {clash.first, clash.second}) {
+    Factors dim = clash.operands[side.operand].dims[side.dim];
+    llvm::append_range(names, inference.getNames(dim));
+    for (const Factor &factor : dim)
+      names.push_back(inference.graph.getWholeLabel(factor.axis));
+  }
   bool isError = clash.isCertain && isErrorAt(site, inference.program) &&
                  !isLooseInTyping(clash, site);
   Warning rule = clash.isReordering ? Warning::Order : Warning::Clash;

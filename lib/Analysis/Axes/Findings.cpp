@@ -2,7 +2,7 @@
 
 #include "Axes/Findings.h"
 
-#include "Axes/SourceFrames.h"
+#include "named/Rules/SourceFrames.h"
 #include "named/Dialect/Named/IR/Diagnostics.h"
 #include "named/Rules/Wording.h"
 
@@ -60,9 +60,7 @@ void Report::addOrigin(const AxisGraph &graph, Factors factors,
                        formatv("'{0}' comes from {1}", wanted.getValue(),
                                describeOrigin(event->value))});
     else if (event)
-      notes.push_back({event->site,
-                       {},
-                       formatv("'{0}' is written here", wanted.getValue())});
+          notes.push_back({event->site, {}, formatv("'{0}' is declared for this '{1}'", wanted.getValue(), event->site.op->getName())});
   }
 }
 
@@ -72,6 +70,8 @@ static StringRef getVerb(Event::Kind kind) {
     return "named";
   case Event::Moved:
     return "moved";
+  case Event::Kept:
+    return "did not move";
   case Event::Split:
     return "split";
   case Event::Merged:
@@ -80,6 +80,8 @@ static StringRef getVerb(Event::Kind kind) {
     return "resized";
   case Event::Broadcast:
     return "broadcast";
+  case Event::Introduced:
+    return "introduced";
   case Event::Masked:
     return "masked";
   case Event::Normalized:
@@ -133,11 +135,16 @@ Report Finding::write() const {
 static void addAsNote(Finding &error, const Finding &first) {
   error.explain = [own = std::move(error.explain), first](Report &report) {
     own(report);
-    report.notes.push_back(
-        {first.site,
-         {},
-         formatv("the cause may be this '{0}', which {1}",
-                 first.site.op->getName(), first.write().explanation.message)});
+        Report cause = first.write();
+    report.notes.push_back({first.site, {},
+                            formatv("the cause may be this '{0}', which {1}",
+                                    first.site.op->getName(),
+                                    cause.explanation.message)});
+    for (const Report::Note &note : cause.notes)
+      if (note.site.op && llvm::none_of(report.notes, [&](const auto &known) {
+            return known.site.op == note.site.op;
+          }))
+        report.notes.push_back(note);
   };
 }
 
@@ -158,7 +165,7 @@ named::detail::selectFindings(std::vector<Finding> findings,
   std::vector<Finding> kept;
   DenseMap<std::pair<unsigned, StringAttr>, size_t> byName;
   DenseMap<Operation *, size_t> byOp;
-  DenseMap<std::tuple<Location, Location, unsigned>, size_t> byLine;
+  DenseMap<std::pair<Location, Location>, size_t> byLine;
   DenseSet<size_t> hasCause;
   for (Finding &finding : llvm::make_pointee_range(ordered)) {
     size_t same = kept.size();
@@ -173,9 +180,8 @@ named::detail::selectFindings(std::vector<Finding> findings,
     // The same line in twelve layers is one mistake.
     SourceFrames frames = getFrames(finding.site.op->getLoc(), nullptr);
     if (same == kept.size() && !frames.lines.empty())
-      claim(byLine, std::tuple(Location(frames.lines.front()),
-                               Location(frames.lines[frames.findUserFrame()]),
-                               finding.rule ? unsigned(*finding.rule) + 1 : 0));
+      claim(byLine, std::pair(Location(frames.lines.front()),
+                               Location(frames.lines[frames.findUserFrame()])));
     byOp[finding.site.op] = same;
     for (StringAttr name : finding.names)
       byName.try_emplace({finding.site.expansion->root, name}, same);

@@ -15,7 +15,7 @@ unsigned Independence::addMeeting(Site site, How how, Factors dim,
                                   unsigned node) {
   if (!isActive() || dim.empty())
     return node;
-  if (how != Reduces && how != Picks) {
+  if (how != Reduces && how != Picks && how != Chains) {
     meetings.push_back({site, how, dim, 0});
     return node;
   }
@@ -119,6 +119,8 @@ static StringRef describe(Independence::How how) {
     return "slides a window along";
   case Independence::Scans:
     return "steps, in a loop with a state, along";
+  case Independence::Chains:
+    return "picks a point, which later meets another, of";
   }
   llvm_unreachable("all kinds are handled");
 }
@@ -135,7 +137,7 @@ void Independence::check(const Meeting &meeting) {
   for (const Factor &factor : meeting.dim) {
     // A loop may take a batch in several parts.
     StringAttr name =
-        findName(factor, meeting.how != Picks && meeting.how != Scans);
+        findName(factor, meeting.how == Reduces || meeting.how == Mixes || meeting.how == Slides);
     if (!name)
       continue;
     return inference.warn(

@@ -11,13 +11,22 @@ namespace mlir::named::detail {
 
 class AxisInference;
 
+/// A slice of one point of a dimension, and of all points of the others.
+struct Pick {
+  Site site;
+  Factors dim;
+  /// Identifies the dimension of the one tensor, and the point.
+  const void *source;
+  llvm::hash_code point;
+};
+
 /// Records where points meet, and judges that once all names are known.
 ///
 /// A reduction that leads only to a scalar is a loss. To tell, each tensor that
 /// depends on reductions has a node, whose ancestors are those reductions.
 class Independence {
 public:
-  enum How : uint8_t { Reduces, Picks, Mixes, Slides, Scans };
+  enum How : uint8_t { Reduces, Picks, Mixes, Slides, Scans, Chains };
 
   Independence(AxisInference &inference, SmallVector<StringAttr> names)
       : inference(inference), names(std::move(names)) {}

@@ -19,7 +19,7 @@ static bool isWeak(const AxisGraph &graph, Factors dim) {
 
 /// A weak name may meet any other: a third of `gate` is `hidden`. It is a
 /// mistake only if the other side's name is on another dimension of this
-/// operand, and on no other dimension of that one.
+/// operand, or one just reduced, and on no other dimension of that one.
 static std::optional<std::array<StringAttr, 2>>
 findWeakClash(const AxisInference &inference, ArrayRef<Operand> operands,
               std::array<OperandDim, 2> sides, bool isSummed) {
@@ -43,7 +43,8 @@ findWeakClash(const AxisInference &inference, ArrayRef<Operand> operands,
       if (position != side.dim &&
           llvm::is_contained(inference.getNames(dim), name))
         return true;
-    return false;
+    return llvm::is_contained(
+        inference.getNames(operands[side.operand].state->reduced), name);
   };
   for (unsigned side : {0, 1}) {
     // A weight may well map a slice of its output to that output.
@@ -60,6 +61,34 @@ findWeakClash(const AxisInference &inference, ArrayRef<Operand> operands,
   return std::nullopt;
 }
 
+/// The name of the second side, if the first has only a part of that axis, and
+/// another part in another dimension. So do windows that were put together
+/// again without a transpose.
+static StringAttr findSpreadAxis(const AxisGraph &graph,
+                                 ArrayRef<Operand> operands,
+                                 std::array<OperandDim, 2> sides) {
+  ArrayRef<Factors> dims = operands[sides[0].operand].dims;
+  ArrayRef<Factors> theirs = operands[sides[1].operand].dims;
+  if (dims[sides[0].dim].size() < 2 || theirs[sides[1].dim].size() != 1)
+    return nullptr;
+  StringAttr name = graph.getLabel(theirs[sides[1].dim].front().axis);
+  auto hasPart = [&](Factors dim) {
+    return llvm::any_of(dim, [&](const Factor &factor) {
+            return !graph.getLabel(factor.axis) && graph.getWholeLabel(factor.axis) == name;
+    });
+  };
+  auto hasName = [&](Factors dim) {
+    return llvm::any_of(dim, [&](const Factor &factor) {
+      return graph.getWholeLabel(factor.axis) == name;
+    });
+  };
+  return name && hasPart(dims[sides[0].dim]) &&
+                 llvm::count_if(dims, hasPart) > 1 &&
+                 llvm::count_if(theirs, hasName) == 1
+             ? name
+             : nullptr;
+}
+
 /// The factors that the meeting of `x` and `y` is described by.
 static bool prefersFirst(const AxisGraph &graph, Factors x, Factors y) {
   auto rank = [&](Factors dim) {
@@ -70,35 +99,49 @@ static bool prefersFirst(const AxisGraph &graph, Factors x, Factors y) {
   return rank(x) >= rank(y);
 }
 
-/// `best`, with the facts of those factors of `other` that overlap each.
-static Factors combine(AxisInference &inference, Factors best, Factors other) {
-  const AxisGraph &graph = inference.graph;
-  bool isParallel = llvm::equal(best, other, [&](Factor a, Factor b) {
-    return graph[a.axis].size == graph[b.axis].size;
-  });
-  FactorList merged(best);
-  bool isChanged = false;
+/// Calls `visit` for each pair of factors that may index the same points.
+template <typename Visit>
+static void forEachOverlap(const AxisGraph &graph, Factors x, Factors y,
+                           Visit visit) {
+  if (x.size() == y.size() &&
+      (x.size() == 1 || llvm::equal(x, y, [&](Factor a, Factor b) {
+         return graph[a.axis].size == graph[b.axis].size;
+       }))) {
+    for (auto [a, b] : llvm::zip_equal(x, y))
+      visit(a, b, /*isCertain=*/true);
+    return;
+  }
   int64_t start = 1;
-  for (auto [position, factor] : llvm::enumerate(merged)) {
-    int64_t end = multiplyOrDynamic(start, graph[factor.axis].size);
-    int64_t low = 1;
-    for (auto [place, theirs] : llvm::enumerate(other)) {
-      int64_t high = multiplyOrDynamic(low, graph[theirs.axis].size);
-      bool isUnknown =
-          ShapedType::isDynamic(end) || ShapedType::isDynamic(high);
-      if (isParallel ? place == position
-                     : isUnknown || (low < end && start < high)) {
-        factor.flags = (factor.flags & theirs.flags & kOfAll) |
-                       ((factor.flags | theirs.flags) & ~kOfAll);
-        factor.softmax = factor.softmax ? factor.softmax : theirs.softmax;
-      }
+  for (const Factor &a : x) {
+    int64_t end = multiplyOrDynamic(start, graph[a.axis].size), low = 1;
+    for (const Factor &b : y) {
+      int64_t high = multiplyOrDynamic(low, graph[b.axis].size);
+      bool isKnown = ShapedType::isStatic(end) && ShapedType::isStatic(high);
+      if (!isKnown || (low < end && start < high))
+        visit(a, b, isKnown || x.size() == 1 || y.size() == 1);
       low = high;
     }
     start = end;
-    isChanged |= factor.flags != best[position].flags ||
-                 factor.softmax != best[position].softmax;
   }
-  return isChanged ? inference.keep(merged) : best;
+}
+
+/// `best`, with the facts of those factors of `other` that overlap each.
+static Factors combine(AxisInference &inference, Factors best, Factors other) {
+  MutableArrayRef<Factor> merged;
+  forEachOverlap(inference.graph, best, other,
+                 [&](const Factor &own, const Factor &theirs, bool) {
+    size_t position = &own - best.data();
+    Factor factor = merged.empty() ? own : merged[position];
+    factor.flags = (factor.flags & theirs.flags & kOfAll) |
+                   ((factor.flags | theirs.flags) & ~kOfAll);
+    factor.softmax = factor.softmax ? factor.softmax : theirs.softmax;
+    if (factor.flags == own.flags && factor.softmax == own.softmax)
+      return;
+    if (merged.empty())
+      merged = inference.keep(best);
+    merged[position] = factor;
+  });
+  return merged.empty() ? best : merged;
 }
 
 bool AxisInference::meet(ArrayRef<Operand> operands,
@@ -135,6 +178,9 @@ bool AxisInference::meet(ArrayRef<Operand> operands,
                                            {leaders[loop], dim}, isSummed(loop))
                            : std::nullopt)
         report(leaders[loop], dim, loop, *names, false, false);
+      for (auto sides : {std::array{leaders[loop], dim}, std::array{dim, leaders[loop]}})
+        if (StringAttr name = isSound ? findSpreadAxis(graph, operands, sides) : nullptr)
+          report(leaders[loop], dim, loop, {name, name}, true, false);
     }
   }
 
@@ -142,6 +188,13 @@ bool AxisInference::meet(ArrayRef<Operand> operands,
     Factors own = onLoop[loop], other = operands[dim.operand].dims[dim.dim];
     if (!isSound || own.data() == other.data())
       continue;
+    forEachOverlap(graph, own, other,
+                   [&](const Factor &a, const Factor &b, bool isCertain) {
+                     if (!isCertain)
+                       return;
+                     collisions.addMeeting(own, a, b);
+                     collisions.addMeeting(other, b, a);
+                   });
     bool keepsOwn = prefersFirst(graph, own, other);
     if (auto mismatch = graph.unify(getAxes(own), getAxes(other))) {
       report(

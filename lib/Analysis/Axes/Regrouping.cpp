@@ -72,7 +72,6 @@ private:
   Pieces splitOff(const Piece &piece, int64_t high);
   void cut(Pieces &queue, int64_t size);
   void reportCut(ArrayRef<Piece> pieces);
-  void watchForCollision(const Piece &piece, ArrayRef<AxisId> parts);
 
   bool solveSizes(ArrayRef<Piece> pieces, MutableArrayRef<TargetSize> targets);
   bool deal(ArrayRef<Piece> pieces, ArrayRef<TargetSize> targets,
@@ -86,6 +85,7 @@ private:
   const Operand &operand;
   /// Whether the op itself gave all sizes, so that a misfit is a mistake.
   bool isExplicit = true;
+  bool hasSplit = false;
 };
 } // namespace
 
@@ -100,63 +100,10 @@ int64_t Regrouper::getSize(ArrayRef<Piece> pieces) const {
   return size;
 }
 
-/// A split may give one of its factors the name of a dimension beside it only
-/// if it stands in for a transpose.
-void Regrouper::watchForCollision(const Piece &piece, ArrayRef<AxisId> parts) {
-  if (!graph[piece.factor.axis].has(AxisInfo::Feature) ||
-      piece.factor.has(Factor::Uniform))
-    return;
-  AxisList fresh = llvm::filter_to_vector<4>(
-      parts, [&](AxisId part) { return !graph.getLabel(part); });
-  inference.deferred.emplace_back([&inference = inference, fresh,
-                                   dims = inference.keep(operand.dims),
-                                   origin = piece.origin,
-                                   site = inference.site] {
-    const AxisGraph &graph = inference.graph;
-    auto collides = [&](const Factor &sibling) {
-      StringAttr label = graph.getWholeLabel(sibling.axis);
-      if (&sibling == origin || !label ||
-          label == graph.getWholeLabel(origin->axis))
-        return false;
-      bool isFound = false;
-      for (AxisId part : fresh)
-        graph.forEachPart(part, [&](AxisId axis) {
-          isFound |= graph.find(axis) == graph.find(sibling.axis) ||
-                     (graph.getLabel(axis) == label &&
-                      graph[axis].size == graph[sibling.axis].size &&
-                      graph.getLabel(sibling.axis));
-          return !graph[axis].name;
-        });
-      return isFound;
-    };
-    for (Factors dim : dims) {
-      const Factor *sibling = llvm::find_if(dim, collides);
-      if (sibling == dim.end())
-        continue;
-      auto explain = [&inference, dims, origin, sibling](Report &report) {
-        std::string name = inference.display.describe(*sibling);
-        StringAttr own = inference.graph.getLabel(origin->axis);
-        report.explanation.message = formatv(
-            "splits {0} of {1}, and one of its factors is later used as '{2}', "
-            "which stood beside it",
-            own ? "'" + own.str() + "'" : "a dimension",
-            inference.display.describe(dims), name);
-        report.addOrigin(inference.graph, *sibling);
-        report.explanation.hints.push_back(
-            "a reshape, here or where the factors are merged again, probably "
-            "stands in for a transpose");
-      };
-      return inference.warn(
-          Warning::Collision, site,
-          {graph.getWholeLabel(sibling->axis), graph.getLabel(origin->axis)},
-          explain);
-    }
-  });
-}
-
 Regrouper::Pieces Regrouper::makeParts(const Piece &piece,
                                        ArrayRef<AxisId> parts) {
-  watchForCollision(piece, parts);
+  hasSplit = true;
+  inference.collisions.addSplit(operand.dims, piece.origin, parts);
   Pieces pieces(parts.size(), piece);
   for (auto [part, axis] : llvm::zip_equal(pieces, parts))
     part.factor.axis = axis;
@@ -209,8 +156,15 @@ void Regrouper::reportCut(ArrayRef<Piece> pieces) {
   inference.deferred.emplace_back(
       [&inference = inference, dims = inference.keep(operand.dims),
        cut = Factors(inference.keep(factors)), site = inference.site] {
-        // A relative shift pads, and then cuts on purpose.
+        // The parts of one axis may be cut anew, and a relative shift pads and
+        // then cuts on purpose.
         SmallVector<StringAttr, 4> names = inference.getNames(cut);
+        llvm::SmallSetVector<StringAttr, 4> wholes;
+        for (const Factor &factor : cut)
+          if (StringAttr whole = inference.graph.getWholeLabel(factor.axis))
+            wholes.insert(whole);
+        if (wholes.size() > 1)
+          llvm::append_range(names, wholes);
         if (names.empty() || llvm::any_of(cut, [&](const Factor &factor) {
               return inference.graph[factor.axis].has(AxisInfo::Padded);
             }))
@@ -408,6 +362,16 @@ Factors Regrouper::finish(ArrayRef<Piece> pieces, ArrayRef<Factors> source) {
   restoreWholes(graph, factors);
   if (factors.size() > kMaxFactors)
     return inference.makeDim(getSize(pieces));
+  // Exporters merge and split again around each matmul, which is no news.
+  if (!isMerged && !hasSplit && llvm::all_of(pieces, [](const Piece &piece) {
+        const Event *last = piece.factor.trail;
+        return last &&
+               last->kind == Event::Merged;
+      })) {
+    for (Factor &factor : factors)
+      factor.trail = factor.trail->previous;
+    return inference.keep(factors);
+  }
   return inference.addEvent(isMerged ? Event::Merged : Event::Split, factors);
 }
 

@@ -11,6 +11,7 @@
 
 namespace mlir::named::detail {
 
+struct Pick;
 struct TensorState;
 
 /// One walk through a body: a function has one for each call.
@@ -37,10 +38,14 @@ struct Event {
   enum Kind : uint8_t {
     Named,
     Moved,
+    /// A reshape split or merged others, and left it where it was.
+    Kept,
     Split,
     Merged,
     Resized,
     Broadcast,
+    /// A contraction brought it in from a weight.
+    Introduced,
     Masked,
     Normalized,
     /// Alignment inserted it, with size 1.
@@ -111,6 +116,10 @@ struct TensorState {
   bool isUpdated = false;
   /// Its node in `Independence`; 0 unless examples may have met in it.
   unsigned mixing = 0;
+  /// The one point of a dimension that it was computed from, if it was.
+  const Pick *pick = nullptr;
+  /// The dimension that a reduction took away, until others are added.
+  Factors reduced = {};
   const ValueFacts *facts = nullptr;
   /// The op that applied a mask to it; the mask's own events precede that.
   const Event *mask = nullptr;

@@ -4,6 +4,7 @@
 
 #include "named/Dialect/Named/IR/ShapeOps.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/CallInterfaces.h"
@@ -81,6 +82,15 @@ bool Evaluator::addOp(Operation *op, unsigned element,
     return element < op->getNumOperands() &&
            add(op->getOperand(element), 0, expansion);
 
+  // torch-mlir tests each size of a view for -1.
+  if (auto select = dyn_cast<arith::SelectOp>(op)) {
+    auto test = select.getCondition().getDefiningOp<arith::CmpIOp>();
+    return test && test.getPredicate() == arith::CmpIPredicate::slt &&
+           test.getLhs() == select.getFalseValue() &&
+           matchPattern(test.getRhs(), m_Zero()) &&
+           add(select.getFalseValue(), element, expansion);
+  }
+
   std::optional<LoopSignature> loops = inference.program.rules.describe(op);
   if (loops && loops->constant)
     return addConstant(loops->constant, element);
@@ -89,7 +99,8 @@ bool Evaluator::addOp(Operation *op, unsigned element,
   Value first = op->getOperand(0);
   switch (loops ? loops->computation : getElementwiseComputation(op)) {
   case Computation::Size:
-    return loops->sizeSource && addDim(first, *loops->sizeSource, expansion);
+    return (loops->sizeSource || loops->getRank(loops->result())) &&
+           addDim(first, loops->sizeSource.value_or(element), expansion);
   case Computation::Multiply:
     return llvm::all_of(op->getOperands(), [&](Value factor) {
       return add(factor, element, expansion);

@@ -90,6 +90,14 @@ void Transfer::measureLoops() {
   }
 }
 
+/// Whether no other operand is on a loop, as the indices of a gather are.
+bool Transfer::isOnlyPlaced(const Operand &operand) const {
+  return llvm::all_of(operands, [&](const Operand &other) {
+    return &other == &operand ||
+           llvm::all_of(other.loops, [](unsigned on) { return on == kNoLoop; });
+  });
+}
+
 /// Turns a dimension that the op slices or slides over into its loop's.
 void Transfer::adaptDim(unsigned index, unsigned position, Use use) {
   Operand &operand = operands[index];
@@ -101,22 +109,14 @@ void Transfer::adaptDim(unsigned index, unsigned position, Use use) {
     inference.independence.addMeeting(inference.site, Independence::Slides,
                                       dim);
   if (isMove() && index == 0 && loop.size == 1 &&
-      inference.independence.isActive()) {
-    if (llvm::all_of(llvm::drop_begin(operands), [](const Operand &start) {
-          return start.state->isConstant;
-        }))
-      common.mixing = inference.independence.addPick(
-          inference.site, dim, inference.get(slots[0]).dims[position].data(),
-          common.mixing);
-    else
-      inference.picks.emplace_back(inference.site, dim);
-  }
+      inference.independence.isActive())
+    recordPick(position);
 
   int64_t size = graph.getSize(getAxes(dim));
   if (use == LoopSignature::Part) {
     dim = inference.resize(dim, loop.size);
     if (!isMove() && !dim.empty() && dim.front().axis >= firstAxis &&
-        (loop.size > size || size == kDynamic)) {
+        (size == kDynamic ? isOnlyPlaced(operand) : loop.size > size)) {
       graph[dim.front().axis].flags |= AxisInfo::Padded;
       dim = inference.setFlags(dim, 0, Factor::Uniform | Factor::Flat);
     }
@@ -249,6 +249,18 @@ void Transfer::addLookup(const LoopSignature::Lookup &lookup) {
   table.loops[lookup.dim] = varying[0];
 }
 
+/// A diagonal runs along several dimensions, so none of their names fits.
+void Transfer::dropDiagonals(Operand &operand) {
+  for (auto [position, loop] : llvm::enumerate(operand.loops)) {
+    auto later = MutableArrayRef(operand.loops).drop_front(position + 1);
+    if (loop == kNoLoop || !llvm::is_contained(later, loop))
+      continue;
+    std::replace(later.begin(), later.end(), unsigned(loop), kNoLoop);
+    Factors &dim = operand.dims[position];
+    dim = inference.makeDim(graph.getSize(getAxes(dim)), Factor::Loose);
+  }
+}
+
 TargetSize Transfer::getTargetSize(unsigned position) const {
   ArrayRef<int64_t> shape = loops.getShape(loops.result());
   if (shape[position] != kDynamic)
@@ -317,7 +329,8 @@ Factors Transfer::getResultDim(unsigned tensor, unsigned position) {
   bool isResized =
       place.use == LoopSignature::Part && infos[place.loop].hasExactOperand;
   if (!isResized && (have == size || have == kDynamic || size == kDynamic))
-    return dim;
+    return computation == Computation::Contract && input && !llvm::is_contained(input->loops, place.loop)
+               ? inference.addEvent(Event::Introduced, dim) : dim;
   Factors resized = inference.resize(dim, size);
   if (isMove() || resized.data() == dim.data())
     return resized;
@@ -326,8 +339,9 @@ Factors Transfer::getResultDim(unsigned tensor, unsigned position) {
   return inference.setFlags(resized, 0, Factor::Uniform | Factor::Flat);
 }
 
-/// Marks the dimensions that change their order, or that new ones push away
-/// from the end, where broadcasting lines them up.
+/// Marks the dimensions that change their order, that new ones push away from
+/// the end, where broadcasting lines them up, and those that a reshape
+/// leaves in place although it changes later ones.
 void Transfer::recordMoves(MutableArrayRef<Factors> dims) {
   SmallVector<std::pair<unsigned, unsigned>, 4> kept;
   for (auto [position, dim] : llvm::enumerate(dims)) {
@@ -337,31 +351,34 @@ void Transfer::recordMoves(MutableArrayRef<Factors> dims) {
     if (from != input->dims.end())
       kept.emplace_back(from - input->dims.begin(), position);
   }
+  bool isRegrouped =
+      (computation == Computation::Reshape || !loops.getProducts().empty()) &&
+      kept.size() + llvm::count_if(dims, std::mem_fn(&Factors::empty)) < dims.size();
   auto sorted = kept;
   llvm::sort(sorted);
   for (auto [move, inOrder] : llvm::zip_equal(kept, sorted)) {
     auto [from, to] = move;
-    bool isPushed = dims.size() > input->dims.size() &&
-                    dims.size() - to != input->dims.size() - from &&
-                    (dims.size() - to == 1 || dims[to + 1].empty() ||
+    bool isShifted = dims.size() - to != input->dims.size() - from;
+    bool isPushed = dims.size() > input->dims.size() && to + 1 < dims.size() &&
+                    (dims[to + 1].empty() ||
                      dims[to + 1].front().has(Factor::Uniform));
-    if (move != inOrder || (isPushed && to != from))
+    if (move != inOrder || (isShifted && isPushed))
       dims[to] = inference.addEvent(Event::Moved, dims[to]);
+    else if (isShifted && isRegrouped)
+      dims[to] = inference.addEvent(Event::Kept, dims[to]);
   }
 }
 
-void Transfer::recordMixing() {
-  bool mixes =
-      llvm::is_contained({Computation::Mix, Computation::Softmax,
-                          Computation::LogSoftmax, Computation::Attention},
-                         computation);
-  for (auto [loop, dim] : llvm::enumerate(onLoop))
-    if (infos[loop].isReduced)
-      common.mixing = inference.independence.addMeeting(
-          inference.site, Independence::Reduces, dim, common.mixing);
-    else if (mixes && loops.getKind(loop) == AxisKind::Whole)
-      inference.independence.addMeeting(inference.site, Independence::Mixes,
-                                        dim);
+Factors Transfer::findReduced(ArrayRef<Factors> dims) const {
+  if (!input || computation == Computation::Contract)
+    return {};
+  for (auto [info, dim] : llvm::zip_equal(infos, onLoop))
+    if (info.isReduced && !dim.empty())
+      return dim;
+  auto count = [](ArrayRef<Factors> all) {
+    return all.size() - llvm::count_if(all, std::mem_fn(&Factors::empty));
+  };
+  return count(dims) > count(input->dims) ? Factors() : input->state->reduced;
 }
 
 void Transfer::run() {
@@ -393,6 +410,9 @@ void Transfer::run() {
   for (const LoopSignature::Lookup &lookup : loops.getLookups())
     addLookup(lookup);
 
+  for (Operand &operand : operands)
+    dropDiagonals(operand);
+
   inference.meet(operands, onLoop, &loops);
   splitProducts();
   if (inference.independence.isActive())
@@ -417,6 +437,7 @@ void Transfer::run() {
         dims.push_back(getResultDim(tensor, position));
 
     TensorState *state = inference.make(common);
+    state->reduced = findReduced(dims);
     if (isMove() && input)
       recordMoves(dims);
     if (index == 0)

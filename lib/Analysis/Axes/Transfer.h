@@ -32,15 +32,17 @@ private:
   // The axes (Transfer.cpp).
   void readOperands();
   void measureLoops();
+  bool isOnlyPlaced(const Operand &operand) const;
   void adaptDim(unsigned index, unsigned position, Use use);
   void adaptUpdate(Operand &update);
   void joinPieces(unsigned loop);
   void addLookup(const LoopSignature::Lookup &lookup);
+  void dropDiagonals(Operand &operand);
   void splitProducts();
   TargetSize getTargetSize(unsigned position) const;
   Factors getResultDim(unsigned tensor, unsigned position);
   void recordMoves(MutableArrayRef<Factors> dims);
-  void recordMixing();
+  Factors findReduced(ArrayRef<Factors> dims) const;
 
   // The values, and the warnings about them (ValueFacts.cpp).
   void markOperands();
@@ -54,6 +56,11 @@ private:
   void checkAttentionMask();
   void checkOneSidedSum(const Operand &product, uint64_t over);
   uint64_t getDimsOn(const Operand &operand, AxisKind kind) const;
+
+  // Where the points of a dimension meet (Mixing.cpp).
+  void recordPick(unsigned position);
+  void followPicks();
+  void recordMixing();
 
   // What only a signature says (SignatureNames.cpp).
   void meetExpectations();

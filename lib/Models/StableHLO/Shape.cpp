@@ -150,5 +150,10 @@ void hlo::addShapeRules(RuleTable &table) {
   table.add("stablehlo", "dynamic_pad", describePad);
   table.addTyped("stablehlo", "reverse", describeReverse);
   table.addTyped("stablehlo", "get_dimension_size", describeGetSize);
+  // Exporters of StableHLO compute dynamic shapes with this.
+  table.add("shape", "shape_of", [](Operation *op, LoopSignature &loops) {
+    loops.computation = Computation::Size;
+    return op->getNumOperands() == 1 && op->getNumResults() == 1;
+  });
   table.add("stablehlo", "set_dimension_size", describeSetSize);
 }

@@ -2,6 +2,7 @@
 
 #include "named/Dialect/Named/IR/Diagnostics.h"
 
+#include "named/Rules/SourceFrames.h"
 #include "named/Rules/Wording.h"
 
 #include "mlir/IR/SymbolTable.h"
@@ -12,7 +13,7 @@ using namespace mlir::named;
 
 InFlightDiagnostic named::emitAt(Operation *op, DiagnosticSeverity severity) {
   InFlightDiagnostic diag =
-      op->getContext()->getDiagEngine().emit(op->getLoc(), severity);
+      op->getContext()->getDiagEngine().emit(getShownLocation(op->getLoc()), severity);
   diag << Wording(op->getLoc(), op->getName().getStringRef()).subject() << " ";
   return diag;
 }
@@ -33,11 +34,12 @@ void named::attachOrigin(InFlightDiagnostic &diag, StringAttr name,
                          Value origin) {
   std::string text =
       "'" + name.str() + "' comes from " + describeOrigin(origin);
+  Location loc = getShownLocation(origin.getLoc());
   auto repeats = [&](const Diagnostic &note) {
-    return note.getLocation() == origin.getLoc() && note.str() == text;
+    return note.getLocation() == loc && note.str() == text;
   };
   if (llvm::none_of(diag.getUnderlyingDiagnostic()->getNotes(), repeats))
-    diag.attachNote(origin.getLoc()) << text;
+    diag.attachNote(loc) << text;
 }
 
 InFlightDiagnostic named::reportRuleError(

@@ -1,10 +1,11 @@
 add_named_library(NamedCheck
   Erasure.cpp
-  Inference.cpp
+  NameChoice.cpp
   NamePreservingPasses.cpp
   NameReach.cpp
   Passes.cpp
   Remarks.cpp
+  TypeWriter.cpp
 
   USES NamedAnalysis
   MLIR_LIBS MLIRFuncDialect MLIRPass MLIRTransforms MLIRUBDialect

@@ -223,6 +223,24 @@ void Eraser::rewrite(Operation *op, const PositionalForm &form) {
   op->erase();
 }
 
+/// An unregistered op may be a function, with its attributes as properties.
+static void removeGenericNames(Operation *op) {
+  if (!op->hasAttr("function_type"))
+    return;
+  AttrTypeReplacer replacer;
+  replacer.addReplacement([](DictionaryAttr attrs) {
+    NamedAttrList list(attrs);
+    list.erase(NamedDialect::kDimsAttrName);
+    return list.getDictionary(attrs.getContext());
+  });
+  replacer.addReplacement([](RankedTensorType type) -> Type {
+    return getDimsEncoding(type) ? type.dropEncoding() : type;
+  });
+  op->setDiscardableAttrs(cast<DictionaryAttr>(replacer.replace(op->getRawDictionaryAttrs())));
+  if (Attribute properties = op->getPropertiesAsAttribute())
+    (void)op->setPropertiesFromAttribute(replacer.replace(properties), nullptr);
+}
+
 static void removeNamesFromTypes(Operation *module) {
   StringRef attr = NamedDialect::kDimsAttrName;
   module->walk([](ModuleOp scope) {
@@ -242,6 +260,12 @@ static void removeNamesFromTypes(Operation *module) {
       function.setAllArgAttrs(strip(all));
     if (ArrayAttr all = function.getAllResultAttrs())
       function.setAllResultAttrs(strip(all));
+  });
+
+  module->walk([&](Operation *op) {
+    op->removeDiscardableAttr(attr);
+    if (!op->isRegistered())
+      removeGenericNames(op);
   });
 
   AttrTypeReplacer replacer;

@@ -2,13 +2,14 @@
 
 #include "NameReach.h"
 
+#include "QuietDiagnostics.h"
 #include "named/Analysis/NameAnalysis.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
+#include "named/Rules/SourceFrames.h"
 
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 #include "llvm/ADT/EquivalenceClasses.h"
-#include "llvm/Support/Threading.h"
 
 using namespace mlir;
 using namespace mlir::named;
@@ -85,15 +86,8 @@ DenseSet<Operation *> named::findOpsWithNames(Operation *root) {
 }
 
 DenseSet<Operation *> named::findOpsInMistakes(Operation *root, bool strict) {
-  DenseSet<Location> reported;
-  // Other threads may be reporting on other ops.
-  ScopedDiagnosticHandler quiet(
-      root->getContext(), [&, thread = llvm::get_threadid()](Diagnostic &diag) {
-        if (llvm::get_threadid() != thread)
-          return failure();
-        reported.insert(diag.getLocation());
-        return success();
-      });
+  QuietDiagnostics quiet(root->getContext());
+  DenseSet<Location> &reported = quiet.locations;
   auto module = dyn_cast<ModuleOp>(root);
   OwningOpRef<ModuleOp> copy;
   if (!module) {
@@ -104,8 +98,8 @@ DenseSet<Operation *> named::findOpsInMistakes(Operation *root, bool strict) {
     std::optional<NameAnalysis> analysis =
         NameAnalysis::solve(module, {isStrict});
     if (analysis)
-      for (Operation *op : analysis->getOpsWithFindings())
-        reported.insert(op->getLoc());
+      for (Operation *op : analysis->getReportedOps())
+        reported.insert(getShownLocation(op->getLoc()));
     return analysis.has_value();
   };
   bool isFollowed = solve(strict);
@@ -117,7 +111,7 @@ DenseSet<Operation *> named::findOpsInMistakes(Operation *root, bool strict) {
   root->walk([&](Operation *op) {
     // A function alone lacks the names of its callers and callees, under which
     // an unused op may be a mistake.
-    if (!isFollowed || reported.contains(op->getLoc()) ||
+    if (!isFollowed || (!reported.empty() && reported.contains(getShownLocation(op->getLoc()))) ||
         (copy && isOpTriviallyDead(op) &&
          llvm::any_of(op->getOperandTypes(), llvm::IsaPred<TensorType>)))
       slice.insert(op);

@@ -4,6 +4,7 @@
 
 #include "named/Dialect/Named/IR/Diagnostics.h"
 #include "named/Dialect/Named/Transforms/Transforms.h"
+#include "named/Rules/SourceFrames.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
@@ -49,7 +50,7 @@ static void remarkOnArguments(Operation *op, ArrayRef<BodyNames> namings) {
     for (Block &block : region)
       for (BlockArgument argument : block.getArguments())
         if (hasNames(argument, namings))
-          emitRemark(argument.getLoc())
+          emitRemark(getShownLocation(argument.getLoc()))
               << "argument #" << argument.getArgNumber() << " has the names "
               << describe(argument, namings);
 }
@@ -73,7 +74,7 @@ void named::remarkOnNames(const NameAnalysis &analysis) {
 void named::remarkOnCoverage(const NameAnalysis &analysis) {
   for (const Coverage &coverage : analysis.getCoverage()) {
     Operation *function = coverage.function;
-    InFlightDiagnostic diag = emitRemark(function->getLoc());
+    InFlightDiagnostic diag = emitRemark(getShownLocation(function->getLoc()));
     if (auto name = function->getAttrOfType<StringAttr>(
             SymbolTable::getSymbolAttrName()))
       diag << "@" << name.getValue() << ": ";

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Axes/SourceFrames.h"
+#include "named/Rules/SourceFrames.h"
 
 #include "mlir/IR/BuiltinAttributes.h"
 
 using namespace mlir;
-using named::detail::SourceFrames;
+using named::SourceFrames;
 
 /// The Python packages whose lines a model's author does not write.
 constexpr StringLiteral kFrameworks[] = {
@@ -57,4 +57,12 @@ size_t SourceFrames::findUserFrame() const {
     if (!isInFramework(line.getFilename()))
       return index;
   return 0;
+}
+
+Location named::getShownLocation(Location loc) {
+  if (loc->findInstanceOf<FileLineColLoc>())
+    return loc;
+  SourceFrames frames;
+  frames.add(loc);
+  return frames.lines.empty() ? loc : frames.lines[frames.findUserFrame()];
 }

@@ -2,12 +2,12 @@
 //
 // The stack of source lines that an exporter records in a location.
 
-#ifndef NAMED_LIB_ANALYSIS_AXES_SOURCEFRAMES_H
-#define NAMED_LIB_ANALYSIS_AXES_SOURCEFRAMES_H
+#ifndef NAMED_RULES_SOURCEFRAMES_H
+#define NAMED_RULES_SOURCEFRAMES_H
 
 #include "mlir/IR/Location.h"
 
-namespace mlir::named::detail {
+namespace mlir::named {
 
 /// Lines with a file, the innermost first.
 struct SourceFrames {
@@ -20,6 +20,9 @@ struct SourceFrames {
   SmallVector<FileLineColLoc, 8> lines;
 };
 
-} // namespace mlir::named::detail
+/// `loc`, or the user's line in it if MLIR could show it only as unknown.
+Location getShownLocation(Location loc);
 
-#endif // NAMED_LIB_ANALYSIS_AXES_SOURCEFRAMES_H
+} // namespace mlir::named
+
+#endif // NAMED_RULES_SOURCEFRAMES_H

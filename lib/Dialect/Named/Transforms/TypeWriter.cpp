@@ -1,15 +1,14 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-//
-// Writes inferred names into types, and casts where a type must stay.
 
+#include "TypeWriter.h"
+
+#include "QuietDiagnostics.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
-#include "named/Dialect/Named/Transforms/Transforms.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Interfaces/DestinationStyleOpInterface.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "llvm/ADT/MapVector.h"
-#include "llvm/Support/Threading.h"
 
 using namespace mlir;
 using namespace mlir::named;
@@ -42,11 +41,7 @@ static bool isFlexible(Operation *op) {
 
 /// Whether `op` would verify with these types. It is left as it was.
 static bool accepts(Operation *op, TypeRange operands, TypeRange results) {
-  // Other threads may be reporting on other modules.
-  ScopedDiagnosticHandler quiet(
-      op->getContext(), [thread = llvm::get_threadid()](Diagnostic &) {
-        return success(llvm::get_threadid() == thread);
-      });
+  QuietDiagnostics quiet(op->getContext());
   OpBuilder builder(op);
   SmallVector<std::pair<OpOperand *, tensor::CastOp>> casts;
   for (auto [operand, type] : llvm::zip_equal(op->getOpOperands(), operands)) {
@@ -98,8 +93,8 @@ namespace {
 /// Rewrites one body that has one naming. The types of functions are final.
 class BodyWriter {
 public:
-  BodyWriter(const NameAnalysis &analysis, BodyNames names)
-      : analysis(analysis), names(names) {}
+  BodyWriter(const NameAnalysis &analysis, BodyNames names, const ChosenNames &chosen)
+      : analysis(analysis), names(names), chosen(chosen) {}
 
   void run();
 
@@ -111,7 +106,7 @@ private:
     value.setType(type);
   }
   void retype(Value value) {
-    retype(value, addNames(value.getType(), names.getDims(value)));
+    retype(value, addNames(value.getType(), chosen.lookup(value)));
   }
 
   void demand(MutableArrayRef<OpOperand> operands, TypeRange types) {
@@ -126,6 +121,7 @@ private:
 
   const NameAnalysis &analysis;
   BodyNames names;
+  const ChosenNames &chosen;
   llvm::MapVector<Value, Type> oldTypes;
   /// The type that each operand must have, where that is known.
   llvm::MapVector<OpOperand *, Type> demanded;
@@ -145,7 +141,7 @@ void BodyWriter::retypeBoundary(FunctionOpInterface function) {
 /// equal. If it takes none of those tried, it keeps the ones that it had.
 void BodyWriter::retypeForeign(Operation *op) {
   auto getNamedType = [&](Value value) {
-    return addNames(value.getType(), names.getDims(value));
+    return addNames(value.getType(), chosen.lookup(value));
   };
   auto results = llvm::map_to_vector(op->getResults(), getNamedType);
   auto operands = llvm::map_to_vector(op->getOperands(), [&](Value value) {
@@ -163,7 +159,7 @@ void BodyWriter::retypeForeign(Operation *op) {
       if (!tensor || !hasRoom(tensor))
         continue;
       if (Value twin = findTwin(operand, signature))
-        type = withNames(tensor, names.getDims(twin));
+        type = withNames(tensor, chosen.lookup(twin));
     }
     if (!accepts(op, operands, results))
       return;
@@ -176,7 +172,7 @@ void BodyWriter::retypeForeign(Operation *op) {
 /// A cast whose users need the type that it gives stays, so that running the
 /// pass again adds nothing.
 void BodyWriter::retypeCast(tensor::CastOp cast) {
-  Type type = addNames(cast.getType(), names.getDims(cast));
+  Type type = addNames(cast.getType(), chosen.lookup(cast));
   if (llvm::all_of(cast->getUses(), [&](OpOperand &use) {
         return isFlexible(use.getOwner()) || demanded.lookup(&use) == type;
       }))
@@ -238,22 +234,57 @@ void BodyWriter::run() {
   }
 }
 
-static void writeFunctionType(FunctionOpInterface function, BodyNames names) {
+/// Gives `target` the names of `source` for which it has room.
+static void addMissing(Dims &target, const Dims &source) {
+  for (auto [have, offer] : llvm::zip(target, source))
+    if (!have.name && offer.name && !target.find(offer.name))
+      have.name = offer.name;
+}
+
+/// The values that one operand is forwarded to may have to share its type.
+static void alignTargets(const NameAnalysis &analysis, Operation *body,
+                         ChosenNames &chosen) {
+  DenseMap<OpOperand *, Dims> shared;
+  analysis.forEachEdge(body, [&](OpOperand &source, Value target) {
+    Dims dims = chosen.lookup(target);
+    addMissing(shared.try_emplace(&source, dims).first->second, dims);
+  });
+  analysis.forEachEdge(body, [&](OpOperand &source, Value target) {
+    addMissing(chosen[target], shared[&source]);
+  });
+}
+
+/// A result has the names of what is returned, unless there are several returns.
+static Dims getResultDims(FunctionOpInterface function, unsigned index,
+                          BodyNames names, const ChosenNames &chosen) {
+  Type type = function.getResultTypes()[index];
+  Region &body = function.getFunctionBody();
+  Operation *last = body.hasOneBlock() ? &body.front().back() : nullptr;
+  if (!last || index >= last->getNumOperands() ||
+      !differOnlyInEncoding(type, last->getOperand(index).getType()))
+    return names.getResultDims(index);
+  Dims dims = getWrittenDims(type);
+  addMissing(dims, chosen.lookup(last->getOperand(index)));
+  return dims;
+}
+
+static void writeFunctionType(FunctionOpInterface function, BodyNames names,
+                              const ChosenNames &chosen) {
   StringRef attr = NamedDialect::kDimsAttrName;
   SmallVector<Type> arguments(function.getArgumentTypes());
   SmallVector<Type> results(function.getResultTypes());
   for (auto [index, type] : llvm::enumerate(arguments))
     if (!function.getArgAttr(index, attr))
-      type = addNames(type, names.getDims(function.getArgument(index)));
+      type = addNames(type, chosen.lookup(function.getArgument(index)));
   for (auto [index, type] : llvm::enumerate(results))
     if (!function.getResultAttr(index, attr))
-      type = addNames(type, names.getResultDims(index));
+      type = addNames(type, getResultDims(function, index, names, chosen));
   if (arguments != function.getArgumentTypes() ||
       results != function.getResultTypes())
     function.setType(function.cloneTypeWith(arguments, results));
 }
 
-void named::writeNames(const NameAnalysis &analysis) {
+void named::writeTypes(const NameAnalysis &analysis, ChosenNames chosen) {
   // A body with several namings stays as it is, and so must its calls.
   SmallVector<BodyNames> writable;
   DenseSet<Operation *> keepsType;
@@ -272,11 +303,12 @@ void named::writeNames(const NameAnalysis &analysis) {
   });
 
   for (BodyNames names : writable) {
+    alignTargets(analysis, names.getBody(), chosen);
     auto function = dyn_cast<FunctionOpInterface>(names.getBody());
     if (function && !keepsType.contains(function) &&
         !analysis.isAddressTaken(function))
-      writeFunctionType(function, names);
+      writeFunctionType(function, names, chosen);
   }
   for (BodyNames names : writable)
-    BodyWriter(analysis, names).run();
+    BodyWriter(analysis, names, chosen).run();
 }

@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Axes/Collisions.h"
+
+#include "Axes/AxisInference.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace mlir::named;
+using namespace mlir::named::detail;
+using llvm::formatv;
+
+void Collisions::addSplit(ArrayRef<Factors> dims, const Factor *source,
+                          ArrayRef<AxisId> parts) {
+  AxisGraph &graph = inference.graph;
+  if (!graph[source->axis].has(AxisInfo::Feature) ||
+      source->has(Factor::Uniform))
+    return;
+  dims = inference.keep(dims);
+  for (AxisId part : parts)
+    graph[part].split =
+        inference.make(Split{inference.site, dims, source, graph[part].size});
+}
+
+/// A part may join its neighbour, as in a pixel shuffle.
+static bool isBeside(const AxisGraph &graph, Factors dim, const Factor &part,
+                     StringAttr label) {
+  return llvm::any_of(dim, [&](const Factor &factor) {
+    return &factor != &part && graph.getWholeLabel(factor.axis) == label;
+  });
+}
+
+void Collisions::addMeeting(Factors dim, const Factor &part,
+                            const Factor &other) {
+  const AxisGraph &graph = inference.graph;
+  const AxisInfo &info = graph[part.axis];
+  // A slice of a part is something else, unless it has been put together again.
+  if (!info.split || graph.find(part.axis) == graph.find(other.axis) ||
+      graph.getLabel(part.axis) ||
+      (!info.parents.empty() && info.size != info.split->size))
+    return;
+  StringAttr label = graph.getWholeLabel(other.axis);
+  if (!label || !isBeside(graph, dim, part, label))
+    meetings.push_back(
+        {inference.site, info.split, dim, &part, &other, bool(label)});
+}
+
+const Factor *Collisions::findSibling(const Meeting &meeting) const {
+  const AxisGraph &graph = inference.graph;
+  AxisId other = meeting.other->axis;
+  StringAttr label = graph.getWholeLabel(other);
+  if (!label || label == graph.getWholeLabel(meeting.split->source->axis) ||
+      (!meeting.wasKnown && isBeside(graph, meeting.dim, *meeting.part, label)))
+    return nullptr;
+  for (Factors dim : meeting.split->dims)
+    for (const Factor &sibling : dim)
+      if (&sibling != meeting.split->source &&
+          (graph.find(sibling.axis) == graph.find(other) ||
+           (graph.getLabel(sibling.axis) == label &&
+            graph.getLabel(other) == label &&
+            graph[sibling.axis].size == graph[other].size)))
+        return &sibling;
+  return nullptr;
+}
+
+void Collisions::explain(ArrayRef<const Meeting *> found, Report &report) const {
+  const Display &display = inference.display;
+  const Meeting &first = *found.front();
+  StringAttr whole = inference.graph.getLabel(first.split->source->axis);
+  report.explanation.message = formatv(
+      "uses a factor of {0} as '{1}', but the two stood side by side in {2}",
+      whole ? "'" + whole.str() + "'" : "an unnamed dimension",
+      display.describe(*findSibling(first)), display.describe(first.split->dims));
+  report.notes.push_back({first.split->site, {}, "the factor is split off here"});
+  report.addOrigin(inference.graph, *first.other);
+  // Dimensions that have changed places collide twice.
+  for (const Meeting *meeting : found.take_front(2)) {
+    report.addTrail(meeting->part->trail, "an operand");
+    report.addTrail(meeting->other->trail, "an operand");
+  }
+  report.explanation.hints.push_back(
+      "a reshape keeps the order of the elements; only a transpose moves a "
+      "dimension");
+}
+
+void Collisions::finish() {
+  for (ArrayRef<Meeting> rest = meetings; !rest.empty();) {
+    Site site = rest.front().site;
+    SmallVector<const Meeting *> found;
+    SmallVector<StringAttr> names;
+    for (; !rest.empty() && rest.front().site.time == site.time;
+         rest = rest.drop_front()) {
+      if (const Factor *sibling = findSibling(rest.front())) {
+        found.push_back(&rest.front());
+        names.push_back(inference.graph.getWholeLabel(sibling->axis));
+        names.push_back(inference.graph.getLabel(rest.front().split->source->axis));
+      }
+    }
+    if (!found.empty())
+      inference.warn(Warning::Collision, site, names,
+                     [this, found](Report &report) { explain(found, report); });
+  }
+}

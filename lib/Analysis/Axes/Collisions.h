@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The warning `collision`: a factor that a reshape split from an axis is later
+// used as a named axis that stood beside it. At equal sizes, only this sees a
+// reshape in place of a transpose.
+
+#ifndef NAMED_LIB_ANALYSIS_AXES_COLLISIONS_H
+#define NAMED_LIB_ANALYSIS_AXES_COLLISIONS_H
+
+#include "Axes/State.h"
+
+namespace mlir::named::detail {
+
+class AxisInference;
+struct Report;
+
+/// The reshape that a part comes from.
+struct Split {
+  Site site;
+  /// The operand, and its factor that was split.
+  ArrayRef<Factors> dims;
+  const Factor *source;
+  /// Of the part.
+  int64_t size;
+};
+
+class Collisions {
+public:
+  explicit Collisions(AxisInference &inference) : inference(inference) {}
+
+  /// Records that the current op has made `parts` of `source`, one of `dims`.
+  void addSplit(ArrayRef<Factors> dims, const Factor *source,
+                ArrayRef<AxisId> parts);
+  /// Records that `part`, one of `dim`, is about to meet `other`.
+  void addMeeting(Factors dim, const Factor &part, const Factor &other);
+
+  void finish();
+
+private:
+  struct Meeting {
+    Site site;
+    const Split *split;
+    Factors dim;
+    const Factor *part, *other;
+    /// Whether `other` was known when they met.
+    bool wasKnown;
+  };
+
+  const Factor *findSibling(const Meeting &meeting) const;
+  void explain(ArrayRef<const Meeting *> found, Report &report) const;
+
+  AxisInference &inference;
+  std::vector<Meeting> meetings;
+};
+
+} // namespace mlir::named::detail
+
+#endif // NAMED_LIB_ANALYSIS_AXES_COLLISIONS_H

@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Tells `Independence` where one op makes the points of a dimension meet.
+
+#include "Axes/Transfer.h"
+
+#include "mlir/IR/Matchers.h"
+
+using namespace mlir;
+using namespace mlir::named;
+using namespace mlir::named::detail;
+
+void Transfer::recordPick(unsigned position) {
+  Factors dim = input->dims[position];
+  if (llvm::any_of(llvm::drop_begin(operands), [](const Operand &start) {
+        return !start.state->isConstant;
+      })) {
+    inference.picks.emplace_back(inference.site, dim);
+    return;
+  }
+  const void *source = inference.get(slots[0]).dims[position].data();
+  common.mixing = inference.independence.addPick(inference.site, dim, source,
+                                                 common.mixing);
+
+  // If all else is whole, two picks differ only where their points do.
+  ArrayRef<int64_t> shape = loops.getShape(0);
+  for (auto [other, loop] : llvm::enumerate(input->loops))
+    if (other != position && shape[other] != 1 &&
+        (loop == Operand::kNoLoop || infos[loop].size != shape[other]))
+      return;
+  llvm::hash_code point =
+      llvm::hash_combine(op->getRawDictionaryAttrs(), op->hashProperties());
+  for (Value start : op->getOperands().drop_front()) {
+    std::optional<LoopSignature> described;
+    Attribute constant;
+    if (Operation *producer = start.getDefiningOp();
+        producer && !matchPattern(start, m_Constant(&constant)))
+      if ((described = inference.program.rules.describe(producer)))
+        constant = described->constant;
+    if (!constant)
+      return;
+    point = llvm::hash_combine(point, constant);
+  }
+  common.pick = inference.make(Pick{inference.site, dim, source, point});
+}
+
+/// A loop over a dimension may be unrolled. If it has a state, what comes from
+/// two of its points meets in one op.
+void Transfer::followPicks() {
+  // Stacking the points again is no meeting.
+  auto joins = [](LoopSignature::Place place) {
+    return place.use == LoopSignature::Piece ||
+           place.use == LoopSignature::Update;
+  };
+  auto isNew = [](LoopSignature::Place place) {
+    return place.use == LoopSignature::Apart;
+  };
+  if (common.pick || operands.empty() ||
+      llvm::any_of(loops.getPlaces(0), joins) || common.isUpdated ||
+      (computation == Computation::Other &&
+       llvm::any_of(loops.getPlaces(op->getNumResults() ? loops.result() : 0), isNew)))
+    return;
+  for (auto [index, operand] : llvm::enumerate(operands)) {
+    const Pick *pick = operand.state->pick;
+    if (!pick || loops.isIgnored(getTensor(index)) ||
+        llvm::all_of(operand.state->dims, std::mem_fn(&Factors::empty)))
+      continue;
+    if (common.pick && common.pick->source == pick->source &&
+        common.pick->point != pick->point)
+      common.mixing = inference.independence.addMeeting(
+          pick->site, Independence::Chains, pick->dim, common.mixing);
+    if (!common.pick || common.pick->site.time < pick->site.time)
+      common.pick = pick;
+  }
+}
+
+void Transfer::recordMixing() {
+  followPicks();
+  bool mixes =
+      llvm::is_contained({Computation::Mix, Computation::Softmax,
+                          Computation::LogSoftmax, Computation::Attention},
+                         computation);
+  for (auto [loop, dim] : llvm::enumerate(onLoop))
+    if (infos[loop].isReduced)
+      common.mixing = inference.independence.addMeeting(
+          inference.site, Independence::Reduces, dim, common.mixing);
+    else if (mixes && loops.getKind(loop) == AxisKind::Whole)
+      inference.independence.addMeeting(inference.site, Independence::Mixes,
+                                        dim);
+}

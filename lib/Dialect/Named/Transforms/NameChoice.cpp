@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Chooses the names that `named-infer` writes.
+//
+// Typing reads what is written, so a name that only axis inference found could
+// make an op invalid, or change what it means. Such names are tried on a copy of
+// the module, and left out wherever they reach an op that objects.
+
+#include "QuietDiagnostics.h"
+#include "TypeWriter.h"
+#include "named/Dialect/Named/IR/NamedInterfaces.h"
+#include "named/Dialect/Named/Transforms/Transforms.h"
+
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Verifier.h"
+#include "mlir/Interfaces/CallInterfaces.h"
+
+using namespace mlir;
+using namespace mlir::named;
+
+/// An op may object only once those before it are content.
+constexpr unsigned kMaxTrials = 8;
+
+namespace {
+class NameChooser {
+public:
+  explicit NameChooser(const NameAnalysis &analysis);
+
+  ChosenNames run();
+
+private:
+  /// An op of the module, with the names that its copy newly has.
+  using Objection = std::pair<Operation *, SmallVector<StringAttr>>;
+
+  FailureOr<SmallVector<Objection>> tryOnCopy();
+  bool withdraw(const Objection &objection);
+  bool withdraw(Value value, ArrayRef<StringAttr> names);
+
+  const NameAnalysis &analysis;
+  ChosenNames chosen;
+  /// What typing has, for each value that was given more.
+  DenseMap<Value, Dims> typed;
+  /// The operands that each value may come from, other than its op's.
+  DenseMap<Value, SmallVector<Value, 2>> sources;
+  DenseSet<std::pair<Value, StringAttr>> withdrawn;
+};
+} // namespace
+
+NameChooser::NameChooser(const NameAnalysis &analysis) : analysis(analysis) {
+  for (Operation *body : analysis.getBodies()) {
+    SmallVector<BodyNames, 1> namings = analysis.getNames(body);
+    if (namings.size() == 1)
+      for (Value value : analysis.getTensors(body)) {
+        Dims dims = chosen[value] = namings.front().getInferredDims(value);
+        Dims known = namings.front().getDims(value);
+        if (!llvm::equal(dims, known,
+                         [](Dim a, Dim b) { return !a.name || b.name; }))
+          typed[value] = known;
+      }
+    analysis.forEachEdge(body, [&](OpOperand &source, Value target) {
+      sources[target].push_back(source.get());
+    });
+    for (Operation *op : analysis.getOps(body)) {
+      std::optional<BodyNames> callee = namings.front().getCallee(op);
+      if (!callee)
+        continue;
+      Region &region = callee->getBody()->getRegion(0);
+      for (auto [argument, operand] : llvm::zip(
+               region.getArguments(), cast<CallOpInterface>(op).getArgOperands()))
+        sources[argument].push_back(operand);
+      for (Block &block : region)
+        if (!block.empty())
+          for (auto [result, returned] :
+               llvm::zip(op->getResults(), block.back().getOperands()))
+            sources[result].push_back(returned);
+    }
+  }
+}
+
+/// What erasure makes of `op` under each of `namings`.
+static SmallVector<PositionalForm, 1> getForms(Operation *op,
+                                               ArrayRef<BodyNames> namings) {
+  SmallVector<PositionalForm, 1> forms;
+  auto byName = dyn_cast<ByNameOpInterface>(op);
+  for (BodyNames names : byName ? namings : ArrayRef<BodyNames>())
+    if (RuleOr<Signature> signature = names.getSignature(op))
+      forms.push_back(
+          byName.getPositionalForm(names.getOperandDims(op), *signature));
+  return forms;
+}
+
+/// Fails if the copy is wrong at no op that the module has too.
+FailureOr<SmallVector<NameChooser::Objection>> NameChooser::tryOnCopy() {
+  Operation *module = analysis.getBodies().front();
+  QuietDiagnostics quiet(module->getContext());
+  IRMapping mapping;
+  OwningOpRef<ModuleOp> copy = cast<ModuleOp>(module->clone(mapping));
+  ChosenNames mapped;
+  for (auto &[value, dims] : chosen)
+    mapped[mapping.lookup(value)] = dims;
+  std::optional<NameAnalysis> after =
+      NameAnalysis::solve(*copy, analysis.getOptions());
+  writeTypes(*after, std::move(mapped));
+  after = NameAnalysis::solve(*copy, analysis.getOptions());
+  if (!after)
+    return failure();
+
+  DenseSet<Operation *> reported(llvm::from_range, after->getReportedOps());
+  for (Operation *op : analysis.getReportedOps())
+    reported.erase(mapping.lookup(op));
+  SmallVector<Objection> objections;
+  for (Operation *body : analysis.getBodies()) {
+    SmallVector<BodyNames, 1> olds = analysis.getNames(body);
+    SmallVector<BodyNames, 1> news = after->getNames(mapping.lookup(body));
+    for (Operation *op : analysis.getOps(body)) {
+      Operation *twin = mapping.lookup(op);
+      SmallVector<PositionalForm, 1> forms = getForms(op, olds);
+      if (!reported.erase(twin) &&
+          llvm::all_of(getForms(twin, news), [&](const PositionalForm &form) {
+            return llvm::is_contained(forms, form);
+          }))
+        continue;
+      SmallVector<StringAttr> &names = objections.emplace_back(op, SmallVector<StringAttr>()).second;
+      auto addNew = [&](ValueRange before, ValueRange now) {
+        for (auto [old, value] : llvm::zip_equal(before, now))
+          for (BodyNames naming : news)
+            for (auto [dim, was] :
+                 llvm::zip_equal(naming.getDims(value), olds.front().getDims(old)))
+              if (dim.name && !was.name)
+                names.push_back(dim.name);
+      };
+      addNew(op->getOperands(), twin->getOperands());
+      addNew(op->getResults(), twin->getResults());
+    }
+  }
+  if (objections.empty() && (!reported.empty() || failed(verify(*copy))))
+    return failure();
+  return objections;
+}
+
+bool NameChooser::withdraw(Value value, ArrayRef<StringAttr> names) {
+  auto known = typed.find(value);
+  if (known == typed.end())
+    return false;
+  bool changed = false;
+  for (auto [dim, was] : llvm::zip_equal(chosen[value], known->second)) {
+    if (dim.name && !was.name && (names.empty() || llvm::is_contained(names, dim.name))) {
+      dim.name = nullptr;
+      changed = true;
+    }
+  }
+  return changed;
+}
+
+/// Takes the names back from all that the op depends on.
+bool NameChooser::withdraw(const Objection &objection) {
+  auto &[op, names] = objection;
+  bool changed = false;
+  for (StringAttr name : names) {
+    SmallVector<Value> pending(op->getOperands());
+    llvm::append_range(pending, op->getResults());
+    while (!pending.empty()) {
+      Value value = pending.pop_back_val();
+      if (!withdrawn.insert({value, name}).second)
+        continue;
+      changed |= withdraw(value, name);
+      if (Operation *producer = value.getDefiningOp())
+        llvm::append_range(pending, producer->getOperands());
+      llvm::append_range(pending, sources.lookup(value));
+    }
+  }
+  return changed;
+}
+
+ChosenNames NameChooser::run() {
+  for (unsigned trial = 0; !typed.empty() && trial < kMaxTrials; ++trial) {
+    std::optional<SmallVector<Objection>> objections = tryOnCopy();
+    if (!objections)
+      break;
+    if (objections->empty())
+      return std::move(chosen);
+    if (!llvm::count_if(*objections,
+                        [&](const Objection &one) { return withdraw(one); }))
+      break;
+  }
+  for (Value value : llvm::make_first_range(typed))
+    withdraw(value, /*names=*/{});
+  return std::move(chosen);
+}
+
+void named::writeNames(const NameAnalysis &analysis) {
+  writeTypes(analysis, NameChooser(analysis).run());
+}
