@@ -42,6 +42,51 @@ errors = run("named-opt", "--named-verify", input=namings(300), status=1)
 assert errors.count("error:") == 1 and "limit of 256" in errors, errors
 
 
+SQUARE = "tensor<4x4xf32>"
+UNARY = f"({SQUARE}) -> {SQUARE}"
+TRANSPOSE = '"stablehlo.transpose"(%x) {permutation = array<i64: 1, 0>}'
+
+
+def function(name, *ops):
+    """Each op takes the result of the last as `%x`."""
+    lines = [f"func.func private @{name}(%0: {SQUARE}) -> {SQUARE} {{"]
+    for index, op in enumerate(ops):
+        lines += [f"%{index + 1} = {op.replace('%x', f'%{index}')} : {UNARY}"]
+    return "\n".join([*lines, f"return %{len(ops)} : {SQUARE} }}\n"])
+
+
+def check_sum_with(functions, is_right):
+    """Adds a tensor to what @f0 makes of it. The reshapes hide that from typing."""
+    text = f"""func.func @main(%x: {SQUARE} {{named.dims = #named.dims<N, C>}}) {{
+      %flat = "stablehlo.reshape"(%x) : ({SQUARE}) -> tensor<16xf32>
+      %same = "stablehlo.reshape"(%flat) : (tensor<16xf32>) -> {SQUARE}
+      %y = call @f0(%same) : {UNARY}
+      %sum = "stablehlo.add"(%x, %y) : ({SQUARE}, {SQUARE}) -> {SQUARE}
+      return }}
+      {functions}"""
+    command = (
+        "named-opt",
+        "--allow-unregistered-dialect",
+        "--named-verify=fatal-warnings",
+    )
+    said = run(*command, input=text.encode(), status=int(not is_right), timeout=300)
+    assert (
+        is_right or said.count("error: 'stablehlo.add'") == said.count("error:") == 1
+    ), said
+
+
+# A tree of 2^100 calls ends, and names get through it.
+tree = "".join(function(f"f{n}", *[f"call @f{n + 1}(%x)"] * 2) for n in range(1, 101))
+tree += function("f101", TRANSPOSE)
+check_sum_with(tree + function("f0", "call @f1(%x)"), is_right=True)
+check_sum_with(tree + function("f0", "call @f1(%x)", "call @f101(%x)"), is_right=False)
+
+# The last of very many calls still counts.
+for count in (10_000, 10_001):
+    caller = function("f0", *["call @f1(%x)"] * count)
+    check_sum_with(caller + function("f1", *[TRANSPOSE] * 99), is_right=count % 2 == 0)
+
+
 def nested_loops(depth):
     """Each loop gets its names from the innermost one."""
     lines = [f"func.func @f(%n: index, %y: {NAMED}, %a0: {T}) {{"]
