@@ -98,7 +98,8 @@ def main(first=0, count=600, *files):
     sources = map(random.Random, range(int(first), int(first) + int(count)))
     texts = [Damage(each.choice(programs), donors, each).text for each in sources]
 
-    texts = keep_accepted(texts)
+    # MLIR 22 itself may crash when it verifies a damaged `linalg.unpack`.
+    texts = keep_accepted([text for text in texts if "linalg.unpack" not in text])
     bare = [ANY_NAMES.sub("", text) for text in texts]
     bare = [text for text in bare if "named." not in text]
     assert len(bare) > int(count) / 4, len(bare)
