@@ -105,10 +105,14 @@ for op, clauses, operands, outcome in rows:
         ["named-opt", "--named-infer"], input=program, capture_output=True, text=True
     )
     if outcome.startswith("`"):
-        assert f"-> {read_type(dims)}\n" in got.stdout and not got.stderr, (
-            program,
-            got,
-        )
+        # Inference may name more than the rule does, which `refine_names` tells apart.
+        written = re.escape(read_type(dims)).replace(r"\*", r"(\*|\w+)")
+        assert re.search(f"-> {written}\n", got.stdout) and not got.stderr, (program, got)
+        names = [entry.split(" = ")[0] for entry in dims.split(", ")]
+        fresh = ", ".join(f"Z{i}" if x == "*" else x for i, x in enumerate(names))
+        probe = f"named.refine_names %r [{fresh}] : {read_type(dims, False)}\nreturn"
+        probed = program.replace("{ named", "{ %r = named").replace("return", probe)
+        run("named-opt", "--named-verify=disable=clash", input=probed.encode())
     else:
         severity, message = outcome.split(": ", 1)
         assert re.search(f"{severity}: .*{re.escape(message)}", got.stderr), (

@@ -111,8 +111,8 @@ typedef struct NamedOpRequest {
 MLIR_CAPI_EXPORTED MlirOperation namedBlockAppendOp(
     MlirBlock block, const NamedOpRequest *request, MlirValue *results);
 
-/// `causes` has, for each culprit of `problem`, the op that merged or inserted
-/// that dimension.
+/// `causes` has, for each culprit of `problem`, the op that last changed that
+/// dimension.
 typedef void (*NamedHistoryCallback)(MlirOperation op, NamedProblem problem,
                                      const MlirOperation *causes,
                                      void *userData);

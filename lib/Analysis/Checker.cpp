@@ -75,7 +75,8 @@ private:
                           : label.origin;
   }
   bool isUnsure(const Label &label) const {
-    return label.isUnsure ||
+    // An exported program has no use for repairs in terms of `named` ops.
+    return label.isUnsure || (program.hasForeignOps && !program.hasNamedOps) ||
            (label.passedAs && stack.back().arguments[*label.passedAs].isUnsure);
   }
   bool isInDoubt(ArrayRef<Label> labels) const {
@@ -211,8 +212,12 @@ void Checker::checkRule(const Step &step) {
     return;
   if (step.rule->isForeign)
     markBroadcasts(op, *applied.signature);
-  else
-    checkTiesAreNamed(step, *applied.signature);
+  // Among other dialects' ops, a name may be inferred or repeated.
+  if (step.rule->isForeign && program.hasForeignOps)
+    return;
+  if (applied.repeat)
+    return reportRule(step, *applied.repeat);
+  checkTiesAreNamed(step, *applied.signature);
 }
 
 /// Other dialects spell out the broadcasts that our ops imply, and cannot name

@@ -6,9 +6,8 @@
 #ifndef NAMED_LIB_ANALYSIS_DECLARATIONS_H
 #define NAMED_LIB_ANALYSIS_DECLARATIONS_H
 
+#include "named/Analysis/Symbols.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
-
-#include "mlir/IR/SymbolTable.h"
 
 namespace mlir::named::detail {
 
@@ -20,6 +19,8 @@ struct GenericFunction {
   /// Null where there is no `named.dims`.
   DimsAttr getArgumentNames(unsigned index) const;
   DimsAttr getResultNames(unsigned index) const;
+  /// Every name in its type and attributes.
+  SmallVector<StringAttr> getAllNames() const;
 
   Operation *op;
   FunctionType type;
@@ -28,13 +29,10 @@ struct GenericFunction {
 /// Whether the regions of `op` use no value from outside.
 bool isIsolated(Operation *op);
 
-/// Checks the names in the `arg_attrs` and `res_attrs` of `op`, if it is not
-/// registered. Names that nothing would read are an error.
-LogicalResult verifyGenericNames(Operation *op);
-
-/// What `name` refers to at `user`, which may lie in an unregistered op.
-Operation *findSymbol(SymbolTableCollection &symbols, Operation *user,
-                      SymbolRefAttr name);
+/// Checks the names on `op` that its verifier does not see. Names that nothing
+/// would read are an error. `isBody` says whether the analysis takes `op` for a
+/// function.
+LogicalResult verifyDeclaredNames(Operation *op, bool isBody);
 
 class GlobalNames {
 public:
@@ -44,12 +42,20 @@ public:
   /// Fails, with an error, if they do not fit that.
   FailureOr<DimsAttr> find(Operation *user, Type type);
 
-  /// The names that an attribute gives `value`, or null: that of its op, of its
-  /// generic function, or of the global that it is loaded from.
+  /// The names that an attribute gives `value`, or null: those of its op and
+  /// of the global that it is loaded from, or those of its function.
   FailureOr<DimsAttr> getAttributeNames(Value value);
+
+  /// Takes note of `op`, if it is a global with names.
+  void declare(Operation *op);
+
+  /// Fails, with an error, if `module` uses a declared global only in ways that
+  /// never read its names.
+  LogicalResult verifyAllRead(Operation *module);
 
 private:
   SymbolTableCollection &symbols;
+  DenseSet<Operation *> declared, read;
 };
 
 } // namespace mlir::named::detail

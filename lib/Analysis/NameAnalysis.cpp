@@ -3,6 +3,7 @@
 #include "named/Analysis/NameAnalysis.h"
 
 #include "Axes/AxisInference.h"
+#include "Declarations.h"
 #include "Program.h"
 
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -73,6 +74,16 @@ static bool hasName(const Program &program,
     for (const Label &label : instance.labels)
       if (label.name && isWanted(label.name))
         return true;
+  // Typing has no labels for these.
+  for (const Body &body : program.bodies) {
+    for (DimsAttr stored : body.stores)
+      for (StringAttr name : stored.getNames())
+        if (name && isWanted(name))
+          return true;
+    if (std::optional<GenericFunction> function = GenericFunction::get(body.op);
+        function && llvm::any_of(function->getAllNames(), isWanted))
+      return true;
+  }
   return false;
 }
 
@@ -156,7 +167,9 @@ SmallVector<BodyNames, 1> NameAnalysis::getNames(Operation *body) const {
 SmallVector<Operation *> NameAnalysis::getOps(Operation *body) const {
   SmallVector<Operation *> ops;
   for (const Step &step : program->bodyOf.at(body)->steps)
-        if (step.kind == Step::Call ? step.isTyped : step.kind == Step::Apply && !program->calls.contains(step.op))
+    if (step.kind == Step::Call
+            ? step.isTyped
+            : step.kind == Step::Apply && !program->calls.contains(step.op))
       ops.push_back(step.op);
   return ops;
 }
@@ -164,8 +177,8 @@ SmallVector<Operation *> NameAnalysis::getOps(Operation *body) const {
 void NameAnalysis::forEachEdge(
     Operation *body, function_ref<void(OpOperand &, Value)> visit) const {
   for (const Join &join : program->bodyOf.at(body)->joins)
-      for (OpOperand *source : join.sources)
-        visit(*source, join.target);
+    for (OpOperand *source : join.sources)
+      visit(*source, join.target);
 }
 
 bool NameAnalysis::isAddressTaken(Operation *function) const {

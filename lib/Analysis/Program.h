@@ -61,7 +61,7 @@ struct Step {
     Call,
     /// Control flow in or around `op` feeds `Body::joins[index]`.
     Join,
-    /// `op` passes a value back to the carried `Body::joins[index]`.
+    /// `op` passes a value back, as `Body::carries[index]` says.
     Carry,
     /// `op` writes its operand to the global that `Body::stores[index]` names.
     Store,
@@ -97,6 +97,8 @@ struct Body {
   DenseMap<Operation *, unsigned> ruleSteps;
   std::vector<Slot> slots;
   std::vector<DimsAttr> stores;
+  /// The place of a join, and one of its late sources.
+  std::vector<std::pair<unsigned, OpOperand *>> carries;
   /// The functions of the typed calls, and those of the others.
   SmallVector<Body *, 1> callees;
   SmallVector<Body *, 0> untypedCallees;

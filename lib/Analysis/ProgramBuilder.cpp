@@ -69,7 +69,7 @@ private:
   Body *body = nullptr;
   /// The edges whose targets have not been reached yet.
   DenseMap<Value, Edges> edges;
-  /// The joins that each op not yet reached passes a value back to.
+  /// The places in `Body::carries` of each op that has not been reached yet.
   DenseMap<Operation *, SmallVector<unsigned, 2>> carries;
   DenseSet<OpOperand *> forwarded;
   /// The slots of the operands of the current op.
@@ -116,13 +116,12 @@ LogicalResult ProgramBuilder::build(ModuleOp module) {
 
   for (Body &next : program.bodies) {
     body = &next;
+    isValid &= succeeded(verifyDeclaredNames(body->op, /*isBody=*/true));
     if (auto function = dyn_cast<FunctionOpInterface>(body->op))
       addBoundary(function);
-    else
-      isValid &= succeeded(verifyGenericNames(body->op));
     addRegions();
   }
-  return success(isValid);
+  return success(isValid && succeeded(globals.verifyAllRead(module)));
 }
 
 void ProgramBuilder::addLabels(Type type, DimsAttr extra, Value origin,
@@ -148,7 +147,8 @@ bool ProgramBuilder::define(Value value, DimsAttr extra, Location loc) {
     return false;
   unsigned offset = body->written.size();
   addLabels(value.getType(), extra, value, loc);
-  body->values[slot.number] = {value, offset, unsigned(body->written.size()) - offset};
+  body->values[slot.number] = {value, offset,
+                               unsigned(body->written.size()) - offset};
   return true;
 }
 
@@ -202,7 +202,10 @@ void ProgramBuilder::addEdge(OpOperand &source, Value target, bool isTyped) {
   Edges &known = edges[target];
   if (known.sources.empty())
     known.isTyped = isTyped;
-  if (!llvm::is_contained(known.sources, &source))
+  // Only an op's two interfaces repeat an edge, and a block may have any
+  // number.
+  if (source.getOwner()->getNumSuccessors() ||
+      !llvm::is_contained(known.sources, &source))
     known.sources.push_back(&source);
 }
 
@@ -297,7 +300,8 @@ void ProgramBuilder::addValue(Value value, Operation *owner) {
     if (source->get() != value && isDefined(getSlot(source->get())))
       continue;
     isLate.set(place);
-    carries[source->getOwner()].push_back(index);
+    carries[source->getOwner()].push_back(body->carries.size());
+    body->carries.emplace_back(index, source);
   }
   readsAhead |= isLate.any() && isTyped;
   body->steps.push_back({owner, Step::Join, index, isTyped});
@@ -377,7 +381,9 @@ bool ProgramBuilder::addReturn(Operation *op) {
 }
 
 bool ProgramBuilder::addStore(Operation *op) {
-  if (op->getNumOperands() != 1 || op->getNumResults())
+  auto isTensor = llvm::IsaPred<TensorType>;
+  if (!op->getNumOperands() || llvm::any_of(op->getResultTypes(), isTensor) ||
+      llvm::any_of(op->getOperands().drop_front().getTypes(), isTensor))
     return false;
   FailureOr<DimsAttr> names = globals.find(op, op->getOperand(0).getType());
   isValid &= succeeded(names);
@@ -386,6 +392,7 @@ bool ProgramBuilder::addStore(Operation *op) {
   body->steps.push_back(
       {op, Step::Store, unsigned(body->stores.size()), /*isTyped=*/false});
   body->stores.push_back(*names);
+  program.hasForeignOps = true;
   return true;
 }
 
@@ -456,6 +463,8 @@ void ProgramBuilder::addOp(Operation *op, unsigned depth) {
     isValid = false;
     return;
   }
+  isValid = succeeded(verifyDeclaredNames(op, /*isBody=*/false));
+  globals.declare(op);
   operands.clear();
   for (Value operand : op->getOperands())
     operands.push_back(getSlot(operand));
@@ -468,13 +477,12 @@ void ProgramBuilder::addOp(Operation *op, unsigned depth) {
   auto call = dyn_cast<CallOpInterface>(op);
   if (!addReturn(op) && !(call && addCall(call)) &&
       (isChoice(op) || !addRule(op)) && !addUntypedCall(op) && !addStore(op)) {
-    isValid &= succeeded(verifyGenericNames(op));
     addUntypedEdges(op);
     addOpaque(op);
   }
   if (auto carried = carries.find(op); carried != carries.end()) {
-    for (unsigned join : carried->second)
-      body->steps.push_back({op, Step::Carry, join, /*isTyped=*/false});
+    for (unsigned index : carried->second)
+      body->steps.push_back({op, Step::Carry, index, /*isTyped=*/false});
     carries.erase(carried);
   }
 

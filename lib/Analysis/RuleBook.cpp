@@ -105,8 +105,9 @@ OpRule *RuleBook::add(Operation *op, FunctionOpInterface callee,
                       : nullptr;
 }
 
-static RuleOr<Signature> applyDroppingRepeats(const OpRule &rule, Operation *op,
-                                              ArrayRef<Dims> operands) {
+static RuleOr<Signature>
+applyDroppingRepeats(const OpRule &rule, Operation *op, ArrayRef<Dims> operands,
+                     std::unique_ptr<RuleError> &repeat) {
   RuleOr<Signature> signature = rule.applyExactly(op, operands);
   // Our families' rules refuse a repeated name, so retry without it.
   SmallVector<Dims, 2> fewer;
@@ -125,6 +126,7 @@ static RuleOr<Signature> applyDroppingRepeats(const OpRule &rule, Operation *op,
     }
     if (!isDropped)
       return signature;
+    repeat = std::make_unique<RuleError>(*twice);
     signature = rule.applyExactly(op, fewer);
   }
 
@@ -134,6 +136,7 @@ static RuleOr<Signature> applyDroppingRepeats(const OpRule &rule, Operation *op,
       for (ResultDim &dim : dims)
         if (dim.name == name)
           dim.name = nullptr;
+      repeat = std::make_unique<RuleError>(std::move(*twice));
     }
   }
   return signature;
@@ -141,10 +144,13 @@ static RuleOr<Signature> applyDroppingRepeats(const OpRule &rule, Operation *op,
 
 static AppliedRule applyOnce(const OpRule &rule, Operation *op,
                              ArrayRef<Dims> operands) {
-  AppliedRule applied{rule.isForeign ? applyDroppingRepeats(rule, op, operands)
-                                     : rule.applyExactly(op, operands)};
+  std::unique_ptr<RuleError> repeat;
+  AppliedRule applied{rule.isForeign
+                          ? applyDroppingRepeats(rule, op, operands, repeat)
+                          : rule.applyExactly(op, operands)};
   if (!applied.signature)
     return applied;
+  applied.repeat = std::move(repeat);
   const Signature &signature = *applied.signature;
   if (std::optional<RuleError> loose = findLooseMismatch(signature, operands))
     applied.looseMismatch = std::make_unique<RuleError>(std::move(*loose));

@@ -27,6 +27,8 @@ struct AppliedRule {
   llvm::SmallBitVector fits = {};
   std::unique_ptr<RuleError> resultError = nullptr;
   std::unique_ptr<RuleError> looseMismatch = nullptr;
+  /// Why a name was dropped, if one was.
+  std::unique_ptr<RuleError> repeat = nullptr;
   /// The signature as axis inference reads it, unless the rule has loops.
   std::unique_ptr<LoopSignature> loops = nullptr;
 

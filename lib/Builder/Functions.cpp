@@ -104,11 +104,15 @@ SmallVector<Value> Copier::copyOp(Operation *op, BodyNames names,
                                   IRMapping &mapping) {
   if (isa<tensor::CastOp>(op) && OpView::describes(op))
     return {mapping.lookup(op->getOperand(0))};
-  if (OpView::describes(op)) {
+  // A constant has the type of its value.
+  if (OpView::describes(op) && !op->hasTrait<OpTrait::ConstantLike>()) {
     Operation *clone = e.builder.clone(*op, mapping);
     for (auto [result, old] :
          llvm::zip_equal(clone->getResults(), op->getResults()))
       result.setType(getNamedType(names, old));
+    // The types have these names now, and a transformation may change them.
+    if (llvm::all_of(clone->getResultTypes(), isNameable))
+      clone->removeDiscardableAttr(NamedDialect::kDimsAttrName);
     return clone->getResults();
   }
   // Another dialect's op may demand its types. A cast lets the names through.

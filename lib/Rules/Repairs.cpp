@@ -155,7 +155,8 @@ std::optional<std::string> RepairFinder::forClash(OperandDim first,
     return operands[side.first.operand].find(side.second.in(operands).name);
   });
   for (auto [dim, model] : sides)
-    if (auto rename = areDistinct ? std::nullopt : tryName(dim, model.in(operands).name))
+    if (auto rename =
+            areDistinct ? std::nullopt : tryName(dim, model.in(operands).name))
       return describeRename(first.in(operands).name, second.in(operands).name,
                             *rename);
 

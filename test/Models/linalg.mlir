@@ -23,12 +23,12 @@ func.func @contractions(%a: tensor<2x3xf32> {named.dims = #named.dims<N, K>},
 func.func @self_attention(%q: tensor<2x5x3xf32> {named.dims = #named.dims<B, T, D>},
                           %k: tensor<2x3x5xf32> {named.dims = #named.dims<B, D, T>}) {
   %init = tensor.empty() : tensor<2x5x5xf32>
-  // expected-remark @below {{[B, *, *]}}
+  // expected-remark @below {{[B, T, T]}}
   %scores = linalg.batch_matmul ins(%q, %k : tensor<2x5x3xf32>, tensor<2x3x5xf32>) outs(%init : tensor<2x5x5xf32>) -> tensor<2x5x5xf32>
-  // expected-remark @below {{[B, *, *]}}
+  // expected-remark @below {{[B, T, T]}}
   %weights = linalg.softmax dimension(2) ins(%scores : tensor<2x5x5xf32>) outs(%init : tensor<2x5x5xf32>) -> tensor<2x5x5xf32>
   %out = tensor.empty() : tensor<2x5x3xf32>
-  // expected-remark @below {{[B, *, D]}}
+  // expected-remark @below {{[B, T, D]}}
   %0 = linalg.batch_matmul ins(%weights, %q : tensor<2x5x5xf32>, tensor<2x5x3xf32>) outs(%out : tensor<2x5x3xf32>) -> tensor<2x5x3xf32>
   // expected-remark @below {{[B, T, D]}}
   %1 = arith.addf %0, %q : tensor<2x5x3xf32>
@@ -146,7 +146,7 @@ func.func @buffers(%a: memref<2x3xf32>, %b: memref<2x3xf32>, %x: tensor<2x3xf32>
 func.func @late_repeat(%x: !square {named.dims = #named.dims<T, D>}, %u: !square, %n: index) {
   %e = tensor.empty() : !square
   %0:2 = scf.for %i = %n to %n step %n iter_args(%k = %u, %sum = %e) -> (!square, !square) {
-    // expected-remark @below {{[*, *]}}
+    // expected-remark @below {{[T, T]}}
     %s = linalg.matmul ins(%x, %k : !square, !square) outs(%e : !square) -> !square
     %flipped = linalg.transpose ins(%s : !square) outs(%e : !square) permutation = [1, 0]
     %next = arith.addf %sum, %flipped : !square

@@ -3,12 +3,9 @@
 
 !t = tensor<4x4xf32>
 
-// expected-note @below {{'T' comes from argument #0}}
-// expected-note @below {{'T' comes from argument #1}}
+// A name may be repeated.
 func.func @repeated_name(%q: !t {named.dims = #named.dims<T, D>}, %k: !t {named.dims = #named.dims<D, T>}) {
   %init = tensor.empty() : !t
-  // expected-error @below {{the name 'T' twice}}
-  // expected-note @below {{'named.rename}}
   %0 = linalg.matmul ins(%q, %k : !t, !t) outs(%init : !t) -> !t
   return
 }
@@ -21,7 +18,7 @@ func.func @repeated_name(%q: !t {named.dims = #named.dims<T, D>}, %k: !t {named.
 func.func @no_rule(%x: !t {named.dims = #named.dims<N, C>}) {
   // expected-error @below {{has no rule for the names [N, C] of operand #0}}
   // expected-note @below {{'named.rename' can drop the names first}}
-  %0 = "stablehlo.fft"(%x) : (!t) -> !t
+  %0 = "some.op"(%x) : (!t) -> !t
   return
 }
 
@@ -29,12 +26,39 @@ func.func @no_rule(%x: !t {named.dims = #named.dims<N, C>}) {
 
 !t = tensor<4x4xf32>
 
+// A name may be inferred, also at a branch, a call or a return.
+func.func @unnamed_operand(%x: !t {named.dims = #named.dims<N, C>}, %y: !t, %z: !t, %c: i1)
+    -> (!t, !t {named.dims = #named.dims<N, C>}) {
+  %0 = arith.addf %x, %y : !t
+  %1 = arith.select %c, %0, %z : !t
+  return %1, %y : !t, !t
+}
+
+// -----
+
+!t = tensor<4x4xf32>
+
+// A `named` op still wants its operands named.
 // expected-note @below {{'N' comes from argument #0}}
 // expected-note @below {{defined here}}
-func.func @unnamed_operand(%x: !t {named.dims = #named.dims<N, C>}, %y: !t) {
+func.func @named_op(%x: !t {named.dims = #named.dims<N, C>}, %y: !t) {
+  %0 = arith.addf %x, %y : !t
   // expected-error @below {{which strict mode forbids}}
   // expected-note @below {{'named.refine_names' can name it}}
-  %0 = arith.addf %x, %y : !t
+  %1 = named.add %0, %y : !t
+  return
+}
+
+// -----
+
+!t = tensor<4x4xf32>
+
+func.func @tied_weight(%x: !t {named.dims = #named.dims<N, E>}, %y: !t {named.dims = #named.dims<N, T>}, %w: !t) {
+  %init = tensor.empty() : !t
+  // expected-note @below {{it is 'E' here}}
+  %0 = linalg.matmul ins(%x, %w : !t, !t) outs(%init : !t) -> !t
+  // expected-error @below {{uses a dimension of an unnamed argument as 'T', and another op as 'E'}}
+  %1 = linalg.matmul ins(%y, %w : !t, !t) outs(%init : !t) -> !t
   return
 }
 

@@ -32,11 +32,11 @@ func.func @slices(%x: !t {named.dims = #named.dims<N, U, C>}, %blank: !t, %i: in
 func.func @reshapes(%x: !t {named.dims = #named.dims<N, U, C>}, %shape: tensor<3xindex>) {
   // expected-remark @below {{[N, C]}}
   %0 = tensor.collapse_shape %x [[0, 1], [2]] : !t into tensor<4x6xf32>
-  // expected-remark @below {{[*]}}
+  // expected-remark @below {{[(N C)]}}
   %1 = tensor.collapse_shape %0 [[0, 1]] : tensor<4x6xf32> into tensor<24xf32>
-  // expected-remark @below {{[*, N, *, *]}}
+  // expected-remark @below {{[*, N, C.0, C.1]}}
   %2 = tensor.expand_shape %0 [[0, 1], [2, 3]] output_shape [1, 4, 2, 3] : tensor<4x6xf32> into tensor<1x4x2x3xf32>
-  // expected-remark @below {{[*, *, C]}}
+  // expected-remark @below {{[N.0, N.1, C]}}
   %3 = tensor.reshape %0(%shape) : (tensor<4x6xf32>, tensor<3xindex>) -> tensor<2x2x6xf32>
   return
 }

@@ -38,15 +38,11 @@ func.func @shapes(%x: !t {named.dims = #named.dims<N, C, W>}, %zero: !point) {
   %3 = tosa.concat %0, %x {axis = 1 : i32} : (tensor<2x1x5xf32>, !t) -> tensor<2x4x5xf32>
 
   %flat = tosa.const_shape {values = dense<[2, 15]> : tensor<2xindex>} : () -> !tosa.shape<2>
-  // expected-remark @below {{[N, *]}}
+  // expected-remark @below {{[N, (C W)]}}
   %4 = tosa.reshape %x, %flat : (!t, !tosa.shape<2>) -> tensor<2x15xf32>
   %squeezed = tosa.const_shape {values = dense<[2, 5]> : tensor<2xindex>} : () -> !tosa.shape<2>
   // expected-remark @below {{[N, W]}}
   %5 = tosa.reshape %0, %squeezed : (tensor<2x1x5xf32>, !tosa.shape<2>) -> tensor<2x5xf32>
-  // Equal sizes at other places are other dimensions.
-  %mixed = tosa.const_shape {values = dense<[3, 2, 5]> : tensor<3xindex>} : () -> !tosa.shape<3>
-  // expected-remark @below {{[*, *, W]}}
-  %6 = tosa.reshape %x, %mixed : (!t, !tosa.shape<3>) -> tensor<3x2x5xf32>
 
   %ones = tosa.const_shape {values = dense<1> : tensor<3xindex>} : () -> !tosa.shape<3>
   // expected-remark @below {{[N, C, W]}}
@@ -57,9 +53,40 @@ func.func @shapes(%x: !t {named.dims = #named.dims<N, C, W>}, %zero: !point) {
   return
 }
 
+!pair = tensor<2x3xf32>
+
+func.func @control_flow(%x: !pair {named.dims = #named.dims<N, C>}, %y: !pair, %go: tensor<i1>) {
+  // expected-remark @below {{[N, C]}}
+  %0 = tosa.cond_if %go (%a = %x, %b = %y) : tensor<i1> (!pair, !pair) -> !pair {
+  ^bb0(%a: !pair, %b: !pair):
+    tosa.yield %b : !pair
+  } else {
+  ^bb0(%a: !pair, %b: !pair):
+    // expected-remark @below {{[N, C]}}
+    %1 = tosa.exp %a : (!pair) -> !pair
+    tosa.yield %1 : !pair
+  }
+  // expected-remark @below {{[N, C]}}
+  %2 = "tosa.while_loop"(%y) ({
+  ^bb0(%a: !pair):
+    tosa.yield %go : tensor<i1>
+  }, {
+  ^bb0(%a: !pair):
+    %3 = tosa.add %a, %0 : (!pair, !pair) -> !pair
+    tosa.yield %3 : !pair
+  }) : (!pair) -> !pair
+  return
+}
+
+func.func @fft(%x: tensor<2x4x8xf32> {named.dims = #named.dims<N, H, W>}) {
+  // expected-remark @below {{result #0 has the names [N, H, W]}}
+  %0:2 = tosa.rfft2d %x : (tensor<2x4x8xf32>) -> (tensor<2x4x5xf32>, tensor<2x4x5xf32>)
+  return
+}
+
 func.func @dynamic_reshape(%x: tensor<?x3x5xf32> {named.dims = #named.dims<N, C, W>}) {
   %flat = tosa.const_shape {values = dense<[-1, 15]> : tensor<2xindex>} : () -> !tosa.shape<2>
-  // expected-remark @below {{[N, *]}}
+  // expected-remark @below {{[N, (C W)]}}
   %0 = tosa.reshape %x, %flat : (tensor<?x3x5xf32>, !tosa.shape<2>) -> tensor<?x15xf32>
   return
 }

@@ -60,7 +60,8 @@ class MixedProgram(Program):
         if self.random.random() < 0.3:
             axis = self.random.randrange(x.array.ndim)
             powers = np.exp(x.array)
-            return self.add(
+            # No distribution is returned, since any dimension may be summed next.
+            x = self.add(
                 powers / powers.sum(axis, keepdims=True),
                 f"linalg.softmax dimension({axis}) ins({ins(x)}) outs({ins(out)}) -> $",
             )

@@ -64,12 +64,16 @@ for names in ["", ", #named.dims<T>"]:
             said = run("named-run", "-", input=transform(text, pipeline).encode())
             assert said.split()[-1] == "8", (pipeline, text, said)
 
-# Each gives `%y` the names [A, B], or none, in a way that upstream would undo.
+# Each gives `%y` the names [A, B] in a way that upstream would change. A clash
+# is only a warning if typing loses the names and inference finds them again.
 HEADER = """!plain = tensor<4x4xf32>
 !any = tensor<?x?xf32>
 !ab = tensor<4x4xf32, #named.dims<A, B>>
 !any_ab = tensor<?x?xf32, #named.dims<A, B>>
 func.func private @name(%x: !plain {named.dims = #named.dims<A, B>}) -> !plain {
+  return %x : !plain
+}
+func.func private @same(%x: !plain) -> !plain {
   return %x : !plain
 }
 func.func @main(%x: !plain, %ab: !ab, %v: tensor<4xf32, #named.dims<LAST>>) -> !plain {
@@ -79,16 +83,16 @@ func.func @main(%x: !plain, %ab: !ab, %v: tensor<4xf32, #named.dims<LAST>>) -> !
 """
 FROM_ANY = "\n%y = tensor.cast %z : !any_ab to !plain"
 ADD = "named.add %y, %v : !plain, tensor<4xf32, #named.dims<LAST>> -> !plain"
-for body, is_named in [
-    ("%z = tensor.cast %x : !plain to !any_ab" + FROM_ANY, True),
-    ("%z = tensor.empty(%c4, %c4) : !any_ab" + FROM_ANY, True),
+for body, verdict in [
+    ("%z = tensor.cast %x : !plain to !any_ab" + FROM_ANY, "error"),
+    ("%z = tensor.empty(%c4, %c4) : !any_ab" + FROM_ANY, "error"),
     (
         """%z = tensor.pad %x low[%c0, %c0] high[%c0, %c0] {
         ^bb0(%i: index, %j: index):
           tensor.yield %zero : f32
         } : !plain to !any_ab"""
         + FROM_ANY,
-        True,
+        "error",
     ),
     (
         """%f = tensor.collapse_shape %x [[0, 1]] : !plain into tensor<16xf32>
@@ -96,14 +100,25 @@ for body, is_named in [
         %z = tensor.expand_shape %d [[0, 1]] output_shape [%c4, %c4]
             : tensor<?xf32> into !any_ab"""
         + FROM_ANY,
-        True,
+        "error",
     ),
-    ("%y = call @name(%x) : (!plain) -> !plain", True),
+    ("%y = call @name(%x) : (!plain) -> !plain", "error"),
     (
         """%p = tensor.cast %ab : !ab to !plain
         %f = tensor.collapse_shape %p [[0, 1]] : !plain into tensor<16xf32>
         %y = tensor.expand_shape %f [[0, 1]] output_shape [4, 4] : tensor<16xf32> into !plain""",
-        False,
+        "warning",
+    ),
+    *(
+        (f"%y = {op}".replace("NAMES", "{named.dims = #named.dims<A, B>}"), "error")
+        for op in [
+            "tensor.cast %x NAMES : !plain to !plain",
+            "named.cast %x NAMES : !plain -> !plain",
+            "named.permute %x [0, 1] NAMES : !plain -> !plain",
+            "named.cat %x over [0] NAMES : !plain -> !plain",
+            "arith.constant NAMES dense<0.0> : !plain",
+            "call @same(%x) NAMES : (!plain) -> !plain",
+        ]
     ),
 ]:
     for last in "AB":
@@ -111,7 +126,8 @@ for body, is_named in [
             "LAST", last
         )
         before = judge(text)
-        assert bool(before[0]) == (is_named and last == "A"), (text, before)
+        kinds = [said.split(":")[0] for said in before[0]]
+        assert kinds == ([verdict] if last == "A" else []), (text, before)
         for pipeline in PIPELINES:
             assert judge(transform(text, pipeline)) == before, (pipeline, text)
 
@@ -127,6 +143,12 @@ for body in [
     f"""%f = named.flatten %ab [A, B] into E : !ab -> tensor<16xf32, #named.dims<E>>
     %s = named.unflatten %f E into [B = 4, A = 4] : tensor<16xf32, #named.dims<E>> -> {BA}
     %g = named.flatten %s [B, A] into E : {BA} -> tensor<16xf32, #named.dims<E>>""",
+    # Only an unused op gives `%half` its second name.
+    """%p = tensor.cast %ab : !ab to !plain
+    %half = math.exp %x {named.dims = #named.dims<A, *>} : !plain
+    %first = arith.addf %half, %p : !plain
+    %q = tensor.empty() {named.dims = #named.dims<A, C>} : !plain
+    %second = arith.addf %half, %q : !plain""",
 ]:
     text = f"{HEADER}{body}\nreturn %x : !plain }}".replace("LAST", "A")
     before = judge(text)

@@ -107,8 +107,31 @@ with Editor() as editor:
         assert hover.split("\n")[0] == f"Names: {names}", (needle, hover)
     assert "Names" not in editor.hover("%|j =")
 
+    # Factors, and names that attributes give, in a function in generic form.
+    assert not editor.edit("""
+      !split = tensor<2x3x4xf32>
+      "util.global"() <{sym_name = "g", type = !split}>
+          {named.dims = #named.dims<batch, head, depth>} : () -> ()
+      "util.func"() <{sym_name = "f", function_type = (tensor<2x12xf32>) -> ()}> ({
+      ^bb0(%weight: tensor<2x12xf32>):
+        %load = "util.global.load"() <{global = @g}> : () -> !split
+        %merged = tensor.collapse_shape %load [[0], [1, 2]]
+            : !split into tensor<2x12xf32>
+        %product = arith.mulf %merged, %weight : tensor<2x12xf32>
+        %empty = tensor.empty() {named.dims = #named.dims<N, *>} : tensor<2x2xf32>
+        "util.return"() : () -> ()
+      }) : () -> ()""")
+    for needle, names in [
+        ("%|load", "[batch, head, depth]"),
+        ("%|merged", "[batch, (head depth)]"),
+        ("%|weight", "[batch, (head depth)]"),
+        ("%|empty", "[N, *]"),
+    ]:
+        hover = editor.hover(needle)
+        assert hover.split("\n")[0] == f"Names: `{names}`", (needle, hover)
+
     assert editor.await_diagnostics("didClose", {"uri": URI}) == []
-    assert editor.hover("%|s,") is None
+    assert editor.hover("%|merged") is None
     assert editor.hover("outs(%|bias", "untitled:Untitled-1") == "Names: `[label, *]`"
 
 UNKNOWN = """

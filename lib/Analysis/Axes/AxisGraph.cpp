@@ -125,8 +125,8 @@ StringAttr AxisGraph::getWholeLabel(AxisId axis) const {
   return nullptr;
 }
 
-void AxisGraph::addNames(AxisId axis, SmallVectorImpl<StringAttr> &names,
-                         bool intoNamed) const {
+void AxisGraph::addNames(AxisId axis,
+                         SmallVectorImpl<StringAttr> &names) const {
   SmallVector<AxisId, 16> pending{axis};
   for (size_t next = 0; next < std::min<size_t>(pending.size(), kMaxVisits);
        ++next) {
@@ -134,9 +134,8 @@ void AxisGraph::addNames(AxisId axis, SmallVectorImpl<StringAttr> &names,
     if (info.name && !llvm::is_contained(names, info.name))
       names.push_back(info.name);
     if (!info.name)
-      llvm::append_range(pending, info.parents);
-    if (info.name ? intoNamed : info.parents.empty() || intoNamed)
-      llvm::append_range(pending, info.parts);
+      llvm::append_range(pending,
+                         info.parents.empty() ? info.parts : info.parents);
   }
 }
 

@@ -104,10 +104,8 @@ public:
   StringAttr getLabel(AxisId axis) const;
   /// The label of the nearest axis that has one, among it and its wholes.
   StringAttr getWholeLabel(AxisId axis) const;
-  /// Adds its name, or else the names of its parents and parts. With
-  /// `intoNamed`, also those of a named axis's parts.
-  void addNames(AxisId axis, SmallVectorImpl<StringAttr> &names,
-                bool intoNamed = false) const;
+  /// Adds its name, or else the names of its parents, or else of its parts.
+  void addNames(AxisId axis, SmallVectorImpl<StringAttr> &names) const;
   /// Calls `visit` for `axis`, and for its parts while that returns true.
   void forEachPart(AxisId axis, function_ref<bool(AxisId)> visit) const;
 

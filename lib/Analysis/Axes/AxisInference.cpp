@@ -18,8 +18,7 @@ static SmallVector<StringAttr> getIndependent(const Program &program) {
 }
 
 AxisInference::AxisInference(const Program &program)
-    : program(program), 
-      independence(*this, getIndependent(program)) {}
+    : program(program), independence(*this, getIndependent(program)) {}
 
 void AxisInference::warn(Warning rule, Site where, ArrayRef<StringAttr> names,
                          std::function<void(Report &)> explain, bool isError) {

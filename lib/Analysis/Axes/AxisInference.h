@@ -83,7 +83,7 @@ public:
   /// The same for one use. Axes that unrelated places may share are renewed.
   const TensorState &use(Slot slot);
   void define(Slot slot, const TensorState *state);
-  /// Says that `state` goes where the walk does not follow it.
+  /// Says that some op may sum what softmax has normalised in `state`.
   void forget(const TensorState &state);
   MutableArrayRef<const TensorState *> makeStates(size_t count);
 
@@ -133,7 +133,8 @@ public:
   /// The checks that wait for the end of the walk.
   std::vector<std::function<void()>> deferred;
   std::vector<Finding> findings;
-  /// The softmaxes whose normalised dimension some op sums.
+  /// The softmaxes, or their exponentials, whose normalised dimension some op
+  /// sums or may sum.
   DenseSet<const Event *> summed;
   /// The dimensions that the current loops pick at a computed position.
   std::vector<std::pair<Site, Factors>> picks;

@@ -10,6 +10,11 @@ using namespace mlir::named;
 using namespace mlir::named::detail;
 using llvm::formatv;
 
+/// A program of `named` ops that typing accepts keeps compiling.
+static bool isErrorAt(Site site, const Program &program) {
+  return isForeign(site.op) && (program.hasForeignOps || !program.hasNamedOps);
+}
+
 namespace {
 class ClashWriter {
 public:
@@ -69,7 +74,8 @@ std::string ClashWriter::describe(OperandDim dim) const {
               name ? "'" + name.str() + "'" : "an unnamed dimension", dim.dim,
               clash.flow ? "" : getTitle(dim.operand) + " ",
               wording.names(shown[dim.operand]));
-  if (clash.isReordering && get(dim).size() == 1 && inference.display.describeParts(get(dim)).size() > 1)
+  if (clash.isReordering && get(dim).size() == 1 &&
+      inference.display.describeParts(get(dim)).size() > 1)
     text +=
         formatv(", which merges {0}{1}", listParts(inference, get(dim), site),
                 dim == clash.first ? "," : "");
@@ -159,7 +165,7 @@ ClashWriter::findPermutation(unsigned operand) const {
 }
 
 std::optional<std::string> ClashWriter::findRepair() const {
-  bool isOurs = !isForeign(site.op);
+  bool isOurs = !isForeign(site.op) || !isErrorAt(site, inference.program);
   if (clash.isReordering)
     return formatv("{0} can put both in one order before they are {1}",
                    isOurs ? wording.op("align_to") : "a transpose",
@@ -197,35 +203,51 @@ void ClashWriter::write(Report &report) const {
   }
   if (std::optional<std::string> repair = findRepair())
     report.explanation.hints.push_back(std::move(*repair));
+  for (auto [dim, name] : {std::pair(clash.first, clash.names[0]),
+                           std::pair(clash.second, clash.names[1])})
+    if (!clash.isReordering && shown[dim.operand].size() > 1 &&
+        llvm::count_if(shown[dim.operand],
+                       [name = name](Dim own) { return own.name == name; }) >
+            1 &&
+        shown[dim.operand == clash.first.operand ? clash.second.operand
+                                                 : clash.first.operand]
+            .find(name))
+      report.explanation.hints.push_back(formatv(
+          "if both dimensions are '{0}', write '*' for one of them, and "
+          "it is inferred",
+          name.getValue()));
 }
 
-/// A program of `named` ops that typing accepts keeps compiling.
-static bool isErrorAt(Site site, const Program &program) {
-  return isForeign(site.op) && (program.hasForeignOps || !program.hasNamedOps);
-}
-
-/// Whether typing sees the clash too, on a summed loop, where it only warns.
-static bool isLooseInTyping(const Clash &clash, Site site) {
+/// Whether typing has the names that clash too.
+static bool isKnownToTyping(const Clash &clash, Site site) {
   auto getTyped = [&](OperandDim dim) {
     Value value = clash.operands[dim.operand].value;
-    return site.expansion->instance->get(value)[dim.dim].name;
+    return value ? site.expansion->instance->get(value)[dim.dim].name : nullptr;
   };
-  return clash.isSummed && !clash.isReordering &&
-         getTyped(clash.first) == clash.names[0] &&
-         getTyped(clash.second) == clash.names[1];
+  return !clash.isReordering && getTyped(clash.first) == clash.names[0] &&
+         (clash.flow || getTyped(clash.second) == clash.names[1]);
 }
 
 void named::detail::reportClash(AxisInference &inference, Clash clash) {
   Site site = inference.site;
   SmallVector<StringAttr> names(clash.names.begin(), clash.names.end());
-    for (OperandDim side : {clash.first, clash.second}) {
+  for (OperandDim side : {clash.first, clash.second}) {
     Factors dim = clash.operands[side.operand].dims[side.dim];
     llvm::append_range(names, inference.getNames(dim));
     for (const Factor &factor : dim)
       names.push_back(inference.graph.getWholeLabel(factor.axis));
   }
-  bool isError = clash.isCertain && isErrorAt(site, inference.program) &&
-                 !isLooseInTyping(clash, site);
+  // Two merges that have their own names set off no other finding.
+  if (clash.isReordering && !isForeign(site.op) &&
+      llvm::all_of(std::array{clash.first, clash.second}, [&](OperandDim side) {
+        return clash.operands[side.operand].dims[side.dim].size() == 1;
+      }))
+    names.clear();
+  // Where typing has both names, its rule holds: a sum over different ones is a
+  // warning, as at `named.matmul`, and any other clash is an error.
+  bool isError =
+      isErrorAt(site, inference.program) &&
+      (isKnownToTyping(clash, site) ? !clash.isSummed : clash.isCertain);
   Warning rule = clash.isReordering ? Warning::Order : Warning::Clash;
   inference.warn(
       rule, site, names,

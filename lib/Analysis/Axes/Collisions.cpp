@@ -41,21 +41,22 @@ void Collisions::addMeeting(Factors dim, const Factor &part,
       (!info.parents.empty() && info.size != info.split->size))
     return;
   StringAttr label = graph.getWholeLabel(other.axis);
-  if (!label || !isBeside(graph, dim, part, label))
-    meetings.push_back(
-        {inference.site, info.split, dim, &part, &other, bool(label)});
+  // If both are parts, their class is recorded when it meets a name.
+  if (label ? !isBeside(graph, dim, part, label) : !graph[other.axis].split)
+    meetings.push_back({inference.site, info.split, dim, &part, &other, label});
 }
 
 const Factor *Collisions::findSibling(const Meeting &meeting) const {
   const AxisGraph &graph = inference.graph;
   AxisId other = meeting.other->axis;
-  StringAttr label = graph.getWholeLabel(other);
+  StringAttr label = meeting.label ? meeting.label : graph.getWholeLabel(other);
   if (!label || label == graph.getWholeLabel(meeting.split->source->axis) ||
-      (!meeting.wasKnown && isBeside(graph, meeting.dim, *meeting.part, label)))
+      (!meeting.label && isBeside(graph, meeting.dim, *meeting.part, label)))
     return nullptr;
   for (Factors dim : meeting.split->dims)
     for (const Factor &sibling : dim)
       if (&sibling != meeting.split->source &&
+          graph.getWholeLabel(sibling.axis) == label &&
           (graph.find(sibling.axis) == graph.find(other) ||
            (graph.getLabel(sibling.axis) == label &&
             graph.getLabel(other) == label &&
@@ -64,20 +65,22 @@ const Factor *Collisions::findSibling(const Meeting &meeting) const {
   return nullptr;
 }
 
-void Collisions::explain(ArrayRef<const Meeting *> found, Report &report) const {
+void Collisions::explain(ArrayRef<Meeting> found, Report &report) const {
   const Display &display = inference.display;
-  const Meeting &first = *found.front();
+  const Meeting &first = found.front();
   StringAttr whole = inference.graph.getLabel(first.split->source->axis);
   report.explanation.message = formatv(
       "uses a factor of {0} as '{1}', but the two stood side by side in {2}",
       whole ? "'" + whole.str() + "'" : "an unnamed dimension",
-      display.describe(*findSibling(first)), display.describe(first.split->dims));
-  report.notes.push_back({first.split->site, {}, "the factor is split off here"});
+      display.describe(*findSibling(first)),
+      display.describe(first.split->dims));
+  report.notes.push_back(
+      {first.split->site, {}, "the factor is split off here"});
   report.addOrigin(inference.graph, *first.other);
   // Dimensions that have changed places collide twice.
-  for (const Meeting *meeting : found.take_front(2)) {
-    report.addTrail(meeting->part->trail, "an operand");
-    report.addTrail(meeting->other->trail, "an operand");
+  for (const Meeting &meeting : found.take_front(2)) {
+    report.addTrail(meeting.part->trail, "an operand", /*inDetail=*/true);
+    report.addTrail(meeting.other->trail, "an operand", /*inDetail=*/true);
   }
   report.explanation.hints.push_back(
       "a reshape keeps the order of the elements; only a transpose moves a "
@@ -85,20 +88,34 @@ void Collisions::explain(ArrayRef<const Meeting *> found, Report &report) const 
 }
 
 void Collisions::finish() {
+  // A name that arrives later may have come through the very mistake, at an op
+  // that is not this one. So such a meeting counts only if no other does.
+  DenseSet<std::pair<unsigned, StringAttr>> found;
+  auto getKey = [&](const Meeting &meeting) {
+    return std::pair(meeting.site.expansion->root,
+                     inference.graph.getWholeLabel(meeting.other->axis));
+  };
+  llvm::erase_if(meetings,
+                 [&](const Meeting &meeting) { return !findSibling(meeting); });
+  for (const Meeting &meeting : meetings)
+    if (meeting.label)
+      found.insert(getKey(meeting));
+  llvm::erase_if(meetings, [&](const Meeting &meeting) {
+    return !meeting.label && found.contains(getKey(meeting));
+  });
+
   for (ArrayRef<Meeting> rest = meetings; !rest.empty();) {
     Site site = rest.front().site;
-    SmallVector<const Meeting *> found;
+    ArrayRef<Meeting> own = rest.take_while(
+        [&](const Meeting &meeting) { return meeting.site.time == site.time; });
+    rest = rest.drop_front(own.size());
     SmallVector<StringAttr> names;
-    for (; !rest.empty() && rest.front().site.time == site.time;
-         rest = rest.drop_front()) {
-      if (const Factor *sibling = findSibling(rest.front())) {
-        found.push_back(&rest.front());
-        names.push_back(inference.graph.getWholeLabel(sibling->axis));
-        names.push_back(inference.graph.getLabel(rest.front().split->source->axis));
-      }
+    for (const Meeting &meeting : own) {
+      names.push_back(
+          inference.graph.getWholeLabel(findSibling(meeting)->axis));
+      names.push_back(inference.graph.getLabel(meeting.split->source->axis));
     }
-    if (!found.empty())
-      inference.warn(Warning::Collision, site, names,
-                     [this, found](Report &report) { explain(found, report); });
+    inference.warn(Warning::Collision, site, names,
+                   [this, own](Report &report) { explain(own, report); });
   }
 }

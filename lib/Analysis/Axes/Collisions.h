@@ -42,12 +42,12 @@ private:
     const Split *split;
     Factors dim;
     const Factor *part, *other;
-    /// Whether `other` was known when they met.
-    bool wasKnown;
+    /// What `other` was, or was a part of, when they met; perhaps null.
+    StringAttr label;
   };
 
   const Factor *findSibling(const Meeting &meeting) const;
-  void explain(ArrayRef<const Meeting *> found, Report &report) const;
+  void explain(ArrayRef<Meeting> found, Report &report) const;
 
   AxisInference &inference;
   std::vector<Meeting> meetings;

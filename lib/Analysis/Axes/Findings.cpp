@@ -2,8 +2,8 @@
 
 #include "Axes/Findings.h"
 
-#include "named/Rules/SourceFrames.h"
 #include "named/Dialect/Named/IR/Diagnostics.h"
+#include "named/Rules/SourceFrames.h"
 #include "named/Rules/Wording.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -50,8 +50,8 @@ void Report::addOrigin(const AxisGraph &graph, Factors factors,
       continue;
     // Many values may have given a class its name, so prefer the tensor's own.
     const Event *event = factor.trail;
-    while (event && !(event->kind == Event::Named && event->name == wanted))
-      event = event->previous;
+    for (unsigned visits = 0; event && event->name != wanted; ++visits)
+      event = visits < 4 * kMaxVisits ? event->previous : nullptr;
     if (!event)
       event = graph[factor.axis].naming;
     if (event && event->value)
@@ -60,7 +60,10 @@ void Report::addOrigin(const AxisGraph &graph, Factors factors,
                        formatv("'{0}' comes from {1}", wanted.getValue(),
                                describeOrigin(event->value))});
     else if (event)
-          notes.push_back({event->site, {}, formatv("'{0}' is declared for this '{1}'", wanted.getValue(), event->site.op->getName())});
+      notes.push_back({event->site,
+                       {},
+                       formatv("'{0}' is declared for this '{1}'",
+                               wanted.getValue(), event->site.op->getName())});
   }
 }
 
@@ -92,15 +95,19 @@ static StringRef getVerb(Event::Kind kind) {
   llvm_unreachable("all kinds are handled");
 }
 
-void Report::addTrail(const Event *trail, const Twine &title) {
+void Report::addTrail(const Event *trail, const Twine &title, bool inDetail) {
   SmallVector<Location, kMaxEvents> seen;
   for (size_t visits = 0;
        trail && seen.size() < kMaxEvents && visits < kMaxVisits;
        trail = trail->previous, ++visits) {
-    if (trail->kind == Event::Named)
+    if (trail->kind == Event::Named ||
+        (!inDetail &&
+         (trail->kind == Event::Kept || trail->kind == Event::Introduced)))
       continue;
-    // A layer of a framework takes several steps for one line of the user's.
-    Location line = getUserLocation(trail->site);
+    // One line may take several steps.
+    SourceFrames frames = getFrames(trail->site);
+    Location line =
+        frames.lines.empty() ? trail->site.op->getLoc() : frames.lines.front();
     if (llvm::is_contained(seen, line))
       continue;
     seen.push_back(line);
@@ -135,11 +142,12 @@ Report Finding::write() const {
 static void addAsNote(Finding &error, const Finding &first) {
   error.explain = [own = std::move(error.explain), first](Report &report) {
     own(report);
-        Report cause = first.write();
-    report.notes.push_back({first.site, {},
-                            formatv("the cause may be this '{0}', which {1}",
-                                    first.site.op->getName(),
-                                    cause.explanation.message)});
+    Report cause = first.write();
+    report.notes.push_back(
+        {first.site,
+         {},
+         formatv("the cause may be this '{0}', which {1}",
+                 first.site.op->getName(), cause.explanation.message)});
     for (const Report::Note &note : cause.notes)
       if (note.site.op && llvm::none_of(report.notes, [&](const auto &known) {
             return known.site.op == note.site.op;
@@ -181,7 +189,7 @@ named::detail::selectFindings(std::vector<Finding> findings,
     SourceFrames frames = getFrames(finding.site.op->getLoc(), nullptr);
     if (same == kept.size() && !frames.lines.empty())
       claim(byLine, std::pair(Location(frames.lines.front()),
-                               Location(frames.lines[frames.findUserFrame()])));
+                              Location(frames.lines[frames.findUserFrame()])));
     byOp[finding.site.op] = same;
     for (StringAttr name : finding.names)
       byName.try_emplace({finding.site.expansion->root, name}, same);

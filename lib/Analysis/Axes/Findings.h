@@ -28,7 +28,8 @@ struct Report {
   void addOrigin(const AxisGraph &graph, Factors factors,
                  StringAttr name = nullptr);
   /// Adds notes on the last few events up to `trail`, which are `title`'s.
-  void addTrail(const Event *trail, const Twine &title);
+  /// With `inDetail`, these include where nothing moved, and where it began.
+  void addTrail(const Event *trail, const Twine &title, bool inDetail = false);
   /// The same for all factors of an operand's dimension, which is a culprit.
   void addTrail(OperandDim dim, Factors factors, const Twine &title);
 };

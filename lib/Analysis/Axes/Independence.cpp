@@ -4,6 +4,7 @@
 
 #include "Axes/AxisInference.h"
 
+#include "mlir/IR/TypeUtilities.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
@@ -30,7 +31,6 @@ unsigned Independence::addPick(Site site, Factors dim, const void *source,
     return node;
   node = addMeeting(site, Picks, dim, node);
   meetings.back().source = source;
-  ++numPicks[source];
   return node;
 }
 
@@ -48,14 +48,24 @@ static bool isScalar(const TensorState &state) {
 void Independence::addResult(Site site, TensorState &state) {
   if (!isActive())
     return;
-  if (isScalar(state))
-    nodes[std::exchange(state.mixing, 0)].reachesScalar = true;
-  else
+  if (!isScalar(state)) {
     results.emplace_back(site, &state);
+  } else if (state.mixing && !nodes[state.mixing].isScalar) {
+    nodes[state.mixing].reachesScalar = true;
+    // A test or a count, as of the longest example, steers the program.
+    bool isNumber = llvm::any_of(site.op->getResultTypes(), [](Type type) {
+      return isa<FloatType>(getElementTypeOrSelf(type));
+    });
+    nodes.push_back({{state.mixing}, /*isScalar=*/true});
+    state.mixing = isNumber ? nodes.size() - 1 : 0;
+  }
 }
 
 void Independence::addOutput(const TensorState &state) {
-  nodes[state.mixing].escapes = true;
+  if (!isActive())
+    return;
+  rootsWithOutput.insert(inference.site.expansion->root);
+  nodes[state.mixing].leaks |= !isScalar(state);
 }
 
 /// The independent name that `factor` has. Equal points may meet freely.
@@ -84,7 +94,7 @@ void Independence::checkResult(Site site, const TensorState &state) {
       if (!name)
         continue;
       // What was reduced has come back to the examples.
-      nodes[state.mixing].escapes = true;
+      nodes[state.mixing].returns = true;
       auto *twin = llvm::find_if(
           seen, [&](const auto &entry) { return entry.first == name; });
       if (twin == seen.end()) {
@@ -127,17 +137,21 @@ static StringRef describe(Independence::How how) {
 
 void Independence::check(const Meeting &meeting) {
   const Node &node = nodes[meeting.node];
-  if (meeting.node && node.reachesScalar && !node.escapes)
+  // What leads to no output at all is dead, as in `zeros_like(x[0])`.
+  if (meeting.node && !node.returns && !node.leaks &&
+      (node.reachesScalar ||
+       rootsWithOutput.contains(meeting.site.expansion->root)))
     return;
-  // A loop over the examples, unrolled, picks them all.
+  // A loop over the examples, unrolled, takes them all.
   int64_t size = inference.graph.getSize(getAxes(meeting.dim));
-  if (meeting.source &&
-      numPicks.lookup(meeting.source) >= std::max<int64_t>(size, 2))
+  if (meeting.source && size > 0 &&
+      numSliced.lookup(meeting.source) >= uint64_t(size))
     return;
   for (const Factor &factor : meeting.dim) {
     // A loop may take a batch in several parts.
     StringAttr name =
-        findName(factor, meeting.how == Reduces || meeting.how == Mixes || meeting.how == Slides);
+        findName(factor, meeting.how == Reduces || meeting.how == Mixes ||
+                             meeting.how == Slides);
     if (!name)
       continue;
     return inference.warn(
@@ -159,7 +173,9 @@ void Independence::finish() {
   for (const Node &node : llvm::reverse(llvm::drop_begin(nodes))) {
     for (unsigned parent : node.parents) {
       nodes[parent].reachesScalar |= node.reachesScalar;
-      nodes[parent].escapes |= node.escapes;
+      // A loss may be normalised by a sum over the examples.
+      nodes[parent].returns |= node.returns && !node.isScalar;
+      nodes[parent].leaks |= node.leaks;
     }
   }
   for (const Meeting &meeting : meetings)

@@ -38,11 +38,15 @@ public:
   unsigned addMeeting(Site site, How how, Factors dim, unsigned node = 0);
   /// The same for a static pick from `dim`, which may be one of all its points.
   unsigned addPick(Site site, Factors dim, const void *source, unsigned node);
+  /// Records that an op takes `size` points of the dimension `source`.
+  void addSlice(const void *source, int64_t size) {
+    numSliced[source] = llvm::SaturatingAdd<uint64_t>(numSliced[source], size);
+  }
   /// The node of a value that depends on both.
   unsigned merge(unsigned first, unsigned second);
 
-  /// Records a result, and ends its node if it is a scalar.
   void addResult(Site site, TensorState &state);
+  /// Records that `state` is returned, or goes where the walk does not follow.
   void addOutput(const TensorState &state);
 
   void finish();
@@ -57,7 +61,12 @@ private:
   };
   struct Node {
     std::array<unsigned, 2> parents = {};
-    bool reachesScalar = false, escapes = false;
+    /// Whether it stands for a scalar, and its parent for what led to that.
+    bool isScalar = false;
+    bool reachesScalar = false;
+    /// Whether it meets the examples again, and whether it leaves the program
+    /// in a tensor that is no scalar.
+    bool returns = false, leaks = false;
   };
 
   StringAttr findName(const Factor &factor, bool inWholes) const;
@@ -69,7 +78,9 @@ private:
   std::vector<Meeting> meetings;
   std::vector<Node> nodes = std::vector<Node>(1);
   std::vector<std::pair<Site, const TensorState *>> results;
-  DenseMap<const void *, int64_t> numPicks;
+  /// The entry functions that have an output.
+  DenseSet<unsigned> rootsWithOutput;
+  DenseMap<const void *, uint64_t> numSliced;
 };
 
 } // namespace mlir::named::detail

@@ -43,8 +43,10 @@ findWeakClash(const AxisInference &inference, ArrayRef<Operand> operands,
       if (position != side.dim &&
           llvm::is_contained(inference.getNames(dim), name))
         return true;
-    return llvm::is_contained(
-        inference.getNames(operands[side.operand].state->reduced), name);
+    // The gradient of a concatenation pads its pieces, and adds them.
+    return !inference.graph[get(side).front().axis].has(AxisInfo::Padded) &&
+           llvm::is_contained(
+               inference.getNames(operands[side.operand].state->reduced), name);
   };
   for (unsigned side : {0, 1}) {
     // A weight may well map a slice of its output to that output.
@@ -74,7 +76,8 @@ static StringAttr findSpreadAxis(const AxisGraph &graph,
   StringAttr name = graph.getLabel(theirs[sides[1].dim].front().axis);
   auto hasPart = [&](Factors dim) {
     return llvm::any_of(dim, [&](const Factor &factor) {
-            return !graph.getLabel(factor.axis) && graph.getWholeLabel(factor.axis) == name;
+      return !graph.getLabel(factor.axis) &&
+             graph.getWholeLabel(factor.axis) == name;
     });
   };
   auto hasName = [&](Factors dim) {
@@ -93,8 +96,11 @@ static StringAttr findSpreadAxis(const AxisGraph &graph,
 static bool prefersFirst(const AxisGraph &graph, Factors x, Factors y) {
   auto rank = [&](Factors dim) {
     auto isLabelled = [&](const Factor &f) { return graph.getLabel(f.axis); };
+    // The side that changed last is the likelier cause of a later finding.
+    const Event *last = dim.front().trail;
     return std::tuple(llvm::any_of(dim, isLabelled), dim.size(),
-                      !dim.front().has(Factor::Uniform));
+                      !dim.front().has(Factor::Uniform),
+                      last && last->kind != Event::Named ? last->site.time : 0);
   };
   return rank(x) >= rank(y);
 }
@@ -128,19 +134,20 @@ static void forEachOverlap(const AxisGraph &graph, Factors x, Factors y,
 /// `best`, with the facts of those factors of `other` that overlap each.
 static Factors combine(AxisInference &inference, Factors best, Factors other) {
   MutableArrayRef<Factor> merged;
-  forEachOverlap(inference.graph, best, other,
-                 [&](const Factor &own, const Factor &theirs, bool) {
-    size_t position = &own - best.data();
-    Factor factor = merged.empty() ? own : merged[position];
-    factor.flags = (factor.flags & theirs.flags & kOfAll) |
-                   ((factor.flags | theirs.flags) & ~kOfAll);
-    factor.softmax = factor.softmax ? factor.softmax : theirs.softmax;
-    if (factor.flags == own.flags && factor.softmax == own.softmax)
-      return;
-    if (merged.empty())
-      merged = inference.keep(best);
-    merged[position] = factor;
-  });
+  forEachOverlap(
+      inference.graph, best, other,
+      [&](const Factor &own, const Factor &theirs, bool) {
+        size_t position = &own - best.data();
+        Factor factor = merged.empty() ? own : merged[position];
+        factor.flags = (factor.flags & theirs.flags & kOfAll) |
+                       ((factor.flags | theirs.flags) & ~kOfAll);
+        factor.softmax = factor.softmax ? factor.softmax : theirs.softmax;
+        if (factor.flags == own.flags && factor.softmax == own.softmax)
+          return;
+        if (merged.empty())
+          merged = inference.keep(best);
+        merged[position] = factor;
+      });
   return merged.empty() ? best : merged;
 }
 
@@ -178,8 +185,10 @@ bool AxisInference::meet(ArrayRef<Operand> operands,
                                            {leaders[loop], dim}, isSummed(loop))
                            : std::nullopt)
         report(leaders[loop], dim, loop, *names, false, false);
-      for (auto sides : {std::array{leaders[loop], dim}, std::array{dim, leaders[loop]}})
-        if (StringAttr name = isSound ? findSpreadAxis(graph, operands, sides) : nullptr)
+      for (auto sides :
+           {std::array{leaders[loop], dim}, std::array{dim, leaders[loop]}})
+        if (StringAttr name =
+                isSound ? findSpreadAxis(graph, operands, sides) : nullptr)
           report(leaders[loop], dim, loop, {name, name}, true, false);
     }
   }
@@ -260,7 +269,11 @@ const TensorState *AxisInference::meetNames(const TensorState &state,
   const TensorState *given = make(TensorState{keep(dims)});
   const TensorState *met =
       meet(state, value == origin ? Value() : value, *given, flow);
-  return met == given ? makeState(value.getType(), labels, origin) : met;
+  if (met != given)
+    return met;
+  TensorState *fresh = makeState(value.getType(), labels, origin);
+  fresh->mixing = state.mixing;
+  return fresh;
 }
 
 const TensorState *AxisInference::meetGivenNames(const TensorState &state,

@@ -10,15 +10,19 @@ using namespace mlir;
 using namespace mlir::named;
 using namespace mlir::named::detail;
 
-void Transfer::recordPick(unsigned position) {
+void Transfer::recordSlice(unsigned position, int64_t size) {
   Factors dim = input->dims[position];
+  const void *source = inference.get(slots[0]).dims[position].data();
+  if (size > 0 && size < graph.getSize(getAxes(dim)))
+    inference.independence.addSlice(source, size);
+  if (size != 1)
+    return;
   if (llvm::any_of(llvm::drop_begin(operands), [](const Operand &start) {
         return !start.state->isConstant;
       })) {
     inference.picks.emplace_back(inference.site, dim);
     return;
   }
-  const void *source = inference.get(slots[0]).dims[position].data();
   common.mixing = inference.independence.addPick(inference.site, dim, source,
                                                  common.mixing);
 
@@ -44,6 +48,26 @@ void Transfer::recordPick(unsigned position) {
   common.pick = inference.make(Pick{inference.site, dim, source, point});
 }
 
+/// Exporters write a roll as a concatenation of slices of one tensor.
+void Transfer::recordRoll(unsigned loop) {
+  auto getSource = [](Value piece) {
+    Operation *slice = piece.getDefiningOp();
+    return slice && slice->getNumOperands() ? slice->getOperand(0) : Value();
+  };
+  Value source = getSource(op->getOperand(0));
+  if (!source || op->getNumOperands() < 2 || op->getNumResults() != 1 ||
+      source.getType() != op->getResult(0).getType() ||
+      !llvm::all_of(op->getOperands(),
+                    [&](Value piece) { return getSource(piece) == source; }))
+    return;
+  ArrayRef<Factors> dims =
+      inference.get(inference.program.getSlot(source)).dims;
+  for (auto [dim, on] : llvm::zip(dims, operands.front().loops))
+    if (on == loop && ShapedType::isStatic(infos[loop].size))
+      inference.independence.addMeeting(inference.site, Independence::Mixes,
+                                        dim);
+}
+
 /// A loop over a dimension may be unrolled. If it has a state, what comes from
 /// two of its points meets in one op.
 void Transfer::followPicks() {
@@ -58,7 +82,8 @@ void Transfer::followPicks() {
   if (common.pick || operands.empty() ||
       llvm::any_of(loops.getPlaces(0), joins) || common.isUpdated ||
       (computation == Computation::Other &&
-       llvm::any_of(loops.getPlaces(op->getNumResults() ? loops.result() : 0), isNew)))
+       llvm::any_of(loops.getPlaces(op->getNumResults() ? loops.result() : 0),
+                    isNew)))
     return;
   for (auto [index, operand] : llvm::enumerate(operands)) {
     const Pick *pick = operand.state->pick;

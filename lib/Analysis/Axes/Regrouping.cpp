@@ -260,8 +260,12 @@ bool Regrouper::deal(ArrayRef<Piece> pieces, ArrayRef<TargetSize> targets,
         need.coefficient /= size;
         own.push_back(queue.pop_back_val());
       } else if (size == kDynamic || !need.symbols.empty()) {
-        if (isExplicit && queue.size() > 1)
-          reportCut({queue.back(), queue.end()[-2]});
+        Pieces crossed;
+        while (!queue.empty() &&
+               (crossed.size() < 2 || getSize(crossed) != kDynamic))
+          crossed.push_back(queue.pop_back_val());
+        if (isExplicit && crossed.size() > 1)
+          reportCut(crossed);
         return false;
       } else if (size % need.coefficient == 0) {
         llvm::append_range(queue, llvm::reverse(splitOff(queue.pop_back_val(),
@@ -365,8 +369,7 @@ Factors Regrouper::finish(ArrayRef<Piece> pieces, ArrayRef<Factors> source) {
   // Exporters merge and split again around each matmul, which is no news.
   if (!isMerged && !hasSplit && llvm::all_of(pieces, [](const Piece &piece) {
         const Event *last = piece.factor.trail;
-        return last &&
-               last->kind == Event::Merged;
+        return last && last->kind == Event::Merged;
       })) {
     for (Factor &factor : factors)
       factor.trail = factor.trail->previous;

@@ -44,11 +44,7 @@ void Transfer::checkSplitNames(ArrayRef<Factors> dims, ArrayRef<Label> labels) {
       axes.push_back(graph.add(graph.getSize(getAxes(dim))));
       graph[axes.back()].name = label.name;
     }
-    // An axis that the op has only just split has no order to keep.
-    std::optional<Mismatch> mismatch =
-        axes.size() > 1 ? graph.findReordering(getAxes(source), axes)
-                        : std::nullopt;
-    if (!mismatch)
+    if (axes.size() < 2 || !graph.findReordering(getAxes(source), axes))
       continue;
     OperandDim dim{0, unsigned(position)};
     auto explain = [&inference = inference, site = inference.site, dim, source,
@@ -64,8 +60,8 @@ void Transfer::checkSplitNames(ArrayRef<Factors> dims, ArrayRef<Label> labels) {
           formatv("split it into {0}; {1} can then change the order", merged,
                   wording.op("align_to")));
     };
-    inference.warn(Warning::Order, inference.site,
-                   graph.getLabel(mismatch->first), explain);
+    // The op gives its own names, so the mistake sets off no other finding.
+    inference.warn(Warning::Order, inference.site, {}, explain);
   }
 }
 
@@ -192,6 +188,6 @@ void Transfer::checkInsertions() {
           " can broadcast it first; if once is right, leave it out of the "
           "dimensions to reduce");
     };
-    inference.warn(Warning::InsertedDim, site, dim.in(names).name, explain);
+    inference.warn(Warning::InsertedDim, site, {}, explain);
   }
 }

@@ -108,9 +108,8 @@ void Transfer::adaptDim(unsigned index, unsigned position, Use use) {
   if (use == LoopSignature::Sliding && !isMove())
     inference.independence.addMeeting(inference.site, Independence::Slides,
                                       dim);
-  if (isMove() && index == 0 && loop.size == 1 &&
-      inference.independence.isActive())
-    recordPick(position);
+  if (isMove() && index == 0 && inference.independence.isActive())
+    recordSlice(position, loop.size);
 
   int64_t size = graph.getSize(getAxes(dim));
   if (use == LoopSignature::Part) {
@@ -134,7 +133,8 @@ void Transfer::adaptDim(unsigned index, unsigned position, Use use) {
       StringAttr name = graph.getLabel(theirs.front().axis);
       if (on == operand.loops[position])
         isRenamed |= name && name != label;
-      else if (on == kNoLoop || infos[on].isReduced)
+      else if (on == kNoLoop ||
+               (infos[on].isReduced && !llvm::is_contained(operand.loops, on)))
         isOffset |=
             label && name == label && computation == Computation::Contract;
     }
@@ -191,6 +191,8 @@ void Transfer::adaptUpdate(Operand &update) {
 
 /// A concatenation holds the name of its pieces weakly, if they agree on one.
 void Transfer::joinPieces(unsigned loop) {
+  if (inference.independence.isActive())
+    recordRoll(loop);
   Factors parent;
   SmallVector<StringAttr, 4> names;
   bool agree = true, isPadded = false;
@@ -329,8 +331,10 @@ Factors Transfer::getResultDim(unsigned tensor, unsigned position) {
   bool isResized =
       place.use == LoopSignature::Part && infos[place.loop].hasExactOperand;
   if (!isResized && (have == size || have == kDynamic || size == kDynamic))
-    return computation == Computation::Contract && input && !llvm::is_contained(input->loops, place.loop)
-               ? inference.addEvent(Event::Introduced, dim) : dim;
+    return computation == Computation::Contract && input &&
+                   !llvm::is_contained(input->loops, place.loop)
+               ? inference.addEvent(Event::Introduced, dim)
+               : dim;
   Factors resized = inference.resize(dim, size);
   if (isMove() || resized.data() == dim.data())
     return resized;
@@ -353,15 +357,16 @@ void Transfer::recordMoves(MutableArrayRef<Factors> dims) {
   }
   bool isRegrouped =
       (computation == Computation::Reshape || !loops.getProducts().empty()) &&
-      kept.size() + llvm::count_if(dims, std::mem_fn(&Factors::empty)) < dims.size();
+      kept.size() + llvm::count_if(dims, std::mem_fn(&Factors::empty)) <
+          dims.size();
   auto sorted = kept;
   llvm::sort(sorted);
   for (auto [move, inOrder] : llvm::zip_equal(kept, sorted)) {
     auto [from, to] = move;
     bool isShifted = dims.size() - to != input->dims.size() - from;
-    bool isPushed = dims.size() > input->dims.size() && to + 1 < dims.size() &&
-                    (dims[to + 1].empty() ||
-                     dims[to + 1].front().has(Factor::Uniform));
+    bool isPushed =
+        dims.size() > input->dims.size() && to + 1 < dims.size() &&
+        (dims[to + 1].empty() || dims[to + 1].front().has(Factor::Uniform));
     if (move != inOrder || (isShifted && isPushed))
       dims[to] = inference.addEvent(Event::Moved, dims[to]);
     else if (isShifted && isRegrouped)

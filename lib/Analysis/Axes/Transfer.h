@@ -49,7 +49,8 @@ private:
   void keepTrueFacts(MutableArrayRef<Factors> dims, unsigned tensor);
   void addFacts(TensorState &result, MutableArrayRef<Factors> dims);
   void addProductFacts(TensorState &result);
-  void normalize(MutableArrayRef<Factors> dims, uint64_t over);
+  void normalize(MutableArrayRef<Factors> dims, uint64_t over,
+                 const Event *exp);
   void checkReduction(TensorState &result);
   void checkContraction();
   void checkMask(const Operand &scores, uint64_t over);
@@ -58,7 +59,8 @@ private:
   uint64_t getDimsOn(const Operand &operand, AxisKind kind) const;
 
   // Where the points of a dimension meet (Mixing.cpp).
-  void recordPick(unsigned position);
+  void recordSlice(unsigned position, int64_t size);
+  void recordRoll(unsigned loop);
   void followPicks();
   void recordMixing();
 

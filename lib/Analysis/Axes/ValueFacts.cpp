@@ -104,6 +104,15 @@ void Transfer::keepTrueFacts(MutableArrayRef<Factors> dims, unsigned tensor) {
   bool keepsSoftmax =
       isMove() ||
       llvm::is_contained({C::Multiply, C::Divide, C::Select}, computation);
+  // Weights that have scaled something are no longer a distribution.
+  if (keepsSoftmax && !isMove() && computation != C::Select &&
+      llvm::count_if(operands, [&](const Operand &operand) {
+        return !operand.state->isConstant &&
+               !loops.isIgnored(getTensor(&operand - operands.begin())) &&
+               llvm::any_of(operand.dims,
+                            [](Factors dim) { return varies(dim); });
+      }) > 1)
+    inference.forget(TensorState{dims});
   bool keepsMask = !reduces && (keepsSoftmax || computation == C::Add ||
                                 computation == C::Exp);
   for (auto [dim, place] : llvm::zip_equal(dims, loops.getPlaces(tensor))) {
@@ -117,7 +126,7 @@ void Transfer::keepTrueFacts(MutableArrayRef<Factors> dims, unsigned tensor) {
         factor.flags &= ~Factor::Flat;
       if (!keepsMask)
         factor.flags &= ~Factor::Masked;
-      if (!keepsSoftmax)
+      if (!keepsSoftmax && computation != C::Contract)
         factor.softmax = nullptr;
       return factor;
     };
@@ -132,8 +141,9 @@ void Transfer::keepTrueFacts(MutableArrayRef<Factors> dims, unsigned tensor) {
 }
 
 /// Marks the dimensions `over` as those that a softmax has normalised.
-void Transfer::normalize(MutableArrayRef<Factors> dims, uint64_t over) {
-  const Event *softmax = inference.addEvent(Event::Normalized);
+void Transfer::normalize(MutableArrayRef<Factors> dims, uint64_t over,
+                         const Event *exp) {
+  const Event *softmax = inference.addEvent(Event::Normalized, exp);
   for (auto [position, dim] : llvm::enumerate(dims)) {
     MutableArrayRef<Factor> changed = inference.keep(dim);
     for (Factor &factor : changed) {
@@ -198,7 +208,13 @@ void Transfer::addFacts(TensorState &result, MutableArrayRef<Factors> dims) {
     result.facts =
         inference.make(ValueFacts{inference.addEvent(Event::Normalized)});
   } else if (computation == Computation::Softmax) {
-    normalize(dims, getDimsOn(*input, AxisKind::Whole));
+    normalize(dims, getDimsOn(*input, AxisKind::Whole), nullptr);
+  } else if (computation == Computation::Select) {
+    // A softmax with a mask of its own sums only some exponentials.
+    for (const Operand &operand : operands)
+      if (const ValueFacts *facts = operand.state->facts;
+          facts && facts->exp && operand.dims.size() == dims.size())
+        result.facts = facts;
   } else if (computation == Computation::Multiply) {
     addProductFacts(result);
   }
@@ -209,8 +225,15 @@ void Transfer::addFacts(TensorState &result, MutableArrayRef<Factors> dims) {
     for (const Operand &bottom : operands)
       if (const ValueFacts *exp = top.state->facts, *sum = bottom.state->facts;
           exp && sum && sum->total && sum->total == exp->exp &&
-          top.dims.size() == dims.size())
-        return normalize(dims, sum->dims);
+          top.dims.size() == dims.size()) {
+        checkMask(top, sum->dims);
+        return normalize(dims, sum->dims, exp->exp);
+      }
+  // Another use of the exponential, as in the gradient of a softmax that was
+  // computed again, may do the sum.
+  for (const Operand &operand : operands)
+    if (const ValueFacts *facts = operand.state->facts; facts && facts->exp)
+      inference.summed.insert(facts->exp);
 }
 
 void Transfer::checkMask(const Operand &scores, uint64_t over) {
@@ -231,10 +254,10 @@ void Transfer::checkMask(const Operand &scores, uint64_t over) {
     SmallVector<StringAttr, 4> names = inference.getNames(along);
     llvm::append_range(names, inference.getNames(masked));
     inference.warn(Warning::Mask, site, names, [=, &inference](Report &report) {
-      report.explanation.message = formatv(
-          "normalises position {0} of {1}, but the mask is the same all along "
-          "it, and so has no effect",
-          llvm::Log2_64(over), inference.display.describe(dims));
+      report.explanation.message =
+          formatv("normalises position {0} of {1}, but a mask on it is the "
+                  "same all along that dimension",
+                  llvm::Log2_64(over), inference.display.describe(dims));
       if (mask) {
         report.notes.push_back({mask->site, {}, "the mask is applied here"});
         report.addTrail(mask->previous, "the mask");
@@ -274,6 +297,20 @@ void Transfer::checkContraction() {
     if (info.isReduced && !dim.empty())
       over = dim;
   }
+  // As in attention, the other operand has a dimension of its own. Without one
+  // this is a statistic of the probabilities, such as their mean.
+  auto hasSoftmax = [](const Operand &operand) {
+    return llvm::any_of(operand.dims, [](Factors dim) {
+      return llvm::any_of(dim, std::mem_fn(&Factor::softmax));
+    });
+  };
+  const Operand *weights = llvm::find_if(operands, hasSoftmax);
+  if (weights == operands.end() ||
+      llvm::none_of(llvm::seq<unsigned>(infos.size()), [&](unsigned loop) {
+        return infos[loop].isInResult &&
+               !llvm::is_contained(weights->loops, loop);
+      }))
+    return;
   for (Factors dim : onLoop) {
     const Factor *kept = llvm::find_if(dim, std::mem_fn(&Factor::softmax));
     if (kept == dim.end() || over.empty())
@@ -281,7 +318,8 @@ void Transfer::checkContraction() {
     inference.deferred.emplace_back(
         [&inference = inference, site = inference.site, kept, over] {
           // The gradient of attention does this too, but it also sums it.
-          if (inference.summed.contains(kept->softmax))
+          if (inference.summed.contains(kept->softmax) ||
+              inference.summed.contains(kept->softmax->previous))
             return;
           SmallVector<StringAttr, 4> names = inference.getNames(*kept);
           llvm::append_range(names, inference.getNames(over));
@@ -359,5 +397,4 @@ void Transfer::checkReduction(TensorState &result) {
   if (!facts->exp)
     return;
   result.facts = inference.make(ValueFacts{nullptr, facts->exp, over});
-  checkMask(*input, over);
 }

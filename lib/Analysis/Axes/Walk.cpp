@@ -50,13 +50,19 @@ private:
   void leave();
   void runStep(const Step &step, const Instance &instance);
   void runJoin(const Join &join);
-  void runCarry(const Join &join);
+  void runCarry(const Join &join, OpOperand *source);
   void runCall(const Step &step, const Instance &caller);
   void runReturn(const Body &body);
   void runStore(DimsAttr names);
   States passArguments(const Body &callee, bool hasRule);
   void takeResults(Operation *call, ArrayRef<const TensorState *> results);
 
+  /// `state` goes where the walk does not follow it.
+  void lose(const TensorState &state) {
+    inference.forget(state);
+    if (state.mixing)
+      inference.independence.addOutput(state);
+  }
   Slot getSlot(Value value) const { return program.getSlot(value); }
 
   AxisInference &inference;
@@ -102,7 +108,11 @@ void Walker::runJoin(const Join &join) {
     openLoops
         .try_emplace(getOwner(join.target), OpenLoop{inference.picks.size()})
         .first->second.numCarries += join.isLate.count();
-  if (!state)
+  // Typing has already compared a result's written names with its sources.
+  if (!state || (isa<OpResult>(join.target) &&
+                 llvm::any_of(join.sources, [&](OpOperand *source) {
+                   return program.reported.contains(source);
+                 })))
     return;
 
   if (join.isLate.any() && !isInvariant(join)) {
@@ -122,21 +132,20 @@ void Walker::runJoin(const Join &join) {
   inference.define(target, inference.meetGivenNames(*state, target));
 }
 
-void Walker::runCarry(const Join &join) {
-  Operation *terminator = inference.site.op, *loop = getOwner(join.target);
-  if (!terminator->getNumSuccessors())
+void Walker::runCarry(const Join &join, OpOperand *source) {
+  Operation *loop = getOwner(join.target);
+  if (!inference.site.op->getNumSuccessors())
     inference.site.op = loop;
   OpenLoop &open = openLoops[loop];
-  for (unsigned index : join.isLate.set_bits()) {
-    OpOperand *source = join.sources[index];
-    if (source->getOwner() != terminator || source->get() == join.target ||
-        program.reported.contains(source))
-      continue;
+  if (source->get() != join.target && !program.reported.contains(source)) {
     const TensorState &end = inference.use(getSlot(source->get()));
     inference.meet(end, source->get(), inference.get(getSlot(join.target)),
                    {Flow::Carry});
     open.hasState |= !end.isUpdated && !end.isAnonymous &&
                      !llvm::all_of(end.dims, std::mem_fn(&Factors::empty));
+    // The next trip may pass it anywhere.
+    if (end.mixing && !end.isUpdated)
+      inference.independence.addOutput(end);
   }
   if (--open.numCarries)
     return;
@@ -214,7 +223,7 @@ Walker::States Walker::passArguments(const Body &callee, bool hasRule) {
                                 {Flow::Argument, unsigned(index), callee.op});
     if (!callee.op->getRegion(0).empty() || hasRule)
       continue;
-    inference.forget(*state);
+    lose(*state);
     if (llvm::none_of(declared, [](const Label &label) { return label.name; }))
       inference.losses.push_back({inference.site, operand.getOperandNumber(),
                                   state, /*lacksRule=*/true});
@@ -275,7 +284,7 @@ void Walker::runCall(const Step &step, const Instance &caller) {
   if (!isFollowed) {
     for (const TensorState *state : arguments)
       if (state)
-        inference.forget(*state);
+        lose(*state);
     return;
   }
 
@@ -306,7 +315,8 @@ void Walker::runStep(const Step &step, const Instance &instance) {
   case Step::Join:
     return runJoin(body.joins[step.index]);
   case Step::Carry:
-    return runCarry(body.joins[step.index]);
+    return runCarry(body.joins[body.carries[step.index].first],
+                    body.carries[step.index].second);
   case Step::Store:
     return runStore(body.stores[step.index]);
   case Step::Return:
@@ -314,7 +324,7 @@ void Walker::runStep(const Step &step, const Instance &instance) {
   case Step::Opaque: {
     const TensorState &state =
         inference.get(getSlot(step.op->getOperand(step.index)));
-    inference.forget(state);
+    lose(state);
     if (!state.dims.empty())
       inference.losses.push_back(
           {inference.site, step.index, &state, /*lacksRule=*/true});

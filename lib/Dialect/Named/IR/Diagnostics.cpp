@@ -12,8 +12,8 @@ using namespace mlir;
 using namespace mlir::named;
 
 InFlightDiagnostic named::emitAt(Operation *op, DiagnosticSeverity severity) {
-  InFlightDiagnostic diag =
-      op->getContext()->getDiagEngine().emit(getShownLocation(op->getLoc()), severity);
+  InFlightDiagnostic diag = op->getContext()->getDiagEngine().emit(
+      getShownLocation(op->getLoc()), severity);
   diag << Wording(op->getLoc(), op->getName().getStringRef()).subject() << " ";
   return diag;
 }

@@ -10,10 +10,11 @@ using namespace mlir;
 using namespace mlir::named;
 
 /// The signature of the one-operand `op` for `input`, if no further name can
-/// change it or make it an error, and the result type adds no name or size.
+/// change it or make it an error, and the result adds no name or size.
 static std::optional<Signature> getStableSignature(SignatureOpInterface op,
                                                    const Dims &input) {
-  if (op->getNumOperands() != 1 || op->getNumResults() != 1)
+  if (op->getNumOperands() != 1 || op->getNumResults() != 1 ||
+      getDimsAttribute(op->getResult(0)))
     return std::nullopt;
   RuleOr<Signature> signature = op.getSignature(input);
   if (!signature || signature->provisional)

@@ -16,7 +16,8 @@ using Known = DenseMap<Value, LocalNames>;
 static LocalNames lookUp(const Known &known, Value value) {
   if (auto found = known.find(value); found != known.end())
     return found->second;
-  DimsAttr declared;
+  auto result = dyn_cast<OpResult>(value);
+  DimsAttr declared = result ? getDimsAttribute(result) : nullptr;
   auto argument = dyn_cast<BlockArgument>(value);
   if (argument && argument.getOwner()->isEntryBlock())
     if (auto function = dyn_cast_if_present<FunctionOpInterface>(

@@ -136,29 +136,56 @@ named::verifyDimsAttribute(Attribute attr, Type type,
   return success();
 }
 
+/// The type of the value that `op` holds, if it is a global; otherwise null.
+static Type getGlobalType(Operation *op) {
+  if (!op->getAttrOfType<StringAttr>(SymbolTable::getSymbolAttrName()))
+    return nullptr;
+  auto type = op->getAttrOfType<TypeAttr>("type");
+  if (!type)
+    return nullptr;
+  // TOSA's variables have their shape apart from their element type.
+  auto shape = op->getAttrOfType<DenseIntElementsAttr>("var_shape");
+  if (!shape || !type.getValue().isIntOrIndexOrFloat())
+    return type.getValue();
+  auto sizes = llvm::map_to_vector(shape, [](const APInt &size) {
+    return size.isNegative() ? ShapedType::kDynamic
+                             : int64_t(size.getLimitedValue(INT64_MAX));
+  });
+  return RankedTensorType::get(sizes, type.getValue());
+}
+
+static LogicalResult reportMisspelt(InFlightDiagnostic diag, StringAttr name) {
+  return diag << "unknown attribute " << name << "; did you mean '"
+              << NamedDialect::kDimsAttrName << "'?";
+}
+
 LogicalResult NamedDialect::verifyOperationAttribute(Operation *op,
                                                      NamedAttribute attr) {
-  if (attr.getName() != kDimsAttrName)
-    return success();
-  if (op->getNumResults() == 0) {
-    // The analysis checks the names of a global against the ops that use it.
-    if (op->hasAttr(SymbolTable::getSymbolAttrName()) &&
-        llvm::all_of(op->getRegions(), std::mem_fn(&Region::empty)) &&
-        !isa<FunctionOpInterface>(op) && isa<DimsAttr>(attr.getValue()))
+  if (attr.getName() != kDimsAttrName) {
+    // Other libraries have attributes with our prefix too, such as schemas.
+    if (attr.getName().strref().edit_distance(kDimsAttrName) > 2)
       return success();
+    return reportMisspelt(op->emitOpError("has the "), attr.getName());
+  }
+  if (op->getNumResults() == 0) {
+    if (Type type = getGlobalType(op))
+      return verifyDimsAttribute(attr.getValue(), type, [&] {
+        return op->emitOpError("as a global: ");
+      });
     return op->emitOpError("has the attribute '")
            << kDimsAttrName
            << "', which is for the arguments and results of functions, the "
-              "results of ops, and globals";
+              "results of ops, and globals with a 'sym_name' and a 'type'";
   }
 
   Attribute only = attr.getValue();
   auto list = dyn_cast<ArrayAttr>(only);
   ArrayRef<Attribute> entries = list ? list.getValue() : ArrayRef(only);
   if (entries.size() != op->getNumResults())
-    return op->emitOpError("needs an array in '")
-           << kDimsAttrName << "' with an entry for each of its "
-           << op->getNumResults() << " results: #named.dims<...>, or 'unit'";
+    return op->emitOpError("needs one entry in '")
+           << kDimsAttrName << "' for each result, so " << op->getNumResults()
+           << ", but has " << entries.size()
+           << "; write an array, with 'unit' for a result without names";
   for (OpResult result : op->getResults()) {
     Attribute entry = entries[result.getResultNumber()];
     if (!(list && isa<UnitAttr>(entry)) &&
@@ -179,9 +206,7 @@ static LogicalResult verifyBoundaryAttribute(Operation *op, NamedAttribute attr,
     return op->emitOpError() << what << " #" << index << ": ";
   };
   if (attr.getName() != NamedDialect::kDimsAttrName)
-    return emitError() << "unknown attribute " << attr.getName()
-                       << "; did you mean '" << NamedDialect::kDimsAttrName
-                       << "'?";
+    return reportMisspelt(emitError(), attr.getName());
   return verifyDimsAttribute(attr.getValue(), type, emitError);
 }
 

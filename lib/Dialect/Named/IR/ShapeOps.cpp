@@ -15,6 +15,8 @@ using namespace mlir::named;
 OpFoldResult ExpandOp::fold(FoldAdaptor) { return foldIdentity(*this); }
 
 OpFoldResult CatOp::fold(FoldAdaptor) {
+  if (getDimsAttribute(getOperation()->getResult(0)))
+    return nullptr;
   Value first = getInputs().front();
   bool isValid = bool(getSignature(getWrittenOperands(*this)));
   return getInputs().size() == 1 && first.getType() == getType() && isValid

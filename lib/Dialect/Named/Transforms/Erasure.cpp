@@ -223,52 +223,15 @@ void Eraser::rewrite(Operation *op, const PositionalForm &form) {
   op->erase();
 }
 
-/// An unregistered op may be a function, with its attributes as properties.
-static void removeGenericNames(Operation *op) {
-  if (!op->hasAttr("function_type"))
-    return;
+/// Removes every name and schema from `module`.
+static void removeNames(Operation *module) {
   AttrTypeReplacer replacer;
-  replacer.addReplacement([](DictionaryAttr attrs) {
+  replacer.addReplacement([](DictionaryAttr attrs) -> Attribute {
     NamedAttrList list(attrs);
-    list.erase(NamedDialect::kDimsAttrName);
-    return list.getDictionary(attrs.getContext());
+    return list.erase(NamedDialect::kDimsAttrName)
+               ? list.getDictionary(attrs.getContext())
+               : attrs;
   });
-  replacer.addReplacement([](RankedTensorType type) -> Type {
-    return getDimsEncoding(type) ? type.dropEncoding() : type;
-  });
-  op->setDiscardableAttrs(cast<DictionaryAttr>(replacer.replace(op->getRawDictionaryAttrs())));
-  if (Attribute properties = op->getPropertiesAsAttribute())
-    (void)op->setPropertiesFromAttribute(replacer.replace(properties), nullptr);
-}
-
-static void removeNamesFromTypes(Operation *module) {
-  StringRef attr = NamedDialect::kDimsAttrName;
-  module->walk([](ModuleOp scope) {
-    scope->removeDiscardableAttr(named::detail::kSchemasAttrName);
-  });
-  module->walk([&](FunctionOpInterface function) {
-    function->removeDiscardableAttr(named::detail::kSchemaAttrName);
-    // All at once, since the context keeps each version of a list.
-    auto strip = [&](ArrayAttr all) {
-      return llvm::map_to_vector(all, [&](Attribute each) {
-        NamedAttrList list(cast<DictionaryAttr>(each));
-        list.erase(attr);
-        return list.getDictionary(module->getContext());
-      });
-    };
-    if (ArrayAttr all = function.getAllArgAttrs())
-      function.setAllArgAttrs(strip(all));
-    if (ArrayAttr all = function.getAllResultAttrs())
-      function.setAllResultAttrs(strip(all));
-  });
-
-  module->walk([&](Operation *op) {
-    op->removeDiscardableAttr(attr);
-    if (!op->isRegistered())
-      removeGenericNames(op);
-  });
-
-  AttrTypeReplacer replacer;
   replacer.addReplacement([](RankedTensorType type) -> Type {
     return getDimsEncoding(type) ? type.dropEncoding() : type;
   });
@@ -279,9 +242,28 @@ static void removeNamesFromTypes(Operation *module) {
       return DenseElementsAttr::get(type, dense.getRawStringData());
     return dense.reshape(type);
   });
-  replacer.recursivelyReplaceElementsIn(module, /*replaceAttrs=*/true,
-                                        /*replaceLocs=*/false,
-                                        /*replaceTypes=*/true);
+
+  module->walk([&](Operation *op) {
+    op->removeDiscardableAttr(NamedDialect::kDimsAttrName);
+    if (isa<ModuleOp>(op))
+      op->removeDiscardableAttr(named::detail::kSchemasAttrName);
+    replacer.replaceElementsIn(op, /*replaceAttrs=*/true,
+                               /*replaceLocs=*/false, /*replaceTypes=*/true);
+    if (auto function = dyn_cast<FunctionOpInterface>(op)) {
+      op->removeDiscardableAttr(named::detail::kSchemaAttrName);
+      // These setters drop a list whose entries have all become empty.
+      if (ArrayAttr all = function.getAllArgAttrs())
+        function.setAllArgAttrs(all.getValue());
+      if (ArrayAttr all = function.getAllResultAttrs())
+        function.setAllResultAttrs(all.getValue());
+    }
+    // The replacer skips the properties of an unregistered op.
+    if (op->isRegistered())
+      return;
+    if (Attribute properties = op->getPropertiesAsAttribute())
+      (void)op->setPropertiesFromAttribute(replacer.replace(properties),
+                                           nullptr);
+  });
 }
 
 void Eraser::run() {
@@ -303,7 +285,7 @@ void Eraser::run() {
     for (unsigned variant : llvm::seq(plan.numVariants))
       describeVariant(plan, variant);
 
-  removeNamesFromTypes(bodies.front());
+  removeNames(bodies.front());
   for (auto &[op, form] : rewrites)
     rewrite(op, form);
 }

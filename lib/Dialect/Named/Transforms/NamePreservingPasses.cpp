@@ -106,10 +106,11 @@ struct Canonicalizer : impl::CanonicalizerBase<Canonicalizer> {
       if (op != root && !inMistakes.contains(op) && isOpTriviallyDead(op))
         op->erase();
     });
-    // That driver leaves constants where they are.
+    // That driver leaves constants where they are. Uniquing ignores attributes.
     OperationFolder constants(&getContext());
     root->walk([&](Operation *op) {
-      if (op->hasTrait<OpTrait::ConstantLike>() && !inMistakes.contains(op))
+      if (op->hasTrait<OpTrait::ConstantLike>() && !inMistakes.contains(op) &&
+          !op->hasAttr(NamedDialect::kDimsAttrName))
         constants.insertKnownConstant(op);
     });
     return success(converged);
@@ -158,9 +159,17 @@ struct Inliner : impl::InlinerBase<Inliner> {
       return markAllAnalysesPreserved();
 
     StringAttr mark = StringAttr::get(&getContext(), "kept_for_names");
+    SymbolTableCollection symbols;
     for (Operation *op : withNames) {
       auto function = dyn_cast<func::FuncOp>(op);
-      if (!function || function.getNoInline() || !needsItsCalls(function))
+      if (function && !needsItsCalls(function))
+        continue;
+      // The names on a call would go with it.
+      if (auto call = dyn_cast<CallOpInterface>(op);
+          call && op->hasAttr(NamedDialect::kDimsAttrName))
+        function = dyn_cast_if_present<func::FuncOp>(
+            call.resolveCallableInTable(&symbols));
+      if (!function || function.getNoInline())
         continue;
       function.setNoInline(true);
       function->setDiscardableAttr(mark, UnitAttr::get(&getContext()));

@@ -4,6 +4,7 @@
 
 #include "QuietDiagnostics.h"
 #include "named/Analysis/NameAnalysis.h"
+#include "named/Analysis/Symbols.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
 #include "named/Rules/SourceFrames.h"
 
@@ -24,10 +25,13 @@ static bool writesNames(Operation *op) {
       llvm::any_of(op->getResultTypes(), getDimsEncoding) ||
       llvm::any_of(op->getDiscardableAttrs(), isOurs))
     return true;
-  if (isa<FunctionOpInterface>(op))
-    return op->getAttrDictionary()
-        .walk([](DimsAttr) { return WalkResult::interrupt(); })
-        .wasInterrupted();
+  if (isa<FunctionOpInterface>(op) ||
+      (!op->isRegistered() && op->getNumRegions()))
+    for (NamedAttribute attr : named::detail::getAllAttributes(op))
+      if (attr.getValue()
+              .walk([](DimsAttr) { return WalkResult::interrupt(); })
+              .wasInterrupted())
+        return true;
   return llvm::any_of(op->getRegions(), [](Region &region) {
     return llvm::any_of(region.getArgumentTypes(), getDimsEncoding);
   });
@@ -69,10 +73,8 @@ DenseSet<Operation *> named::findOpsWithNames(Operation *root) {
     }
     if (op->mightHaveTrait<OpTrait::IsTerminator>() && !op->getNextNode())
       classes.unionSets(op, op->getParentOp());
-    auto call = dyn_cast<CallOpInterface>(op);
-    if (Operation *callee =
-            call ? call.resolveCallableInTable(&symbols) : nullptr)
-      classes.unionSets(op, writesNames(callee) ? nullptr : callee);
+    for (Operation *used : named::detail::findUsedSymbols(symbols, op))
+      classes.unionSets(op, writesNames(used) ? nullptr : used);
     // A module's schemas may give names to any op.
     auto module = op->getParentOfType<ModuleOp>();
     if (module && llvm::any_of(module->getDiscardableAttrs(), isOurs))
@@ -111,11 +113,39 @@ DenseSet<Operation *> named::findOpsInMistakes(Operation *root, bool strict) {
   root->walk([&](Operation *op) {
     // A function alone lacks the names of its callers and callees, under which
     // an unused op may be a mistake.
-    if (!isFollowed || (!reported.empty() && reported.contains(getShownLocation(op->getLoc()))) ||
+    if (!isFollowed ||
+        (!reported.empty() &&
+         reported.contains(getShownLocation(op->getLoc()))) ||
         (copy && isOpTriviallyDead(op) &&
          llvm::any_of(op->getOperandTypes(), llvm::IsaPred<TensorType>)))
       slice.insert(op);
   });
+  if (slice.empty())
+    return {};
+
+  // Inference takes names from the uses of a value that does not write them
+  // all, so those are part of a mistake too, in callers and callees as well.
+  SymbolTableCollection symbols;
+  DenseMap<Operation *, SmallVector<Operation *, 2>> links;
+  root->walk([&](Operation *op) {
+    if (hasTensors(op))
+      for (Operation *used : named::detail::findUsedSymbols(symbols, op))
+        if (root->isProperAncestor(used)) {
+          links[op].push_back(used);
+          links[used].push_back(op);
+        }
+  });
+  DenseSet<Value> seen;
+  auto addUsers = [&](Value value) {
+    if (!isa<RankedTensorType>(value.getType()) ||
+        getWrittenDims(value.getType()).isFullyNamed() ||
+        !seen.insert(value).second)
+      return;
+    slice.insert_range(value.getUsers());
+    if (Operation *owner = getOwner(value); links.contains(owner))
+      slice.insert(owner);
+  };
+
   DenseSet<Operation *> found;
   for (size_t next = 0; next < slice.size(); ++next) {
     Operation *op = slice[next];
@@ -127,6 +157,9 @@ DenseSet<Operation *> named::findOpsInMistakes(Operation *root, bool strict) {
         slice.insert(owner);
     for (Region &region : op->getRegions())
       slice.insert_range(llvm::make_pointer_range(region.getOps()));
+    llvm::for_each(op->getOperands(), addUsers);
+    llvm::for_each(op->getResults(), addUsers);
+    slice.insert_range(links.lookup(op));
   }
   return found;
 }

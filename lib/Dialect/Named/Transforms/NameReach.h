@@ -10,12 +10,12 @@
 namespace mlir::named {
 
 /// The ops in `root` that tensors connect, in either direction and through
-/// calls, to a `named` op, a name or a schema; and the ops around those. Of the
-/// functions outside `root`, it sees only the signatures.
+/// calls and globals, to a `named` op, a name or a schema; and the ops around
+/// those. Of the functions outside `root`, it sees only the signatures.
 DenseSet<Operation *> findOpsWithNames(Operation *root);
 
 /// The ops in `root` of which the check would report something, those that
-/// they depend on, and the ops around them. Nothing is reported.
+/// give them their names, and the ops around them. Nothing is reported.
 DenseSet<Operation *> findOpsInMistakes(Operation *root, bool strict);
 
 } // namespace mlir::named

@@ -93,7 +93,8 @@ namespace {
 /// Rewrites one body that has one naming. The types of functions are final.
 class BodyWriter {
 public:
-  BodyWriter(const NameAnalysis &analysis, BodyNames names, const ChosenNames &chosen)
+  BodyWriter(const NameAnalysis &analysis, BodyNames names,
+             const ChosenNames &chosen)
       : analysis(analysis), names(names), chosen(chosen) {}
 
   void run();
@@ -204,7 +205,7 @@ void BodyWriter::run() {
         retype(result, type);
     } else if (auto cast = dyn_cast<tensor::CastOp>(op)) {
       casts.push_back(cast);
-    } else if (isFlexible(op)) {
+    } else if (isFlexible(op) && !op->hasTrait<OpTrait::ConstantLike>()) {
       for (Value result : op->getResults())
         retype(result);
     } else {
@@ -254,7 +255,8 @@ static void alignTargets(const NameAnalysis &analysis, Operation *body,
   });
 }
 
-/// A result has the names of what is returned, unless there are several returns.
+/// A result has the names of what is returned, unless there are several
+/// returns.
 static Dims getResultDims(FunctionOpInterface function, unsigned index,
                           BodyNames names, const ChosenNames &chosen) {
   Type type = function.getResultTypes()[index];

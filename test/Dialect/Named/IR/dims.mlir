@@ -17,3 +17,16 @@ func.func @names(
     %d: tensor<2xf32, "other"> {named.dims = #named.dims<N>}) {
   return
 }
+
+// CHECK: ml_program.global {{.*}} {named.dims = #named.dims<N>}
+ml_program.global private mutable @global : tensor<2xf32> {named.dims = #named.dims<N>}
+
+// CHECK-LABEL: @on_results
+func.func @on_results(%x: tensor<2xf32>, %i: index) -> (tensor<2xf32>, index) {
+  // CHECK: named.exp {{.*}} {named.dims = #named.dims<N>}
+  %y = named.exp %x {named.dims = #named.dims<N>} : tensor<2xf32> -> tensor<2xf32>
+  // CHECK: call {{.*}} {named.dims = [#named.dims<N>, unit]}
+  %z, %j = call @on_results(%y, %i) {named.dims = [#named.dims<N>, unit]}
+      : (tensor<2xf32>, index) -> (tensor<2xf32>, index)
+  return %z, %j : tensor<2xf32>, index
+}

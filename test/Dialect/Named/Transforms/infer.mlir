@@ -22,7 +22,7 @@ func.func @straight_line(%x: !nc) -> tensor<3xf32> {
 // CHECK-NEXT: %[[C:.*]] = tensor.cast %arg1 : {{.*}} to tensor<2x3xf32, #named.dims<N, C>>
 // CHECK-NEXT: %[[E:.*]] = named.exp
 // CHECK-NEXT: arith.addf %[[E]], %[[C]] : tensor<2x3xf32, #named.dims<N, C>>
-func.func @equal_types_demanded(%x: !nc, %y: !t) -> !t {
+func.func @equal_types_demanded(%x: !nc, %y: !t {named.dims = #named.dims<*, C>}) -> !t {
   %0 = named.exp %x : !nc -> !t
   %1 = arith.addf %0, %y : !t
   return %1 : !t
@@ -42,7 +42,7 @@ func.func @types_that_stay(%x: !t {named.dims = #named.dims<N, C>})
 }
 
 // CHECK-LABEL: @control_flow
-// CHECK: %[[INIT:.*]] = tensor.cast %{{.*}} : tensor<2x3xf32> to tensor<2x3xf32, #named.dims<N, C>>
+// CHECK: %[[INIT:.*]] = named.zeros : tensor<2x3xf32, #named.dims<N, C>>
 // CHECK: scf.for {{.*}} iter_args(%{{.*}} = %[[INIT]]) -> (tensor<2x3xf32, #named.dims<N, C>>)
 // CHECK: scf.if {{.*}} -> (tensor<2x3xf32, #named.dims<N, C>>)
 // CHECK: scf.while {{.*}} : (tensor<2x3xf32, #named.dims<N, C>>) -> tensor<2x3xf32, #named.dims<N, C>>
@@ -94,8 +94,8 @@ func.func @caller(%x: !nc) -> (!t, !t) {
 }
 
 // CHECK-LABEL: @forall
-// CHECK-NEXT: %[[OUT:.*]] = tensor.cast %arg1 : {{.*}} to tensor<2x3xf32, #named.dims<N, C>>
-// CHECK-NEXT: shared_outs(%{{.*}} = %[[OUT]]) -> (tensor<2x3xf32, #named.dims<N, C>>)
+// CHECK-SAME: %arg1: tensor<2x3xf32, #named.dims<N, C>>
+// CHECK-NEXT: shared_outs(%{{.*}} = %arg1) -> (tensor<2x3xf32, #named.dims<N, C>>)
 // CHECK-NEXT: named.exp
 // CHECK-NEXT: scf.forall.in_parallel
 // CHECK-NEXT: parallel_insert_slice {{.*}} #named.dims<N, C>> into {{.*}} #named.dims<N, C>>
@@ -107,4 +107,49 @@ func.func @forall(%x: !nc, %out: !t) -> !t {
     }
   }
   return %0 : !t
+}
+
+!square = tensor<4x4xf32>
+
+// Names flow backward into a weight that every use agrees on.
+// CHECK-LABEL: @weights
+// CHECK-SAME: %arg2: tensor<4x4xf32, #named.dims<in, out>>, %arg3: tensor<4x4xf32>)
+func.func @weights(%x: !square {named.dims = #named.dims<batch, in>}, %y: !square {named.dims = #named.dims<batch, out>},
+                   %w: !square, %shared: !square) {
+  %0 = named.matmul %x, %w : !square
+  %1 = named.add %0, %y : !square
+  %2 = named.matmul %x, %shared : !square
+  %3 = named.matmul %y, %shared : !square
+  return
+}
+
+// A name is left out where typing would refuse it: in a `reshape`, or twice.
+// CHECK-LABEL: @refused
+// CHECK-SAME: %arg1: tensor<4x4xf32>, %arg2: tensor<4x4xf32, #named.dims<D, *>>)
+func.func @refused(%x: !square {named.dims = #named.dims<T, D>}, %y: !square, %k: !square) {
+  %0 = named.add %x, %y : !square
+  %1 = named.reshape %y to [16] : !square -> tensor<16xf32>
+  %2 = named.matmul %x, %k : !square
+  %3 = named.matmul %2, %x : !square
+  return
+}
+
+// Names would change which dimensions of this weight are channels.
+// CHECK-LABEL: @same_meaning
+// CHECK-SAME: %arg1: tensor<4x4x4xf32, #named.dims<*, C, *>>
+func.func @same_meaning(%x: tensor<2x4x4xf32, #named.dims<N, C, L>>, %w: tensor<4x4x4xf32>,
+                        %like: tensor<4x4x4xf32, #named.dims<K, C, O>>) -> tensor<2x4x1xf32> {
+  %0 = named.add %w, %like : tensor<4x4x4xf32>, tensor<4x4x4xf32, #named.dims<K, C, O>> -> tensor<4x4x4xf32>
+  %1 = named.conv %x, %w over [L] : tensor<2x4x4xf32, #named.dims<N, C, L>>, tensor<4x4x4xf32> -> tensor<2x4x1xf32>
+  return %1 : tensor<2x4x1xf32>
+}
+
+// A third of 'gate' is used as 'hidden', so neither name is written on it.
+// CHECK-LABEL: @weak
+// CHECK: tensor.extract_slice {{.*}} to tensor<4x4xf32, #named.dims<batch, *>>
+func.func @weak(%gates: tensor<4x12xf32> {named.dims = #named.dims<batch, gate>},
+                %state: !square {named.dims = #named.dims<batch, hidden>}) {
+  %0 = tensor.extract_slice %gates[0, 4] [4, 4] [1, 1] : tensor<4x12xf32> to !square
+  %1 = arith.mulf %0, %state : !square
+  return
 }

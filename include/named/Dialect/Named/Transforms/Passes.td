@@ -31,27 +31,31 @@ def NamedVerifyPass : Named_CheckingPass<"named-verify", [
                "Warnings to turn off, by name">]> {
   let summary = "Check the dimension names of a whole module";
   let description = [{
-    Follows names through ops, branches, loops and calls, reports each
-    independent mistake once, and changes nothing.
+    Follows names through ops, reshapes, branches, loops and calls, reports each
+    mistake once, and changes nothing. [Axis inference](../checker/inference.md)
+    describes the warnings, by the names that `disable` takes.
 
-    Strict mode (`--named-verify=strict`) makes every warning an error. It also
-    rejects a named dimension that is matched with an unnamed one, unless that
-    has the static size 1, comes from a broadcast, or belongs to an empty or
-    splat tensor; a named operand of an op that has no rule; and an op of another
-    dialect whose result would repeat a name.
+    [Strict mode](../checker/rules.md#strict-mode) (`--named-verify=strict`)
+    makes every warning an error, as `fatal-warnings` does. It also rejects a
+    named operand of an op that has no rule, and at `named` ops a named dimension
+    that is matched with an unnamed one.
 
-    `--named-verify=remarks` also gives the names of each value as a remark, even
-    if there are mistakes.
+    `remarks` gives the names of each value, even if there are mistakes. `summary`
+    gives, for each public function, the share of dimensions that names reach, and
+    the ops where they are lost. `independent=batch` declares that the points of
+    `batch` never meet; a name that the module lacks is an error.
   }];
 }
 
 def NamedInferPass : Named_CheckingPass<"named-infer"> {
   let summary = "Write the inferred dimension names into the types";
   let description = [{
-    Checks names first, as `named-verify` does. Adds a `tensor.cast` where an op
-    demands another type than its operand now has. Leaves alone other encodings,
-    arguments and results that have a `named.dims` attribute, functions whose
-    callers pass different names, and ops whose verifier takes no names.
+    Checks names first, as `named-verify` does. Writes a name wherever a type can
+    say it and the program keeps its meaning, so not for a merged dimension, nor
+    for one that a tensor has twice. Adds a `tensor.cast` where an op demands
+    another type than its operand now has. Leaves alone other encodings, arguments
+    and results that have a `named.dims` attribute, functions whose callers pass
+    different names, and ops whose verifier takes no names.
   }];
   let dependentDialects = ["::mlir::tensor::TensorDialect"];
 }

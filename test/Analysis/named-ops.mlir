@@ -9,7 +9,7 @@
 func.func @split(%x: !heads, %w: tensor<?x?xf32, #named.dims<S, T>>) {
   // expected-note @below {{operand #0 has that dimension from this 'named.flatten'}}
   %0 = named.flatten %x [H, D] into E : !heads -> !flat
-  %1 = named.softmax %0 over [E] : !flat -> !flat
+  %1 = named.cumsum %0 over [E] : !flat -> !flat
   %2 = named.matmul %w, %1 : tensor<?x?xf32, #named.dims<S, T>>, !flat -> !flat
   %3 = named.rename %2 [E -> F] : !flat -> !flat
   %4 = named.unflatten %3 F into [H = 4, D = 4] : !flat -> tensor<?x4x4xf32>
@@ -149,6 +149,7 @@ func.func @calls(%x: !hd, %y: !dh, %z: !flat {named.dims = #named.dims<E>}) {
   // expected-warning @below {{into [D, H], but it merges [H, D]}}
   // expected-note @below {{split it}}
   %8 = named.unflatten %2 E into [D = 4, H = 4] : !flat -> tensor<4x4xf32>
+  // expected-note @below {{called from here}}
   call @split(%2) : (!flat) -> ()
   return
 }
@@ -162,10 +163,12 @@ func.func @calls(%x: !hd, %y: !dh, %z: !flat {named.dims = #named.dims<E>}) {
 func.func @loop(%x: !flat, %n: index) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
+  // expected-warning @below {{'E' at position 0 of [E], which merges [H, D], clashes with 'E' at position 0 of [E], which merges [D, H]}}
+  // expected-note @below {{one order}}
   scf.for %i = %c0 to %n step %c1 iter_args(%state = %x) -> !flat {
-    // expected-warning @below {{into [D, H], but it merges [H, D]}}
-    // expected-note @below {{split it}}
+    // expected-note @below {{which split it}}
     %0 = named.unflatten %state E into [D = 4, H = 4] : !flat -> tensor<4x4xf32>
+    // expected-note @below {{which moved it}}
     %1 = named.align_to %0 [H, D] : tensor<4x4xf32> -> !hd
     // expected-note @below {{from this 'named.flatten'}}
     %2 = named.flatten %1 [H, D] into E : !hd -> !flat
