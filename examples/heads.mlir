@@ -3,8 +3,8 @@
 //
 //   named-opt --allow-unregistered-dialect --named-verify examples/heads.mlir
 
-!tokens = tensor<8x32xf32>
-!heads = tensor<4x8x8xf32>
+!tokens = tensor<4x32xf32>
+!heads = tensor<4x4x8xf32>
 
 func.func @merge(%x: !tokens {named.dims = #named.dims<seq, embed>},
                  %y: !heads {named.dims = #named.dims<head, seq, depth>}) -> !tokens {

@@ -107,7 +107,10 @@ for op, clauses, operands, outcome in rows:
     if outcome.startswith("`"):
         # Inference may name more than the rule does, which `refine_names` tells apart.
         written = re.escape(read_type(dims)).replace(r"\*", r"(\*|\w+)")
-        assert re.search(f"-> {written}\n", got.stdout) and not got.stderr, (program, got)
+        assert re.search(f"-> {written}\n", got.stdout) and not got.stderr, (
+            program,
+            got,
+        )
         names = [entry.split(" = ")[0] for entry in dims.split(", ")]
         fresh = ", ".join(f"Z{i}" if x == "*" else x for i, x in enumerate(names))
         probe = f"named.refine_names %r [{fresh}] : {read_type(dims, False)}\nreturn"

@@ -12,10 +12,10 @@
 // CHECK: linear.py:10:4: note: in the framework, at this line
 // CHECK: main.py:30:0: note: called from here
 // CHECK: note: 'N' comes from argument #0 of @frames, params['x']
-// CHECK: model.py:19:2: note: operand #1 has that dimension from this 'stablehlo.transpose', which moved it
+// CHECK: model.py:19:2: note: operand #1 has that dimension from this 'stablehlo.transpose', which moved it (in jax/lax.py:1:0, under flax/attention.py:2:0)
 // CHECK: note: transposing operand #1 by [1, 0], to [N, C], makes the names fit
 func.func @frames(%x: !t {named.dims = #named.dims<N, C>} loc("params['x']")) {
-  %0 = "stablehlo.transpose"(%x) {permutation = array<i64: 1, 0>} : (!t) -> !t loc("model.py":19:2 to :5)
+  %0 = "stablehlo.transpose"(%x) {permutation = array<i64: 1, 0>} : (!t) -> !t loc(callsite("jax/lax.py":1:0 at callsite("flax/attention.py":2:0 at "model.py":19:2 to :5)))
   %1 = "stablehlo.add"(%x, %0) : (!t, !t) -> !t loc("add"(callsite(#framework at callsite(#layer at #main))))
   // What follows from it is not reported.
   %2 = "stablehlo.multiply"(%0, %x) : (!t, !t) -> !t loc("model.py":22:0)

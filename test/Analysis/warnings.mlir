@@ -15,13 +15,16 @@
 !c = tensor<4x4x4xf32>
 
 // A slice may meet another name, but not one that stands beside it.
-func.func @weak_clash(%x: tensor<4x8xf32> {named.dims = #named.dims<N, C>},
+func.func @weak_clash(%whole: tensor<4x8xf32> {named.dims = #named.dims<N, C>},
                       %y: !t {named.dims = #named.dims<*, H>},
                       %z: !t {named.dims = #named.dims<*, N>}) {
-  %0 = "stablehlo.slice"(%x) {start_indices = array<i64: 0, 0>, limit_indices = array<i64: 4, 4>, strides = array<i64: 1, 1>} : (tensor<4x8xf32>) -> !t
-  %1 = "stablehlo.add"(%0, %y) : (!t, !t) -> !t
+  // Typing loses the names here.
+  %flat = "stablehlo.reshape"(%whole) : (tensor<4x8xf32>) -> tensor<32xf32>
+  %same = "stablehlo.reshape"(%flat) : (tensor<32xf32>) -> tensor<4x8xf32>
+  %0 = tensor.extract_slice %same[0, 0] [4, 4] [1, 1] : tensor<4x8xf32> to !t
+  %1 = arith.addf %0, %y : !t
   // CHECK: :[[#@LINE+1]]:{{.*}} warning: {{.*}} matches 'C' {{.*}} with 'N' {{.*}} [clash]
-  %2 = "stablehlo.add"(%0, %z) : (!t, !t) -> !t
+  %2 = arith.addf %0, %z : !t
   return
 }
 

@@ -36,7 +36,9 @@ def check(function, arguments, names, options=""):
     command = ["named-opt", "--allow-unregistered-dialect", f"--named-verify={options}"]
     result = subprocess.run(command, input=text, capture_output=True, text=True)
     assert result.returncode in (0, 1), result.stderr
-    return re.findall(r"^\S*: (?:error|warning): .*", result.stderr, re.M), result.stderr
+    return re.findall(
+        r"^\S*: (?:error|warning): .*", result.stderr, re.M
+    ), result.stderr
 
 
 def attention(x, keep, wq, wk, wv, mistake=None):
@@ -51,9 +53,9 @@ def attention(x, keep, wq, wk, wv, mistake=None):
         mask = keep[:, None, :, None]
     scores = jnp.where(mask, scores, -1e9)
     weights = jax.nn.softmax(scores, -1)
-    heads = weights @ split(x @ wv)
     if mistake == "softmax":
-        heads = weights.swapaxes(2, 3) @ split(x @ wv)
+        weights = weights.swapaxes(2, 3)
+    heads = weights @ split(x @ wv)
     merged = heads.swapaxes(1, 2).reshape(x.shape)
     if mistake == "merge":
         merged = heads.reshape(x.shape)
@@ -68,7 +70,10 @@ for mistake in ["split", "mask", "softmax", "merge"]:
     wrong = jax.tree_util.Partial(attention, mistake=mistake)
     assert not np.allclose(wrong(*arguments), attention(*arguments), atol=0.01)
     found, said = check(wrong, arguments, names)
-    assert len(found) == 1 and "jax-mistakes.py" in found[0].split(":")[0], said
+    assert len(found) == 1 and "jax-mistakes.py" in found[0].split(":")[0], (
+        mistake,
+        said,
+    )
     line = first + next(i for i, x in enumerate(lines, 1) if f'"{mistake}"' in x)
     assert f"jax-mistakes.py:{line}:" in said, (mistake, line, said)
 

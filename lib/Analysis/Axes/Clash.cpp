@@ -28,6 +28,7 @@ private:
   std::string getTitle(unsigned operand) const;
   std::optional<SmallVector<unsigned>> findPermutation(unsigned operand) const;
   std::optional<std::string> findRepair() const;
+  const Factor *findMerged(unsigned operand, StringAttr name) const;
 
   Factors get(OperandDim dim) const {
     return clash.operands[dim.operand].dims[dim.dim];
@@ -193,29 +194,43 @@ std::optional<std::string> ClashWriter::findRepair() const {
   return std::nullopt;
 }
 
+/// The factor `name` of a merged dimension of `operand`, if there is one.
+const Factor *ClashWriter::findMerged(unsigned operand, StringAttr name) const {
+  for (Factors dim : clash.operands[operand].dims)
+    for (const Factor &factor : dim)
+      if (dim.size() > 1 && inference.graph.getLabel(factor.axis) == name)
+        return &factor;
+  return nullptr;
+}
+
 void ClashWriter::write(Report &report) const {
   report.explanation.message = getMessage();
-  for (auto [dim, name] : {std::pair(clash.first, clash.names[0]),
-                           std::pair(clash.second, clash.names[1])}) {
+  std::array<OperandDim, 2> sides{clash.first, clash.second};
+  for (auto [dim, name] : llvm::zip_equal(sides, clash.names)) {
     if (!clash.isReordering)
       report.addOrigin(inference.graph, get(dim), name);
     report.addTrail(dim, get(dim), getTitle(dim.operand));
   }
+  SmallVectorImpl<std::string> &hints = report.explanation.hints;
   if (std::optional<std::string> repair = findRepair())
-    report.explanation.hints.push_back(std::move(*repair));
-  for (auto [dim, name] : {std::pair(clash.first, clash.names[0]),
-                           std::pair(clash.second, clash.names[1])})
-    if (!clash.isReordering && shown[dim.operand].size() > 1 &&
-        llvm::count_if(shown[dim.operand],
-                       [name = name](Dim own) { return own.name == name; }) >
-            1 &&
-        shown[dim.operand == clash.first.operand ? clash.second.operand
-                                                 : clash.first.operand]
-            .find(name))
-      report.explanation.hints.push_back(formatv(
-          "if both dimensions are '{0}', write '*' for one of them, and "
-          "it is inferred",
-          name.getValue()));
+    hints.push_back(std::move(*repair));
+  if (clash.isReordering)
+    return;
+
+  for (unsigned side : {0, 1}) {
+    unsigned own = sides[side].operand, other = sides[1 - side].operand;
+    StringAttr name = clash.names[side];
+    if (const Factor *merged = findMerged(other, name);
+        merged && !shown[other].find(name) && !findMerged(own, name)) {
+      report.addTrail(merged->trail, getTitle(other), /*inDetail=*/false, name);
+      hints.push_back(kReshapeHint.str());
+    }
+    auto isSame = [&](Dim dim) { return dim.name == name; };
+    if (llvm::count_if(shown[own], isSame) > 1 && shown[other].find(name))
+      hints.push_back(formatv("if both dimensions are '{0}', write '*' for one "
+                              "of them, and it is inferred",
+                              name.getValue()));
+  }
 }
 
 /// Whether typing has the names that clash too.

@@ -82,9 +82,7 @@ void Collisions::explain(ArrayRef<Meeting> found, Report &report) const {
     report.addTrail(meeting.part->trail, "an operand", /*inDetail=*/true);
     report.addTrail(meeting.other->trail, "an operand", /*inDetail=*/true);
   }
-  report.explanation.hints.push_back(
-      "a reshape keeps the order of the elements; only a transpose moves a "
-      "dimension");
+  report.explanation.hints.push_back(kReshapeHint.str());
 }
 
 void Collisions::finish() {

@@ -95,7 +95,8 @@ static StringRef getVerb(Event::Kind kind) {
   llvm_unreachable("all kinds are handled");
 }
 
-void Report::addTrail(const Event *trail, const Twine &title, bool inDetail) {
+void Report::addTrail(const Event *trail, const Twine &title, bool inDetail,
+                      StringAttr name) {
   SmallVector<Location, kMaxEvents> seen;
   for (size_t visits = 0;
        trail && seen.size() < kMaxEvents && visits < kMaxVisits;
@@ -114,9 +115,9 @@ void Report::addTrail(const Event *trail, const Twine &title, bool inDetail) {
     notes.push_back(
         {trail->site,
          {},
-         formatv("{0} has that dimension from this '{1}', which {2} it",
-                 title.str(), trail->site.op->getName(),
-                 getVerb(trail->kind))});
+         formatv("{0} has {1} from this '{2}', which {3} it", title.str(),
+                 name ? "'" + name.str() + "'" : "that dimension",
+                 trail->site.op->getName(), getVerb(trail->kind))});
   }
 }
 
@@ -221,11 +222,18 @@ static void attachNote(InFlightDiagnostic &diag, const Report::Note &note,
   }
   std::optional<Location> loc;
   if (!frames.lines.empty()) {
-    FileLineColLoc inner = frames.lines.front();
-    loc = frames.lines[frames.findUserFrame()];
-    if (*loc != inner)
-      text += formatv(" (in {0}:{1}:{2})", inner.getFilename().getValue(),
-                      inner.getLine(), inner.getColumn());
+    size_t user = frames.findUserFrame();
+    loc = frames.lines[user];
+    // The outermost line tells which step of a layer it is.
+    auto show = [&](size_t index) {
+      FileLineColLoc line = frames.lines[index];
+      return formatv("{0}:{1}:{2}", line.getFilename().getValue(),
+                     line.getLine(), line.getColumn())
+          .str();
+    };
+    if (user > 0)
+      text += " (in " + show(0) +
+              (user > 1 ? ", under " + show(user - 1) : "") + ")";
   }
   if (seen.emplace(loc ? loc->getAsOpaquePointer() : nullptr, text).second)
     diag.attachNote(loc) << text;

@@ -9,6 +9,10 @@
 
 namespace mlir::named::detail {
 
+constexpr StringLiteral kReshapeHint =
+    "a reshape keeps the order of the elements; only a transpose moves a "
+    "dimension";
+
 /// The text of a finding. It is written last, when all names are known.
 struct Report {
   struct Note {
@@ -29,7 +33,9 @@ struct Report {
                  StringAttr name = nullptr);
   /// Adds notes on the last few events up to `trail`, which are `title`'s.
   /// With `inDetail`, these include where nothing moved, and where it began.
-  void addTrail(const Event *trail, const Twine &title, bool inDetail = false);
+  /// `name` tells which dimension is meant, if not the one just mentioned.
+  void addTrail(const Event *trail, const Twine &title, bool inDetail = false,
+                StringAttr name = nullptr);
   /// The same for all factors of an operand's dimension, which is a culprit.
   void addTrail(OperandDim dim, Factors factors, const Twine &title);
 };

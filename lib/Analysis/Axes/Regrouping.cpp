@@ -177,9 +177,7 @@ void Regrouper::reportCut(ArrayRef<Piece> pieces) {
                   inference.display.describe(dims));
               report.addOrigin(inference.graph, cut);
               report.addTrail({}, cut, "the operand");
-              report.explanation.hints.push_back(
-                  "a reshape keeps the order of the elements; only a transpose "
-                  "moves a dimension");
+              report.explanation.hints.push_back(kReshapeHint.str());
             });
       });
 }
