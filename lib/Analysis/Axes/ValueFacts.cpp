@@ -284,7 +284,7 @@ void Transfer::checkAttentionMask() {
                  [queries](Report &report) {
                    report.explanation.message =
                        "has a mask that varies along the queries, but is the "
-                       "same for all keys, and so has no effect";
+                       "same for all keys, and so hides no key";
                    report.addTrail(queries.front().trail, "the mask");
                  });
 }

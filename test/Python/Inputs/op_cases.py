@@ -19,6 +19,7 @@ The flags are:
   stops    the gradient is not the derivative, on purpose
 """
 
+import contextlib
 import dataclasses
 import itertools
 import math
@@ -212,6 +213,14 @@ def trace(case, dynamic=()):
     return nm.jit(function, dynamic=dynamic).mlir(*tensors), tuple(found)
 
 
+@contextlib.contextmanager
+def _refuse_warnings():
+    """One case masks whole queries, on purpose."""
+    with warnings.catch_warnings(action="error"):
+        warnings.filterwarnings("ignore", ".* is the same for all keys")
+        yield
+
+
 def prepare(case, form):
     """The case in `form`, or None if that is refused without any transformation."""
     rng = random.Random(case.text)
@@ -223,7 +232,7 @@ def prepare(case, form):
     )
     case = dataclasses.replace(case, arguments=arguments, form=form)
     try:
-        with warnings.catch_warnings(action="error"):
+        with _refuse_warnings():
             text, results = trace(case)
             if form == "dynamic":
                 text, _ = trace(case, find_dynamic([case]))
@@ -331,6 +340,7 @@ def compare(what, found, expected, tolerance):
         raise AssertionError(f"{what} is\n{found}\nand not\n{expected}")
 
 
+@_refuse_warnings()
 def check_groups(groups, check, retries=True):
     """Runs `check` on each list, and on its single items if it fails, to name them."""
     assert any(groups)

@@ -67,6 +67,25 @@ def test_heads_split_in_another_order():
     )
 
 
+def test_softmax_over_the_queries():
+    def attend(dim):
+        return lambda scores, values: scores.softmax(dim) @ values
+
+    arguments = [ones(Q=3, K=3), ones(K=3, D=2)]
+    check_history(attend("Q"), attend("K"), arguments, "softmax normalised, 'Q'")
+
+
+def test_mask_on_the_queries():
+    def attend(index):
+        return lambda x, keep: F.scaled_dot_product_attention(x, x, x, keep[index] > 0)
+
+    arguments = [ones(B=2, T=3, D=2), ones(B=2, T=3)]
+    mistaken, right = attend((..., None)), attend((slice(None), None))
+    with warns("same for all keys"):
+        nm.jit(mistaken)(*arguments)
+    nm.jit(right)(*arguments)
+
+
 def test_weights_that_lack_a_dim():
     def mistaken(field, weights):
         weights = weights.align_to("lat", "lon")

@@ -7,6 +7,7 @@ import pytest
 from checks import same
 
 F = nm.nn.functional
+MASKS_QUERIES = pytest.mark.filterwarnings("ignore:.* is the same for all keys")
 
 
 def attend(q, k, v, mask, is_causal):
@@ -22,7 +23,7 @@ def attend(q, k, v, mask, is_causal):
     [
         (257, 300, (257, 300), True, []),
         (300, 140, (140,), True, []),
-        (260, 20, (260, 1), False, ["H"]),
+        pytest.param(260, 20, (260, 1), False, ["H"], marks=MASKS_QUERIES),
         (260, 300, (1, 300), True, ["S"]),
     ],
 )
