@@ -13,6 +13,7 @@
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/IR/TensorEncoding.h"
+#include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Support/ToolUtilities.h"
 #include "llvm/ADT/StringExtras.h"
@@ -283,8 +284,30 @@ static llvm::Error checkText(StringRef name, StringRef text) {
   return llvm::Error::success();
 }
 
+constexpr StringLiteral kMaps = "indexing_maps";
+
 bool named::needsTrial(llvm::MemoryBufferRef source) {
-  return isBytecode(source) || source.getBuffer().contains("indexing_maps");
+  if (isBytecode(source))
+    return true;
+  // The verifier of `linalg.generic` checks its maps before it uses them.
+  StringRef text = source.getBuffer();
+  for (size_t at = 0; (at = text.find(kMaps, at)) != StringRef::npos; ++at)
+    if (!text.take_front(at).ends_with("linalg.generic {"))
+      return true;
+  return false;
+}
+
+/// Verifies one of each kind of op with indexing maps.
+static void verifyMaps(Block &block) {
+  DenseSet<std::tuple<OperationName, Attribute, Type>> seen;
+  block.walk([&](Operation *op) {
+    if (op->hasAttr(kMaps) &&
+        seen.insert({op->getName(), op->getAttrDictionary(),
+                     FunctionType::get(op->getContext(), op->getOperandTypes(),
+                                       op->getResultTypes())})
+            .second)
+      (void)verify(op);
+  });
 }
 
 llvm::Error named::tryReading(llvm::MemoryBufferRef source,
@@ -303,8 +326,12 @@ llvm::Error named::tryReading(llvm::MemoryBufferRef source,
     if (isText) {
       StringRef text = source.getBuffer();
       text.consume_front(kByteOrderMark);
+      // The process ends without freeing these.
       for (StringRef part : llvm::split(text, kDefaultSplitMarker))
-        (void)parseSourceString(part.str(), &context).release();
+        if (auto *block = new Block; succeeded(parseSourceString(
+                part.str(), block,
+                ParserConfig(&context, /*verifyAfterParse=*/false))))
+          verifyMaps(*block);
     } else if (Block block; !findBytecodeFault(source, context)) {
       (void)readBytecodeFile(source, &block, ParserConfig(&context));
     }

@@ -61,6 +61,10 @@ for text, says in [
     (through_aliases("1.0"), ":2:13: error: expected a string"),
     (CONTRACT, ":2:56: error: expected a string"),
     (MATMUL, "error: MLIR crashes on this program"),
+    (
+        GENERIC.replace("TRAIT", "{indexing_maps = [], iterator_types = []}"),
+        "number of indexing",
+    ),
 ]:
     for command in [["named-opt"], ["named-run"], ["named-compile", "-o", "p.so"]]:
         refuse(*command, "-", says=says, input=text.encode())

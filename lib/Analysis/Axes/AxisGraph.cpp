@@ -20,7 +20,7 @@ int64_t named::detail::multiplyOrDynamic(int64_t a, int64_t b) {
 AxisId AxisGraph::add(int64_t size, uint8_t flags) {
   links.push_back(links.size());
   ranks.push_back(0);
-  AxisInfo &info = infos.emplace_back();
+  AxisInfo &info = *infos.emplace_back(new (allocator) AxisInfo);
   info.size = size;
   info.flags = flags;
   return links.back();
@@ -28,7 +28,7 @@ AxisId AxisGraph::add(int64_t size, uint8_t flags) {
 
 AxisId AxisGraph::derive(ArrayRef<AxisId> parents, int64_t size) {
   AxisId axis = add(size);
-  AxisInfo &info = infos[axis];
+  AxisInfo &info = *infos[axis];
   for (AxisId parent : parents) {
     info.flags |=
         (*this)[parent].flags & (AxisInfo::Feature | AxisInfo::Padded);
@@ -49,7 +49,7 @@ AxisId AxisGraph::derive(ArrayRef<AxisId> parents, int64_t size) {
 
 AxisId AxisGraph::copy(AxisId axis) {
   AxisId made = add(0);
-  AxisInfo &info = infos[made] = (*this)[axis];
+  AxisInfo &info = *infos[made] = (*this)[axis];
   info.name = nullptr;
   info.naming = nullptr;
   if (!info.original)
@@ -61,7 +61,7 @@ AxisId AxisGraph::copy(AxisId axis) {
 
 AxisId AxisGraph::wrap(ArrayRef<AxisId> parts) {
   AxisId whole = add(getSize(parts), AxisInfo::Sealed);
-  infos[whole].parts = keep(parts);
+  infos[whole]->parts = keep(parts);
   return whole;
 }
 
@@ -88,7 +88,7 @@ bool AxisGraph::haveSameSize(AxisId a, AxisId b) const {
   };
   for (AxisId x : getOrigins(a))
     for (AxisId y : getOrigins(b))
-      if (x == y || (infos[x].name && infos[x].name == infos[y].name))
+      if (x == y || (infos[x]->name && infos[x]->name == infos[y]->name))
         return true;
   return false;
 }
@@ -172,15 +172,15 @@ ArrayRef<AxisId> AxisGraph::open(AxisId axis) {
   for (AxisId part : info.parts) {
     parts.push_back(copy(part));
     if ((*this)[part].name)
-      infos[parts.back()].parents = keep(part);
+      infos[parts.back()]->parents = keep(part);
   }
   AxisId twin = copy(axis);
-  infos[twin].name = info.name;
-  infos[twin].naming = info.naming;
-  infos[twin].parts = {};
-  infos[twin].flags |= AxisInfo::Reshaped;
+  infos[twin]->name = info.name;
+  infos[twin]->naming = info.naming;
+  infos[twin]->parts = {};
+  infos[twin]->flags |= AxisInfo::Reshaped;
   link(twin, parts);
-  return infos[twin].parts;
+  return infos[twin]->parts;
 }
 
 AxisId AxisGraph::findWhole(ArrayRef<AxisId> axes, size_t first) const {
@@ -202,10 +202,10 @@ std::optional<Mismatch> AxisGraph::join(AxisId a, AxisId b, unsigned depth) {
   a = find(a), b = find(b);
   if (a == b)
     return std::nullopt;
-  if (infos[a].name && infos[b].name && infos[a].name != infos[b].name)
+  if (infos[a]->name && infos[b]->name && infos[a]->name != infos[b]->name)
     return Mismatch{a, b, /*isReordering=*/false, /*isCertain=*/true};
 
-  AxisInfo merged = infos[a], other = infos[b];
+  AxisInfo merged = *infos[a], other = *infos[b];
   if (!merged.name) {
     merged.name = other.name;
     merged.naming = other.naming;
@@ -222,7 +222,7 @@ std::optional<Mismatch> AxisGraph::join(AxisId a, AxisId b, unsigned depth) {
   }
   merged.flags |= other.flags;
   // Padding has been cut off again if the axis meets a name that had none.
-  if ((infos[a].name && !infos[a].has(AxisInfo::Padded)) ||
+  if ((infos[a]->name && !infos[a]->has(AxisInfo::Padded)) ||
       (other.name && !other.has(AxisInfo::Padded)))
     merged.flags &= ~AxisInfo::Padded;
   if (other.whole) {
@@ -242,7 +242,7 @@ std::optional<Mismatch> AxisGraph::join(AxisId a, AxisId b, unsigned depth) {
     std::swap(a, b);
   ranks[a] += ranks[a] == ranks[b];
   links[b] = a;
-  infos[a] = merged;
+  *infos[a] = merged;
   if (ownParts.empty() || other.parts.empty() || merged.name ||
       merged.has(AxisInfo::Sealed) || depth >= kMaxFactors)
     return std::nullopt;

@@ -9,8 +9,6 @@
 #include "mlir/IR/BuiltinTypeInterfaces.h"
 #include "llvm/Support/Allocator.h"
 
-#include <deque>
-
 namespace mlir::named::detail {
 
 struct Event;
@@ -88,8 +86,8 @@ public:
 
   AxisId find(AxisId axis) const;
   /// References stay valid, but after `unify` may no longer be the class's.
-  AxisInfo &operator[](AxisId axis) { return infos[find(axis)]; }
-  const AxisInfo &operator[](AxisId axis) const { return infos[find(axis)]; }
+  AxisInfo &operator[](AxisId axis) { return *infos[find(axis)]; }
+  const AxisInfo &operator[](AxisId axis) const { return *infos[find(axis)]; }
   size_t size() const { return links.size(); }
 
   /// The product of the sizes; dynamic if one is, or if it overflows.
@@ -135,7 +133,7 @@ private:
 
   mutable std::vector<AxisId> links;
   std::vector<uint8_t> ranks;
-  std::deque<AxisInfo> infos;
+  std::vector<AxisInfo *> infos;
   llvm::BumpPtrAllocator allocator;
 };
 

@@ -16,6 +16,8 @@
 
 #include "named/Rules/Wording.h"
 
+#include <deque>
+
 namespace mlir::named::detail {
 
 /// Where two tensors meet without an op that has both as operands.

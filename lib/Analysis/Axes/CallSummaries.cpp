@@ -12,7 +12,7 @@ CallSummaries::getKey(const Instance &callee,
   const AxisGraph &graph = inference.graph;
   Key key{uintptr_t(&callee)};
   auto add = [&](auto... words) { (key.push_back(uintptr_t(words)), ...); };
-  Copies numbers;
+  AxisMap numbers;
   for (const TensorState *state : arguments) {
     add(state != nullptr);
     if (!state)
@@ -39,11 +39,33 @@ CallSummaries::getKey(const Instance &callee,
   return key;
 }
 
+/// Lets `recorded` stand for `actual`, if the call taught nothing about it.
+bool CallSummaries::bind(AxisId recorded, AxisId actual, Copies &copies,
+                         unsigned depth) {
+  const AxisGraph &graph = inference.graph;
+  const AxisInfo &old = graph[recorded], &info = graph[actual];
+  if (old.name != info.name || old.size != info.size ||
+      (old.flags & ~info.flags) || (!old.name && !old.parents.empty()) ||
+      depth == kMaxFactors || copies.made.contains(graph.find(recorded)))
+    return false;
+  if (!old.parts.empty() &&
+      !llvm::equal(old.parts, info.parts, [&](AxisId a, AxisId b) {
+        return bind(a, b, copies, depth + 1);
+      }))
+    return false;
+  return graph.find(copies.bound.try_emplace(graph.find(recorded), actual)
+                        .first->second) == graph.find(actual);
+}
+
 AxisId CallSummaries::clone(AxisId axis, Copies &copies, unsigned depth) {
   AxisGraph &graph = inference.graph;
-  if (AxisId known = copies.lookup(graph.find(axis)))
+  // A part is linked to its new whole, which must not replace an argument's.
+  AxisId actual = copies.bound.lookup(graph.find(axis));
+  if (actual && depth == 0)
+    return actual;
+  if (AxisId known = copies.made.lookup(graph.find(axis)))
     return known;
-  AxisId made = copies[graph.find(axis)] = graph.add(0);
+  AxisId made = copies.made[graph.find(axis)] = graph.add(0);
   graph[made] = graph[axis];
   graph[made].whole = graph[made].original = 0;
   AxisList parts;
@@ -52,12 +74,13 @@ AxisId CallSummaries::clone(AxisId axis, Copies &copies, unsigned depth) {
       parts.push_back(clone(part, copies, depth + 1));
   graph[made].parts = {};
   graph.link(made, parts);
+  if (actual)
+    copies.twins.emplace_back(actual, made);
   return made;
 }
 
-CallSummaries::States
-CallSummaries::clone(ArrayRef<const TensorState *> states) {
-  Copies copies;
+CallSummaries::States CallSummaries::clone(ArrayRef<const TensorState *> states,
+                                           Copies &copies) {
   States cloned;
   for (const TensorState *state : states) {
     if (!state) {
@@ -84,7 +107,8 @@ void CallSummaries::record(Key key, ArrayRef<const TensorState *> arguments,
                            ArrayRef<const TensorState *> results) {
   States all(arguments);
   llvm::append_range(all, results);
-  summaries.try_emplace(std::move(key), clone(all));
+  Copies copies;
+  summaries.try_emplace(std::move(key), clone(all, copies));
 }
 
 std::optional<CallSummaries::States>
@@ -92,17 +116,24 @@ CallSummaries::replay(const Key &key, ArrayRef<const TensorState *> arguments) {
   auto found = summaries.find(key);
   if (found == summaries.end())
     return std::nullopt;
-  States states = clone(found->second);
+  ArrayRef<const TensorState *> recorded = found->second;
+  Copies copies;
   unsigned mixing = 0;
-  for (auto [actual, recorded] : llvm::zip(arguments, states)) {
+  for (auto [actual, old] : llvm::zip(arguments, recorded)) {
     if (!actual)
       continue;
-    for (auto [own, theirs] : llvm::zip_equal(actual->dims, recorded->dims))
-      (void)inference.graph.unify(getAxes(own), getAxes(theirs));
+    for (auto [own, theirs] : llvm::zip_equal(actual->dims, old->dims))
+      for (auto [a, b] : llvm::zip_equal(own, theirs))
+        if (!bind(b.axis, a.axis, copies, 0)) {
+          AxisId made = clone(b.axis, copies, 0);
+          copies.twins.emplace_back(a.axis, made);
+        }
     inference.forget(*actual);
     mixing = inference.independence.merge(mixing, actual->mixing);
   }
-  states.erase(states.begin(), states.begin() + arguments.size());
+  States states = clone(recorded.drop_front(arguments.size()), copies);
+  for (auto [actual, made] : copies.twins)
+    (void)inference.graph.unify(actual, made);
   for (const TensorState *&state : states) {
     if (!state)
       continue;

@@ -33,10 +33,17 @@ public:
                                ArrayRef<const TensorState *> arguments);
 
 private:
-  using Copies = llvm::SmallDenseMap<AxisId, AxisId, 16>;
+  using AxisMap = llvm::SmallDenseMap<AxisId, AxisId, 16>;
+  /// What recorded classes stand for: axes of the arguments, or new ones.
+  struct Copies {
+    AxisMap bound, made;
+    /// Pairs that are yet to be unified.
+    SmallVector<std::pair<AxisId, AxisId>> twins;
+  };
 
+  bool bind(AxisId recorded, AxisId actual, Copies &copies, unsigned depth);
   AxisId clone(AxisId axis, Copies &copies, unsigned depth);
-  States clone(ArrayRef<const TensorState *> states);
+  States clone(ArrayRef<const TensorState *> states, Copies &copies);
 
   AxisInference &inference;
   /// The arguments and then the results, on axes that nothing else unifies.
