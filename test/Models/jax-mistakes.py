@@ -86,6 +86,19 @@ for right in [attention, gradient(attention), gradient(jax.checkpoint(attention)
     assert check(right, arguments, names) == ([], "")
 
 
+# Each repair is the program on its right.
+x, v = normal(N, N, N), normal(N, N)
+for wrong, right, shape in [
+    (lambda x, v: x - x.mean(2), lambda x, v: x - x.mean(2, keepdims=True), "A, B, 1"),
+    (lambda x, v: x * v, lambda x, v: x * v.T[:, None], "A, 1, C"),
+    (lambda x, v: v.sum(1)[:, None] + x, lambda x, v: v.sum(1) + x, "1, 1, C"),
+]:
+    found, said = check(wrong, [x, v], ["A, B, C", "C, A"])
+    assert len(found) == 1 and f"from [{shape}] makes the names fit" in said, said
+    assert "transposing" not in said and "write '*'" not in said, said
+    assert check(right, [x, v], ["A, B, C", "C, A"]) == ([], "")
+
+
 def step(state, x):
     state = jnp.tanh(state + x)
     return state, state
@@ -111,6 +124,7 @@ def along(axis):
         lambda x: jnp.cumsum(x, axis),
         lambda x: jnp.sort(x, axis),
         lambda x: jnp.roll(x, 1, axis),
+        lambda x: jnp.take_along_axis(x, (x > 0).astype(int), axis),
         lambda x: jnp.fft.fft(x, axis=axis).real,
         first(lambda x: x - x[0]),
         first(lambda x: lax.scan(step, jnp.zeros((N, N)), x)[1]),
@@ -126,6 +140,8 @@ for index, function in enumerate(
         *along(0),
         *along(1),
         lambda x: x - x.mean(),
+        lambda x: x[jnp.arange(N), x[:, 0].argmax(1)],
+        lambda x: x.reshape(N * N, N)[jnp.arange(N) * N + x[:, 0].argmax(1)],
         lambda x: lax.map(lambda one: one @ one.T @ one, x),
         lambda x: jnp.stack([jnp.tanh(one) for one in x]),
         lambda x: x + jnp.zeros_like(x[0]),

@@ -91,7 +91,7 @@ func.func @tosa_bias(%x: !t {named.dims = #named.dims<N, C>}, %v: tensor<4xf32> 
   %shape = tosa.const_shape {values = dense<[1, 4]> : tensor<2xindex>} : () -> !tosa.shape<2>
   %row = tosa.reshape %v, %shape : (tensor<4xf32>, !tosa.shape<2>) -> tensor<1x4xf32>
   // expected-error @below {{'tosa.add' op matches 'C' at position 1 of operand #0 [N, C] with 'N' at position 1 of operand #1 [*, N]}}
-  // expected-note @below {{transposing operand #0 by [1, 0], to [C, N]}}
+  // expected-note @below {{broadcasting operand #1 from [N, 1] makes the names fit}}
   %0 = tosa.add %x, %row : (!t, tensor<1x4xf32>) -> !t
   return
 }

@@ -27,6 +27,7 @@ private:
   std::string getFlowMessage(const Flow &flow) const;
   std::string getTitle(unsigned operand) const;
   std::optional<SmallVector<unsigned>> findPermutation(unsigned operand) const;
+  bool addPlacement(unsigned operand, unsigned anchor, Report &report) const;
   std::optional<std::string> findRepair() const;
   const Factor *findMerged(unsigned operand, StringAttr name) const;
 
@@ -140,16 +141,18 @@ ClashWriter::findPermutation(unsigned operand) const {
       return std::nullopt;
 
   SmallVector<std::optional<unsigned>> sources(own.size());
-  llvm::SmallBitVector isPlaced(own.size());
+  llvm::SmallBitVector isPlaced(own.size()), needsUnnamed(own.size());
   for (auto [position, loop] : llvm::enumerate(clash.operands[operand].loops)) {
     SmallVector<StringAttr, 2> wanted = getWanted(loop);
     if (wanted.empty())
       continue;
     std::optional<unsigned> source = own.find(wanted.front());
-    if (!source && !own[position].name)
-      source = position;
-    if (wanted.size() > 1 || !source || isPlaced[*source])
+    if (wanted.size() > 1 || (source && isPlaced[*source]))
       return std::nullopt;
+    if (!source) {
+      needsUnnamed.set(position);
+      continue;
+    }
     isPlaced.set(*source);
     sources[position] = source;
   }
@@ -157,12 +160,59 @@ ClashWriter::findPermutation(unsigned operand) const {
   for (auto [position, source] : llvm::enumerate(sources)) {
     order.push_back(source.value_or(isPlaced.find_first_unset()));
     isPlaced.set(order.back());
-    if (own[order.back()].size != own[position].size)
+    if (own[order.back()].size != own[position].size ||
+        (needsUnnamed[position] && own[order.back()].name))
       return std::nullopt;
   }
   if (llvm::is_sorted(order))
     return std::nullopt;
   return order;
+}
+
+/// If `operand` is broadcast, and `anchor` has all its names at other places,
+/// says where they belong.
+bool ClashWriter::addPlacement(unsigned operand, unsigned anchor,
+                               Report &report) const {
+  const Operand &own = clash.operands[operand];
+  const Dims &model = shown[anchor];
+  if (clash.flow || clash.isSummed || clash.isReordering ||
+      own.dims.size() != model.size())
+    return false;
+  SmallVector<StringRef> shape(model.size(), "1");
+  SmallVector<unsigned> places;
+  const Event *broadcast = nullptr;
+  bool isBroadcast = false;
+  for (auto [position, dim] : llvm::enumerate(shown[operand])) {
+    Factors factors = own.state->dims[position];
+    if (llvm::all_of(factors,
+                     [](Factor f) { return f.has(Factor::Uniform); })) {
+      isBroadcast |= model[position].size != 1;
+      if (!factors.empty() && !broadcast)
+        broadcast = factors.front().trail;
+      continue;
+    }
+    std::optional<unsigned> place = model.find(dim.name);
+    if (!place || model[*place].size != dim.size || shape[*place] != "1" ||
+        own.loops[position] != clash.operands[anchor].loops[position] ||
+        llvm::count_if(model, [&, name = dim.name](Dim other) {
+          return other.name == name;
+        }) > 1)
+      return false;
+    shape[*place] = dim.name;
+    places.push_back(*place);
+  }
+  if (places.empty() || !isBroadcast)
+    return false;
+  if (broadcast && broadcast->kind == Event::Broadcast &&
+      !llvm::is_contained(report.causes, broadcast->site.op))
+    report.notes.push_back(
+        {broadcast->site, {}, getTitle(operand) + " is broadcast here"});
+  report.explanation.hints.push_back(formatv(
+      "broadcasting {0} from [{1}] makes the names fit; that takes {2}",
+      getTitle(operand), llvm::join(shape, ", "),
+      llvm::is_sorted(places) ? "an unsqueeze, or keepdim in a reduction"
+                              : "a transpose and an unsqueeze"));
+  return true;
 }
 
 std::optional<std::string> ClashWriter::findRepair() const {
@@ -173,9 +223,17 @@ std::optional<std::string> ClashWriter::findRepair() const {
                    isOurs ? "flattened" : "reshaped")
         .str();
 
-  // It is more likely the operand of lower rank that is out of place.
+  // More likely out of place is the operand of lower rank, then the one that
+  // was changed last, then the one with fewer names.
+  auto getBlame = [&](OperandDim side) {
+    const Event *last = get(side).front().trail;
+    const Dims &dims = shown[side.operand];
+    return std::tuple(-int(dims.size()),
+                      last && last->kind != Event::Named ? last->site.time : 0,
+                      llvm::count_if(dims, [](Dim dim) { return !dim.name; }));
+  };
   SmallVector<unsigned, 2> movers{clash.second.operand, clash.first.operand};
-  if (shown[movers[0]].size() > shown[movers[1]].size())
+  if (getBlame(clash.first) > getBlame(clash.second))
     std::swap(movers[0], movers[1]);
   if (clash.flow)
     movers = {0};
@@ -212,6 +270,9 @@ void ClashWriter::write(Report &report) const {
     report.addTrail(dim, get(dim), getTitle(dim.operand));
   }
   SmallVectorImpl<std::string> &hints = report.explanation.hints;
+  if (addPlacement(clash.second.operand, clash.first.operand, report) ||
+      addPlacement(clash.first.operand, clash.second.operand, report))
+    return;
   if (std::optional<std::string> repair = findRepair())
     hints.push_back(std::move(*repair));
   if (clash.isReordering)

@@ -16,7 +16,7 @@ unsigned Independence::addMeeting(Site site, How how, Factors dim,
                                   unsigned node) {
   if (!isActive() || dim.empty())
     return node;
-  if (how != Reduces && how != Picks && how != Chains) {
+  if (how == Mixes || how == Slides || how == Scans) {
     meetings.push_back({site, how, dim, 0});
     return node;
   }
@@ -123,6 +123,8 @@ static StringRef describe(Independence::How how) {
     return "reduces";
   case Independence::Picks:
     return "picks one point of";
+  case Independence::LooksUp:
+    return "looks up, by data, points of";
   case Independence::Mixes:
     return "mixes the points of";
   case Independence::Slides:

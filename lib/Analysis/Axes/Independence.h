@@ -26,7 +26,7 @@ struct Pick {
 /// depends on reductions has a node, whose ancestors are those reductions.
 class Independence {
 public:
-  enum How : uint8_t { Reduces, Picks, Mixes, Slides, Scans, Chains };
+  enum How : uint8_t { Reduces, Picks, LooksUp, Mixes, Slides, Scans, Chains };
 
   Independence(AxisInference &inference, SmallVector<StringAttr> names)
       : inference(inference), names(std::move(names)) {}

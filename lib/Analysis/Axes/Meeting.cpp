@@ -11,6 +11,10 @@ using namespace mlir::named::detail;
 /// The flags that hold of a result only if they hold of all operands.
 constexpr uint8_t kOfAll = Factor::Copy;
 
+static StringAttr getOwnName(const AxisGraph &graph, Factors dim) {
+  return dim.size() == 1 ? graph[dim.front().axis].name : nullptr;
+}
+
 static bool isWeak(const AxisGraph &graph, Factors dim) {
   return llvm::any_of(dim, [&](const Factor &factor) {
     return !graph[factor.axis].name && !graph[factor.axis].parents.empty();
@@ -166,7 +170,8 @@ bool AxisInference::meet(ArrayRef<Operand> operands,
                         isReordering, isCertain, isSummed(loop), flow});
   };
 
-  // Unifying replaces weak names, so they are compared first.
+  // Unifying replaces weak names, and would show a broadcast dimension under
+  // the name that it meets by mistake. So names are compared first.
   SmallVector<OperandDim, 8> leaders(onLoop.size());
   SmallVector<std::pair<OperandDim, unsigned>, 8> followers;
   for (auto [index, operand] : llvm::enumerate(operands)) {
@@ -180,6 +185,10 @@ bool AxisInference::meet(ArrayRef<Operand> operands,
         continue;
       }
       followers.emplace_back(dim, loop);
+      std::array given{getOwnName(graph, onLoop[loop]),
+                       getOwnName(graph, operand.dims[position])};
+      if (isSound && given[0] && given[1] && given[0] != given[1])
+        report(leaders[loop], dim, loop, given, false, true);
       if (auto names = isSound
                            ? findWeakClash(*this, operands,
                                            {leaders[loop], dim}, isSummed(loop))

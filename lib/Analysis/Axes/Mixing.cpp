@@ -68,6 +68,18 @@ void Transfer::recordRoll(unsigned loop) {
                                         dim);
 }
 
+/// An index into a merged dimension may well hold each point's own offset, and
+/// a scalar may be a loop's counter.
+void Transfer::recordLookup(Factors dim, const TensorState &index) {
+  auto varies = [](Factors own) {
+    return !own.empty() && !own.front().has(Factor::Uniform);
+  };
+  if (dim.size() == 1 && graph[dim.front().axis].parts.empty() &&
+      llvm::any_of(index.dims, varies))
+    common.mixing = inference.independence.addMeeting(
+        inference.site, Independence::LooksUp, dim, common.mixing);
+}
+
 /// A loop over a dimension may be unrolled. If it has a state, what comes from
 /// two of its points meets in one op.
 void Transfer::followPicks() {

@@ -235,7 +235,7 @@ void Transfer::addLookup(const LoopSignature::Lookup &lookup) {
     if (lookup.coordinate)
       index = index->coordinates[*lookup.coordinate];
     if (!index->isConstant)
-      return;
+      return recordLookup(get(lookup.table).dims[lookup.dim], *index);
     for (auto [dim, loop] : llvm::zip(index->dims, get(tensor).loops))
       if (llvm::any_of(dim, [](Factor f) { return !f.has(Factor::Uniform); }))
         varying.insert(loop);

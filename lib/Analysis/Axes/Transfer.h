@@ -61,6 +61,7 @@ private:
   // Where the points of a dimension meet (Mixing.cpp).
   void recordSlice(unsigned position, int64_t size);
   void recordRoll(unsigned loop);
+  void recordLookup(Factors dim, const TensorState &index);
   void followPicks();
   void recordMixing();
 
