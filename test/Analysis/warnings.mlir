@@ -7,7 +7,7 @@
 // RUN:   --named-verify='fatal-warnings disable=clash,cut,collision,softmax,mask,one-sided-sum'
 // RUN: not named-opt %s --allow-unregistered-dialect --named-verify=disable=sofmax 2>&1 | FileCheck %s --check-prefix=TYPO
 
-// FATAL: {{^7$}}
+// FATAL: {{^8$}}
 // TYPO: error: there is no warning 'sofmax' to disable; there are clash, {{.*}}softmax
 
 !v = tensor<4xf32>
@@ -81,6 +81,21 @@ func.func @softmax_and_gradient(%s: !t {named.dims = #named.dims<Q, K>}, %v: !t 
   %out = named.matmul %p, %v : !t
   %dv = named.contract %p, %out over [Q] : !t
   return
+}
+
+!image = tensor<4x4x4x4xf32>
+
+func.func @softmax_in_another_layout(%x: !image {named.dims = #named.dims<N, H, W, C>},
+                                     %w: tensor<1x1x4x4xf32>, %init: !image) -> (!image, !image, !image, !c) {
+  %0 = linalg.conv_2d_nhwc_hwcf ins(%x, %w : !image, tensor<1x1x4x4xf32>) outs(%init : !image) -> !image
+  %right = named.softmax %0 over [3] : !image
+  // CHECK: :[[#@LINE+1]]:{{.*}} warning: {{.*}} normalises [N, H, W, *] along one side of an image{{.*}} [softmax]
+  %wrong = named.softmax %0 over [1] : !image
+  // Attention along a column.
+  %weights = named.softmax %0 over [H] : !image
+  %weighted = named.mul %weights, %0 : !image
+  %pooled = named.sum %weighted over [H] : !image -> !c
+  return %right, %wrong, %weights, %pooled : !image, !image, !image, !c
 }
 
 func.func @mask(%s: !t {named.dims = #named.dims<Q, K>}, %keys: tensor<1x4xi1>, %queries: tensor<4x1xi1>) {

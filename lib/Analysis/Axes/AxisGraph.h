@@ -37,6 +37,8 @@ struct AxisInfo {
     SharedPart = 16,
     /// Its parts are shared with another class.
     Sealed = 32,
+    /// It is one of the two that a convolution slid along.
+    Spatial = 64,
   };
 
   int64_t size = 0;

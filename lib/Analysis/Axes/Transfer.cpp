@@ -420,6 +420,8 @@ void Transfer::run() {
 
   inference.meet(operands, onLoop, &loops);
   splitProducts();
+  if (computation == Computation::Contract)
+    markSpatialAxes();
   if (inference.independence.isActive())
     recordMixing();
   if (typed && op->hasTrait<SumLike>())

@@ -46,6 +46,7 @@ private:
 
   // The values, and the warnings about them (ValueFacts.cpp).
   void markOperands();
+  void markSpatialAxes();
   void keepTrueFacts(MutableArrayRef<Factors> dims, unsigned tensor);
   void addFacts(TensorState &result, MutableArrayRef<Factors> dims);
   void addProductFacts(TensorState &result);
@@ -104,6 +105,9 @@ private:
   /// Whether a result is constant along a loop if all operands are.
   bool keepsUniform = true;
 };
+
+/// Checks the probabilities that an entry function returns (ValueFacts.cpp).
+void checkOutput(AxisInference &inference, const TensorState &state);
 
 } // namespace mlir::named::detail
 

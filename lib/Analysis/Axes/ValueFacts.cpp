@@ -27,6 +27,12 @@ static bool varies(Factors dim, Factor::Flag unless = Factor::Uniform) {
   return llvm::any_of(dim, [&](const Factor &f) { return !f.has(unless); });
 }
 
+/// Whether some op may sum `factor`, which a softmax has normalised.
+static bool isSummed(const AxisInference &inference, const Factor &factor) {
+  return inference.summed.contains(factor.softmax) ||
+         inference.summed.contains(factor.softmax->previous);
+}
+
 static bool isPredicate(const Operand &operand) {
   return getElementTypeOrSelf(operand.value).isInteger(1);
 }
@@ -318,8 +324,7 @@ void Transfer::checkContraction() {
     inference.deferred.emplace_back(
         [&inference = inference, site = inference.site, kept, over] {
           // The gradient of attention does this too, but it also sums it.
-          if (inference.summed.contains(kept->softmax) ||
-              inference.summed.contains(kept->softmax->previous))
+          if (isSummed(inference, *kept))
             return;
           SmallVector<StringAttr, 4> names = inference.getNames(*kept);
           llvm::append_range(names, inference.getNames(over));
@@ -339,6 +344,49 @@ void Transfer::checkContraction() {
               });
         });
   }
+}
+
+void Transfer::markSpatialAxes() {
+  SmallVector<Factors, 2> slid;
+  for (LoopSignature::Place place : loops.getPlaces(0))
+    if (place.use == LoopSignature::Sliding && onLoop[place.loop].size() == 1)
+      slid.push_back(onLoop[place.loop]);
+  if (slid.size() == 2)
+    for (Factors dim : slid)
+      graph[dim.front().axis].flags |= AxisInfo::Spatial;
+}
+
+/// A softmax that was meant for the channels of another layout. Attention and
+/// soft coordinates also run along one side of an image, but they sum it.
+void named::detail::checkOutput(AxisInference &inference,
+                                const TensorState &state) {
+  SmallVector<const Factor *, 2> sides, normalized;
+  for (Factors dim : state.dims)
+    for (const Factor &factor : dim) {
+      if (inference.graph[factor.axis].has(AxisInfo::Spatial))
+        sides.push_back(&factor);
+      if (factor.softmax)
+        normalized.push_back(&factor);
+    }
+  if (sides.size() != 2 || normalized.size() != 1 ||
+      !llvm::is_contained(sides, normalized[0]) ||
+      inference.graph.find(sides[0]->axis) ==
+          inference.graph.find(sides[1]->axis) ||
+      llvm::count_if(state.dims, [](Factors dim) { return !dim.empty(); }) < 4)
+    return;
+  inference.deferred.emplace_back([&inference, dims = state.dims,
+                                   side = normalized[0]] {
+    if (isSummed(inference, *side))
+      return;
+    inference.warn(Warning::Softmax, side->softmax->site,
+                   inference.getNames(*side), [=, &inference](Report &report) {
+                     report.explanation.message =
+                         formatv("normalises {0} along one side of an image, "
+                                 "and not along its channels",
+                                 inference.display.describe(dims));
+                     report.addOrigin(inference.graph, *side);
+                   });
+  });
 }
 
 /// A hand-written contraction of a table of pairs, over the wrong one of them.

@@ -190,8 +190,10 @@ void Walker::runReturn(const Body &body) {
         Value(), {Flow::Result, index});
     result = result ? inference.meet(*state, slot.value, *result, {Flow::Merge})
                     : state;
-    if (stack.size() == 1)
-      inference.independence.addOutput(*state);
+    if (stack.size() > 1)
+      continue;
+    inference.independence.addOutput(*state);
+    checkOutput(inference, *state);
   }
 }
 
