@@ -35,11 +35,10 @@ void Transfer::recordSlice(unsigned position, int64_t size) {
   llvm::hash_code point =
       llvm::hash_combine(op->getRawDictionaryAttrs(), op->hashProperties());
   for (Value start : op->getOperands().drop_front()) {
-    std::optional<LoopSignature> described;
     Attribute constant;
     if (Operation *producer = start.getDefiningOp();
         producer && !matchPattern(start, m_Constant(&constant)))
-      if ((described = inference.program.rules.describe(producer)))
+      if (auto described = inference.program.rules.describe(producer))
         constant = described->constant;
     if (!constant)
       return;

@@ -87,13 +87,14 @@ void Transfer::replaceNames(MutableArrayRef<Factors> dims, unsigned index) {
                                            return isPartOf(flow.index, whole);
                                          });
     bool isRenamed = computation == Computation::Rename;
+    bool isRegrouped =
+        label.name && isView && (isPart || flow.index.kind == Index::Product);
     if (flow.source) {
       // A name may come from a dimension of size 1, which has no axis.
       Factors source = operands[flow.source->operand].dims[flow.source->dim];
       if (!isBlank || !source.empty() || !label.name || label.isUnsure)
         continue;
-    } else if (!isRenamed && !(label.name && isView &&
-                               (isPart || flow.index.kind == Index::Product))) {
+    } else if (!isRenamed && !isRegrouped) {
       continue;
     } else if (dim.size() > 1) {
       factor.axis = graph.wrap(getAxes(dim));

@@ -152,11 +152,16 @@ static bool describeConvolution(Operation *op, LoopSignature &loops) {
   if (!(hasArity(op, 2) || hasArity(op, 3)) || rank < 2 ||
       loops.getRank(1) != rank || loops.getRank(result) != rank)
     return false;
-  std::optional<Integers> input, kernel, output;
-  if (!scanner.take("conv") || !scanner.take("<") ||
-      !(input = takeLayout(scanner, "bf", rank)) || !scanner.take("x") ||
-      !(kernel = takeLayout(scanner, "oi", rank)) || !scanner.take("->") ||
-      !(output = takeLayout(scanner, "bf", rank)))
+  auto takeAfter = [&](StringRef separator, StringRef letters) {
+    return scanner.take(separator) ? takeLayout(scanner, letters, rank)
+                                   : std::nullopt;
+  };
+  if (!scanner.take("conv"))
+    return false;
+  std::optional<Integers> input = takeAfter("<", "bf");
+  std::optional<Integers> kernel = takeAfter("x", "oi");
+  std::optional<Integers> output = takeAfter("->", "bf");
+  if (!input || !kernel || !output)
     return false;
   auto getGroups = [&](StringRef name) {
     Attribute attr = op->getAttr(name);
