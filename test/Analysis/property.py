@@ -26,7 +26,9 @@ def find_all(programs, flag):
     assert result.returncode in (0, 1), result.stderr[-2000:]
     found = [[] for _ in programs]
     for line in re.findall(r".*\b(?:error|warning): .*", result.stderr):
-        number = int(re.search(r"<stdin>:(\d+)", line)[1])
+        # MLIR 21 counts from the start of the split.
+        start, offset = re.search(r"<stdin>:(\d+)(?: offset :(\d+))?", line).groups(1)
+        number = int(start) + int(offset) - 1
         found[bisect.bisect_left(ends, number)].append(line)
     return found
 

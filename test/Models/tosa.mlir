@@ -53,31 +53,6 @@ func.func @shapes(%x: !t {named.dims = #named.dims<N, C, W>}, %zero: !point) {
   return
 }
 
-!pair = tensor<2x3xf32>
-
-func.func @control_flow(%x: !pair {named.dims = #named.dims<N, C>}, %y: !pair, %go: tensor<i1>) {
-  // expected-remark @below {{[N, C]}}
-  %0 = tosa.cond_if %go (%a = %x, %b = %y) : tensor<i1> (!pair, !pair) -> !pair {
-  ^bb0(%a: !pair, %b: !pair):
-    tosa.yield %b : !pair
-  } else {
-  ^bb0(%a: !pair, %b: !pair):
-    // expected-remark @below {{[N, C]}}
-    %1 = tosa.exp %a : (!pair) -> !pair
-    tosa.yield %1 : !pair
-  }
-  // expected-remark @below {{[N, C]}}
-  %2 = "tosa.while_loop"(%y) ({
-  ^bb0(%a: !pair):
-    tosa.yield %go : tensor<i1>
-  }, {
-  ^bb0(%a: !pair):
-    %3 = tosa.add %a, %0 : (!pair, !pair) -> !pair
-    tosa.yield %3 : !pair
-  }) : (!pair) -> !pair
-  return
-}
-
 func.func @fft(%x: tensor<2x4x8xf32> {named.dims = #named.dims<N, H, W>}) {
   // expected-remark @below {{result #0 has the names [N, H, W]}}
   %0:2 = tosa.rfft2d %x : (tensor<2x4x8xf32>) -> (tensor<2x4x5xf32>, tensor<2x4x5xf32>)

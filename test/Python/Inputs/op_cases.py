@@ -214,7 +214,7 @@ def trace(case, dynamic=()):
 
 
 @contextlib.contextmanager
-def _refuse_warnings():
+def refuse_warnings():
     """One case masks whole queries, on purpose."""
     with warnings.catch_warnings(action="error"):
         warnings.filterwarnings("ignore", ".* is the same for all keys")
@@ -232,7 +232,7 @@ def prepare(case, form):
     )
     case = dataclasses.replace(case, arguments=arguments, form=form)
     try:
-        with _refuse_warnings():
+        with refuse_warnings():
             text, results = trace(case)
             if form == "dynamic":
                 text, _ = trace(case, find_dynamic([case]))
@@ -340,7 +340,7 @@ def compare(what, found, expected, tolerance):
         raise AssertionError(f"{what} is\n{found}\nand not\n{expected}")
 
 
-@_refuse_warnings()
+@refuse_warnings()
 def check_groups(groups, check, retries=True):
     """Runs `check` on each list, and on its single items if it fails, to name them."""
     assert any(groups)

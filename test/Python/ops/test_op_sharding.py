@@ -18,6 +18,7 @@ from op_cases import (
     choose_cases,
     compare,
     find_dynamic,
+    refuse_warnings,
     slow,
 )
 
@@ -48,6 +49,7 @@ def make(plans):
     )
 
 
+@refuse_warnings()
 def compile_ahead(plans):
     """Fills the cache for all ranks, without a call, which would need them all."""
     *functions, tensors = make(plans)
