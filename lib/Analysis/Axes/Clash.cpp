@@ -15,6 +15,11 @@ static bool isErrorAt(Site site, const Program &program) {
   return isForeign(site.op) && (program.hasForeignOps || !program.hasNamedOps);
 }
 
+static bool isRepeated(const Dims &dims, StringAttr name) {
+  return name &&
+         llvm::count_if(dims, [&](Dim dim) { return dim.name == name; }) > 1;
+}
+
 namespace {
 class ClashWriter {
 public:
@@ -136,8 +141,8 @@ ClashWriter::findPermutation(unsigned operand) const {
     return wanted;
   };
   // Which of two dimensions with one name is meant cannot be told.
-  for (auto [position, dim] : llvm::enumerate(own))
-    if (dim.name && own.find(dim.name) != position)
+  for (Dim dim : own)
+    if (isRepeated(own, dim.name))
       return std::nullopt;
 
   SmallVector<std::optional<unsigned>> sources(own.size());
@@ -184,8 +189,7 @@ bool ClashWriter::addPlacement(unsigned operand, unsigned anchor,
   bool isBroadcast = false;
   for (auto [position, dim] : llvm::enumerate(shown[operand])) {
     Factors factors = own.state->dims[position];
-    if (llvm::all_of(factors,
-                     [](Factor f) { return f.has(Factor::Uniform); })) {
+    if (!varies(factors)) {
       isBroadcast |= model[position].size != 1;
       if (!factors.empty() && !broadcast)
         broadcast = factors.front().trail;
@@ -194,9 +198,7 @@ bool ClashWriter::addPlacement(unsigned operand, unsigned anchor,
     std::optional<unsigned> place = model.find(dim.name);
     if (!place || model[*place].size != dim.size || shape[*place] != "1" ||
         own.loops[position] != clash.operands[anchor].loops[position] ||
-        llvm::count_if(model, [&, name = dim.name](Dim other) {
-          return other.name == name;
-        }) > 1)
+        isRepeated(model, dim.name))
       return false;
     shape[*place] = dim.name;
     places.push_back(*place);
@@ -216,7 +218,7 @@ bool ClashWriter::addPlacement(unsigned operand, unsigned anchor,
 }
 
 std::optional<std::string> ClashWriter::findRepair() const {
-  bool isOurs = !isForeign(site.op) || !isErrorAt(site, inference.program);
+  bool isOurs = !isErrorAt(site, inference.program);
   if (clash.isReordering)
     return formatv("{0} can put both in one order before they are {1}",
                    isOurs ? wording.op("align_to") : "a transpose",
@@ -226,10 +228,8 @@ std::optional<std::string> ClashWriter::findRepair() const {
   // More likely out of place is the operand of lower rank, then the one that
   // was changed last, then the one with fewer names.
   auto getBlame = [&](OperandDim side) {
-    const Event *last = get(side).front().trail;
     const Dims &dims = shown[side.operand];
-    return std::tuple(-int(dims.size()),
-                      last && last->kind != Event::Named ? last->site.time : 0,
+    return std::tuple(-int(dims.size()), get(side).front().getLastChange(),
                       llvm::count_if(dims, [](Dim dim) { return !dim.name; }));
   };
   SmallVector<unsigned, 2> movers{clash.second.operand, clash.first.operand};
@@ -286,8 +286,7 @@ void ClashWriter::write(Report &report) const {
       report.addTrail(merged->trail, getTitle(other), /*inDetail=*/false, name);
       hints.push_back(kReshapeHint.str());
     }
-    auto isSame = [&](Dim dim) { return dim.name == name; };
-    if (llvm::count_if(shown[own], isSame) > 1 && shown[other].find(name))
+    if (isRepeated(shown[own], name) && shown[other].find(name))
       hints.push_back(formatv("if both dimensions are '{0}', write '*' for one "
                               "of them, and it is inferred",
                               name.getValue()));

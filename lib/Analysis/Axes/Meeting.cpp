@@ -101,10 +101,9 @@ static bool prefersFirst(const AxisGraph &graph, Factors x, Factors y) {
   auto rank = [&](Factors dim) {
     auto isLabelled = [&](const Factor &f) { return graph.getLabel(f.axis); };
     // The side that changed last is the likelier cause of a later finding.
-    const Event *last = dim.front().trail;
     return std::tuple(llvm::any_of(dim, isLabelled), dim.size(),
                       !dim.front().has(Factor::Uniform),
-                      last && last->kind != Event::Named ? last->site.time : 0);
+                      dim.front().getLastChange());
   };
   return rank(x) >= rank(y);
 }

@@ -86,6 +86,10 @@ struct Factor {
   const Event *softmax = nullptr;
 
   bool has(Flag flag) const { return flags & flag; }
+  /// The time of the latest event, or 0 if that only named it.
+  unsigned getLastChange() const {
+    return trail && trail->kind != Event::Named ? trail->site.time : 0;
+  }
 };
 
 /// A dimension, as its factors with the slowest first. One of size 0 or 1 has
@@ -95,6 +99,11 @@ using FactorList = SmallVector<Factor, 4>;
 
 inline AxisList getAxes(Factors factors) {
   return llvm::map_to_vector<4>(factors, std::mem_fn(&Factor::axis));
+}
+
+/// Whether some factor of `dim` lacks `unless`.
+inline bool varies(Factors dim, Factor::Flag unless = Factor::Uniform) {
+  return llvm::any_of(dim, [&](const Factor &f) { return !f.has(unless); });
 }
 
 /// What the warnings about softmax and sums need to know of a tensor's values.

@@ -237,7 +237,7 @@ void Transfer::addLookup(const LoopSignature::Lookup &lookup) {
     if (!index->isConstant)
       return recordLookup(get(lookup.table).dims[lookup.dim], *index);
     for (auto [dim, loop] : llvm::zip(index->dims, get(tensor).loops))
-      if (llvm::any_of(dim, [](Factor f) { return !f.has(Factor::Uniform); }))
+      if (varies(dim))
         varying.insert(loop);
   }
   Operand &table = get(lookup.table);

@@ -23,10 +23,6 @@ static bool has(Factors dim, Factor::Flag flag) {
   return llvm::any_of(dim, [&](const Factor &f) { return f.has(flag); });
 }
 
-static bool varies(Factors dim, Factor::Flag unless = Factor::Uniform) {
-  return llvm::any_of(dim, [&](const Factor &f) { return !f.has(unless); });
-}
-
 /// Whether some op may sum `factor`, which a softmax has normalised.
 static bool isSummed(const AxisInference &inference, const Factor &factor) {
   return inference.summed.contains(factor.softmax) ||

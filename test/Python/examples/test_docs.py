@@ -14,9 +14,7 @@ from processes import ROOT, find_python
 from Support.tools import run
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
-WITH_PYTHON = [
-    x for x in PAGES if re.search("^```py(thon|con)$", x.read_text("utf-8"), re.M)
-]
+WITH_PYTHON = [x for x in PAGES if re.search("^```py", x.read_text("utf-8"), re.M)]
 assert WITH_PYTHON
 
 
