@@ -300,9 +300,14 @@ bool named::needsTrial(llvm::MemoryBufferRef source) {
 /// Verifies one of each kind of op with indexing maps.
 static void verifyMaps(Block &block) {
   DenseSet<std::tuple<OperationName, Attribute, Type>> seen;
+  // Named ops may also carry `linalg.memoized_indexing_maps`.
+  auto isMaps = [](NamedAttribute attr) {
+    return attr.getName().strref().contains(kMaps);
+  };
   block.walk([&](Operation *op) {
-    if (op->hasAttr(kMaps) &&
-        seen.insert({op->getName(), op->getAttrDictionary(),
+    DictionaryAttr attrs = op->getAttrDictionary();
+    if (llvm::any_of(attrs, isMaps) &&
+        seen.insert({op->getName(), attrs,
                      FunctionType::get(op->getContext(), op->getOperandTypes(),
                                        op->getResultTypes())})
             .second)

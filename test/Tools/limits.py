@@ -42,6 +42,9 @@ func.func @main(%x: !t) {
   %y = linalg.matmul indexing_maps = [] ins(%x, %x : !t, !t) outs(%x : !t) -> !t
   return
 }"""
+MEMOIZED = MATMUL.replace(
+    "matmul indexing_maps = []", "matvec {linalg.memoized_indexing_maps = [[], [], []]}"
+)
 
 
 def write_generic(entry, aliases=""):
@@ -61,6 +64,8 @@ for text, says in [
     (through_aliases("1.0"), ":2:13: error: expected a string"),
     (CONTRACT, ":2:56: error: expected a string"),
     (MATMUL, "error: MLIR crashes on this program"),
+    # MLIR reads stray memory here, and may or may not crash.
+    (MEMOIZED, "error: "),
     (
         GENERIC.replace("TRAIT", "{indexing_maps = [], iterator_types = []}"),
         "number of indexing",
