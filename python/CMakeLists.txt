@@ -16,6 +16,7 @@ add_compile_options(-DNDEBUG)
 
 nanobind_add_module(NamedPython NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS
   NB_DOMAIN named_mlir
+  native/Analysis.cpp
   native/Array.cpp
   native/Compilation.cpp
   native/Context.cpp

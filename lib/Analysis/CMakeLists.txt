@@ -6,11 +6,13 @@ add_named_library(NamedNameAnalysis
   Axes/Collisions.cpp
   Axes/Display.cpp
   Axes/Findings.cpp
+  Axes/Hints.cpp
   Axes/Independence.cpp
   Axes/Meeting.cpp
   Axes/Mixing.cpp
   Axes/Regrouping.cpp
   Axes/Reordering.cpp
+  Axes/Selection.cpp
   Axes/SignatureNames.cpp
   Axes/SymbolicSizes.cpp
   Axes/Tensors.cpp

@@ -138,6 +138,7 @@ void Checker::checkStep(const Step &step) {
   case Step::Carry:
   case Step::Store:
   case Step::Opaque:
+  case Step::Hint:
   case Step::Repeat:
     return;
   }

@@ -3,6 +3,7 @@
 #include "Declarations.h"
 
 #include "named/Dialect/Named/IR/Diagnostics.h"
+#include "named/Dialect/Named/IR/Hints.h"
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -118,6 +119,12 @@ static LogicalResult verifyBoundary(Operation *op, StringRef list,
     auto own = dyn_cast<DictionaryAttr>(all[index]);
     if (own && failed(verifyKeys(own.getValue(), emitError)))
       return failure();
+    for (StringRef name : hint::kAll)
+      if (own && own.contains(name) &&
+          (!isBody || !isa<FunctionOpInterface>(op) ||
+           op->getRegion(0).empty()))
+        return emitError() << "nothing would read '" << name
+                           << "'; it is for a registered function with a body";
     Attribute names = getEntry(op, list, index);
     if (!names)
       continue;
@@ -288,4 +295,13 @@ FailureOr<DimsAttr> GlobalNames::getAttributeNames(Value value) {
     name = given;
   }
   return DimsAttr::get(op->getContext(), merged);
+}
+
+Spec named::detail::readSpec(DictionaryAttr attrs, StringRef kind, Type type) {
+  auto text = attrs ? attrs.getAs<StringAttr>(kind) : nullptr;
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  if (!text || !tensor)
+    return {};
+  return llvm::expectedToStdOptional(parseSpec(text, tensor.getShape()))
+      .value_or(Spec());
 }

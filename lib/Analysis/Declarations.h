@@ -8,6 +8,7 @@
 
 #include "named/Analysis/Symbols.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
+#include "named/Rules/Spec.h"
 
 namespace mlir::named::detail {
 
@@ -57,6 +58,10 @@ private:
   SymbolTableCollection &symbols;
   DenseSet<Operation *> declared, read;
 };
+
+/// The spec `kind` among `attrs`, for a value of `type`. It is empty if there
+/// is none; the verifier has refused a wrong one.
+Spec readSpec(DictionaryAttr attrs, StringRef kind, Type type);
 
 } // namespace mlir::named::detail
 

@@ -25,24 +25,39 @@ static SmallVector<const TensorState *, 2> getStates(const Instance &instance,
   return states;
 }
 
+static SmallVector<std::string, 4>
+describeState(const Instance &instance, Value value, const TensorState *state) {
+  SmallVector<std::string, 4> dims;
+  for (auto [position, label] : llvm::enumerate(instance.get(value))) {
+    std::string &text = dims.emplace_back();
+    bool isWritten = label.name && !label.isUnsure && !label.passedAs;
+    if (state && !isWritten)
+      text = instance.program->axes->display.describe(state->dims[position]);
+    if (text.empty() && label.name)
+      text = label.name.str();
+  }
+  return dims;
+}
+
 SmallVector<std::string, 1> BodyNames::describe(Value value) const {
   SmallVector<std::string, 1> texts;
   for (const TensorState *state : getStates(*instance, value)) {
-    SmallVector<std::string, 4> dims;
-    for (auto [position, label] : llvm::enumerate(instance->get(value))) {
-      std::string text;
-      bool isWritten = label.name && !label.isUnsure && !label.passedAs;
-      if (state && !isWritten)
-        text = instance->program->axes->display.describe(state->dims[position]);
-      if (text.empty())
-        text = label.name ? label.name.strref() : StringRef(kWildcard);
-      dims.push_back(std::move(text));
-    }
+    SmallVector<std::string, 4> dims = describeState(*instance, value, state);
+    std::replace(dims.begin(), dims.end(), std::string(), kWildcard.str());
     std::string text = "[" + llvm::join(dims, ", ") + "]";
     if (!llvm::is_contained(texts, text))
       texts.push_back(std::move(text));
   }
   return texts;
+}
+
+SmallVector<std::string, 4> BodyNames::describeDims(Value value) const {
+  return describeState(*instance, value, getStates(*instance, value).front());
+}
+
+bool BodyNames::dependsOnData(Value value) const {
+  const TensorState *state = getStates(*instance, value).front();
+  return state && !state->isAnonymous;
 }
 
 /// The name that every use of `dim` has for it, if a type can say that.

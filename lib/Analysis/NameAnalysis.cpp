@@ -7,10 +7,21 @@
 #include "Program.h"
 
 #include "mlir/Interfaces/FunctionInterfaces.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace mlir::named;
 using namespace mlir::named::detail;
+
+LogicalResult AnalysisOptions::disable(StringRef name, Location loc) {
+  std::optional<Warning> warning = parseWarning(name);
+  if (!warning)
+    return emitError(loc) << "there is no warning '" << name
+                          << "' to disable; there are "
+                          << llvm::join(ArrayRef(kWarningNames), ", ");
+  disabled.push_back(*warning);
+  return success();
+}
 
 Operation *BodyNames::getBody() const { return instance->body->op; }
 
@@ -88,7 +99,7 @@ static bool hasName(const Program &program,
 }
 
 static std::vector<Finding> inferAxes(Program &program) {
-  if (!hasName(program, [](StringAttr) { return true; }))
+  if (!program.hasSpecs && !hasName(program, [](StringAttr) { return true; }))
     return {};
   program.axes = std::make_unique<AxisInference>(program);
   return program.axes->run();
@@ -101,7 +112,8 @@ FailureOr<NameAnalysis> NameAnalysis::solve(ModuleOp module,
     return failure();
   program->options = options;
   for (StringRef wanted : options.independent)
-    if (!hasName(*program, [&](StringAttr name) { return name == wanted; }))
+    if ((wanted.empty() || !program->specNames.contains(wanted)) &&
+        !hasName(*program, [&](StringAttr name) { return name == wanted; }))
       return emitError(module.getLoc())
              << "'" << wanted
              << "' is declared independent, but no dimension has that name";
@@ -109,7 +121,9 @@ FailureOr<NameAnalysis> NameAnalysis::solve(ModuleOp module,
   program->hasMistakes = failed(check(*program));
   for (const Finding &finding : inferAxes(*program)) {
     bool isFatal = finding.isError || options.areWarningsFatal();
-    emitFinding(finding, isFatal);
+    ReportedFinding located = locateFinding(finding);
+    located.isError = isFatal;
+    options.report ? options.report(located) : emitFinding(located);
     program->hasMistakes |= isFatal;
     program->reportedOps.push_back(finding.site.op);
   }

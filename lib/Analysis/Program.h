@@ -69,6 +69,9 @@ struct Step {
     Return,
     /// `op` has no rule for its operand `index`.
     Opaque,
+    /// The result of `op`, or if that is the function its argument `index`, has
+    /// a spec.
+    Hint,
     /// The steps from `index` on form a cycle, which ends here.
     Repeat,
   };
@@ -181,6 +184,10 @@ struct Program {
   /// Whether another dialect computes on tensors here.
   bool hasForeignOps = false;
   bool hasNamedOps = false;
+  /// Whether a value has a spec, and the names in those: all, and the ones that
+  /// are not just an annotation's.
+  bool hasSpecs = false;
+  DenseSet<StringRef> specNames, givenSpecNames;
 
   /// The ops and operands that typing has reported.
   DenseSet<const void *> reported;

@@ -6,7 +6,9 @@
 #include "Declarations.h"
 #include "Program.h"
 #include "named/Dialect/Named/IR/Diagnostics.h"
+#include "named/Dialect/Named/IR/Hints.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
+#include "named/Rules/Spec.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/SymbolTable.h"
@@ -31,6 +33,7 @@ private:
   void addBody(Operation *op);
   Body *getBody(Operation *function);
   void addBoundary(FunctionOpInterface function);
+  bool addSpecs(DictionaryAttr attrs, Type type);
   void addRegions();
   void addBlock(Block &block, unsigned depth);
   void addOp(Operation *op, unsigned depth);
@@ -152,6 +155,24 @@ bool ProgramBuilder::define(Value value, DimsAttr extra, Location loc) {
   return true;
 }
 
+/// Notes the names in the specs among `attrs`, and returns whether it has any.
+bool ProgramBuilder::addSpecs(DictionaryAttr attrs, Type type) {
+  if (!attrs || attrs.empty())
+    return false;
+  bool hasAny = false;
+  for (StringRef kind : hint::kSpecs) {
+    for (const SpecDim &dim : readSpec(attrs, kind, type)) {
+      hasAny = program.hasSpecs = true;
+      for (const SpecFactor &factor : dim) {
+        program.specNames.insert(factor.name);
+        if (kind != hint::kAnnotation)
+          program.givenSpecNames.insert(factor.name);
+      }
+    }
+  }
+  return hasAny;
+}
+
 void ProgramBuilder::addBoundary(FunctionOpInterface function) {
   StringRef attr = NamedDialect::kDimsAttrName;
   body->isDeclaration = function.isExternal();
@@ -162,11 +183,15 @@ void ProgramBuilder::addBoundary(FunctionOpInterface function) {
       addLabels(type, extra, Value(), function.getLoc());
     else
       define(function.getArgument(index), extra, function.getLoc());
+    if (addSpecs(function.getArgAttrDict(index), type))
+      body->steps.push_back(
+          {function, Step::Hint, unsigned(index), /*isTyped=*/false});
     body->boundary.push_back(body->written.size());
   }
   for (auto [index, type] : llvm::enumerate(function.getResultTypes())) {
     addLabels(type, function.getResultAttrOfType<DimsAttr>(index, attr),
               Value(), function.getLoc());
+    addSpecs(function.getResultAttrDict(index), type);
     body->boundary.push_back(body->written.size());
   }
 }
@@ -491,6 +516,9 @@ void ProgramBuilder::addOp(Operation *op, unsigned depth) {
       addBlock(block, depth + 1);
   for (Value result : op->getResults())
     addValue(result, op);
+  if (op->getNumResults() == 1 &&
+      addSpecs(op->getRawDictionaryAttrs(), op->getResult(0).getType()))
+    body->steps.push_back({op, Step::Hint, 0, /*isTyped=*/false});
 }
 
 LogicalResult named::detail::buildProgram(ModuleOp module, Program &program) {

@@ -2,6 +2,7 @@
 
 #include "RuleBook.h"
 
+#include "named/Dialect/Named/IR/Hints.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
 #include "named/Rules/Rules.h"
 #include "named/Rules/SignatureBuilder.h"
@@ -58,12 +59,24 @@ const DialectRules *RuleBook::getDialectRules(Operation *op) const {
       ->getRegisteredInterface<DialectRules>();
 }
 
+static void describePointwise(LoopSignature &loops) {
+  for (unsigned tensor : llvm::seq(loops.getNumTensors())) {
+    unsigned rank = loops.getRank(tensor);
+    for (unsigned dim : llvm::seq(rank))
+      loops.put(tensor, dim, rank - 1 - dim);
+  }
+  loops.allowBroadcasting();
+  loops.isTyped = false;
+}
+
 std::optional<LoopSignature> RuleBook::describe(Operation *op) const {
   std::optional<LoopSignature> loops(std::in_place, op->getOperandTypes(),
                                      op->getResultTypes());
   if (auto described = dyn_cast<SignatureOpInterface>(op)) {
     if (!described.describeLoops(*loops))
       loops.reset();
+  } else if (op->getDiscardableAttr(hint::kPointwise)) {
+    describePointwise(*loops);
   } else if (const DialectRules *dialect = getDialectRules(op);
              !dialect || !dialect->describe(op, *loops) || !loops->isValid()) {
     loops.reset();

@@ -38,6 +38,16 @@ private:
            loops.computation == Computation::Move;
   }
 
+  /// Whether an index gives the points of `dim`, and so also their axis. That
+  /// yields to a name which the result has from `dim`.
+  bool isLookedUp(OperandDim dim) const {
+    return llvm::any_of(signature.lookups,
+                        [&](IndexedDim own) { return own.dim == dim; }) &&
+           llvm::none_of(signature.results.front(), [&](const ResultDim &own) {
+             return own.name && own.source == dim;
+           });
+  }
+
   Operation *op;
   const Signature &signature;
   ArrayRef<Dims> operands;
@@ -97,6 +107,9 @@ void Restater::putOperand(OperandDim dim) {
     use = LoopSignature::Part;
   else if (index.kind == Index::Sliding)
     use = LoopSignature::Sliding;
+  if (signature.update && signature.update->second == dim)
+    return loops.put(dim.operand, dim.dim, getLoop(signature.update->first),
+                     LoopSignature::Update);
   loops.put(dim.operand, dim.dim, getLoop(dim), use);
   if (index.kind == Index::Plain || index.kind == Index::Product)
     loops.setKind(getLoop(dim), signature.axes[index.axis].kind);
@@ -111,7 +124,7 @@ void Restater::putResult(unsigned result, unsigned position) {
   if (index.kind == Index::Unit)
     return;
 
-  if (dim.source) {
+  if (dim.source && !isLookedUp(*dim.source)) {
     const Index &from = getIndex(*dim.source);
     bool isSame = from.kind == Index::Unit ||
                   (from.kind == index.kind && from.axis == index.axis);
@@ -150,6 +163,9 @@ LoopSignature Restater::run() {
   for (OperandDim dim : dims)
     if (const Index &index = getIndex(dim); isReshaped(index))
       loops.putProduct({dim.operand, dim.dim, index.axis, index.count});
+  for (auto [dim, index] : signature.lookups)
+    if (isLookedUp(dim))
+      loops.addLookup({dim.operand, dim.dim, {index}});
   if (op->hasTrait<IsRandom>())
     for (unsigned loop : llvm::seq(loops.getNumLoops()))
       loops.setKind(loop, AxisKind::Whole);

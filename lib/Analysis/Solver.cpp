@@ -213,6 +213,7 @@ void Solver::runStep() {
   case Step::Carry:
   case Step::Store:
   case Step::Opaque:
+  case Step::Hint:
     return;
   case Step::Repeat:
     if (std::exchange(frame.changed, false))

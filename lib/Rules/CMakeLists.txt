@@ -14,7 +14,9 @@ add_named_library(NamedRules
   Families/Reduction.cpp
   Families/Shape.cpp
   Families/ShapeRearrangement.cpp
+  Families/Sliding.cpp
   Families/Window.cpp
+  Families/WindowConvolution.cpp
   Layout.cpp
   LoopSignature.cpp
   Promotion.cpp
@@ -22,6 +24,7 @@ add_named_library(NamedRules
   Signature.cpp
   SignatureBuilder.cpp
   SourceFrames.cpp
+  Spec.cpp
   Wording.cpp
 
   MLIR_LIBS MLIRIR

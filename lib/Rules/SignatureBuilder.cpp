@@ -52,6 +52,24 @@ Extent SignatureBuilder::takeExtent(int64_t value) {
   return {value};
 }
 
+SmallVector<Extent> SignatureBuilder::takeExtents(ArrayRef<int64_t> values) {
+  SmallVector<Extent> extents;
+  for (int64_t value : values)
+    extents.push_back(takeExtent(value));
+  return extents;
+}
+
+SmallVector<std::optional<size_t>>
+SignatureBuilder::findEntries(ArrayRef<DimRef> listed) {
+  SmallVector<std::optional<size_t>> entries(rank());
+  for (auto [entry, ref] : llvm::enumerate(listed)) {
+    std::optional<unsigned> dim = find(0, ref);
+    if (dim && std::exchange(entries[*dim], entry))
+      fail(errors::RepeatedDim{{0, *dim}});
+  }
+  return entries;
+}
+
 unsigned SignatureBuilder::addAxis(AxisKind kind, Extent size) {
   sizeSources.emplace_back();
   signature.axes.push_back({kind, size});

@@ -9,9 +9,9 @@ using named::SourceFrames;
 
 /// The Python packages whose lines a model's author does not write.
 constexpr StringLiteral kFrameworks[] = {
-    "einops", "equinox",    "flax",      "haiku",      "jax",
-    "jaxlib", "keras",      "numpy",     "named_mlir", "optax",
-    "torch",  "tensorflow", "torch_mlir"};
+    "beartype", "einops",     "equinox",    "flax",     "haiku",      "jax",
+    "jaxlib",   "jaxtyping",  "keras",      "numpy",    "named_mlir", "optax",
+    "torch",    "tensorflow", "torch_mlir", "typeguard"};
 
 void SourceFrames::add(Location loc) {
   // Locations share their parts, so there may be exponentially many paths.
@@ -45,6 +45,9 @@ void SourceFrames::add(Location loc) {
 /// A folder of the user's may have a framework's name, so only the top folder
 /// of an installed package counts, or that of a path made relative to one.
 static bool isInFramework(StringRef path) {
+  // Our own package also runs from a checkout.
+  if (path.contains("/named_mlir/_"))
+    return true;
   if (size_t at = path.rfind("-packages"); at != StringRef::npos)
     path = path.substr(at + strlen("-packages/"));
   size_t end = path.find_first_of("/\\");
@@ -65,4 +68,17 @@ Location named::getShownLocation(Location loc) {
   SourceFrames frames;
   frames.add(loc);
   return frames.lines.empty() ? loc : frames.lines[frames.findUserFrame()];
+}
+
+std::pair<StringRef, StringRef> named::splitScope(Location loc) {
+  if (auto fused = dyn_cast<FusedLoc>(loc);
+      fused && !fused.getLocations().empty())
+    loc = fused.getLocations().back();
+  auto name = dyn_cast<NameLoc>(loc);
+  if (!name)
+    return {};
+  StringRef path = name.getName();
+  if (!path.contains('/'))
+    return {"", path};
+  return path.rsplit('/');
 }

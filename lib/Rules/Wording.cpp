@@ -2,6 +2,9 @@
 
 #include "named/Rules/Wording.h"
 
+#include "named/Rules/SourceFrames.h"
+
+#include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -28,6 +31,15 @@ static DictionaryAttr findPythonMark(Location loc) {
              : findPythonMark(fused.getLocations().front());
 }
 
+/// What the user called, as far as the op's location tells.
+static StringRef getOpTitle(Operation *op) {
+  StringRef title = splitScope(op->getLoc()).second;
+  // JAX calls a function of its own as "jit(softmax)".
+  if (title.consume_back(")"))
+    title = title.rsplit('(').second.rtrim(')');
+  return title.empty() ? op->getName().stripDialect() : title;
+}
+
 Wording::Wording(Location loc, StringRef opName) : opName(opName) {
   DictionaryAttr mark = findPythonMark(loc);
   isPython = bool(mark);
@@ -37,6 +49,30 @@ Wording::Wording(Location loc, StringRef opName) : opName(opName) {
     title = mark.getAs<StringAttr>("title");
     operandTitles = mark.getAs<ArrayAttr>("operands");
   }
+}
+
+Wording::Wording(Operation *op)
+    : Wording(op->getLoc(), op->getName().getStringRef()) {
+  auto module = op->getParentOfType<ModuleOp>();
+  auto name =
+      module ? module->getAttrOfType<StringAttr>(kFrameworkAttrName) : nullptr;
+  if (!name)
+    return;
+  isPython = true;
+  framework = name == "jax" ? Framework::JAX : Framework::PyTorch;
+  if (!title)
+    title = StringAttr::get(op->getContext(), getOpTitle(op) + "()");
+}
+
+std::string Wording::choose(const Twine &none, const Twine &pytorch,
+                            const Twine &jax) const {
+  if (framework == Framework::None)
+    return none.str();
+  return (framework == Framework::JAX ? jax : pytorch).str();
+}
+
+std::string Wording::noun() const {
+  return isPython ? subject() : "'" + opName + "'";
 }
 
 std::string Wording::subject() const {

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 from . import _native
 from . import _ops as _ops
 from . import nn as nn
+from ._check.hints import expect as expect
+from ._check.hints import relabel as relabel
 from ._core import pickles as _pickles
 from ._core.dtypes import bfloat16 as bfloat16
 from ._core.dtypes import bool as bool

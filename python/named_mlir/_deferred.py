@@ -4,6 +4,10 @@ Nothing that it imports may ask the package for one of these names, and none of 
 be a module that users import: either would let a thread see a half-imported API.
 """
 
+from ._check.check import check as check
+from ._check.report import Finding as Finding
+from ._check.report import Report as Report
+from ._check.specs import SpecError as SpecError
 from ._interop.files import load_tensors as load_tensors
 from ._interop.files import save_tensors as save_tensors
 from ._interop.torch import to_torch as to_torch

@@ -160,6 +160,11 @@ MlirAttribute Graph::makeAttribute(nb::handle value) const {
       integers.push_back(toInteger(item));
     return mlirDenseI64ArrayGet(handle, count(integers), integers.data());
   }
+  if (nb::isinstance<nb::dict>(value)) {
+    std::vector<MlirNamedAttribute> entries =
+        makeAttributes(nb::cast<nb::dict>(value));
+    return mlirDictionaryAttrGet(handle, count(entries), entries.data());
+  }
   if (nb::isinstance<nb::tuple>(value)) {
     std::vector<MlirAttribute> items;
     for (nb::handle item : value)
@@ -193,10 +198,12 @@ static MlirLocation markAsPython(MlirLocation place,
       mlirDictionaryAttrGet(context, count(titles), titles.data()));
 }
 
-Graph::Graph(std::string_view name)
-    : context(Context::acquire()),
+Graph::Graph(std::string_view name, bool isForCheck)
+    : context(isForCheck ? std::make_shared<Context>() : Context::acquire()),
       place(mlirLocationUnknownGet(context->handle)),
       location(markAsPython(place)), module(mlirModuleCreateEmpty(location)) {
+  if (isForCheck)
+    mlirContextSetAllowUnregisteredDialects(context->handle, true);
   MlirOperationState state =
       mlirOperationStateGet(toRef("func.func"), location);
   MlirNamedAttribute symbol =
@@ -209,11 +216,18 @@ Graph::Graph(std::string_view name)
   mlirBlockAppendOwnedOperation(mlirModuleGetBody(module), function);
 }
 
-Graph::~Graph() { mlirModuleDestroy(module); }
+Graph::~Graph() {
+  namedAnalysisDestroy(analysis);
+  mlirModuleDestroy(module);
+}
+
+void Graph::moveTo(MlirLocation next) {
+  place = next;
+  location = markAsPython(place);
+}
 
 void Graph::moveTo(std::string_view file, unsigned line) {
-  place = mlirLocationFileLineColGet(context->handle, toRef(file), line, 0);
-  location = markAsPython(place);
+  moveTo(mlirLocationFileLineColGet(context->handle, toRef(file), line, 0));
 }
 
 MlirBlock Graph::getBody() const {
@@ -351,12 +365,16 @@ void Graph::finish(const std::vector<Id> &results) {
                                           inputs.data(), count(outputs),
                                           outputs.data())));
 
+  // Only tensors can still be asked about, and only until names are erased.
+  for (MlirValue &value : values)
+    if (!mlirValueIsNull(value) &&
+        !mlirTypeIsARankedTensor(mlirValueGetType(value)))
+      value = {};
   // A constant operand has become a `named.full`.
   for (MlirOperation constant : constants)
     if (mlirOpOperandIsNull(
             mlirValueGetFirstUse(mlirOperationGetResult(constant, 0))))
       mlirOperationDestroy(constant);
-  values.clear();
   lastOp = {};
   isFinished = true;
 }
@@ -397,6 +415,7 @@ nb::str Graph::getText(bool withLocations) const {
 nb::bytes Graph::getBytecode(bool eraseNames) {
   if (!isFinished)
     throw Error("the function is not finished");
+  values.clear();
   if (eraseNames)
     context->eraseNames(mlirModuleGetOperation(module));
   std::string bytes;
@@ -422,10 +441,14 @@ void python::bindGraph(nb::module_ &module) {
       .def_ro("hints", &Problem::hints);
 
   nb::class_<Graph> graph(module, "Graph");
+  bindAnalysis(module, graph);
   bindOperators(module, graph);
   bindTransforms(graph);
-  graph.def(nb::init<std::string_view>())
-      .def("move_to", &Graph::moveTo)
+  graph
+      .def(nb::init<std::string_view, bool>(), nb::arg(),
+           nb::arg("for_check") = false)
+      .def("move_to",
+           nb::overload_cast<std::string_view, unsigned>(&Graph::moveTo))
       .def("add_argument", &Graph::addArgument)
       .def("add_constant", &Graph::addConstant)
       .def("add_scalar_op", &Graph::addScalarOp)

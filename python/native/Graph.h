@@ -6,6 +6,7 @@
 #define NAMED_PYTHON_NATIVE_GRAPH_H
 
 #include "Bindings.h"
+#include "named-c/Analysis.h"
 #include "named-c/Operators.h"
 
 #include "mlir-c/Pass.h"
@@ -76,14 +77,21 @@ class SchemaRule;
 class Graph {
 public:
   using Id = size_t;
+  using Line = std::pair<std::string_view, unsigned>;
 
-  explicit Graph(std::string_view name);
+  /// A graph that is only to be checked has a context of its own, which allows
+  /// unregistered ops.
+  Graph(std::string_view name, bool isForCheck);
   Graph(const Graph &) = delete;
   Graph &operator=(const Graph &) = delete;
   ~Graph();
 
   /// Sets the location of what is added from here on.
   void moveTo(std::string_view file, unsigned line);
+
+  /// The same for a stack of lines, the innermost first, under a name such as
+  /// "encoder/reshape".
+  void moveToStack(std::string_view name, const std::vector<Line> &lines);
 
   Id addArgument(const TypeSpec &type);
   Id addConstant(nanobind::handle number, std::string_view type);
@@ -143,8 +151,37 @@ public:
   nanobind::str getText(bool withLocations) const;
   nanobind::bytes getBytecode(bool eraseNames);
 
+  // For `nm.check` (Analysis.cpp).
+
+  /// An op of a dialect that we do not know.
+  std::vector<Id> addForeignOp(std::string_view name,
+                               const std::vector<Id> &operands,
+                               const std::vector<TypeSpec> &types,
+                               const nanobind::dict &attributes);
+  /// Adds attributes to the op that gives `value`.
+  void setAttributes(Id value, const nanobind::dict &attributes);
+  /// Replaces the graph by the module `text`, whose function is `main`. Returns
+  /// the location's name, the operands and the results of each op that runs.
+  nanobind::list parse(std::string_view text);
+  /// Gives the last arguments their paths and attributes, and the last results
+  /// their attributes. Returns both.
+  std::vector<Id> declare(
+      const std::vector<std::pair<std::string_view, nanobind::dict>> &arguments,
+      const std::vector<nanobind::dict> &results,
+      const nanobind::dict &moduleAttributes);
+  /// Sets the rules that are not reported at these lines.
+  void ignore(const std::vector<std::pair<std::string_view, Line>> &rules);
+  /// Returns the findings, the coverage and the losses.
+  nanobind::tuple analyze(const std::vector<std::string_view> &independent,
+                          const std::vector<std::string_view> &disabled);
+  /// The names of `value` in the last analysis, its sizes, and whether it
+  /// depends on data.
+  nanobind::tuple describeValue(Id value) const;
+
 private:
   Id remember(MlirValue value);
+  /// Marks `next` as Python's, and makes it that of the next ops.
+  void moveTo(MlirLocation next);
   nanobind::object rememberAll(const std::vector<MlirValue> &results);
   std::vector<MlirValue> lookUp(const std::vector<Id> &ids) const;
   MlirOperation append(MlirOperationState &state);
@@ -160,12 +197,14 @@ private:
   MlirModule module;
   MlirOperation function;
   MlirOperation lastOp = {};
+  NamedAnalysis analysis = {};
   std::vector<MlirValue> values;
   std::vector<MlirOperation> constants;
   std::map<std::string, MlirOperation> imports;
   bool isFinished = false;
 };
 
+void bindAnalysis(nanobind::module_ &module, nanobind::class_<Graph> &graph);
 void bindOperators(nanobind::module_ &module, nanobind::class_<Graph> &graph);
 void bindTransforms(nanobind::class_<Graph> &graph);
 

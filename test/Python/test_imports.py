@@ -15,7 +15,7 @@ PACKAGE = ROOT / "python/named_mlir"
 #: Each may import those before it. `__init__` is the package itself.
 LAYERS = [
     *("_native", "_core", "_ir", "_dispatch", "_storage", "_methods", "_functions"),
-    *("_ops", "_jit", "_library", "_interop", "nn", "_deferred", "__init__"),
+    *("_ops", "_jit", "_library", "_interop", "_check", "nn", "_deferred", "__init__"),
 ]
 #: For type checkers only, `Tensor` names its generated methods and its traced value.
 ANNOTATIONS_ONLY = {("_core.tensor", "_methods"), ("_core.tensor", "_ir.trace")}

@@ -26,6 +26,27 @@ constexpr unsigned kMaxInstances = 256;
 /// The deepest nesting of regions that the analysis follows.
 constexpr unsigned kMaxRegionDepth = 1000;
 
+/// What axis inference has found, with its places in the source.
+struct ReportedFinding {
+  struct Note {
+    enum Kind : uint8_t { Framework, Caller, Cause, Repair };
+    Kind kind;
+    std::optional<Location> loc;
+    std::string text;
+  };
+
+  /// Nothing for a demand of strict mode.
+  std::optional<Warning> rule;
+  bool isError;
+  Operation *op;
+  /// The line that the user wrote.
+  Location loc;
+  /// The path of modules that the locations name, as "encoder/attention".
+  std::string scope;
+  std::string message;
+  SmallVector<Note, 0> notes = {};
+};
+
 struct AnalysisOptions {
   bool strict = false;
   /// Paths of files with operator schemas, beside those in the module.
@@ -34,7 +55,12 @@ struct AnalysisOptions {
   SmallVector<std::string, 0> independent = {};
   SmallVector<Warning, 0> disabled = {};
   bool fatalWarnings = false;
+  /// If set, this gets the findings of axis inference in place of diagnostics.
+  std::function<void(const ReportedFinding &)> report = nullptr;
 
+  /// Disables the warning `name`. If there is none, fails with an error at
+  /// `loc`.
+  LogicalResult disable(StringRef name, Location loc);
   bool isDisabled(Warning warning) const {
     return llvm::is_contained(disabled, warning);
   }
@@ -70,6 +96,10 @@ public:
   /// All that inference knows of it, as in `[batch, (head depth), *]`; once for
   /// each way in which calls differ.
   SmallVector<std::string, 1> describe(Value value) const;
+  /// The same for each dimension, in the first call; empty if nothing is known.
+  SmallVector<std::string, 4> describeDims(Value value) const;
+  /// Whether `value` depends on data with names, and not on weights alone.
+  bool dependsOnData(Value value) const;
   SmallVector<Dims, 2> getOperandDims(Operation *op) const;
   /// The dimensions of a result of this body, which must be a function.
   Dims getResultDims(unsigned result) const;

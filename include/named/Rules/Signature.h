@@ -136,6 +136,12 @@ struct Expectation {
   StringAttr name;
 };
 
+/// An operand dimension that is read at the positions in the operand `index`.
+struct IndexedDim {
+  OperandDim dim;
+  unsigned index;
+};
+
 /// The terms in which messages refer to an op's operands and results.
 struct Roles {
   struct Role {
@@ -157,6 +163,9 @@ struct Signature {
   SmallVector<Tie, 4> ties;
   /// Each of these dimensions has the expected name, or none.
   SmallVector<Expectation, 0> expectations;
+  SmallVector<IndexedDim, 0> lookups;
+  /// A dimension, and one that is written into a range of it.
+  std::optional<Tie> update;
   /// For all operands and results, or null.
   std::shared_ptr<const Roles> roles;
   /// Whether naming an unnamed operand dimension could change the results'

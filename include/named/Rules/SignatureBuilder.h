@@ -36,8 +36,12 @@ public:
   /// in PyTorch, positions 0 and -1 of a scalar are allowed and select nothing.
   llvm::SmallBitVector select(std::optional<ArrayRef<DimRef>> refs);
 
+  /// For each dimension of operand 0, its position in `listed`.
+  SmallVector<std::optional<size_t>> findEntries(ArrayRef<DimRef> listed);
+
   /// `value`, or the next `index` operand if it is dynamic.
   Extent takeExtent(int64_t value);
+  SmallVector<Extent> takeExtents(ArrayRef<int64_t> values);
 
   unsigned addAxis(AxisKind kind, Extent size);
   unsigned addWindow(const Window &window);

@@ -20,6 +20,10 @@ struct SourceFrames {
   SmallVector<FileLineColLoc, 8> lines;
 };
 
+/// Exporters name a location "encoder/attention/reshape". This gives the path
+/// of modules, and the last part. Both are empty without a name.
+std::pair<StringRef, StringRef> splitScope(Location loc);
+
 /// `loc`, or the user's line in it if MLIR could show it only as unknown.
 Location getShownLocation(Location loc);
 

@@ -9,7 +9,14 @@
 
 #include "mlir/IR/Location.h"
 
+namespace mlir {
+class Operation;
+} // namespace mlir
+
 namespace mlir::named {
+
+/// On a module: what it was exported from, "pytorch" or "jax".
+constexpr StringLiteral kFrameworkAttrName = "named.framework";
 
 /// The terms for messages about one op, in the language that it was written in.
 ///
@@ -24,6 +31,16 @@ public:
   /// MLIR's terms, for no particular op.
   Wording() = default;
   Wording(Location loc, StringRef opName);
+  /// The same, or the terms of the framework that the op's module names.
+  explicit Wording(Operation *op);
+
+  enum class Framework : uint8_t { None, PyTorch, JAX };
+  Framework getFramework() const { return framework; }
+  /// The one of these texts that is for the framework.
+  std::string choose(const Twine &none, const Twine &pytorch,
+                     const Twine &jax) const;
+  /// The op as a noun: "'named.sum'" or "sum()".
+  std::string noun() const;
 
   /// What a message starts with: "'named.sum' op" or "sum()".
   std::string subject() const;
@@ -59,6 +76,7 @@ private:
   explicit Wording(bool isPython) : isPython(isPython) {}
 
   bool isPython = false;
+  Framework framework = Framework::None;
   std::string opName;
   StringAttr title;
   ArrayAttr operandTitles;

@@ -108,5 +108,5 @@ std::vector<Finding> AxisInference::run() {
   independence.finish();
   if (program.options.strict)
     checkStrictly();
-  return selectFindings(std::move(findings), program.options);
+  return selectFindings(std::move(findings), program);
 }

@@ -29,7 +29,10 @@ struct Flow {
     Carry,
     Store,
     Written,
-    Expected
+    Expected,
+    /// A spec on a value, and on a result of the function.
+    Specified,
+    Returned
   };
   Kind kind;
   /// Of the argument, result or operand.
@@ -111,9 +114,6 @@ public:
   SmallVector<StringAttr, 4> getNames(Factors dim) const;
   /// The dimensions of `operand` as messages show them.
   Dims show(const Operand &operand, Site where) const;
-  static Wording getWording(Site where) {
-    return {where.op->getLoc(), where.op->getName().getStringRef()};
-  }
 
   ArrayRef<const Expansion *> getExpansions(const Instance &instance) const {
     auto found = expansionsOf.find(&instance);

@@ -12,7 +12,8 @@ using llvm::formatv;
 
 /// A program of `named` ops that typing accepts keeps compiling.
 static bool isErrorAt(Site site, const Program &program) {
-  return isForeign(site.op) && (program.hasForeignOps || !program.hasNamedOps);
+  return program.hasSpecs || (isForeign(site.op) &&
+                              (program.hasForeignOps || !program.hasNamedOps));
 }
 
 static bool isRepeated(const Dims &dims, StringAttr name) {
@@ -51,8 +52,7 @@ private:
 
 ClashWriter::ClashWriter(const AxisInference &inference, const Clash &clash,
                          Site site)
-    : inference(inference), clash(clash), site(site),
-      wording(AxisInference::getWording(site)) {
+    : inference(inference), clash(clash), site(site), wording(site.op) {
   for (const Operand &operand : clash.operands)
     shown.push_back(inference.show(operand, site));
 }
@@ -64,7 +64,7 @@ std::string named::detail::listParts(const AxisInference &inference,
     parts.push_back({text.empty()
                          ? StringAttr()
                          : StringAttr::get(site.op->getContext(), text)});
-  return AxisInference::getWording(site).names(parts);
+  return Wording(site.op).names(parts);
 }
 
 std::string ClashWriter::getTitle(unsigned operand) const {
@@ -110,6 +110,11 @@ std::string ClashWriter::getFlowMessage(const Flow &flow) const {
                    flow.index);
   case Flow::Expected:
     return formatv("expects other names of {0}", wording.operand(flow.index));
+  case Flow::Specified:
+    return "expects other names";
+  case Flow::Returned:
+    return formatv("gives result #{0} other names than are declared",
+                   flow.index);
   }
   llvm_unreachable("all kinds are handled");
 }
@@ -181,23 +186,25 @@ bool ClashWriter::addPlacement(unsigned operand, unsigned anchor,
   const Operand &own = clash.operands[operand];
   const Dims &model = shown[anchor];
   if (clash.flow || clash.isSummed || clash.isReordering ||
-      own.dims.size() != model.size())
+      own.dims.size() > model.size())
     return false;
+  size_t missing = model.size() - own.dims.size();
   SmallVector<StringRef> shape(model.size(), "1");
   SmallVector<unsigned> places;
   const Event *broadcast = nullptr;
-  bool isBroadcast = false;
+  bool isBroadcast = missing > 0;
   for (auto [position, dim] : llvm::enumerate(shown[operand])) {
     Factors factors = own.state->dims[position];
     if (!varies(factors)) {
-      isBroadcast |= model[position].size != 1;
+      isBroadcast |= model[missing + position].size != 1;
       if (!factors.empty() && !broadcast)
         broadcast = factors.front().trail;
       continue;
     }
     std::optional<unsigned> place = model.find(dim.name);
     if (!place || model[*place].size != dim.size || shape[*place] != "1" ||
-        own.loops[position] != clash.operands[anchor].loops[position] ||
+        own.loops[position] !=
+            clash.operands[anchor].loops[missing + position] ||
         isRepeated(model, dim.name))
       return false;
     shape[*place] = dim.name;
@@ -209,19 +216,44 @@ bool ClashWriter::addPlacement(unsigned operand, unsigned anchor,
       !llvm::is_contained(report.causes, broadcast->site.op))
     report.notes.push_back(
         {broadcast->site, {}, getTitle(operand) + " is broadcast here"});
-  report.explanation.hints.push_back(formatv(
-      "broadcasting {0} from [{1}] makes the names fit; that takes {2}",
-      getTitle(operand), llvm::join(shape, ", "),
-      llvm::is_sorted(places) ? "an unsqueeze, or keepdim in a reduction"
-                              : "a transpose and an unsqueeze"));
+  std::string index = llvm::join(
+      llvm::map_range(shape,
+                      [](StringRef dim) { return dim == "1" ? "None" : ":"; }),
+      ", ");
+  std::string means =
+      llvm::is_sorted(places)
+          ? wording.choose(
+                "an unsqueeze, or keepdim in a reduction",
+                "`[" + index + "]`, or `keepdim=True` in a reduction",
+                "`[" + index + "]`, or `keepdims=True` in a reduction")
+          : wording.choose("a transpose and an unsqueeze",
+                           "`.permute()` and then `[" + index + "]`",
+                           "`jnp.transpose` and then `[" + index + "]`");
+  report.explanation.hints.push_back(
+      formatv("broadcasting {0} from [{1}] makes the names fit; that takes {2}",
+              getTitle(operand), llvm::join(shape, ", "), means));
   return true;
 }
 
 std::optional<std::string> ClashWriter::findRepair() const {
   bool isOurs = !isErrorAt(site, inference.program);
+  auto hasCopies = [&](OperandDim dim) {
+    return llvm::any_of(get(dim), [](const Factor &factor) {
+      return factor.has(Factor::Uniform);
+    });
+  };
+  if (clash.isReordering &&
+      wording.getFramework() != Wording::Framework::None &&
+      (hasCopies(clash.first) || hasCopies(clash.second)))
+    return wording.choose("", "`repeat`", "`jnp.tile`") +
+           " lays whole copies end to end, and " +
+           wording.choose("", "`repeat_interleave`", "`jnp.repeat`") +
+           " keeps those of a point together";
   if (clash.isReordering)
     return formatv("{0} can put both in one order before they are {1}",
-                   isOurs ? wording.op("align_to") : "a transpose",
+                   isOurs ? wording.op("align_to")
+                          : wording.choose("a transpose", "`.transpose()`",
+                                           "`jnp.swapaxes`"),
                    isOurs ? "flattened" : "reshaped")
         .str();
 
@@ -243,10 +275,13 @@ std::optional<std::string> ClashWriter::findRepair() const {
       continue;
     Dims moved(llvm::map_to_vector(
         *order, [&](unsigned dim) { return shown[mover][dim]; }));
-    return formatv(
-               "transposing {0} by [{1:$[, ]}], to {2}, makes the names fit",
-               getTitle(mover), llvm::make_range(order->begin(), order->end()),
-               wording.names(moved))
+    std::string list =
+        formatv("{0:$[, ]}", llvm::make_range(order->begin(), order->end()));
+    return formatv("transposing {0} by {1}, to {2}, makes the names fit",
+                   getTitle(mover),
+                   wording.choose("[" + list + "]", "`.permute(" + list + ")`",
+                                  "`jnp.transpose(x, (" + list + "))`"),
+                   wording.names(moved))
         .str();
   }
   return std::nullopt;
@@ -322,7 +357,8 @@ void named::detail::reportClash(AxisInference &inference, Clash clash) {
   // warning, as at `named.matmul`, and any other clash is an error.
   bool isError =
       isErrorAt(site, inference.program) &&
-      (isKnownToTyping(clash, site) ? !clash.isSummed : clash.isCertain);
+      (isKnownToTyping(clash, site) ? !clash.isSummed : clash.isCertain) &&
+      !(inference.program.hasSpecs && clash.isSummed);
   Warning rule = clash.isReordering ? Warning::Order : Warning::Clash;
   inference.warn(
       rule, site, names,

@@ -3,12 +3,10 @@
 #include "Axes/Findings.h"
 
 #include "named/Dialect/Named/IR/Diagnostics.h"
-#include "named/Rules/SourceFrames.h"
 #include "named/Rules/Wording.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
-
-#include <set>
 
 using namespace mlir;
 using namespace mlir::named;
@@ -18,7 +16,7 @@ using llvm::formatv;
 /// How many callers and how many events of one dimension are shown.
 constexpr size_t kMaxCallers = 10, kMaxEvents = 3;
 
-static SourceFrames getFrames(Location loc, const Expansion *expansion) {
+static SourceFrames getCallStack(Location loc, const Expansion *expansion) {
   SourceFrames frames;
   frames.add(loc);
   for (size_t calls = 0; expansion && expansion->call && calls < kMaxCallers;
@@ -28,8 +26,8 @@ static SourceFrames getFrames(Location loc, const Expansion *expansion) {
 }
 
 /// An op without a line takes that of the op around it.
-static SourceFrames getFrames(Site site) {
-  SourceFrames frames = getFrames(site.op->getLoc(), site.expansion);
+SourceFrames named::detail::getFrames(Site site) {
+  SourceFrames frames = getCallStack(site.op->getLoc(), site.expansion);
   for (Operation *op = site.op; frames.lines.empty() && op;
        op = op->getParentOp())
     frames.add(op->getLoc());
@@ -40,6 +38,16 @@ Location named::detail::getUserLocation(Site site) {
   SourceFrames frames = getFrames(site);
   return frames.lines.empty() ? site.op->getLoc()
                               : frames.lines[frames.findUserFrame()];
+}
+
+std::string named::detail::describeValue(Value value) {
+  auto path = dyn_cast<NameLoc>(value.getLoc());
+  if (Operation *op = value.getDefiningOp())
+    return "this " + Wording(op).noun();
+  if (path && Wording(value.getParentBlock()->getParentOp()).getFramework() !=
+                  Wording::Framework::None)
+    return "`" + path.getName().str() + "`";
+  return describeOrigin(value);
 }
 
 void Report::addOrigin(const AxisGraph &graph, Factors factors,
@@ -58,12 +66,13 @@ void Report::addOrigin(const AxisGraph &graph, Factors factors,
       notes.push_back({{},
                        event->value,
                        formatv("'{0}' comes from {1}", wanted.getValue(),
-                               describeOrigin(event->value))});
+                               describeValue(event->value))});
     else if (event)
-      notes.push_back({event->site,
-                       {},
-                       formatv("'{0}' is declared for this '{1}'",
-                               wanted.getValue(), event->site.op->getName())});
+      notes.push_back(
+          {event->site,
+           {},
+           formatv("'{0}' is declared for this {1}", wanted.getValue(),
+                   Wording(event->site.op).noun())});
   }
 }
 
@@ -115,9 +124,9 @@ void Report::addTrail(const Event *trail, const Twine &title, bool inDetail,
     notes.push_back(
         {trail->site,
          {},
-         formatv("{0} has {1} from this '{2}', which {3} it", title.str(),
+         formatv("{0} has {1} from this {2}, which {3} it", title.str(),
                  name ? "'" + name.str() + "'" : "that dimension",
-                 trail->site.op->getName(), getVerb(trail->kind))});
+                 Wording(trail->site.op).noun(), getVerb(trail->kind))});
   }
 }
 
@@ -139,83 +148,17 @@ Report Finding::write() const {
   return report;
 }
 
-/// `first` is an earlier sign of the mistake that `error` reports.
-static void addAsNote(Finding &error, const Finding &first) {
-  error.explain = [own = std::move(error.explain), first](Report &report) {
-    own(report);
-    Report cause = first.write();
-    report.notes.push_back(
-        {first.site,
-         {},
-         formatv("the cause may be this '{0}', which {1}",
-                 first.site.op->getName(), cause.explanation.message)});
-    for (const Report::Note &note : cause.notes)
-      if (note.site.op && llvm::none_of(report.notes, [&](const auto &known) {
-            return known.site.op == note.site.op;
-          }))
-        report.notes.push_back(note);
-  };
-}
-
-std::vector<Finding>
-named::detail::selectFindings(std::vector<Finding> findings,
-                              const AnalysisOptions &options) {
-  llvm::erase_if(findings, [&](const Finding &finding) {
-    return !finding.isError && finding.rule &&
-           options.isDisabled(*finding.rule);
-  });
-  // Errors come first, so that no warning lets a clash pass.
-  auto ordered = llvm::to_vector(llvm::make_pointer_range(findings));
-  llvm::sort(ordered, [](Finding *a, Finding *b) {
-    return std::tuple(!a->isError, a->site.time, a) <
-           std::tuple(!b->isError, b->site.time, b);
-  });
-
-  std::vector<Finding> kept;
-  DenseMap<std::pair<unsigned, StringAttr>, size_t> byName;
-  DenseMap<Operation *, size_t> byOp;
-  DenseMap<std::pair<Location, Location>, size_t> byLine;
-  DenseSet<size_t> hasCause;
-  for (Finding &finding : llvm::make_pointee_range(ordered)) {
-    size_t same = kept.size();
-    auto claim = [&](auto &map, auto key) {
-      same = std::min(same, map.try_emplace(key, same).first->second);
-    };
-    for (StringAttr name : finding.names)
-      if (auto known = byName.find({finding.site.expansion->root, name});
-          known != byName.end())
-        same = std::min(same, known->second);
-    claim(byOp, finding.site.op);
-    // The same line in twelve layers is one mistake.
-    SourceFrames frames = getFrames(finding.site.op->getLoc(), nullptr);
-    if (same == kept.size() && !frames.lines.empty())
-      claim(byLine, std::pair(Location(frames.lines.front()),
-                              Location(frames.lines[frames.findUserFrame()])));
-    byOp[finding.site.op] = same;
-    for (StringAttr name : finding.names)
-      byName.try_emplace({finding.site.expansion->root, name}, same);
-
-    if (same == kept.size())
-      kept.push_back(std::move(finding));
-    else if (finding.site.time < kept[same].site.time &&
-             hasCause.insert(same).second)
-      addAsNote(kept[same], finding);
-  }
-  llvm::sort(kept, [](const Finding &a, const Finding &b) {
-    return a.site.time < b.site.time;
-  });
-  return kept;
-}
-
-static void attachNote(InFlightDiagnostic &diag, const Report::Note &note,
-                       std::set<std::pair<const void *, std::string>> &seen) {
+/// Adds `note`, unless the finding has it already.
+static void addNote(ReportedFinding &finding, const Report::Note &note) {
   SourceFrames frames;
   std::string text = note.text;
+  bool isExported =
+      Wording(finding.op).getFramework() != Wording::Framework::None;
   if (note.value) {
     frames.add(note.value.getLoc());
     // An exporter gives an argument its path in place of a line.
     if (auto path = dyn_cast<NameLoc>(note.value.getLoc());
-        path && frames.lines.empty())
+        path && frames.lines.empty() && !isExported)
       text += formatv(", {0}", path.getName().getValue());
   } else if (note.site.op) {
     frames = getFrames(note.site);
@@ -231,34 +174,58 @@ static void attachNote(InFlightDiagnostic &diag, const Report::Note &note,
                      line.getLine(), line.getColumn())
           .str();
     };
-    if (user > 0)
+    if (user > 0 && !isExported)
       text += " (in " + show(0) +
               (user > 1 ? ", under " + show(user - 1) : "") + ")";
   }
-  if (seen.emplace(loc ? loc->getAsOpaquePointer() : nullptr, text).second)
-    diag.attachNote(loc) << text;
+  if (llvm::none_of(finding.notes, [&](const ReportedFinding::Note &known) {
+        return known.loc == loc && known.text == text;
+      }))
+    finding.notes.push_back({ReportedFinding::Note::Cause, loc, text});
 }
 
-void named::detail::emitFinding(const Finding &finding, bool asError) {
+static std::string getScope(Site site) {
+  SmallVector<StringRef> scopes{splitScope(site.op->getLoc()).first};
+  for (const Expansion *expansion = site.expansion;
+       expansion && expansion->call && scopes.size() <= kMaxCallers;
+       expansion = expansion->caller)
+    scopes.push_back(splitScope(expansion->call->getLoc()).first);
+  llvm::erase(scopes, "");
+  return llvm::join(llvm::reverse(scopes), "/");
+}
+
+ReportedFinding named::detail::locateFinding(const Finding &finding) {
+  using Note = ReportedFinding::Note;
   Operation *op = finding.site.op;
   Report report = finding.write();
-  InFlightDiagnostic diag = op->getContext()->getDiagEngine().emit(
-      getUserLocation(finding.site),
-      asError ? DiagnosticSeverity::Error : DiagnosticSeverity::Warning);
-  diag << Wording(op->getLoc(), op->getName().getStringRef()).subject() << " "
-       << report.explanation.message;
-
+  ReportedFinding located{finding.rule,
+                          finding.isError,
+                          op,
+                          getUserLocation(finding.site),
+                          getScope(finding.site),
+                          Wording(op).subject() + " " +
+                              report.explanation.message};
   SourceFrames frames = getFrames(finding.site);
   size_t user = frames.findUserFrame();
   for (auto [index, line] : llvm::enumerate(frames.lines)) {
     if (index < user && index < kMaxCallers)
-      diag.attachNote(line) << "in the framework, at this line";
+      located.notes.push_back(
+          {Note::Framework, line, "in the framework, at this line"});
     else if (index > user && index <= user + kMaxCallers)
-      diag.attachNote(line) << "called from here";
+      located.notes.push_back({Note::Caller, line, "called from here"});
   }
-  std::set<std::pair<const void *, std::string>> seen;
   for (const Report::Note &note : report.notes)
-    attachNote(diag, note, seen);
+    addNote(located, note);
   for (const std::string &hint : report.explanation.hints)
-    diag.attachNote() << hint;
+    located.notes.push_back({Note::Repair, std::nullopt, hint});
+  return located;
+}
+
+void named::detail::emitFinding(const ReportedFinding &finding) {
+  InFlightDiagnostic diag = finding.op->getContext()->getDiagEngine().emit(
+      finding.loc, finding.isError ? DiagnosticSeverity::Error
+                                   : DiagnosticSeverity::Warning);
+  diag << finding.message;
+  for (const ReportedFinding::Note &note : finding.notes)
+    diag.attachNote(note.loc) << note.text;
 }

@@ -6,6 +6,7 @@
 #define NAMED_LIB_ANALYSIS_AXES_FINDINGS_H
 
 #include "Axes/State.h"
+#include "named/Rules/SourceFrames.h"
 
 namespace mlir::named::detail {
 
@@ -49,16 +50,27 @@ struct Finding {
   SmallVector<StringAttr, 2> names;
   std::function<void(Report &)> explain;
 
+  /// Whether the op's result is itself at fault, so that its users may be too.
+  bool spreads = false;
+
   /// The whole message, but for its subject.
   Report write() const;
 };
 
-/// The findings that are not disabled, one for each mistake, in program order.
-/// One that is left out for a later error becomes a note of that.
+/// The findings that are not disabled or ignored, one for each mistake, in
+/// program order. One that is left out for a later error becomes a note of
+/// that.
 std::vector<Finding> selectFindings(std::vector<Finding> findings,
-                                    const AnalysisOptions &options);
+                                    const Program &program);
 
-void emitFinding(const Finding &finding, bool asError);
+/// The finding, with its places in the source.
+ReportedFinding locateFinding(const Finding &finding);
+void emitFinding(const ReportedFinding &finding);
+
+/// The lines of `site`, through the calls that lead there.
+SourceFrames getFrames(Site site);
+/// A value that has a name or a role, as "argument #0 of @main".
+std::string describeValue(Value value);
 
 /// The line of `site` that the user wrote.
 Location getUserLocation(Site site);

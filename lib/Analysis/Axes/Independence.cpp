@@ -102,9 +102,9 @@ void Independence::checkResult(Site site, const TensorState &state) {
         continue;
       }
       std::array<Factor, 2> both{twin->second, factor};
-      return inference.warn(
+      inference.warn(
           Warning::Independent, site, {name},
-          [this, &state, name, both](Report &report) {
+          [this, &state, site, name, both](Report &report) {
             report.explanation.message = formatv(
                 "pairs up the points of '{0}', which is independent: its "
                 "result is {1}",
@@ -112,7 +112,13 @@ void Independence::checkResult(Site site, const TensorState &state) {
             report.addOrigin(inference.graph, both, name);
             for (const Factor &each : both)
               report.addTrail(each.trail, "the result");
+            if (Wording(site.op).getFramework() != Wording::Framework::None)
+              report.explanation.hints.push_back(
+                  "if broadcasting paired them, give both operands the same "
+                  "rank, as `x[:, None]` does");
           });
+      inference.findings.back().spreads = true;
+      return;
     }
   }
 }
@@ -169,6 +175,26 @@ void Independence::check(const Meeting &meeting) {
   }
 }
 
+void Independence::check(const WeightUse &use) {
+  for (const Factor &factor : use.dim) {
+    StringAttr name = findName(factor, /*inWholes=*/false);
+    if (!name)
+      continue;
+    return inference.warn(
+        Warning::Independent, use.site, {name},
+        [this, use, name, factor](Report &report) {
+          report.explanation.message = formatv(
+              "lines up '{0}', which is independent, with a dimension of a "
+              "weight, so that each of its points gets other weights",
+              name.getValue());
+          report.notes.push_back(
+              {{}, use.weight, "the weight is " + describeValue(use.weight)});
+          report.addOrigin(inference.graph, factor, name);
+          report.addTrail(factor.trail, "the weight");
+        });
+  }
+}
+
 void Independence::finish() {
   for (auto [site, state] : results)
     checkResult(site, *state);
@@ -182,4 +208,6 @@ void Independence::finish() {
   }
   for (const Meeting &meeting : meetings)
     check(meeting);
+  for (const WeightUse &use : weights)
+    check(use);
 }

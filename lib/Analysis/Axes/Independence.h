@@ -42,6 +42,10 @@ public:
   void addSlice(const void *source, int64_t size) {
     numSliced[source] = llvm::SaturatingAdd<uint64_t>(numSliced[source], size);
   }
+  /// Records that the op at `site` uses the dimension `dim` of a weight.
+  void addWeight(Site site, Factors dim, Value weight) {
+    weights.push_back({site, dim, weight});
+  }
   /// The node of a value that depends on both.
   unsigned merge(unsigned first, unsigned second);
 
@@ -59,6 +63,11 @@ private:
     unsigned node;
     const void *source = nullptr;
   };
+  struct WeightUse {
+    Site site;
+    Factors dim;
+    Value weight;
+  };
   struct Node {
     std::array<unsigned, 2> parents = {};
     /// Whether it stands for a scalar, and its parent for what led to that.
@@ -72,10 +81,12 @@ private:
   StringAttr findName(const Factor &factor, bool inWholes) const;
   void checkResult(Site site, const TensorState &state);
   void check(const Meeting &meeting);
+  void check(const WeightUse &use);
 
   AxisInference &inference;
   SmallVector<StringAttr> names;
   std::vector<Meeting> meetings;
+  std::vector<WeightUse> weights;
   std::vector<Node> nodes = std::vector<Node>(1);
   std::vector<std::pair<Site, const TensorState *>> results;
   /// The entry functions that have an output.

@@ -67,11 +67,12 @@ void Transfer::recordRoll(unsigned loop) {
                                         dim);
 }
 
-/// An index into a merged dimension may well hold each point's own offset, and
-/// a scalar may be a loop's counter.
+/// An index into a merged dimension may well hold each point's own offset, a
+/// scalar may be a loop's counter, and an op without a rule may list them all.
 void Transfer::recordLookup(Factors dim, const TensorState &index) {
   auto varies = [](Factors own) {
-    return !own.empty() && !own.front().has(Factor::Uniform);
+    return !own.empty() && !own.front().has(Factor::Uniform) &&
+           !own.front().has(Factor::Loose);
   };
   if (dim.size() == 1 && graph[dim.front().axis].parts.empty() &&
       llvm::any_of(index.dims, varies))
@@ -112,6 +113,12 @@ void Transfer::followPicks() {
 
 void Transfer::recordMixing() {
   followPicks();
+  if (!isMove())
+    for (const Operand &operand : operands)
+      for (auto [dim, loop] : llvm::zip_equal(operand.dims, operand.loops))
+        if (operand.state->weight && loop != Operand::kNoLoop && varies(dim))
+          inference.independence.addWeight(inference.site, dim,
+                                           operand.state->weight);
   bool mixes =
       llvm::is_contained({Computation::Mix, Computation::Softmax,
                           Computation::LogSoftmax, Computation::Attention},

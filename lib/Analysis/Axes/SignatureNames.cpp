@@ -49,7 +49,7 @@ void Transfer::checkSplitNames(ArrayRef<Factors> dims, ArrayRef<Label> labels) {
     OperandDim dim{0, unsigned(position)};
     auto explain = [&inference = inference, site = inference.site, dim, source,
                     given, operand = *input](Report &report) {
-      Wording wording = AxisInference::getWording(site);
+      Wording wording(site.op);
       std::string merged = listParts(inference, source, site);
       report.explanation.message =
           formatv("splits {0} into {1}, but it merges {2}",
@@ -178,7 +178,7 @@ void Transfer::checkInsertions() {
     Site site = inference.site;
     SmallVector<Dims, 2> names = site.expansion->instance->getOperandDims(op);
     auto explain = [site, dim, event, names](Report &report) {
-      Wording wording = AxisInference::getWording(site);
+      Wording wording(site.op);
       report.explanation.message =
           formatv("reduces {0}, which alignment inserted with size 1, so that "
                   "each element counts only once",

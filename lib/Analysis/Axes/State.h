@@ -123,6 +123,8 @@ struct TensorState {
   bool isMaskValue = false;
   /// Whether it is another tensor with a range overwritten.
   bool isUpdated = false;
+  /// The weight that it is, or is a view of.
+  Value weight = {};
   /// Its node in `Independence`; 0 unless examples may have met in it.
   unsigned mixing = 0;
   /// The one point of a dimension that it was computed from, if it was.

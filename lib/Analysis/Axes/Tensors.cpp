@@ -2,7 +2,8 @@
 //
 // Makes and looks up the states of tensors.
 
-#include "Axes/AxisInference.h"
+#include "Axes/Hints.h"
+#include "named/Dialect/Named/IR/Hints.h"
 
 #include "mlir/IR/Matchers.h"
 
@@ -81,17 +82,26 @@ TensorState *AxisInference::makeState(Type type, ArrayRef<Label> labels,
   return make(TensorState{keep(dims)});
 }
 
+static StringRef getRole(Value value) {
+  DictionaryAttr attrs = getHints(value);
+  auto role = attrs ? attrs.getAs<StringAttr>(hint::kRole) : nullptr;
+  return role ? role.getValue() : "";
+}
+
 const TensorState *AxisInference::makeUnknown(Slot slot) {
   Value value = slot.value;
   auto type = cast<RankedTensorType>(value.getType());
   Operation *op = value.getDefiningOp();
   bool isFill = isUniform(value);
-  bool isConstant = isFill || (op && op->hasTrait<OpTrait::ConstantLike>());
+  StringRef role = getRole(value);
+  bool isConstant = isFill || role == "constant" ||
+                    (op && op->hasTrait<OpTrait::ConstantLike>());
   // Whatever has no operands is a weight, or an argument.
   bool isLeaf = !op || (!op->getNumOperands() && !op->getNumRegions());
   bool isInput = !op && value.getParentBlock()->getParentOp() ==
                             site.expansion->instance->body->op;
-  uint8_t axisFlags = isInput ? AxisInfo::Feature | AxisInfo::Weight : 0;
+  uint8_t axisFlags =
+      isInput && !isConstant ? AxisInfo::Feature | AxisInfo::Weight : 0;
   if (op && isLeaf && !isFill && isa<FloatType>(type.getElementType()))
     axisFlags = AxisInfo::Feature;
 
@@ -113,6 +123,7 @@ const TensorState *AxisInference::makeUnknown(Slot slot) {
   state->isConstant = isConstant;
   state->isAnonymous = !hasName && (isConstant || isLeaf);
   state->isMaskValue = isConstant && isMaskValue(value);
+  state->weight = role == "weight" ? value : Value();
   return state;
 }
 

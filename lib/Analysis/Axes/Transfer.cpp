@@ -54,6 +54,8 @@ void Transfer::readOperands() {
         llvm::all_of(state.dims, std::mem_fn(&Factors::empty));
     common.mixing = inference.independence.merge(common.mixing, state.mixing);
   }
+  if (input && isMove())
+    common.weight = input->state->weight;
   for (const LoopSignature::Product &product : loops.getProducts())
     if (product.tensor < op->getNumOperands())
       operands[product.tensor].loops[product.dim] = kNoLoop;
@@ -300,6 +302,18 @@ void Transfer::splitProducts() {
   }
 }
 
+/// A factor of a result's `product` that no operand has counts copies.
+void Transfer::addCopies(const LoopSignature::Product &product) {
+  if (!signature || !input)
+    return;
+  for (unsigned loop :
+       llvm::seq(product.firstLoop, product.firstLoop + product.count))
+    if (!llvm::is_contained(input->loops, loop) && onLoop[loop].empty())
+      onLoop[loop] = inference.addEvent(
+          Event::Broadcast,
+          inference.makeDim(signature->axes[loop].size.value, Factor::Copy));
+}
+
 Factors Transfer::getResultDim(unsigned tensor, unsigned position) {
   int64_t size = loops.getShape(tensor)[position];
   if (size == 0 || size == 1)
@@ -307,6 +321,7 @@ Factors Transfer::getResultDim(unsigned tensor, unsigned position) {
   for (const LoopSignature::Product &product : loops.getProducts()) {
     if (product.tensor != tensor || product.dim != position)
       continue;
+    addCopies(product);
     Factors merged = mergeDims(
         inference, ArrayRef(onLoop).slice(product.firstLoop, product.count));
     return merged.empty() ? inference.makeDim(size) : merged;

@@ -40,6 +40,7 @@ private:
   void dropDiagonals(Operand &operand);
   void splitProducts();
   TargetSize getTargetSize(unsigned position) const;
+  void addCopies(const LoopSignature::Product &product);
   Factors getResultDim(unsigned tensor, unsigned position);
   void recordMoves(MutableArrayRef<Factors> dims);
   Factors findReduced(ArrayRef<Factors> dims) const;

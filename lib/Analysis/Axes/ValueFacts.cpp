@@ -337,6 +337,12 @@ void Transfer::checkContraction() {
                 report.notes.push_back(
                     {kept->softmax->site, {}, "the softmax is here"});
                 report.addTrail(kept->trail, "the operand");
+                if (std::string keyword =
+                        Wording(site.op).choose("", "dim", "axis");
+                    !keyword.empty())
+                  report.explanation.hints.push_back(
+                      "the softmax's `" + keyword +
+                      "` should be the dimension that this product sums");
               });
         });
   }
@@ -412,6 +418,12 @@ void Transfer::checkOneSidedSum(const Operand &product, uint64_t over) {
                             "has, and keeps position {2}, which both have",
                             position, inference.display.describe(dims), other);
                 report.addTrail(dims[other].front().trail, "a factor");
+                if (std::string keyword =
+                        Wording(site.op).choose("", "dim", "axis");
+                    !keyword.empty())
+                  report.explanation.hints.push_back(
+                      formatv("`sum({0}={1})` sums the one that both have",
+                              keyword, other));
               });
         });
   }

@@ -4,12 +4,14 @@
 // loop needs one pass, which unifies what its body yields with what it got.
 
 #include "Axes/CallSummaries.h"
+#include "Axes/Hints.h"
 #include "Axes/Transfer.h"
 #include "ControlFlow.h"
 #include "Declarations.h"
 
 #include "mlir/Interfaces/CallInterfaces.h"
 #include "mlir/Interfaces/CastInterfaces.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
 
 using namespace mlir;
 using namespace mlir::named;
@@ -23,8 +25,8 @@ namespace {
 class Walker {
 public:
   explicit Walker(AxisInference &inference)
-      : inference(inference), program(inference.program), summaries(inference) {
-  }
+      : inference(inference), program(inference.program), summaries(inference),
+        hints(inference) {}
 
   void run();
 
@@ -68,6 +70,7 @@ private:
   AxisInference &inference;
   const Program &program;
   CallSummaries summaries;
+  Hints hints;
   SmallVector<Frame, 0> stack;
   /// For each body that has been entered: whether the walk is inside it, and
   /// how many summaries it has.
@@ -188,6 +191,15 @@ void Walker::runReturn(const Body &body) {
     const TensorState *state = inference.meetNames(
         inference.use(slot), slot.value, getDeclared(body, index, true),
         Value(), {Flow::Result, index});
+    if (auto function = dyn_cast<FunctionOpInterface>(body.op);
+        function && index < function.getNumResults()) {
+      // The line that computed the value says more than the return does.
+      Operation *producer = slot.value.getDefiningOp();
+      inference.site.op = producer ? producer : op;
+      state = hints.apply(state, slot.value, function.getResultAttrDict(index),
+                          {Flow::Returned, index});
+      inference.site.op = op;
+    }
     result = result ? inference.meet(*state, slot.value, *result, {Flow::Merge})
                     : state;
     if (stack.size() > 1)
@@ -331,6 +343,15 @@ void Walker::runStep(const Step &step, const Instance &instance) {
       inference.losses.push_back(
           {inference.site, step.index, &state, /*lacksRule=*/true});
     return;
+  }
+  case Step::Hint: {
+    Slot slot =
+        getSlot(step.op == body.op
+                    ? Value(step.op->getRegion(0).getArgument(step.index))
+                    : step.op->getResult(0));
+    return inference.define(slot, hints.apply(&inference.get(slot), slot.value,
+                                              getHints(slot.value),
+                                              {Flow::Specified}));
   }
   case Step::Repeat:
     return;

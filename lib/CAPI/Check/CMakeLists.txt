@@ -1,9 +1,10 @@
 add_named_library(NamedCAPICheck
+  Analysis.cpp
   Dialect.cpp
   Schema.cpp
   SchemaRule.cpp
 
-  HEADERS named-c/Dialect.h named-c/Operators.h named-c/Schema.h
+  HEADERS named-c/Analysis.h named-c/Dialect.h named-c/Operators.h named-c/Schema.h
   USES NamedCheck
   MLIR_LIBS MLIRControlFlowDialect
 )

@@ -117,8 +117,7 @@ MlirLogicalResult namedModuleCheckHistory(MlirModule module,
     return mlirLogicalResultFailure();
   for (InferredMistake &mistake : *mistakes) {
     Problem problem{std::move(mistake.explanation), /*isWarning=*/true};
-    Wording wording(mistake.op->getLoc(), mistake.op->getName().getStringRef());
-    problem.explanation.message.insert(0, wording.subject() + " ");
+    problem.explanation.message.insert(0, Wording(mistake.op).subject() + " ");
     auto causes = llvm::map_to_vector(
         mistake.causes, [](Operation *cause) { return wrap(cause); });
     report(wrap(mistake.op), {&problem}, causes.data(), userData);

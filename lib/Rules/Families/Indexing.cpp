@@ -51,6 +51,7 @@ replaceIndexed(SignatureBuilder &builder, std::optional<unsigned> indexed,
       continue;
     }
     builder.pass({0, dim}, AxisKind::Whole);
+    builder.signature.lookups.push_back({{0, dim}, kIndex});
     replace({0, dim});
   }
   return builder.finish();
@@ -131,11 +132,44 @@ RuleOr<Signature> named::gatherRule(ArrayRef<Dims> operands,
       continue;
     }
     builder.pass(dim, AxisKind::Whole);
+    builder.signature.lookups.push_back({dim, kIndex});
     if (!isPositional)
       continue;
     ResultDim picked = builder.pass({kIndex, position});
     builder.append(picked.name ? picked : builder.inherit(picked.index, dim));
   }
+  return builder.finish();
+}
+
+/// Appends what the indices, the operands from `first` on, look up. Returns the
+/// dimensions of operand 0.
+static SmallVector<ResultDim, 4>
+appendPoints(SignatureBuilder &builder, ArrayRef<DimRef> over, unsigned first) {
+  SmallVector<ResultDim, 4> own;
+  if (over.empty() ||
+      first + over.size() != builder.signature.operands.size()) {
+    builder.fail(
+        Malformed{"needs an index for each of one or more dimensions"});
+    return own;
+  }
+  for (auto [position, entry] : llvm::enumerate(builder.findEntries(over))) {
+    OperandDim dim{0, unsigned(position)};
+    own.push_back(
+        builder.pass(dim, entry ? AxisKind::Whole : AxisKind::Parallel));
+    if (!entry)
+      builder.append(own.back());
+    else if (first == kIndex)
+      builder.signature.lookups.push_back({dim, first + unsigned(*entry)});
+    if (entry == 0U)
+      builder.appendUnified(first, 0);
+  }
+  return own;
+}
+
+RuleOr<Signature> named::indexRule(ArrayRef<Dims> operands,
+                                   ArrayRef<DimRef> over) {
+  SignatureBuilder builder(operands, operands.size());
+  appendPoints(builder, over, kIndex);
   return builder.finish();
 }
 
@@ -198,6 +232,20 @@ RuleOr<Signature> named::scatterRule(ArrayRef<Dims> operands,
 RuleOr<Signature> named::indexAddRule(ArrayRef<Dims> operands,
                                       ArrayRef<DimRef> over) {
   return addAtIndices(operands, over, /*isVector=*/true);
+}
+
+RuleOr<Signature> named::indexPutRule(ArrayRef<Dims> operands,
+                                      ArrayRef<DimRef> over) {
+  SignatureBuilder builder(operands, operands.size());
+  SmallVector<ResultDim, 4> own = appendPoints(builder, over, 2);
+  for (const ResultDim &dim : builder.result())
+    if (llvm::none_of(own, [&](const ResultDim &kept) {
+          return kept.index.axis == dim.index.axis;
+        }))
+      builder.signature.axes[dim.index.axis].kind = AxisKind::Reduced;
+  builder.broadcastOverResult(1);
+  builder.result().assign(own);
+  return builder.finish();
 }
 
 RuleOr<Signature> named::oneHotRule(ArrayRef<Dims> operands, int64_t classes,

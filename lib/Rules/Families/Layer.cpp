@@ -99,6 +99,28 @@ RuleOr<Signature> named::batchNormRule(ArrayRef<Dims> operands,
   return builder.finish();
 }
 
+RuleOr<Signature> named::groupNormRule(ArrayRef<Dims> operands,
+                                       ArrayRef<DimRef> channel,
+                                       ArrayRef<DimRef> over, int64_t groups) {
+  if (operands.size() > 3)
+    return Malformed{"takes at most a weight and a bias after its input"};
+  if (channel.size() != 1 || groups < 1)
+    return Malformed{"needs exactly one 'channel', and 1 or more 'groups'"};
+  SignatureBuilder builder(operands, operands.size());
+  auto listed = llvm::to_vector(llvm::concat<const DimRef>(channel, over));
+  SmallVector<std::optional<size_t>> entries = builder.findEntries(listed);
+  for (unsigned dim : appendWithParameters(builder, channel, AxisKind::Whole)) {
+    int64_t size = builder.get({0, dim}).size;
+    if (ShapedType::isStatic(size) && size % groups != 0)
+      builder.fail(
+          BadSize{{0, dim}, formatv("it must divide into {0} groups", groups)});
+  }
+  for (auto [axis, entry] : llvm::zip(builder.signature.axes, entries))
+    if (entry)
+      axis.kind = AxisKind::Whole;
+  return builder.finish();
+}
+
 //===----------------------------------------------------------------------===//
 // Attention
 //===----------------------------------------------------------------------===//

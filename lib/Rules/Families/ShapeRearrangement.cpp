@@ -201,3 +201,65 @@ RuleOr<Signature> named::triangleRule(ArrayRef<Dims> operands,
   builder.takeExtent(diagonal);
   return builder.finish();
 }
+
+RuleOr<Signature> named::repeatRule(ArrayRef<Dims> operands,
+                                    ArrayRef<DimRef> over,
+                                    ArrayRef<int64_t> counts,
+                                    bool interleaves) {
+  if (counts.size() != over.size() || llvm::any_of(counts, [](int64_t count) {
+        return count < 0 && ShapedType::isStatic(count);
+      }))
+    return Malformed{"needs a count of 0 or more for each listed dimension"};
+  SignatureBuilder builder(operands, 1);
+  SmallVector<Extent> extents = builder.takeExtents(counts);
+  SmallVector<std::optional<size_t>> entries = builder.findEntries(over);
+  for (unsigned position : llvm::seq(builder.rank())) {
+    OperandDim dim{0, position};
+    std::optional<size_t> entry = entries[position];
+    if (!entry) {
+      builder.append(builder.pass(dim));
+      continue;
+    }
+    if (!multiplySizes({builder.get(dim).size, counts[*entry]}))
+      return BadSize{dim, "that overflows with the copies"};
+    unsigned first = builder.signature.axes.size();
+    for (bool isCopy : {!interleaves, interleaves}) {
+      if (isCopy)
+        builder.addAxis(AxisKind::Whole, extents[*entry]);
+      else
+        builder.pass(dim, AxisKind::Whole);
+    }
+    builder.append(builder.inherit({Index::Product, first, 2}, dim));
+  }
+  return builder.finish();
+}
+
+RuleOr<Signature> named::sliceScatterRule(ArrayRef<Dims> operands, DimRef ref,
+                                          int64_t start, int64_t step) {
+  if (step < 1 || (start < 0 && ShapedType::isStatic(start)))
+    return Malformed{"needs a start of 0 or more, and a step of 1 or more"};
+  if (std::optional<RuleError> error = checkSameRank(operands.take_front(2)))
+    return *error;
+  SignatureBuilder builder(operands, 2);
+  builder.takeExtent(start);
+  std::optional<unsigned> written = builder.find(0, ref);
+  for (unsigned position : llvm::seq(builder.rank())) {
+    OperandDim dim{0, position}, source{1, position};
+    if (position != written) {
+      builder.append(builder.inherit(builder.unify({dim, source}).index, dim));
+      continue;
+    }
+    builder.append(builder.pass(dim, AxisKind::Whole));
+    builder.pass(source, AxisKind::Whole);
+    builder.signature.update = Tie{dim, source};
+    int64_t size = builder.get(dim).size, count = builder.get(source).size;
+    int64_t first = std::max<int64_t>(start, 0);
+    if (ShapedType::isStatic(size) &&
+        (first > size ||
+         (count > 0 &&
+          (first == size || count - 1 > (size - 1 - first) / step))))
+      builder.fail(BadSize{dim, "the source reaches past its end",
+                           /*isOutOfRange=*/true});
+  }
+  return builder.finish();
+}

@@ -3,6 +3,8 @@ add_named_library(NamedDecompose
   Composites.cpp
   DecomposePass.cpp
   Decompositions.cpp
+  IndexingComposites.cpp
+  WindowComposites.cpp
   Windows.cpp
 
   USES NamedBuilder

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The definition of each composite op, in core ops alone. Each computes f16 and
-// bf16 in f32 or wider, so that the result is rounded once. The description of
-// `named-decompose` lists these ops.
+// The definitions of composite ops, in core ops alone; those of indexing and
+// windows have files of their own. Each computes f16 and bf16 in f32 or wider,
+// so that the result is rounded once. `named-decompose` lists these ops.
 
 #include "Table.h"
 #include "named/Dialect/Named/IR/CreationOps.h"
@@ -18,6 +18,27 @@
 
 using namespace mlir;
 using namespace mlir::named;
+
+Positions named::getListedDims(const OpView &s, StringRef name) {
+  return llvm::map_to_vector<4>(
+      cast<ArrayAttr>(s.getClauses().attributes.get(name)),
+      [](Attribute entry) { return DimRef::from(entry).position; });
+}
+
+Sizes named::getExtents(const OpView &s, ArrayRef<ArrayRef<int64_t>> lists) {
+  Sizes sizes;
+  unsigned operand = s.getNumTensors();
+  for (ArrayRef<int64_t> list : lists)
+    for (int64_t entry : list)
+      sizes.push_back(ShapedType::isDynamic(entry)
+                          ? Size(s.e, s.op->getOperand(operand++))
+                          : Size(entry));
+  return sizes;
+}
+
+TensorExpr named::take(TensorExpr x, int64_t dim, TensorExpr index) {
+  return applyWith<LookupOp>(x.emitter->clauses().dims(dim), {x, index});
+}
 
 //===----------------------------------------------------------------------===//
 // Pointwise, creation and shape
@@ -65,6 +86,38 @@ static TensorExpr stack(OpView &s) {
         return unsqueeze(s.raw(index), dim);
       });
   return applyWith<CatOp>(s.e.clauses().dims(dim), layers);
+}
+
+/// The copies of a dimension come `offset` places after it.
+template <typename Op, int64_t offset>
+static TensorExpr repeat(OpView &s) {
+  TensorExpr x = rename(s.raw(0));
+  Sizes counts = getExtents(s, cast<Op>(s.op).getCounts());
+  for (auto [dim, count] : llvm::zip_equal(getListedDims(s), counts))
+    x = flatten(expand(unsqueeze(x, dim + offset), dim + offset, count), dim,
+                2);
+  return x;
+}
+
+static TensorExpr sliceScatter(OpView &s) {
+  auto op = cast<SliceScatterOp>(s.op);
+  int64_t dim = s.getInnerDims()[0], step = op.getStep().value_or(1);
+  Size start = getExtents(s, {{int64_t(op.getStart().value_or(0))}})[0];
+  TensorExpr x = rename(s.raw(0)), source = rename(s.raw(1));
+  Size size = x.getSize(dim), count = source.getSize(dim);
+  Sizes sizes = x.getSizes();
+  sizes[dim] = count;
+  source = expand(source, sizes);
+  if (step == 1)
+    return applyWith<CatOp>(
+        s.e.clauses().dims(dim),
+        {narrow(x, dim, 0, start), source,
+         narrow(x, dim, start + count, size - start - count)});
+  TensorExpr places = s.e.iota(count) * double(step) +
+                      s.e.number(start, s.e.builder.getI64Type());
+  return applyWith<ScatterOp>(
+      s.e.clauses().dims(dim),
+      {x, expand(orient(places, dim, x.getRank()), sizes), source});
 }
 
 //===----------------------------------------------------------------------===//
@@ -178,6 +231,25 @@ static TensorExpr batchNorm(OpView &s) {
   return scaleAndShift(s, (x - alignParameter(s, 1)) * scale, 3);
 }
 
+static TensorExpr groupNorm(OpView &s) {
+  auto op = cast<GroupNormOp>(s.op);
+  int64_t channel = getListedDims(s, "channel").front();
+  auto groups = int64_t(op.getGroups());
+  TensorExpr x = widen(getChecked(s, 0));
+  x = unflatten(rename(x), channel, {groups, x.getSize(channel) / groups});
+  Positions dims = s.getInnerDims();
+  Size count = 1;
+  for (int64_t &dim : dims) {
+    dim += dim >= channel;
+    count = count * x.getSize(dim);
+  }
+  TensorExpr terms = s.e.number(count, x.getElement());
+  TensorExpr mean = reduce<SumOp>(x, dims) / terms;
+  TensorExpr variance = reduce<SumOp>(square(x - mean), dims) / terms;
+  x = (x - mean) * apply<RsqrtOp>(variance + op.getEps().convertToDouble());
+  return scaleAndShift(s, flatten(x, channel, 2), 1);
+}
+
 static TensorExpr mseLoss(OpView &s) {
   auto op = cast<MseLossOp>(s.op);
   TensorExpr input = s.operand(0), squares = square(input - s.operand(1));
@@ -209,12 +281,10 @@ void named::addComposites(Decompositions &table) {
   addFormula<ThresholdOp>(
       table, [](Operands x) { return where(x[0] <= x[1], x[2], x[0]); });
   table.add<LinspaceOp>({linspace});
+  table.add<RepeatOp>({repeat<RepeatOp, 0>});
+  table.add<RepeatInterleaveOp>({repeat<RepeatInterleaveOp, 1>});
+  table.add<SliceScatterOp>({sliceScatter});
   table.add<StackOp>({stack});
-
-  table.add<IndexSelectOp>({[](OpView &s) {
-    TensorExpr index = flatten(s.raw(1), 0, s.raw(1).getRank());
-    return applyWith<LookupOp>(s.getClauses(), {s.raw(0), index});
-  }});
 
   table.add<MeanOp>(
       {[](OpView &s) { return average(s, s.operand(), keepsDims(s)); }});
@@ -228,6 +298,7 @@ void named::addComposites(Decompositions &table) {
       {[](OpView &s) { return apply<SqrtOp>(variance<StdOp>(s)); }});
 
   table.add<BatchNormOp>({batchNorm});
+  table.add<GroupNormOp>({groupNorm});
   table.add<LayerNormOp>({layerNorm});
   table.add<MseLossOp>({mseLoss});
 }

@@ -227,6 +227,20 @@ static TensorExpr indexAdd(OpView &s) {
       s.getClauses(), {s.raw(0), s.move(s.raw(1), s.in(1), s.in(2)), s.raw(2)});
 }
 
+/// Scatters positions, and then reads the source at those that are left.
+static TensorExpr scatterWinners(OpView &s) {
+  int64_t dim = getListedDims(s).front();
+  TensorExpr x = rename(s.raw(0)), index = rename(s.raw(1));
+  TensorExpr places = orient(s.e.iota(index.getSize(dim)), dim, x.getRank());
+  TensorExpr winners =
+      s.rebuild({s.e.full(0, x.getSizes(), index.getElement()), index,
+                 expand(places + 1.0, index.getSizes())});
+  TensorExpr source =
+      pad(expand(rename(s.raw(2)), index.getSizes()), dim, 1, 0);
+  return where(winners > 0.0,
+               applyWith<GatherOp>(s.getClauses(), {source, winners}), x);
+}
+
 static TensorExpr padByValue(OpView &s) {
   TensorExpr inside = s.e.full(1, s.raw(0).getSizes(), s.e.builder.getI1Type());
   return where(s.rebuild({inside, 0.0}), s.rebuild({s.raw(0), 0.0}), s.raw(1));
@@ -252,6 +266,8 @@ static TensorExpr dropout(OpView &s) {
 static Decompositions buildTable() {
   Decompositions table;
   addComposites(table);
+  addIndexingComposites(table);
+  addWindowComposites(table);
   table.add<AddmmOp>({addmm, "a matmul in f16 would round twice, and one in "
                              "f32 uses no tensor cores"});
   table.add<AttentionOp>(
@@ -279,6 +295,7 @@ static Decompositions buildTable() {
   table.add<MaskedSelectOp>({maskedSelect, kIsPartial});
   table.add<PadOp>({padByValue, kIsPartial});
   table.add<RollOp>({rollFlat, kIsPartial});
+  table.add<ScatterOp>({scatterWinners, kIsPartial});
   return table;
 }
 

@@ -18,6 +18,17 @@ struct Decomposition {
 using Decompositions = OpTable<Decomposition>;
 
 void addComposites(Decompositions &table);
+void addIndexingComposites(Decompositions &table);
+void addWindowComposites(Decompositions &table);
+
+/// The positions that the attribute `name` of the op lists.
+Positions getListedDims(const OpView &s, StringRef name = "dims");
+
+/// The entries of `lists`, with the op's `index` operands for the dynamic ones.
+Sizes getExtents(const OpView &s, ArrayRef<ArrayRef<int64_t>> lists);
+
+/// The points `index` of `dim`. One out of range fails the call.
+TensorExpr take(TensorExpr x, int64_t dim, TensorExpr index);
 
 } // namespace mlir::named
 

@@ -3,7 +3,7 @@
 // The rules of ops that read or write through an index tensor or a mask.
 //
 // The dimension in `over` is needed whole, since any index may point anywhere
-// in it. The index or mask is operand 1, except in `oneHotRule`.
+// in it. The index or mask is operand 1, unless a rule says otherwise.
 
 #ifndef NAMED_RULES_FAMILIES_INDEXING_H
 #define NAMED_RULES_FAMILIES_INDEXING_H
@@ -47,6 +47,14 @@ RuleOr<Signature> oneHotRule(ArrayRef<Dims> operands, int64_t classes,
 /// Keeps all dimensions of operand 0. Operand 1 lists positions along the one
 /// in `over`, and operand 2 is a scalar.
 RuleOr<Signature> indexFillRule(ArrayRef<Dims> operands, ArrayRef<DimRef> over);
+
+/// The other operands are an index for each dimension in `over`. They unify as
+/// in `pointwiseRule`, in place of the first of those.
+RuleOr<Signature> indexRule(ArrayRef<Dims> operands, ArrayRef<DimRef> over);
+
+/// Keeps exactly the dimensions of operand 0. Operand 1 broadcasts to what
+/// `indexRule` gives for the operands after it.
+RuleOr<Signature> indexPutRule(ArrayRef<Dims> operands, ArrayRef<DimRef> over);
 
 } // namespace mlir::named
 

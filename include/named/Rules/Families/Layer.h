@@ -20,6 +20,12 @@ RuleOr<Signature> layerNormRule(ArrayRef<Dims> operands, ArrayRef<DimRef> over,
 RuleOr<Signature> batchNormRule(ArrayRef<Dims> operands,
                                 ArrayRef<DimRef> channel);
 
+/// Keeps all dimensions of operand 0, and needs the one in `channel` and those
+/// in `over` whole. Up to two vectors follow, which match the channel.
+RuleOr<Signature> groupNormRule(ArrayRef<Dims> operands,
+                                ArrayRef<DimRef> channel, ArrayRef<DimRef> over,
+                                int64_t groups);
+
 /// For a query `[..., L, E]`, a key `[..., S, E]`, a value `[..., S, V]` and
 /// perhaps a mask that broadcasts to `[..., L, S]`, gives `[..., L, V]`.
 RuleOr<Signature> attentionRule(ArrayRef<Dims> operands, bool causal);

@@ -88,6 +88,16 @@ RuleOr<Signature> rollRule(ArrayRef<Dims> operands,
 /// Keeps all dimensions, and needs the last two whole.
 RuleOr<Signature> triangleRule(ArrayRef<Dims> operands, int64_t diagonal);
 
+/// Makes each dimension in `over` the product of its copies and itself, or with
+/// `interleaves` of itself and its copies. All names stay.
+RuleOr<Signature> repeatRule(ArrayRef<Dims> operands, ArrayRef<DimRef> over,
+                             ArrayRef<int64_t> counts, bool interleaves);
+
+/// Keeps exactly the dimensions of operand 0. Operand 1 is written into a range
+/// of the one at `ref`, and matches the others.
+RuleOr<Signature> sliceScatterRule(ArrayRef<Dims> operands, DimRef ref,
+                                   int64_t start, int64_t step);
+
 } // namespace mlir::named
 
 #endif // NAMED_RULES_FAMILIES_SHAPE_H

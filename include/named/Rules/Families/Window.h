@@ -40,6 +40,11 @@ RuleOr<Signature> adaptivePoolingRule(ArrayRef<Dims> operands,
 RuleOr<Signature> padRule(ArrayRef<Dims> operands, ArrayRef<DimRef> over,
                           ArrayRef<int64_t> before, ArrayRef<int64_t> after);
 
+/// As `padRule`, with points of the dimension itself, which `mode` chooses.
+RuleOr<Signature> padEdgesRule(ArrayRef<Dims> operands, ArrayRef<DimRef> over,
+                               ArrayRef<int64_t> before,
+                               ArrayRef<int64_t> after, StringRef mode);
+
 struct ConvolutionClauses {
   /// Dimensions of the input, each perhaps with its partner in the weight. An
   /// empty `channel` stands for the last dimension that is not in `over`.
@@ -57,6 +62,14 @@ struct ConvolutionClauses {
 /// for the group and one for the channel within it.
 RuleOr<Signature> convolutionRule(ArrayRef<Dims> operands,
                                   const ConvolutionClauses &clauses);
+
+/// Spreads the dimensions `over` of operand 0 by the weight `[in, out,
+/// taps...]`, and sums over the channel. `clauses` has no window.
+RuleOr<Signature>
+transposedConvolutionRule(ArrayRef<Dims> operands, ArrayRef<DimRef> channel,
+                          ArrayRef<DimRef> over, SlidingClauses clauses,
+                          std::optional<ArrayRef<int64_t>> outputPadding,
+                          int64_t groups);
 
 } // namespace mlir::named
 

@@ -96,11 +96,14 @@ static Value lowerOneHot(OpLowering &l, OneHotOp op) {
 /// the size of the source.
 constexpr int64_t kMinPart = 256, kPartPerPoint = 4;
 
-/// Cuts each line of the source into parts, adds each part in order into a line
-/// of its own, and sums those. No two threads write one element, and the parts
-/// depend on the sizes alone.
-static Value lowerAdd(OpLowering &l) {
-  View index = l.operand(1), source = l.operand(2);
+/// Cuts each line of the source into parts, combines each part in order into a
+/// line of its own, and combines those. No two threads write one element, and
+/// the parts depend on the sizes alone. `getTerm` gives what is combined for a
+/// point of the source, whose position in its line is `place`.
+static View combineAtIndices(
+    OpLowering &l, Value neutral, Value (Scalars::*combine)(Value, Value),
+    function_ref<Value(Scalars &, const Point &, Value place)> getTerm) {
+  View index = l.operand(1);
   unsigned along = checkIndices(l, index, /*wraps=*/false);
   Axes inner = l.innerAxes(), outer = l.outerAxes();
   llvm::erase(inner, along);
@@ -119,8 +122,6 @@ static Value lowerAdd(OpLowering &l) {
   Value length = fold(arith::CeilDivUIOp(), count, numParts);
   unsigned parts = l.addAxis(numParts);
 
-  // Adding -0 changes nothing, not even the sign of a zero.
-  Value neutral = l.scalars.constant(-0.0);
   Axes axes{parts}, lines{parts};
   axes.append(l.resultAxes());
   lines.append(outer);
@@ -133,23 +134,33 @@ static Value lowerAdd(OpLowering &l) {
   auto addOne = [&](OpBuilder &builder, Location loc, Value step,
                     ValueRange state) {
     Scalars s(builder, loc, builder.getIndexType());
-    Scalars elements(builder, loc, l.scalars.element);
+    Scalars elements(builder, loc, neutral.getType());
     // The last parts may reach past the end, and add nothing there.
     Value here = s.add(first, step);
     Value isInside = s.compare(Relation::Lt, here, count);
     Point from =
         moveTo(loop.point, listed, s.select(isInside, here, l.index(0)));
-    Value term = s.select(isInside, read(l, s, source, from), neutral);
+    Value term = s.select(isInside, getTerm(s, from, here), neutral);
     Value to = s.make<arith::IndexCastOp>(s.type, read(l, s, index, from));
     Value total = read(l, s, {state[0], line.axes}, moveTo(Point(), along, to));
     scf::YieldOp::create(
-        builder, loc, loop.write(s, state[0], to, elements.add(total, term)));
+        builder, loc,
+        loop.write(s, state[0], to, (elements.*combine)(total, term)));
   };
   auto sums = scf::ForOp::create(loop.builder, l.loc, l.index(0), length, one,
                                  line.tensor, addOne);
 
-  View total = l.fold(loop.finish(sums.getResults()), l.resultAxes(), axes,
-                      neutral, &Scalars::add);
+  return l.fold(loop.finish(sums.getResults()), l.resultAxes(), axes, neutral,
+                combine);
+}
+
+static Value lowerAdd(OpLowering &l) {
+  View source = l.operand(2);
+  // Adding -0 changes nothing, not even the sign of a zero.
+  View total = combineAtIndices(l, l.scalars.constant(-0.0), &Scalars::add,
+                                [&](Scalars &s, const Point &point, Value) {
+                                  return read(l, s, source, point);
+                                });
   return l.toResult(
       l.mapToResult({l.operand(0), total}, [](Scalars &s, ValueRange x) {
         return s.add(x[1], x[0]);
@@ -167,6 +178,27 @@ static Value computeIf(Scalars &s, Value condition, Value otherwise,
   s.builder.setInsertionPointToStart(branch.elseBlock());
   scf::YieldOp::create(s.builder, s.loc, otherwise);
   return branch.getResult(0);
+}
+
+/// Finds the last point of the source for each element, and reads that.
+static Value lowerScatter(OpLowering &l, ScatterOp) {
+  View source = l.operand(2);
+  View last = combineAtIndices(l, l.integer(-1), &Scalars::max,
+                               [](Scalars &s, const Point &, Value place) {
+                                 return s.make<arith::IndexCastOp>(
+                                     s.builder.getI64Type(), place);
+                               });
+  Axes loops = l.resultAxes(), inner = l.innerAxes();
+  llvm::erase_if(
+      inner, [&](unsigned axis) { return llvm::is_contained(loops, axis); });
+  return l.toResult(
+      l.mapToResult({l.operand(0), last}, [&](Scalars &body, ValueRange x) {
+        Scalars s(body.builder, body.loc, body.builder.getIndexType());
+        Value place = s.make<arith::IndexCastOp>(s.type, x[1]);
+        Point from = moveTo(getPoint(s, loops), inner.front(), place);
+        return computeIf(s, s.compare(Relation::Ge, place, l.index(0)), x[0],
+                         [&] { return read(l, s, source, from); });
+      }));
 }
 
 /// A running count of the mask tells each kept element its place.
@@ -247,6 +279,7 @@ void named::addIndexingLowerings(Lowerings &table) {
   table.add<GatherOp>(
       [](OpLowering &l) { return lowerRead(l, /*wraps=*/false); });
   table.add<ScatterAddOp, IndexAddOp>(lowerAdd);
+  table.add<ScatterOp>(lowerScatter);
   table.add<MaskedSelectOp>(lowerMaskedSelect);
   table.add<IndexFillOp>(lowerIndexFill);
   table.add<OneHotOp>(lowerOneHot);

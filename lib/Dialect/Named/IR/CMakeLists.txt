@@ -6,6 +6,7 @@ add_named_library(NamedDialect
   Diagnostics.cpp
   DimsAttr.cpp
   Folding.cpp
+  Hints.cpp
   IndexingOps.cpp
   LayerOps.cpp
   LocalNames.cpp

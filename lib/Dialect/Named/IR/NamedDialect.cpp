@@ -4,6 +4,7 @@
 
 #include "Version.h"
 #include "named/Dialect/Named/IR/CreationOps.h"
+#include "named/Dialect/Named/IR/Hints.h"
 
 #include "mlir/Bytecode/BytecodeImplementation.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -161,6 +162,8 @@ static LogicalResult reportMisspelt(InFlightDiagnostic diag, StringAttr name) {
 
 LogicalResult NamedDialect::verifyOperationAttribute(Operation *op,
                                                      NamedAttribute attr) {
+  if (hint::isHint(attr.getName()))
+    return hint::verify(op, attr);
   if (attr.getName() != kDimsAttrName) {
     // Other libraries have attributes with our prefix too, such as schemas.
     if (attr.getName().strref().edit_distance(kDimsAttrName) > 2)
@@ -205,6 +208,8 @@ static LogicalResult verifyBoundaryAttribute(Operation *op, NamedAttribute attr,
   auto emitError = [&] {
     return op->emitOpError() << what << " #" << index << ": ";
   };
+  if (hint::isHint(attr.getName()))
+    return hint::verify(type, what == "argument", attr, emitError);
   if (attr.getName() != NamedDialect::kDimsAttrName)
     return reportMisspelt(emitError(), attr.getName());
   return verifyDimsAttribute(attr.getValue(), type, emitError);

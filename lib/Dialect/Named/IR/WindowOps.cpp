@@ -17,6 +17,25 @@ LogicalResult AvgPoolOp::verify() {
   return success();
 }
 
+LogicalResult ResampleOp::verify() {
+  bool blends = getMode() == "linear" || getMode() == "cubic";
+  if (!blends && getMode() != "nearest" && getMode() != "nearest-exact")
+    return emitOpError("needs the 'mode' \"nearest\", \"nearest-exact\", "
+                       "\"linear\" or \"cubic\", but has ")
+           << getModeAttr();
+  if (!blends && (getAlignCorners() || getAntialias()))
+    return emitOpError("takes 'align_corners' and 'antialias' only with the "
+                       "'mode' \"linear\" or \"cubic\"");
+  ArrayAttr scales = getScalesAttr();
+  if (scales && (scales.size() != getDims().size() ||
+                 !llvm::all_of(scales.getAsValueRange<FloatAttr>(),
+                               [](const APFloat &scale) {
+                                 return scale.isNormal() && !scale.isNegative();
+                               })))
+    return emitOpError("needs one of 'scales' over 0 for each dimension");
+  return success();
+}
+
 /// `op`, with each entry as a position of the input and one of the weight.
 static PositionalForm withPartners(ConvOp op, ArrayRef<Dims> operands,
                                    const Signature &signature) {

@@ -3,6 +3,7 @@
 // Turns names into positions, and removes them from types and attributes.
 
 #include "named/Analysis/SchemaRules.h"
+#include "named/Dialect/Named/IR/Hints.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
 #include "named/Dialect/Named/IR/NamedInterfaces.h"
 #include "named/Dialect/Named/Transforms/Transforms.h"
@@ -223,14 +224,15 @@ void Eraser::rewrite(Operation *op, const PositionalForm &form) {
   op->erase();
 }
 
-/// Removes every name and schema from `module`.
+/// Removes every name, hint and schema from `module`.
 static void removeNames(Operation *module) {
   AttrTypeReplacer replacer;
   replacer.addReplacement([](DictionaryAttr attrs) -> Attribute {
     NamedAttrList list(attrs);
-    return list.erase(NamedDialect::kDimsAttrName)
-               ? list.getDictionary(attrs.getContext())
-               : attrs;
+    list.erase(NamedDialect::kDimsAttrName);
+    for (StringRef name : hint::kAll)
+      list.erase(name);
+    return list.getDictionary(attrs.getContext());
   });
   replacer.addReplacement([](RankedTensorType type) -> Type {
     return getDimsEncoding(type) ? type.dropEncoding() : type;
@@ -245,6 +247,9 @@ static void removeNames(Operation *module) {
 
   module->walk([&](Operation *op) {
     op->removeDiscardableAttr(NamedDialect::kDimsAttrName);
+    for (NamedAttribute attr : op->getRawDictionaryAttrs())
+      if (hint::isHint(attr.getName()))
+        op->removeDiscardableAttr(attr.getName());
     if (isa<ModuleOp>(op))
       op->removeDiscardableAttr(named::detail::kSchemasAttrName);
     replacer.replaceElementsIn(op, /*replaceAttrs=*/true,

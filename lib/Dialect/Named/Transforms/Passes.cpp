@@ -6,7 +6,6 @@
 #include "named/Dialect/Named/Transforms/Transforms.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "llvm/ADT/StringExtras.h"
 
 namespace mlir::named {
 #define GEN_PASS_DEF_NAMEDERASEPASS
@@ -21,14 +20,9 @@ struct NamedVerifyPass
   LogicalResult addOptions(AnalysisOptions &options) override {
     options.independent = llvm::to_vector<0>(independent);
     options.fatalWarnings = fatalWarnings;
-    for (StringRef name : disable) {
-      std::optional<Warning> warning = parseWarning(name);
-      if (!warning)
-        return emitError(getOperation().getLoc())
-               << "there is no warning '" << name << "' to disable; there are "
-               << llvm::join(ArrayRef(kWarningNames), ", ");
-      options.disabled.push_back(*warning);
-    }
+    for (StringRef name : disable)
+      if (failed(options.disable(name, getOperation().getLoc())))
+        return failure();
     return success();
   }
   void inspect(const NameAnalysis &analysis) override {

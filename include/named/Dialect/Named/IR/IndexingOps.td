@@ -126,6 +126,18 @@ def Named_ScatterAddOp : Named_ScatterLikeOp<"scatter_add",
   let batchedOperands = ["input", "index", "source"];
 }
 
+def Named_ScatterOp : Named_ScatterLikeOp<"scatter",
+    "Write each element of a source at the position that its index gives",
+    "scatterRule"> {
+  let description = [{
+    As `scatter_add`, but an element replaces the input's. Of those with one
+    position, the last one counts, and alone gets a gradient.
+  }];
+  let batchedOperands = ["input", "index", "source"];
+  let combiner = "";
+  let addend = "";
+}
+
 def Named_IndexAddOp : Named_ScatterLikeOp<"index_add",
     "Add each slice of a source at the position that its index gives",
     "indexAddRule"> {
@@ -204,6 +216,56 @@ def Named_IndexFillOp : Named_ByNameOp<"index_fill",
                        Named_Tensor:$value, Named_DimListAttr:$dims);
   let results = (outs Named_Tensor:$result);
   let promotion = "First";
+}
+
+def Named_IndexOp : Named_ByNameOp<"index",
+    "indexRule(operands, toRefs(getDims()))", "`over` custom<Entries>($dims)",
+    [Named_KeepsElementType]> {
+  let summary = "Look up points by an index for each of several dimensions";
+  let description = [{
+    The indices unify as in `named.add`, and their dimensions take the place of
+    the first one in `over`. A negative index counts from the end.
+
+    ```mlir
+    %x = named.ones : tensor<2x4x5xf32, #named.dims<C, H, W>>
+    %i = named.zeros : tensor<7xi64, #named.dims<P>>
+    %p = named.index %x, %i, %i over [H, W]
+        : tensor<2x4x5xf32, #named.dims<C, H, W>>, tensor<7xi64, #named.dims<P>>,
+          tensor<7xi64, #named.dims<P>> -> tensor<2x7xf32, #named.dims<C, P>>
+    ```
+  }];
+  let arguments = (ins Named_Tensor:$input,
+                       Variadic<Named_IndicesTensor>:$indices,
+                       Named_DimListAttr:$dims);
+  let results = (outs Named_Tensor:$result);
+}
+
+def Named_IndexPutOp : Named_ByNameOp<"index_put",
+    "indexPutRule(operands, toRefs(getDims()))",
+    "`over` custom<Entries>($dims) (`accumulate` $accumulate^)?",
+    [AllElementTypesMatch<["input", "source", "result"]>]> {
+  let summary = "Write a source at the points that `index` would look up";
+  let description = [{
+    The source broadcasts to what `named.index` gives, and their names unify.
+    Of the elements for one point the last counts, in row-major order; with
+    `accumulate`, all are added to the input's.
+
+    ```mlir
+    %x = named.zeros : tensor<2x4x5xf32, #named.dims<C, H, W>>
+    %i = named.zeros : tensor<7xi64, #named.dims<P>>
+    %s = named.ones : tensor<7xf32, #named.dims<P>>
+    %y = named.index_put %x, %s, %i, %i over [H, W] accumulate
+        : tensor<2x4x5xf32, #named.dims<C, H, W>>, tensor<7xf32, #named.dims<P>>,
+          tensor<7xi64, #named.dims<P>>, tensor<7xi64, #named.dims<P>>
+        -> tensor<2x4x5xf32, #named.dims<C, H, W>>
+    ```
+  }];
+  let arguments = (ins Named_Tensor:$input, Named_Tensor:$source,
+                       Variadic<Named_IndicesTensor>:$indices,
+                       Named_DimListAttr:$dims, UnitAttr:$accumulate);
+  let results = (outs Named_Tensor:$result);
+  let promotion = "First";
+  let batching = "Decompose";
 }
 
 #endif // NAMED_DIALECT_NAMED_IR_INDEXINGOPS_TD

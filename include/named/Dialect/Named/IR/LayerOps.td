@@ -68,6 +68,31 @@ def Named_BatchNormOp : Named_ByNameOp<"batch_norm",
   let results = (outs Named_FloatTensor:$result);
 }
 
+def Named_GroupNormOp : Named_ByNameOp<"group_norm",
+    "groupNormRule(operands, toRefs(getChannel()), toRefs(getDims()), getGroups())",
+    [{`channel` custom<Entries>($channel) `groups` $groups
+      `over` custom<Entries>($dims) (`eps` custom<Float>($eps)^)?}],
+    [SameOperandsAndResultElementType]> {
+  let computation = "Mix";
+  let summary = "Normalise each group of channels";
+  let description = [{
+    The formula of `named.layer_norm`, over the consecutive channels of a group
+    and the dimensions in `over`. A weight and then a bias may follow the input.
+    Both are vectors that match the channel.
+
+    ```mlir
+    %x = named.ones : tensor<2x6x5xf32, #named.dims<N, C, W>>
+    %y = named.group_norm %x channel [C] groups 3 over [W]
+        : tensor<2x6x5xf32, #named.dims<N, C, W>>
+    ```
+  }];
+  let arguments = (ins Named_FloatTensor:$input,
+                       Variadic<Named_FloatTensor>:$affine,
+                       Named_DimListAttr:$channel, Named_DimListAttr:$dims,
+                       I64Attr:$groups, Named_EpsAttr:$eps);
+  let results = (outs Named_FloatTensor:$result);
+}
+
 def Named_AttentionOp : Named_Op<"attention",
     "attentionRule(operands, getCausal())",
     "(`scale` custom<Float>($scale)^)? (`causal` $causal^)?",

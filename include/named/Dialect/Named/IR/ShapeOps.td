@@ -386,4 +386,60 @@ def Named_TriuOp : Named_TriangleOp<"triu",
   let description = "The diagonals are counted as in `named.tril`.";
 }
 
+class Named_RepeatLikeOp<string mnemonic, string doc, string interleaves>
+    : Named_ByNameOp<mnemonic,
+        "repeatRule(operands, toRefs(getDims()), getCounts(), " # interleaves # ")",
+        "`over` custom<Entries>($dims) `by` custom<Extents>($counts)",
+        [Named_KeepsElementType]> {
+  let computation = "Move";
+  let summary = doc;
+  let arguments = (ins Named_Tensor:$input, Variadic<Index>:$extents,
+                       Named_DimListAttr:$dims, DenseI64ArrayAttr:$counts);
+  let results = (outs Named_Tensor:$result);
+}
+
+def Named_RepeatOp : Named_RepeatLikeOp<"repeat",
+    "Lay copies of some dimensions end to end", "false"> {
+  let description = [{
+    `[a, b]` by 2 gives `[a, b, a, b]`. All names stay.
+
+    ```mlir
+    %x = named.ones : tensor<2x3xf32, #named.dims<N, C>>
+    %r = named.repeat %x over [C] by [2]
+        : tensor<2x3xf32, #named.dims<N, C>> -> tensor<2x6xf32, #named.dims<N, C>>
+    ```
+  }];
+}
+def Named_RepeatInterleaveOp : Named_RepeatLikeOp<"repeat_interleave",
+    "Repeat each point of some dimensions in its place", "true"> {
+  let description = "`[a, b]` by 2 gives `[a, a, b, b]`. All names stay.";
+}
+
+def Named_SliceScatterOp : Named_ByNameOp<"slice_scatter", [{
+      sliceScatterRule(operands, DimRef::from(getDim()), getStart().value_or(0),
+                       getStep().value_or(1))}],
+    "custom<Entry>($dim) (`from` custom<Extent>($start)^)? (`step` $step^)?",
+    [AllElementTypesMatch<["input", "source", "result"]>]> {
+  let summary = "Replace a range of a dimension";
+  let description = [{
+    Point `i` of the source replaces point `start + i * step`, which must lie
+    inside the dimension. The start is by default 0, and is not negative. The
+    other dimensions match, and the result has the input's names.
+
+    ```mlir
+    %x = named.zeros : tensor<2x9xf32, #named.dims<N, past>>
+    %s = named.ones : tensor<2x3xf32, #named.dims<N, T>>
+    %y = named.slice_scatter %x, %s past from 4
+        : tensor<2x9xf32, #named.dims<N, past>>, tensor<2x3xf32, #named.dims<N, T>>
+        -> tensor<2x9xf32, #named.dims<N, past>>
+    ```
+  }];
+  let arguments = (ins Named_Tensor:$input, Named_Tensor:$source,
+                       Variadic<Index>:$extents, Named_DimAttr:$dim,
+                       OptionalAttr<I64Attr>:$start, OptionalAttr<I64Attr>:$step);
+  let results = (outs Named_Tensor:$result);
+  let promotion = "First";
+  let batchedOperands = ["input", "source"];
+}
+
 #endif // NAMED_DIALECT_NAMED_IR_SHAPEOPS_TD

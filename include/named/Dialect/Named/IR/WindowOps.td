@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Pooling, padding and convolution.
+// Pooling, padding, resampling and convolution.
 
 #ifndef NAMED_DIALECT_NAMED_IR_WINDOWOPS_TD
 #define NAMED_DIALECT_NAMED_IR_WINDOWOPS_TD
@@ -105,6 +105,7 @@ def Named_ConvOp : Named_ByNameOp<"conv", [{
       (`stride` $stride^)? (`padding` $padding^)? (`same` $same^)?
       (`dilation` $dilation^)? (`groups` $groups^)?}],
     [SameOperandsAndResultElementType]> {
+  let computation = "Contract";
   let summary = "Convolution, as PyTorch defines it";
   let description = [{
     Slides the weight along the input's dimensions in `over`, and sums over its
@@ -165,6 +166,97 @@ def Named_PadOp : Named_ByNameOp<"pad",
                        DenseI64ArrayAttr:$before, DenseI64ArrayAttr:$after);
   let results = (outs Named_Tensor:$result);
   let promotion = "First";
+}
+
+def Named_PadEdgesOp : Named_ByNameOp<"pad_edges", [{
+      padEdgesRule(operands, toRefs(getDims()), getBefore(), getAfter(),
+                   getMode())}],
+    [{`over` custom<Entries>($dims) `before` custom<Extents>($before)
+      `after` custom<Extents>($after) `mode` $mode}],
+    [Named_KeepsElementType]> {
+  let summary = "Pad some dimensions with their own points";
+  let description = [{
+    `"replicate"` repeats the point at the edge. `"reflect"` mirrors the others
+    at it, and `"circular"` goes on from the other end; neither may run out of
+    points. A negative amount cuts points off, as in `named.pad`.
+
+    ```mlir
+    %x = named.ones : tensor<2x3xf32, #named.dims<N, T>>
+    %p = named.pad_edges %x over [T] before [2] after [1] mode "reflect"
+        : tensor<2x3xf32, #named.dims<N, T>> -> tensor<2x6xf32, #named.dims<N, T>>
+    ```
+  }];
+  let arguments = (ins Named_Tensor:$input, Variadic<Index>:$extents,
+                       Named_DimListAttr:$dims, DenseI64ArrayAttr:$before,
+                       DenseI64ArrayAttr:$after, StrAttr:$mode);
+  let results = (outs Named_Tensor:$result);
+}
+
+def Named_ResampleOp : Named_ByNameOp<"resample",
+    "adaptivePoolingRule(operands, toRefs(getDims()), getSizes())",
+    [{`over` custom<Entries>($dims) `to` custom<Extents>($sizes) `mode` $mode
+      (`scales` $scales^)? (`align_corners` $align_corners^)?
+      (`antialias` $antialias^)?}],
+    [Named_KeepsElementType]> {
+  let computation = "Mix";
+  let summary = "Interpolate some dimensions to new sizes";
+  let description = [{
+    PyTorch's `interpolate`, with the mode `"nearest"`, `"nearest-exact"`,
+    `"linear"` or `"cubic"`. Only the last two take `align_corners` and
+    `antialias`. `scales` replaces the ratios of the new sizes to the old ones.
+    All names stay.
+
+    ```mlir
+    %x = named.ones : tensor<4x4x3xf32, #named.dims<H, W, C>>
+    %r = named.resample %x over [H, W] to [8, 6] mode "linear"
+        : tensor<4x4x3xf32, #named.dims<H, W, C>> -> tensor<8x6x3xf32, #named.dims<H, W, C>>
+    ```
+  }];
+  let arguments = (ins Named_FloatTensor:$input, Variadic<Index>:$extents,
+                       Named_DimListAttr:$dims, DenseI64ArrayAttr:$sizes,
+                       StrAttr:$mode, OptionalAttr<F64ArrayAttr>:$scales,
+                       UnitAttr:$align_corners, UnitAttr:$antialias);
+  let results = (outs Named_FloatTensor:$result);
+  let promotion = "Exact";
+  let hasVerifier = 1;
+}
+
+def Named_ConvTransposeOp : Named_ByNameOp<"conv_transpose", [{
+      transposedConvolutionRule(operands, toRefs(getChannel()), toRefs(getDims()),
+                                {{}, getStride(), getPadding(), getDilation()},
+                                getOutputPadding(), getGroups())}],
+    [{`over` custom<Entries>($dims) `channel` custom<Entries>($channel)
+      (`stride` $stride^)? (`padding` $padding^)?
+      (`output_padding` $output_padding^)? (`dilation` $dilation^)?
+      (`groups` $groups^)?}],
+    [SameOperandsAndResultElementType]> {
+  let computation = "Mix";
+  let summary = "Transposed convolution, as PyTorch defines it";
+  let description = [{
+    The gradient of `named.conv` for its input. The weight is
+    `[in, out / groups, taps...]`, and its first dimension matches the channel.
+    A dimension in `over` goes from `n` points to `(n - 1) * stride +
+    (taps - 1) * dilation + 1 - 2 * padding + output_padding`. The result's
+    channel has the name of the bias, or with one group of the weight's `out`.
+
+    ```mlir
+    %x = named.ones : tensor<3x4xf32, #named.dims<C, W>>
+    %w = named.ones : tensor<3x5x2xf32, #named.dims<C, O, K>>
+    %y = named.conv_transpose %x, %w over [W] channel [C] stride [2]
+        : tensor<3x4xf32, #named.dims<C, W>>, tensor<3x5x2xf32, #named.dims<C, O, K>>
+        -> tensor<5x8xf32, #named.dims<O, W>>
+    ```
+  }];
+  let arguments = (ins Named_FloatTensor:$input, Named_FloatTensor:$weight,
+                       Optional<Named_FloatTensor>:$bias,
+                       Named_DimListAttr:$dims, Named_DimListAttr:$channel,
+                       OptionalAttr<DenseI64ArrayAttr>:$stride,
+                       OptionalAttr<DenseI64ArrayAttr>:$padding,
+                       OptionalAttr<DenseI64ArrayAttr>:$output_padding,
+                       OptionalAttr<DenseI64ArrayAttr>:$dilation,
+                       DefaultValuedOptionalAttr<I64Attr, "1">:$groups);
+  let results = (outs Named_FloatTensor:$result);
+  let promotion = "Exact";
 }
 
 #endif // NAMED_DIALECT_NAMED_IR_WINDOWOPS_TD

@@ -80,10 +80,12 @@ def NamedDecomposePass : Named_CheckingPass<"named-decompose"> {
     all the others. A backend needs to lower only core ops, and
     `convert-named-to-linalg` uses the same decompositions.
 
-    The composite ops are `addcdiv`, `addcmul`, `batch_norm`, `deg2rad`, `frac`,
-    `index_select`, `layer_norm`, `leaky_relu`, `linspace`, `masked_fill`,
-    `mean`, `mse_loss`, `nan_to_num`, `nansum`, `norm`, `rad2deg`, `reciprocal`,
-    `square`, `stack`, `std`, `tanhshrink`, `threshold` and `var`.
+    The composite ops are `addcdiv`, `addcmul`, `batch_norm`, `conv_transpose`,
+    `deg2rad`, `frac`, `group_norm`, `index`, `index_put`, `index_select`,
+    `layer_norm`, `leaky_relu`, `linspace`, `masked_fill`, `mean`, `mse_loss`,
+    `nan_to_num`, `nansum`, `norm`, `pad_edges`, `rad2deg`, `reciprocal`,
+    `repeat`, `repeat_interleave`, `resample`, `slice_scatter`, `square`,
+    `stack`, `std`, `tanhshrink`, `threshold` and `var`.
 
     Checks names first, as `named-verify` does. Afterwards no composite op
     remains, in any region. Function types and the names of results are kept, and a

@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Chooses the findings that are reported.
+
+#include "Axes/Findings.h"
+
+#include "named/Dialect/Named/IR/Hints.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace mlir::named;
+using namespace mlir::named::detail;
+using llvm::formatv;
+
+/// The rules that the module ignores at each line; "*" stands for all.
+using IgnoredLines = DenseSet<std::tuple<StringAttr, unsigned, StringRef>>;
+
+static IgnoredLines getIgnoredLines(Operation *module) {
+  IgnoredLines lines;
+  if (auto list = module->getAttrOfType<ArrayAttr>(hint::kIgnore))
+    for (NameLoc rule : list.getAsRange<NameLoc>()) {
+      auto line = cast<FileLineColRange>(rule.getChildLoc());
+      lines.insert({line.getFilename(), line.getStartLine(), rule.getName()});
+    }
+  return lines;
+}
+
+static bool isSilenced(const Finding &finding, const Program &program,
+                       const IgnoredLines &ignored) {
+  if (!finding.rule)
+    return false;
+  if ((!finding.isError || program.hasSpecs) &&
+      program.options.isDisabled(*finding.rule))
+    return true;
+  if (ignored.empty())
+    return false;
+  for (FileLineColLoc line : getFrames(finding.site).lines)
+    for (StringRef rule : {getName(*finding.rule), StringRef(kWildcard)})
+      if (ignored.contains({line.getFilename(), line.getLine(), rule}))
+        return true;
+  return false;
+}
+
+/// Whether a finding of `first` leaves axes that may draw one of `later`.
+static bool setsOff(const Finding &first, Warning later) {
+  if (first.spreads)
+    return later == Warning::Independent;
+  bool isRegrouped = llvm::is_contained(
+      {Warning::Order, Warning::Cut, Warning::Collision}, first.rule);
+  return later == Warning::Clash
+             ? isRegrouped
+             : (isRegrouped || first.rule == Warning::Clash) &&
+                   (later == Warning::Order || later == Warning::Collision);
+}
+
+/// Drops the findings that the user has silenced, with those they set off.
+static void dropSilenced(std::vector<Finding> &findings,
+                         const Program &program) {
+  IgnoredLines ignored = getIgnoredLines(program.bodies.front().op);
+  auto silenced = std::stable_partition(
+      findings.begin(), findings.end(), [&](const Finding &finding) {
+        return !isSilenced(finding, program, ignored);
+      });
+  // For a name and a rule, the ops that depend on a silenced finding.
+  DenseMap<std::pair<StringAttr, unsigned>, DenseSet<Operation *>> affected;
+  for (const Finding &first : llvm::make_range(silenced, findings.end()))
+    for (unsigned rule : llvm::seq<unsigned>(std::size(kWarningNames)))
+      for (StringAttr name : first.names) {
+        if (!program.hasSpecs || !setsOff(first, Warning(rule)))
+          continue;
+        DenseSet<Operation *> &ops = affected[{name, rule}];
+        SmallVector<Operation *> pending{first.site.op};
+        for (const Expansion *own = first.site.expansion; own->call;
+             own = own->caller)
+          pending.push_back(own->call);
+        while (!pending.empty())
+          if (Operation *op = pending.pop_back_val(); ops.insert(op).second)
+            llvm::append_range(pending, op->getUsers());
+      }
+  findings.erase(silenced, findings.end());
+  llvm::erase_if(findings, [&](const Finding &finding) {
+    return finding.rule && llvm::any_of(finding.names, [&](StringAttr name) {
+             auto ops = affected.find({name, unsigned(*finding.rule)});
+             if (ops == affected.end())
+               return false;
+             bool isAffected = ops->second.contains(finding.site.op);
+             for (const Expansion *own = finding.site.expansion; own->call;
+                  own = own->caller)
+               isAffected |= ops->second.contains(own->call);
+             return isAffected;
+           });
+  });
+}
+
+/// `first` is an earlier sign of the mistake that `error` reports.
+static void addAsNote(Finding &error, const Finding &first) {
+  error.explain = [own = std::move(error.explain), first](Report &report) {
+    own(report);
+    Report cause = first.write();
+    report.notes.push_back(
+        {first.site,
+         {},
+         formatv("the cause may be this {0}, which {1}",
+                 Wording(first.site.op).noun(), cause.explanation.message)});
+    for (const Report::Note &note : cause.notes)
+      if (note.site.op && llvm::none_of(report.notes, [&](const auto &known) {
+            return known.site.op == note.site.op;
+          }))
+        report.notes.push_back(note);
+  };
+}
+
+std::vector<Finding>
+named::detail::selectFindings(std::vector<Finding> findings,
+                              const Program &program) {
+  dropSilenced(findings, program);
+  // Errors come first, so that no warning lets a clash pass.
+  auto ordered = llvm::to_vector(llvm::make_pointer_range(findings));
+  llvm::sort(ordered, [](Finding *a, Finding *b) {
+    return std::tuple(!a->isError, a->site.time, a) <
+           std::tuple(!b->isError, b->site.time, b);
+  });
+
+  std::vector<Finding> kept;
+  DenseMap<std::pair<unsigned, StringAttr>, size_t> byName;
+  DenseMap<Operation *, size_t> byOp;
+  DenseMap<std::pair<Location, Location>, size_t> byLine;
+  DenseSet<size_t> hasCause;
+  for (Finding &finding : llvm::make_pointee_range(ordered)) {
+    size_t same = kept.size();
+    auto claim = [&](auto &map, auto key) {
+      same = std::min(same, map.try_emplace(key, same).first->second);
+    };
+    for (StringAttr name : finding.names)
+      if (auto known = byName.find({finding.site.expansion->root, name});
+          known != byName.end())
+        same = std::min(same, known->second);
+    claim(byOp, finding.site.op);
+    // The same line in twelve layers is one mistake.
+    SourceFrames frames;
+    frames.add(finding.site.op->getLoc());
+    if (same == kept.size() && !frames.lines.empty())
+      claim(byLine, std::pair(Location(frames.lines.front()),
+                              Location(frames.lines[frames.findUserFrame()])));
+    byOp[finding.site.op] = same;
+    for (StringAttr name : finding.names)
+      byName.try_emplace({finding.site.expansion->root, name}, same);
+
+    if (same == kept.size())
+      kept.push_back(std::move(finding));
+    else if (finding.site.time < kept[same].site.time &&
+             hasCause.insert(same).second)
+      addAsNote(kept[same], finding);
+  }
+  llvm::sort(kept, [](const Finding &a, const Finding &b) {
+    return a.site.time < b.site.time;
+  });
+  return kept;
+}

@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The definitions of the composite ops that read or write through indices.
+
+#include "Table.h"
+#include "named/Dialect/Named/IR/IndexingOps.h"
+
+using namespace mlir;
+using namespace mlir::named;
+
+namespace {
+/// Several indexed dimensions as one, in place of the first that is listed.
+struct FlatIndexing {
+  /// The indices are the operands from `first` on.
+  FlatIndexing(const OpView &s, unsigned first);
+
+  /// The order of the input's dimensions in which the indexed ones are
+  /// adjacent.
+  Positions order;
+  Sizes sizes;
+  int64_t dim = 0;
+  TensorExpr input, index;
+};
+} // namespace
+
+FlatIndexing::FlatIndexing(const OpView &s, unsigned first) {
+  Positions dims = getListedDims(s);
+  for (int64_t position : listPositions(s.raw(0).getRank())) {
+    if (position == dims.front()) {
+      dim = int64_t(order.size());
+      order.append(dims);
+    } else if (!llvm::is_contained(dims, position)) {
+      order.push_back(position);
+    }
+  }
+  for (int64_t position : dims) {
+    Size size = s.raw(0).getSize(position);
+    // The lookup checks each index against its own dimension.
+    TensorExpr own =
+        applyWith<LookupOp>(s.e.clauses().dims(0).flag("wrap"),
+                            {s.e.iota(size), rename(s.raw(first++))});
+    index = index ? index * s.e.number(size, own.getElement()) + own : own;
+    sizes.push_back(size);
+  }
+  input = flatten(permute(rename(s.raw(0)), order), dim, int64_t(dims.size()));
+}
+
+static TensorExpr indexPut(OpView &s) {
+  FlatIndexing flat(s, 2);
+  int64_t rank = flat.index.getRank();
+  Sizes sizes = flat.input.getSizes();
+  sizes.insert(sizes.erase(sizes.begin() + flat.dim), rank, Size());
+  llvm::copy(flat.index.getSizes(), sizes.begin() + flat.dim);
+  TensorExpr source = flatten(expand(rename(s.raw(1)), sizes), flat.dim, rank);
+  TensorExpr index = flatten(flat.index, 0, rank);
+  OpAttrs clauses = s.e.clauses().dims(flat.dim);
+  TensorExpr written =
+      cast<IndexPutOp>(s.op).getAccumulate()
+          ? applyWith<IndexAddOp>(clauses, {flat.input, index, source})
+          : applyWith<ScatterOp>(
+                clauses, {flat.input,
+                          expand(orient(index, flat.dim, source.getRank()),
+                                 source.getSizes()),
+                          source});
+  Positions back(flat.order.size());
+  for (auto [position, from] : llvm::enumerate(flat.order))
+    back[from] = int64_t(position);
+  return permute(unflatten(written, flat.dim, flat.sizes), back);
+}
+
+void named::addIndexingComposites(Decompositions &table) {
+  table.add<IndexOp>({[](OpView &s) {
+    FlatIndexing flat(s, 1);
+    return take(flat.input, flat.dim, flat.index);
+  }});
+  table.add<IndexPutOp>({indexPut});
+  table.add<IndexSelectOp>({[](OpView &s) {
+    TensorExpr index = flatten(s.raw(1), 0, s.raw(1).getRank());
+    return applyWith<LookupOp>(s.getClauses(), {s.raw(0), index});
+  }});
+}

@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The definitions of padding by edges, resampling and transposed convolution.
+
+#include "Table.h"
+#include "named/Dialect/Named/IR/ContractionOps.h"
+#include "named/Dialect/Named/IR/PointwiseOps.h"
+#include "named/Dialect/Named/IR/ReductionOps.h"
+#include "named/Dialect/Named/IR/ShapeOps.h"
+#include "named/Dialect/Named/IR/WindowOps.h"
+
+using namespace mlir;
+using namespace mlir::named;
+
+static TensorExpr clampTo(TensorExpr place, TensorExpr last) {
+  return apply<MinimumOp>(apply<MaximumOp>(place, 0.0), last);
+}
+
+/// Padding that runs out of points gives an index out of range.
+static TensorExpr padEdges(OpView &s) {
+  auto op = cast<PadEdgesOp>(s.op);
+  Sizes amounts = getExtents(s, {op.getBefore(), op.getAfter()});
+  Positions dims = getListedDims(s);
+  Type integer = s.e.builder.getI64Type();
+  TensorExpr x = rename(s.raw(0));
+  for (auto [entry, dim] : llvm::enumerate(dims)) {
+    Size before = amounts[entry], after = amounts[dims.size() + entry];
+    if (op.getMode() == "circular") {
+      // It wraps around what is left after the cuts.
+      auto takeCut = [](Size &amount) {
+        return amount.isStatic() && amount.known < 0
+                   ? 0 - std::exchange(amount, 0)
+                   : Size(0);
+      };
+      Size front = takeCut(before), back = takeCut(after);
+      x = narrow(x, dim, front, x.getSize(dim) - front - back);
+    }
+    TensorExpr size = s.e.number(x.getSize(dim), integer), last = size - 1.0;
+    TensorExpr place =
+        s.e.iota(before + x.getSize(dim) + after) - s.e.number(before, integer);
+    if (op.getMode() == "replicate")
+      place = clampTo(place, last);
+    else if (op.getMode() == "reflect")
+      place = where(place > last, last + last - place, apply<AbsOp>(place));
+    else
+      place = place + where(place > last, -size, where(place < 0.0, size, 0.0));
+    x = take(x, dim, place);
+  }
+  return x;
+}
+
+/// The weight of a point at `distance`, in Keys' cubic kernel with the
+/// parameter `a`, or without one in the linear kernel.
+static TensorExpr weigh(TensorExpr distance, std::optional<double> a) {
+  TensorExpr d = apply<AbsOp>(distance);
+  if (!a)
+    return apply<MaximumOp>(1.0 - d, 0.0);
+  TensorExpr near = (d * (*a + 2) - (*a + 3)) * d * d + 1.0;
+  TensorExpr far = (((d - 5.0) * d + 8.0) * d - 4.0) * *a;
+  return where(d <= 1.0, near, where(d < 2.0, far, 0.0));
+}
+
+/// Positions are rounded as PyTorch rounds them.
+static TensorExpr resampleDim(ResampleOp op, TensorExpr x, int64_t dim,
+                              Size count, FloatAttr factor) {
+  Emitter &e = *x.emitter;
+  bool isNearest = op.getMode().starts_with("nearest");
+  bool isCubic = op.getMode() == "cubic";
+  Type real = isNearest ? e.builder.getF32Type() : x.getElement();
+  TensorExpr have = e.number(x.getSize(dim), real),
+             want = e.number(count, real);
+  TensorExpr scale = have / want, point = convert(e.iota(count), real);
+  if (op.getAlignCorners())
+    scale = divideOrZero(have - 1.0, want - 1.0);
+  else if (factor)
+    scale = e.full(1 / factor.getValueAsDouble(), {}, real);
+  if (factor && !op.getAlignCorners() && (!isCubic || op.getAntialias()))
+    scale = where(have == want, 1.0, scale);
+  auto read = [&](TensorExpr place) {
+    return take(x, dim,
+                convert(clampTo(place, have - 1.0), e.builder.getI64Type()));
+  };
+  TensorExpr center = scale * (point + 0.5);
+  if (isNearest)
+    return read(op.getMode() == "nearest" ? scale * point : center);
+
+  if (op.getAntialias()) {
+    TensorExpr source = convert(e.iota(x.getSize(dim)), real) + 0.5;
+    TensorExpr weights =
+        weigh((unsqueeze(source, 1) - center) / apply<MaximumOp>(scale, 1.0),
+              isCubic ? std::optional(-0.5) : std::nullopt);
+    weights = divideOrZero(weights, reduce<SumOp>(weights, 0));
+    int64_t last = x.getRank() - 1;
+    return moveDim(apply<MatmulOp>(moveDim(x, dim, last), weights), last, dim);
+  }
+
+  TensorExpr place = op.getAlignCorners() ? scale * point : center - 0.5;
+  if (!isCubic)
+    place = apply<MaximumOp>(place, 0.0);
+  TensorExpr below = apply<FloorOp>(place), total;
+  for (int tap : isCubic ? llvm::seq(-1, 3) : llvm::seq(0, 2)) {
+    TensorExpr weight = weigh(place - below - tap,
+                              isCubic ? std::optional(-0.75) : std::nullopt);
+    TensorExpr term = read(below + tap) * orient(weight, dim, x.getRank());
+    total = total ? total + term : term;
+  }
+  return total;
+}
+
+static TensorExpr resample(OpView &s) {
+  auto op = cast<ResampleOp>(s.op);
+  Sizes sizes = getExtents(s, op.getSizes());
+  TensorExpr x = rename(s.operand());
+  for (auto [entry, dim] : llvm::enumerate(getListedDims(s)))
+    x = resampleDim(op, x, dim, sizes[entry],
+                    op.getScales() ? cast<FloatAttr>(op.getScalesAttr()[entry])
+                                   : FloatAttr());
+  return x;
+}
+
+/// A convolution of the input, spread out by zeros, with the weight reversed.
+static TensorExpr convTranspose(OpView &s) {
+  auto op = cast<ConvTransposeOp>(s.op);
+  Positions dims = getListedDims(s);
+  TensorExprs operands;
+  for (unsigned index : llvm::seq(s.getNumTensors()))
+    operands.push_back(rename(s.raw(index)));
+  TensorExpr &x = operands[0], &weight = operands[1];
+  for (auto [entry, dim] : llvm::enumerate(dims)) {
+    auto get = [entry = entry](std::optional<ArrayRef<int64_t>> list,
+                               int64_t otherwise) {
+      return list ? (*list)[entry] : otherwise;
+    };
+    int64_t stride = get(op.getStride(), 1), padding = get(op.getPadding(), 0);
+    Size margin =
+        (weight.getSize(int64_t(entry) + 2) - 1) * get(op.getDilation(), 1);
+    Size size = (x.getSize(dim) - 1) * stride + 1 + margin * 2 +
+                get(op.getOutputPadding(), 0);
+    x = narrow(spread(x, dim, margin, stride, size), dim, padding,
+               size - 2 * padding);
+  }
+  auto groups = int64_t(op.getGroups());
+  weight = along<FlipOp>(weight, listPositions(int64_t(dims.size()), 2));
+  weight = unflatten(weight, 0, {groups, weight.getSize(0) / groups});
+  weight = flatten(moveDim(weight, 2, 1), 0, 2);
+  return applyWith<ConvOp>(s.e.clauses()
+                               .dims(dims, "over")
+                               .dims(getListedDims(s, "channel"), "channel")
+                               .set("dilation", op.getDilationAttr())
+                               .size("groups", groups),
+                           operands);
+}
+
+void named::addWindowComposites(Decompositions &table) {
+  table.add<ConvTransposeOp>({convTranspose});
+  table.add<PadEdgesOp>({padEdges});
+  table.add<ResampleOp>({resample});
+}

@@ -1,0 +1,1 @@
+"""Records the ops of one run of a PyTorch model."""

@@ -1,0 +1,300 @@
+"""The dispatch mode that adds each op of a run to the graph."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+import weakref
+from collections.abc import Iterator, Sequence
+from types import CodeType, FrameType
+from typing import Any
+
+import torch
+from torch.utils._python_dispatch import TorchDispatchMode
+
+from ..._core.errors import PACKAGE
+from ..._interop.torch.aten import Importer, TensorMeta, Value
+from ..recording import Recording, to_text
+from ..specs import Attributes
+from .aliases import Alias, Aliases
+from .schemas import OpInfo, describe
+from .state import State
+
+_ELEMENTS = {torch.bool: "i1", torch.uint8: "ui8", torch.bfloat16: "bf16"}
+_ELEMENTS |= {getattr(torch, f"int{bits}"): f"i{bits}" for bits in (8, 16, 32, 64)}
+_ELEMENTS |= {getattr(torch, f"float{bits}"): f"f{bits}" for bits in (16, 32, 64)}
+#: The most lines of one location.
+_MAX_FRAMES = 12
+
+
+def get_meta(tensor: torch.Tensor) -> TensorMeta:
+    """An element type that we lack has a stand-in, since only the dims matter."""
+    dtype = tensor.dtype
+    element = _ELEMENTS.get(dtype) or (
+        "f32" if dtype.is_floating_point or dtype.is_complex else "i64"
+    )
+    return TensorMeta(element, tuple(tensor.shape))
+
+
+def list_tensors(values: Any) -> list[torch.Tensor]:
+    """The tensors in an op's arguments or results, less those without a shape."""
+    if isinstance(values, torch.Tensor):
+        return [] if values.is_nested else [values]
+    if isinstance(values, list | tuple):
+        return [x for value in values for x in list_tensors(value)]
+    return []
+
+
+class Recorder(TorchDispatchMode):  # type: ignore[misc]
+    supports_higher_order_operators = True
+
+    def __init__(self, recording: Recording, state: State) -> None:
+        super().__init__()
+        self.graph, self._state = recording.graph, state
+        self.importer = Importer(self.graph, is_exact=False)
+        self.aliases = Aliases(self.importer, self._lose_view)
+        #: How many ops have run.
+        self.count = 0
+        #: The path of the module that is running.
+        self.scope = ""
+        #: The path and the attributes of each tensor that may become an argument.
+        self.known: dict[int, tuple[str, Attributes]] = {}
+        #: For each argument, its tensor, its alias, its path and its attributes.
+        self.arguments: list[tuple[torch.Tensor, Alias, str, Attributes]] = []
+        self._tensors: dict[int, tuple[weakref.ref[torch.Tensor], Alias]] = {}
+        #: The memory that was there before the run.
+        self._inputs: set[object] = set()
+        #: The ops that are being decomposed.
+        self._open: list[Any] = []
+        self._files: dict[CodeType, str | None] = {}
+
+    @classmethod
+    def _should_skip_dynamo(cls) -> bool:
+        """Otherwise the first op would import it, which takes over a second."""
+        return False
+
+    # Tensors
+
+    def track(self, tensor: torch.Tensor, alias: Alias) -> None:
+        tensors, key = self._tensors, id(tensor)
+        tensors[key] = weakref.ref(tensor, lambda _: tensors.pop(key, None)), alias
+
+    def get_alias(self, tensor: torch.Tensor) -> Alias:
+        """A tensor that no recorded op has made becomes an argument."""
+        entry = self._tensors.get(id(tensor))
+        if entry and entry[1].value.shape == tensor.shape:
+            return entry[1]
+        meta = get_meta(tensor)
+        value = self.graph.add_argument((*meta, [None] * len(meta.shape)))
+        alias = Alias(Value(value, meta))
+        path, attributes = self.known.get(id(tensor), ("a tensor from outside", {}))
+        self.arguments.append((tensor, alias, path, attributes))
+        self._inputs.add(alias.memory)
+        self.track(tensor, alias)
+        return alias
+
+    def read(self, tensor: torch.Tensor) -> Value:
+        return self.aliases.read(self.get_alias(tensor))
+
+    def _to_values(self, argument: Any) -> Any:
+        if isinstance(argument, torch.Tensor):
+            return self.read(argument)
+        if isinstance(argument, list | tuple):
+            return [self._to_values(item) for item in argument]
+        return argument
+
+    # Locations
+
+    def _get_file(self, frame: FrameType) -> str | None:
+        """None for a frame of PyTorch's or ours."""
+        code = frame.f_code
+        package = str(frame.f_globals.get("__name__")).partition(".")[0]
+        is_hidden = package in ("torch", "contextlib") or code.co_filename.startswith(
+            PACKAGE
+        )
+        file = self._files[code] = None if is_hidden else to_text(code.co_filename)
+        return file
+
+    def move_to_caller(self, title: str) -> None:
+        """Locates the next ops at the lines between here and the check."""
+        lines: list[tuple[str, int]] = []
+        frame: FrameType | None = sys._getframe(1)
+        is_inside = True
+        while frame and len(lines) < _MAX_FRAMES and (is_inside or not lines):
+            code = frame.f_code
+            is_inside &= code is not Recorder.run.__code__
+            if (
+                file := self._files[code]
+                if code in self._files
+                else self._get_file(frame)
+            ):
+                lines.append((file, frame.f_lineno or 0))
+            frame = frame.f_back
+        self.graph.move_to_stack(f"{self.scope}/{title}", lines)
+
+    def run(self, recording: Recording) -> Any:
+        with self:
+            return recording.function(*recording.args, **recording.kwargs)
+
+    # Ops
+
+    def _add_foreign(
+        self,
+        name: str,
+        operands: Sequence[Value],
+        outs: Sequence[TensorMeta],
+        **hints: Any,
+    ) -> list[Value]:
+        types = [(*out, [None] * len(out.shape)) for out in outs]
+        attributes = {f"named.{key}": value for key, value in hints.items()}
+        name = "torch." + (name if "::" in name else f"aten.{name}").replace("::", ".")
+        ids = self.graph.add_foreign_op(
+            name, [x.id for x in operands], types, attributes
+        )
+        return [Value(id, out) for id, out in zip(ids, outs, strict=True)]
+
+    def _lose_view(self, operands: list[Value], like: TensorMeta) -> Value:
+        return self._add_foreign("copy_", operands, [like])[0]
+
+    def _decompose(self, op: Any, info: OpInfo, given: dict[str, Any]) -> list[Value]:
+        """Records PyTorch's own decomposition, on tensors without elements."""
+
+        def to_meta(x: Any) -> Any:
+            if isinstance(x, list | tuple):
+                return [to_meta(item) for item in x]
+            if not isinstance(x, torch.Tensor):
+                return torch.device("meta") if isinstance(x, torch.device) else x
+            twin = torch.empty_strided(
+                x.shape, x.stride(), dtype=x.dtype, device="meta"
+            )
+            self.track(twin, Alias(self.read(x)))
+            return twin
+
+        keywords = {x.name for x in op._schema.arguments if x.kwarg_only}
+        args = [to_meta(value) for key, value in given.items() if key not in keywords]
+        kwargs = {
+            key: to_meta(value) for key, value in given.items() if key in keywords
+        }
+        self._open.append(op)
+        try:
+            with self:
+                made = info.decomposition(*args, **kwargs)
+        finally:
+            self._open.pop()
+        return [self.read(x) for x in list_tensors(made)]
+
+    def _convert(
+        self,
+        op: Any,
+        info: OpInfo,
+        given: dict[str, Any],
+        values: dict[str, Any],
+        outs: list[TensorMeta],
+    ) -> list[Value]:
+        """Whatever goes wrong here only loses names."""
+        operands = [x for x in _flatten(values.values()) if isinstance(x, Value)]
+        with contextlib.suppress(Exception):
+            if Importer.has_converter(info.name):
+                return self.importer.convert(info.name, values, outs)
+            if info.name == "view_as_complex":
+                return [
+                    self.importer.op(
+                        "select", operands[0], dim=operands[0].rank - 1, index=0
+                    )
+                ]
+            if info.name == "view_as_real":
+                return [self.importer.op("stack", operands[0], operands[0], dim=-1)]
+        if info.is_pointwise and all(
+            _broadcasts(x, out) for x in operands for out in outs
+        ):
+            return self._add_foreign(info.name, operands, outs, pointwise=True)
+        if info.decomposition and op not in self._open:
+            with contextlib.suppress(Exception):
+                made = self._decompose(op, info, given)
+                if made and made[0].shape == outs[0].shape:
+                    return made
+        return self._add_foreign(info.name, operands, outs)
+
+    def _prepare(self, info: OpInfo, given: dict[str, Any]) -> dict[str, Any]:
+        """Saves what the op will change, and reads its arguments."""
+        for tensor in list_tensors([given.get(name) for name in info.changes]):
+            if self.get_alias(tensor).memory in self._inputs:
+                self._state.save_tensor(tensor)
+        if generator := given.get("generator"):
+            self._state.save_generator(generator)
+        for name in info.outs:
+            given.pop(name, None)
+        values = {key: self._to_values(value) for key, value in given.items()}
+        if info.name == "as_strided":
+            values["self"].strides = (
+                given["self"].stride(),
+                given["self"].storage_offset(),
+            )
+        return values
+
+    def _add_literal(self, tensor: torch.Tensor) -> None:
+        """A tensor that `torch.tensor` has just made."""
+        if tensor.dim() == 0 and not tensor.is_meta and not tensor.is_complex():
+            self.track(
+                tensor, Alias(self.importer.full(tensor.item(), get_meta(tensor)))
+            )
+        else:
+            self.known[id(tensor)] = "a literal", {"named.role": "constant"}
+            self._inputs.discard(self.get_alias(tensor).memory)
+
+    def _record_opaque(self, op: Any, args: Any, kwargs: dict[str, Any]) -> Any:
+        """An op that takes functions, such as `torch.cond`."""
+        self.move_to_caller(op.name())
+        operands = [self.read(x) for x in list_tensors([args, [*kwargs.values()]])]
+        returned = op(*args, **kwargs)
+        tensors = list_tensors(returned)
+        made = self._add_foreign(
+            f"higher_order::{op.name()}", operands, [*map(get_meta, tensors)]
+        )
+        for tensor, value in zip(tensors, made, strict=True):
+            self.track(tensor, Alias(value))
+        return returned
+
+    def __torch_dispatch__(
+        self, op: Any, types: Any, args: Any = (), kwargs: Any = None
+    ) -> Any:
+        kwargs = kwargs or {}
+        if isinstance(op, torch._ops.HigherOrderOperator):
+            return self._record_opaque(op, args, kwargs)
+        info, self.count = describe(op), self.count + 1
+        given = dict(zip(info.arguments, args, strict=False)) | kwargs
+        inputs = list_tensors([*given.values()])
+        if not self._open:
+            self.move_to_caller(info.title)
+        if info.name == "lift_fresh":
+            self._add_literal(args[0])
+        targets = list_tensors([given.get(name) for name in info.targets])
+        values = self._prepare(info, given)
+        is_view = inputs and (info.is_view or info.is_view_in_place)
+        base = self.get_alias(inputs[0]) if is_view else None
+
+        returned = op(*args, **kwargs)
+        tensors = list_tensors(returned) or targets
+        if not tensors:
+            return returned
+        made = self._convert(op, info, given, values, [*map(get_meta, tensors)])
+        for tensor, value in zip(tensors, made, strict=False):
+            if value.shape != tensor.shape:
+                continue
+            entry = self._tensors.get(id(tensor))
+            is_written = not base and any(tensor is x for x in targets)
+            if is_written and entry and entry[1].value.shape == value.shape:
+                self.aliases.write(entry[1], value)
+            elif is_written or not entry or info.is_view_in_place:
+                self.track(tensor, Alias(value, base))
+        return returned
+
+
+def _flatten(values: Any) -> Iterator[Any]:
+    for value in values:
+        yield from _flatten(value) if isinstance(value, list) else [value]
+
+
+def _broadcasts(x: Value, out: TensorMeta) -> bool:
+    pairs = zip(x.shape[::-1], out.shape[::-1], strict=False)
+    return x.rank <= len(out.shape) and all(have in (1, want) for have, want in pairs)

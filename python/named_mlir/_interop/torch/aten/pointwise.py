@@ -1,0 +1,129 @@
+"""Ops that work element by element."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from .importer import Importer, Value, convert_each, converts
+
+
+def _unary(op: str, g: Importer, x: Value) -> Value:
+    return g.op(op, x)
+
+
+def _binary(op: str, g: Importer, x: Any, other: Any) -> Value:
+    return g.op(op, x, other)
+
+
+def _scaled(op: str, g: Importer, x: Any, other: Any, alpha: float = 1) -> Value:
+    return g.op(op, x, other if alpha == 1 else _multiply(g, other, alpha))
+
+
+def _multiply(g: Importer, x: Any, factor: float) -> Any:
+    return g.op("mul", x, factor) if isinstance(x, Value) else x * factor
+
+
+def _add_product(
+    op: str, g: Importer, x: Value, tensor1: Value, tensor2: Value, value: float = 1
+) -> Value:
+    return g.op(op, x, tensor1, tensor2, value)
+
+
+convert_each(
+    """abs acos acosh asin asinh atan atanh bitwise_not ceil cos cosh deg2rad digamma
+    erf erfc erfinv exp exp2 expm1 floor frac i0 isfinite isinf isnan lgamma log log10
+    log1p log2 logical_not neg rad2deg reciprocal relu round rsqrt sgn=sign sigmoid sign
+    signbit silu sin sinh sqrt square tan tanh trunc""",
+    _unary,
+)
+convert_each(
+    """atan2 bitwise_and bitwise_or bitwise_xor copysign eq floor_divide fmod ge gt
+    hypot igamma igammac le logaddexp logaddexp2 logical_and logical_or logical_xor lt
+    maximum minimum mul ne remainder""",
+    _binary,
+)
+convert_each("add sub", _scaled)
+convert_each("addcdiv addcmul", _add_product)
+
+
+@converts("_to_copy alias clone contiguous detach lift_fresh lift_fresh_copy")
+def identity(g: Importer, x: Value) -> Value:
+    return x
+
+
+@converts("copy")
+def copy(g: Importer, x: Value, src: Value) -> Value:
+    return g.expand(g.reshape(src, src.shape[max(src.rank - x.rank, 0) :]), x.shape)
+
+
+@converts("rsub")
+def rsub(g: Importer, x: Value, other: Any, alpha: float = 1) -> Value:
+    return _scaled("sub", g, other, x, alpha)
+
+
+@converts("div")
+def div(g: Importer, x: Any, other: Any, rounding_mode: str | None = None) -> Value:
+    return g.op(f"{rounding_mode}_divide" if rounding_mode else "div", x, other)
+
+
+@converts("pow")
+def power(g: Importer, x: Any, exponent: Any) -> Value:
+    return g.op("pow", x, exponent)
+
+
+@converts("where")
+def where(g: Importer, condition: Value, x: Any, other: Any) -> Value:
+    return g.op("where", g.cast(condition, "i1"), x, other)
+
+
+@converts("masked_fill")
+def masked_fill(g: Importer, x: Value, mask: Value, value: Any) -> Value:
+    if mask.rank > x.rank:
+        x = g.expand(x, g.out.shape)
+    return g.op("masked_fill", x, g.cast(mask, "i1"), value)
+
+
+@converts("clamp clamp_max clamp_min")
+def clamp(g: Importer, x: Value, min: Any = None, max: Any = None) -> Value:
+    return g.op("clamp", x, min, max, min=max is None, max=min is None)
+
+
+@converts("lerp")
+def lerp(g: Importer, x: Value, end: Value, weight: Any) -> Value:
+    return g.op("lerp", x, end, weight)
+
+
+@converts("gelu")
+def gelu(g: Importer, x: Value, approximate: str = "none") -> Value:
+    return g.op("gelu", x, tanh=approximate == "tanh")
+
+
+@converts("hardtanh")
+def hardtanh(g: Importer, x: Value, min_val: float = -1, max_val: float = 1) -> Value:
+    return g.op("hardtanh", x, min_val, max_val)
+
+
+@converts("leaky_relu")
+def leaky_relu(g: Importer, x: Value, negative_slope: float = 0.01) -> Value:
+    return g.op("leaky_relu", x, negative_slope)
+
+
+@converts("_prelu_kernel")
+def prelu(g: Importer, x: Value, weight: Value) -> Value:
+    return g.op("leaky_relu", x, weight)
+
+
+@converts("softplus")
+def softplus(g: Importer, x: Value, beta: float = 1, threshold: float = 20) -> Value:
+    return g.op("softplus", x, beta, threshold)
+
+
+@converts("threshold")
+def threshold(g: Importer, x: Value, threshold: float, value: float) -> Value:
+    return g.op("threshold", x, threshold, value)
+
+
+@converts("logit")
+def logit(g: Importer, x: Value, eps: float | None = None) -> Value:
+    return g.op("logit", x, -math.inf if eps is None else eps)

@@ -1,0 +1,130 @@
+"""Pooling, padding, resampling and convolution."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .importer import Importer, Shape, Value, convert_each, converts
+
+
+def _get_last(x: Value, count: int) -> tuple[int, ...]:
+    return tuple(range(x.rank - count, x.rank))
+
+
+def _per_dim(count: int, **lists: Shape) -> dict[str, Any]:
+    """ATen takes one entry for all dims, and none for the default."""
+    return {key: [*own] * (count // len(own)) for key, own in lists.items() if own}
+
+
+@converts("convolution")
+def convolution(
+    g: Importer,
+    x: Value,
+    weight: Value,
+    bias: Value | None,
+    transposed: bool,
+    output_padding: Shape,
+    groups: int,
+    **lists: Shape,
+) -> Value:
+    dims = _get_last(x, weight.rank - 2)
+    clauses = {**_per_dim(len(dims), **lists), "groups": groups, "channel": (1,)}
+    if not transposed:
+        return g.op("conv", x, weight, bias, over=dims, **clauses)
+    clauses |= _per_dim(len(dims), output_padding=output_padding)
+    return g.op("conv_transpose", x, weight, bias, dims=dims, **clauses)
+
+
+def _max_pool(
+    count: str,
+    g: Importer,
+    x: Value,
+    kernel_size: Shape,
+    ceil_mode: bool = False,
+    **lists: Shape,
+) -> list[Value]:
+    dims = _get_last(x, int(count))
+    clauses = _per_dim(len(dims), window=kernel_size, **lists)
+    return g.ops("max_pool", x, dims=dims, ceil=ceil_mode, with_indices=True, **clauses)
+
+
+def _avg_pool(
+    count: str,
+    g: Importer,
+    x: Value,
+    kernel_size: Shape,
+    ceil_mode: bool = False,
+    count_include_pad: bool = True,
+    divisor_override: int | None = None,
+    **lists: Shape,
+) -> Value:
+    dims = _get_last(x, int(count))
+    clauses = _per_dim(len(dims), window=kernel_size, **lists)
+    clauses |= {"inside": not count_include_pad, "divisor": divisor_override}
+    return g.op("avg_pool", x, dims=dims, ceil=ceil_mode, **clauses)
+
+
+convert_each("max_pool2d_with_indices=2 max_pool3d_with_indices=3", _max_pool)
+convert_each("avg_pool2d=2 avg_pool3d=3", _avg_pool)
+
+
+@converts("_adaptive_avg_pool2d _adaptive_avg_pool3d")
+def adaptive_avg_pool(g: Importer, x: Value, output_size: Shape) -> Value:
+    dims = _get_last(x, len(output_size))
+    return g.op("adaptive_avg_pool", x, dims=dims, sizes=[*output_size])
+
+
+def _get_amounts(x: Value, pad: Shape) -> dict[str, Any]:
+    dims = _get_last(x, len(pad) // 2)[::-1]
+    return {"dims": dims, "before": [*pad[::2]], "after": [*pad[1::2]]}
+
+
+@converts("constant_pad_nd")
+def constant_pad(g: Importer, x: Value, pad: Shape, value: float = 0) -> Value:
+    return g.op("pad", x, value, **_get_amounts(x, pad))
+
+
+def _pad_edges(mode: str, g: Importer, x: Value, **amounts: Shape) -> Value:
+    (pad,) = amounts.values()
+    return g.op("pad_edges", x, mode=mode, **_get_amounts(x, pad))
+
+
+convert_each(
+    """reflection_pad1d=reflect reflection_pad2d=reflect reflection_pad3d=reflect
+    replication_pad1d=replicate replication_pad2d=replicate replication_pad3d=replicate
+    _pad_circular=circular""",
+    _pad_edges,
+)
+
+
+def _resample(
+    mode: str,
+    g: Importer,
+    x: Value,
+    output_size: Shape | None,
+    align_corners: bool = False,
+    scale_factors: list[float] | None = None,
+    **scales: float | None,
+) -> Value:
+    dims = _get_last(x, x.rank - 2)
+    factors = tuple(scale_factors or filter(None, scales.values()))
+    return g.op(
+        "resample",
+        x if "f" in x.element else g.cast(x, "f64"),
+        dims=dims,
+        sizes=[*g.out.shape[2:]],
+        mode=mode.removesuffix(",antialias"),
+        antialias=mode.endswith(",antialias"),
+        align_corners=align_corners,
+        scales=factors if len(factors) == len(dims) else None,
+    )
+
+
+convert_each(
+    """upsample_nearest1d=nearest upsample_nearest2d=nearest upsample_nearest3d=nearest
+    _upsample_nearest_exact1d=nearest-exact _upsample_nearest_exact2d=nearest-exact
+    _upsample_nearest_exact3d=nearest-exact upsample_linear1d=linear
+    upsample_bilinear2d=linear upsample_trilinear3d=linear upsample_bicubic2d=cubic
+    _upsample_bilinear2d_aa=linear,antialias _upsample_bicubic2d_aa=cubic,antialias""",
+    _resample,
+)
