@@ -170,6 +170,10 @@ def chunk(input: Tensor, chunks: builtins.int, dim: Dim = 0) -> tuple[Tensor, ..
     """Views of up to `chunks` pieces of `dim`, of one size but for the last."""
 def tensor_split(input: Tensor, indices_or_sections: builtins.int | Sequence[Size] | Tensor, dim: Dim = 0) -> tuple[Tensor, ...]:
     """Views of pieces of `dim`: that many, as even as can be, or cut at the indices."""
+def repeat_interleave(input: Tensor, repeats: Size, dim: Dim | None = None) -> Tensor:
+    """Each slice of `dim`, by default each element, `repeats` times in a row."""
+def slice_scatter(input: Tensor, src: Tensor, dim: Dim = 0, start: Size | None = None, end: Size | None = None, step: builtins.int = 1) -> Tensor:
+    """A copy with `src` in place of the range `start:end:step` of `dim`."""
 def abs(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """Absolute value."""
 def abs_(input: Tensor, /) -> Tensor:
@@ -601,10 +605,23 @@ def gather(input: Tensor, dim: Dim, index: Tensor, *, sparse_grad: builtins.bool
 
     An index of the input's rank matches its other dims by position. One of lower rank
     matches some of them by name, and `dim` leaves the result."""
+def scatter(input: Tensor, dim: Dim, index: Tensor, src: Operand | None = None, *, value: Number | None = None, out: Tensor | None = None) -> Tensor:
+    """`input`, with each element of `src`, or a number, at its `index` along `dim`.
+
+    Of the elements for one position, the last counts."""
+def scatter_(input: Tensor, /, dim: Dim, index: Tensor, src: Operand | None = None, *, value: Number | None = None) -> Tensor:
+    """`scatter`, written into the tensor itself."""
 def scatter_add(input: Tensor, dim: Dim, index: Tensor, src: Tensor, *, out: Tensor | None = None) -> Tensor:
     """`input`, plus each element of `src` at its `index` along `dim`."""
 def scatter_add_(input: Tensor, /, dim: Dim, index: Tensor, src: Tensor) -> Tensor:
     """`scatter_add`, written into the tensor itself."""
+def index_put(input: Tensor, indices: Sequence[Tensor], values: Tensor, accumulate: builtins.bool = False, *, dims: Dims | None = None) -> Tensor:
+    """`input`, with `values` at the points `indices` of `dims`, by default the first.
+
+    `values` broadcasts to `input` with the dims of the indices in place of the first
+    of `dims`. Of the values for one point the last counts, unless they `accumulate`."""
+def index_put_(input: Tensor, /, indices: Sequence[Tensor], values: Tensor, accumulate: builtins.bool = False, *, dims: Dims | None = None) -> Tensor:
+    """`index_put`, written into the tensor itself."""
 def index_add(input: Tensor, dim: Dim, index: Tensor, source: Tensor, *, alpha: Number = 1, out: Tensor | None = None) -> Tensor:
     """`input`, plus `alpha` times each slice of `source` at its `index` along `dim`."""
 def index_add_(input: Tensor, /, dim: Dim, index: Tensor, source: Tensor, *, alpha: Number = 1) -> Tensor:
@@ -746,6 +763,12 @@ def conv2d(input: Tensor, weight: Tensor, bias: Tensor | None = None, stride: bu
     """Slides `weight` along `dims`, by default the last 2 dims, and sums over `channel`, by default the last of the others. The weight is `[out, in, kernel...]`, or in any order if it has the names of those dims or dicts pair them with its own."""
 def conv3d(input: Tensor, weight: Tensor, bias: Tensor | None = None, stride: builtins.int | Sequence[builtins.int] = 1, padding: str | builtins.int | Sequence[builtins.int] = 0, dilation: builtins.int | Sequence[builtins.int] = 1, groups: builtins.int = 1, *, dims: Dims | Mapping[Any, Dim] | None = None, channel: Dim | Mapping[Any, Dim] | None = None) -> Tensor:
     """Slides `weight` along `dims`, by default the last 3 dims, and sums over `channel`, by default the last of the others. The weight is `[out, in, kernel...]`, or in any order if it has the names of those dims or dicts pair them with its own."""
+def conv_transpose1d(input: Tensor, weight: Tensor, bias: Tensor | None = None, stride: builtins.int | Sequence[builtins.int] = 1, padding: builtins.int | Sequence[builtins.int] = 0, output_padding: builtins.int | Sequence[builtins.int] = 0, groups: builtins.int = 1, dilation: builtins.int | Sequence[builtins.int] = 1, *, dims: Dims | None = None, channel: Dim | None = None) -> Tensor:
+    """Spreads each point along `dims`, by default the last dim, by `weight`, and sums over `channel`, by default the last of the others. The weight is `[in, out / groups, kernel...]`."""
+def conv_transpose2d(input: Tensor, weight: Tensor, bias: Tensor | None = None, stride: builtins.int | Sequence[builtins.int] = 1, padding: builtins.int | Sequence[builtins.int] = 0, output_padding: builtins.int | Sequence[builtins.int] = 0, groups: builtins.int = 1, dilation: builtins.int | Sequence[builtins.int] = 1, *, dims: Dims | None = None, channel: Dim | None = None) -> Tensor:
+    """Spreads each point along `dims`, by default the last 2 dims, by `weight`, and sums over `channel`, by default the last of the others. The weight is `[in, out / groups, kernel...]`."""
+def conv_transpose3d(input: Tensor, weight: Tensor, bias: Tensor | None = None, stride: builtins.int | Sequence[builtins.int] = 1, padding: builtins.int | Sequence[builtins.int] = 0, output_padding: builtins.int | Sequence[builtins.int] = 0, groups: builtins.int = 1, dilation: builtins.int | Sequence[builtins.int] = 1, *, dims: Dims | None = None, channel: Dim | None = None) -> Tensor:
+    """Spreads each point along `dims`, by default the last 3 dims, by `weight`, and sums over `channel`, by default the last of the others. The weight is `[in, out / groups, kernel...]`."""
 def max_pool1d(input: Tensor, kernel_size: builtins.int | Sequence[builtins.int], stride: builtins.int | Sequence[builtins.int] | None = None, padding: builtins.int | Sequence[builtins.int] = 0, dilation: builtins.int | Sequence[builtins.int] = 1, ceil_mode: builtins.bool = False, return_indices: builtins.bool = False, *, dims: Dims | None = None) -> Any:
     """The maximum of each window along `dims`, by default the last dim."""
 def max_pool2d(input: Tensor, kernel_size: builtins.int | Sequence[builtins.int], stride: builtins.int | Sequence[builtins.int] | None = None, padding: builtins.int | Sequence[builtins.int] = 0, dilation: builtins.int | Sequence[builtins.int] = 1, ceil_mode: builtins.bool = False, return_indices: builtins.bool = False, *, dims: Dims | None = None) -> Any:

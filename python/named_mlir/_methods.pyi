@@ -247,6 +247,14 @@ class Methods:
         """Views of up to `chunks` pieces of `dim`, of one size but for the last."""
     def tensor_split(self, /, indices_or_sections: builtins.int | Sequence[Size] | Tensor, dim: Dim = 0) -> tuple[Tensor, ...]:
         """Views of pieces of `dim`: that many, as even as can be, or cut at the indices."""
+    def repeat(self, /, *counts: Size | Sequence[Size], repeats: Sequence[Size] | None = None, dims: Dims | None = None) -> Tensor:
+        """Copies of `dims`, by default of all, laid end to end. All names stay.
+
+        Without `dims`, further counts add unnamed dims on the left."""
+    def repeat_interleave(self, /, repeats: Size, dim: Dim | None = None) -> Tensor:
+        """Each slice of `dim`, by default each element, `repeats` times in a row."""
+    def slice_scatter(self, /, src: Tensor, dim: Dim = 0, start: Size | None = None, end: Size | None = None, step: builtins.int = 1) -> Tensor:
+        """A copy with `src` in place of the range `start:end:step` of `dim`."""
     def abs(self, /) -> Tensor:
         """Absolute value."""
     def abs_(self, /) -> Tensor:
@@ -760,10 +768,23 @@ class Methods:
 
         An index of the input's rank matches its other dims by position. One of lower rank
         matches some of them by name, and `dim` leaves the result."""
+    def scatter(self, /, dim: Dim, index: Tensor, src: Operand | None = None, *, value: Number | None = None) -> Tensor:
+        """`input`, with each element of `src`, or a number, at its `index` along `dim`.
+
+        Of the elements for one position, the last counts."""
+    def scatter_(self, /, dim: Dim, index: Tensor, src: Operand | None = None, *, value: Number | None = None) -> Tensor:
+        """`scatter`, written into the tensor itself."""
     def scatter_add(self, /, dim: Dim, index: Tensor, src: Tensor) -> Tensor:
         """`input`, plus each element of `src` at its `index` along `dim`."""
     def scatter_add_(self, /, dim: Dim, index: Tensor, src: Tensor) -> Tensor:
         """`scatter_add`, written into the tensor itself."""
+    def index_put(self, /, indices: Sequence[Tensor], values: Tensor, accumulate: builtins.bool = False, *, dims: Dims | None = None) -> Tensor:
+        """`input`, with `values` at the points `indices` of `dims`, by default the first.
+
+        `values` broadcasts to `input` with the dims of the indices in place of the first
+        of `dims`. Of the values for one point the last counts, unless they `accumulate`."""
+    def index_put_(self, /, indices: Sequence[Tensor], values: Tensor, accumulate: builtins.bool = False, *, dims: Dims | None = None) -> Tensor:
+        """`index_put`, written into the tensor itself."""
     def index_add(self, /, dim: Dim, index: Tensor, source: Tensor, *, alpha: Number = 1) -> Tensor:
         """`input`, plus `alpha` times each slice of `source` at its `index` along `dim`."""
     def index_add_(self, /, dim: Dim, index: Tensor, source: Tensor, *, alpha: Number = 1) -> Tensor:

@@ -330,9 +330,11 @@ void AxisSizes::finishResult(OpResult result) {
   }
 
   // An operand's sizes are those of a tensor that exists; given ones are not.
-  if (llvm::any_of(signature.axes,
-                   [](const Axis &axis) { return axis.size.operand; }) &&
-      sizes.size() > 1)
+  auto mayOverflow = [](const Axis &axis) {
+    return axis.size.operand || axis.size.value > kMaxWindowParameter;
+  };
+  if (llvm::any_of(signature.axes, mayOverflow) && sizes.size() > 1 &&
+      !llvm::is_contained(sizes, OpFoldResult()))
     tracker.require(CmpIPredicate::slt, multiplySaturating(sizes),
                     builder.getIndexAttr(kLargest),
                     getPrefix() + " has sizes whose product overflows");

@@ -10,6 +10,7 @@
 #include "OpLowering.h"
 #include "named/Dialect/Named/IR/CollectiveOps.h"
 #include "named/Dialect/Named/IR/Diagnostics.h"
+#include "named/Dialect/Named/IR/IndexingOps.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
 #include "named/Dialect/Named/IR/NamedInterfaces.h"
 #include "named/Transforms/Decompose/Decompositions.h"
@@ -100,6 +101,10 @@ ErasedOp ModuleLowering::describePart(Operation *part,
                  description.operands, written.operands))
     if (own == other)
       dims = names;
+  // A table of the input's rank stands for the input.
+  if (isa<LookupOp>(part) &&
+      description.operands[0].size() == written.operands[0].size())
+    description.operands[0] = written.operands[0];
   return description;
 }
 

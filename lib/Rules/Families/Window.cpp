@@ -140,6 +140,10 @@ RuleOr<Signature> named::padEdgesRule(ArrayRef<Dims> operands,
       signature->axes[axis].kind = AxisKind::Whole;
     int64_t least = std::max({front, back, int64_t(0)}) + (mode == "reflect");
     least = mode == "replicate" ? 1 : least;
+    // A circle has only the points that are left after the cuts.
+    for (int64_t amount : {front, back})
+      if (mode == "circular" && amount < 0 && ShapedType::isStatic(amount))
+        least -= amount;
     if (!operands[0][dim].isDynamic() && operands[0][dim].size < least)
       return BadSize{{0, dim}, formatv("the padding needs {0} or more", least)};
   }

@@ -305,8 +305,15 @@ RuleOr<Signature> named::transposedConvolutionRule(
       continue;
     }
     OperandDim taps{kWeight, unsigned(*entry) + 2};
-    builder.pass(dim, AxisKind::Whole);
-    builder.pass(taps, AxisKind::Whole);
+    for (OperandDim own : {dim, taps}) {
+      builder.pass(own, AxisKind::Whole);
+      builder.signature.axes.back().needsElement = true;
+    }
+    if (StringAttr name = builder.get(dim).name;
+        name && operands[kWeight].find(name).value_or(taps.dim) != taps.dim)
+      builder.fail(Malformed{formatv(
+          "needs the weight as [in, out, taps...], but {0} has '{1}' elsewhere",
+          term::names(operands[kWeight]), name.strref())});
     int64_t size = spreadOut(builder, dim, taps, getSlide(clauses, *entry),
                              extras[*entry]);
     builder.append(builder.inherit(

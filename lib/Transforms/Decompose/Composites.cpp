@@ -93,9 +93,12 @@ template <typename Op, int64_t offset>
 static TensorExpr repeat(OpView &s) {
   TensorExpr x = rename(s.raw(0));
   Sizes counts = getExtents(s, cast<Op>(s.op).getCounts());
-  for (auto [dim, count] : llvm::zip_equal(getListedDims(s), counts))
-    x = flatten(expand(unsqueeze(x, dim + offset), dim + offset, count), dim,
+  for (auto [dim, count] : llvm::zip_equal(getListedDims(s), counts)) {
+    // `expand` refuses any negative size but a constant -1, which keeps a size.
+    Size copies = count == -1 ? -2 : count;
+    x = flatten(expand(unsqueeze(x, dim + offset), dim + offset, copies), dim,
                 2);
+  }
   return x;
 }
 
@@ -105,19 +108,18 @@ static TensorExpr sliceScatter(OpView &s) {
   Size start = getExtents(s, {{int64_t(op.getStart().value_or(0))}})[0];
   TensorExpr x = rename(s.raw(0)), source = rename(s.raw(1));
   Size size = x.getSize(dim), count = source.getSize(dim);
-  Sizes sizes = x.getSizes();
-  sizes[dim] = count;
-  source = expand(source, sizes);
-  if (step == 1)
-    return applyWith<CatOp>(
-        s.e.clauses().dims(dim),
-        {narrow(x, dim, 0, start), source,
-         narrow(x, dim, start + count, size - start - count)});
-  TensorExpr places = s.e.iota(count) * double(step) +
-                      s.e.number(start, s.e.builder.getI64Type());
+  if (step == 1) {
+    Size end = start + count;
+    return applyWith<CatOp>(s.e.clauses().dims(dim),
+                            {narrow(x, dim, 0, start), source,
+                             narrow(x, dim, end, greatest(size - end, 0))});
+  }
+  Type integer = s.e.builder.getI64Type();
+  TensorExpr places =
+      s.e.iota(count) * s.e.number(step, integer) + s.e.number(start, integer);
   return applyWith<ScatterOp>(
       s.e.clauses().dims(dim),
-      {x, expand(orient(places, dim, x.getRank()), sizes), source});
+      {x, expand(orient(places, dim, x.getRank()), source.getSizes()), source});
 }
 
 //===----------------------------------------------------------------------===//

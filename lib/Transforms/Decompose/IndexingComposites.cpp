@@ -23,6 +23,18 @@ struct FlatIndexing {
 };
 } // namespace
 
+/// `index`, checked against `dim` of `input` and counted from its start. The
+/// table has the input's rank, so that a message gives the right dimension.
+static TensorExpr wrapIndex(TensorExpr input, int64_t dim, TensorExpr index) {
+  Emitter &e = *input.emitter;
+  TensorExpr table = orient(e.iota(input.getSize(dim)), dim, input.getRank());
+  Positions units = listPositions(dim);
+  units.append(listPositions(input.getRank() - dim - 1, dim + index.getRank()));
+  return squeeze(
+      applyWith<LookupOp>(e.clauses().dims(dim).flag("wrap"), {table, index}),
+      units);
+}
+
 FlatIndexing::FlatIndexing(const OpView &s, unsigned first) {
   Positions dims = getListedDims(s);
   for (int64_t position : listPositions(s.raw(0).getRank())) {
@@ -35,10 +47,7 @@ FlatIndexing::FlatIndexing(const OpView &s, unsigned first) {
   }
   for (int64_t position : dims) {
     Size size = s.raw(0).getSize(position);
-    // The lookup checks each index against its own dimension.
-    TensorExpr own =
-        applyWith<LookupOp>(s.e.clauses().dims(0).flag("wrap"),
-                            {s.e.iota(size), rename(s.raw(first++))});
+    TensorExpr own = wrapIndex(s.raw(0), position, rename(s.raw(first++)));
     index = index ? index * s.e.number(size, own.getElement()) + own : own;
     sizes.push_back(size);
   }
@@ -47,12 +56,16 @@ FlatIndexing::FlatIndexing(const OpView &s, unsigned first) {
 
 static TensorExpr indexPut(OpView &s) {
   FlatIndexing flat(s, 2);
+  if (s.e.hasFailed())
+    return flat.input;
   int64_t rank = flat.index.getRank();
   Sizes sizes = flat.input.getSizes();
   sizes.insert(sizes.erase(sizes.begin() + flat.dim), rank, Size());
   llvm::copy(flat.index.getSizes(), sizes.begin() + flat.dim);
   TensorExpr source = flatten(expand(rename(s.raw(1)), sizes), flat.dim, rank);
   TensorExpr index = flatten(flat.index, 0, rank);
+  if (s.e.hasFailed())
+    return flat.input;
   OpAttrs clauses = s.e.clauses().dims(flat.dim);
   TensorExpr written =
       cast<IndexPutOp>(s.op).getAccumulate()

@@ -3,14 +3,18 @@
 // The definitions of padding by edges, resampling and transposed convolution.
 
 #include "Table.h"
-#include "named/Dialect/Named/IR/ContractionOps.h"
 #include "named/Dialect/Named/IR/PointwiseOps.h"
 #include "named/Dialect/Named/IR/ReductionOps.h"
 #include "named/Dialect/Named/IR/ShapeOps.h"
 #include "named/Dialect/Named/IR/WindowOps.h"
 
+#include <cmath>
+
 using namespace mlir;
 using namespace mlir::named;
+
+/// More points than any memory holds, yet a few such sizes have a sum.
+constexpr int64_t kTooMany = int64_t(1) << 59;
 
 static TensorExpr clampTo(TensorExpr place, TensorExpr last) {
   return apply<MinimumOp>(apply<MaximumOp>(place, 0.0), last);
@@ -24,16 +28,14 @@ static TensorExpr padEdges(OpView &s) {
   Type integer = s.e.builder.getI64Type();
   TensorExpr x = rename(s.raw(0));
   for (auto [entry, dim] : llvm::enumerate(dims)) {
-    Size before = amounts[entry], after = amounts[dims.size() + entry];
+    Size before = least(amounts[entry], kTooMany);
+    Size after = least(amounts[dims.size() + entry], kTooMany);
     if (op.getMode() == "circular") {
       // It wraps around what is left after the cuts.
-      auto takeCut = [](Size &amount) {
-        return amount.isStatic() && amount.known < 0
-                   ? 0 - std::exchange(amount, 0)
-                   : Size(0);
-      };
-      Size front = takeCut(before), back = takeCut(after);
+      Size front = greatest(0 - before, 0), back = greatest(0 - after, 0);
       x = narrow(x, dim, front, x.getSize(dim) - front - back);
+      before = before + front;
+      after = after + back;
     }
     TensorExpr size = s.e.number(x.getSize(dim), integer), last = size - 1.0;
     TensorExpr place =
@@ -60,6 +62,43 @@ static TensorExpr weigh(TensorExpr distance, std::optional<double> a) {
   return where(d <= 1.0, near, where(d < 2.0, far, 0.0));
 }
 
+/// The points of `dim` at the floats `place`, rounded down and clamped.
+static TensorExpr takeNear(TensorExpr x, int64_t dim, TensorExpr place) {
+  Emitter &e = *x.emitter;
+  Type integer = e.builder.getI64Type();
+  // A float may not hold the last position.
+  TensorExpr index = convert(clampTo(place, double(kTooMany)), integer);
+  return take(x, dim, clampTo(index, e.number(x.getSize(dim) - 1, integer)));
+}
+
+/// A weighted mean around each `center`, with a kernel that is stretched by
+/// `scale`, which is at most `bound`.
+static TensorExpr antialias(TensorExpr x, int64_t dim, TensorExpr center,
+                            TensorExpr scale, Size bound, bool isCubic) {
+  Emitter &e = *x.emitter;
+  int64_t radius = isCubic ? 2 : 1;
+  Size taps = least(bound * (2 * radius) + 1, x.getSize(dim));
+  scale = apply<MaximumOp>(scale, 1.0);
+  center = unsqueeze(center, 1);
+  TensorExpr reach = scale * double(radius);
+  TensorExpr place =
+      apply<MaximumOp>(apply<FloorOp>(center - reach + 0.5), 0.0) +
+      convert(e.iota(taps), x.getElement());
+  TensorExpr counts = (place < apply<FloorOp>(center + reach + 0.5)) &
+                      (place < e.number(x.getSize(dim), x.getElement()));
+  TensorExpr weights =
+      where(counts,
+            weigh((place + 0.5 - center) / scale,
+                  isCubic ? std::optional(-0.5) : std::nullopt),
+            0.0);
+  weights = divideOrZero(weights, reduce<SumOp>(weights, 1));
+  // A weight of 0 would not keep out an infinity or a NaN.
+  int64_t later = x.getRank() - dim - 1;
+  TensorExpr points =
+      where(unsqueeze(counts, 2, later), takeNear(x, dim, place), 0.0);
+  return sum(points * unsqueeze(weights, 2, later), dim + 1);
+}
+
 /// Positions are rounded as PyTorch rounds them.
 static TensorExpr resampleDim(ResampleOp op, TensorExpr x, int64_t dim,
                               Size count, FloatAttr factor) {
@@ -74,24 +113,21 @@ static TensorExpr resampleDim(ResampleOp op, TensorExpr x, int64_t dim,
     scale = divideOrZero(have - 1.0, want - 1.0);
   else if (factor)
     scale = e.full(1 / factor.getValueAsDouble(), {}, real);
-  if (factor && !op.getAlignCorners() && (!isCubic || op.getAntialias()))
+  // With these, PyTorch leaves a dimension alone if its size stays.
+  if (factor && !op.getAlignCorners() &&
+      (op.getMode() == "linear" || op.getAntialias()))
     scale = where(have == want, 1.0, scale);
-  auto read = [&](TensorExpr place) {
-    return take(x, dim,
-                convert(clampTo(place, have - 1.0), e.builder.getI64Type()));
-  };
   TensorExpr center = scale * (point + 0.5);
   if (isNearest)
-    return read(op.getMode() == "nearest" ? scale * point : center);
+    return takeNear(x, dim, op.getMode() == "nearest" ? scale * point : center);
 
   if (op.getAntialias()) {
-    TensorExpr source = convert(e.iota(x.getSize(dim)), real) + 0.5;
-    TensorExpr weights =
-        weigh((unsqueeze(source, 1) - center) / apply<MaximumOp>(scale, 1.0),
-              isCubic ? std::optional(-0.5) : std::nullopt);
-    weights = divideOrZero(weights, reduce<SumOp>(weights, 0));
-    int64_t last = x.getRank() - 1;
-    return moveDim(apply<MatmulOp>(moveDim(x, dim, last), weights), last, dim);
+    Size bound =
+        factor && !op.getAlignCorners()
+            ? int64_t(std::min(std::ceil(1 / factor.getValueAsDouble()),
+                               double(kTooMany)))
+            : x.getSize(dim) / greatest(count - 1, 1) + 1;
+    return antialias(x, dim, center, scale, bound, isCubic);
   }
 
   TensorExpr place = op.getAlignCorners() ? scale * point : center - 0.5;
@@ -101,7 +137,8 @@ static TensorExpr resampleDim(ResampleOp op, TensorExpr x, int64_t dim,
   for (int tap : isCubic ? llvm::seq(-1, 3) : llvm::seq(0, 2)) {
     TensorExpr weight = weigh(place - below - tap,
                               isCubic ? std::optional(-0.75) : std::nullopt);
-    TensorExpr term = read(below + tap) * orient(weight, dim, x.getRank());
+    TensorExpr term =
+        takeNear(x, dim, below + tap) * orient(weight, dim, x.getRank());
     total = total ? total + term : term;
   }
   return total;
@@ -136,8 +173,9 @@ static TensorExpr convTranspose(OpView &s) {
         (weight.getSize(int64_t(entry) + 2) - 1) * get(op.getDilation(), 1);
     Size size = (x.getSize(dim) - 1) * stride + 1 + margin * 2 +
                 get(op.getOutputPadding(), 0);
-    x = narrow(spread(x, dim, margin, stride, size), dim, padding,
-               size - 2 * padding);
+    // If the padding leaves too little, the convolution says so.
+    x = narrow(spread(x, dim, margin, stride, size), dim, least(padding, size),
+               greatest(size - 2 * padding, 0));
   }
   auto groups = int64_t(op.getGroups());
   weight = along<FlipOp>(weight, listPositions(int64_t(dims.size()), 2));

@@ -121,6 +121,8 @@ private:
   DenseMap<Value, Split> splits;
   /// Split values that are also cheap to have whole, without a collective.
   DenseSet<Value> cheap;
+  /// The ops whose parts are being visited.
+  SmallVector<OperationName> replacing;
 };
 } // namespace
 
@@ -158,9 +160,11 @@ LogicalResult Planner::replace(Operation *op, size_t firstOp,
                                ValueRange results) {
   op->replaceAllUsesWith(results);
   replaced.push_back(op);
+  replacing.push_back(op->getName());
   for (Operation *part : llvm::to_vector(e.getOps().drop_front(firstOp)))
     if (failed(visit(part)))
       return failure();
+  replacing.pop_back();
   return failure(e.hasFailed());
 }
 
@@ -182,7 +186,9 @@ LogicalResult Planner::visit(Operation *op) {
     return replace(op, firstOp,
                    conform(view->replayView(view->raw(0)), type).value);
 
-  bool decomposes = hasDecomposition(op->getName());
+  // A decomposition may use the op itself, as that of `scatter` does.
+  bool decomposes = hasDecomposition(op->getName()) &&
+                    !llvm::is_contained(replacing, op->getName());
   std::optional<Split> axis = findOperandAxis(*view, AxisKind::Parallel);
   // Each rank generates all random numbers, so that none depends on the split.
   // A decomposition leaves the op itself on a uniform tensor.

@@ -162,3 +162,16 @@ class TracedNumber:
 
     def __repr__(self) -> str:
         return f"<traced {'float' if self._is_float else 'int'}>"
+
+
+def truncate(number: float | TracedNumber) -> int | TracedNumber:
+    """`int` of a float that is not negative, as a size. Too great a one saturates."""
+    largest = 2.0**62
+    if not isinstance(number, TracedNumber):
+        return int(min(number, largest))
+    trace = number._trace
+    operands = [trace.get_float(number), trace.get_float(largest)]
+    value = trace.graph.add_scalar_op("arith.minimumf", operands, "f64")
+    value = trace.graph.add_scalar_op("arith.fptosi", [value], "i64")
+    value = trace.graph.add_scalar_op("arith.index_cast", [value], "index")
+    return TracedNumber(trace, value, is_float=False)

@@ -10,7 +10,10 @@ _OPS = {
     "assign": "an in-place write",
     "attention": "scaled_dot_product_attention()",
     "cast": "to()",
+    "index": "indexing",
+    "pad_edges": "pad()",
     "randint": "random_()",
+    "resample": "interpolate()",
     "slice": "slicing",
     "trunc_divide": "div()",
 }
@@ -24,16 +27,17 @@ _OPERANDS = {
     "assign": "target, result",
     "attention": "query, key, value, mask",
     "batch_norm": "input, running mean, running variance, weight, bias",
-    "conv layer_norm": "input, weight, bias",
+    "conv conv_transpose group_norm layer_norm": "input, weight, bias",
     "cross_entropy mse_loss": "input, target, weight",
     "embedding": "weight, input",
     "expand_as": "tensor that is expanded, target",
-    "gather index_add index_select scatter_add": "input, index, source",
+    "gather index_add index_select scatter scatter_add": "input, index, source",
     "index_fill": "input, index, value",
     "lerp": "input, end, weight",
     "lookup": "indexed tensor, index",
     "masked_fill masked_select": "input, mask, value",
     "pad": "input, value",
+    "slice_scatter": "input, source",
     "where": "condition, value if true, value if false",
 }
 _NOUNS = {op: nouns for ops, nouns in _OPERANDS.items() for op in ops.split()}
@@ -47,7 +51,7 @@ def _resolve(op: str, attributes: Mapping[str, Any]) -> str:
 def get_title(op: str, attributes: Mapping[str, Any]) -> str:
     """The subject of a message about the dialect's `op`."""
     op = _resolve(op, attributes)
-    if op == "conv" or op.endswith("_pool"):
+    if op in ("conv", "conv_transpose") or op.endswith("_pool"):
         return f"{op}{len(attributes.get('over') or attributes['dims'])}d()"
     if op == "lookup":
         return "indexing"
@@ -59,6 +63,11 @@ def get_operand_titles(
 ) -> tuple[str, ...]:
     if nouns := _NOUNS.get(_resolve(op, attributes)):
         return tuple([f"the {noun}" for noun in nouns.split(", ")])
+    if op in ("index", "index_put"):
+        first = (
+            ("the indexed tensor",) if op == "index" else ("the input", "the values")
+        )
+        return (*first, *[f"indices[{index}]" for index in range(count - len(first))])
     if op in ("cat", "stack"):
         return tuple([f"tensors[{index}]" for index in range(count)])
     if count == 2 and "seed" not in attributes:

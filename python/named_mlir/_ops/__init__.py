@@ -6,6 +6,7 @@ from . import properties as properties
 from . import conversions as conversions
 from . import naming as naming
 from . import shape as shape
+from . import copies as copies
 from . import pointwise as pointwise
 from . import indexing as indexing
 from . import reduction as reduction

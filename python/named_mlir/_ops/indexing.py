@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,14 +15,16 @@ from .._core.names import WILDCARD, Name, check_name
 from .._core.tensor import Tensor
 from .._dispatch.arguments import (
     Dim,
+    Dims,
     Number,
     Operand,
     Size,
     check_tensors,
     to_dim,
+    to_dims,
 )
 from .._dispatch.dispatch import alias, apply, apply_sized, get_mode, to_operand, view
-from .._dispatch.spellings import method, spell
+from .._dispatch.spellings import FUNCTIONS, method, spell
 from .._ir.graph import Op, op
 from .._ir.numbers import TracedNumber
 from .creation import _tensor
@@ -52,18 +54,24 @@ def _to_indices(key: object) -> Tensor:
     if not isinstance(indices, Tensor) or indices.dtype in _MASKS:
         what = "mask" if isinstance(indices, Tensor) else type(key).__name__
         raise TypeError(
-            f"an index holds integers, slices, None, '...' and a tensor of integers, "
+            f"an index holds integers, slices, None, '...' and tensors of integers, "
             f"not a {what}; see select, masked_select and masked_fill"
         )
     return indices
+
+
+def _join_dims(input: Tensor, dims: tuple[int, ...]) -> tuple[Tensor, tuple[int, ...]]:
+    """As in PyTorch, indexed dims that are not adjacent move to the front."""
+    if dims[-1] - dims[0] < len(dims):
+        return input, dims
+    front = tuple(range(len(dims)))
+    return input.movedim(dims, front), front
 
 
 @method
 def __getitem__(input: Tensor, key: Any) -> Tensor:
     keys = key if isinstance(key, tuple) else (key,)
     keys = tuple([key if _is_basic(key) else _to_indices(key) for key in keys])
-    if sum(not _is_basic(key) for key in keys) > 1:
-        raise TypeError("an index holds at most one tensor or list; see gather")
     ellipses = sum(key is ... for key in keys)
     unlisted = input.dim() - len(keys) + ellipses + sum(key is None for key in keys)
     if ellipses > 1:
@@ -73,7 +81,7 @@ def __getitem__(input: Tensor, key: Any) -> Tensor:
 
     result, position = alias(input), 0
     # A lookup copies, so it waits until the views have made the tensor smaller.
-    lookup: tuple[Op, Tensor] | None = None
+    indices: dict[int, Tensor] = {}
     for key in keys:
         if key is ...:
             position += unlisted
@@ -82,7 +90,7 @@ def __getitem__(input: Tensor, key: Any) -> Tensor:
             result = view(op("permute", dims=order), [result])
             position += 1
         elif not _is_basic(key):
-            lookup = op("lookup", dims=(position,), wrap=True), key
+            indices[position] = key
             position += 1
         elif not isinstance(key, slice):
             result = _select(result, position, key)
@@ -90,7 +98,13 @@ def __getitem__(input: Tensor, key: Any) -> Tensor:
             if not (key.start is None and key.stop is None and key.step is None):
                 result = _slice(result, position, key)
             position += 1
-    return apply(lookup[0], [result, lookup[1]]) if lookup else result
+    if not indices:
+        return result
+    dims = tuple(indices)
+    if len(dims) == 1:
+        return apply(op("lookup", dims=dims, wrap=True), [result, *indices.values()])
+    result, dims = _join_dims(result, dims)
+    return apply(op("index", dims=dims), [result, *indices.values()])
 
 
 @method
@@ -103,7 +117,7 @@ def __setitem__(input: Tensor, key: Any, value: Operand) -> None:
     if not all(map(_is_basic, key if isinstance(key, tuple) else (key,))):
         raise TypeError(
             "an index that is written to holds only integers, slices, None and '...'; "
-            "see index_fill_, index_add_ and masked_fill_"
+            "see index_put_, index_fill_, index_add_ and masked_fill_"
         )
     dtypes.check_fits(to_operand(value), input.dtype)
     __getitem__(input, key).copy_(value)
@@ -187,18 +201,72 @@ def _gather(
     return apply(op("gather", dims=(to_dim(dim),)), [input, index])
 
 
-@spell(out=True, in_place=True)
-def _scatter_add(input: Tensor, dim: Dim, index: Tensor, src: Tensor) -> Tensor:
-    """`input`, plus each element of `src` at its `index` along `dim`."""
-    check_tensors("scatter_add", index, src)
+def _write_along(
+    name: str, input: Tensor, dim: Dim, index: Tensor, src: Tensor
+) -> Tensor:
+    check_tensors(name, index, src)
     if not input.dim():
-        return _scatter_add(input[None], dim, index, src)[0]
+        return _write_along(name, input[None], dim, index, src)[0]
     index = _at_least_1d(index)
     if excess := _find_excess(input, index, but=dim):
         reached, rest = input.tensor_split([index.size(excess[0])], excess[0])
-        return _cat([_scatter_add(reached, dim, index, src), rest], excess[0])
+        return _cat([_write_along(name, reached, dim, index, src), rest], excess[0])
     source = _trim(_at_least_1d(src), index)
-    return apply(op("scatter_add", dims=(to_dim(dim),)), [input, index, source])
+    return apply(op(name, dims=(to_dim(dim),)), [input, index, source])
+
+
+@spell(out=True, in_place=True)
+def _scatter(
+    input: Tensor,
+    dim: Dim,
+    index: Tensor,
+    src: Operand | None = None,
+    *,
+    value: Number | None = None,
+) -> Tensor:
+    """`input`, with each element of `src`, or a number, at its `index` along `dim`.
+
+    Of the elements for one position, the last counts.
+    """
+    check_tensors("scatter", index)
+    if (src is None) == (value is None):
+        raise TypeError("scatter() needs either src or value")
+    source = to_operand(value if src is None else src)
+    if not isinstance(source, Tensor):
+        source = FUNCTIONS["full_like"](index, source, dtype=input.dtype)
+    return _write_along("scatter", input, dim, index, source)
+
+
+@spell(out=True, in_place=True)
+def _scatter_add(input: Tensor, dim: Dim, index: Tensor, src: Tensor) -> Tensor:
+    """`input`, plus each element of `src` at its `index` along `dim`."""
+    return _write_along("scatter_add", input, dim, index, src)
+
+
+@spell(in_place=True)
+def _index_put(
+    input: Tensor,
+    indices: Sequence[Tensor],
+    values: Tensor,
+    accumulate: bool = False,
+    *,
+    dims: Dims | None = None,
+) -> Tensor:
+    """`input`, with `values` at the points `indices` of `dims`, by default the first.
+
+    `values` broadcasts to `input` with the dims of the indices in place of the first
+    of `dims`. Of the values for one point the last counts, unless they `accumulate`.
+    """
+    if not isinstance(indices, tuple | list):
+        raise TypeError("index_put() needs a list or a tuple of indices")
+    check_tensors("index_put", values)
+    if values.dtype != input.dtype:
+        raise NamedError(
+            f"index_put() needs values of the type {input.dtype}, not {values.dtype}"
+        )
+    over = to_dims(list(range(len(indices))) if dims is None else dims) or ()
+    write = op("index_put", dims=over, accumulate=bool(accumulate))
+    return apply(write, [input, values, *map(_to_indices, indices)])
 
 
 @spell(out=True, in_place=True)

@@ -11,6 +11,7 @@ from .._core.errors import NamedError
 from .._core.tensor import Tensor
 from .._dispatch.arguments import (
     Dim,
+    Dims,
     Size,
     check_tensors,
     to_dim,
@@ -92,6 +93,34 @@ def batch_norm(
         raise NamedError("batch_norm() is for inference; training must be False")
     norm = op("batch_norm", channel=(to_dim(channel),), eps=float(eps))
     return _normalize(norm, input, [running_mean, running_var], weight, bias)
+
+
+def group_norm(
+    input: Tensor,
+    num_groups: int,
+    weight: Tensor | None = None,
+    bias: Tensor | None = None,
+    eps: float = 1e-5,
+    *,
+    channel: Dim = 1,
+    dims: Dims | None = None,
+) -> Tensor:
+    """Normalises over each group of `channel` together with `dims`.
+
+    Those are by default all others but the first, which is the batch.
+    """
+    check_tensors("group_norm", input)
+    if dims is None:
+        names, rank = input.names, input.dim()
+        dims = [d for d in range(1, rank) if channel not in (names[d], d, d - rank)]
+    norm = op(
+        "group_norm",
+        channel=(to_dim(channel),),
+        dims=to_dims(dims) or (),
+        groups=operator.index(num_groups),
+        eps=float(eps),
+    )
+    return _normalize(norm, input, [], weight, bias)
 
 
 def scaled_dot_product_attention(

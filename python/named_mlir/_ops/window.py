@@ -1,7 +1,8 @@
-"""Convolution, pooling and padding."""
+"""Convolution, pooling, padding and resampling."""
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, overload
@@ -19,11 +20,12 @@ from .._dispatch.arguments import (
     to_dim,
     to_dims,
 )
-from .._dispatch.dispatch import apply, apply_all, get_mode, to_operand
-from .._dispatch.spellings import spell
+from .._dispatch.dispatch import apply, apply_all, get_mode, infer, to_operand
+from .._dispatch.spellings import FUNCTIONS, spell
 from .._ir.graph import Attribute, Integers, op
-from .._ir.numbers import TracedNumber
+from .._ir.numbers import TracedNumber, truncate
 from .._native import DYNAMIC
+from .properties import find_dim
 
 
 class Windows:
@@ -137,6 +139,46 @@ def _define_conv(count: int) -> None:
     spell(method=False)(entry)
 
 
+def _define_conv_transpose(count: int) -> None:
+    windows = Windows(f"conv_transpose{count}d", count)
+
+    def entry(
+        input: Tensor,
+        weight: Tensor,
+        bias: Tensor | None = None,
+        stride: int | Sequence[int] = 1,
+        padding: int | Sequence[int] = 0,
+        output_padding: int | Sequence[int] = 0,
+        groups: int = 1,
+        dilation: int | Sequence[int] = 1,
+        *,
+        dims: Dims | None = None,
+        channel: Dim | None = None,
+    ) -> Tensor:
+        over = windows.find(input, dims)
+        if channel is None:
+            others = set(range(input.dim())) - {find_dim(input, dim) for dim in over}
+            channel = max(others, default=0)
+        conv = op(
+            "conv_transpose",
+            dims=over,
+            channel=(to_dim(channel),),
+            stride=windows.per_dim(stride, "stride"),
+            padding=windows.per_dim(padding, "padding"),
+            output_padding=windows.per_dim(output_padding, "output_padding"),
+            dilation=windows.per_dim(dilation, "dilation"),
+            groups=operator.index(groups),
+        )
+        return apply(conv, [input, weight] if bias is None else [input, weight, bias])
+
+    windows.describe(
+        entry,
+        "Spreads each point along {}, by `weight`, and sums over `channel`, by default "
+        "the last of the others. The weight is `[in, out / groups, kernel...]`.",
+    )
+    spell(method=False)(entry)
+
+
 def _define_max_pool(count: int) -> None:
     windows = Windows(f"max_pool{count}d", count)
 
@@ -244,6 +286,7 @@ def _define_adaptive_avg_pool(count: int) -> None:
 
 for _define in (
     _define_conv,
+    _define_conv_transpose,
     _define_max_pool,
     _define_avg_pool,
     _define_adaptive_avg_pool,
@@ -262,11 +305,17 @@ def pad(
 ) -> Tensor:
     """Adds `value` at both ends of `dims`, by default the last ones, last first.
 
-    `pad` has two amounts for each, and a negative one crops.
+    `pad` has two amounts for each, and a negative one crops. The modes "reflect",
+    "replicate" and "circular" add the input's own points instead.
     """
     check_tensors("pad", input)
-    if mode != "constant":
-        raise NamedError(f"pad() has only the mode 'constant', not {mode!r}")
+    if mode not in ("constant", "reflect", "replicate", "circular"):
+        raise NamedError(
+            "pad() needs the mode 'constant', 'reflect', 'replicate' or 'circular', "
+            f"not {mode!r}"
+        )
+    if mode != "constant" and value is not None and value != 0:
+        raise NamedError(f"pad() takes no value in the mode {mode!r}")
     last = [-1 - place for place in range(len(pad) // 2)]
     over = to_dims(last if dims is None else dims) or ()
     if len(pad) != 2 * len(over):
@@ -285,5 +334,81 @@ def pad(
         return DYNAMIC
 
     before, after = Integers(map(take, pad[0::2])), Integers(map(take, pad[1::2]))
-    padding = op("pad", dims=over, before=before, after=after)
-    return apply(padding, [input, filler], extents)
+    if mode == "constant":
+        padding = op("pad", dims=over, before=before, after=after)
+        return apply(padding, [input, filler], extents)
+    if not get_mode().trace:  # The rule explains an amount that is too great.
+        fronts, backs = [Integers(map(Extents().take, pad[end::2])) for end in (0, 1)]
+        infer(
+            op("pad_edges", dims=over, before=fronts, after=backs, mode=mode), [input]
+        )
+    padding = op("pad_edges", dims=over, before=before, after=after, mode=mode)
+    return apply(padding, [input], extents)
+
+
+#: The dialect's mode for each of PyTorch's, and the number of dims if that is fixed.
+_RESAMPLINGS = {
+    "nearest": ("nearest", None),
+    "nearest-exact": ("nearest-exact", None),
+    "area": ("area", None),
+    "linear": ("linear", 1),
+    "bilinear": ("linear", 2),
+    "trilinear": ("linear", 3),
+    "bicubic": ("cubic", 2),
+}
+
+
+def interpolate(
+    input: Tensor,
+    size: Size | Sequence[Size] | None = None,
+    scale_factor: float | Sequence[float] | None = None,
+    mode: str = "nearest",
+    align_corners: bool | None = None,
+    recompute_scale_factor: bool | None = None,
+    antialias: bool = False,
+    *,
+    dims: Dims | None = None,
+) -> Tensor:
+    """Resamples `dims`, by default all but the first two, to a size or by a factor."""
+    check_tensors("interpolate", input)
+    if mode not in _RESAMPLINGS:
+        raise NamedError(
+            f"interpolate() needs one of the modes {list(_RESAMPLINGS)}, not {mode!r}"
+        )
+    kind, count = _RESAMPLINGS[mode]
+    over = to_dims(list(range(2, input.dim())) if dims is None else dims) or ()
+    if len(over) not in ([count] if count else [1, 2, 3]):
+        raise NamedError(
+            f"interpolate() needs {count or '1 to 3'} dim(s) in the mode {mode!r}, in "
+            f"dims= or else after the first two of {input.names}, but has {len(over)}"
+        )
+    if not count and (align_corners is not None or antialias):
+        raise NamedError(
+            f"interpolate() takes no align_corners or antialias in the mode {mode!r}"
+        )
+    if (size is None) == (scale_factor is None):
+        raise NamedError("interpolate() needs either size or scale_factor")
+
+    windows, factors = Windows("interpolate", len(over)), None
+    if size is None:
+        factors = tuple(map(float, windows.repeat(scale_factor, "scale_factor")))
+        if not all(0 < factor < math.inf for factor in factors):
+            raise NamedError(f"interpolate() needs factors over 0, not {scale_factor}")
+        size = [truncate(input.size(d) * f) for d, f in zip(over, factors, strict=True)]
+    sizes = windows.repeat(size, "size")
+    if kind == "area":
+        means: Tensor = FUNCTIONS[f"adaptive_avg_pool{len(over)}d"](
+            input, sizes, dims=over
+        )
+        return means
+    extents = Extents()
+    resample = op(
+        "resample",
+        dims=over,
+        sizes=Integers(map(extents.take, sizes)),
+        mode=kind,
+        scales=None if recompute_scale_factor else factors,
+        align_corners=bool(align_corners),
+        antialias=bool(antialias),
+    )
+    return apply(resample, [input], extents)

@@ -16,13 +16,14 @@ from .._ops.indexing import embedding, one_hot
 from .._ops.layer import (
     batch_norm,
     cross_entropy,
+    group_norm,
     layer_norm,
     mse_loss,
     scaled_dot_product_attention,
 )
 from .._ops.pointwise import _threshold
 from .._ops.random import _dropout
-from .._ops.window import pad
+from .._ops.window import interpolate, pad
 
 __all__ = [
     "adaptive_avg_pool1d",
@@ -35,14 +36,19 @@ __all__ = [
     "conv1d",
     "conv2d",
     "conv3d",
+    "conv_transpose1d",
+    "conv_transpose2d",
+    "conv_transpose3d",
     "cross_entropy",
     "dropout",
     "elu",
     "elu_",
     "embedding",
     "gelu",
+    "group_norm",
     "hardtanh",
     "hardtanh_",
+    "interpolate",
     "layer_norm",
     "leaky_relu",
     "leaky_relu_",
@@ -80,6 +86,9 @@ if TYPE_CHECKING:
         conv1d,
         conv2d,
         conv3d,
+        conv_transpose1d,
+        conv_transpose2d,
+        conv_transpose3d,
         log_softmax,
         max_pool1d,
         max_pool2d,

@@ -108,6 +108,28 @@ for extents, clauses, says in [
 ]:
     fails("pad", [CL, SCALAR], extents, f"over [L] {clauses}", MATRIX, says)
 
+for mode, amounts, says in [
+    ("reflect", [3, 0], "out of range for dimension 'L'"),
+    ("circular", [0, 4], "out of range for dimension 'L'"),
+    ("replicate", [2**63 - 1] * 2, "alloc"),
+]:
+    clauses = f'over [L] before [?] after [?] mode "{mode}"'
+    fails("pad_edges", [CL], amounts, clauses, MATRIX, says)
+fails("repeat", [CL], [-1], "over [L] by [?]", MATRIX, "0 or more (-1 vs 0)")
+fails("repeat", [CL], [], f"over [C] by [{2**60}]", MATRIX, "product overflows")
+for step, says in [(1, "leaves dimension 'L'"), (2, "out of range for dimension 'L'")]:
+    fails("slice_scatter", [CL, CL], [1], f"L from ? step {step}", MATRIX, says)
+fails("group_norm", [CL], [], "channel [C] groups 3 over [L]", MATRIX, "cannot split")
+EMPTY, SOME = ("CL", (4, 0)), "dimension 'L' of operand #0 to have a size over 0"
+fails("resample", [EMPTY], [], 'over [L] to [2] mode "linear"', MATRIX, SOME)
+for input, clauses, says in [
+    (EMPTY, "", SOME),
+    (CL, "padding [9]", "long enough for a window"),
+    (CL, "groups 3", "cannot split"),
+]:
+    operands, clauses = [input, ("COK", (4, 2, 3))], f"over [L] channel [C] {clauses}"
+    fails("conv_transpose", operands, [], clauses, MATRIX, says)
+
 F, SPLIT = ("F", (12,)), "cannot split dimension 'F' of operand #0"
 fails("unflatten", [F], [], "F into [A = 5, B = -1]", MATRIX, SPLIT)
 fails("unflatten", [F], [], "F into [A = 5, B = 2]", MATRIX, "(12 vs 10)")

@@ -50,6 +50,17 @@ def test_pooling_by_name():
         F.avg_pool2d(x.long(), 2)
 
 
+def test_upsampling_by_name():
+    x, a = counting(2, 3, 4, names="HWC")
+    w, b = counting(4, 5, 2, 2, names="COHW")
+    want = np.einsum("hwc,coij->hiwjo", a, b).reshape(4, 6, 5)
+    with nm.strict():
+        same(F.conv_transpose2d(x, w, stride=2, dims=HW), want, "HWO")
+        same(F.interpolate(x, scale_factor=2, dims="W"), a.repeat(2, 1), "HWC")
+    with raises(nm.NamedError, "conv_transpose2d()", "[in, out, taps...]", "'H'"):
+        F.conv_transpose2d(x, w.transpose("H", "W"), dims=HW)
+
+
 def test_pad():
     x, a = counting(2, 3, names="NT")
     same(F.pad(x, (1, 2), dims="N"), np.pad(a, [(1, 2), (0, 0)]), "NT")
@@ -59,8 +70,11 @@ def test_pad():
     same(fill(x), np.pad(a, [(0, 0), (0, 2)], constant_values=-1), "NT")
     with raises(nm.NamedError, "two amounts for each dim"):
         F.pad(x, (1, 2, 3))
-    with raises(nm.NamedError, "only the mode 'constant'"):
-        F.pad(x, (1, 1), "reflect")
+    same(F.pad(x, (2, 1), "circular", dims="N"), a[[0, 1, 0, 1, 0]], "NT")
+    with raises(nm.NamedError, "pad()", "'T'", "the padding needs 4 or more"):
+        F.pad(x, (1, 3), "reflect")
+    with raises(nm.NamedError, "'replicate' or 'circular', not 'edge'"):
+        F.pad(x, (1, 1), "edge")
     with raises(nm.NamedError, "does not fit"):
         F.pad(x.byte(), (1, 1), value=256)
 

@@ -23,12 +23,35 @@ def test_a_tensor_in_an_index():
     same(x[[]], a[[]])
     with raises(nm.Error, "out of range for dimension 'N'", "(2 vs 2)"):
         x[np.array([0, 2])]
-    with raises(TypeError, "at most one tensor"):
-        x[i, i]
     with raises(nm.NamedError, "needs integers"):
         x[i.float()]
     with raises(TypeError, "index_add_"):
         x[:, i] = 0
+
+
+def test_several_tensors_in_an_index():
+    x, a = counting(2, 3, 4, names="NCW")
+    i, j = indices([[1], [-2]], "PQ").rename(Q=None), indices([2, -1, 0], "Q")
+    same(x[:, i, j], a[:, i.numpy(), j.numpy()], "NPQ")
+    same(x[i, :, j], a[i.numpy(), :, j.numpy()], "PQC")
+    with raises(nm.Error, "indexing", "out of range for dimension 'W'", "(4 vs 4)"):
+        x[:, i, j + 2]
+    with raises(nm.NamedError, "indices[0]", "indices[1]", "'Q'", "'R'"):
+        x[:, j, j.rename("R")]
+
+
+def test_writing_by_name():
+    x, _ = counting(2, 3, names="NC")
+    i, values = indices([2, 2, 0], "P"), nm.tensor([7.0, 8, 9], names=("P",))
+    same(x.index_put([i], values, dims="C"), [[9, 1, 8], [9, 4, 8]], "NC")
+    same(x.index_put([i], values, True, dims="C"), [[9, 1, 17], [12, 4, 20]], "NC")
+    same(
+        x.scatter("C", i.expand(2, 3), values.expand(2, 3)),
+        [[9, 1, 8], [9, 4, 8]],
+        "NC",
+    )
+    with raises(TypeError, "not a mask"):
+        x.index_put([x > 0], values)
 
 
 def test_embedding():

@@ -110,6 +110,7 @@ def make_groups(sample):
         (2, Sample("named=0.04", every_op=True)),
         (3, Sample("named=0.03 dynamic=0.01", seed=1)),
         (3, Sample("dynamic", match="x.mT|embedding.*_(idx|freq)")),
+        (2, Sample("named", match=r"scatter\(0, i, y")),
         slow(3, Sample("named=0.25", seed=2)),
         slow(2, Sample("named=0.1 dynamic=0.03 partly=0.03", seed=3)),
     ],

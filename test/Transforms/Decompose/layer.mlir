@@ -52,3 +52,14 @@ func.func @mse_loss(%x: !x, %target: !c) -> tensor<f32> {
   %y = named.mse_loss %x, %target mean : !x, !c -> tensor<f32>
   return %y : tensor<f32>
 }
+
+!image = tensor<?x6x5xf16, #named.dims<N, C, W>>
+
+// CHECK-LABEL: @group_norm
+// CHECK: named.unflatten {{.*}} -> tensor<?x3x2x5xf32>
+// CHECK-COUNT-2: named.sum %{{.*}} over [2, 3] keepdim
+// CHECK: named.flatten
+func.func @group_norm(%x: !image) -> !image {
+  %y = named.group_norm %x channel [C] groups 3 over [W] : !image
+  return %y : !image
+}

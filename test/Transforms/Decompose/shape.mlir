@@ -14,3 +14,31 @@ func.func @stack(%a: !x, %b: !x) -> !y {
   %y = named.stack %a, %b at 1 into S : !x, !x -> !y
   return %y : !y
 }
+
+!wide = tensor<?x6xf32, #named.dims<N, C>>
+
+// CHECK-LABEL: @repeat(
+// CHECK: named.expand {{.*}} -> tensor<?x2x3xf32>
+// CHECK-NEXT: named.flatten
+func.func @repeat(%x: !x) -> !wide {
+  %y = named.repeat %x over [C] by [2] : !x -> !wide
+  return %y : !wide
+}
+
+// CHECK-LABEL: @repeat_interleave(
+// CHECK: named.expand {{.*}} -> tensor<?x3x2xf32>
+// CHECK-NEXT: named.flatten
+func.func @repeat_interleave(%x: !x) -> !wide {
+  %y = named.repeat_interleave %x over [C] by [2] : !x -> !wide
+  return %y : !wide
+}
+
+// CHECK-LABEL: @slice_scatter(
+// CHECK-COUNT-2: named.narrow
+// CHECK-NEXT: named.cat
+// CHECK: named.scatter
+func.func @slice_scatter(%x: !wide, %source: !x) -> (!wide, !wide) {
+  %y = named.slice_scatter %x, %source C from 1 : !wide, !x -> !wide
+  %z = named.slice_scatter %x, %source C from 1 step 2 : !wide, !x -> !wide
+  return %y, %z : !wide, !wide
+}

@@ -150,8 +150,13 @@ static View combineAtIndices(
   auto sums = scf::ForOp::create(loop.builder, l.loc, l.index(0), length, one,
                                  line.tensor, addOne);
 
-  return l.fold(loop.finish(sums.getResults()), l.resultAxes(), axes, neutral,
-                combine);
+  // `l.fold` would combine in the op's element type.
+  auto merge = [&](Scalars &s, ValueRange x) -> SmallVector<Value, 2> {
+    Scalars elements(s.builder, s.loc, neutral.getType());
+    return {(elements.*combine)(x[1], x[0])};
+  };
+  SmallVector<View, 2> partial = loop.finish(sums.getResults());
+  return l.generic(partial, l.fill(l.resultAxes(), neutral), axes, merge)[0];
 }
 
 static Value lowerAdd(OpLowering &l) {

@@ -186,3 +186,55 @@ func.func @index_fill_two_dims(%x: !x, %index: tensor<2xi64>, %scalar: tensor<f3
   %0 = named.index_fill %x, %index, %scalar over [N, C] : !x, tensor<2xi64>, tensor<f32> -> tensor<2xf32>
   return
 }
+
+// -----
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+func.func @index_too_few(%x: !x, %a: tensor<5xi64>) {
+  // expected-error @below {{an index for each}}
+  %0 = named.index %x, %a over [C, W] : !x, tensor<5xi64> -> tensor<2xf32>
+  return
+}
+
+// -----
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+func.func @index_sizes(%x: !x, %a: tensor<5xi64>, %b: tensor<6xi64>) {
+  // expected-error @below {{needs equal sizes}}
+  %0 = named.index %x, %a, %b over [C, W] : !x, tensor<5xi64>, tensor<6xi64> -> tensor<2xf32>
+  return
+}
+
+// -----
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+// expected-note @below {{defined here with dimensions [N, C, W]}}
+func.func @index_put_source_rank(%x: !x, %a: !x, %b: tensor<5xi64>, %c: tensor<5xi64>) {
+  // expected-error @below {{only rank 2}}
+  %0 = named.index_put %x, %a, %b, %c over [C, W] : !x, !x, tensor<5xi64>, tensor<5xi64> -> tensor<2xf32>
+  return
+}
+
+// -----
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+func.func @index_put_source_size(%x: !x, %a: tensor<6xf32>, %b: tensor<5xi64>) {
+  // expected-error @below {{needs equal sizes}}
+  %0 = named.index_put %x, %a, %b over [W] : !x, tensor<6xf32>, tensor<5xi64> -> tensor<2xf32>
+  return
+}
+
+// -----
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+// expected-note @below {{defined here with dimensions [*]}}
+func.func @scatter_index_rank(%x: !x, %a: tensor<5xi64>, %b: !x) {
+  // expected-error @below {{the input has rank 3}}
+  %0 = named.scatter %x, %a, %b over [W] : !x, tensor<5xi64>, !x -> tensor<2xf32>
+  return
+}

@@ -71,3 +71,22 @@ func.func @writing(%x: !x, %all: tensor<2x3x4xi64>, %index: tensor<2xi64>, %v: t
   %3 = named.one_hot %index, %n classes ? into K : tensor<2xi64>, index -> tensor<2x?xi64>
   return
 }
+
+// CHECK-LABEL: @points(
+// NAMES-LABEL: @points(
+// ERASED-LABEL: @points(
+func.func @points(%x: !x, %tokens: !tokens, %t: tensor<5xi64>, %values: tensor<5x1xf32, #named.dims<T, *>>, %places: tensor<2x3x4xi64>) {
+  // CHECK-NEXT: named.index %arg0, %arg1, %arg2 over [W, N] : {{.*}} -> tensor<3x2x5xf32>
+  // NAMES: named.index {{.*}} -> tensor<3x2x5xf32, #named.dims<C, B, T>>{{$}}
+  // ERASED: named.index %arg0, %arg1, %arg2 over [2, 0]
+  %0 = named.index %x, %tokens, %t over [W, N] : !x, !tokens, tensor<5xi64> -> tensor<3x2x5xf32>
+  // CHECK-NEXT: named.index_put %arg0, %arg3, %arg1, %arg2 over [N, C] accumulate : {{.*}} -> tensor<2x3x4xf32>
+  // NAMES: named.index_put {{.*}} -> tensor<2x3x4xf32, #named.dims<N, C, W>>{{$}}
+  // ERASED: named.index_put %arg0, %arg3, %arg1, %arg2 over [0, 1] accumulate
+  %1 = named.index_put %x, %values, %tokens, %t over [N, C] accumulate : !x, tensor<5x1xf32, #named.dims<T, *>>, !tokens, tensor<5xi64> -> tensor<2x3x4xf32>
+  // CHECK-NEXT: named.scatter %arg0, %arg4, %arg0 over [C] : {{.*}} -> tensor<2x3x4xf32>
+  // NAMES: named.scatter {{.*}} -> tensor<2x3x4xf32, #named.dims<N, C, W>>{{$}}
+  // ERASED: named.scatter %arg0, %arg4, %arg0 over [1]
+  %2 = named.scatter %x, %places, %x over [C] : !x, tensor<2x3x4xi64>, !x -> tensor<2x3x4xf32>
+  return
+}

@@ -114,3 +114,34 @@ func.func @cross_entropy_weight_element(%plain: tensor<2x3xf32>, %index: tensor<
   %0 = named.cross_entropy %plain, %index, %chances over [1] : tensor<2x3xf32>, tensor<2xi64>, !chances -> tensor<2xf32>
   return
 }
+
+// -----
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+// expected-note @below {{'C' comes from argument #0}}
+func.func @group_norm_indivisible(%x: !x) {
+  // expected-error @below {{must divide into 2 groups}}
+  %0 = named.group_norm %x channel [C] groups 2 over [W] : !x -> tensor<2xf32>
+  return
+}
+
+// -----
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+func.func @group_norm_no_groups(%x: !x) {
+  // expected-error @below {{1 or more 'groups'}}
+  %0 = named.group_norm %x channel [C] groups 0 over [W] : !x -> tensor<2xf32>
+  return
+}
+
+// -----
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+func.func @group_norm_channel_twice(%x: !x) {
+  // expected-error @below {{twice}}
+  %0 = named.group_norm %x channel [C] groups 3 over [1] : !x -> tensor<2xf32>
+  return
+}

@@ -69,3 +69,17 @@ func.func @losses(%x: !x, %partial: !partial, %c: !c, %target: tensor<2x4xi64>) 
   %3 = named.cross_entropy %x, %target over [C] : !x, tensor<2x4xi64> -> tensor<2x4xf32>
   return
 }
+
+// CHECK-LABEL: @groups(
+// NAMES-LABEL: @groups(
+// ERASED-LABEL: @groups(
+func.func @groups(%x: !x, %c: !c) {
+  // CHECK-NEXT: named.group_norm %arg0, %arg1, %arg1 channel [C] groups 3 over [W] eps 0.5 : {{.*}} -> tensor<2x3x4xf32>
+  // NAMES: named.group_norm {{.*}} -> tensor<2x3x4xf32, #named.dims<N, C, W>>{{$}}
+  // ERASED: named.group_norm %arg0, %arg1, %arg1 channel [1] groups 3 over [2]
+  %0 = named.group_norm %x, %c, %c channel [C] groups 3 over [W] eps 0.5 : !x, !c, !c -> tensor<2x3x4xf32>
+  // CHECK-NEXT: named.group_norm %arg0 channel [-1] groups 2 over [] : {{.*}} -> tensor<2x3x4xf32>
+  // NAMES: named.group_norm {{.*}} -> tensor<2x3x4xf32, #named.dims<N, C, W>>{{$}}
+  %1 = named.group_norm %x channel [-1] groups 2 over [] : !x -> tensor<2x3x4xf32>
+  return
+}

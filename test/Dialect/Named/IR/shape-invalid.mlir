@@ -459,3 +459,66 @@ func.func @tril_one_type_for_an_index(%x: tensor<2x3xf32>, %n: index) {
   %0 = named.tril %x, %n diagonal ? : tensor<2x3xf32>
   return
 }
+
+// -----
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+func.func @repeat_negative(%x: !x) {
+  // expected-error @below {{a count of 0 or more}}
+  %0 = named.repeat %x over [C] by [-1] : !x -> tensor<2xf32>
+  return
+}
+
+// -----
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+// expected-note @below {{'W' comes from argument #0}}
+func.func @repeat_overflow(%x: !x) {
+  // expected-error @below {{overflows with the copies}}
+  %0 = named.repeat %x over [W] by [4611686018427387904] : !x -> tensor<2xf32>
+  return
+}
+
+// -----
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+func.func @repeat_interleave_counts(%x: !x) {
+  // expected-error @below {{for each listed dimension}}
+  %0 = named.repeat_interleave %x over [C, W] by [2] : !x -> tensor<2xf32>
+  return
+}
+
+// -----
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+func.func @slice_scatter_step(%x: !x, %a: !x) {
+  // expected-error @below {{a step of 1 or more}}
+  %0 = named.slice_scatter %x, %a W step 0 : !x, !x -> tensor<2xf32>
+  return
+}
+
+// -----
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+// expected-note @below {{'W' comes from argument #0}}
+func.func @slice_scatter_past_the_end(%x: !x, %a: tensor<2x3x2xf32>) {
+  // expected-error @below {{reaches past its end}}
+  %0 = named.slice_scatter %x, %a W from 1 step 3 : !x, tensor<2x3x2xf32> -> tensor<2xf32>
+  return
+}
+
+// -----
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+// expected-note @below {{'C' comes from argument #0}}
+func.func @slice_scatter_other_size(%x: !x, %a: tensor<2x1x2xf32>) {
+  // expected-error @below {{needs equal sizes}}
+  %0 = named.slice_scatter %x, %a W : !x, tensor<2x1x2xf32> -> tensor<2xf32>
+  return
+}

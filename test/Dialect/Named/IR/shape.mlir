@@ -136,3 +136,24 @@ func.func @rearranging(%nc: !nc, %h: !h, %n: index) {
   %6 = named.triu %nc, %n diagonal ? : !nc, index -> tensor<2x3xf32>
   return
 }
+
+// CHECK-LABEL: @copies(
+// NAMES-LABEL: @copies(
+// ERASED-LABEL: @copies(
+func.func @copies(%x: !x, %part: tensor<2x3x2xf32, #named.dims<*, C, T>>, %n: index) {
+  // CHECK-NEXT: named.repeat %arg0, %arg2 over [W, 0] by [2, ?] : {{.*}} -> tensor<?x3x8xf32>
+  // NAMES: named.repeat {{.*}} -> tensor<?x3x8xf32, #named.dims<N, C, W>>{{$}}
+  // ERASED: named.repeat %arg0, %arg2 over [2, 0] by [2, ?]
+  %0 = named.repeat %x, %n over [W, 0] by [2, ?] : !x, index -> tensor<?x3x8xf32>
+  // CHECK-NEXT: named.repeat_interleave %arg0 over [C] by [0] : {{.*}} -> tensor<2x0x4xf32>
+  // NAMES: named.repeat_interleave {{.*}} -> tensor<2x0x4xf32, #named.dims<N, C, W>>{{$}}
+  %1 = named.repeat_interleave %x over [C] by [0] : !x -> tensor<2x0x4xf32>
+  // CHECK-NEXT: named.slice_scatter %arg0, %arg1 W : {{.*}} -> tensor<2x3x4xf32>
+  // NAMES: named.slice_scatter {{.*}} -> tensor<2x3x4xf32, #named.dims<N, C, W>>{{$}}
+  %2 = named.slice_scatter %x, %part W : !x, tensor<2x3x2xf32, #named.dims<*, C, T>> -> tensor<2x3x4xf32>
+  // CHECK-NEXT: named.slice_scatter %arg0, %arg1, %arg2 W from ? step 2 : {{.*}} -> tensor<2x3x4xf32>
+  // NAMES: named.slice_scatter {{.*}} -> tensor<2x3x4xf32, #named.dims<N, C, W>>{{$}}
+  // ERASED: named.slice_scatter %arg0, %arg1, %arg2 2 from ? step 2
+  %3 = named.slice_scatter %x, %part, %n W from ? step 2 : !x, tensor<2x3x2xf32, #named.dims<*, C, T>>, index -> tensor<2x3x4xf32>
+  return
+}

@@ -116,7 +116,7 @@ func.func @adaptive_avg_pool_negative_size(%x: !x) {
 
 // expected-note @below {{'E' comes from argument #0}}
 func.func @adaptive_avg_pool_of_nothing(%empty: !empty) {
-  // expected-error @below {{a mean needs an element}}
+  // expected-error @below {{the op needs an element}}
   %0 = named.adaptive_avg_pool %empty over [E] to [1] : !empty -> tensor<2xf32>
   return
 }
@@ -256,5 +256,103 @@ func.func @conv_indivisible_groups(%x: !x) {
 func.func @conv_ambiguous_weight(%x: !x) {
   // expected-error @below {{cannot tell which dimension}}
   %0 = named.conv %x, %x over [W = N] channel [0] : !x, !x -> tensor<2xf32>
+  return
+}
+
+// -----
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+func.func @pad_edges_mode(%x: !x) {
+  // expected-error @below {{needs the 'mode'}}
+  %0 = named.pad_edges %x over [W] before [1] after [1] mode "edge" : !x -> tensor<2xf32>
+  return
+}
+
+// -----
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+// expected-note @below {{'W' comes from argument #0}}
+func.func @pad_edges_reflects_too_far(%x: !x) {
+  // expected-error @below {{the padding needs 5 or more}}
+  %0 = named.pad_edges %x over [W] before [4] after [0] mode "reflect" : !x -> tensor<2xf32>
+  return
+}
+
+// -----
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+// expected-note @below {{'W' comes from argument #0}}
+func.func @pad_edges_wraps_after_a_cut(%x: !x) {
+  // expected-error @below {{the padding needs 5 or more}}
+  %0 = named.pad_edges %x over [W] before [4] after [-1] mode "circular" : !x -> tensor<2xf32>
+  return
+}
+
+// -----
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+func.func @conv_transpose_output_padding(%x: !x, %a: tensor<3x5x2xf32>) {
+  // expected-error @below {{below the stride or the dilation}}
+  %0 = named.conv_transpose %x, %a over [W] channel [C] output_padding [1] : !x, tensor<3x5x2xf32> -> tensor<2xf32>
+  return
+}
+
+// -----
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+// expected-note @below {{'W' comes from argument #0}}
+func.func @conv_transpose_padding(%x: !x, %a: tensor<3x5x2xf32>) {
+  // expected-error @below {{leaves no point}}
+  %0 = named.conv_transpose %x, %a over [W] channel [C] padding [3] : !x, tensor<3x5x2xf32> -> tensor<2xf32>
+  return
+}
+
+// -----
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+// expected-note @below {{'C' comes from argument #0}}
+func.func @conv_transpose_groups(%x: !x, %a: tensor<3x5x2xf32>) {
+  // expected-error @below {{must divide into 2 groups}}
+  %0 = named.conv_transpose %x, %a over [W] channel [C] groups 2 : !x, tensor<3x5x2xf32> -> tensor<2xf32>
+  return
+}
+
+// -----
+
+!x = tensor<2x3x4xf32, #named.dims<N, C, W>>
+
+func.func @conv_transpose_taps_elsewhere(%x: !x, %a: tensor<3x5x2xf32, #named.dims<C, W, O>>) {
+  // expected-error @below {{has 'W' elsewhere}}
+  %0 = named.conv_transpose %x, %a over [W] channel [C] : !x, tensor<3x5x2xf32, #named.dims<C, W, O>> -> tensor<2xf32>
+  return
+}
+
+// -----
+
+func.func @resample_mode(%x: tensor<4xf32>) {
+  // expected-error @below {{needs the 'mode'}}
+  %0 = named.resample %x over [0] to [2] mode "area" : tensor<4xf32> -> tensor<2xf32>
+  return
+}
+
+// -----
+
+func.func @resample_nearest_corners(%x: tensor<4xf32>) {
+  // expected-error @below {{only with the 'mode'}}
+  %0 = named.resample %x over [0] to [2] mode "nearest" align_corners : tensor<4xf32> -> tensor<2xf32>
+  return
+}
+
+// -----
+
+func.func @resample_scale(%x: tensor<4xf32>) {
+  // expected-error @below {{one of 'scales' over 0}}
+  %0 = named.resample %x over [0] to [2] mode "linear" scales [0.0] : tensor<4xf32> -> tensor<2xf32>
   return
 }

@@ -56,3 +56,28 @@ func.func @convolution(%x: !x, %kernel: !kernel, %depthwise: tensor<3x1x2xf32>, 
   %1 = named.conv %x, %depthwise, %c over [-1] same groups 3 : !x, tensor<3x1x2xf32>, !c -> tensor<2x3x4xf32>
   return
 }
+
+// CHECK-LABEL: @upsampling(
+// NAMES-LABEL: @upsampling(
+// ERASED-LABEL: @upsampling(
+func.func @upsampling(%x: !x, %weight: tensor<3x5x2xf32, #named.dims<C, O, K>>, %n: index) {
+  // CHECK-NEXT: named.pad_edges %arg0, %arg2 over [W, C] before [3, ?] after [-1, 0] mode "reflect" : {{.*}} -> tensor<2x?x6xf32>
+  // NAMES: named.pad_edges {{.*}} -> tensor<2x?x6xf32, #named.dims<N, C, W>>{{$}}
+  // ERASED: named.pad_edges %arg0, %arg2 over [2, 1]
+  %0 = named.pad_edges %x, %n over [W, C] before [3, ?] after [-1, 0] mode "reflect" : !x, index -> tensor<2x?x6xf32>
+  // CHECK-NEXT: named.resample %arg0, %arg2 over [W, C] to [6, ?] mode "cubic" align_corners antialias : {{.*}} -> tensor<2x?x6xf32>
+  // NAMES: named.resample {{.*}} -> tensor<2x?x6xf32, #named.dims<N, C, W>>{{$}}
+  // ERASED: named.resample %arg0, %arg2 over [2, 1]
+  %1 = named.resample %x, %n over [W, C] to [6, ?] mode "cubic" align_corners antialias : !x, index -> tensor<2x?x6xf32>
+  // CHECK-NEXT: named.resample %arg0 over [W] to [6] mode "nearest" scales [1.500000e+00] : {{.*}} -> tensor<2x3x6xf32>
+  // NAMES: named.resample {{.*}} -> tensor<2x3x6xf32, #named.dims<N, C, W>>{{$}}
+  %2 = named.resample %x over [W] to [6] mode "nearest" scales [1.500000e+00] : !x -> tensor<2x3x6xf32>
+  // CHECK-NEXT: named.conv_transpose %arg0, %arg1 over [W] channel [C] stride [3] padding [1] output_padding [2] dilation [2] : {{.*}} -> tensor<2x5x12xf32>
+  // NAMES: named.conv_transpose {{.*}} -> tensor<2x5x12xf32, #named.dims<N, O, W>>{{$}}
+  // ERASED: named.conv_transpose %arg0, %arg1 over [2] channel [1]
+  %3 = named.conv_transpose %x, %weight over [W] channel [C] stride [3] padding [1] output_padding [2] dilation [2] : !x, tensor<3x5x2xf32, #named.dims<C, O, K>> -> tensor<2x5x12xf32>
+  // CHECK-NEXT: named.conv_transpose %arg0, %arg1 over [W] channel [C] groups 3 : {{.*}} -> tensor<2x15x5xf32>
+  // NAMES: named.conv_transpose {{.*}} -> tensor<2x15x5xf32, #named.dims<N, *, W>>{{$}}
+  %4 = named.conv_transpose %x, %weight over [W] channel [C] groups 3 : !x, tensor<3x5x2xf32, #named.dims<C, O, K>> -> tensor<2x15x5xf32>
+  return
+}

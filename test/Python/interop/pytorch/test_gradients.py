@@ -35,6 +35,8 @@ DIFFERENCES = {
     r"prod|copysign|cdist|\.norm\((3|0\.5|1\.5|-1)|attention|conv": "inf nan",
     # The same, where the weights of the targets add up to 0.
     r'w, .*"mean", label_smoothing': "ties inf nan",
+    # Rounding decides whether a weight is exactly 0, which makes an infinity NaN.
+    r'"bicubic", antialias': "inf",
     # PyTorch's vectorised and scalar kernels disagree with each other.
     r"logit\(0|F\.elu|hardtanh": "nan",
     # As `max()` does in both, we give the gradient to the NaN.
