@@ -14,11 +14,11 @@ extern "C" {
 
 typedef enum NamedNoteKind {
   /// A line of the framework, below the user's.
-  NamedNoteFramework,
-  NamedNoteCaller,
+  NAMED_NOTE_FRAMEWORK,
+  NAMED_NOTE_CALLER,
   /// Where a name came from, or what happened to a dimension.
-  NamedNoteCause,
-  NamedNoteRepair,
+  NAMED_NOTE_CAUSE,
+  NAMED_NOTE_REPAIR,
 } NamedNoteKind;
 
 typedef struct NamedNote {

@@ -78,6 +78,10 @@ std::pair<StringRef, StringRef> named::splitScope(Location loc) {
   if (!name)
     return {};
   StringRef path = name.getName();
+  // JAX puts the kind of some ops around that, as in "pure_callback:".
+  if (auto inner = dyn_cast<NameLoc>(name.getChildLoc());
+      inner && path.ends_with(":"))
+    path = inner.getName();
   if (!path.contains('/'))
     return {"", path};
   return path.rsplit('/');

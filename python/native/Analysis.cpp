@@ -35,9 +35,13 @@ static std::string_view getName(MlirLocation location) {
     mlirLocationFusedGetLocations(location, parts.data());
     location = parts.empty() ? location : parts.back();
   }
-  return mlirLocationIsAName(location)
-             ? toView(mlirIdentifierStr(mlirLocationNameGetName(location)))
-             : "";
+  if (!mlirLocationIsAName(location))
+    return "";
+  std::string_view name =
+      toView(mlirIdentifierStr(mlirLocationNameGetName(location)));
+  return !name.empty() && name.back() == ':'
+             ? getName(mlirLocationNameGetChildLoc(location))
+             : name;
 }
 
 static MlirBlock getEntry(MlirOperation function) {
@@ -105,10 +109,10 @@ nb::list Graph::parse(std::string_view text) {
   isFinished = true;
 
   std::unordered_map<const void *, Id> ids;
-  auto list = [&](MlirOperation op, intptr_t size, auto get) {
+  auto list = [&](auto owner, intptr_t size, auto get) {
     nb::list listed;
     for (intptr_t i = 0; i < size; ++i) {
-      MlirValue value = get(op, i);
+      MlirValue value = get(owner, i);
       auto [known, isNew] = ids.try_emplace(value.ptr, values.size());
       if (isNew)
         remember(value);
@@ -126,6 +130,14 @@ nb::list Graph::parse(std::string_view text) {
     std::function<void(MlirOperation)> visit = [&](MlirOperation op) {
       std::string name = next.second;
       name += getName(mlirOperationGetLocation(op));
+      // The arguments of its regions count as an op's own.
+      for (intptr_t i = 0; i < mlirOperationGetNumRegions(op); ++i)
+        if (MlirBlock block =
+                mlirRegionGetFirstBlock(mlirOperationGetRegion(op, i));
+            !mlirBlockIsNull(block))
+          ops.append(nb::make_tuple(toPython(name), nb::list(),
+                                    list(block, mlirBlockGetNumArguments(block),
+                                         mlirBlockGetArgument)));
       ops.append(nb::make_tuple(
           toPython(name),
           list(op, mlirOperationGetNumOperands(op), mlirOperationGetOperand),

@@ -23,7 +23,7 @@ import processes  # noqa: E402
 from processes import BUILD, ROOT  # noqa: E402
 from Support.gpu import has_gpu  # noqa: E402
 
-PYTORCH_TESTS = ROOT / "test/Python/interop/pytorch"
+PYTORCH_TESTS = [ROOT / "test/Python" / x for x in ("interop/pytorch", "check/frameworks")]
 
 
 def pytest_addoption(parser):
@@ -87,7 +87,7 @@ def in_tmp_path(tmp_path, monkeypatch):
 
 
 def pytest_pycollect_makemodule(module_path, parent):
-    if module_path.parent == PYTORCH_TESTS and not importlib.util.find_spec("torch"):
+    if module_path.parent in PYTORCH_TESTS and not importlib.util.find_spec("torch"):
         return processes.PyTorchFile.from_parent(parent, path=module_path)
     return None
 

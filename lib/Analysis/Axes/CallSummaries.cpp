@@ -139,7 +139,8 @@ CallSummaries::replay(const Key &key, ArrayRef<const TensorState *> arguments) {
       continue;
     TensorState *result = inference.make(*state);
     result->mixing = mixing;
-    inference.independence.addResult(inference.site, *result);
+    inference.independence.addResult(inference.site, *result,
+                                     /*broadcasts=*/false);
     state = result;
   }
   return states;

@@ -24,6 +24,18 @@ struct Split {
   int64_t size;
 };
 
+/// A reshape that gives another dimension the size of `axis`.
+struct StandIn {
+  Site site;
+  ArrayRef<Factors> operand;
+  const Factor *axis;
+  /// If it merges: the factor before `axis`, which takes its place.
+  const Factor *heads;
+  unsigned position;
+  /// The operand's dimensions, before the mistake has spread names to them.
+  std::string shown = {};
+};
+
 class Collisions {
 public:
   explicit Collisions(AxisInference &inference) : inference(inference) {}
@@ -33,6 +45,12 @@ public:
                 ArrayRef<AxisId> parts);
   /// Records that `part`, one of `dim`, is about to meet `other`.
   void addMeeting(Factors dim, const Factor &part, const Factor &other);
+
+  /// Records a likely mistake. If `awaited` is not empty, it counts only once a
+  /// weight is applied along that dimension.
+  void addStandIn(StandIn standIn, Factors awaited);
+  /// Records that the current op applies a weight along `dim`.
+  void addProjection(Factors dim);
 
   void finish();
 
@@ -49,8 +67,13 @@ private:
   const Factor *findSibling(const Meeting &meeting) const;
   void explain(ArrayRef<Meeting> found, Report &report) const;
 
+  void check(const StandIn &standIn);
+
   AxisInference &inference;
   std::vector<Meeting> meetings;
+  std::vector<StandIn> standIns;
+  /// By the event that merged the awaited dimension.
+  DenseMap<const Event *, StandIn> waiting;
 };
 
 } // namespace mlir::named::detail

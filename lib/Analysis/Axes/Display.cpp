@@ -64,9 +64,10 @@ std::string Display::describe(AxisId axis, From from, unsigned &visits) const {
   std::string text = describe(info.parents, From::Anywhere, visits);
   if (text.empty() && from != From::Part)
     text = describe(info.parts, From::Whole, visits);
-  if (const Vote &vote = getVote(axis);
-      text.empty() && vote.shown && !vote.dissent)
-    text = describe((vote.first ? vote.first : vote.shown)->copy, from, visits);
+  if (text.empty() && countsUses)
+    if (const Vote &vote = getVote(axis); vote.shown && !vote.dissent)
+      text =
+          describe((vote.first ? vote.first : vote.shown)->copy, from, visits);
   if (!text.empty() || !info.whole || from == From::Whole)
     return text;
   text = describe(info.whole, From::Part, visits);

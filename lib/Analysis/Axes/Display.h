@@ -11,7 +11,9 @@ namespace mlir::named::detail {
 
 class Display {
 public:
-  explicit Display(const AxisGraph &graph) : graph(graph) {}
+  /// Uses can be counted only once the walk has ended.
+  explicit Display(const AxisGraph &graph, bool countsUses = true)
+      : graph(graph), countsUses(countsUses) {}
 
   /// One use of a shared axis, which got `copy` in place of `source`.
   struct Use {
@@ -47,6 +49,7 @@ private:
                        unsigned &visits) const;
 
   const AxisGraph &graph;
+  bool countsUses;
   /// By class; counted at the first query.
   mutable std::vector<Vote> votes;
 };

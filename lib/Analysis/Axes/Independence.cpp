@@ -45,11 +45,11 @@ static bool isScalar(const TensorState &state) {
   return llvm::all_of(state.dims, std::mem_fn(&Factors::empty));
 }
 
-void Independence::addResult(Site site, TensorState &state) {
+void Independence::addResult(Site site, TensorState &state, bool broadcasts) {
   if (!isActive())
     return;
   if (!isScalar(state)) {
-    results.emplace_back(site, &state);
+    results.emplace_back(site, &state, broadcasts);
   } else if (state.mixing && !nodes[state.mixing].isScalar) {
     nodes[state.mixing].reachesScalar = true;
     // A test or a count, as of the longest example, steers the program.
@@ -86,7 +86,8 @@ StringAttr Independence::findName(const Factor &factor, bool inWholes) const {
   return found;
 }
 
-void Independence::checkResult(Site site, const TensorState &state) {
+void Independence::checkResult(Site site, const TensorState &state,
+                               bool broadcasts) {
   SmallVector<std::pair<StringAttr, Factor>, 2> seen;
   for (Factors dim : state.dims) {
     for (const Factor &factor : dim) {
@@ -104,7 +105,7 @@ void Independence::checkResult(Site site, const TensorState &state) {
       std::array<Factor, 2> both{twin->second, factor};
       inference.warn(
           Warning::Independent, site, {name},
-          [this, &state, site, name, both](Report &report) {
+          [this, &state, site, name, both, broadcasts](Report &report) {
             report.explanation.message = formatv(
                 "pairs up the points of '{0}', which is independent: its "
                 "result is {1}",
@@ -112,7 +113,8 @@ void Independence::checkResult(Site site, const TensorState &state) {
             report.addOrigin(inference.graph, both, name);
             for (const Factor &each : both)
               report.addTrail(each.trail, "the result");
-            if (Wording(site.op).getFramework() != Wording::Framework::None)
+            if (broadcasts &&
+                Wording(site.op).getFramework() != Wording::Framework::None)
               report.explanation.hints.push_back(
                   "if broadcasting paired them, give both operands the same "
                   "rank, as `x[:, None]` does");
@@ -143,6 +145,22 @@ static StringRef describe(Independence::How how) {
   llvm_unreachable("all kinds are handled");
 }
 
+static std::string findRepair(Independence::How how, const Wording &wording) {
+  if (how == Independence::Scans || how == Independence::Chains)
+    return wording.choose(
+        "",
+        "a recurrent layer steps along dim 0, unless it has `batch_first=True`",
+        "`lax.scan` steps along axis 0; use `jnp.swapaxes` first, or `vmap`");
+  if (how == Independence::Reduces || how == Independence::Mixes)
+    return wording.choose(
+        "",
+        "check the op's `dim` and the operand's layout; batch "
+        "norm mixes examples until `.eval()`",
+        "check the op's `axis` and the operand's layout; batch "
+        "norm mixes examples in training");
+  return "";
+}
+
 void Independence::check(const Meeting &meeting) {
   const Node &node = nodes[meeting.node];
   // What leads to no output at all is dead, as in `zeros_like(x[0])`.
@@ -171,6 +189,10 @@ void Independence::check(const Meeting &meeting) {
                       dim, dim == name ? "which" : "and '" + name.str() + "'");
           report.addOrigin(inference.graph, factor, name);
           report.addTrail(factor.trail, "the operand");
+          if (std::string repair =
+                  findRepair(meeting.how, Wording(meeting.site.op));
+              !repair.empty())
+            report.explanation.hints.push_back(repair);
         });
   }
 }
@@ -196,8 +218,8 @@ void Independence::check(const WeightUse &use) {
 }
 
 void Independence::finish() {
-  for (auto [site, state] : results)
-    checkResult(site, *state);
+  for (auto [site, state, broadcasts] : results)
+    checkResult(site, *state, broadcasts);
   for (const Node &node : llvm::reverse(llvm::drop_begin(nodes))) {
     for (unsigned parent : node.parents) {
       nodes[parent].reachesScalar |= node.reachesScalar;

@@ -49,7 +49,7 @@ public:
   /// The node of a value that depends on both.
   unsigned merge(unsigned first, unsigned second);
 
-  void addResult(Site site, TensorState &state);
+  void addResult(Site site, TensorState &state, bool broadcasts);
   /// Records that `state` is returned, or goes where the walk does not follow.
   void addOutput(const TensorState &state);
 
@@ -79,7 +79,7 @@ private:
   };
 
   StringAttr findName(const Factor &factor, bool inWholes) const;
-  void checkResult(Site site, const TensorState &state);
+  void checkResult(Site site, const TensorState &state, bool broadcasts);
   void check(const Meeting &meeting);
   void check(const WeightUse &use);
 
@@ -88,7 +88,7 @@ private:
   std::vector<Meeting> meetings;
   std::vector<WeightUse> weights;
   std::vector<Node> nodes = std::vector<Node>(1);
-  std::vector<std::pair<Site, const TensorState *>> results;
+  std::vector<std::tuple<Site, const TensorState *, bool>> results;
   /// The entry functions that have an output.
   DenseSet<unsigned> rootsWithOutput;
   DenseMap<const void *, uint64_t> numSliced;

@@ -5,6 +5,7 @@
 #include "Axes/Transfer.h"
 
 #include "mlir/IR/Matchers.h"
+#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace mlir::named;
@@ -13,7 +14,8 @@ using namespace mlir::named::detail;
 void Transfer::recordSlice(unsigned position, int64_t size) {
   Factors dim = input->dims[position];
   const void *source = inference.get(slots[0]).dims[position].data();
-  if (size > 0 && size < graph.getSize(getAxes(dim)))
+  if (inference.independence.isActive() && size > 0 &&
+      size < graph.getSize(getAxes(dim)))
     inference.independence.addSlice(source, size);
   if (size != 1)
     return;
@@ -45,6 +47,30 @@ void Transfer::recordSlice(unsigned position, int64_t size) {
     point = llvm::hash_combine(point, constant);
   }
   common.pick = inference.make(Pick{inference.site, dim, source, point});
+  if (common.isAnonymous)
+    return;
+  common.nearest = common.pick;
+  common.distance = 0;
+}
+
+/// If the `size` operands come from all points of one named dimension, as the
+/// steps of an unrolled loop do, returns that with its name held weakly.
+Factors Transfer::findStackedDim(int64_t size) {
+  const Pick *first = common.nearest;
+  if (!first || int64_t(operands.size()) != size ||
+      graph.getSize(getAxes(first->dim)) != size ||
+      inference.getNames(first->dim).empty())
+    return {};
+  DenseSet<llvm::hash_code> points;
+  for (const Operand &operand : operands) {
+    const Pick *own = operand.state->nearest;
+    if (!own || own->source != first->source ||
+        !points.insert(own->point).second)
+      return {};
+  }
+  common.nearest = nullptr;
+  return inference.setFlags(inference.derive(first->dim, size), 0,
+                            Factor::Copy);
 }
 
 /// Exporters write a roll as a concatenation of slices of one tensor.
@@ -123,8 +149,13 @@ void Transfer::recordMixing() {
       llvm::is_contained({Computation::Mix, Computation::Softmax,
                           Computation::LogSoftmax, Computation::Attention},
                          computation);
+  // A mixture of experts sorts and counts the experts' numbers for all tokens.
+  // That only chooses where each token goes.
+  bool routes = input && isa<IntegerType>(getElementTypeOrSelf(input->value));
   for (auto [loop, dim] : llvm::enumerate(onLoop))
-    if (infos[loop].isReduced)
+    if (routes && dim.size() > 1 && loops.getKind(loop) != AxisKind::Parallel)
+      dim = mixes ? inference.setFlags(dim, Factor::Loose) : dim;
+    else if (infos[loop].isReduced)
       common.mixing = inference.independence.addMeeting(
           inference.site, Independence::Reduces, dim, common.mixing);
     else if (mixes && loops.getKind(loop) == AxisKind::Whole)

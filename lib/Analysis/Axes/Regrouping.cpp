@@ -71,7 +71,7 @@ private:
   Pieces split(const Piece &piece, ArrayRef<int64_t> sizes);
   Pieces splitOff(const Piece &piece, int64_t high);
   void cut(Pieces &queue, int64_t size);
-  void reportCut(ArrayRef<Piece> pieces);
+  void reportCut(ArrayRef<Piece> pieces, AxisList made = {});
 
   bool solveSizes(ArrayRef<Piece> pieces, MutableArrayRef<TargetSize> targets);
   bool deal(ArrayRef<Piece> pieces, ArrayRef<TargetSize> targets,
@@ -79,6 +79,8 @@ private:
   void dealByShape(ArrayRef<Piece> pieces, ArrayRef<TargetSize> targets,
                    MutableArrayRef<Pieces> dealt);
   Factors finish(ArrayRef<Piece> pieces, ArrayRef<Factors> source);
+  void findStandIns(ArrayRef<Piece> pieces, ArrayRef<Pieces> dealt,
+                    ArrayRef<Factors> dims);
 
   AxisInference &inference;
   AxisGraph &graph;
@@ -149,15 +151,21 @@ Regrouper::Pieces Regrouper::splitOff(const Piece &piece, int64_t high) {
   return makeParts(piece, graph.open(axis));
 }
 
-void Regrouper::reportCut(ArrayRef<Piece> pieces) {
+/// `made` are the axes that take their place.
+void Regrouper::reportCut(ArrayRef<Piece> pieces, AxisList made) {
   FactorList factors;
   for (const Piece &piece : pieces)
     factors.push_back(piece.factor);
   inference.deferred.emplace_back(
       [&inference = inference, dims = inference.keep(operand.dims),
-       cut = Factors(inference.keep(factors)), site = inference.site] {
-        // The parts of one axis may be cut anew, and a relative shift pads and
-        // then cuts on purpose.
+       cut = Factors(inference.keep(factors)), site = inference.site,
+       made = inference.keep(made)] {
+        // The parts of one axis may be cut anew. A relative shift cuts on
+        // purpose, and pads before or drops a few points after.
+        if (llvm::any_of(made, [&](AxisId axis) {
+              return inference.graph[axis].has(AxisInfo::Shortened);
+            }))
+          return;
         SmallVector<StringAttr, 4> names = inference.getNames(cut);
         llvm::SmallSetVector<StringAttr, 4> wholes;
         for (const Factor &factor : cut)
@@ -192,13 +200,14 @@ void Regrouper::cut(Pieces &queue, int64_t size) {
   int64_t total = getSize(taken);
   if (taken.empty() || total == kDynamic || total % size != 0)
     return queue.clear();
-  if (taken.front().origin != taken.back().origin)
-    reportCut(taken);
+  AxisList made;
   for (int64_t part : {total / size, size})
     if (part > 1)
-      queue.push_back({{graph.add(part), Factor::Loose},
+      queue.push_back({{made.emplace_back(graph.add(part)), Factor::Loose},
                        taken.front().origin,
                        taken.front().dim});
+  if (taken.front().origin != taken.back().origin)
+    reportCut(taken, made);
 }
 
 /// Finds the one size that may be unknown. Returns whether all sizes are then
@@ -376,6 +385,55 @@ Factors Regrouper::finish(ArrayRef<Piece> pieces, ArrayRef<Factors> source) {
   return inference.addEvent(isMerged ? Event::Merged : Event::Split, factors);
 }
 
+/// Finds a dimension with the size of an axis that the reshape has put
+/// elsewhere: the sizes are those that a transpose would have led to.
+void Regrouper::findStandIns(ArrayRef<Piece> pieces, ArrayRef<Pieces> dealt,
+                             ArrayRef<Factors> dims) {
+  auto isPart = [&](const Piece &piece) {
+    return getSize(piece) != graph[piece.origin->axis].size;
+  };
+  auto add = [&](const Piece &piece, size_t position, const Factor *heads,
+                 Factors awaited) {
+    inference.collisions.addStandIn({inference.site,
+                                     inference.keep(operand.dims), piece.origin,
+                                     heads, unsigned(position)},
+                                    awaited);
+  };
+  for (size_t position = 0; position + 1 < dealt.size(); ++position) {
+    ArrayRef<Piece> own = dealt[position], next = dealt[position + 1];
+    if (own.empty() || next.empty())
+      continue;
+    // [seq, embed] as [head, seq, depth], where it has parts of both.
+    if (own.size() == 2 && own[0].origin != own[1].origin &&
+        llvm::all_of(own, isPart) &&
+        getSize(own) == graph[own[0].origin->axis].size)
+      add(own[0], position, nullptr, {});
+
+    // [head, seq, depth] as [seq, (head depth)].
+    if (next.size() < 2 || isPart(next.back()))
+      continue;
+    const Piece &named = next.end()[-2];
+    const Piece *source = llvm::find_if(pieces, [&](const Piece &piece) {
+      return piece.origin == named.origin;
+    });
+    if (source == pieces.begin() || source == pieces.end() ||
+        own.front().origin == named.origin || named.dim == next.back().dim ||
+        getSize(own) != graph[named.origin->axis].size)
+      continue;
+    // At equal sizes, it might mean to merge the last two. And a batch may
+    // take in a part of the next dimension, as windows do.
+    bool isEqual = next.size() == 2 && !isPart(named);
+    bool areHeads = graph[own.front().origin->axis].split &&
+                    graph[next.back().factor.axis].split;
+    if (areHeads ||
+        (position > 0 && !isEqual && named.dim == own.front().dim + 1 &&
+         operand.dims[named.dim].size() == 1 &&
+         (isPart(named) || isPart(own.back()))))
+      add(named, position, own.front().origin,
+          isEqual ? dims[position + 1] : Factors());
+  }
+}
+
 SmallVector<Factors, 4> Regrouper::run(ArrayRef<Factors> source,
                                        ArrayRef<TargetSize> targets) {
   bool isStatic = llvm::all_of(targets, [](const TargetSize &t) {
@@ -413,6 +471,8 @@ SmallVector<Factors, 4> Regrouper::run(ArrayRef<Factors> source,
     dims.push_back(fits ? finish(own, source)
                         : inference.makeDim(size, Factor::Loose));
   }
+  if (isStatic)
+    findStandIns(pieces, dealt, dims);
   return dims;
 }
 

@@ -43,7 +43,7 @@ static bool isSilenced(const Finding &finding, const Program &program,
 }
 
 /// Whether a finding of `first` leaves axes that may draw one of `later`.
-static bool setsOff(const Finding &first, Warning later) {
+static bool setsOff(const Finding &first, std::optional<Warning> later) {
   if (first.spreads)
     return later == Warning::Independent;
   bool isRegrouped = llvm::is_contained(
@@ -58,13 +58,13 @@ static bool setsOff(const Finding &first, Warning later) {
 static void dropSilenced(std::vector<Finding> &findings,
                          const Program &program) {
   IgnoredLines ignored = getIgnoredLines(program.bodies.front().op);
-  auto silenced = std::stable_partition(
-      findings.begin(), findings.end(), [&](const Finding &finding) {
-        return !isSilenced(finding, program, ignored);
-      });
+  std::vector<Finding> silenced;
+  for (Finding &finding : std::exchange(findings, {}))
+    (isSilenced(finding, program, ignored) ? silenced : findings)
+        .push_back(std::move(finding));
   // For a name and a rule, the ops that depend on a silenced finding.
   DenseMap<std::pair<StringAttr, unsigned>, DenseSet<Operation *>> affected;
-  for (const Finding &first : llvm::make_range(silenced, findings.end()))
+  for (const Finding &first : silenced)
     for (unsigned rule : llvm::seq<unsigned>(std::size(kWarningNames)))
       for (StringAttr name : first.names) {
         if (!program.hasSpecs || !setsOff(first, Warning(rule)))
@@ -78,7 +78,6 @@ static void dropSilenced(std::vector<Finding> &findings,
           if (Operation *op = pending.pop_back_val(); ops.insert(op).second)
             llvm::append_range(pending, op->getUsers());
       }
-  findings.erase(silenced, findings.end());
   llvm::erase_if(findings, [&](const Finding &finding) {
     return finding.rule && llvm::any_of(finding.names, [&](StringAttr name) {
              auto ops = affected.find({name, unsigned(*finding.rule)});
@@ -93,16 +92,20 @@ static void dropSilenced(std::vector<Finding> &findings,
   });
 }
 
-/// `first` is an earlier sign of the mistake that `error` reports.
-static void addAsNote(Finding &error, const Finding &first) {
-  error.explain = [own = std::move(error.explain), first](Report &report) {
+/// `other` is another sign of the mistake that `kept` reports.
+static void addAsNote(Finding &kept, const Finding &other, StringRef intro) {
+  kept.explain = [own = std::move(kept.explain), other, intro,
+                  time = kept.site.time](Report &report) {
     own(report);
-    Report cause = first.write();
+    Report cause = other.write();
     report.notes.push_back(
-        {first.site,
+        {other.site,
          {},
-         formatv("the cause may be this {0}, which {1}",
-                 Wording(first.site.op).noun(), cause.explanation.message)});
+         formatv("{0} this {1}, which {2}", intro,
+                 Wording(other.site.op).noun(), cause.explanation.message)});
+    // Those of a later sign would only lead back here.
+    if (other.site.time > time)
+      return;
     for (const Report::Note &note : cause.notes)
       if (note.site.op && llvm::none_of(report.notes, [&](const auto &known) {
             return known.site.op == note.site.op;
@@ -115,12 +118,15 @@ std::vector<Finding>
 named::detail::selectFindings(std::vector<Finding> findings,
                               const Program &program) {
   dropSilenced(findings, program);
-  // Errors come first, so that no warning lets a clash pass.
+  // Errors come first, so that no warning lets a clash pass. With specs, the
+  // earliest sign of a mistake is the finding, and takes on its severity.
   auto ordered = llvm::to_vector(llvm::make_pointer_range(findings));
-  llvm::sort(ordered, [](Finding *a, Finding *b) {
-    return std::tuple(!a->isError, a->site.time, a) <
-           std::tuple(!b->isError, b->site.time, b);
-  });
+  auto getRank = [&](Finding *finding) {
+    return std::tuple(!finding->isError && !program.hasSpecs,
+                      finding->site.time, !finding->isError, finding);
+  };
+  llvm::sort(ordered,
+             [&](Finding *a, Finding *b) { return getRank(a) < getRank(b); });
 
   std::vector<Finding> kept;
   DenseMap<std::pair<unsigned, StringAttr>, size_t> byName;
@@ -134,7 +140,9 @@ named::detail::selectFindings(std::vector<Finding> findings,
     };
     for (StringAttr name : finding.names)
       if (auto known = byName.find({finding.site.expansion->root, name});
-          known != byName.end())
+          known != byName.end() &&
+          (!finding.isError || kept[known->second].isError ||
+           setsOff(kept[known->second], finding.rule)))
         same = std::min(same, known->second);
     claim(byOp, finding.site.op);
     // The same line in twelve layers is one mistake.
@@ -151,7 +159,14 @@ named::detail::selectFindings(std::vector<Finding> findings,
       kept.push_back(std::move(finding));
     else if (finding.site.time < kept[same].site.time &&
              hasCause.insert(same).second)
-      addAsNote(kept[same], finding);
+      addAsNote(kept[same], finding, "the cause may be");
+    else if (program.hasSpecs && setsOff(kept[same], finding.rule) &&
+             (finding.isError || finding.rule == Warning::Collision) &&
+             finding.site.op != kept[same].site.op &&
+             hasCause.insert(same).second) {
+      kept[same].isError |= finding.isError;
+      addAsNote(kept[same], finding, "it shows at");
+    }
   }
   llvm::sort(kept, [](const Finding &a, const Finding &b) {
     return a.site.time < b.site.time;

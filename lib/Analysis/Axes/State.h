@@ -129,6 +129,9 @@ struct TensorState {
   unsigned mixing = 0;
   /// The one point of a dimension that it was computed from, if it was.
   const Pick *pick = nullptr;
+  /// Of all such points the one that the fewest ops lead from, and how many.
+  const Pick *nearest = nullptr;
+  unsigned distance = 0;
   /// The dimension that a reduction took away, until others are added.
   Factors reduced = {};
   const ValueFacts *facts = nullptr;

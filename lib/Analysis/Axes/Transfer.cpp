@@ -46,13 +46,20 @@ void Transfer::readOperands() {
           isRead && place.use != LoopSignature::Apart ? place.loop : kNoLoop);
     if (!isRead)
       continue;
-    if (!input)
+    // A contraction may have a bias or a weight first.
+    if (!input || (computation == Computation::Contract &&
+                   input->state->weight && !state.weight))
       input = &operand;
     common.isConstant &= state.isConstant;
     common.isAnonymous &=
         state.isAnonymous ||
         llvm::all_of(state.dims, std::mem_fn(&Factors::empty));
     common.mixing = inference.independence.merge(common.mixing, state.mixing);
+    if (state.nearest &&
+        (!common.nearest || state.distance < common.distance - 1)) {
+      common.nearest = state.nearest;
+      common.distance = state.distance + 1;
+    }
   }
   if (input && isMove())
     common.weight = input->state->weight;
@@ -110,11 +117,14 @@ void Transfer::adaptDim(unsigned index, unsigned position, Use use) {
   if (use == LoopSignature::Sliding && !isMove())
     inference.independence.addMeeting(inference.site, Independence::Slides,
                                       dim);
-  if (isMove() && index == 0 && inference.independence.isActive())
+  if (isMove() && index == 0)
     recordSlice(position, loop.size);
 
   int64_t size = graph.getSize(getAxes(dim));
   if (use == LoopSignature::Part) {
+    if (isMove() && size != kDynamic && loop.size < size &&
+        loop.size > size / 2)
+      graph[dim.front().axis].flags |= AxisInfo::Shortened;
     dim = inference.resize(dim, loop.size);
     if (!isMove() && !dim.empty() && dim.front().axis >= firstAxis &&
         (size == kDynamic ? isOnlyPlaced(operand) : loop.size > size)) {
@@ -213,6 +223,8 @@ void Transfer::joinPieces(unsigned loop) {
     }
   }
   int64_t size = infos[loop].size;
+  if (parent.empty())
+    parent = findStackedDim(size);
   Factors joined = agree ? inference.resize(parent, size)
                          : inference.makeDim(size, 0, AxisInfo::Feature);
   if (isPadded && !joined.empty() && joined.front().axis >= firstAxis)
@@ -331,7 +343,14 @@ Factors Transfer::getResultDim(unsigned tensor, unsigned position) {
   if (place.use == LoopSignature::Apart) {
     bool isWeight = (loops.constant || op->hasTrait<OpTrait::ConstantLike>()) &&
                     isa<FloatType>(getElementTypeOrSelf(slots[tensor].value));
-    return inference.makeDim(size, 0, isWeight ? AxisInfo::Feature : 0);
+    if (Factors stacked = findStackedDim(size); !stacked.empty())
+      return stacked;
+    bool isCounted =
+        signature && llvm::any_of(signature->axes, [](const Axis &axis) {
+          return axis.kind == AxisKind::Counted;
+        });
+    return inference.makeDim(size, isCounted ? Factor::Loose : 0,
+                             isWeight ? AxisInfo::Feature : 0);
   }
   Factors &dim = onLoop[place.loop];
   if (dim.empty()) {
@@ -476,7 +495,8 @@ void Transfer::run() {
     state->dims = input && llvm::equal(dims, input->state->dims, isSame)
                       ? input->state->dims
                       : inference.keep(dims);
-    inference.independence.addResult(inference.site, *state);
+    inference.independence.addResult(inference.site, *state,
+                                     computation != Computation::Contract);
     inference.define(slot, inference.meetGivenNames(*state, slot));
   }
 }

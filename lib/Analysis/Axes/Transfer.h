@@ -64,6 +64,7 @@ private:
   void recordSlice(unsigned position, int64_t size);
   void recordRoll(unsigned loop);
   void recordLookup(Factors dim, const TensorState &index);
+  Factors findStackedDim(int64_t size);
   void followPicks();
   void recordMixing();
 

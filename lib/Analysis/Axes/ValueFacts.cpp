@@ -299,6 +299,9 @@ void Transfer::checkContraction() {
     if (info.isReduced && !dim.empty())
       over = dim;
   }
+  // A layer may well mix the heads of the probabilities.
+  if (llvm::any_of(operands, [](const Operand &x) { return x.state->weight; }))
+    return;
   // As in attention, the other operand has a dimension of its own. Without one
   // this is a statistic of the probabilities, such as their mean.
   auto hasSoftmax = [](const Operand &operand) {
@@ -442,8 +445,14 @@ void Transfer::checkReduction(TensorState &result) {
     for (const Factor &factor : dim)
       if (factor.softmax && !info.isInResult && !isMove())
         inference.summed.insert(factor.softmax);
-  if (computation == Computation::Contract)
+  if (computation == Computation::Contract) {
+    for (auto [info, dim] : llvm::zip_equal(infos, onLoop))
+      if (info.isReduced && llvm::any_of(operands, [](const Operand &operand) {
+            return operand.state->isAnonymous || operand.state->weight;
+          }))
+        inference.collisions.addProjection(dim);
     return checkContraction();
+  }
   const ValueFacts *facts = input->state->facts;
   if (computation != Computation::Sum || !facts)
     return;

@@ -21,12 +21,13 @@ def read_annotations(function: Callable[..., Any]) -> dict[str, Any]:
         function = function.func
     if not inspect.isroutine(function):
         function = inspect.unwrap(type(function).__call__)
-    found = {}
+    found: dict[str, Any] = {}
+    scope = getattr(function, "__globals__", {})
     for name, written in getattr(function, "__annotations__", {}).items():
         # One by one, since some may need what is imported for type checkers alone.
         holder = type("Holder", (), {"__annotations__": {name: written}})
         with contextlib.suppress(Exception):
-            found |= typing.get_type_hints(holder, function.__globals__, {})
+            found |= typing.get_type_hints(holder, scope, {})
     return found
 
 

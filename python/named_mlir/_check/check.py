@@ -56,7 +56,7 @@ def _list_words(option: str, value: str | Iterable[str] | None) -> list[str]:
 def _analyze(
     recording: Recording, independent: list[str], disabled: list[str]
 ) -> tuple[list[_Finding], float, list[_Loss]]:
-    """Reads only the files that findings are in, and starts again if they ignore one."""
+    """Reads only the files with findings, and starts again if those ignore any."""
     files: set[str] = set()
     ignores: list[tuple[str, tuple[str, int]]] = []
     while True:
@@ -71,7 +71,13 @@ def _analyze(
         recording.graph.ignore(ignores)
 
 
-def _make_finding(found: _Finding, caller: tuple[str, int]) -> Finding:
+def _to_path(scope: str, framework: str | None) -> str:
+    return ".".join(split_scope(scope)) if framework == "jax" else scope
+
+
+def _make_finding(
+    found: _Finding, caller: tuple[str, int], framework: str | None
+) -> Finding:
     is_error, rule, message, place, scope, given = found
     notes, is_inside = [], place != caller
     for code, text, (file, line) in given:
@@ -81,16 +87,16 @@ def _make_finding(found: _Finding, caller: tuple[str, int]) -> Finding:
         if kind != "framework" and (kind != "caller" or is_inside):
             where = (None, None) if file == _NOWHERE else (file, line)
             notes.append(Note(kind, text, *where))
-    severity, module = "error" if is_error else "warning", ".".join(split_scope(scope))
+    severity, module = "error" if is_error else "warning", _to_path(scope, framework)
     file, line = caller if place[0] == _NOWHERE else place
     return Finding(severity, rule, message, file, line, tuple(notes), module)
 
 
-def _make_loss(loss: _Loss) -> Loss:
+def _make_loss(loss: _Loss, framework: str | None) -> Loss:
     op, name, (file, line) = loss
     scope, _, title = name.rpartition("/")
     op = op.removeprefix("torch.") if op.startswith("torch.") or not title else title
-    return Loss(op, file, line, ".".join(split_scope(scope)))
+    return Loss(op, file, line, _to_path(scope, framework))
 
 
 def _describe_call(graph: Graph, call: Call, all_tensors: bool) -> ModuleCall:
@@ -141,9 +147,8 @@ def check(
     independent = _list_words("independent", independent)
     disabled = _list_words("disable", disable)
     for rule in set(disabled) - set(list_warnings()):
-        raise SpecError(
-            f"there is no rule {rule!r} to disable; there are {', '.join(list_warnings())}"
-        )
+        known = ", ".join(list_warnings())
+        raise SpecError(f"there is no rule {rule!r} to disable; there are {known}")
     args = args if isinstance(args, list | tuple) else [args]
     recording = Recording(function, args, kwargs or {}, Specs(names, returns))
     _record(recording)
@@ -154,11 +159,11 @@ def check(
     graph, caller = recording.graph, current_line()
     calls = [_describe_call(graph, x, bool(x.kind)) for x in recording.calls]
     return Report(
-        [_make_finding(found, caller) for found in findings],
+        [_make_finding(found, caller, recording.framework) for found in findings],
         [tuple(graph.describe_value(x)[0][:rank]) for x, rank in recording.results],
         coverage,
         [call for call in calls if call.kind or call.inputs or call.outputs],
-        list(dict.fromkeys(map(_make_loss, losses))),
+        list(dict.fromkeys(_make_loss(x, recording.framework) for x in losses)),
         _list_remarks(recording),
         lambda: graph.get_text(with_locations=True),
     )

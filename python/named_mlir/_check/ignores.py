@@ -16,7 +16,8 @@ def find_ignores(file: str) -> Iterator[tuple[str, int]]:
     lines = linecache.getlines(file)
     if not any(map(_COMMENT.search, lines)):
         return
-    first, rules = 0, []
+    first = 0
+    rules: list[str] = []
     with contextlib.suppress(tokenize.TokenError, SyntaxError):  # It has been edited.
         for token in tokenize.generate_tokens(iter(lines).__next__):
             if token.type == tokenize.COMMENT:

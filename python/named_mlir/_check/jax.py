@@ -24,7 +24,7 @@ _numbers = itertools.count(1)
 #: Constants with more elements are printed without them.
 _MAX_ELEMENTS = 1024
 #: The names under which Flax, Haiku and Optax pass weights.
-_WEIGHTS = {"params", "parameters", "weights"}
+_WEIGHTS = {"params", "parameters"}
 
 
 class _Hints:
@@ -65,9 +65,7 @@ class _Hints:
         def visit(op: Any) -> Any:
             if op.name == "stablehlo.custom_call" and not len(op.results):
                 calls.append(op)
-            elif (
-                op.name == "stablehlo.optimization_barrier" and op.location.is_a_name()
-            ):
+            elif op.name == "stablehlo.optimization_barrier":
                 self._write_spec(op)
             return ir.WalkResult.ADVANCE
 
@@ -76,7 +74,7 @@ class _Hints:
             call.erase()
 
     def _write_spec(self, op: Any) -> None:
-        scope, found, rest = op.location.name_str.partition(self.SCOPE)
+        scope, found, rest = getattr(op.location, "name_str", "").partition(self.SCOPE)
         if not found:
             return
         kind, text = self._given[int("".join(itertools.takewhile(str.isdigit, rest)))]

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from .._core.errors import to_text
 from .._native import Graph
 from .annotations import list_annotated, read_annotations
 from .specs import Attributes, Leaf, SpecError, Specs, name_arguments
@@ -35,7 +37,10 @@ class Recording:
         self.function, self.args, self.kwargs = function, [*args], {**kwargs}
         self.specs = specs
         self.graph = Graph("main", for_check=True)
-        self.title: str = getattr(function, "__name__", type(function).__name__)
+        inner = function.func if isinstance(function, functools.partial) else function
+        self.title: str = getattr(inner, "__name__", type(inner).__name__)
+        #: "pytorch", "jax", or None for our own tensors.
+        self.framework: str | None = None
         self.calls: list[Call] = []
         #: The graph's value and the rank of each tensor of the result.
         self.results: list[tuple[int, int]] = []
@@ -95,13 +100,9 @@ class Recording:
         framework: str | None,
     ) -> list[int]:
         """Writes the names on the finished function, and returns its arguments."""
+        self.framework = framework
         module = {"named.framework": framework} if framework else {}
         arguments = [(to_text(path), own) for path, own in arguments]
         values = self.graph.declare(arguments, results, module)
         self.results = list(zip(values[len(arguments) :], ranks, strict=True))
         return values[: len(arguments)]
-
-
-def to_text(name: str) -> str:
-    """`name` without the surrogates that a path may have."""
-    return name.encode(errors="backslashreplace").decode()

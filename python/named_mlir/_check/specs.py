@@ -10,7 +10,7 @@ import types
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
-from .._core.errors import NamedError
+from .._core.errors import NamedError, to_text
 from .._native import resolve_spec
 
 Attributes: TypeAlias = dict[str, object]
@@ -92,10 +92,9 @@ class Specs:
         """`spec` with all its sizes. `owner` is what has it, for the error."""
         if not isinstance(spec, str):
             raise TypeError(
-                f"the spec of {owner} must be a string such as 'batch seq', not {spec!r}"
+                f"the spec of {owner} must be a string such as 'a b', not {spec!r}"
             )
-        printable = spec.encode(errors="backslashreplace").decode()
-        fits, text = resolve_spec(printable, [*map(int, shape)], self.sizes)
+        fits, text = resolve_spec(to_text(spec), [*map(int, shape)], self.sizes)
         if not fits:
             raise SpecError(
                 f"the spec {spec!r} of {owner} {text}; its shape is {tuple(shape)}"
@@ -133,7 +132,7 @@ class Specs:
                     chosen[path] = spec
         # A group may take a size from another spec.
         named = [leaf for leaf in leaves if chosen.get(leaf.path) is not None]
-        named.sort(key=lambda leaf: "(" in chosen[leaf.path])
+        named.sort(key=lambda leaf: "(" in str(chosen[leaf.path]))
         return {
             path: self.resolve(chosen[path], tensor.shape, f"`{path}`")
             for path, tensor in named

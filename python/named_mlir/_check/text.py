@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import linecache
 import math
-import re
+import string
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 #: How many tensors of one side of a module are shown.
 MAX_TENSORS = 4
+MAX_CALLERS = 2
 
 
 def _quote(file: str | None, line: int | None, indent: int) -> list[str]:
@@ -26,7 +27,10 @@ def format_finding(finding: Finding) -> str:
     if module:
         lines.append(f"  in the module {module}")
     shown: set[object] = {(file, line)}
-    for note in notes:
+    callers = [note for note in notes if note.kind == "caller"]
+    for note in callers[:MAX_CALLERS] + [
+        note for note in notes if note.kind != "caller"
+    ]:
         is_new = (note.file, note.line) not in shown
         shown.add((note.file, note.line))
         is_here = (note.file, note.line) == (file, line)
@@ -53,33 +57,30 @@ class Row(NamedTuple):
 
 
 def list_rows(report: Report) -> list[Row]:
-    """The calls of modules, less each that is like an earlier one beside it, with all
-    below it, as the layers of a stack are.
+    """The calls of modules. One that repeats the call before it, with all below it, as
+    the layers of a stack do, shares its rows.
     """
     marked = {x.module for x in report.findings}
-    #: For each open call: the rows at and below it, its key, and its children's.
-    stack: list[tuple[list[Row], list[object], dict[object, list[Row]]]] = [
-        ([], [], {})
-    ]
+    #: For each open call: the rows at and below it, and the keys of its children.
+    stack: list[tuple[list[Row], list[int]]] = [([], [])]
 
     def close() -> None:
-        rows, parts, _ = stack.pop()
-        outer, outer_parts, seen = stack[-1]
-        outer_parts.append(key := hash(tuple(parts)))
-        if key not in seen:
-            seen[key] = rows
+        (rows, children), (outer, siblings) = stack.pop(), stack[-1]
+        call = rows[0].call
+        name = call.path if call.path in marked else call.path.rpartition(".")[2]
+        if call.path not in marked and (children or name.isdigit()):
+            name = name.rstrip(string.digits)
+        siblings.append(hash((name, call.kind, call.inputs, call.outputs, *children)))
+        if siblings[-2:-1] != siblings[-1:]:
             outer += rows
             return
-        for kept, twin in zip(seen[key], rows, strict=True):
+        for kept, twin in zip(outer[-len(rows) :], rows, strict=True):
             kept.paths.extend(twin.paths)
 
     for call in report.modules:
         while len(stack) > call.depth + 1:
             close()
-        path = call.path if call.path in marked else re.sub(r"\d+$", "", call.path)
-        name = path if call.path in marked else path.rpartition(".")[2]
-        key = [name, call.kind, call.inputs, call.outputs]
-        stack.append(([Row(call, [call.path])], key, {}))
+        stack.append(([Row(call, [call.path])], []))
     while len(stack) > 1:
         close()
     return stack[0][0]

@@ -60,6 +60,11 @@ class Line(NamedTuple):
         return f"{self.file}:{self.number}" + (source and f"\n    {source}")
 
 
+def to_text(name: str) -> str:
+    """`name` without the surrogates that a path may have, so that IR can hold it."""
+    return name.encode(errors="backslashreplace").decode()
+
+
 def _is_ours(frame: FrameType) -> bool:
     return frame.f_code.co_filename.startswith(PACKAGE)
 

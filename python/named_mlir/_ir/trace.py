@@ -7,7 +7,15 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from .._core.dtypes import CPU, TRACED, TensorType, dtype, find_dtype
-from .._core.errors import Error, Line, NamedError, TracingError, current_line, warn
+from .._core.errors import (
+    Error,
+    Line,
+    NamedError,
+    TracingError,
+    current_line,
+    to_text,
+    warn,
+)
 from .._core.exchange import make_supplier
 from .._core.tensor import Origins, Tensor, get_array, make_tensor
 from .._native import Array, Graph
@@ -148,7 +156,7 @@ class Trace:
         """Locates the next ops at the user's line."""
         self._check(self)
         line = current_line()
-        place = ascii(line.file)[1:-1], line.number
+        place = to_text(line.file), line.number
         self._lines[place] = line
         self.graph.move_to(*place)
         return line

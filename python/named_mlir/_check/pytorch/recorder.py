@@ -12,12 +12,13 @@ from typing import Any
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from ..._core.errors import PACKAGE
+from ..._core.errors import PACKAGE, to_text
 from ..._interop.torch.aten import Importer, TensorMeta, Value
-from ..recording import Recording, to_text
+from ..recording import Recording
 from ..specs import Attributes
 from .aliases import Alias, Aliases
 from .schemas import OpInfo, describe
+from .stand_ins import STAND_INS
 from .state import State
 
 _ELEMENTS = {torch.bool: "i1", torch.uint8: "ui8", torch.bfloat16: "bf16"}
@@ -184,26 +185,29 @@ class Recorder(TorchDispatchMode):  # type: ignore[misc]
         return [self.read(x) for x in list_tensors(made)]
 
     def _convert(
+        self, name: str, values: dict[str, Any], outs: list[TensorMeta]
+    ) -> list[Value] | None:
+        """Whatever goes wrong here only loses names."""
+        with contextlib.suppress(Exception):
+            if Importer.has_converter(name):
+                return self.importer.convert(name, values, outs)
+            self.importer.outs = outs
+            given = {"x" if k in ("self", "input") else k: v for k, v in values.items()}
+            made = STAND_INS[name](self.importer, **given)
+            return made if made[0].shape == outs[0].shape else None
+        return None
+
+    def _add_op(
         self,
         op: Any,
-        info: OpInfo,
         given: dict[str, Any],
         values: dict[str, Any],
         outs: list[TensorMeta],
     ) -> list[Value]:
-        """Whatever goes wrong here only loses names."""
+        info = describe(op)
+        if made := self._convert(info.name, values, outs):
+            return made
         operands = [x for x in _flatten(values.values()) if isinstance(x, Value)]
-        with contextlib.suppress(Exception):
-            if Importer.has_converter(info.name):
-                return self.importer.convert(info.name, values, outs)
-            if info.name == "view_as_complex":
-                return [
-                    self.importer.op(
-                        "select", operands[0], dim=operands[0].rank - 1, index=0
-                    )
-                ]
-            if info.name == "view_as_real":
-                return [self.importer.op("stack", operands[0], operands[0], dim=-1)]
         if info.is_pointwise and all(
             _broadcasts(x, out) for x in operands for out in outs
         ):
@@ -242,16 +246,22 @@ class Recorder(TorchDispatchMode):  # type: ignore[misc]
             self.known[id(tensor)] = "a literal", {"named.role": "constant"}
             self._inputs.discard(self.get_alias(tensor).memory)
 
-    def _record_opaque(self, op: Any, args: Any, kwargs: dict[str, Any]) -> Any:
-        """An op that takes functions, such as `torch.cond`."""
+    def _record_higher_order(self, op: Any, args: Any, kwargs: dict[str, Any]) -> Any:
+        """An op that takes functions. Of a branch, the path taken is checked."""
+        if op.name() == "cond":
+            test, if_true, if_false, operands = args
+            branch = if_true if test else if_false
+            with self:
+                return branch(*operands)
         self.move_to_caller(op.name())
         operands = [self.read(x) for x in list_tensors([args, [*kwargs.values()]])]
         returned = op(*args, **kwargs)
-        tensors = list_tensors(returned)
-        made = self._add_foreign(
-            f"higher_order::{op.name()}", operands, [*map(get_meta, tensors)]
-        )
-        for tensor, value in zip(tensors, made, strict=True):
+        tensors, name = list_tensors(returned), f"higher_order::{op.name()}"
+        outs = [*map(get_meta, tensors)]
+        made = self._convert(name, {"operands": operands}, outs)
+        for tensor, value in zip(
+            tensors, made or self._add_foreign(name, operands, outs), strict=False
+        ):
             self.track(tensor, Alias(value))
         return returned
 
@@ -260,7 +270,9 @@ class Recorder(TorchDispatchMode):  # type: ignore[misc]
     ) -> Any:
         kwargs = kwargs or {}
         if isinstance(op, torch._ops.HigherOrderOperator):
-            return self._record_opaque(op, args, kwargs)
+            return self._record_higher_order(op, args, kwargs)
+        if args and torch.nn.parameter.is_lazy(args[0]):  # It has no shape yet.
+            return op(*args, **kwargs)
         info, self.count = describe(op), self.count + 1
         given = dict(zip(info.arguments, args, strict=False)) | kwargs
         inputs = list_tensors([*given.values()])
@@ -277,7 +289,7 @@ class Recorder(TorchDispatchMode):  # type: ignore[misc]
         tensors = list_tensors(returned) or targets
         if not tensors:
             return returned
-        made = self._convert(op, info, given, values, [*map(get_meta, tensors)])
+        made = self._add_op(op, given, values, [*map(get_meta, tensors)])
         for tensor, value in zip(tensors, made, strict=False):
             if value.shape != tensor.shape:
                 continue

@@ -12,17 +12,17 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import torch
+from torch.nn import Module
 
+from ..._core.errors import to_text
 from ..._interop.torch.aten import Value
 from ..annotations import list_annotated, read_annotations
 from ..hints import handled_by
-from ..recording import Call, Recording, to_text
+from ..recording import Call, Recording
 from ..specs import Attributes, Leaf, join, name_arguments, walk
 from .aliases import Alias
 from .recorder import Recorder, list_tensors
 from .state import State
-
-Module = torch.nn.Module
 
 #: A check changes settings of the whole process while it runs.
 _lock = threading.RLock()

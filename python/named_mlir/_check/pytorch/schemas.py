@@ -12,15 +12,19 @@ _TITLES = {
     "bmm": "matmul",
     "constant_pad_nd": "pad",
     "mm": "matmul",
+    "nll_loss2d_forward": "nll_loss",
+    "nll_loss_forward": "nll_loss",
     "safe_softmax": "softmax",
     "scaled_dot_product_flash_attention_for_cpu": "scaled_dot_product_attention",
     "split_with_sizes": "split",
     "t": "transpose",
     "to_copy": "to",
     "unsafe_view": "reshape",
+    "view": "reshape",
 }
 #: PyTorch does not tag these.
 _POINTWISE = {"complex", "conj", "_conj", "hardswish", "hardswish_backward", "polar"}
+_POINTWISE |= {"rrelu_with_noise"}
 #: Batch norm changes these, though its schema does not say so.
 _STATISTICS = {"running_mean", "running_var"}
 

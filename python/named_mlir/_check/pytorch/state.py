@@ -18,7 +18,7 @@ class State:
         self._stack = stack
         self._saved: dict[object, object] = {}
         stack.callback(random.setstate, random.getstate())
-        stack.callback(np.random.set_state, np.random.get_state())  # noqa: NPY002
+        stack.callback(np.random.set_state, np.random.get_state())
         devices = range(torch.cuda.device_count() if torch.cuda.is_initialized() else 0)
         stack.enter_context(torch.random.fork_rng(devices=devices))
 

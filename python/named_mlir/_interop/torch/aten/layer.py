@@ -2,12 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from .importer import Importer, Shape, TensorMeta, Value, converts
-
-#: ATen's codes for the reduction of a loss.
-_REDUCTIONS: list[Any] = [{}, {"mean": True}, {"sum": True}]
 
 
 def _get_affine(g: Importer, x: Value, *parameters: Value | None) -> list[Value]:
@@ -103,4 +98,6 @@ def attention(
 
 @converts("mse_loss")
 def mse_loss(g: Importer, x: Value, target: Value, reduction: int = 1) -> Value:
-    return g.op("mse_loss", x, target, **_REDUCTIONS[reduction])
+    """It is reduced apart, so that the dims that broadcasting made are seen."""
+    losses = g.op("mse_loss", x, target)
+    return g.op("mean" if reduction == 1 else "sum", losses) if reduction else losses

@@ -19,9 +19,10 @@ def _accumulate(
 
 
 def _select(
-    op: str, g: Importer, x: Value, dim: Any = None, keepdim: bool = False, **k: int
+    op: str, g: Importer, x: Value, dim: Any = None, keepdim: bool = False, **k: Any
 ) -> list[Value]:
     both = len(g.outs) > 1
+    dim = -1 if both and dim is None else dim
     return g.ops(op, x, dims=_get_dims(dim), keepdim=keepdim, with_indices=both, **k)
 
 
