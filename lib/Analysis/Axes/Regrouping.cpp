@@ -79,8 +79,7 @@ private:
   void dealByShape(ArrayRef<Piece> pieces, ArrayRef<TargetSize> targets,
                    MutableArrayRef<Pieces> dealt);
   Factors finish(ArrayRef<Piece> pieces, ArrayRef<Factors> source);
-  void findStandIns(ArrayRef<Piece> pieces, ArrayRef<Pieces> dealt,
-                    ArrayRef<Factors> dims);
+  void findStandIns(ArrayRef<Pieces> dealt, ArrayRef<Factors> dims);
 
   AxisInference &inference;
   AxisGraph &graph;
@@ -387,8 +386,7 @@ Factors Regrouper::finish(ArrayRef<Piece> pieces, ArrayRef<Factors> source) {
 
 /// Finds a dimension with the size of an axis that the reshape has put
 /// elsewhere: the sizes are those that a transpose would have led to.
-void Regrouper::findStandIns(ArrayRef<Piece> pieces, ArrayRef<Pieces> dealt,
-                             ArrayRef<Factors> dims) {
+void Regrouper::findStandIns(ArrayRef<Pieces> dealt, ArrayRef<Factors> dims) {
   auto isPart = [&](const Piece &piece) {
     return getSize(piece) != graph[piece.origin->axis].size;
   };
@@ -413,24 +411,18 @@ void Regrouper::findStandIns(ArrayRef<Piece> pieces, ArrayRef<Pieces> dealt,
     if (next.size() < 2 || isPart(next.back()))
       continue;
     const Piece &named = next.end()[-2];
-    const Piece *source = llvm::find_if(pieces, [&](const Piece &piece) {
-      return piece.origin == named.origin;
-    });
-    if (source == pieces.begin() || source == pieces.end() ||
-        own.front().origin == named.origin || named.dim == next.back().dim ||
+    if (named.dim != own.front().dim + 1 || next.back().dim != named.dim + 1 ||
+        operand.dims[named.dim].size() != 1 ||
         getSize(own) != graph[named.origin->axis].size)
       continue;
-    // At equal sizes, it might mean to merge the last two. And a batch may
+    // Unless it cuts between split-off heads, it may be meant. And a batch may
     // take in a part of the next dimension, as windows do.
-    bool isEqual = next.size() == 2 && !isPart(named);
+    bool cuts = own.back().origin == next.front().origin;
     bool areHeads = graph[own.front().origin->axis].split &&
                     graph[next.back().factor.axis].split;
-    if (areHeads ||
-        (position > 0 && !isEqual && named.dim == own.front().dim + 1 &&
-         operand.dims[named.dim].size() == 1 &&
-         (isPart(named) || isPart(own.back()))))
+    if (areHeads || (isPart(named) && position > 0))
       add(named, position, own.front().origin,
-          isEqual ? dims[position + 1] : Factors());
+          cuts && areHeads ? Factors() : dims[position + 1]);
   }
 }
 
@@ -472,7 +464,7 @@ SmallVector<Factors, 4> Regrouper::run(ArrayRef<Factors> source,
                         : inference.makeDim(size, Factor::Loose));
   }
   if (isStatic)
-    findStandIns(pieces, dealt, dims);
+    findStandIns(dealt, dims);
   return dims;
 }
 

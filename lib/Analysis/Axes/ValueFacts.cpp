@@ -447,8 +447,9 @@ void Transfer::checkReduction(TensorState &result) {
         inference.summed.insert(factor.softmax);
   if (computation == Computation::Contract) {
     for (auto [info, dim] : llvm::zip_equal(infos, onLoop))
-      if (info.isReduced && llvm::any_of(operands, [](const Operand &operand) {
-            return operand.state->isAnonymous || operand.state->weight;
+      if (info.isReduced && llvm::any_of(operands, [&](const Operand &operand) {
+            return operand.state->weight ||
+                   (operand.state->isAnonymous && inference.program.hasSpecs);
           }))
         inference.collisions.addProjection(dim);
     return checkContraction();

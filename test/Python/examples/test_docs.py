@@ -27,7 +27,9 @@ def test_page(path, monkeypatch):
     text = path.read_text("utf-8")
     blocks = re.findall(r"^```python\n(.*?)^```", text, re.M | re.S)
     for block in blocks:
-        exec(block, {})
+        # test_check_docs.py runs those that need a framework.
+        if not re.search("^import (jax|torch)", block, re.M):
+            exec(block, {})
     session = "\n".join(re.findall(r"^```pycon\n(.*?)^```", text, re.M | re.S))
     parsed = doctest.DocTestParser().get_doctest(session, {}, path.name, None, 0)
     failed, attempted = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(parsed)
