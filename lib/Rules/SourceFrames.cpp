@@ -86,3 +86,9 @@ std::pair<StringRef, StringRef> named::splitScope(Location loc) {
     return {"", path};
   return path.rsplit('/');
 }
+
+bool named::isInBackwardPass(Location loc) {
+  // Ours for PyTorch, and JAX's own.
+  StringRef scope = splitScope(loc).first;
+  return scope.starts_with("backward()") || scope.contains("transpose(jvp(");
+}

@@ -25,6 +25,7 @@ func.func @pairs(%x: !x {named.expect = "batch seq embed"}) -> tensor<6x24xf32> 
 func.func @shift(%x: tensor<3x5xf32> {named.expect = "seq offset"}) -> tensor<4x3xf32> {
   %0 = named.reshape %x to [5, 3] : tensor<3x5xf32> -> tensor<5x3xf32>
   %1 = named.slice %0 0 from 1 : tensor<5x3xf32> -> tensor<4x3xf32>
+  %back = named.reshape %1 to [3, 4] : tensor<4x3xf32> -> tensor<3x4xf32>
   // CHECK: :[[#@LINE+1]]:{{.*}} warning: {{.*}} [cut]
   %2 = named.reshape %x to [5, 3] : tensor<3x5xf32> -> tensor<5x3xf32>
   return %1 : tensor<4x3xf32>

@@ -24,6 +24,9 @@ struct SourceFrames {
 /// of modules, and the last part. Both are empty without a name.
 std::pair<StringRef, StringRef> splitScope(Location loc);
 
+/// Whether that path marks an op of a backward pass.
+bool isInBackwardPass(Location loc);
+
 /// `loc`, or the user's line in it if MLIR could show it only as unknown.
 Location getShownLocation(Location loc);
 

@@ -39,8 +39,6 @@ struct AxisInfo {
     Sealed = 32,
     /// It is one of the two that a convolution slid along.
     Spatial = 64,
-    /// A slice has taken most of its points.
-    Shortened = 128,
   };
 
   int64_t size = 0;

@@ -114,6 +114,11 @@ public:
   SmallVector<StringAttr, 4> getNames(Factors dim) const;
   /// The dimensions of `operand` as messages show them.
   Dims show(const Operand &operand, Site where) const;
+  /// Whether the current op computes a gradient, in a program with specs.
+  bool isInBackwardPass() const {
+    return program.hasSpecs && (site.expansion->isBackward ||
+                                named::isInBackwardPass(site.op->getLoc()));
+  }
 
   ArrayRef<const Expansion *> getExpansions(const Instance &instance) const {
     auto found = expansionsOf.find(&instance);
@@ -138,6 +143,8 @@ public:
   /// The softmaxes, or their exponentials, whose normalised dimension some op
   /// sums or may sum.
   DenseSet<const Event *> summed;
+  /// The axes, and not their classes, of which a slice has taken most.
+  DenseSet<AxisId> shortened;
   /// The dimensions that the current loops pick at a computed position.
   std::vector<std::pair<Site, Factors>> picks;
 

@@ -83,7 +83,8 @@ const TensorState *Hints::relabel(const TensorState *state, Value value,
 }
 
 /// An annotation's names are a function's own words for its caller's axes. So
-/// each stands for one axis in its scope, and names that axis only weakly.
+/// each stands for one axis in its scope. It promises only equal sizes, and so
+/// holds weakly.
 const TensorState *Hints::annotate(const TensorState *state, Value value,
                                    const Spec &spec, Attribute scope,
                                    Flow flow) {
@@ -98,6 +99,13 @@ const TensorState *Hints::annotate(const TensorState *state, Value value,
     return !getName(dim).empty() &&
            llvm::count(llvm::map_range(spec, getName), getName(dim)) == 1;
   };
+  // A caller that has merged a dimension away uses the function along another.
+  auto isMerged = [&](StringRef name) {
+    return llvm::any_of(state->dims, [&](Factors own) {
+      return own.size() > 1 &&
+             llvm::is_contained(inference.getNames(own), name);
+    });
+  };
   const AxisGraph &graph = inference.graph;
   SmallVector<Factors, 4> given(spec.size());
   for (auto [dim, own, wanted] : llvm::zip_equal(spec, state->dims, given)) {
@@ -106,9 +114,10 @@ const TensorState *Hints::annotate(const TensorState *state, Value value,
     int64_t size = dim.front().size;
     if (Factors known = bound.lookup(getKey(dim));
         !known.empty() && graph.getSize(getAxes(known)) == size)
-      wanted = known;
-    else if (!inference.getNames(own).empty() ||
-             !inference.program.givenSpecNames.contains(getName(dim)))
+      wanted = inference.derive(known, size);
+    else if (!isMerged(getName(dim)) &&
+             (!inference.getNames(own).empty() ||
+              !inference.program.givenSpecNames.contains(getName(dim))))
       wanted = inference.derive(makeDim(dim, Value()), size);
   }
   state = meet(state, value, given, flow);

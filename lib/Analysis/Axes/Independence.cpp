@@ -12,9 +12,14 @@ using namespace mlir::named;
 using namespace mlir::named::detail;
 using llvm::formatv;
 
+/// A weight's gradient sums the examples, and any other mixing shows forward.
+bool Independence::isJudged(Factors dim) const {
+  return isActive() && !dim.empty() && !inference.isInBackwardPass();
+}
+
 unsigned Independence::addMeeting(Site site, How how, Factors dim,
                                   unsigned node) {
-  if (!isActive() || dim.empty())
+  if (!isJudged(dim))
     return node;
   if (how == Mixes || how == Slides || how == Scans) {
     meetings.push_back({site, how, dim, 0});
@@ -27,7 +32,7 @@ unsigned Independence::addMeeting(Site site, How how, Factors dim,
 
 unsigned Independence::addPick(Site site, Factors dim, const void *source,
                                unsigned node) {
-  if (!isActive() || dim.empty())
+  if (!isJudged(dim))
     return node;
   node = addMeeting(site, Picks, dim, node);
   meetings.back().source = source;
@@ -48,7 +53,9 @@ static bool isScalar(const TensorState &state) {
 void Independence::addResult(Site site, TensorState &state, bool broadcasts) {
   if (!isActive())
     return;
-  if (!isScalar(state)) {
+  if (inference.isInBackwardPass()) {
+    state.mixing = 0;
+  } else if (!isScalar(state)) {
     results.emplace_back(site, &state, broadcasts);
   } else if (state.mixing && !nodes[state.mixing].isScalar) {
     nodes[state.mixing].reachesScalar = true;
@@ -225,7 +232,8 @@ void Independence::finish() {
       nodes[parent].reachesScalar |= node.reachesScalar;
       // A loss may be normalised by a sum over the examples.
       nodes[parent].returns |= node.returns && !node.isScalar;
-      nodes[parent].leaks |= node.leaks;
+      // Several losses may be stacked.
+      nodes[parent].leaks |= node.leaks && (node.returns || !node.isScalar);
     }
   }
   for (const Meeting &meeting : meetings)

@@ -15,7 +15,8 @@ class AxisInference;
 struct Pick {
   Site site;
   Factors dim;
-  /// Identifies the dimension of the one tensor, and the point.
+  /// Identifies the dimension of the one tensor, and the point. Null if that is
+  /// computed, as by a loop.
   const void *source;
   llvm::hash_code point;
 };
@@ -78,6 +79,7 @@ private:
     bool returns = false, leaks = false;
   };
 
+  bool isJudged(Factors dim) const;
   StringAttr findName(const Factor &factor, bool inWholes) const;
   void checkResult(Site site, const TensorState &state, bool broadcasts);
   void check(const Meeting &meeting);

@@ -23,6 +23,8 @@ void Transfer::recordSlice(unsigned position, int64_t size) {
         return !start.state->isConstant;
       })) {
     inference.picks.emplace_back(inference.site, dim);
+    common.nearest = inference.make(Pick{inference.site, dim, nullptr, 0});
+    common.distance = 0;
     return;
   }
   common.mixing = inference.independence.addPick(inference.site, dim, source,
@@ -57,7 +59,7 @@ void Transfer::recordSlice(unsigned position, int64_t size) {
 /// steps of an unrolled loop do, returns that with its name held weakly.
 Factors Transfer::findStackedDim(int64_t size) {
   const Pick *first = common.nearest;
-  if (!first || int64_t(operands.size()) != size ||
+  if (!first || !first->source || int64_t(operands.size()) != size ||
       graph.getSize(getAxes(first->dim)) != size ||
       inference.getNames(first->dim).empty())
     return {};
@@ -149,11 +151,12 @@ void Transfer::recordMixing() {
       llvm::is_contained({Computation::Mix, Computation::Softmax,
                           Computation::LogSoftmax, Computation::Attention},
                          computation);
-  // A mixture of experts sorts and counts the experts' numbers for all tokens.
-  // That only chooses where each token goes.
+  // A mixture of experts sorts and counts the experts' numbers for all tokens,
+  // as packing does a vector of lengths. That only chooses where each one goes.
   bool routes = input && isa<IntegerType>(getElementTypeOrSelf(input->value));
   for (auto [loop, dim] : llvm::enumerate(onLoop))
-    if (routes && dim.size() > 1 && loops.getKind(loop) != AxisKind::Parallel)
+    if (routes && (dim.size() > 1 || (mixes && input->dims.size() == 1)) &&
+        loops.getKind(loop) != AxisKind::Parallel)
       dim = mixes ? inference.setFlags(dim, Factor::Loose) : dim;
     else if (infos[loop].isReduced)
       common.mixing = inference.independence.addMeeting(

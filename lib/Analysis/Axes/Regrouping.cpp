@@ -162,7 +162,7 @@ void Regrouper::reportCut(ArrayRef<Piece> pieces, AxisList made) {
         // The parts of one axis may be cut anew. A relative shift cuts on
         // purpose, and pads before or drops a few points after.
         if (llvm::any_of(made, [&](AxisId axis) {
-              return inference.graph[axis].has(AxisInfo::Shortened);
+              return inference.shortened.contains(axis);
             }))
           return;
         SmallVector<StringAttr, 4> names = inference.getNames(cut);

@@ -162,7 +162,8 @@ named::detail::selectFindings(std::vector<Finding> findings,
       addAsNote(kept[same], finding, "the cause may be");
     else if (program.hasSpecs && setsOff(kept[same], finding.rule) &&
              (finding.isError || finding.rule == Warning::Collision) &&
-             finding.site.op != kept[same].site.op &&
+             getUserLocation(finding.site) !=
+                 getUserLocation(kept[same].site) &&
              hasCause.insert(same).second) {
       kept[same].isError |= finding.isError;
       addAsNote(kept[same], finding, "it shows at");

@@ -23,6 +23,8 @@ struct Expansion {
   unsigned root;
   /// By `Slot::number`; null for a value that nothing has mentioned.
   MutableArrayRef<const TensorState *> states;
+  /// Whether a backward pass has called it.
+  bool isBackward = false;
 };
 
 /// An op in one expansion.
@@ -74,6 +76,8 @@ struct Factor {
     Unbound = 8,
     /// A mask varies along it.
     Masked = 16,
+    /// Its softmax has been through a contraction that kept it.
+    Applied = 32,
 
     Copy = Uniform | Flat | Loose,
   };

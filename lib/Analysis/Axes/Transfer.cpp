@@ -122,10 +122,16 @@ void Transfer::adaptDim(unsigned index, unsigned position, Use use) {
 
   int64_t size = graph.getSize(getAxes(dim));
   if (use == LoopSignature::Part) {
-    if (isMove() && size != kDynamic && loop.size < size &&
-        loop.size > size / 2)
-      graph[dim.front().axis].flags |= AxisInfo::Shortened;
+    // A relative shift reshapes, drops a few points, and reshapes again.
+    const Event *last = dim.front().trail;
+    bool shifts = isMove() && size != kDynamic && loop.size < size &&
+                  loop.size > size / 2 && last &&
+                  (last->kind == Event::Merged || last->kind == Event::Split);
+    if (shifts)
+      inference.shortened.insert(dim.front().axis);
     dim = inference.resize(dim, loop.size);
+    if (shifts && !dim.empty())
+      graph[dim.front().axis].flags |= AxisInfo::Padded;
     if (!isMove() && !dim.empty() && dim.front().axis >= firstAxis &&
         (size == kDynamic ? isOnlyPlaced(operand) : loop.size > size)) {
       graph[dim.front().axis].flags |= AxisInfo::Padded;
@@ -186,7 +192,14 @@ void Transfer::adaptUpdate(Operand &update) {
   for (unsigned position : llvm::make_filter_range(positions, isUpdate)) {
     Factors &dim = update.dims[position];
     int64_t size = infos[update.loops[position]].size;
-    if (dim.empty() || (isPartial && isWhole(position)))
+    // A loop writes what it makes of each point of one dimension along another.
+    if (const Pick *step = update.state->nearest;
+        dim.empty() && step && !step->source &&
+        llvm::count_if(update.dims, std::mem_fn(&Factors::empty)) == 1 &&
+        graph.getSize(getAxes(step->dim)) == size)
+      dim = inference.derive(step->dim, size);
+    if (dim.empty() || (isPartial && isWhole(position) &&
+                        !update.state->dims[position].empty()))
       continue;
     // A buffer that has no name yet takes the update's, weakly.
     bool isBlank = llvm::all_of(operands, [&](const Operand &other) {
@@ -225,6 +238,11 @@ void Transfer::joinPieces(unsigned loop) {
   int64_t size = infos[loop].size;
   if (parent.empty())
     parent = findStackedDim(size);
+  else if (Factors steps = findStackedDim(int64_t(operands.size()));
+           agree && !steps.empty() && !names.empty() &&
+           multiplyOrDynamic(graph.getSize(getAxes(parent)), operands.size()) ==
+               size)
+    parent = mergeDims(inference, {steps, parent});
   Factors joined = agree ? inference.resize(parent, size)
                          : inference.makeDim(size, 0, AxisInfo::Feature);
   if (isPadded && !joined.empty() && joined.front().axis >= firstAxis)
@@ -414,6 +432,8 @@ Factors Transfer::findReduced(ArrayRef<Factors> dims) const {
   for (auto [info, dim] : llvm::zip_equal(infos, onLoop))
     if (info.isReduced && !dim.empty())
       return dim;
+  if (common.nearest && common.distance == 0)
+    return common.nearest->dim;
   auto count = [](ArrayRef<Factors> all) {
     return all.size() - llvm::count_if(all, std::mem_fn(&Factors::empty));
   };

@@ -106,15 +106,16 @@ void Transfer::keepTrueFacts(MutableArrayRef<Factors> dims, unsigned tensor) {
   bool keepsSoftmax =
       isMove() ||
       llvm::is_contained({C::Multiply, C::Divide, C::Select}, computation);
-  // Weights that have scaled something are no longer a distribution.
-  if (keepsSoftmax && !isMove() && computation != C::Select &&
+  // Weights that have scaled something are no longer a distribution. A gate
+  // on attention's output says nothing of them.
+  bool scales =
+      keepsSoftmax && !isMove() && computation != C::Select &&
       llvm::count_if(operands, [&](const Operand &operand) {
         return !operand.state->isConstant &&
                !loops.isIgnored(getTensor(&operand - operands.begin())) &&
                llvm::any_of(operand.dims,
                             [](Factors dim) { return varies(dim); });
-      }) > 1)
-    inference.forget(TensorState{dims});
+      }) > 1;
   bool keepsMask = !reduces && (keepsSoftmax || computation == C::Add ||
                                 computation == C::Exp);
   for (auto [dim, place] : llvm::zip_equal(dims, loops.getPlaces(tensor))) {
@@ -122,6 +123,10 @@ void Transfer::keepTrueFacts(MutableArrayRef<Factors> dims, unsigned tensor) {
         !isMove() && place.use != LoopSignature::Apart &&
         (!keepsUniform || loops.getKind(place.loop) == AxisKind::Whole);
     auto filter = [&](Factor factor) {
+      if (scales && factor.has(Factor::Applied))
+        factor.softmax = nullptr;
+      else if (scales && factor.softmax)
+        inference.summed.insert(factor.softmax);
       if (isVaried)
         factor.flags &= ~(Factor::Uniform | Factor::Flat);
       if (!isMove() && computation != C::And && !factor.has(Factor::Uniform))
@@ -130,6 +135,10 @@ void Transfer::keepTrueFacts(MutableArrayRef<Factors> dims, unsigned tensor) {
         factor.flags &= ~Factor::Masked;
       if (!keepsSoftmax && computation != C::Contract)
         factor.softmax = nullptr;
+      if (!factor.softmax)
+        factor.flags &= ~Factor::Applied;
+      else if (computation == C::Contract)
+        factor.flags |= Factor::Applied;
       return factor;
     };
     if (llvm::any_of(dim, [&](const Factor &factor) {
@@ -149,7 +158,7 @@ void Transfer::normalize(MutableArrayRef<Factors> dims, uint64_t over,
   for (auto [position, dim] : llvm::enumerate(dims)) {
     MutableArrayRef<Factor> changed = inference.keep(dim);
     for (Factor &factor : changed) {
-      factor.flags &= ~Factor::Masked;
+      factor.flags &= ~(Factor::Masked | Factor::Applied);
       factor.softmax = over & getBit(position) ? softmax : nullptr;
     }
     dim = changed;
@@ -324,6 +333,10 @@ void Transfer::checkContraction() {
         [&inference = inference, site = inference.site, kept, over] {
           // The gradient of attention does this too, but it also sums it.
           if (isSummed(inference, *kept))
+            return;
+          // Points may be assigned to a layer's outputs, as to clusters.
+          if (inference.graph[kept->axis].has(AxisInfo::Weight) &&
+              !inference.graph.getWholeLabel(kept->axis))
             return;
           SmallVector<StringAttr, 4> names = inference.getNames(*kept);
           llvm::append_range(names, inference.getNames(over));

@@ -363,6 +363,7 @@ void Walker::enter(const Instance &instance, Operation *call) {
   Expansion &expansion = inference.expansions.emplace_back(
       Expansion{&instance, call ? inference.site.expansion : nullptr, call,
                 numRoots, inference.makeStates(instance.body->values.size())});
+  expansion.isBackward = call && inference.isInBackwardPass();
   inference.expansionsOf[&instance].push_back(&expansion);
   stack.push_back({&expansion});
   inference.site.expansion = &expansion;

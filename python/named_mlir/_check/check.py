@@ -117,6 +117,11 @@ def _list_remarks(recording: Recording) -> list[str]:
     sizes, remarks = recording.specs.sizes, [*recording.remarks]
     if not sizes and not recording.typed_names:
         remarks.append("no tensor has names, so nothing was checked; pass `names`")
+    results = [
+        recording.graph.describe_value(x)[2] for x, rank in recording.results if rank
+    ]
+    if sizes and results and not any(results):
+        remarks.append("no name was followed to the result")
     for name in [name for name, size in sizes.items() if size < 2]:
         remarks.append(
             f"{name!r} has size {sizes[name]}, which hides its mistakes; use 2 or more"

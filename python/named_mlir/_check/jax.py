@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import itertools
 import re
+import types
 from collections.abc import Sequence
 from typing import Any
 
@@ -89,7 +90,9 @@ def _split(text: str) -> list[str]:
 
 
 def _is_array(value: object) -> bool:
-    return isinstance(value, jax.Array | jax.ShapeDtypeStruct | np.ndarray)
+    if isinstance(value, np.ndarray):
+        return value.dtype.kind not in "OSUMm"
+    return isinstance(value, jax.Array | jax.ShapeDtypeStruct)
 
 
 def _is_module(value: object) -> bool:
@@ -119,9 +122,12 @@ def _declare(leaf: Leaf, is_layer: bool, named: dict[str, Attributes]) -> Attrib
 
 
 def record(recording: Recording) -> None:
-    function, count = recording.function, len(recording.args)
+    function: Any = recording.function
+    count = len(recording.args)
     bound = recording.bind(function)
-    trees = {"": function, **bound}
+    # A method's object may hold weights, and may change them.
+    is_method = isinstance(function, types.MethodType)
+    trees = {"": function.__self__ if is_method else function, **bound}
     listed = {name: _list_leaves(tree, name) for name, tree in trees.items()}
     arrays = [
         (leaf, _is_module(trees[name]))
@@ -144,6 +150,8 @@ def record(recording: Recording) -> None:
             )
             for name, leaves in listed.items()
         ]
+        if is_method:
+            callee = types.MethodType(function.__func__, callee)
         kwargs = dict(zip(recording.kwargs, values[count:], strict=True))
         returned = callee(*values[:count], **kwargs)
         results.extend([x for x in _list_leaves(returned) if _is_array(x.tensor)])

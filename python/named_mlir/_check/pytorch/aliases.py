@@ -6,14 +6,20 @@ from collections.abc import Callable
 
 from ..._interop.torch.aten import Importer, TensorMeta, Value
 
+#: How many views a write passes at once. Those behind them get it when they are read,
+#: which keeps a long chain of views linear.
+_MAX_EAGER_VIEWS = 8
+
 
 class Memory:
     """What a tensor and its views share."""
 
-    __slots__ = ("version",)
+    __slots__ = ("pending", "version")
 
     def __init__(self) -> None:
         self.version = 0
+        #: The view whose parent has yet to get the last write.
+        self.pending: Alias | None = None
 
 
 class Alias:
@@ -69,6 +75,9 @@ class Aliases:
 
     def read(self, alias: Alias) -> Value:
         """Its value, after the writes through other views."""
+        if alias.version != alias.memory.version:
+            while alias.memory.pending:
+                self._write_back(alias.memory.pending)
         stale = []
         own = alias
         while own.parent and own.version != own.memory.version:
@@ -85,21 +94,27 @@ class Aliases:
             own.value, own.version = value, own.memory.version
         return alias.value
 
+    def _write_back(self, alias: Alias) -> None:
+        """Passes the value of `alias` on to its parent."""
+        memory, parent, value = alias.memory, alias.parent, alias.value
+        memory.pending = parent
+        if not parent:
+            return
+        sources = [parent.value]
+        if alias.steps is None:
+            like = TensorMeta(parent.value.element, parent.value.shape)
+            value = self._lose([parent.value, value], like)
+        for step in (alias.steps or [])[:-1]:
+            sources.append(self._replay(step, sources[-1]))
+        for step, source in reversed([*zip(alias.steps or (), sources, strict=False)]):
+            value = self._invert(step, source, value)
+        parent.value, parent.version = value, memory.version
+
     def write(self, alias: Alias, value: Value) -> None:
         self.read(alias)
-        alias.memory.version += 1
-        while True:
-            alias.value, alias.version = value, alias.memory.version
-            if not (parent := alias.parent):
-                return
-            sources = [parent.value]
-            if alias.steps is None:
-                like = TensorMeta(parent.value.element, parent.value.shape)
-                value = self._lose([parent.value, value], like)
-            for step in (alias.steps or [])[:-1]:
-                sources.append(self._replay(step, sources[-1]))
-            for step, source in reversed(
-                [*zip(alias.steps or (), sources, strict=False)]
-            ):
-                value = self._invert(step, source, value)
-            alias = parent
+        memory = alias.memory
+        memory.version += 1
+        alias.value, alias.version, memory.pending = value, memory.version, alias
+        for _ in range(_MAX_EAGER_VIEWS):
+            if memory.pending:
+                self._write_back(memory.pending)

@@ -37,6 +37,17 @@ def get_meta(tensor: torch.Tensor) -> TensorMeta:
     return TensorMeta(element, tuple(tensor.shape))
 
 
+def _get_place(tensor: torch.Tensor) -> tuple[object, object] | None:
+    """What a plain tensor's elements are in memory, and their storage."""
+    try:
+        storage = tensor.untyped_storage()
+        start = storage._cdata if tensor.is_meta else storage.data_ptr()
+    except RuntimeError:  # It is sparse, or wraps other tensors.
+        return None
+    start += tensor.storage_offset() * tensor.element_size()
+    return (start, tensor.shape, tensor.stride(), tensor.dtype), storage
+
+
 def list_tensors(values: Any) -> list[torch.Tensor]:
     """The tensors in an op's arguments or results, less those without a shape."""
     if isinstance(values, torch.Tensor):
@@ -62,7 +73,8 @@ class Recorder(TorchDispatchMode):  # type: ignore[misc]
         self.known: dict[int, tuple[str, Attributes]] = {}
         #: For each argument, its tensor, its alias, its path and its attributes.
         self.arguments: list[tuple[torch.Tensor, Alias, str, Attributes]] = []
-        self._tensors: dict[int, tuple[weakref.ref[torch.Tensor], Alias]] = {}
+        #: By identity, and by place in memory.
+        self._tensors: dict[object, tuple[object, Alias]] = {}
         #: The memory that was there before the run.
         self._inputs: set[object] = set()
         #: The ops that are being decomposed.
@@ -77,14 +89,26 @@ class Recorder(TorchDispatchMode):  # type: ignore[misc]
     # Tensors
 
     def track(self, tensor: torch.Tensor, alias: Alias) -> None:
-        tensors, key = self._tensors, id(tensor)
-        tensors[key] = weakref.ref(tensor, lambda _: tensors.pop(key, None)), alias
+        self._keep(id(tensor), tensor, alias)
+        if place := _get_place(tensor):
+            self._keep(*place, alias)
+
+    def _keep(self, key: object, owner: object, alias: Alias) -> None:
+        """Keeps `alias` under `key` for as long as `owner` lives."""
+        tensors = self._tensors
+        tensors[key] = weakref.ref(owner, lambda _: tensors.pop(key, None)), alias
+
+    def _find(self, tensor: torch.Tensor) -> Alias | None:
+        entry = self._tensors.get(id(tensor))
+        if not entry and id(tensor) not in self.known and (place := _get_place(tensor)):
+            # A subclass wraps each result anew, and so does `from_numpy`.
+            entry = self._tensors.get(place[0])
+        return entry[1] if entry and entry[1].value.shape == tensor.shape else None
 
     def get_alias(self, tensor: torch.Tensor) -> Alias:
         """A tensor that no recorded op has made becomes an argument."""
-        entry = self._tensors.get(id(tensor))
-        if entry and entry[1].value.shape == tensor.shape:
-            return entry[1]
+        if alias := self._find(tensor):
+            return alias
         meta = get_meta(tensor)
         value = self.graph.add_argument((*meta, [None] * len(meta.shape)))
         alias = Alias(Value(value, meta))
@@ -99,7 +123,7 @@ class Recorder(TorchDispatchMode):  # type: ignore[misc]
 
     def _to_values(self, argument: Any) -> Any:
         if isinstance(argument, torch.Tensor):
-            return self.read(argument)
+            return None if argument.is_nested else self.read(argument)
         if isinstance(argument, list | tuple):
             return [self._to_values(item) for item in argument]
         return argument
@@ -131,7 +155,8 @@ class Recorder(TorchDispatchMode):  # type: ignore[misc]
             ):
                 lines.append((file, frame.f_lineno or 0))
             frame = frame.f_back
-        self.graph.move_to_stack(f"{self.scope}/{title}", lines)
+        scope = self.scope if torch._C._current_graph_task_id() < 0 else "backward()"
+        self.graph.move_to_stack(f"{scope}/{title}", lines)
 
     def run(self, recording: Recording) -> Any:
         with self:
@@ -223,7 +248,7 @@ class Recorder(TorchDispatchMode):  # type: ignore[misc]
         """Saves what the op will change, and reads its arguments."""
         for tensor in list_tensors([given.get(name) for name in info.changes]):
             if self.get_alias(tensor).memory in self._inputs:
-                self._state.save_tensor(tensor)
+                self._state.save_memory(tensor)
         if generator := given.get("generator"):
             self._state.save_generator(generator)
         for name in info.outs:
@@ -278,7 +303,7 @@ class Recorder(TorchDispatchMode):  # type: ignore[misc]
         inputs = list_tensors([*given.values()])
         if not self._open:
             self.move_to_caller(info.title)
-        if info.name == "lift_fresh":
+        if info.name == "lift_fresh" and not self._find(args[0]):
             self._add_literal(args[0])
         targets = list_tensors([given.get(name) for name in info.targets])
         values = self._prepare(info, given)
@@ -288,16 +313,17 @@ class Recorder(TorchDispatchMode):  # type: ignore[misc]
         returned = op(*args, **kwargs)
         tensors = list_tensors(returned) or targets
         if not tensors:
+            if isinstance(returned, torch.Tensor):
+                self._add_foreign(info.name, [*map(self.read, inputs)], [])
             return returned
         made = self._add_op(op, given, values, [*map(get_meta, tensors)])
         for tensor, value in zip(tensors, made, strict=False):
             if value.shape != tensor.shape:
                 continue
-            entry = self._tensors.get(id(tensor))
             is_written = not base and any(tensor is x for x in targets)
-            if is_written and entry and entry[1].value.shape == value.shape:
-                self.aliases.write(entry[1], value)
-            elif is_written or not entry or info.is_view_in_place:
+            if is_written and (alias := self._find(tensor)):
+                self.aliases.write(alias, value)
+            elif is_written or info.is_view_in_place or id(tensor) not in self._tensors:
                 self.track(tensor, Alias(value, base))
         return returned
 

@@ -15,21 +15,26 @@ import torch
 from torch.nn import Module
 
 from ..._core.errors import to_text
+from ..._core.trees import map_leaves
 from ..._interop.torch.aten import Value
 from ..annotations import list_annotated, read_annotations
 from ..hints import handled_by
 from ..recording import Call, Recording
 from ..specs import Attributes, Leaf, join, name_arguments, walk
 from .aliases import Alias
+from .reach import find_reachable
 from .recorder import Recorder, list_tensors
 from .state import State
 
 #: A check changes settings of the whole process while it runs.
 _lock = threading.RLock()
+#: Whether `torch.func` has wrapped a tensor. Ops see only the one inside.
+_is_transformed = torch._C._functorch.is_functorch_wrapped_tensor
 
 
 def _list_leaves(value: Any) -> list[Leaf]:
-    return [leaf for leaf in walk(value) if list_tensors(leaf.tensor)]
+    leaves = [leaf for leaf in walk(value) if list_tensors(leaf.tensor)]
+    return [leaf for leaf in leaves if not _is_transformed(leaf.tensor)]
 
 
 @contextlib.contextmanager
@@ -66,11 +71,11 @@ class _Run:
         self._signatures: dict[Any, tuple[list[str], dict[str, Any]]] = {}
 
     def add_modules(self, root: Module, prefix: str) -> list[Leaf]:
-        """Saves the modules of `root`, and returns their parameters and buffers."""
+        """Notes the paths of the modules of `root`, and returns their tensors."""
         leaves = []
         for path, module in root.named_modules(prefix=prefix, remove_duplicate=False):
             self.paths.setdefault(id(module), to_text(path))
-            self.state.save_module(module)
+            self.state.spare(module)
             for table in module._parameters, module._buffers:
                 for name, tensor in table.items():
                     if tensor is None:
@@ -100,7 +105,7 @@ class _Run:
         if not isinstance(x, torch.Tensor):
             raise TypeError(f"{kind}() needs a tensor, not {type(x).__name__}")
         text = self.recording.specs.resolve(spec, x.shape, f"{kind}()")
-        if torch._C._functorch.is_functorch_wrapped_tensor(x):
+        if _is_transformed(x):
             self.recording.remarks[f"{kind}() was left out under torch.func"] = None
             return x
         result = x if kind == "expect" else x.view_as(x)
@@ -135,7 +140,7 @@ class _Run:
             text = self.recording.resolve_annotation(
                 spec, tensor, f"`{path}` of {title}"
             )
-            if text and list_tensors(tensor):
+            if text and _list_leaves(tensor):
                 self.recorder.move_to_caller(title)
                 attributes = {"named.annotation": text, "named.scope": scope}
                 labelled = self._label(tensor, attributes)
@@ -181,16 +186,24 @@ class _Run:
             seen.add(id(x))
             return x.view_as(x) if is_repeated else x
 
-        recording.args = [separate(x) for x in recording.args]
-        recording.kwargs = {key: separate(x) for key, x in recording.kwargs.items()}
+        call = recording.args, recording.kwargs
+        ids = [id(tensor) for _, tensor in _list_leaves(call)]
+        if len(set(ids)) < len(ids):
+            recording.args, recording.kwargs = map_leaves(separate, call)
         bound = recording.bind(signature)
         leaves = _list_leaves(bound)
         for path, tensor in leaves:
             self.recorder.known.setdefault(id(tensor), (path, {}))
-            self.state.save_argument(tensor)
         for path, value in walk(bound | {"": owner}):
             if isinstance(value, Module):
                 leaves += self.add_modules(value, path)
+        for path, value in find_reachable((bound, owner, recording.function)):
+            if isinstance(value, Module) and id(value) not in self.paths:
+                self.add_modules(
+                    value, path.lstrip("0123456789.") or type(value).__name__
+                )
+            for part in value.modules() if isinstance(value, Module) else [value]:
+                self.state.save(part)
         named = recording.name_inputs(bound, leaves)
         for path, tensor in leaves:
             if path in named:

@@ -1,4 +1,4 @@
-"""For ATen ops that we cannot run, ops that treat the dims alike.
+"""For ATen ops without a converter, ops that treat the dims alike.
 
 Their values differ, so they are for checking alone.
 """

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import random
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ class State:
     def __init__(self, stack: contextlib.ExitStack) -> None:
         self._stack = stack
         self._saved: dict[object, object] = {}
+        self._spared: dict[int, object] = {}
         stack.callback(random.setstate, random.getstate())
         stack.callback(np.random.set_state, np.random.get_state())
         devices = range(torch.cuda.device_count() if torch.cuda.is_initialized() else 0)
@@ -32,51 +32,52 @@ class State:
         if self._is_new(generator._cdata, generator):
             self._stack.callback(generator.set_state, generator.get_state())
 
-    def save_tensor(self, tensor: torch.Tensor) -> None:
-        """Saves all of its memory, before an op writes there."""
-        if id(tensor) in self._saved and self._saved[id(tensor)] is None:
-            return
-        self._save_metadata(tensor)
-        if tensor.is_meta or tensor.layout != torch.strided:
+    def spare(self, module: torch.nn.Module) -> bool:
+        """Whether `module` is lazy, and so has no values to go back to."""
+        tensors = [*module._parameters.values(), *module._buffers.values()]
+        lazy = [x for x in tensors if torch.nn.parameter.is_lazy(x)]
+        self._spared.update({id(x): x for x in lazy})
+        return bool(lazy)
+
+    def save_memory(self, tensor: torch.Tensor) -> None:
+        """Saves all of its storage, before an op writes there."""
+        if (
+            id(tensor) in self._spared
+            or tensor.is_meta
+            or tensor.layout != torch.strided
+        ):
             return
         storage = tensor.untyped_storage()
         if self._is_new(("storage", storage._cdata), storage):
             self._stack.callback(_restore_storage, storage, storage.clone())
 
-    def _save_metadata(self, tensor: torch.Tensor) -> None:
-        if self._is_new(id(tensor), tensor):
-            grad = tensor.grad if tensor.is_leaf else None
-            self._stack.callback(_restore_tensor, tensor, tensor.data, grad)
-
-    def save_argument(self, tensor: torch.Tensor) -> None:
-        with _unrecorded():
-            self._save_metadata(tensor)
-
-    def save_module(self, module: torch.nn.Module) -> None:
-        """Saves its attributes, which a run may rebind."""
-        if not self._is_new(id(module), module):
-            return
-        tensors = [*module.parameters(recurse=False), *module.buffers(recurse=False)]
-        if lazy := [x for x in tensors if torch.nn.parameter.is_lazy(x)]:
-            # These have no values to go back to.
-            self._saved.update(dict.fromkeys(map(id, lazy)))
-            return
-        attributes = vars(module)
-        tables = [
-            attributes.get(key) for key in ("_parameters", "_buffers", "_modules")
-        ]
-        for table in (attributes, *tables):
+    def _save_tables(self, *tables: Any) -> None:
+        for table in tables:
             if isinstance(table, dict):
                 self._stack.callback(_restore_table, table, dict(table))
-        with _unrecorded():
-            for tensor in tensors:
-                self._save_metadata(tensor)
 
+    def save(self, value: Any) -> None:
+        """Saves what a run may rebind in a tensor, an optimiser or one module.
 
-@contextlib.contextmanager
-def _unrecorded() -> Iterator[None]:
-    with torch._C._DisableTorchDispatch():
-        yield
+        This must come before the run, which may swap a module's tensors for a while.
+        """
+        if not self._is_new(id(value), value):
+            return
+        if isinstance(value, torch.optim.Optimizer):
+            self._save_tables(value.state, *value.state.values(), *value.param_groups)
+            for group in value.param_groups:
+                for parameter in group["params"]:
+                    self.save(parameter)
+        elif isinstance(value, torch.nn.Module):
+            if not self.spare(value):
+                tables = value._parameters, value._buffers
+                self._save_tables(vars(value), value._modules, *tables)
+                for tensor in [x for table in tables for x in table.values()]:
+                    self.save(tensor)
+        elif isinstance(value, torch.Tensor) and not torch.nn.parameter.is_lazy(value):
+            grad = value.grad if value.is_leaf else None
+            saved = value.data, grad, value.requires_grad
+            self._stack.callback(_restore_tensor, value, *saved)
 
 
 def _restore_storage(storage: Any, saved: Any) -> None:
@@ -85,9 +86,13 @@ def _restore_storage(storage: Any, saved: Any) -> None:
     storage.copy_(saved)
 
 
-def _restore_tensor(tensor: torch.Tensor, data: torch.Tensor, grad: Any) -> None:
+def _restore_tensor(
+    tensor: torch.Tensor, data: torch.Tensor, grad: Any, requires_grad: bool
+) -> None:
     if type(data) is torch.Tensor and data.layout == torch.strided:
         tensor.data = data
+    if tensor.is_leaf and tensor.requires_grad != requires_grad:
+        tensor.requires_grad_(requires_grad)
     if tensor.is_leaf and tensor.grad is not grad:
         tensor.grad = grad
 

@@ -83,3 +83,14 @@ def test_einops(merge):
         return x + einops.rearrange(heads, f"b h n d -> b n {merge}")
 
     assert bool(nm.check(model, X, names=SEQ).findings) != torch.equal(model(X), 2 * X)
+
+
+def test_a_layer_may_be_used_along_another_dim():
+    layer, x = Layer(), torch.randn(4, 4, 4, 4)
+    report = nm.check(lambda x: layer(x.flatten(0, 1)), x, names="batch seq row embed")
+    assert_silent(report)
+
+
+def test_one_word_for_two_dims_of_one_size():
+    pool = Pool()
+    assert_silent(nm.check(pool, (X, KEEP), names=[SEQ, "batch key"]))

@@ -51,11 +51,13 @@ z = x.clone(); z[mask] = 0; z[:, j, i] = y[:, :2, :3]; z[~mask] = y[~mask]; z
 z = image.clone(); z[:, i, :, j] = image[:, i, :, j] * 2; z
 z = x.clone(); a = z.mT[1]; z[:, 1:3, ::2] *= 2; a[0].add_(1); z.view(-1)[5] = 9; a, z
 z = x.clone(); z.transpose_(0, 1); z[0].copy_(w[0]); torch.add(z[1], 1, out=z[2]); z
+z = a = x.clone(); [a := a.mT.mT[:, 1 - n // 3 :].mul_(2) for n in (0, 3, 3, 0, 3, 3)]; a, z
 F.layer_norm(x, (6,), None, w[0]), F.group_norm(image, 2, v, v), F.mse_loss(x, y)
 F.batch_norm(x, v, v, v), F.batch_norm(image, None, None, v, v, True)
 F.scaled_dot_product_attention(image, image[:, :2], image[:, 2:], is_causal=True, enable_gqa=True)
 F.scaled_dot_product_attention(x, y, y, mask[:, None], scale=0.3)
 F.cross_entropy(w[:3], i.abs(), w[0].abs(), ignore_index=0), F.glu(x), F.one_hot(j, 4)
+F.cross_entropy(x, picks[:, :, 0].repeat(1, 2) % 4, reduction="none"), F.nll_loss(v, i[0])
 F.conv2d(image, kernel, v, 2, (1, 0), groups=2), F.conv1d(x, y[..., :2], dilation=2)
 F.conv_transpose2d(image, kernel, v, 2, 1, 1, 2), F.conv_transpose1d(x, w[:4, :, None])
 *F.max_pool2d(image, 2, ceil_mode=True, return_indices=True), F.adaptive_avg_pool2d(image, 3)

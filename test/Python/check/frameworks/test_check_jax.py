@@ -93,6 +93,25 @@ def test_a_scan_along_the_batch():
     assert_silent(nm.check(recur, X, names="seq batch embed", independent="batch"))
 
 
+def test_a_loop_keeps_the_name_that_it_steps_along():
+    def model(x):
+        return jax.nn.softmax(jax.lax.map(jnp.sin, x), 0)
+
+    report = nm.check(model, X, names=SEQ, independent="batch")
+    the_finding(report, "independent", "softmax")
+    assert report.results == [("batch", "seq", "embed")]
+
+
+def test_the_gradient_of_a_weight_may_sum_the_examples():
+    def loss(params, x, axis):
+        return jax.nn.log_softmax(x @ params, axis).mean()
+
+    options = {"names": {"x": SEQ}, "independent": "batch"}
+    assert_silent(nm.check(jax.grad(loss), (X[0], X, 2), **options))
+    report = nm.check(jax.grad(loss), (X[0], X, 0), **options)
+    the_finding(report, "independent", "log_softmax")
+
+
 def test_pytrees_with_other_leaves():
     def model(params, batch, key, *, mode):
         assert mode == "train" and batch["size"] == 4
@@ -153,6 +172,7 @@ def test_nnx_keeps_its_state():
     report = nm.check(model, X, names=names, independent="batch")
     assert [x.rule for x in report.findings] == ["independent"]
     assert report.results == [("batch", "seq", "hidden")]
+    assert nm.check(model.__call__, X, names=names).results == report.results
     assert str(nnx.state(model)) == before
 
 

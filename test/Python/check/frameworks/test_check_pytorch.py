@@ -73,9 +73,9 @@ def fused_attention_masks_queries(x, keep, right):
 
 
 @pair("softmax", "@ x", X, SEQ)
-def softmax_over_queries_with_dropout(x, right):
+def softmax_over_queries_with_dropout_and_a_gate(x, right):
     scores = torch.einsum("bqe,bke->bqk", x, x)
-    return F.dropout(scores.softmax(2 if right else 1), 0.1) @ x
+    return F.dropout(scores.softmax(2 if right else 1), 0.1) @ x * x.sigmoid()
 
 
 @pair(
@@ -124,6 +124,20 @@ def transposed_mask(x, keep, right):
 @pair("independent", "x[", X, SEQ, LABELS[0], "batch")
 def last_step_of_each(x, last, right):
     return (x[torch.arange(4), last] if right else x[:, last]).sum(-1, keepdim=True)
+
+
+@pair("clash", "x + y", X, SEQ)
+def steps_joined_end_to_end(x, right):
+    steps = [x[:, step].tanh() for step in range(4)]
+    y = torch.stack(steps, 1) if right else torch.cat(steps).view(4, 4, 4)
+    return x + y
+
+
+@pair("cut", "reshape(x.shape)", WIDE[:, :3], SEQ)
+def heads_merged_beside_a_shift(x, right):
+    heads = x.view(4, 3, 2, 8).transpose(1, 2).cumsum(2)
+    y = (heads.transpose(1, 2) if right else heads).reshape(x.shape)
+    return (x + y)[:, 1:]
 
 
 @pair("clash", "x + y", X, SEQ)
@@ -306,6 +320,9 @@ def test_patterns_name_parameters():
 def test_one_tensor_under_two_specs():
     report = nm.check(lambda q, k: q @ k.mT, (X, X), names=["b query e", "b key e"])
     assert report.results == [("b", "query", "key")]
+    names = {"x.q": "b query e", "x.k": "b key e"}
+    report = nm.check(lambda x: x["q"] @ x["k"].mT, [{"q": X, "k": X}], names=names)
+    assert report.results == [("b", "query", "key")]
 
 
 def test_relabel():
@@ -380,3 +397,110 @@ def test_a_lazy_module_stays_lazy():
     model = nn.LazyLinear(3)
     assert nm.check(model, X, names=SEQ).results == [("batch", "seq", None)]
     assert model.has_uninitialized_params()
+
+
+def test_what_a_closure_refers_to_is_restored():
+    model, scale = nn.Linear(4, 4).eval(), torch.ones(4, requires_grad=True)
+    optimiser, weight = torch.optim.Adam(model.parameters()), model.weight
+    weight.grad, before = torch.ones(4, 4), weight.tolist()
+
+    def step(x):
+        y = torch.func.functional_call(model, {"weight": torch.zeros(4, 4)}, (x,))
+        model.train().zero_grad()
+        (y + model(x) * scale).sum().backward()
+        optimiser.step()
+        model.bias.requires_grad_(False)
+
+    assert_silent(nm.check(step, X, names=SEQ, independent="batch"))
+    assert model.weight is weight and weight.tolist() == before
+    assert not (model.training or optimiser.state or scale.grad)
+    assert weight.grad.sum() == 16 and model.bias.requires_grad
+
+
+def test_gradients_of_each_example():
+    model = nn.Linear(4, 4)
+    weights = dict(model.named_parameters())
+
+    def loss(weights, x):
+        return torch.func.functional_call(model, weights, (x,)).square().sum()
+
+    def gradients(x):
+        return torch.vmap(torch.func.grad(loss), (None, 0))(weights, x)
+
+    report = nm.check(gradients, X, names=SEQ, independent="batch")
+    assert_silent(report)
+    assert report.results[0][0] == "batch" and model.weight is weights["weight"]
+
+
+def clipped_step(x):
+    model = nn.Linear(4, 4)
+    loss = F.cross_entropy(model(x).flatten(0, 1), LABELS.flatten())
+    loss.backward()
+    nn.utils.clip_grad_norm_(model.parameters(), 1)
+    return torch.stack([loss, x.mean()])
+
+
+def saliency(x):
+    return torch.autograd.grad(x.requires_grad_().sin().sum(), x)[0]
+
+
+def tangent(x):
+    return torch.func.jvp(lambda y: y * x, (x,), (x,))[1]
+
+
+def soft_clusters(x):
+    return nn.Linear(4, 4)(x).softmax(-1).mT @ x
+
+
+def packed(x):
+    lengths = (x[..., 0] > -9).sum(1)
+    return nn.utils.rnn.pack_padded_sequence(
+        x, lengths, True, enforce_sorted=False
+    ).data
+
+
+@pytest.mark.filterwarnings("ignore:`torch.jit.script`")
+@pytest.mark.parametrize(
+    "function", [clipped_step, saliency, tangent, soft_clusters, packed]
+)
+def test_correct_programs_that_look_like_mixing(function):
+    assert_silent(nm.check(function, X.clone(), names=SEQ, independent="batch"))
+
+
+def test_a_sum_of_all_that_returns_to_the_examples():
+    report = nm.check(lambda x: x / x.max(), X, names=SEQ, independent="batch")
+    the_finding(report, "independent", "x.max()")
+
+
+def test_tensors_that_are_wrapped_anew():
+    class Subclass(torch.Tensor):
+        pass
+
+    def model(x):
+        return torch.from_numpy((x * 2).numpy()) + 1
+
+    assert nm.check(model, X.as_subclass(Subclass), names=SEQ).results == [
+        (*SEQ.split(),)
+    ]
+    report = nm.check(lambda x: torch.tensor(x.tolist()), X, names=SEQ)
+    assert "no name was followed to the result" in str(report)
+
+
+def test_a_nested_tensor_loses_names():
+    def model(x):
+        nested = torch.nested.as_nested_tensor([x[0], x[1, :2]], layout=torch.jagged)
+        return (nested * 2).to_padded_tensor(0)
+
+    assert nm.check(model, X, names=SEQ).losses
+
+
+def test_a_long_chain_of_views_takes_ops_in_proportion():
+    def peel(x, steps):
+        view = y = x.clone()
+        for _ in range(steps):
+            view = view[:, 1:].add_(1)
+        return y
+
+    reports = [nm.check(peel, (torch.ones(2, 500), n), names="a b") for n in (100, 400)]
+    assert reports[1].results == [("a", "b")]
+    assert len(reports[1].mlir) < 5 * len(reports[0].mlir)

@@ -101,3 +101,26 @@ def mse_loss(g: Importer, x: Value, target: Value, reduction: int = 1) -> Value:
     """It is reduced apart, so that the dims that broadcasting made are seen."""
     losses = g.op("mse_loss", x, target)
     return g.op("mean" if reduction == 1 else "sum", losses) if reduction else losses
+
+
+@converts("nll_loss2d_forward nll_loss_forward")
+def nll_loss(
+    g: Importer,
+    x: Value,
+    target: Value,
+    weight: Value | None,
+    reduction: int,
+    ignore_index: int,
+) -> list[Value]:
+    if x.rank == 4 and x.shape[2] == 1:  # PyTorch has made an image of a sequence.
+        x, target = g.op("squeeze", x, dims=(2,)), g.op("squeeze", target, dims=(1,))
+    counts = g.op("ne", target, ignore_index)
+    target, dim = g.op("where", counts, target, 0), min(x.rank - 1, 1)
+    batch = tuple([other for other in range(x.rank) if other != dim])
+    scores = g.op("gather", x, target, dims=(dim,), batch=batch)
+    scale = g.op("lookup", weight, target, dims=(0,)) if weight else 1.0
+    losses = g.op("where", counts, g.op("mul", g.op("neg", scores), scale), 0)
+    if not reduction:
+        return [g.reshape(losses, g.out.shape)]
+    loss, total = g.op("sum", losses), g.op("sum", g.op("where", counts, scale, 0.0))
+    return [g.op("div", loss, total) if reduction == 1 else loss, total]
