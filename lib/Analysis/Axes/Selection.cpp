@@ -161,7 +161,6 @@ named::detail::selectFindings(std::vector<Finding> findings,
              hasCause.insert(same).second)
       addAsNote(kept[same], finding, "the cause may be");
     else if (program.hasSpecs && setsOff(kept[same], finding.rule) &&
-             (finding.isError || finding.rule == Warning::Collision) &&
              getUserLocation(finding.site) !=
                  getUserLocation(kept[same].site) &&
              hasCause.insert(same).second) {

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from .._core.errors import PACKAGE, current_line, hides_frames
+from .._core.errors import PACKAGE, Error, current_line, hides_frames, to_text
 from .._core.tensor import Tensor
 from .._native import Graph, list_warnings
 from .ignores import find_ignores
@@ -50,7 +50,7 @@ def _list_words(option: str, value: str | Iterable[str] | None) -> list[str]:
     words = [value] if isinstance(value, str) else list(value or ())
     if not all(isinstance(word, str) for word in words):
         raise TypeError(f"`{option}` must be a name or a list of names, not {value!r}")
-    return " ".join(words).replace(",", " ").split()
+    return to_text(" ".join(words)).replace(",", " ").split()
 
 
 def _analyze(
@@ -157,10 +157,12 @@ def check(
     args = args if isinstance(args, list | tuple) else [args]
     recording = Recording(function, args, kwargs or {}, Specs(names, returns))
     _record(recording)
-    for name in independent:
-        recording.specs.check_independent(name, recording.typed_names)
-
-    findings, coverage, losses = _analyze(recording, independent, disabled)
+    try:
+        findings, coverage, losses = _analyze(recording, independent, disabled)
+    except Error:
+        for name in independent:
+            recording.specs.check_independent(name, recording.typed_names)
+        raise
     graph, caller = recording.graph, current_line()
     calls = [_describe_call(graph, x, bool(x.kind)) for x in recording.calls]
     return Report(

@@ -155,4 +155,4 @@ class Specs:
             raise SpecError(
                 f"{name!r} is declared independent, but no dimension has that name"
                 + _suggest(name, [*self.sizes, *others])
-            )
+            ) from None

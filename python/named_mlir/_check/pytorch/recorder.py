@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 import contextlib
-import sys
 import weakref
 from collections.abc import Iterator, Sequence
-from types import CodeType, FrameType
 from typing import Any
 
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from ..._core.errors import PACKAGE, to_text
 from ..._interop.torch.aten import Importer, TensorMeta, Value
 from ..recording import Recording
 from ..specs import Attributes
 from .aliases import Alias, Aliases
+from .frames import Frames
 from .schemas import OpInfo, describe
 from .stand_ins import STAND_INS
 from .state import State
@@ -24,8 +22,6 @@ from .state import State
 _ELEMENTS = {torch.bool: "i1", torch.uint8: "ui8", torch.bfloat16: "bf16"}
 _ELEMENTS |= {getattr(torch, f"int{bits}"): f"i{bits}" for bits in (8, 16, 32, 64)}
 _ELEMENTS |= {getattr(torch, f"float{bits}"): f"f{bits}" for bits in (16, 32, 64)}
-#: The most lines of one location.
-_MAX_FRAMES = 12
 
 
 def get_meta(tensor: torch.Tensor) -> TensorMeta:
@@ -79,7 +75,7 @@ class Recorder(TorchDispatchMode):  # type: ignore[misc]
         self._inputs: set[object] = set()
         #: The ops that are being decomposed.
         self._open: list[Any] = []
-        self._files: dict[CodeType, str | None] = {}
+        self._frames = Frames()
 
     @classmethod
     def _should_skip_dynamo(cls) -> bool:
@@ -128,41 +124,12 @@ class Recorder(TorchDispatchMode):  # type: ignore[misc]
             return [self._to_values(item) for item in argument]
         return argument
 
-    # Locations
-
-    def _get_file(self, frame: FrameType) -> str | None:
-        """None for a frame of PyTorch's or ours."""
-        code = frame.f_code
-        package = str(frame.f_globals.get("__name__")).partition(".")[0]
-        is_hidden = package in ("torch", "contextlib") or code.co_filename.startswith(
-            PACKAGE
-        )
-        file = self._files[code] = None if is_hidden else to_text(code.co_filename)
-        return file
+    # Ops
 
     def move_to_caller(self, title: str) -> None:
-        """Locates the next ops at the lines between here and the check."""
-        lines: list[tuple[str, int]] = []
-        frame: FrameType | None = sys._getframe(1)
-        is_inside = True
-        while frame and len(lines) < _MAX_FRAMES and (is_inside or not lines):
-            code = frame.f_code
-            is_inside &= code is not Recorder.run.__code__
-            if (
-                file := self._files[code]
-                if code in self._files
-                else self._get_file(frame)
-            ):
-                lines.append((file, frame.f_lineno or 0))
-            frame = frame.f_back
+        """Locates the next ops at the user's lines, under the module that runs."""
         scope = self.scope if torch._C._current_graph_task_id() < 0 else "backward()"
-        self.graph.move_to_stack(f"{scope}/{title}", lines)
-
-    def run(self, recording: Recording) -> Any:
-        with self:
-            return recording.function(*recording.args, **recording.kwargs)
-
-    # Ops
+        self.graph.move_to_stack(f"{scope}/{title}", self._frames.list_lines())
 
     def _add_foreign(
         self,

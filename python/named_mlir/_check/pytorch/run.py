@@ -22,6 +22,7 @@ from ..hints import handled_by
 from ..recording import Call, Recording
 from ..specs import Attributes, Leaf, join, name_arguments, walk
 from .aliases import Alias
+from .frames import Frames
 from .reach import find_reachable
 from .recorder import Recorder, list_tensors
 from .state import State
@@ -262,7 +263,10 @@ def record(recording: Recording) -> None:
         _enter_plain_ops(stack)
         # Hooks would not get the arguments that are passed by keyword.
         with _replacing(Module, "__call__", call_module), handled_by(run.give_hint):
-            returned = run.recorder.run(recording)
+            with run.recorder:
+                returned = Frames.enter(
+                    recording.function, recording.args, recording.kwargs
+                )
 
         tensors = [tensor for _, tensor in _list_leaves(returned)]
         root.outputs = run.list_values(returned)
