@@ -97,7 +97,8 @@ static void addAsNote(Finding &kept, const Finding &other, StringRef intro) {
   kept.explain = [own = std::move(kept.explain), other, intro,
                   time = kept.site.time](Report &report) {
     own(report);
-    Report cause = other.write();
+    Report cause;
+    other.explain(cause);
     report.notes.push_back(
         {other.site,
          {},

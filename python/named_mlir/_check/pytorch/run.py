@@ -262,11 +262,14 @@ def record(recording: Recording) -> None:
 
         _enter_plain_ops(stack)
         # Hooks would not get the arguments that are passed by keyword.
-        with _replacing(Module, "__call__", call_module), handled_by(run.give_hint):
-            with run.recorder:
-                returned = Frames.enter(
-                    recording.function, recording.args, recording.kwargs
-                )
+        with (
+            _replacing(Module, "__call__", call_module),
+            handled_by(run.give_hint),
+            run.recorder,
+        ):
+            returned = Frames.enter(
+                recording.function, recording.args, recording.kwargs
+            )
 
         tensors = [tensor for _, tensor in _list_leaves(returned)]
         root.outputs = run.list_values(returned)
