@@ -39,7 +39,7 @@ func.func @groups(%x: tensor<6xf32> {named.expect = "(group=2 copy)"},
 func.func @annotated(%x: !t {named.expect = "batch seq"}) {
   %0 = named.exp %x {named.annotation = "b n", named.scope = 1} : !t
   %1 = named.transpose %x [0, 1] {named.annotation = "b n", named.scope = 2} : !t -> !t
-  // CHECK: :[[#@LINE+1]]:{{.*}} error: 'named.transpose' op expects other names
+  // CHECK: :[[#@LINE+1]]:{{.*}} warning: 'named.transpose' op expects other names
   %2 = named.transpose %x [0, 1] {named.annotation = "b n", named.scope = 1} : !t -> !t
   return
 }
