@@ -23,7 +23,9 @@ import processes  # noqa: E402
 from processes import BUILD, ROOT  # noqa: E402
 from Support.gpu import has_gpu  # noqa: E402
 
-PYTORCH_TESTS = [ROOT / "test/Python" / x for x in ("interop/pytorch", "check/frameworks")]
+PYTORCH_TESTS = [
+    ROOT / "test/Python" / x for x in ("interop/pytorch", "check/frameworks")
+]
 
 
 def pytest_addoption(parser):

@@ -71,7 +71,7 @@ private:
   Pieces split(const Piece &piece, ArrayRef<int64_t> sizes);
   Pieces splitOff(const Piece &piece, int64_t high);
   void cut(Pieces &queue, int64_t size);
-  void reportCut(ArrayRef<Piece> pieces, AxisList made = {});
+  void reportCut(ArrayRef<Piece> pieces, ArrayRef<AxisId> made = {});
 
   bool solveSizes(ArrayRef<Piece> pieces, MutableArrayRef<TargetSize> targets);
   bool deal(ArrayRef<Piece> pieces, ArrayRef<TargetSize> targets,
@@ -151,7 +151,7 @@ Regrouper::Pieces Regrouper::splitOff(const Piece &piece, int64_t high) {
 }
 
 /// `made` are the axes that take their place.
-void Regrouper::reportCut(ArrayRef<Piece> pieces, AxisList made) {
+void Regrouper::reportCut(ArrayRef<Piece> pieces, ArrayRef<AxisId> made) {
   FactorList factors;
   for (const Piece &piece : pieces)
     factors.push_back(piece.factor);

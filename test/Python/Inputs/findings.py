@@ -22,8 +22,13 @@ def assert_silent(report):
 def assert_named_opt_agrees(report, options=""):
     command = ["named-opt", "--allow-unregistered-dialect", f"--named-verify={options}"]
     result = subprocess.run(command, input=report.mlir, capture_output=True, text=True)
-    said = [x for x in result.stderr.splitlines() if ": error: " in x or ": warning: " in x]
+    said = [
+        x for x in result.stderr.splitlines() if ": error: " in x or ": warning: " in x
+    ]
     assert len(said) == len(report.findings), result.stderr
     for line, x in zip(said, report.findings, strict=True):
-        assert line.startswith(f"{x.file}:{x.line}:") and f"{x.severity}: {x.message}" in line
+        assert (
+            line.startswith(f"{x.file}:{x.line}:")
+            and f"{x.severity}: {x.message}" in line
+        )
     assert result.returncode == any(x.severity == "error" for x in report.findings)
