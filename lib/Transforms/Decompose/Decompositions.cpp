@@ -65,10 +65,7 @@ static TensorExpr crossEntropy(OpView &s) {
   TensorExpr weight = 1.0;
   if (op.getWeight())
     weight =
-        where(counts,
-              applyWith<LookupOp>(e.clauses().dims(0),
-                                  {s.operand(2), where(counts, target, 0.0)}),
-              0.0);
+        where(counts, take(s.operand(2), 0, where(counts, target, 0.0)), 0.0);
 
   if (op.getMean() || op.getSum()) {
     TensorExprs operands{x, target};
@@ -164,15 +161,13 @@ TensorExpr named::countUses(const OpView &s, TensorExpr index) {
     return {};
   int64_t dim = s.getInnerDims()[0];
   TensorExpr counts = countPositions(index, s.raw(0).getSize(dim));
-  return orient(applyWith<LookupOp>(s.e.clauses().dims(0), {counts, index}),
-                dim, s.raw(0).getRank());
+  return orient(take(counts, 0, index), dim, s.raw(0).getRank());
 }
 
 /// A plain lookup, and ops that keep its values but change its gradient.
 static TensorExpr lookupWithGradientClauses(OpView &s, int64_t dim,
                                             TensorExpr index) {
-  TensorExpr rows =
-      applyWith<LookupOp>(s.e.clauses().dims(dim), {s.raw(0), index});
+  TensorExpr rows = take(s.raw(0), dim, index);
   if (!isa<FloatType>(rows.getElement()))
     return rows;
   rows = widen(rows);
@@ -217,9 +212,7 @@ static TensorExpr maskedSelect(OpView &s) {
   }
   TensorExpr places =
       s.rebuild({unflatten(s.e.iota(product(sizes)), 0, sizes), s.raw(1)});
-  return applyWith<LookupOp>(
-      s.e.clauses().dims(0),
-      {flattenAll(s.move(s.raw(0), s.in(), all)), places});
+  return take(flattenAll(s.move(s.raw(0), s.in(), all)), 0, places);
 }
 
 static TensorExpr indexAdd(OpView &s) {

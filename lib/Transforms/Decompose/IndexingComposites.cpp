@@ -5,6 +5,8 @@
 #include "Table.h"
 #include "named/Dialect/Named/IR/IndexingOps.h"
 
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+
 using namespace mlir;
 using namespace mlir::named;
 
@@ -75,10 +77,8 @@ static TensorExpr indexPut(OpView &s) {
                           expand(orient(index, flat.dim, source.getRank()),
                                  source.getSizes()),
                           source});
-  Positions back(flat.order.size());
-  for (auto [position, from] : llvm::enumerate(flat.order))
-    back[from] = int64_t(position);
-  return permute(unflatten(written, flat.dim, flat.sizes), back);
+  return permute(unflatten(written, flat.dim, flat.sizes),
+                 invertPermutationVector(flat.order));
 }
 
 void named::addIndexingComposites(Decompositions &table) {

@@ -2,7 +2,7 @@
 
 #include "named/Transforms/Decompose/Windows.h"
 
-#include "named/Dialect/Named/IR/IndexingOps.h"
+#include "Table.h"
 #include "named/Rules/Families/Window.h"
 
 using namespace mlir;
@@ -59,8 +59,7 @@ Factor named::unfoldInput(const OpView &view) {
     Size count = (d.size + d.before + d.after - d.reach) / d.slide.stride + 1;
     TensorExpr places = unsqueeze(e.iota(count) * double(d.slide.stride), 1) +
                         e.iota(d.taps) * double(d.slide.dilation);
-    x = applyWith<LookupOp>(e.clauses().dims(d.dim),
-                            {pad(x, d.dim, d.before, d.after), places});
+    x = take(pad(x, d.dim, d.before, d.after), d.dim, places);
     layout[d.dim] = Index::plain(d.axis + 1);
     layout.insert(layout.begin() + d.dim, Index::plain(d.axis));
   }
