@@ -99,13 +99,13 @@ def _make_loss(loss: _Loss, framework: str | None) -> Loss:
     return Loss(op, file, line, _to_path(scope, framework))
 
 
-def _describe_call(graph: Graph, call: Call, all_tensors: bool) -> ModuleCall:
+def _describe_call(graph: Graph, call: Call) -> ModuleCall:
     def describe(tensors: list[tuple[str, int]]) -> tuple[TensorNames, ...]:
         described = [(label, *graph.describe_value(value)) for label, value in tensors]
         return tuple(
             TensorNames(label, tuple(names), tuple(shape))
             for label, names, shape, is_data in described
-            if shape is not None and (all_tensors or (is_data and shape))
+            if shape is not None and (call.kind or (is_data and shape))
         )
 
     return ModuleCall(
@@ -164,7 +164,7 @@ def check(
             recording.specs.check_independent(name, recording.typed_names)
         raise
     graph, caller = recording.graph, current_line()
-    calls = [_describe_call(graph, x, bool(x.kind)) for x in recording.calls]
+    calls = [_describe_call(graph, x) for x in recording.calls]
     return Report(
         [_make_finding(found, caller, recording.framework) for found in findings],
         [tuple(graph.describe_value(x)[0][:rank]) for x, rank in recording.results],

@@ -10,6 +10,7 @@ from typing import Any
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
+from ..._core.dtypes import SHORT_NAMES
 from ..._interop.torch.aten import Importer, TensorMeta, Value
 from ..recording import Recording
 from ..specs import Attributes
@@ -19,9 +20,7 @@ from .schemas import OpInfo, describe
 from .stand_ins import STAND_INS
 from .state import State
 
-_ELEMENTS = {torch.bool: "i1", torch.uint8: "ui8", torch.bfloat16: "bf16"}
-_ELEMENTS |= {getattr(torch, f"int{bits}"): f"i{bits}" for bits in (8, 16, 32, 64)}
-_ELEMENTS |= {getattr(torch, f"float{bits}"): f"f{bits}" for bits in (16, 32, 64)}
+_ELEMENTS = {getattr(torch, x._name): x._mlir for x in SHORT_NAMES.values()}
 
 
 def get_meta(tensor: torch.Tensor) -> TensorMeta:
@@ -106,7 +105,7 @@ class Recorder(TorchDispatchMode):  # type: ignore[misc]
         if alias := self._find(tensor):
             return alias
         meta = get_meta(tensor)
-        value = self.graph.add_argument((*meta, [None] * len(meta.shape)))
+        value = self.graph.add_argument(meta.to_type())
         alias = Alias(Value(value, meta))
         path, attributes = self.known.get(id(tensor), ("a tensor from outside", {}))
         self.arguments.append((tensor, alias, path, attributes))
@@ -138,7 +137,7 @@ class Recorder(TorchDispatchMode):  # type: ignore[misc]
         outs: Sequence[TensorMeta],
         **hints: Any,
     ) -> list[Value]:
-        types = [(*out, [None] * len(out.shape)) for out in outs]
+        types = [out.to_type() for out in outs]
         attributes = {f"named.{key}": value for key, value in hints.items()}
         name = "torch." + (name if "::" in name else f"aten.{name}").replace("::", ".")
         ids = self.graph.add_foreign_op(
@@ -183,20 +182,19 @@ class Recorder(TorchDispatchMode):  # type: ignore[misc]
         with contextlib.suppress(Exception):
             if Importer.has_converter(name):
                 return self.importer.convert(name, values, outs)
-            self.importer.outs = outs
-            given = {"x" if k in ("self", "input") else k: v for k, v in values.items()}
-            made = STAND_INS[name](self.importer, **given)
-            return made if made[0].shape == outs[0].shape else None
+            if stand_in := STAND_INS.get(name):
+                made = self.importer.call(stand_in, values, outs)
+                return made if made[0].shape == outs[0].shape else None
         return None
 
     def _add_op(
         self,
         op: Any,
+        info: OpInfo,
         given: dict[str, Any],
         values: dict[str, Any],
         outs: list[TensorMeta],
     ) -> list[Value]:
-        info = describe(op)
         if made := self._convert(info.name, values, outs):
             return made
         operands = [x for x in _flatten(values.values()) if isinstance(x, Value)]
@@ -283,7 +281,7 @@ class Recorder(TorchDispatchMode):  # type: ignore[misc]
             if isinstance(returned, torch.Tensor):
                 self._add_foreign(info.name, [*map(self.read, inputs)], [])
             return returned
-        made = self._add_op(op, given, values, [*map(get_meta, tensors)])
+        made = self._add_op(op, info, given, values, [*map(get_meta, tensors)])
         for tensor, value in zip(tensors, made, strict=False):
             if value.shape != tensor.shape:
                 continue

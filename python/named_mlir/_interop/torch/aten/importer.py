@@ -13,6 +13,7 @@ from ...._ir.titles import get_operand_titles
 from ...._native import Graph
 
 F = TypeVar("F", bound=Callable[..., Any])
+T = TypeVar("T")
 Shape = Sequence[int]
 
 #: The arguments that say where and in which layout a tensor is. Its element type
@@ -30,6 +31,10 @@ class UnsupportedError(Error):
 class TensorMeta(NamedTuple):
     element: str
     shape: tuple[int, ...]
+
+    def to_type(self) -> tuple[str, tuple[int, ...], list[None]]:
+        """The type as `Graph` takes it, with no names."""
+        return self.element, self.shape, [None] * len(self.shape)
 
 
 class Origin(NamedTuple):
@@ -99,6 +104,17 @@ class Importer:
     def has_converter(name: str) -> bool:
         return name in _converters
 
+    def call(
+        self,
+        function: Callable[..., T],
+        arguments: Mapping[str, Any],
+        outs: Sequence[TensorMeta],
+    ) -> T:
+        """Calls a converter, which has `x` for ATen's `self` or `input`."""
+        self.outs = outs
+        given = {"x" if k in ("self", "input") else k: v for k, v in arguments.items()}
+        return function(self, **given)
+
     def convert(
         self, name: str, arguments: Mapping[str, Any], outs: Sequence[TensorMeta]
     ) -> list[Value]:
@@ -108,15 +124,14 @@ class Importer:
         """
         function, parameters = _converters[name]
         given = {
-            "x" if key in ("self", "input") else key: value
+            key: value
             for key, value in arguments.items()
             if key in parameters or key not in _PLACEMENT
         }
-        self.outs = outs
         if all(0 in out.shape for out in outs):
             return [self.full(0, out) for out in outs]
         try:
-            made = function(self, **given)
+            made = self.call(function, given, outs)
         except TypeError as error:  # An overload with other arguments.
             raise UnsupportedError(f"{name}: {error}") from error
         results = []
@@ -145,7 +160,7 @@ class Importer:
         ids = [self._get_id(x) for x in operands if x is not None]
         type: Any = result and (result, None, ())
         if isinstance(result, TensorMeta):
-            type = *result, [None] * len(result.shape)
+            type = result.to_type()
         titles = _get_titles(name, len(ids))
         made, problem = self.graph.add_op(
             titles["op"], ids, (), given, titles, type, with_indices, False
