@@ -144,10 +144,15 @@ void EarlyExitWatch::watch() {
 /// Hydra has noticed nothing yet. The last field of `stat` is the rank's exit
 /// status; any but 0 Hydra reports itself. The subshell is no child of the
 /// rank's.
+///
+/// An abort overtakes output that the proxy has yet to read, and `mpiexec` then
+/// drops it. So a query goes first: the proxy passes on the waiting output
+/// before it takes another command.
 constexpr char kGuardScript[] = R"((
   read -r line <&3 && exit
   read -r stat <"/proc/$1/stat" && [ "${stat##* }" != 0 ] && exit
   echo "error: a rank has quit without leaving the job" >&2
+  echo "cmd=get_maxes" >&4 && read -r line <&4
   echo "cmd=abort exitcode=1" >&4
 ) &)";
 

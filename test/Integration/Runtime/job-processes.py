@@ -5,6 +5,7 @@
 import contextlib
 import ctypes
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -25,6 +26,18 @@ func.func @main() -> tensor<i32> {
 """
 
 
+def stall_launcher():
+    """Keeps Hydra's proxy from running for a moment, as a busy machine does."""
+    proxy = os.getppid()
+    assert Path(f"/proc/{proxy}/comm").read_text() == "hydra_pmi_proxy\n"
+    subprocess.Popen(
+        ["sh", "-c", f"sleep 0.5; kill -CONT {proxy}"],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    )
+    os.kill(proxy, signal.SIGSTOP)
+
+
 def be_rank(how):
     goes = os.environ["PMI_RANK"] == "1"
     if how == "early" and goes:
@@ -42,6 +55,10 @@ def be_rank(how):
     if goes and how == "raise":
         raise ValueError("its own mistake")
     if goes and how == "quit":
+        os._exit(0)
+    if goes and how == "quit-busy":
+        stall_launcher()
+        print("its last words", flush=True)
         os._exit(0)
     if goes and how == "quit-3":
         os._exit(3)
@@ -99,6 +116,16 @@ for how, *says in [
     # 124 is the status of `timeout`.
     assert job.returncode not in (0, 124), job
     assert all(words in job.stdout + job.stderr for words in says), job
+
+# `mpiexec` may drop what reaches it after an abort, so the output must come first.
+command = [*MPIEXEC, "-verbose", sys.executable, __file__, "quit-busy"]
+log = subprocess.run(
+    command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+).stdout
+abort = re.search(r"\[mpiexec@[^\n]*cmd=abort", log)
+assert abort, log
+for words in "its last words", "a rank has quit without leaving the job":
+    assert words in log[: abort.start()], log
 
 # One rank needs no MPI; several never run as if each were alone.
 MISSING = {"NAMED_MPI_LIBRARY": "./missing.so"}
