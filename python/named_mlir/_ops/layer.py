@@ -112,6 +112,11 @@ def group_norm(
     check_tensors("group_norm", input)
     if dims is None:
         names, rank = input.names, input.dim()
+        if rank > 1 and channel in (names[0], 0, -rank):
+            raise NamedError(
+                "group_norm() needs dims= when the channel comes first, since it "
+                f"cannot tell which of {names} is the batch"
+            )
         dims = [d for d in range(1, rank) if channel not in (names[d], d, d - rank)]
     norm = op(
         "group_norm",

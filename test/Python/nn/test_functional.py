@@ -61,6 +61,16 @@ def test_upsampling_by_name():
         F.conv_transpose2d(x, w.transpose("H", "W"), dims=HW)
 
 
+def test_group_norm_does_not_guess_the_batch():
+    x, a = counting(2, 3, 4, names="CNW")
+    for channel in ("C", 0, -3):
+        with raises(nm.NamedError, "group_norm() needs dims="):
+            F.group_norm(x, 1, channel=channel)
+    want = (a - a.mean((0, 2), keepdims=True)) / a.std((0, 2), keepdims=True)
+    found = F.group_norm(x, 1, eps=0, channel="C", dims="W")
+    np.testing.assert_allclose(found.numpy(), want, atol=1e-6)
+
+
 def test_pad():
     x, a = counting(2, 3, names="NT")
     same(F.pad(x, (1, 2), dims="N"), np.pad(a, [(1, 2), (0, 0)]), "NT")
