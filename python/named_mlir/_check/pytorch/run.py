@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import copy
 import functools
 import sys
 import threading
@@ -76,7 +75,6 @@ class _Run:
         leaves = []
         for path, module in root.named_modules(prefix=prefix, remove_duplicate=False):
             self.paths.setdefault(id(module), to_text(path))
-            self.state.spare(module)
             for table in module._parameters, module._buffers:
                 for name, tensor in table.items():
                     if tensor is None:
@@ -88,7 +86,9 @@ class _Run:
                     self.recorder.known.setdefault(id(tensor), (join(path, name), role))
                     if table is module._buffers:
                         self.buffers[id(tensor)] = module, name
-                    if not torch.nn.parameter.is_lazy(tensor):
+                    if torch.nn.parameter.is_lazy(tensor):
+                        self.state.save(module)
+                    else:
                         leaves.append(Leaf(join(path, name), tensor))
         return leaves
 
@@ -240,14 +240,6 @@ def _find_module(function: Any) -> tuple[Module | None, Any]:
 
 def record(recording: Recording) -> None:
     with _lock, contextlib.ExitStack() as stack:
-        function = recording.function
-        if isinstance(function, Module) and any(
-            map(
-                torch.nn.parameter.is_lazy,
-                [*function.parameters(), *function.buffers()],
-            )
-        ):
-            recording.function = copy.deepcopy(function)
         run = _Run(recording, State(stack))
         owner, signature = _find_module(recording.function)
         run.root = owner if owner is recording.function else None

@@ -16,7 +16,6 @@ class State:
     def __init__(self, stack: contextlib.ExitStack) -> None:
         self._stack = stack
         self._saved: dict[object, object] = {}
-        self._spared: dict[int, object] = {}
         stack.callback(random.setstate, random.getstate())
         stack.callback(np.random.set_state, np.random.get_state())
         devices = range(torch.cuda.device_count() if torch.cuda.is_initialized() else 0)
@@ -32,20 +31,9 @@ class State:
         if self._is_new(generator._cdata, generator):
             self._stack.callback(generator.set_state, generator.get_state())
 
-    def spare(self, module: torch.nn.Module) -> bool:
-        """Whether `module` is lazy, and so has no values to go back to."""
-        tensors = [*module._parameters.values(), *module._buffers.values()]
-        lazy = [x for x in tensors if torch.nn.parameter.is_lazy(x)]
-        self._spared.update({id(x): x for x in lazy})
-        return bool(lazy)
-
     def save_memory(self, tensor: torch.Tensor) -> None:
         """Saves all of its storage, before an op writes there."""
-        if (
-            id(tensor) in self._spared
-            or tensor.is_meta
-            or tensor.layout != torch.strided
-        ):
+        if tensor.is_meta or tensor.layout != torch.strided:
             return
         storage = tensor.untyped_storage()
         if self._is_new(("storage", storage._cdata), storage):
@@ -69,15 +57,23 @@ class State:
                 for parameter in group["params"]:
                     self.save(parameter)
         elif isinstance(value, torch.nn.Module):
-            if not self.spare(value):
-                tables = value._parameters, value._buffers
-                self._save_tables(vars(value), value._modules, *tables)
-                for tensor in [x for table in tables for x in table.values()]:
-                    self.save(tensor)
-        elif isinstance(value, torch.Tensor) and not torch.nn.parameter.is_lazy(value):
+            # A lazy module drops its hooks and changes its class as it initialises.
+            hooks = [x for key, x in vars(value).items() if "_hooks" in key]
+            tables = value._parameters, value._buffers
+            self._save_tables(vars(value), value._modules, *tables, *hooks)
+            self._stack.callback(_restore_class, value, type(value))
+            for tensor in [x for table in tables for x in table.values()]:
+                self.save(tensor)
+        elif isinstance(value, torch.Tensor):
             grad = value.grad if value.is_leaf else None
             saved = value.data, grad, value.requires_grad
+            self._stack.callback(_restore_class, value, type(value))
             self._stack.callback(_restore_tensor, value, *saved)
+
+
+def _restore_class(value: object, kind: type) -> None:
+    if type(value) is not kind:
+        value.__class__ = kind
 
 
 def _restore_storage(storage: Any, saved: Any) -> None:

@@ -399,6 +399,24 @@ def test_a_lazy_module_stays_lazy():
     assert model.has_uninitialized_params()
 
 
+@pytest.mark.parametrize("route", ["itself", "closure", "iterator"])
+def test_a_lazy_module_initialises_as_if_never_checked(route):
+    checked, fresh = (
+        nn.Sequential(nn.LazyLinear(3), nn.LazyBatchNorm1d()) for _ in range(2)
+    )
+    hidden = iter([checked])
+    functions = {
+        "itself": checked,
+        "closure": lambda x: checked(x),
+        "iterator": lambda x: next(hidden)(x),
+    }
+    assert_silent(nm.check(functions[route], X, names=SEQ))
+    other = WIDE[:, :3]
+    results = [(torch.manual_seed(0), f(other))[1] for f in (checked, fresh)]
+    torch.testing.assert_close(*results)
+    torch.testing.assert_close(checked.state_dict(), fresh.state_dict())
+
+
 def test_what_a_closure_refers_to_is_restored():
     model, scale = nn.Linear(4, 4).eval(), torch.ones(4, requires_grad=True)
     optimiser, weight = torch.optim.Adam(model.parameters()), model.weight
