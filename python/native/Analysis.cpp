@@ -24,10 +24,6 @@ namespace nb = nanobind;
 using namespace mlir::named;
 using namespace mlir::named::python;
 
-static std::string_view toView(MlirStringRef text) {
-  return {text.data, text.length};
-}
-
 /// The name of a location, as in "encoder/reshape"; empty if it has none.
 static std::string_view getName(MlirLocation location) {
   if (mlirLocationIsAFused(location)) {
@@ -42,10 +38,6 @@ static std::string_view getName(MlirLocation location) {
   return !name.empty() && name.back() == ':'
              ? getName(mlirLocationNameGetChildLoc(location))
              : name;
-}
-
-static MlirBlock getEntry(MlirOperation function) {
-  return mlirRegionGetFirstBlock(mlirOperationGetRegion(function, 0));
 }
 
 void Graph::moveToStack(std::string_view name, const std::vector<Line> &lines) {
@@ -165,7 +157,7 @@ nb::list Graph::parse(std::string_view text) {
 std::vector<Graph::Id> Graph::declare(
     const std::vector<std::pair<std::string_view, nb::dict>> &arguments,
     const std::vector<nb::dict> &results, const nb::dict &moduleAttributes) {
-  MlirBlock body = getEntry(function);
+  MlirBlock body = getEntryBlock(function);
   MlirOperation last = mlirBlockGetTerminator(body);
   if (!isFinished || count(arguments) > mlirBlockGetNumArguments(body) ||
       count(results) > mlirOperationGetNumOperands(last))
@@ -215,13 +207,12 @@ static void keepFinding(const NamedFinding *finding, void *findings) {
   nb::list notes;
   for (intptr_t i = 0; i < finding->numNotes; ++i) {
     const NamedNote &note = finding->notes[i];
-    notes.append(nb::make_tuple(int(note.kind), toPython(toView(note.text)),
+    notes.append(nb::make_tuple(int(note.kind), toPython(note.text),
                                 describe(note.location)));
   }
   static_cast<nb::list *>(findings)->append(nb::make_tuple(
-      finding->isError, toPython(toView(finding->rule)),
-      toPython(toView(finding->message)), describe(finding->location),
-      toPython(toView(finding->scope)), notes));
+      finding->isError, toPython(finding->rule), toPython(finding->message),
+      describe(finding->location), toPython(finding->scope), notes));
 }
 
 /// Typing warns only of a sum over different names.
@@ -241,7 +232,7 @@ static MlirLogicalResult keepWarning(MlirDiagnostic diagnostic,
 
 static void keepLoss(MlirOperation op, MlirLocation location, void *losses) {
   static_cast<nb::list *>(losses)->append(nb::make_tuple(
-      toPython(toView(mlirIdentifierStr(mlirOperationGetName(op)))),
+      toPython(mlirIdentifierStr(mlirOperationGetName(op))),
       toPython(getName(mlirOperationGetLocation(op))), describe(location)));
 }
 
@@ -300,14 +291,14 @@ static nb::tuple resolveSpec(std::string_view text,
   NamedSpecCallbacks callbacks{
       [](MlirStringRef name, void *own) {
         int64_t size = -1;
-        nb::try_cast(static_cast<State *>(own)->sizes.get(
-                         toPython(toView(name)), nb::none()),
-                     size);
+        nb::try_cast(
+            static_cast<State *>(own)->sizes.get(toPython(name), nb::none()),
+            size);
         return size;
       },
       [](MlirStringRef name, int64_t size, void *own) {
         nb::dict &known = static_cast<State *>(own)->sizes;
-        if (nb::str key = toPython(toView(name)); !known.contains(key))
+        if (nb::str key = toPython(name); !known.contains(key))
           known[key] = size;
       },
       [](MlirStringRef part, void *own) {

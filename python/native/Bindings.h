@@ -5,7 +5,7 @@
 #ifndef NAMED_PYTHON_NATIVE_BINDINGS_H
 #define NAMED_PYTHON_NATIVE_BINDINGS_H
 
-#include "mlir-c/Support.h"
+#include "mlir-c/IR.h"
 
 #include <nanobind/nanobind.h>
 
@@ -24,6 +24,14 @@ inline MlirStringRef toRef(std::string_view text) {
   return {text.data(), text.size()};
 }
 
+inline std::string_view toView(MlirStringRef text) {
+  return {text.data, text.length};
+}
+
+inline MlirBlock getEntryBlock(MlirOperation function) {
+  return mlirRegionGetFirstBlock(mlirOperationGetRegion(function, 0));
+}
+
 /// An `MlirStringCallback` for the `std::string` at `string`.
 inline void appendTo(MlirStringRef text, void *string) {
   static_cast<std::string *>(string)->append(text.data, text.length);
@@ -31,6 +39,9 @@ inline void appendTo(MlirStringRef text, void *string) {
 
 /// Bytes that are not UTF-8, as a message may quote, become escapes.
 nanobind::str toPython(std::string_view text);
+inline nanobind::str toPython(MlirStringRef text) {
+  return toPython(toView(text));
+}
 
 /// `namedJobRefuseCall`.
 void refuseCall(const nanobind::str &reason);

@@ -211,8 +211,7 @@ static nb::list describeValues(const Executable &self) {
 
 template <auto GetText>
 static nb::str getText(const Executable &self) {
-  MlirStringRef text = GetText(self.handle);
-  return toPython({text.data, text.length});
+  return toPython(GetText(self.handle));
 }
 
 static Executable compile(const nb::bytes &program, std::string_view entry,

@@ -31,7 +31,7 @@ public:
 
 private:
   static uint64_t hash(MlirStringRef text) {
-    return std::hash<std::string_view>()({text.data, text.length});
+    return std::hash<std::string_view>()(toView(text));
   }
   template <typename Handle>
   uint64_t get(Handle handle,
@@ -89,7 +89,7 @@ uint64_t Hasher::add(MlirOperation op) {
 }
 
 int64_t Graph::getFingerprint() const {
-  MlirBlock body = mlirRegionGetFirstBlock(mlirOperationGetRegion(function, 0));
+  MlirBlock body = getEntryBlock(function);
   Hasher hasher;
   // A sum does not depend on the order of its terms.
   uint64_t sum = 0;

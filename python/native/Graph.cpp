@@ -21,10 +21,6 @@ using namespace mlir::named::python;
 // From MLIR to Python
 //===----------------------------------------------------------------------===//
 
-static nb::str toText(MlirStringRef text) {
-  return toPython({text.data, text.length});
-}
-
 static std::string print(MlirType type) {
   std::string text;
   mlirTypePrint(type, appendTo, &text);
@@ -59,7 +55,7 @@ nb::tuple python::describe(MlirLocation location) {
   }
   if (!mlirLocationIsAFileLineColRange(location))
     return nb::make_tuple("<unknown>", 0);
-  return nb::make_tuple(toText(mlirIdentifierStr(
+  return nb::make_tuple(toPython(mlirIdentifierStr(
                             mlirLocationFileLineColRangeGetFilename(location))),
                         mlirLocationFileLineColRangeGetStartLine(location));
 }
@@ -233,7 +229,7 @@ void Graph::moveTo(std::string_view file, unsigned line) {
 MlirBlock Graph::getBody() const {
   if (isFinished)
     throw Error("the function is finished");
-  return mlirRegionGetFirstBlock(mlirOperationGetRegion(function, 0));
+  return getEntryBlock(function);
 }
 
 Graph::Id Graph::remember(MlirValue value) {
@@ -429,7 +425,7 @@ void python::bindGraph(nb::module_ &module) {
     return namedIsValidName(toRef(text));
   });
   module.def("get_summary", [](std::string_view op) {
-    return toText(namedGetOpSummary(Context::acquire()->handle, toRef(op)));
+    return toPython(namedGetOpSummary(Context::acquire()->handle, toRef(op)));
   });
 
   nb::class_<Problem>(module, "Problem")

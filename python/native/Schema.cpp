@@ -14,10 +14,6 @@ static MlirStringRef refer(const nb::bytes &bytes) {
   return {bytes.c_str(), bytes.size()};
 }
 
-static nb::str toStr(MlirStringRef text) {
-  return toPython({text.data, text.length});
-}
-
 template <typename Print, typename... Arguments>
 static nb::str printToStr(Print print, Arguments... arguments) {
   std::string text;
@@ -38,7 +34,7 @@ static nb::object convert(NamedSchemaAlias alias) {
     return nb::none();
   auto getSets = [&](bool after) {
     return collect(namedSchemaAliasGetNumSets(alias, after), [&](intptr_t i) {
-      return toStr(namedSchemaAliasGetSet(alias, after, i));
+      return toPython(namedSchemaAliasGetSet(alias, after, i));
     });
   };
   return nb::make_tuple(getSets(false), getSets(true),
@@ -59,10 +55,10 @@ static nb::object convertRefinement(NamedSchemaType type) {
     strides = collect(
         rank, [&](intptr_t i) { return namedSchemaTypeGetStride(type, i); });
   int requiresGrad = namedSchemaTypeGetRequiresGrad(type);
-  return nb::make_tuple(toStr(dtype), sizes, strides,
+  return nb::make_tuple(toPython(dtype), sizes, strides,
                         requiresGrad < 0 ? nb::none()
                                          : nb::cast(requiresGrad != 0),
-                        toStr(namedSchemaTypeGetDevice(type)));
+                        toPython(namedSchemaTypeGetDevice(type)));
 }
 
 static nb::object convert(NamedSchemaType type) {
@@ -73,7 +69,7 @@ static nb::object convert(NamedSchemaType type) {
     });
   return nb::make_tuple(
       printToStr(namedSchemaTypePrint, type), int(namedSchemaTypeGetKind(type)),
-      toStr(namedSchemaTypeGetName(type)),
+      toPython(namedSchemaTypeGetName(type)),
       collect(namedSchemaTypeGetNumElements(type),
               [&](intptr_t i) {
                 return convert(namedSchemaTypeGetElement(type, i));
@@ -113,7 +109,7 @@ static nb::object convert(NamedSchemaValue value) {
 static nb::object convert(NamedSchemaArgument argument) {
   NamedSchemaValue value = namedSchemaArgumentGetDefault(argument);
   bool hasDefault = !namedSchemaValueIsNull(value);
-  return nb::make_tuple(toStr(namedSchemaArgumentGetName(argument)),
+  return nb::make_tuple(toPython(namedSchemaArgumentGetName(argument)),
                         convert(namedSchemaArgumentGetType(argument)),
                         hasDefault ? printToStr(namedSchemaValuePrint, value)
                                    : nb::str(""),
@@ -125,8 +121,9 @@ static nb::object convert(NamedSchemaArgument argument) {
 
 static nb::object convert(NamedSchema schema) {
   return nb::make_tuple(
-      printToStr(namedSchemaPrint, schema), toStr(namedSchemaGetName(schema)),
-      toStr(namedSchemaGetOverload(schema)),
+      printToStr(namedSchemaPrint, schema),
+      toPython(namedSchemaGetName(schema)),
+      toPython(namedSchemaGetOverload(schema)),
       collect(namedSchemaGetNumArguments(schema),
               [&](intptr_t i) {
                 return convert(namedSchemaGetArgument(schema, i));

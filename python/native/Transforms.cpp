@@ -140,7 +140,7 @@ void Graph::discardExamples(const std::vector<Id> &examples) {
 nb::tuple Graph::shard(std::string_view name, uint32_t ranks) {
   if (!isFinished)
     throw Error("the function is not finished");
-  MlirBlock body = mlirRegionGetFirstBlock(mlirOperationGetRegion(function, 0));
+  MlirBlock body = getEntryBlock(function);
   std::vector<int64_t> dims(
       mlirBlockGetNumArguments(body) +
       mlirOperationGetNumOperands(mlirBlockGetTerminator(body)));

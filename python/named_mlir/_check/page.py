@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import html
 import linecache
-import math
 import os
 import re
 import textwrap
@@ -14,7 +13,14 @@ from collections.abc import Sequence
 from importlib import resources
 from typing import TYPE_CHECKING
 
-from .text import MAX_TENSORS, Row, format_summary, list_rows
+from .text import (
+    MAX_TENSORS,
+    Row,
+    format_count,
+    format_coverage,
+    format_summary,
+    list_rows,
+)
 
 if TYPE_CHECKING:
     from .report import Finding, Report, TensorNames
@@ -264,10 +270,10 @@ class _Page:
     def render_header(self) -> _Html:
         report = self.report
         counts = Counter(sorted(x.severity for x in report.findings))
-        verdict = ", ".join(f"{n} {x}{'s' * (n > 1)}" for x, n in counts.items())
+        verdict = ", ".join(format_count(n, x) for x, n in counts.items())
         # A check that has followed nothing is not clean.
         state = next(iter(counts), "clean" if report.coverage else "empty")
-        percent = f"{math.floor(100 * report.coverage)}%"
+        percent = format_coverage(report)
         return _tag(
             f"header {state}",
             _tag("h1", verdict or "No findings", _tag("small", _get_title(report))),

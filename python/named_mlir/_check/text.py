@@ -41,13 +41,18 @@ def format_finding(finding: Finding) -> str:
     return "\n".join(lines)
 
 
-def _count(number: int, noun: str) -> str:
+def format_count(number: int, noun: str) -> str:
     return f"{number or 'no'} {noun}{'s' * (number != 1)}"
 
 
+def format_coverage(report: Report) -> str:
+    """Rounded down, so that 100% means all."""
+    return f"{math.floor(100 * report.coverage)}%"
+
+
 def format_summary(report: Report) -> str:
-    percent = math.floor(100 * report.coverage)
-    return f"{_count(len(report.findings), 'finding')}; followed {percent}% of the dims"
+    findings = format_count(len(report.findings), "finding")
+    return f"{findings}; followed {format_coverage(report)} of the dims"
 
 
 class Row(NamedTuple):

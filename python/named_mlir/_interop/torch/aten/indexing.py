@@ -120,6 +120,10 @@ def masked_select(g: Importer, x: Value, mask: Value) -> Value:
     return g.expand(g.op("masked_select", x, mask), g.out.shape)
 
 
+def _is_mask(index: Value) -> bool:
+    return index.element in ("i1", "ui8")
+
+
 class _Indexing:
     """ATen's list of indices, in which a mask covers several dims."""
 
@@ -132,7 +136,7 @@ class _Indexing:
         self.shape: list[int] = []
         dim = 0
         for index in indices:
-            is_mask = index and index.element in ("i1", "ui8")
+            is_mask = index and _is_mask(index)
             count = index.rank if index and is_mask else 1
             if index:
                 self.indices[len(self.shape)] = index
@@ -157,9 +161,7 @@ class _Indexing:
             # This says which dims of `x` the mask has.
             g.op("expand_as", mask, x)
         return [g.reshape(x, self.shape)] + [
-            _find_true(g, index, count)
-            if index.element in ("i1", "ui8")
-            else g.cast(index, "i64")
+            _find_true(g, index, count) if _is_mask(index) else g.cast(index, "i64")
             for index in self.indices.values()
         ]
 
@@ -188,9 +190,7 @@ def index_put(
     unsafe: bool = False,
 ) -> Value:
     indexing = _Indexing(g, x, indices)
-    ranks = [
-        1 if i.element in ("i1", "ui8") else i.rank for i in indexing.indices.values()
-    ]
+    ranks = [1 if _is_mask(i) else i.rank for i in indexing.indices.values()]
     rank = len(indexing.shape) - len(ranks) + max(ranks)
     values = g.reshape(values, ((1,) * rank + values.shape)[values.rank :])
     last = indexing.find_last(rank)

@@ -127,10 +127,10 @@ convert_each("tril triu", _triangle)
 
 
 def _look_up_strided(
-    g: Importer, x: Value, dim: int, sizes: Shape, steps: Shape, start: int = 0
+    g: Importer, x: Value, dim: int, sizes: Shape, steps: Shape
 ) -> Value:
     """Replaces `dim` by dims of `sizes`, each of which moves along it by its step."""
-    index: Any = start
+    index: Any = 0
     for place, (size, step) in enumerate(zip(sizes, steps, strict=True), 1):
         along = g.reshape(
             g.arange(size, 0, step), (size,) + (1,) * (len(sizes) - place)
