@@ -52,6 +52,12 @@ Extent SignatureBuilder::takeExtent(int64_t value) {
   return {value};
 }
 
+void SignatureBuilder::requireGroups(OperandDim dim, int64_t groups) {
+  if (!get(dim).isDynamic() && get(dim).size % groups != 0)
+    fail(errors::BadSize{dim, "it must divide into " + std::to_string(groups) +
+                                  " groups"});
+}
+
 SmallVector<Extent> SignatureBuilder::takeExtents(ArrayRef<int64_t> values) {
   SmallVector<Extent> extents;
   for (int64_t value : values)

@@ -29,6 +29,9 @@ public:
 
   void fail(RuleError error);
 
+  /// Fails if `dim` has a static size that `groups` does not divide.
+  void requireGroups(OperandDim dim, int64_t groups);
+
   /// Resolves `ref`, or fails.
   std::optional<unsigned> find(unsigned operand, DimRef ref);
 

@@ -109,12 +109,8 @@ RuleOr<Signature> named::groupNormRule(ArrayRef<Dims> operands,
   SignatureBuilder builder(operands, operands.size());
   auto listed = llvm::to_vector(llvm::concat<const DimRef>(channel, over));
   SmallVector<std::optional<size_t>> entries = builder.findEntries(listed);
-  for (unsigned dim : appendWithParameters(builder, channel, AxisKind::Whole)) {
-    int64_t size = builder.get({0, dim}).size;
-    if (ShapedType::isStatic(size) && size % groups != 0)
-      builder.fail(
-          BadSize{{0, dim}, formatv("it must divide into {0} groups", groups)});
-  }
+  for (unsigned dim : appendWithParameters(builder, channel, AxisKind::Whole))
+    builder.requireGroups({0, dim}, groups);
   for (auto [axis, entry] : llvm::zip(builder.signature.axes, entries))
     if (entry)
       axis.kind = AxisKind::Whole;

@@ -132,9 +132,7 @@ Index Convolution::splitIntoGroups(ArrayRef<OperandDim> column, AxisKind kind) {
       continue;
     if (sizeSource && builder.get(*sizeSource).size != size)
       builder.fail(SizeMismatch{*sizeSource, dim});
-    if (size % clauses.groups != 0)
-      builder.fail(BadSize{
-          dim, formatv("it must divide into {0} groups", clauses.groups)});
+    builder.requireGroups(dim, clauses.groups);
     builder.signature.axes.back().size.value = size / clauses.groups;
     sizeSource = dim;
   }
@@ -264,9 +262,7 @@ static ResultDim mixTransposed(SignatureBuilder &builder, OperandDim channel,
     return hasBias ? builder.unify({outputs, bias}) : builder.pass(outputs);
 
   builder.pass(outputs, AxisKind::Whole);
-  if (!builder.get(channel).isDynamic() && builder.get(channel).size % groups)
-    builder.fail(
-        BadSize{channel, formatv("it must divide into {0} groups", groups)});
+  builder.requireGroups(channel, groups);
   std::optional<int64_t> size =
       multiplySizes({builder.get(outputs).size, groups});
   if (!size)
