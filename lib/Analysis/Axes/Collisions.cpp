@@ -46,44 +46,44 @@ void Collisions::addMeeting(Factors dim, const Factor &part,
     meetings.push_back({inference.site, info.split, dim, &part, &other, label});
 }
 
-void Collisions::addStandIn(StandIn standIn, Factors awaited) {
-  standIn.shown =
-      Display(inference.graph, /*countsUses=*/false).describe(standIn.operand);
+void Collisions::addSizeCollision(SizeCollision collision, Factors awaited) {
+  collision.shown = Display(inference.graph, /*countsUses=*/false)
+                        .describe(collision.operand);
   if (awaited.empty())
-    standIns.push_back(standIn);
+    sizeCollisions.push_back(collision);
   else if (const Event *merge = awaited.front().trail)
-    waiting.try_emplace(merge, standIn);
+    waiting.try_emplace(merge, collision);
 }
 
 void Collisions::addProjection(Factors dim) {
   for (const Factor &factor : dim)
     if (auto found = waiting.find(factor.trail); found != waiting.end()) {
-      standIns.push_back(found->second);
+      sizeCollisions.push_back(found->second);
       waiting.erase(found);
     }
 }
 
-void Collisions::check(const StandIn &standIn) {
+void Collisions::check(const SizeCollision &collision) {
   const AxisGraph &graph = inference.graph;
-  StringAttr name = graph.getLabel(standIn.axis->axis);
+  StringAttr name = graph.getLabel(collision.axis->axis);
   if (!name)
     return;
   inference.warn(
-      Warning::Collision, standIn.site, {name},
-      [this, standIn, name](Report &report) {
+      Warning::Collision, collision.site, {name},
+      [this, collision, name](Report &report) {
         report.explanation.message =
             formatv("regroups {0} so that position {1} has the size of '{2}', "
                     "but not its points",
-                    standIn.shown, standIn.position, name.getValue());
-        report.addOrigin(inference.graph, *standIn.axis);
-        if (standIn.heads)
-          report.addTrail(standIn.heads->trail, "the operand",
+                    collision.shown, collision.position, name.getValue());
+        report.addOrigin(inference.graph, *collision.axis);
+        if (collision.heads)
+          report.addTrail(collision.heads->trail, "the operand",
                           /*inDetail=*/false);
         std::string transpose =
-            Wording(standIn.site.op)
+            Wording(collision.site.op)
                 .choose("a transpose", "`.transpose()`", "`jnp.swapaxes`");
         report.explanation.hints.push_back(
-            formatv(standIn.heads
+            formatv(collision.heads
                         ? "a reshape moves no dimension; use {0} first, to put "
                           "'{1}' before the dimensions that are merged"
                         : "a reshape moves no dimension; split only the last "
@@ -132,8 +132,8 @@ void Collisions::explain(ArrayRef<Meeting> found, Report &report) const {
 }
 
 void Collisions::finish() {
-  for (const StandIn &standIn : standIns)
-    check(standIn);
+  for (const SizeCollision &collision : sizeCollisions)
+    check(collision);
   // A name that arrives later may have come through the very mistake, at an op
   // that is not this one. So such a meeting counts only if no other does.
   DenseSet<std::pair<unsigned, StringAttr>> found;

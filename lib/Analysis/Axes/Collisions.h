@@ -25,7 +25,7 @@ struct Split {
 };
 
 /// A reshape that gives another dimension the size of `axis`.
-struct StandIn {
+struct SizeCollision {
   Site site;
   ArrayRef<Factors> operand;
   const Factor *axis;
@@ -48,7 +48,7 @@ public:
 
   /// Records a likely mistake. If `awaited` is not empty, it counts only once a
   /// weight is applied along that dimension.
-  void addStandIn(StandIn standIn, Factors awaited);
+  void addSizeCollision(SizeCollision collision, Factors awaited);
   /// Records that the current op applies a weight along `dim`.
   void addProjection(Factors dim);
 
@@ -67,13 +67,13 @@ private:
   const Factor *findSibling(const Meeting &meeting) const;
   void explain(ArrayRef<Meeting> found, Report &report) const;
 
-  void check(const StandIn &standIn);
+  void check(const SizeCollision &collision);
 
   AxisInference &inference;
   std::vector<Meeting> meetings;
-  std::vector<StandIn> standIns;
+  std::vector<SizeCollision> sizeCollisions;
   /// By the event that merged the awaited dimension.
-  DenseMap<const Event *, StandIn> waiting;
+  DenseMap<const Event *, SizeCollision> waiting;
 };
 
 } // namespace mlir::named::detail

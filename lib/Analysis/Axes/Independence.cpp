@@ -13,13 +13,13 @@ using namespace mlir::named::detail;
 using llvm::formatv;
 
 /// A weight's gradient sums the examples, and any other mixing shows forward.
-bool Independence::isJudged(Factors dim) const {
+bool Independence::isChecked(Factors dim) const {
   return isActive() && !dim.empty() && !inference.isInBackwardPass();
 }
 
 unsigned Independence::addMeeting(Site site, How how, Factors dim,
                                   unsigned node) {
-  if (!isJudged(dim))
+  if (!isChecked(dim))
     return node;
   if (how == Mixes || how == Slides || how == Scans) {
     meetings.push_back({site, how, dim, 0});
@@ -32,7 +32,7 @@ unsigned Independence::addMeeting(Site site, How how, Factors dim,
 
 unsigned Independence::addPick(Site site, Factors dim, const void *source,
                                unsigned node) {
-  if (!isJudged(dim))
+  if (!isChecked(dim))
     return node;
   node = addMeeting(site, Picks, dim, node);
   meetings.back().source = source;

@@ -79,7 +79,7 @@ private:
     bool returns = false, leaks = false;
   };
 
-  bool isJudged(Factors dim) const;
+  bool isChecked(Factors dim) const;
   StringAttr findName(const Factor &factor, bool inWholes) const;
   void checkResult(Site site, const TensorState &state, bool broadcasts);
   void check(const Meeting &meeting);

@@ -79,7 +79,7 @@ private:
   void dealByShape(ArrayRef<Piece> pieces, ArrayRef<TargetSize> targets,
                    MutableArrayRef<Pieces> dealt);
   Factors finish(ArrayRef<Piece> pieces, ArrayRef<Factors> source);
-  void findStandIns(ArrayRef<Pieces> dealt, ArrayRef<Factors> dims);
+  void findSizeCollisions(ArrayRef<Pieces> dealt, ArrayRef<Factors> dims);
 
   AxisInference &inference;
   AxisGraph &graph;
@@ -386,16 +386,17 @@ Factors Regrouper::finish(ArrayRef<Piece> pieces, ArrayRef<Factors> source) {
 
 /// Finds a dimension with the size of an axis that the reshape has put
 /// elsewhere: the sizes are those that a transpose would have led to.
-void Regrouper::findStandIns(ArrayRef<Pieces> dealt, ArrayRef<Factors> dims) {
+void Regrouper::findSizeCollisions(ArrayRef<Pieces> dealt,
+                                   ArrayRef<Factors> dims) {
   auto isPart = [&](const Piece &piece) {
     return getSize(piece) != graph[piece.origin->axis].size;
   };
   auto add = [&](const Piece &piece, size_t position, const Factor *heads,
                  Factors awaited) {
-    inference.collisions.addStandIn({inference.site,
-                                     inference.keep(operand.dims), piece.origin,
-                                     heads, unsigned(position)},
-                                    awaited);
+    inference.collisions.addSizeCollision(
+        {inference.site, inference.keep(operand.dims), piece.origin, heads,
+         unsigned(position)},
+        awaited);
   };
   for (size_t position = 0; position + 1 < dealt.size(); ++position) {
     ArrayRef<Piece> own = dealt[position], next = dealt[position + 1];
@@ -464,7 +465,7 @@ SmallVector<Factors, 4> Regrouper::run(ArrayRef<Factors> source,
                         : inference.makeDim(size, Factor::Loose));
   }
   if (isStatic)
-    findStandIns(dealt, dims);
+    findSizeCollisions(dealt, dims);
   return dims;
 }
 

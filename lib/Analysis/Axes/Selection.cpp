@@ -43,7 +43,7 @@ static bool isSilenced(const Finding &finding, const Program &program,
 }
 
 /// Whether a finding of `first` leaves axes that may draw one of `later`.
-static bool setsOff(const Finding &first, std::optional<Warning> later) {
+static bool mayCause(const Finding &first, std::optional<Warning> later) {
   if (first.spreads)
     return later == Warning::Independent;
   bool isRegrouped = llvm::is_contained(
@@ -54,7 +54,22 @@ static bool setsOff(const Finding &first, std::optional<Warning> later) {
                    (later == Warning::Order || later == Warning::Collision);
 }
 
-/// Drops the findings that the user has silenced, with those they set off.
+/// The op of `site`, and the calls that lead there.
+static SmallVector<Operation *> getOpAndCalls(Site site) {
+  SmallVector<Operation *> ops{site.op};
+  for (const Expansion *own = site.expansion; own->call; own = own->caller)
+    ops.push_back(own->call);
+  return ops;
+}
+
+static void addWithUsers(Site site, DenseSet<Operation *> &ops) {
+  SmallVector<Operation *> pending = getOpAndCalls(site);
+  while (!pending.empty())
+    if (Operation *op = pending.pop_back_val(); ops.insert(op).second)
+      llvm::append_range(pending, op->getUsers());
+}
+
+/// Drops the findings that the user has silenced, with those they may cause.
 static void dropSilenced(std::vector<Finding> &findings,
                          const Program &program) {
   IgnoredLines ignored = getIgnoredLines(program.bodies.front().op);
@@ -62,33 +77,24 @@ static void dropSilenced(std::vector<Finding> &findings,
   for (Finding &finding : std::exchange(findings, {}))
     (isSilenced(finding, program, ignored) ? silenced : findings)
         .push_back(std::move(finding));
+  if (!program.hasSpecs)
+    return;
   // For a name and a rule, the ops that depend on a silenced finding.
   DenseMap<std::pair<StringAttr, unsigned>, DenseSet<Operation *>> affected;
   for (const Finding &first : silenced)
     for (unsigned rule : llvm::seq<unsigned>(std::size(kWarningNames)))
-      for (StringAttr name : first.names) {
-        if (!program.hasSpecs || !setsOff(first, Warning(rule)))
-          continue;
-        DenseSet<Operation *> &ops = affected[{name, rule}];
-        SmallVector<Operation *> pending{first.site.op};
-        for (const Expansion *own = first.site.expansion; own->call;
-             own = own->caller)
-          pending.push_back(own->call);
-        while (!pending.empty())
-          if (Operation *op = pending.pop_back_val(); ops.insert(op).second)
-            llvm::append_range(pending, op->getUsers());
-      }
+      if (mayCause(first, Warning(rule)))
+        for (StringAttr name : first.names)
+          addWithUsers(first.site, affected[{name, rule}]);
   llvm::erase_if(findings, [&](const Finding &finding) {
-    return finding.rule && llvm::any_of(finding.names, [&](StringAttr name) {
-             auto ops = affected.find({name, unsigned(*finding.rule)});
-             if (ops == affected.end())
-               return false;
-             bool isAffected = ops->second.contains(finding.site.op);
-             for (const Expansion *own = finding.site.expansion; own->call;
-                  own = own->caller)
-               isAffected |= ops->second.contains(own->call);
-             return isAffected;
-           });
+    auto isAffected = [&](StringAttr name) {
+      auto ops = affected.find({name, unsigned(*finding.rule)});
+      return ops != affected.end() &&
+             llvm::any_of(getOpAndCalls(finding.site), [&](Operation *op) {
+               return ops->second.contains(op);
+             });
+    };
+    return finding.rule && llvm::any_of(finding.names, isAffected);
   });
 }
 
@@ -143,7 +149,7 @@ named::detail::selectFindings(std::vector<Finding> findings,
       if (auto known = byName.find({finding.site.expansion->root, name});
           known != byName.end() &&
           (!finding.isError || kept[known->second].isError ||
-           setsOff(kept[known->second], finding.rule)))
+           mayCause(kept[known->second], finding.rule)))
         same = std::min(same, known->second);
     claim(byOp, finding.site.op);
     // The same line in twelve layers is one mistake.
@@ -161,7 +167,7 @@ named::detail::selectFindings(std::vector<Finding> findings,
     else if (finding.site.time < kept[same].site.time &&
              hasCause.insert(same).second)
       addAsNote(kept[same], finding, "the cause may be");
-    else if (program.hasSpecs && setsOff(kept[same], finding.rule) &&
+    else if (program.hasSpecs && mayCause(kept[same], finding.rule) &&
              getUserLocation(finding.site) !=
                  getUserLocation(kept[same].site) &&
              hasCause.insert(same).second) {
