@@ -38,7 +38,7 @@ from numpy.typing import NDArray
 from ._core import dtypes
 from ._core.names import Name, Pattern
 from ._core.tensor import Tensor
-from ._dispatch.arguments import Dim, Dims, Number, Operand, Size, ValuesIndices
+from ._dispatch.arguments import Dim, Dims, Number, Operand, Shape, Size, ValuesIndices
 from ._dispatch.seeds import Generator
 
 """

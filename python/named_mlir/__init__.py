@@ -28,6 +28,7 @@ from ._core.settings import cache_info as cache_info
 from ._core.settings import get_num_threads as get_num_threads
 from ._core.settings import set_num_threads as set_num_threads
 from ._core.tensor import Tensor as Tensor
+from ._core.trees import tree_map as tree_map
 from ._dispatch import spellings as _spellings
 from ._dispatch.arguments import ValuesIndices as ValuesIndices
 from ._dispatch.dispatch import strict as strict

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ._core import dtypes
 from ._core.names import Name, Pattern
 from ._core.tensor import Tensor
-from ._dispatch.arguments import Dim, Dims, Number, Operand, Size, ValuesIndices
+from ._dispatch.arguments import Dim, Dims, Number, Operand, Shape, Size, ValuesIndices
 from ._dispatch.seeds import Generator
 
 def tensor(data: object, *, names: Sequence[Name] | None = None, dtype: dtypes.dtype | None = None, device: str | None = None) -> Tensor:
@@ -33,27 +33,27 @@ def from_xarray(array: Any) -> Tensor:
     """The values of an `xarray.DataArray`, with its dims as names.
 
     Coordinates and attributes are left behind. Memory is shared where it can be."""
-def empty(*sizes: Size | Sequence[Size], size: Sequence[Size] | None = None, names: Sequence[Name] | None = None, dtype: dtypes.dtype | None = None, device: str | None = None, out: Tensor | None = None) -> Tensor:
+def empty(*sizes: Size | Shape, size: Shape | None = None, names: Sequence[Name] | None = None, dtype: dtypes.dtype | None = None, device: str | None = None, out: Tensor | None = None) -> Tensor:
     """A tensor of unspecified values."""
 def empty_like(input: Tensor, *, dtype: dtypes.dtype | None = None, device: str | None = None) -> Tensor:
     """`empty` with the names and sizes of `input`."""
-def zeros(*sizes: Size | Sequence[Size], size: Sequence[Size] | None = None, names: Sequence[Name] | None = None, dtype: dtypes.dtype | None = None, device: str | None = None, out: Tensor | None = None) -> Tensor:
-    """A tensor of zeros."""
+def zeros(*sizes: Size | Shape, size: Shape | None = None, names: Sequence[Name] | None = None, dtype: dtypes.dtype | None = None, device: str | None = None, out: Tensor | None = None) -> Tensor:
+    """A tensor of zeros. Factories also take a dict of sizes by name."""
 def zeros_like(input: Tensor, *, dtype: dtypes.dtype | None = None, device: str | None = None) -> Tensor:
     """`zeros` with the names and sizes of `input`."""
-def ones(*sizes: Size | Sequence[Size], size: Sequence[Size] | None = None, names: Sequence[Name] | None = None, dtype: dtypes.dtype | None = None, device: str | None = None, out: Tensor | None = None) -> Tensor:
+def ones(*sizes: Size | Shape, size: Shape | None = None, names: Sequence[Name] | None = None, dtype: dtypes.dtype | None = None, device: str | None = None, out: Tensor | None = None) -> Tensor:
     """A tensor of ones."""
 def ones_like(input: Tensor, *, dtype: dtypes.dtype | None = None, device: str | None = None) -> Tensor:
     """`ones` with the names and sizes of `input`."""
-def rand(*sizes: Size | Sequence[Size], size: Sequence[Size] | None = None, names: Sequence[Name] | None = None, dtype: dtypes.dtype | None = None, device: str | None = None, generator: Generator | None = None, out: Tensor | None = None) -> Tensor:
+def rand(*sizes: Size | Shape, size: Shape | None = None, names: Sequence[Name] | None = None, dtype: dtypes.dtype | None = None, device: str | None = None, generator: Generator | None = None, out: Tensor | None = None) -> Tensor:
     """A tensor of uniform random values in [0, 1)."""
 def rand_like(input: Tensor, *, dtype: dtypes.dtype | None = None, device: str | None = None) -> Tensor:
     """`rand` with the names and sizes of `input`."""
-def randn(*sizes: Size | Sequence[Size], size: Sequence[Size] | None = None, names: Sequence[Name] | None = None, dtype: dtypes.dtype | None = None, device: str | None = None, generator: Generator | None = None, out: Tensor | None = None) -> Tensor:
+def randn(*sizes: Size | Shape, size: Shape | None = None, names: Sequence[Name] | None = None, dtype: dtypes.dtype | None = None, device: str | None = None, generator: Generator | None = None, out: Tensor | None = None) -> Tensor:
     """A tensor of standard normal random values."""
 def randn_like(input: Tensor, *, dtype: dtypes.dtype | None = None, device: str | None = None) -> Tensor:
     """`randn` with the names and sizes of `input`."""
-def full(size: Sequence[Size], fill_value: Number, *, names: Sequence[Name] | None = None, dtype: dtypes.dtype | None = None, device: str | None = None, out: Tensor | None = None) -> Tensor:
+def full(size: Shape, fill_value: Number, *, names: Sequence[Name] | None = None, dtype: dtypes.dtype | None = None, device: str | None = None, out: Tensor | None = None) -> Tensor:
     """A tensor of one value, whose type decides the default `dtype`."""
 def full_like(input: Tensor, fill_value: Number, *, dtype: dtypes.dtype | None = None, device: str | None = None) -> Tensor:
     """`full` with the names and sizes of `input`."""
@@ -77,6 +77,8 @@ def is_signed(input: Tensor) -> builtins.bool:
     """Whether the elements can be negative."""
 def equal(input: Tensor, other: Tensor) -> builtins.bool:
     """Whether the names, the sizes and the values are all equal."""
+def allclose(input: Tensor, other: Tensor, rtol: Number = 1e-05, atol: Number = 1e-08, equal_nan: builtins.bool = False) -> builtins.bool:
+    """Whether `isclose` holds everywhere. Under `jit`, that is a tensor of rank 0."""
 def is_tensor(obj: object) -> builtins.bool:
     """Whether `obj` is a `Tensor`."""
 def result_type(tensor1: Operand, tensor2: Operand) -> dtypes.dtype:
@@ -110,8 +112,6 @@ def unflatten(input: Tensor, dim: Dim, sizes: Sequence[Size | tuple[Name, Size]]
     A size without a name gives an unnamed dim."""
 def squeeze(input: Tensor, dim: Dims | None = None, *more: Dim) -> Tensor:
     """A view without those of `dim`, by default of all dims, that have size 1."""
-def resize_as_(input: Tensor, other: Tensor) -> Tensor:
-    """`resize_` to the sizes of `other`, whose names it takes by the rule of `out=`."""
 def broadcast_tensors(*tensors: Tensor) -> tuple[Tensor, ...]:
     """Views of all, broadcast to the same sizes and with their names unified."""
 def diagonal(input: Tensor, offset: builtins.int = 0, dim1: Dim = 0, dim2: Dim = 1, *, outdim: Name = None) -> Tensor:
@@ -170,6 +170,14 @@ def chunk(input: Tensor, chunks: builtins.int, dim: Dim = 0) -> tuple[Tensor, ..
     """Views of up to `chunks` pieces of `dim`, of one size but for the last."""
 def tensor_split(input: Tensor, indices_or_sections: builtins.int | Sequence[Size] | Tensor, dim: Dim = 0) -> tuple[Tensor, ...]:
     """Views of pieces of `dim`: that many, as even as can be, or cut at the indices."""
+def resize_as_(input: Tensor, other: Tensor) -> Tensor:
+    """`resize_` to the sizes of `other`, whose names it takes by the rule of `out=`."""
+def as_strided(input: Tensor, size: Sequence[Size], stride: Sequence[Size], storage_offset: Size | None = None) -> Tensor:
+    """A view of a contiguous tensor with no name, by any strides that stay inside it.
+
+    `storage_offset` counts from the first element of `input`."""
+def tile(input: Tensor, *counts: Size | Shape, dims: Shape | None = None) -> Tensor:
+    """`repeat`, where the counts are for the last dims, or in a dict by dim."""
 def repeat_interleave(input: Tensor, repeats: Size, dim: Dim | None = None) -> Tensor:
     """Each slice of `dim`, by default each element, `repeats` times in a row."""
 def slice_scatter(input: Tensor, src: Tensor, dim: Dim = 0, start: Size | None = None, end: Size | None = None, step: builtins.int = 1) -> Tensor:
@@ -619,7 +627,8 @@ def index_put(input: Tensor, indices: Sequence[Tensor], values: Tensor, accumula
     """`input`, with `values` at the points `indices` of `dims`, by default the first.
 
     `values` broadcasts to `input` with the dims of the indices in place of the first
-    of `dims`. Of the values for one point the last counts, unless they `accumulate`."""
+    of `dims`. Of the values for one point the last counts, unless they `accumulate`.
+    A mask stands for the points where it holds, in as many of `dims` as it has."""
 def index_put_(input: Tensor, /, indices: Sequence[Tensor], values: Tensor, accumulate: builtins.bool = False, *, dims: Dims | None = None) -> Tensor:
     """`index_put`, written into the tensor itself."""
 def index_add(input: Tensor, dim: Dim, index: Tensor, source: Tensor, *, alpha: Number = 1, out: Tensor | None = None) -> Tensor:
@@ -648,6 +657,8 @@ def var(input: Tensor, dim: Dims | None = None, unbiased: builtins.bool | None =
     """Variance."""
 def var_mean(input: Tensor, dim: Dims | None = None, unbiased: builtins.bool | None = None, keepdim: builtins.bool = False, *, correction: builtins.float | None = None) -> tuple[Tensor, Tensor]:
     """`var` and `mean`."""
+def nanmean(input: Tensor, dim: Dims | None = None, keepdim: builtins.bool = False, *, dtype: dtypes.dtype | None = None, out: Tensor | None = None) -> Tensor:
+    """The mean of the elements that are not NaN, or NaN if there are none."""
 def norm(input: Tensor, p: builtins.float | str | None = 'fro', dim: Dims | None = None, keepdim: builtins.bool = False, dtype: dtypes.dtype | None = None, *, out: Tensor | None = None) -> Tensor:
     """The `p`-norm of the elements along `dim`; "fro" stands for 2."""
 @overload
@@ -789,6 +800,12 @@ def adaptive_avg_pool3d(input: Tensor, output_size: Size | Sequence[Size | None]
     """The means of `output_size` windows along `dims`, by default the last 3 dims; None keeps a size."""
 def bernoulli(input: Tensor, p: Number | None = None, *, generator: Generator | None = None, out: Tensor | None = None) -> Tensor:
     """1 with the probability `p`, by default that in `input`, and otherwise 0."""
+def randint(low: Size | None = None, high: Size | Shape | None = None, size: Shape | None = None, *, generator: Generator | None = None, names: Sequence[Name] | None = None, dtype: dtypes.dtype | None = None, device: str | None = None, out: Tensor | None = None) -> Tensor:
+    """Uniform random integers in `[low, high)`, by default int64.
+
+    `low` may be left out for 0."""
+def randint_like(input: Tensor, low: Size | None = None, high: Size | None = None, *, generator: Generator | None = None, dtype: dtypes.dtype | None = None, device: str | None = None) -> Tensor:
+    """`randint` with the names and sizes of `input`."""
 def dropout(input: Tensor, p: Number, train: builtins.bool) -> Tensor:
     """If `train`, 0 at the probability `p`, and otherwise `input / (1 - p)`."""
 def dropout_(input: Tensor, /, p: Number, train: builtins.bool) -> Tensor:

@@ -11,10 +11,18 @@ from numpy.typing import NDArray
 from ._core import dtypes
 from ._core.names import Name, Pattern
 from ._core.tensor import Tensor
-from ._dispatch.arguments import Dim, Dims, Number, Operand, Size, ValuesIndices
+from ._dispatch.arguments import Dim, Dims, Number, Operand, Shape, Size, ValuesIndices
 from ._dispatch.seeds import Generator
 
 class Methods:
+    def new_empty(self, /, *sizes: Size | Shape, size: Shape | None = None, names: Sequence[Name] | None = None, dtype: dtypes.dtype | None = None, device: str | None = None) -> Tensor:
+        """`empty`, by default with the element type and device of `input`."""
+    def new_zeros(self, /, *sizes: Size | Shape, size: Shape | None = None, names: Sequence[Name] | None = None, dtype: dtypes.dtype | None = None, device: str | None = None) -> Tensor:
+        """`zeros`, by default with the element type and device of `input`."""
+    def new_ones(self, /, *sizes: Size | Shape, size: Shape | None = None, names: Sequence[Name] | None = None, dtype: dtypes.dtype | None = None, device: str | None = None) -> Tensor:
+        """`ones`, by default with the element type and device of `input`."""
+    def new_full(self, /, size: Shape, fill_value: Number, *, names: Sequence[Name] | None = None, dtype: dtypes.dtype | None = None, device: str | None = None) -> Tensor:
+        """`full`, by default with the element type and device of `input`."""
     @property
     def names(self, /) -> tuple[Name, ...]:
         """The name of each dim, or None where it has none. It can be assigned to."""
@@ -23,6 +31,9 @@ class Methods:
     @property
     def shape(self, /) -> tuple[builtins.int, ...]:
         """The size of each dim. Under `jit`, a dynamic one is a `TracedNumber`."""
+    @property
+    def sizes(self, /) -> dict[Dim, builtins.int]:
+        """The size of each dim in order, by its name, or if it has none its position."""
     @property
     def dtype(self, /) -> dtypes.dtype:
         """The element type."""
@@ -77,6 +88,8 @@ class Methods:
         """The address of the first element."""
     def equal(self, /, other: Tensor) -> builtins.bool:
         """Whether the names, the sizes and the values are all equal."""
+    def allclose(self, /, other: Tensor, rtol: Number = 1e-05, atol: Number = 1e-08, equal_nan: builtins.bool = False) -> builtins.bool:
+        """Whether `isclose` holds everywhere. Under `jit`, that is a tensor of rank 0."""
     def __contains__(self, /, element: Operand) -> builtins.bool: ...
     def to(self, /, *targets: dtypes.dtype | Tensor | str, dtype: dtypes.dtype | None = None, device: str | None = None, copy: builtins.bool = False, non_blocking: builtins.bool = False) -> Tensor:
         """Converts to an element type, a device, both, or those of another tensor.
@@ -190,12 +203,6 @@ class Methods:
         -1 keeps a size."""
     def expand_as(self, /, other: Tensor) -> Tensor:
         """A view broadcast to the sizes of `other`. Their names unify."""
-    def resize_(self, /, *sizes: Size | Sequence[Size]) -> Tensor:
-        """Changes the sizes of an unnamed tensor, which keeps its first elements.
-
-        Only an empty tensor can grow. A named tensor must have these sizes already."""
-    def resize_as_(self, /, other: Tensor) -> Tensor:
-        """`resize_` to the sizes of `other`, whose names it takes by the rule of `out=`."""
     def diagonal(self, /, offset: builtins.int = 0, dim1: Dim = 0, dim2: Dim = 1, *, outdim: Name = None) -> Tensor:
         """A view with two dims replaced by their diagonal, last and called `outdim`."""
     def movedim(self, /, source: Dims, destination: Dims) -> Tensor:
@@ -219,6 +226,10 @@ class Methods:
         The result is a view unless the strides of `input` call for a copy."""
     def view(self, /, *sizes: Size | Sequence[Size], size: Sequence[Size] | None = None) -> Tensor:
         """`reshape`, but an error where that would copy."""
+    def reshape_as(self, /, other: Tensor) -> Tensor:
+        """`reshape` to the sizes of `other`, whose names the result takes."""
+    def view_as(self, /, other: Tensor) -> Tensor:
+        """`view` with the sizes of `other`, whose names the result takes."""
     def flip(self, /, *listed: Dims, dims: Dims | None = None) -> Tensor:
         """A copy with the order along `dims` reversed."""
     def roll(self, /, shifts: Size | Sequence[Size], dims: Dims | None = None) -> Tensor:
@@ -247,10 +258,22 @@ class Methods:
         """Views of up to `chunks` pieces of `dim`, of one size but for the last."""
     def tensor_split(self, /, indices_or_sections: builtins.int | Sequence[Size] | Tensor, dim: Dim = 0) -> tuple[Tensor, ...]:
         """Views of pieces of `dim`: that many, as even as can be, or cut at the indices."""
+    def resize_(self, /, *sizes: Size | Sequence[Size]) -> Tensor:
+        """Changes the sizes of an unnamed tensor, which keeps its first elements.
+
+        Only an empty tensor can grow. A named tensor must have these sizes already."""
+    def resize_as_(self, /, other: Tensor) -> Tensor:
+        """`resize_` to the sizes of `other`, whose names it takes by the rule of `out=`."""
+    def as_strided(self, /, size: Sequence[Size], stride: Sequence[Size], storage_offset: Size | None = None) -> Tensor:
+        """A view of a contiguous tensor with no name, by any strides that stay inside it.
+
+        `storage_offset` counts from the first element of `input`."""
     def repeat(self, /, *counts: Size | Sequence[Size], repeats: Sequence[Size] | None = None, dims: Dims | None = None) -> Tensor:
         """Copies of `dims`, by default of all, laid end to end. All names stay.
 
         Without `dims`, further counts add unnamed dims on the left."""
+    def tile(self, /, *counts: Size | Shape, dims: Shape | None = None) -> Tensor:
+        """`repeat`, where the counts are for the last dims, or in a dict by dim."""
     def repeat_interleave(self, /, repeats: Size, dim: Dim | None = None) -> Tensor:
         """Each slice of `dim`, by default each element, `repeats` times in a row."""
     def slice_scatter(self, /, src: Tensor, dim: Dim = 0, start: Size | None = None, end: Size | None = None, step: builtins.int = 1) -> Tensor:
@@ -751,10 +774,6 @@ class Methods:
         """`value` where `mask` holds, and `input` elsewhere. Their names unify."""
     def masked_fill_(self, /, mask: Tensor, value: Operand) -> Tensor:
         """`masked_fill`, written into the tensor itself."""
-    def __getitem__(self, /, key: Any) -> Tensor: ...
-    def __setitem__(self, /, key: Any, value: Operand) -> None: ...
-    def __len__(self, /) -> builtins.int: ...
-    def __iter__(self, /) -> Iterator[Tensor]: ...
     def masked_select(self, /, mask: Tensor) -> Tensor:
         """The elements where `mask` holds, in one unnamed dim."""
     def index_fill(self, /, dim: Dim, index: Tensor, value: Operand) -> Tensor:
@@ -782,13 +801,18 @@ class Methods:
         """`input`, with `values` at the points `indices` of `dims`, by default the first.
 
         `values` broadcasts to `input` with the dims of the indices in place of the first
-        of `dims`. Of the values for one point the last counts, unless they `accumulate`."""
+        of `dims`. Of the values for one point the last counts, unless they `accumulate`.
+        A mask stands for the points where it holds, in as many of `dims` as it has."""
     def index_put_(self, /, indices: Sequence[Tensor], values: Tensor, accumulate: builtins.bool = False, *, dims: Dims | None = None) -> Tensor:
         """`index_put`, written into the tensor itself."""
     def index_add(self, /, dim: Dim, index: Tensor, source: Tensor, *, alpha: Number = 1) -> Tensor:
         """`input`, plus `alpha` times each slice of `source` at its `index` along `dim`."""
     def index_add_(self, /, dim: Dim, index: Tensor, source: Tensor, *, alpha: Number = 1) -> Tensor:
         """`index_add`, written into the tensor itself."""
+    def __getitem__(self, /, key: Any) -> Tensor: ...
+    def __setitem__(self, /, key: Any, value: Operand) -> None: ...
+    def __len__(self, /) -> builtins.int: ...
+    def __iter__(self, /) -> Iterator[Tensor]: ...
     def sum(self, /, dim: Dims | None = None, keepdim: builtins.bool = False, *, dtype: dtypes.dtype | None = None) -> Tensor:
         """Sum."""
     def nansum(self, /, dim: Dims | None = None, keepdim: builtins.bool = False, *, dtype: dtypes.dtype | None = None) -> Tensor:
@@ -807,6 +831,8 @@ class Methods:
         """Standard deviation."""
     def var(self, /, dim: Dims | None = None, unbiased: builtins.bool | None = None, keepdim: builtins.bool = False, *, correction: builtins.float | None = None) -> Tensor:
         """Variance."""
+    def nanmean(self, /, dim: Dims | None = None, keepdim: builtins.bool = False, *, dtype: dtypes.dtype | None = None) -> Tensor:
+        """The mean of the elements that are not NaN, or NaN if there are none."""
     def norm(self, /, p: builtins.float | str | None = 'fro', dim: Dims | None = None, keepdim: builtins.bool = False, dtype: dtypes.dtype | None = None) -> Tensor:
         """The `p`-norm of the elements along `dim`; "fro" stands for 2."""
     @overload

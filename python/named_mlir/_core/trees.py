@@ -10,6 +10,7 @@ from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
+from .errors import hides_frames
 from .exchange import is_foreign_array
 from .tensor import Tensor
 
@@ -111,6 +112,77 @@ def map_leaves(function: Callable[[Any], Any], value: Any) -> Any:
     return _refill(value, parts[0], [map_leaves(function, item) for item in parts[1]])
 
 
+def _list_steps(value: Any, layout: Any) -> list[str]:
+    """How Python reaches each of a container's items and attributes."""
+    keys: Any = range(len(value)) if isinstance(value, tuple | list) else ()
+    steps = [f"[{key!r}]" for key in (value if isinstance(value, dict) else keys)]
+    if isinstance(value, tuple) and hasattr(value, "_fields"):
+        steps = [f".{name}" for name in value._fields]
+    if type(value) not in (tuple, list, dict):
+        steps += [f".{name}" for name in layout[1]]
+    return steps
+
+
+def _list_children(value: Any) -> tuple[Any, dict[Any, tuple[str, Any]]] | None:
+    """A container's layout, and each child with its step, under what identifies it."""
+    parts = None if isinstance(value, Tensor) else split(value, with_cached=False)
+    if parts is None:
+        return None
+    steps = _list_steps(value, parts[0])
+    # Unlike their text, a dict's keys are unique.
+    keys: list[Any] = [(key,) for key in value] if isinstance(value, dict) else []
+    children = zip(steps, parts[1], strict=True)
+    return parts[0], dict(zip(keys + steps[len(keys) :], children, strict=True))
+
+
+def _map_trees(
+    function: Callable[..., Any],
+    trees: list[Any],
+    is_leaf: Callable[[Any], bool] | None,
+    path: str,
+) -> Any:
+    first, *others = trees
+    if is_leaf and is_leaf(first):
+        return function(*trees)
+    found = _list_children(first)
+    if found is None and first is not None:
+        return function(*trees)
+    layout, children = found or (None, {})
+    columns = [children]
+    for other in others:
+        columns.append((_list_children(other) or (None, {}))[1])
+        if type(other) is not type(first):
+            difference = f"a {type(first).__name__} and a {type(other).__name__}"
+        elif extra := children.keys() ^ columns[-1].keys():
+            step = min((children | columns[-1])[key][0] for key in extra)
+            difference = f"{step} in only one of them"
+        else:
+            continue
+        raise ValueError(
+            f"tree_map() needs trees of one structure, but {path} has {difference}"
+        )
+    items = [
+        _map_trees(function, [x[key][1] for x in columns], is_leaf, path + step)
+        for key, (step, _) in children.items()
+    ]
+    return None if first is None else _refill(first, layout, items)
+
+
+@hides_frames
+def tree_map(
+    f: Callable[..., Any],
+    tree: Any,
+    *rest: Any,
+    is_leaf: Callable[[Any], bool] | None = None,
+) -> Any:
+    """`tree` with `f` applied to each leaf, and to what `rest` have in its place.
+
+    Tuples, lists, dicts and dataclasses are containers, except where `is_leaf` holds.
+    As in JAX, None is an empty one, and dicts match by key.
+    """
+    return _map_trees(f, [tree, *rest], is_leaf, "tree")
+
+
 class Leaf(NamedTuple):
     value: Any
     #: For each container on the way: a position, a key or an attribute, as in Python.
@@ -130,15 +202,9 @@ def _walk(start: Leaf) -> Iterator[Leaf]:
     if parts is None:
         yield start
         return
-    keys: Any = range(len(value)) if isinstance(value, tuple | list) else ()
-    keys = value if isinstance(value, dict) else keys
-    steps = [f"[{key!r}]" for key in keys]
+    steps = _list_steps(value, parts[0])
     is_sortable = isinstance(value, dict) and all(type(x) in (str, int) for x in value)
-    unordered = len(steps) if is_sortable else 0
-    if isinstance(value, tuple) and hasattr(value, "_fields"):
-        steps = [f".{name}" for name in value._fields]
-    if type(value) not in (tuple, list, dict):
-        steps += [f".{name}" for name in parts[0][1]]
+    unordered = len(value) if is_sortable else 0
     for index, (step, item) in enumerate(zip(steps, parts[1], strict=True)):
         place = (0, step) if index < unordered else (index + 1, "")
         yield from _walk(Leaf(item, (*path, step), (*order, place)))

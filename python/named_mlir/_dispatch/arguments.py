@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, SupportsIndex, TypeAlias
 
 from .._core.errors import NamedError
@@ -16,6 +16,8 @@ from .._native import DYNAMIC
 Dim: TypeAlias = str | int
 Dims: TypeAlias = Dim | Sequence[Dim]
 Size: TypeAlias = int | TracedNumber
+#: The sizes of a new tensor. A dict gives their names too, as `Tensor.sizes` does.
+Shape: TypeAlias = Sequence[Size] | Mapping[Any, Size]
 Number: TypeAlias = bool | int | float | TracedNumber
 Operand: TypeAlias = Tensor | Number
 

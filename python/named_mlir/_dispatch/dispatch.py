@@ -216,6 +216,12 @@ def cast(value: object, element: dtype | None) -> Tensor:
     return apply(Op("cast", result=dtypes.check_dtype(element)), [value])
 
 
+def widen(tensor: Tensor) -> Tensor:
+    """float32 in place of a 16-bit float, so that several ops round only once."""
+    is_narrow = tensor._type.dtype in (dtypes.float16, dtypes.bfloat16)
+    return cast(tensor, dtypes.float32) if is_narrow else tensor
+
+
 _common_types: Cache[tuple[inference.Kind, ...], dtype] = Cache(1024)
 
 

@@ -33,13 +33,18 @@ class Op(NamedTuple):
     #: The element type of a cast, or the type of a new tensor.
     result: dtype | TensorType | None = None
     with_indices: bool = False
+    #: What messages call it, where it is a step of something else.
+    title: str | None = None
+
+    def called(self, title: str) -> Op:
+        return self._replace(title=title)
 
     def get_titles(self, num_operands: int) -> dict[str, Any]:
         """What messages call it and its operands, as the op's location holds that."""
         attributes = dict(self.attributes)
         return {
             "op": f"named.{self.name}",
-            "title": get_title(self.name, attributes),
+            "title": self.title or get_title(self.name, attributes),
             "operands": get_operand_titles(self.name, attributes, num_operands),
         }
 
@@ -121,7 +126,7 @@ def report(problem: Problem, operands: Sequence[object], op: Op | None = None) -
             notes.append(f"{title} has the names {names}")
         culprits = culprits or [(shown, dim) for dim in range(len(names))]
     for index, dim in culprits:
-        if origin := tensors[index]._origins[dim]:
+        if index in tensors and (origin := tensors[index]._origins[dim]):
             notes.append(f"{tensors[index]._type.names[dim]!r} comes from {origin}")
     notes += problem.hints
     message = "\nnote: ".join([problem.message, *dict.fromkeys(notes)])

@@ -208,12 +208,18 @@ class Trace:
         )
         if is_contiguous:
             return tensor
-        copy = self.copy(tensor)
-        if is_contiguous is None:
-            copy.memory.is_input = node.memory.is_input
-            copy.memory.twins.append(node.memory)
-            node.memory.twins.append(copy.memory)
-        return make_tensor(tensor._type._replace(device=TRACED), copy, tensor._origins)
+        type = tensor._type._replace(device=TRACED)
+        copy = make_tensor(type, self.copy(tensor), tensor._origins)
+        return self.stand_in(copy, tensor) if is_contiguous is None else copy
+
+    def stand_in(self, copy: Tensor, base: Tensor) -> Tensor:
+        """Marks `copy` as what may eagerly be a view of `base`, and returns it."""
+        own, shared = self.get_node(copy).memory, self.get_node(base).memory
+        own.is_input = shared.is_input
+        for twin in (shared, *shared.twins):
+            own.twins.append(twin)
+            twin.twins.append(own)
+        return copy
 
     def get_value(self, operand: Any) -> int:
         if isinstance(operand, Tensor):
@@ -320,3 +326,30 @@ class Trace:
         earlier = node.earlier + node.path
         target._data = Node(self, new, memory, memory.version, (), earlier)
         target._type, target._origins = value._type, value._origins
+
+    def before_write(self, whole: Tensor, part: Tensor) -> Tensor:
+        """`whole` itself, or its old value if only the write to `part` has followed.
+
+        `x[0] += 1` writes to a view, and then assigns that to the outdated `x`.
+        """
+        self.check_owned(whole, values_too=False)
+        old, new = whole._data, part._data
+        assert isinstance(old, Node)
+        is_shared = isinstance(new, Node) and new.memory is old.memory
+        if not is_shared or old.version + 1 != old.memory.version:
+            return whole
+        node = old._replace(version=old.memory.version)
+        return make_tensor(whole._type, node, whole._origins)
+
+    def is_written(self, view: Tensor, written: Tensor) -> bool:
+        """Whether `written` has had the last write, and covers what `view` does."""
+        taken, node = self.get_node(view), self.get_node(written)
+        steps = taken.earlier + taken.path
+        return (
+            not node.path
+            and len(steps) == len(node.earlier)
+            and all(
+                a.op == b.op and all(map(operator.is_, a.extents, b.extents))
+                for a, b in zip(steps, node.earlier, strict=True)
+            )
+        )

@@ -6,9 +6,11 @@ from . import properties as properties
 from . import conversions as conversions
 from . import naming as naming
 from . import shape as shape
+from . import storage as storage
 from . import copies as copies
 from . import pointwise as pointwise
 from . import indexing as indexing
+from . import subscripts as _subscripts  # noqa: F401
 from . import reduction as reduction
 from . import order as order
 from . import contraction as contraction

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from .._core.errors import NamedError
 from .._core.tensor import Tensor
@@ -11,6 +11,7 @@ from .._dispatch.arguments import (
     Dim,
     Dims,
     Extents,
+    Shape,
     Size,
     check_tensors,
     to_dim,
@@ -58,6 +59,15 @@ def _repeat(
     listed = [d for d, n in enumerate(given) if type(n) is not int or n != 1]
     input = input[(None,) * (len(given) - input.dim())]
     return _copy("repeat", input, listed, [given[dim] for dim in listed])
+
+
+@spell()
+def _tile(input: Tensor, *counts: Size | Shape, dims: Shape | None = None) -> Tensor:
+    """`repeat`, where the counts are for the last dims, or in a dict by dim."""
+    given = unpack_either(counts, dims, "dims")
+    if len(given) == 1 and isinstance(given[0], Mapping):
+        return _repeat(input, list(given[0].values()), dims=list(given[0]))
+    return _repeat(input, [*[1] * (input.dim() - len(given)), *given])
 
 
 @spell()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import array
 import math
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,7 @@ from .._core.exchange import (
 )
 from .._core.names import Name, check_names
 from .._core.tensor import Tensor
-from .._dispatch.arguments import Extents, Number, Operand, Size, unpack_either
+from .._dispatch.arguments import Extents, Number, Operand, Shape, Size, unpack_either
 from .._dispatch.dispatch import (
     apply,
     cast,
@@ -33,7 +33,7 @@ from .._dispatch.dispatch import (
     to_operand,
 )
 from .._dispatch.seeds import Generator, next_seed
-from .._dispatch.spellings import spell
+from .._dispatch.spellings import method, spell
 from .._ir.foreign import copy_from_numpy, from_foreign, share
 from .._ir.graph import Op, op
 from .._ir.numbers import TracedNumber
@@ -50,13 +50,18 @@ def _check_names(names: Sequence[Name], rank: int) -> tuple[Name, ...]:
 
 def _create(
     creation: Op,
-    size: Sequence[Size],
+    size: Shape,
     names: Sequence[Name] | None,
     element: dtype | None,
     device: str | None,
     *extents: Size,
     operands: Sequence[Operand] = (),
 ) -> Tensor:
+    if isinstance(size, Mapping):
+        if names is not None:
+            raise NamedError("a dict of sizes gives the names, so leave out names=")
+        names = [None if isinstance(dim, int) else dim for dim in size]
+        size = list(size.values())
     traced = [x for x in size if isinstance(x, TracedNumber)]
     shape = [None if isinstance(x, TracedNumber) else operator.index(x) for x in size]
     if any(x and not 0 <= x < -DYNAMIC for x in shape):
@@ -70,30 +75,47 @@ def _create(
     return apply(creation._replace(result=type), operands, [*traced, *extents])
 
 
+def _to_shape(sizes: tuple[Any, ...], size: Shape | None) -> Shape:
+    given = unpack_either(sizes, size, "size")
+    return given[0] if len(given) == 1 and isinstance(given[0], Mapping) else given
+
+
 def _define_plain(name: str, doc: str) -> None:
     def entry(
-        *sizes: Size | Sequence[Size],
-        size: Sequence[Size] | None = None,
+        *sizes: Size | Shape,
+        size: Shape | None = None,
         names: Sequence[Name] | None = None,
         dtype: dtype | None = None,
         device: str | None = None,
     ) -> Tensor:
-        shape = unpack_either(sizes, size, "size")
-        return _create(Op(name), shape, names, dtype, device)
+        return _create(Op(name), _to_shape(sizes, size), names, dtype, device)
+
+    def new(
+        input: Tensor,
+        *sizes: Size | Shape,
+        size: Shape | None = None,
+        names: Sequence[Name] | None = None,
+        dtype: dtype | None = None,
+        device: str | None = None,
+    ) -> Tensor:
+        return entry(*sizes, size=size, **_like(input, dtype, device, names=names))
 
     _publish(name, doc, entry)
+    new.__name__ = f"new_{name}"
+    new.__doc__ = f"`{name}`, by default with the element type and device of `input`."
+    method(new)
 
 
 def _define_random(name: str, doc: str) -> None:
     def entry(
-        *sizes: Size | Sequence[Size],
-        size: Sequence[Size] | None = None,
+        *sizes: Size | Shape,
+        size: Shape | None = None,
         names: Sequence[Name] | None = None,
         dtype: dtype | None = None,
         device: str | None = None,
         generator: Generator | None = None,
     ) -> Tensor:
-        shape, seed = unpack_either(sizes, size, "size"), next_seed(generator)
+        shape, seed = _to_shape(sizes, size), next_seed(generator)
         return _create(op(name, seed=DYNAMIC), shape, names, dtype, device, seed)
 
     _publish(name, doc, entry)
@@ -112,16 +134,28 @@ def _publish(name: str, doc: str, entry: Callable[..., Tensor]) -> None:
     spell(method=False)(like)
 
 
-def _like(input: Tensor, element: dtype | None, device: str | None) -> dict[str, Any]:
+def _like(
+    input: Tensor, element: dtype | None, device: str | None, **others: Any
+) -> dict[str, Any]:
     return {
         "names": input.names,
         "dtype": input.dtype if element is None else element,
         "device": device or input.device,
+        **others,
     }
 
 
 def _keep_origins(model: Tensor, result: Tensor) -> Tensor:
     result._origins = model._origins
+    return result
+
+
+def empty_like_dims(input: Tensor, dims: slice) -> Tensor:
+    """A tensor with some dims of `input`, for a rule to check another against."""
+    sizes, names = input.shape[dims], input.names[dims]
+    result = _create(Op("empty"), (), None, dtypes.bool, input.device)
+    result = result.expand(size=sizes).rename(*names)
+    result._origins = input._origins[dims]
     return result
 
 
@@ -250,7 +284,10 @@ def _from_xarray(array: Any) -> Tensor:
 
 
 _define_plain("empty", "A tensor of unspecified values.")
-_define_plain("zeros", "A tensor of zeros.")
+_define_plain(
+    "zeros",
+    "A tensor of zeros. Factories also take a dict of sizes by name.",
+)
 _define_plain("ones", "A tensor of ones.")
 _define_random("rand", "A tensor of uniform random values in [0, 1).")
 _define_random("randn", "A tensor of standard normal random values.")
@@ -258,7 +295,7 @@ _define_random("randn", "A tensor of standard normal random values.")
 
 @spell(method=False, out=True)
 def _full(
-    size: Sequence[Size],
+    size: Shape,
     fill_value: Number,
     *,
     names: Sequence[Name] | None = None,
@@ -282,6 +319,20 @@ def _full_like(
     """`full` with the names and sizes of `input`."""
     result = _full(input.shape, fill_value, **_like(input, dtype, device))
     return _keep_origins(input, result)
+
+
+@method
+def _new_full(
+    input: Tensor,
+    size: Shape,
+    fill_value: Number,
+    *,
+    names: Sequence[Name] | None = None,
+    dtype: dtype | None = None,
+    device: str | None = None,
+) -> Tensor:
+    """`full`, by default with the element type and device of `input`."""
+    return _full(size, fill_value, **_like(input, dtype, device, names=names))
 
 
 def _count_steps(start: Any, end: Any, step: Any, is_integral: bool) -> Size:

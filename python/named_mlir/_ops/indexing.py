@@ -3,15 +3,10 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Sequence
 
-import numpy as np
-
-from .._core import dtypes
-from .._core.errors import NamedError, RangeError, TracingError
-from .._core.exchange import is_foreign_array
-from .._core.names import WILDCARD, Name, check_name
+from .._core.errors import NamedError
+from .._core.names import Name, check_name
 from .._core.tensor import Tensor
 from .._dispatch.arguments import (
     Dim,
@@ -23,116 +18,12 @@ from .._dispatch.arguments import (
     to_dim,
     to_dims,
 )
-from .._dispatch.dispatch import alias, apply, apply_sized, get_mode, to_operand, view
-from .._dispatch.spellings import FUNCTIONS, method, spell
+from .._dispatch.dispatch import apply, apply_sized, to_operand
+from .._dispatch.spellings import FUNCTIONS, spell
 from .._ir.graph import Op, op
-from .._ir.numbers import TracedNumber
-from .creation import _tensor
+from .indices import count_dims, is_mask, resolve_masks, to_index
 from .pointwise import _where, is_one, scale, to_fill
-from .shape import _cat, _select, _slice, count_static
-
-_MASKS = (dtypes.bool, dtypes.uint8)
-
-
-def _is_integer(key: object) -> bool:
-    if isinstance(key, Tensor):
-        return key.dim() == 0 and key.dtype not in _MASKS
-    return isinstance(key, int | np.integer | TracedNumber) and not isinstance(
-        key, bool
-    )
-
-
-def _is_basic(key: object) -> bool:
-    """Whether indexing by `key` gives a view."""
-    return key is None or key is ... or isinstance(key, slice) or _is_integer(key)
-
-
-def _to_indices(key: object) -> Tensor:
-    if isinstance(key, list | range):
-        key = _tensor(key, dtype=None if key else dtypes.int64)
-    indices = to_operand(key) if is_foreign_array(key) else key
-    if not isinstance(indices, Tensor) or indices.dtype in _MASKS:
-        what = "mask" if isinstance(indices, Tensor) else type(key).__name__
-        raise TypeError(
-            f"an index holds integers, slices, None, '...' and tensors of integers, "
-            f"not a {what}; see select, masked_select and masked_fill"
-        )
-    return indices
-
-
-def _join_dims(input: Tensor, dims: tuple[int, ...]) -> tuple[Tensor, tuple[int, ...]]:
-    """As in PyTorch, indexed dims that are not adjacent move to the front."""
-    if dims[-1] - dims[0] < len(dims):
-        return input, dims
-    front = tuple(range(len(dims)))
-    return input.movedim(dims, front), front
-
-
-@method
-def __getitem__(input: Tensor, key: Any) -> Tensor:
-    keys = key if isinstance(key, tuple) else (key,)
-    keys = tuple([key if _is_basic(key) else _to_indices(key) for key in keys])
-    ellipses = sum(key is ... for key in keys)
-    unlisted = input.dim() - len(keys) + ellipses + sum(key is None for key in keys)
-    if ellipses > 1:
-        raise RangeError("an index can have only one '...'")
-    if unlisted < 0:
-        raise RangeError(f"too many indices for a tensor with the names {input.names}")
-
-    result, position = alias(input), 0
-    # A lookup copies, so it waits until the views have made the tensor smaller.
-    indices: dict[int, Tensor] = {}
-    for key in keys:
-        if key is ...:
-            position += unlisted
-        elif key is None:
-            order = (*range(position), WILDCARD, *range(position, result.dim()))
-            result = view(op("permute", dims=order), [result])
-            position += 1
-        elif not _is_basic(key):
-            indices[position] = key
-            position += 1
-        elif not isinstance(key, slice):
-            result = _select(result, position, key)
-        else:
-            if not (key.start is None and key.stop is None and key.step is None):
-                result = _slice(result, position, key)
-            position += 1
-    if not indices:
-        return result
-    dims = tuple(indices)
-    if len(dims) == 1:
-        return apply(op("lookup", dims=dims, wrap=True), [result, *indices.values()])
-    result, dims = _join_dims(result, dims)
-    return apply(op("index", dims=dims), [result, *indices.values()])
-
-
-@method
-def __setitem__(input: Tensor, key: Any, value: Operand) -> None:
-    if get_mode().trace:
-        raise TracingError(
-            "under named_mlir.jit, a write to part of a tensor would not reach the "
-            "whole; build the new tensor with cat, where, masked_fill or index_fill"
-        )
-    if not all(map(_is_basic, key if isinstance(key, tuple) else (key,))):
-        raise TypeError(
-            "an index that is written to holds only integers, slices, None and '...'; "
-            "see index_put_, index_fill_, index_add_ and masked_fill_"
-        )
-    dtypes.check_fits(to_operand(value), input.dtype)
-    __getitem__(input, key).copy_(value)
-
-
-@method
-def __len__(input: Tensor) -> int:
-    if input.dim() == 0:
-        raise TypeError("a tensor of rank 0 has no length")
-    return count_static(input, 0, "take the len() of")
-
-
-@method
-def __iter__(input: Tensor) -> Iterator[Tensor]:
-    return (_select(input, 0, index) for index in range(__len__(input)))
+from .shape import _cat
 
 
 @spell(out=True)
@@ -256,6 +147,7 @@ def _index_put(
 
     `values` broadcasts to `input` with the dims of the indices in place of the first
     of `dims`. Of the values for one point the last counts, unless they `accumulate`.
+    A mask stands for the points where it holds, in as many of `dims` as it has.
     """
     if not isinstance(indices, tuple | list):
         raise TypeError("index_put() needs a list or a tuple of indices")
@@ -264,9 +156,19 @@ def _index_put(
         raise NamedError(
             f"index_put() needs values of the type {input.dtype}, not {values.dtype}"
         )
-    over = to_dims(list(range(len(indices))) if dims is None else dims) or ()
+    keys = [to_index(index) for index in indices]
+    counts = [count_dims(key) for key in keys]
+    over = to_dims(list(range(sum(counts))) if dims is None else dims) or ()
+    if any(map(is_mask, keys)):
+        if 0 in counts or sum(counts) != len(over):
+            raise NamedError(
+                f"index_put() needs an index, or a dim of a mask, for each of {over}"
+            )
+        front = input.movedim(over, tuple(range(len(over))))
+        starts = [sum(counts[:place]) for place in range(len(keys))]
+        keys = [*resolve_masks(front, dict(zip(starts, keys, strict=True))).values()]
     write = op("index_put", dims=over, accumulate=bool(accumulate))
-    return apply(write, [input, values, *map(_to_indices, indices)])
+    return apply(write, [input, values, *keys])
 
 
 @spell(out=True, in_place=True)

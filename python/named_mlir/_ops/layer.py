@@ -1,7 +1,8 @@
-"""Normalisation, attention and losses, which `nn.functional` publishes."""
+"""Normalisation and losses, which `nn.functional` publishes."""
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Sequence
 from typing import Any
@@ -12,15 +13,17 @@ from .._core.tensor import Tensor
 from .._dispatch.arguments import (
     Dim,
     Dims,
+    Number,
     Size,
     check_tensors,
     to_dim,
     to_dims,
 )
-from .._dispatch.dispatch import apply, cast
-from .._dispatch.spellings import FUNCTIONS
+from .._dispatch.dispatch import apply, cast, infer, widen
+from .._dispatch.spellings import FUNCTIONS, write_out
 from .._ir.graph import Integers, Op, op
 from .._ir.numbers import TracedNumber
+from .properties import find_dim
 
 
 def _normalize(
@@ -76,23 +79,68 @@ def layer_norm(
     return _normalize(norm, input, [], weight, bias)
 
 
+def _move_toward(
+    running: Tensor, batch: Tensor, momentum: Number, count: Size
+) -> Tensor:
+    """The next value of a running statistic, from a batch of `count` elements."""
+    old = cast(running, batch.dtype)
+    new = old.lerp(batch.detach(), momentum)
+    if isinstance(count, TracedNumber):  # Too small a batch cannot be refused here.
+        new = new.where(count > 1, old)
+    return new.rename(*running.names)
+
+
+def _train_batch_norm(
+    norm: Op,
+    input: Tensor,
+    running: Sequence[Tensor],
+    affine: Sequence[Tensor | None],
+    momentum: Number,
+    channel: Dim,
+) -> Tensor:
+    wide, kept = widen(input), find_dim(input, channel)
+    if running:
+        infer(norm, [wide, *map(widen, running)])
+    dims = [dim for dim in range(input.dim()) if dim != kept]
+    count: Any = math.prod([input.size(dim) for dim in dims])
+    if isinstance(count, int) and count == 1:
+        raise NamedError(
+            "batch_norm() needs more than one value for each channel in training, but "
+            f"the sizes are {input.sizes}"
+        )
+    variance, mean = wide.var(dims, correction=0), wide.mean(dims)
+    weight, bias = [widen(x) if isinstance(x, Tensor) else x for x in affine]
+    result = _normalize(norm, wide, [mean, variance], weight, bias)
+    if running and 0 not in input._type.shape:
+        pairs = zip(running, [mean, variance * (count / (count - 1))], strict=True)
+        write_out(running, [_move_toward(*pair, momentum, count) for pair in pairs])
+    return cast(result, input.dtype)
+
+
 def batch_norm(
     input: Tensor,
-    running_mean: Tensor,
-    running_var: Tensor,
+    running_mean: Tensor | None,
+    running_var: Tensor | None,
     weight: Tensor | None = None,
     bias: Tensor | None = None,
     training: bool = False,
-    momentum: float = 0.1,
+    momentum: Number = 0.1,
     eps: float = 1e-5,
     *,
     channel: Dim = 1,
 ) -> Tensor:
-    """Normalises each `channel` by the given statistics, as in inference."""
-    if training:
-        raise NamedError("batch_norm() is for inference; training must be False")
+    """Normalises each `channel` by the running statistics.
+
+    In `training` it uses those of `input` instead, and moves the running ones toward
+    them by `momentum`, in place, unless both are None.
+    """
     norm = op("batch_norm", channel=(to_dim(channel),), eps=float(eps))
-    return _normalize(norm, input, [running_mean, running_var], weight, bias)
+    is_untracked = training and running_mean is None and running_var is None
+    given = [] if is_untracked else [running_mean, running_var]
+    _, *running = check_tensors("batch_norm", input, *given)
+    if not training:
+        return _normalize(norm, input, running, weight, bias)
+    return _train_batch_norm(norm, input, running, [weight, bias], momentum, channel)
 
 
 def group_norm(
@@ -126,37 +174,6 @@ def group_norm(
         eps=float(eps),
     )
     return _normalize(norm, input, [], weight, bias)
-
-
-def scaled_dot_product_attention(
-    query: Tensor,
-    key: Tensor,
-    value: Tensor,
-    attn_mask: Tensor | None = None,
-    dropout_p: float = 0.0,
-    is_causal: bool = False,
-    scale: float | None = None,
-    enable_gqa: bool = False,
-) -> Tensor:
-    """`softmax(scale * query @ key.mT + attn_mask) @ value`, over the last two dims.
-
-    A bool mask is true where a query may see a key. A query that sees none gives 0.
-    """
-    name = "scaled_dot_product_attention"
-    if dropout_p != 0:
-        raise NamedError(f"{name}() is for inference; dropout_p must be 0")
-    if enable_gqa:
-        raise NamedError(
-            f"{name}() has no enable_gqa; unflatten the query's heads into groups, and "
-            "give the key and the value a dim of size 1 for the heads in a group"
-        )
-    mask = [] if attn_mask is None else [attn_mask]
-    attention = op(
-        "attention",
-        scale=None if scale is None else float(scale),
-        causal=bool(is_causal),
-    )
-    return apply(attention, check_tensors(name, query, key, value, *mask))
 
 
 def _to_reduction(

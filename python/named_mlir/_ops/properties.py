@@ -9,8 +9,8 @@ from .._core import dtypes
 from .._core.dtypes import dtype
 from .._core.names import Name
 from .._core.tensor import Tensor, get_array
-from .._dispatch.arguments import Dim, Operand, check_tensors, to_dim
-from .._dispatch.dispatch import find_common_type, infer
+from .._dispatch.arguments import Dim, Number, Operand, check_tensors, to_dim
+from .._dispatch.dispatch import find_common_type, get_mode, infer
 from .._dispatch.spellings import attribute, method, spell
 from .._ir.graph import op
 from .._ir.trace import Node
@@ -46,6 +46,13 @@ def _shape(input: Tensor) -> tuple[int, ...]:
     if None in shape:
         shape = tuple([_get_size(input, dim) for dim in range(len(shape))])
     return shape  # type: ignore[no-any-return]
+
+
+@attribute
+def _sizes(input: Tensor) -> dict[Dim, int]:
+    """The size of each dim in order, by its name, or if it has none its position."""
+    dims = zip(input._type.names, _shape(input), strict=True)
+    return {name or position: size for position, (name, size) in enumerate(dims)}
 
 
 @attribute
@@ -167,6 +174,20 @@ def _equal(input: Tensor, other: Tensor) -> bool:
     if (input.names, input.shape) != (other.names, other.shape):
         return False
     return bool(input.eq(other).all())
+
+
+@spell()
+def _allclose(
+    input: Tensor,
+    other: Tensor,
+    rtol: Number = 1e-05,
+    atol: Number = 1e-08,
+    equal_nan: bool = False,
+) -> bool:
+    """Whether `isclose` holds everywhere. Under `jit`, that is a tensor of rank 0."""
+    check_tensors("allclose", other)
+    result: Any = input.isclose(other, rtol, atol, equal_nan).all()
+    return result if get_mode().trace else bool(result)
 
 
 @method

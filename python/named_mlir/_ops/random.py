@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from .._core.dtypes import dtype, int64
 from .._core.errors import NamedError
+from .._core.names import Name
 from .._core.tensor import Tensor
-from .._dispatch.arguments import Number, Operand, Size
+from .._dispatch.arguments import Number, Operand, Shape, Size
 from .._dispatch.dispatch import apply, write
 from .._dispatch.seeds import Generator, next_seed
-from .._dispatch.spellings import method, spell
-from .._ir.graph import op
+from .._dispatch.spellings import FUNCTIONS, method, spell
+from .._ir.graph import Op, op
 from .._native import DYNAMIC
+from .creation import _create
 
 
 def _draw(
@@ -117,6 +123,54 @@ def _random_(
     limits = 0 if low is None else low, 0 if high is None else high
     drawn = _draw("randint", input, generator, *limits, unbounded=high is None)
     return write(input, drawn)
+
+
+def _draw_integers(
+    name: str, like: Tensor, bounds: Sequence[Any], generator: Generator | None
+) -> Tensor:
+    if len(bounds) not in (1, 2):
+        raise TypeError(f"{name}() needs `high`, or `low` and `high`")
+    drawing = op("randint", seed=DYNAMIC).called(f"{name}()")
+    return apply(drawing, [like, *(0, *bounds)[-2:]], [next_seed(generator)])
+
+
+@spell(method=False, out=True)
+def _randint(
+    low: Size | None = None,
+    high: Size | Shape | None = None,
+    size: Shape | None = None,
+    *,
+    generator: Generator | None = None,
+    names: Sequence[Name] | None = None,
+    dtype: dtype | None = None,
+    device: str | None = None,
+) -> Tensor:
+    """Uniform random integers in `[low, high)`, by default int64.
+
+    `low` may be left out for 0.
+    """
+    bounds = [x for x in (low, high, size) if x is not None]
+    shape = bounds.pop() if bounds else None
+    if not isinstance(shape, Sequence | Mapping):
+        raise TypeError("randint() needs the sizes, as a tuple, after its bounds")
+    like = _create(Op("empty"), shape, names, dtype or int64, device)
+    return _draw_integers("randint", like, bounds, generator)
+
+
+@spell(method=False)
+def _randint_like(
+    input: Tensor,
+    low: Size | None = None,
+    high: Size | None = None,
+    *,
+    generator: Generator | None = None,
+    dtype: dtype | None = None,
+    device: str | None = None,
+) -> Tensor:
+    """`randint` with the names and sizes of `input`."""
+    like = FUNCTIONS["empty_like"](input, dtype=dtype, device=device)
+    bounds = [x for x in (low, high) if x is not None]
+    return _draw_integers("randint_like", like, bounds, generator)
 
 
 @spell(method=False, in_place=True)

@@ -9,7 +9,7 @@ from .._core.dtypes import dtype
 from .._core.errors import NamedError
 from .._core.tensor import Tensor
 from .._dispatch.arguments import Dim, Dims, Size, ValuesIndices, to_dim, to_dims
-from .._dispatch.dispatch import apply, apply_all, cast
+from .._dispatch.dispatch import apply, apply_all, cast, widen
 from .._dispatch.spellings import spell
 from .._ir.graph import Attribute, Op, op
 from .._native import DYNAMIC
@@ -98,6 +98,22 @@ for _name in ("any", "all"):
     _define_logical(_name)
 for _name in ("std", "var"):
     _define_variance(_name)
+
+
+@spell(out=True)
+def _nanmean(
+    input: Tensor,
+    dim: Dims | None = None,
+    keepdim: bool = False,
+    *,
+    dtype: dtype | None = None,
+) -> Tensor:
+    """The mean of the elements that are not NaN, or NaN if there are none."""
+    input = cast(input, dtype)
+    if not input.dtype.is_floating_point:
+        raise NamedError(f"nanmean() needs floats, not {input.dtype}")
+    total = widen(input).nansum(dim, keepdim)
+    return cast(total / input.isnan().logical_not().sum(dim, keepdim), input.dtype)
 
 
 @spell(out=True)

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import itertools
-import math
 import operator
 from collections.abc import Mapping, Sequence
 from itertools import accumulate, pairwise
 from typing import Any
 
 from .._core.errors import NamedError, TracingError
-from .._core.exchange import from_array, is_foreign_array, to_values
+from .._core.exchange import is_foreign_array, to_values
 from .._core.names import ELLIPSIS, WILDCARD, Name, check_name, to_name
-from .._core.tensor import Tensor, get_array, make_tensor
+from .._core.tensor import Tensor, get_array
 from .._dispatch.arguments import (
     Dim,
     Dims,
@@ -21,11 +20,9 @@ from .._dispatch.arguments import (
     check_tensors,
     to_dim,
     to_dims,
-    unpack,
     unpack_either,
 )
 from .._dispatch.dispatch import (
-    ASSIGN,
     alias,
     apply,
     become,
@@ -35,7 +32,7 @@ from .._dispatch.dispatch import (
     take_parameter,
     view,
 )
-from .._dispatch.spellings import FUNCTIONS, attribute, method, spell
+from .._dispatch.spellings import attribute, method, spell
 from .._ir.graph import Integers, Op, op
 from .._ir.numbers import TracedNumber
 from .properties import find_dim
@@ -128,68 +125,6 @@ def _expand(
 def _expand_as(input: Tensor, other: Tensor) -> Tensor:
     """A view broadcast to the sizes of `other`. Their names unify."""
     return view(Op("expand_as"), [input, other])
-
-
-def _resized(input: Tensor, sizes: Sequence[Size]) -> Tensor:
-    if any(isinstance(size, TracedNumber) for size in (*sizes, *input.shape)):
-        is_same = len(sizes) == input.dim() and all(
-            a is b or (type(a) is type(b) is int and a == b)
-            for a, b in zip(sizes, input.shape, strict=True)
-        )
-        if is_same:
-            return input
-        if 0 not in input._type.shape or input.has_names():
-            raise TracingError(
-                "cannot resize a tensor from or to a dynamic size, which is not known "
-                "until the compiled function runs"
-            )
-    elif tuple(sizes) == input.shape:
-        return input
-    if input.has_names():
-        raise NamedError(
-            f"cannot resize a named tensor, {input.names}, from {input.shape} to "
-            f"{tuple(sizes)}; drop its names with rename(None) first"
-        )
-    if 0 in input._type.shape:
-        return FUNCTIONS["empty"](sizes, dtype=input.dtype, device=input.device)  # type: ignore[no-any-return]
-    if get_mode().trace:
-        raise TracingError("under named_mlir.jit, only an empty tensor can be resized")
-    array, shape = (
-        get_array(input, "resize a tensor"),
-        [operator.index(x) for x in sizes],
-    )
-    if min(shape, default=0) < 0:
-        raise NamedError(f"sizes cannot be negative, as in {tuple(shape)}")
-    if not array.is_contiguous or math.prod(shape) > input.numel():
-        raise NamedError(
-            f"cannot resize a tensor from {input.shape} to {tuple(shape)}: unless it "
-            "is empty, it must be contiguous and not grow, since new memory would "
-            "detach it from its views"
-        )
-    strides = [math.prod(shape[dim + 1 :]) for dim in range(len(shape))]
-    return from_array(array.view(shape, strides, 0))
-
-
-@method
-def _resize_(input: Tensor, *sizes: Size | Sequence[Size]) -> Tensor:
-    """Changes the sizes of an unnamed tensor, which keeps its first elements.
-
-    Only an empty tensor can grow. A named tensor must have these sizes already.
-    """
-    resized = _resized(input, unpack(sizes))
-    return input if resized is input else become(input, resized)
-
-
-@spell()
-def _resize_as_(input: Tensor, other: Tensor) -> Tensor:
-    """`resize_` to the sizes of `other`, whose names it takes by the rule of `out=`."""
-    check_tensors("resize_as_", other)
-    resized = _resized(input, other.shape)
-    model = other._type._replace(dtype=input.dtype)
-    infer(ASSIGN, [resized, make_tensor(model, other._data, other._origins)])
-    if resized.names != other.names:
-        resized = resized.rename(*other.names)
-    return input if resized is input else become(input, resized)
 
 
 @spell(method=False)
@@ -336,6 +271,20 @@ def _view(
             f"{input.shape} and the strides {input.stride()}; reshape() would copy it"
         )
     return result
+
+
+@method
+def _reshape_as(input: Tensor, other: Tensor) -> Tensor:
+    """`reshape` to the sizes of `other`, whose names the result takes."""
+    check_tensors("reshape_as", other)
+    return _reshape(input, shape=other.shape).refine_names(*other.names)
+
+
+@method
+def _view_as(input: Tensor, other: Tensor) -> Tensor:
+    """`view` with the sizes of `other`, whose names the result takes."""
+    check_tensors("view_as", other)
+    return _view(input, size=other.shape).refine_names(*other.names)
 
 
 @spell()

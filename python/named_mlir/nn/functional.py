@@ -11,6 +11,7 @@ from .._dispatch.arguments import Dim, Number
 from .._dispatch.dispatch import apply, cast, to_operand, write
 from .._dispatch.spellings import FUNCTIONS
 from .._ir.graph import Op, op
+from .._ops.attention import scaled_dot_product_attention
 from .._ops.contraction import add_matmul
 from .._ops.indexing import embedding, one_hot
 from .._ops.layer import (
@@ -19,7 +20,6 @@ from .._ops.layer import (
     group_norm,
     layer_norm,
     mse_loss,
-    scaled_dot_product_attention,
 )
 from .._ops.pointwise import _threshold
 from .._ops.random import _dropout

@@ -131,7 +131,7 @@ def test_bad_arguments(subtests):
         (TypeError, "not list", lambda: x.add([1, 2, 3])),
         (TypeError, "needs a tensor", lambda: nm.sum([1, 2, 3])),
         (TypeError, "dtype such as", lambda: nm.ones(2, dtype=np.float32)),
-        (TypeError, "masked_select", lambda: x[x > 0]),
+        (TypeError, "not a float", lambda: x[0.5]),
         (TypeError, "unsupported operand", lambda: x * {}),
         (TypeError, "", lambda: nm.ones_like(x, names=("A", "B"))),
         (TypeError, "", lambda: x.align_as([])),

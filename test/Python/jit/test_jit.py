@@ -155,7 +155,7 @@ def test_writes_are_never_lost(subtests):
         (lambda x: x.rename_(None), "cannot change its arguments"),
         (lambda x: outside.add_(1), "cannot change its arguments"),
         (lambda x: outside[0].add_(1), "cannot change its arguments"),
-        (lambda x: (x + 1).__setitem__(0, 1), "would not reach"),
+        (lambda x: x.__setitem__(0, 1), "cannot change its arguments"),
     ]:
         with subtests.test(), raises(nm.TracingError, part):
             nm.jit(function)(x)
@@ -237,7 +237,6 @@ def test_outside_values_are_never_frozen(subtests):
     x, a = counting(2, 3, names="NC")
     s = nm.tensor(0)
     for function in [
-        lambda x: x[s],
         lambda x: x[s:],
         lambda x: x * s.item(),
         lambda x: x * s.tolist(),
@@ -250,6 +249,10 @@ def test_outside_values_are_never_frozen(subtests):
         with subtests.test(), raises(nm.TracingError, "miss later writes"):
             nm.jit(function)(x)
     assert nm.jit(lambda: f"{s} {s!r}")() == "0 tensor(0)"
+    take = nm.jit(lambda x: x[s])
+    for row in (0, 1):
+        s.fill_(row)
+        same(take(x), a[row], "C")
 
     for values in (np.ones(3, "f"), np.ones(6, "f")[::-2], np.ones(3, ">f4")):
         f = nm.jit(lambda x, v=values: x * v + nm.tensor(v).mul_(2))

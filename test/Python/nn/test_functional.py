@@ -105,16 +105,14 @@ def test_norms():
         by_size(x)
     with raises(nm.NamedError, "either names or sizes"):
         F.layer_norm(x, ["N", 3])
-    with raises(nm.NamedError, "training must be False"):
-        F.batch_norm(x, v, v, training=True)
     with raises(TypeError, "needs a tensor, not NoneType"):
         F.batch_norm(x, None, None)
 
 
 def test_attention():
     x, _ = counting(2, 3, names="TD")
-    with raises(nm.NamedError, "dropout_p must be 0"):
-        F.scaled_dot_product_attention(x, x, x, dropout_p=0.1)
+    with raises(nm.NamedError, "dropout_p from 0 to 1"):
+        F.scaled_dot_product_attention(x, x, x, dropout_p=1.1)
     with raises(nm.NamedError, "one element type"):
         F.scaled_dot_product_attention(x, x, x.double())
 

@@ -32,3 +32,11 @@ def test_slice_scatter():
     for size in (2, 4):
         with raises(nm.Error, "'new'"):
             rest(nm.zeros(2, size, names=("N", "T")), new)
+
+
+def test_tile():
+    x, a = counting(2, 3, names="NC")
+    same(x.tile(2), np.tile(a, 2), "NC")
+    same(nm.tile(x, {"N": 2}), np.tile(a, (2, 1)), "NC")
+    with raises(nm.NamedError, "tile()", "'W'"):
+        x.tile({"W": 2})

@@ -25,8 +25,6 @@ def test_a_tensor_in_an_index():
         x[np.array([0, 2])]
     with raises(nm.NamedError, "needs integers"):
         x[i.float()]
-    with raises(TypeError, "index_add_"):
-        x[:, i] = 0
 
 
 def test_several_tensors_in_an_index():
@@ -50,8 +48,11 @@ def test_writing_by_name():
         [[9, 1, 8], [9, 4, 8]],
         "NC",
     )
-    with raises(TypeError, "not a mask"):
-        x.index_put([x > 0], values)
+    same(
+        x.index_put([x[0] != 1], values[:2].rename("C"), dims="C"),
+        [[7, 1, 8], [7, 4, 8]],
+        "NC",
+    )
 
 
 def test_embedding():

@@ -155,3 +155,10 @@ def test_mistakes(subtests):
         x.isclose(x, atol=-1)
     with nm.strict(), raises(nm.NamedError, "'C'"):
         nm.stack([x, x.rename(C=None)])
+
+
+def test_view_as():
+    (x, a), (model, _) = counting(6), counting(2, 3, names="NC")
+    same(x.view_as(model), a.reshape(2, 3), "NC")
+    with raises(nm.NamedError, "view_as()", "no name"):
+        x.rename("W").view_as(model)

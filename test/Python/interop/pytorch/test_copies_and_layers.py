@@ -1,16 +1,13 @@
 """Repeating, writing at indices, resampling and the like, against PyTorch."""
 
-import math
-
 import named_mlir as nm
-import numpy as np
 import pytest
 import torch
 
+from expressions import check, check_refused, compile_dynamic, define, draw, split
+
 ENVIRONMENTS = ["torch"]
 
-# `x` is [2, 4, 5, 7], and `odd` is the same with an infinity and a NaN. `i` and `j` are
-# vectors with duplicates and negative indices, and each row of `p` is a permutation.
 MOVES = """
 x.repeat(2, 1, 0, 1, 3); x.repeat((1, 2, 2, 1)); x[0, 0, 0, 0].repeat(3)
 x.repeat_interleave(2); T.repeat_interleave(x, 3, -2); x.repeat_interleave(0, 1)
@@ -62,37 +59,6 @@ F.interpolate(x[..., :0], 2); F.interpolate(x, None, -1.0); F.interpolate(x, Non
 """
 
 
-def split(text):
-    return [part.strip() for part in text.strip().replace(";", "\n").splitlines()]
-
-
-def draw(module, dtype):
-    rng = np.random.default_rng(0)
-    x = rng.normal(size=(2, 4, 5, 7)) * 3
-    odd = x.copy()
-    odd[0, 0, 0, 0], odd[1, 2, 4, 6] = math.inf, math.nan
-    floats = [module.tensor(array).to(getattr(module, dtype)) for array in (x, odd)]
-    integers = [[3, -4, 3, 1, -1], [4, -5, 4, 2, 0], x.argsort(-1)]
-    return floats + [module.tensor(values) for values in integers]
-
-
-def define(module, expression):
-    scope = {"T": module, "F": module.nn.functional}
-    return eval(f"lambda x, odd, i, j, p: {expression}", scope)
-
-
-def check(found, expression, dtype, tolerance=0):
-    expected = define(torch, expression)(*draw(torch, dtype))
-    torch.testing.assert_close(
-        torch.from_dlpack(found.cpu()),
-        expected,
-        rtol=tolerance,
-        atol=tolerance,
-        equal_nan=True,
-        msg=lambda text: f"{expression}: {text}",
-    )
-
-
 @pytest.mark.parametrize("expression", split(MOVES) + split(LAYERS))
 def test_eager(expression):
     check(define(nm, expression)(*draw(nm, "float32")), expression, "float32", 2e-5)
@@ -116,17 +82,6 @@ def test_layers_round_bfloat16_once():
         )
 
 
-def compile_dynamic(expression):
-    """Its arguments are those of `draw`, and all their sizes are dynamic."""
-    function = define(nm, expression)
-    names = ["ABCD", "ABCD", "I", "I", "ABCD"]
-    compiled = nm.jit(
-        lambda *tensors: function(*[x.rename(None) for x in tensors]),
-        dynamic=list("ABCDI"),
-    )
-    return lambda *x: compiled(*[y.rename(*n) for y, n in zip(x, names, strict=True)])
-
-
 def test_dynamic_sizes():
     """A slice of a dynamic dim is dynamic, and so is never broadcast or trimmed."""
     kept = [
@@ -141,9 +96,4 @@ def test_dynamic_sizes():
 
 @pytest.mark.parametrize("expression", split(REFUSED))
 def test_both_refuse(expression):
-    errors = RuntimeError, IndexError, TypeError, ValueError, ZeroDivisionError
-    with pytest.raises(errors):
-        define(torch, expression)(*draw(torch, "float32"))
-    for function in (define(nm, expression), compile_dynamic(expression)):
-        with pytest.raises((nm.Error, TypeError), match=r"\(\)|indexing|overflows"):
-            function(*draw(nm, "float32"))
+    check_refused(expression)
