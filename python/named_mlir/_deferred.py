@@ -11,6 +11,7 @@ from ._check.specs import SpecError as SpecError
 from ._interop.files import load_tensors as load_tensors
 from ._interop.files import save_tensors as save_tensors
 from ._interop.torch import to_torch as to_torch
+from ._interop.torch import torch_backend as torch_backend
 from ._jit.from_mlir import CompiledFunction as CompiledFunction
 from ._jit.from_mlir import compile as compile
 from ._jit.from_mlir import load as load

@@ -69,6 +69,13 @@ class Executable:
     def __call__(
         self, arguments: Sequence[Array | int | float | bool], on_device: bool, /
     ) -> tuple[Array, ...]: ...
+    def call_on_threads(
+        self,
+        arguments: Sequence[Array | int | float | bool],
+        on_device: bool,
+        threads: int,
+        /,
+    ) -> tuple[Array, ...]: ...
 
 def compile(
     program: bytes,

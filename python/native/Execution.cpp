@@ -9,6 +9,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 
+#include <algorithm>
 #include <cstring>
 
 namespace nb = nanobind;
@@ -29,6 +30,8 @@ public:
   }
 
   nb::tuple call(nb::handle arguments, bool onDevice) const;
+  nb::tuple callOnThreads(nb::handle arguments, bool onDevice,
+                          int32_t threads) const;
 
   NamedExecutable handle;
 };
@@ -109,7 +112,12 @@ static NamedTensor convertNumber(nb::handle number, size_t index,
   return {&element, kHost, 0, dtype, nullptr, nullptr, 0};
 }
 
-nb::tuple Executable::call(nb::handle given, bool onDevice) const {
+nb::tuple Executable::call(nb::handle arguments, bool onDevice) const {
+  return callOnThreads(arguments, onDevice, getNumThreads());
+}
+
+nb::tuple Executable::callOnThreads(nb::handle given, bool onDevice,
+                                    int32_t threads) const {
   // Another thread may change a list while the function runs.
   auto arguments = nb::steal<nb::tuple>(PySequence_Tuple(given.ptr()));
   if (!arguments.is_valid())
@@ -148,7 +156,8 @@ nb::tuple Executable::call(nb::handle given, bool onDevice) const {
   try {
     InterruptibleCall interruptible;
     checkWithoutGIL(namedExecutableCall, handle, count, tensors.data(),
-                    numResults, outputs.data(), getNumThreads(),
+                    numResults, outputs.data(),
+                    std::min<int32_t>(threads, NAMED_MAX_THREADS),
                     onDevice ? NAMED_CALL_RESULTS_ON_DEVICE : 0);
   } catch (const Error &) {
     if (PyErr_CheckSignals() != 0)
@@ -260,7 +269,8 @@ void python::bindExecution(nb::module_ &module) {
                    [](const Executable &self) {
                      return namedExecutableIsSharded(self.handle);
                    })
-      .def("__call__", &Executable::call);
+      .def("__call__", &Executable::call)
+      .def("call_on_threads", &Executable::callOnThreads);
   module
       .def("compile", compile, "program"_a, nb::kw_only(), "entry"_a,
            "target"_a, "optimize"_a, "strict"_a, "trusted"_a = true)

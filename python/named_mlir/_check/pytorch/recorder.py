@@ -11,7 +11,7 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from ..._core.dtypes import SHORT_NAMES
-from ..._interop.torch.aten import Importer, TensorMeta, Value
+from ..._interop.torch.aten import Importer, TensorMeta, Value, has_converter
 from ..recording import Recording
 from ..specs import Attributes
 from .aliases import Alias, Aliases
@@ -180,11 +180,11 @@ class Recorder(TorchDispatchMode):  # type: ignore[misc]
     ) -> list[Value] | None:
         """Whatever goes wrong here only loses names."""
         with contextlib.suppress(Exception):
-            if Importer.has_converter(name):
-                return self.importer.convert(name, values, outs)
             if stand_in := STAND_INS.get(name):
                 made = self.importer.call(stand_in, values, outs)
                 return made if made[0].shape == outs[0].shape else None
+            if has_converter(name, with_backward=False):
+                return self.importer.convert(name, values, outs)
         return None
 
     def _add_op(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 
@@ -18,3 +18,21 @@ def to_torch(
     from .function import TorchFunction
 
     return TorchFunction(function, names)
+
+
+def torch_backend(
+    module: Any,
+    example_inputs: Sequence[Any],
+    *,
+    options: Mapping[str, Any] | None = None,
+    mode: str | None = None,
+) -> Callable[..., Any]:
+    """The [back end of `torch.compile`](docs/python/torch-compile.md), which PyTorch
+    also knows as `"named"`.
+
+    With `options={"fallback": False}`, an op that would run in PyTorch is an error.
+    Inductor's `mode` changes nothing.
+    """
+    from .backend.aot import compile_module
+
+    return compile_module(module, example_inputs, options or {})

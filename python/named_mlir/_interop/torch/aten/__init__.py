@@ -5,6 +5,7 @@ arguments by name, with `x` for the first tensor.
 """
 
 from . import (
+    backward,
     contraction,
     creation,
     indexing,
@@ -12,11 +13,26 @@ from . import (
     pointwise,
     reduction,
     shape,
+    strided,
+    tables,
     window,
 )
 from .importer import Importer as Importer
 from .importer import TensorMeta as TensorMeta
 from .importer import UnsupportedError as UnsupportedError
 from .importer import Value as Value
+from .importer import has_converter as has_converter
 
-_FAMILIES = contraction, creation, indexing, layer, pointwise, reduction, shape, window
+_MODULES = (
+    backward,
+    contraction,
+    creation,
+    indexing,
+    layer,
+    pointwise,
+    reduction,
+    shape,
+    strided,
+    tables,
+    window,
+)

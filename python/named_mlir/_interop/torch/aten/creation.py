@@ -24,8 +24,8 @@ convert_each("ones_like=1 zero=0 zeros_like=0", _filled_like)
 convert_each("rand rand_like=rand randn randn_like=randn", _sampled)
 
 
-@converts("empty empty_like empty_strided new_empty new_empty_strided")
-def empty(g: Importer, x: Any = None, size: Any = None, stride: Any = None) -> Value:
+@converts("empty empty_like empty_permuted empty_strided new_empty new_empty_strided")
+def empty(g: Importer, x: Any = None, **layout: Any) -> Value:
     return g.op("empty", result=g.out)
 
 
@@ -54,7 +54,7 @@ def full_like(g: Importer, x: Value, fill_value: float) -> Value:
 @converts("arange")
 def arange(g: Importer, end: float, start: float = 0, step: float = 1) -> Value:
     (size,) = g.out.shape
-    if isinstance(start, int) and isinstance(step, int):
+    if not isinstance(start, float) and not isinstance(step, float):
         return g.arange(size, start, step)
     return g.op("add", g.op("mul", g.cast(g.arange(size), "f64"), step), start)
 
@@ -91,6 +91,34 @@ def exponential(g: Importer, x: Value, lambd: float = 1) -> Value:
     return g.op("exponential", x, lambd, seed=g.take_seed())
 
 
+@converts("cauchy")
+def cauchy(g: Importer, x: Value, median: float = 0, sigma: float = 1) -> Value:
+    return g.op("cauchy", x, median, sigma, seed=g.take_seed())
+
+
+@converts("geometric")
+def geometric(g: Importer, x: Value, p: float) -> Value:
+    return g.op("geometric", x, p, seed=g.take_seed())
+
+
+@converts("log_normal")
+def log_normal(g: Importer, x: Value, mean: float = 1, std: float = 2) -> Value:
+    return g.op("log_normal", x, mean, std, seed=g.take_seed())
+
+
+@converts("randperm")
+def randperm(g: Importer, n: int) -> Value:
+    return g.op("randperm", result=g.out._replace(element="i64"), seed=g.take_seed())
+
+
+@converts("multinomial")
+def multinomial(
+    g: Importer, x: Value, num_samples: int, replacement: bool = False
+) -> Value:
+    clauses: dict[str, Any] = {"samples": num_samples, "replacement": replacement}
+    return g.op("multinomial", x, dims=(-1,), **clauses, seed=g.take_seed())
+
+
 @converts("randint randint_like")
 def randint(
     g: Importer, high: int, low: int = 0, x: Any = None, size: Any = None
@@ -100,7 +128,7 @@ def randint(
 
 @converts("native_dropout")
 def dropout(g: Importer, x: Value, p: float, train: bool | None) -> list[Value]:
-    p = 0 if train is False else p
+    p = 0 if train is False else float(p)
     like = g.op("empty", result=g.outs[1])
     kept = g.op("bernoulli", like, 1 - p, seed=g.take_seed())
     return [g.op("where", kept, g.op("mul", x, 1 / (1 - p) if p < 1 else 0), 0), kept]

@@ -5,23 +5,38 @@ from __future__ import annotations
 import functools
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from ...._core.errors import Error
 from ...._ir.graph import SCALARS
 from ...._ir.titles import get_operand_titles
-from ...._native import Graph
+from ...._native import DYNAMIC, Graph
+
+if TYPE_CHECKING:
+    from .sizes import Sizes
 
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
-Shape = Sequence[int]
+#: An `int`, or a `Size` that only a call knows.
+Int = Any
+Shape = Sequence[Int]
 
 #: The arguments that say where and in which layout a tensor is. Its element type
 #: is that of the result.
-_PLACEMENT = {"device", "dtype", "generator", "implicit", "layout", "memory_format"}
+_PLACEMENT = {"device", "dtype", "implicit", "layout", "memory_format"}
 _PLACEMENT |= {"non_blocking", "pin_memory", "sparse", "sparse_grad"}
 
-_converters: dict[str, tuple[Callable[..., Any], frozenset[str]]] = {}
+#: The distance between the seeds of two random ops.
+_SEED_STEP = 2**32
+
+
+class _Converter(NamedTuple):
+    function: Callable[..., Any]
+    parameters: frozenset[str]
+    is_backward: bool
+
+
+_converters: dict[str, _Converter] = {}
 
 
 class UnsupportedError(Error):
@@ -30,11 +45,21 @@ class UnsupportedError(Error):
 
 class TensorMeta(NamedTuple):
     element: str
-    shape: tuple[int, ...]
+    shape: tuple[Int, ...]
 
-    def to_type(self) -> tuple[str, tuple[int, ...], list[None]]:
+    def to_type(self) -> tuple[str, list[int | None], list[None]]:
         """The type as `Graph` takes it, with no names."""
-        return self.element, self.shape, [None] * len(self.shape)
+        sizes = [size if isinstance(size, int) else None for size in self.shape]
+        return self.element, sizes, [None] * len(sizes)
+
+
+def is_static(*sizes: Int) -> bool:
+    return all(isinstance(size, int) for size in sizes)
+
+
+def widen(element: str) -> str:
+    """The type in which PyTorch computes the steps of an op."""
+    return "f32" if element in ("bf16", "f16") else element
 
 
 class Origin(NamedTuple):
@@ -60,27 +85,34 @@ class Value:
     def rank(self) -> int:
         return len(self.shape)
 
+    @property
+    def meta(self) -> TensorMeta:
+        return TensorMeta(self.element, self.shape)
+
     def wrap(self, dim: int) -> int:
         """`dim`, counted from the start."""
         return dim % max(self.rank, 1)
 
 
-def converts(names: str) -> Callable[[F], F]:
+def converts(names: str, *, is_backward: bool = False) -> Callable[[F], F]:
     """Registers a converter for all overloads of these ATen ops."""
 
     def register(function: F) -> F:
-        entry = function, frozenset(inspect.signature(function).parameters)
+        parameters = frozenset(inspect.signature(function).parameters)
+        entry = _Converter(function, parameters, is_backward)
         _converters.update(dict.fromkeys(names.split(), entry))
         return function
 
     return register
 
 
-def convert_each(names: str, function: Callable[..., Any]) -> None:
+def convert_each(
+    names: str, function: Callable[..., Any], *, is_backward: bool = False
+) -> None:
     """Registers `function(op, ...)` for each word, which is `op` or `aten=op`."""
     for word in names.split():
         aten, _, op = word.rpartition("=")
-        converts(aten or op)(functools.partial(function, op))
+        converts(aten or op, is_backward=is_backward)(functools.partial(function, op))
 
 
 @functools.cache
@@ -88,21 +120,29 @@ def _get_titles(name: str, count: int) -> dict[str, Any]:
     return {"op": f"named.{name}", "operands": get_operand_titles(name, {}, count)}
 
 
+def has_converter(name: str, *, with_backward: bool = True) -> bool:
+    """The converters of backward ops give the values, but keep few names."""
+    return name in _converters and (with_backward or not _converters[name].is_backward)
+
+
 class Importer:
-    def __init__(self, graph: Graph, *, is_exact: bool = True) -> None:
-        """Unless `is_exact`, the ops need only treat dims as PyTorch's do."""
-        self.graph, self.is_exact = graph, is_exact
+    def __init__(
+        self, graph: Graph, *, is_exact: bool = True, sizes: Sizes | None = None
+    ) -> None:
+        """Unless `is_exact`, the ops need only treat dims as PyTorch's do.
+
+        With `sizes`, shapes and seeds may be known only to a call.
+        """
+        self.graph, self.is_exact, self.sizes = graph, is_exact, sizes
         #: The results of the ATen op that is being converted.
         self.outs: Sequence[TensorMeta] = ()
+        #: How many of them must be made.
+        self.needed = 1
         self._seeds = 0
 
     @property
     def out(self) -> TensorMeta:
         return self.outs[0]
-
-    @staticmethod
-    def has_converter(name: str) -> bool:
-        return name in _converters
 
     def call(
         self,
@@ -116,30 +156,61 @@ class Importer:
         return function(self, **given)
 
     def convert(
-        self, name: str, arguments: Mapping[str, Any], outs: Sequence[TensorMeta]
+        self,
+        name: str,
+        arguments: Mapping[str, Any],
+        outs: Sequence[TensorMeta],
+        needed: int = 1,
     ) -> list[Value]:
         """The results of the functional ATen op `name`, which are like `outs`.
 
-        Those that only its derivative reads, which come last, are left out.
+        Past the first `needed`, those that only its derivative reads are left out.
         """
-        function, parameters = _converters[name]
+        function, parameters, _ = _converters[name]
         given = {
             key: value
             for key, value in arguments.items()
             if key in parameters or key not in _PLACEMENT
         }
+        if given.pop("generator", None):
+            self.leave_out("a generator other than the default one")
         if all(0 in out.shape for out in outs):
             return [self.full(0, out) for out in outs]
+        first = given.get("self")
+        is_scalar = isinstance(first, Value) and not first.rank and "dim" in parameters
+        if is_scalar:  # ATen lets it have the dims 0 and -1.
+            given = {
+                k: self.reshape(v, [1]) if isinstance(v, Value) and not v.rank else v
+                for k, v in given.items()
+            }
+        self.needed = needed
         try:
             made = self.call(function, given, outs)
         except TypeError as error:  # An overload with other arguments.
             raise UnsupportedError(f"{name}: {error}") from error
-        results = []
-        for value, out in zip([made] if isinstance(made, Value) else made, outs):  # noqa: B905
-            if value.shape != out.shape:
-                raise UnsupportedError(f"{name} gives {out.shape}, not {value.shape}")
-            results.append(self.cast(value, out.element))
-        return results
+        made = [made] if isinstance(made, Value) else made
+        if len(made) < needed:
+            raise UnsupportedError(f"{name} gives only {len(made)} of its results")
+        return [
+            self.conform(self.reshape(value, out.shape) if is_scalar else value, out)
+            for value, out in zip(made, outs, strict=False)
+        ]
+
+    def conform(self, x: Value, like: TensorMeta) -> Value:
+        """`x` with the element type of `like`, whose sizes it has at run time."""
+        pairs = list(zip(x.shape, like.shape, strict=False))
+        if x.rank != len(like.shape) or any(
+            is_static(*pair) and pair[0] != pair[1] for pair in pairs
+        ):
+            raise UnsupportedError(f"expected the sizes {like.shape}, not {x.shape}")
+        x = self.cast(x, like.element)
+        if x.shape == like.shape:
+            return x
+        # Only a static size 1 broadcasts, so the type must say what PyTorch knows.
+        sizes = [b if is_static(b) and not is_static(a) else -1 for a, b in pairs]
+        if max(sizes) >= 0:
+            x = self.op("expand", x, sizes=sizes)
+        return Value(x.id, like)
 
     def ops(
         self,
@@ -152,33 +223,54 @@ class Importer:
     ) -> list[Value]:
         """Adds `named.<name>`, less the operands and attributes that are None.
 
-        A list is a dense array of integers, and a tuple an array of attributes.
+        A list is a dense array of integers, and a tuple an array of attributes. Those
+        that hold a `Size` come in the order in which the op takes its extents.
         """
         given = {
             k: v for k, v in attributes.items() if v is not None and v is not False
         }
         ids = [self._get_id(x) for x in operands if x is not None]
+        extents: list[int] = []
         type: Any = result and (result, None, ())
         if isinstance(result, TensorMeta):
             type = result.to_type()
+            self._take_extents([*result.shape], extents)
+        written = {k: self._take_extents(v, extents) for k, v in given.items()}
         titles = _get_titles(name, len(ids))
         made, problem = self.graph.add_op(
-            titles["op"], ids, (), given, titles, type, with_indices, False
+            titles["op"], ids, extents, written, titles, type, with_indices, False
         )
         if problem:
             raise UnsupportedError(problem.message)
         origin = Origin(name, operands, {"result": result, **given})
-        return [
-            Value(id, TensorMeta(element, tuple(shape)), origin)  # type: ignore[arg-type]
-            for id, (element, shape, _), _ in made
-        ]
+        return [self.wrap(id, type, origin) for id, type, _ in made]
 
     def op(self, name: str, /, *operands: Any, **attributes: Any) -> Value:
         return self.ops(name, *operands, **attributes)[0]
 
+    def wrap(self, id: int, type: Any, origin: Origin | None = None) -> Value:
+        """The tensor that `Graph` has made."""
+        element, shape, _ = type
+        if self.sizes:
+            shape = [
+                self.sizes.measure(id, dim) if size is None else size
+                for dim, size in enumerate(shape)
+            ]
+        return Value(id, TensorMeta(element, tuple(shape)), origin)
+
+    def _take_extents(self, attribute: Any, extents: list[int]) -> Any:
+        if isinstance(attribute, list):
+            return [self._take_extents(item, extents) for item in attribute]
+        if not self.sizes or not self.sizes.owns(attribute):
+            return attribute
+        extents.append(self.sizes.get_id(attribute))
+        return DYNAMIC
+
     def _get_id(self, operand: Any) -> int:
         if isinstance(operand, Value):
             return operand.id
+        if self.sizes and self.sizes.owns(operand):
+            return self.sizes.get_id(operand)
         for kind, scalar in SCALARS.items():
             if isinstance(operand, kind):
                 return self.graph.add_constant(kind(operand), scalar)
@@ -189,36 +281,65 @@ class Importer:
         if self.is_exact:
             raise UnsupportedError(f"there is no op for {what}")
 
-    def take_seed(self) -> int:
+    def take_seed(self) -> Int:
         self._seeds += 1
-        return self._seeds
+        return self.sizes.seed + self._seeds * _SEED_STEP if self.sizes else self._seeds
+
+    def _with_shape(self, x: Value, shape: Shape) -> Value:
+        """Tells a new tensor what its dynamic sizes are."""
+        x.shape = tuple(
+            [b if is_static(b) else a for a, b in zip(shape, x.shape, strict=True)]
+        )
+        return x
 
     def cast(self, x: Value, element: str) -> Value:
-        return x if x.element == element else self.op("cast", x, result=element)
+        if x.element == element:
+            return x
+        return self._with_shape(self.op("cast", x, result=element), x.shape)
 
-    def full(self, value: float, like: TensorMeta) -> Value:
+    def full(self, value: Any, like: TensorMeta) -> Value:
+        if self.sizes and self.sizes.owns(value):
+            return self.expand(self.op("cast", value, result=like.element), like.shape)
         value = bool(value) if like.element == "i1" else value
         number = float(value) if "f" in like.element else int(value)
-        return self.op("full", result=like, value=number)
+        return self._with_shape(self.op("full", result=like, value=number), like.shape)
 
-    def arange(self, size: int, start: int = 0, step: int = 1) -> Value:
+    def arange(self, size: Int, start: Int = 0, step: Int = 1) -> Value:
         like = TensorMeta("i64", (size,))
-        return self.op("arange", result=like, start=start, step=step)
+        made = self.op("arange", result=like, start=start, step=step)
+        return self._with_shape(made, like.shape)
 
     def reshape(self, x: Value, shape: Shape) -> Value:
-        return x if x.shape == tuple(shape) else self.op("reshape", x, sizes=[*shape])
+        if x.shape == tuple(shape):
+            return x
+        return self._with_shape(self.op("reshape", x, sizes=[*shape]), shape)
 
     def expand(self, x: Value, shape: Shape) -> Value:
-        return x if x.shape == tuple(shape) else self.op("expand", x, sizes=[*shape])
+        if x.shape == tuple(shape):
+            return x
+        return self._with_shape(self.op("expand", x, sizes=[*shape]), shape)
 
     def permute(self, x: Value, dims: Sequence[int]) -> Value:
         order = tuple(map(x.wrap, dims))
-        return x if order == tuple(range(x.rank)) else self.op("permute", x, dims=order)
+        if order == tuple(range(x.rank)):
+            return x
+        made = self.op("permute", x, dims=order)
+        return self._with_shape(made, [x.shape[dim] for dim in order])
 
     def narrow(
-        self, x: Value, dim: int, start: int, length: int, step: int = 1
+        self, x: Value, dim: int, start: Int, length: Int, step: int = 1
     ) -> Value:
+        dim = x.wrap(dim)
         if length == x.shape[dim]:
             return x
-        stop = start + length * step
-        return self.op("slice", x, dim=x.wrap(dim), start=start, stop=stop, step=step)
+        if step == 1 and not is_static(start, length, x.shape[dim]):
+            made = self.op("narrow", x, dim=dim, start=start, length=length)
+        else:
+            stop = start + length * step
+            made = self.op("slice", x, dim=dim, start=start, stop=stop, step=step)
+        shape = (*x.shape[:dim], length, *x.shape[dim + 1 :])
+        return (
+            made
+            if made.shape == shape
+            else self.conform(made, x.meta._replace(shape=shape))
+        )

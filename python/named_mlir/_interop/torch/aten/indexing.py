@@ -7,6 +7,7 @@ from typing import Any
 
 from .importer import (
     Importer,
+    Int,
     Shape,
     TensorMeta,
     UnsupportedError,
@@ -54,6 +55,8 @@ def index_add(
 
 @converts("index_copy")
 def index_copy(g: Importer, x: Value, dim: int, index: Value, source: Value) -> Value:
+    if not index.rank and source.rank:
+        index = g.reshape(index, [1])
     return g.op("index_put", x, source, index, dims=(dim,))
 
 
@@ -66,8 +69,9 @@ def _crop(g: Importer, x: Value, shape: Shape, but: int | None = None) -> Value:
 
 @converts("gather")
 def gather(g: Importer, x: Value, dim: int, index: Value) -> Value:
+    index = index if index.rank else g.reshape(index, [1])
     x = _crop(g, x, index.shape, x.wrap(dim))
-    return g.op("gather", x, g.cast(index, "i64"), dims=(dim,))
+    return g.reshape(g.op("gather", x, g.cast(index, "i64"), dims=(dim,)), g.out.shape)
 
 
 def _scatter(
@@ -79,30 +83,68 @@ def _scatter(
     src: Value | None = None,
     value: float = 0,
     reduce: str | None = None,
+    include_self: bool = True,
 ) -> Value:
-    if reduce not in (None, "add"):
-        raise UnsupportedError(f"scatter with reduce={reduce!r}")
-    source = _crop(
-        g, src or g.full(value, TensorMeta(x.element, index.shape)), index.shape
-    )
+    if 0 in index.shape:
+        return x
+    clauses: dict[str, Any] = {"dims": (dim,)}
+    if reduce in ("add", "sum") and include_self:
+        op = "scatter_add"
+    elif reduce:
+        op, reduce = "scatter_reduce", reduce.replace("multiply", "prod")
+        clauses |= {"reduce": reduce, "exclude_self": not include_self}
+    source = src or g.full(value, TensorMeta(x.element, index.shape))
+    index, source = [
+        own if own.rank else g.reshape(own, [1]) for own in (index, source)
+    ]
+    source = _crop(g, source, index.shape)
     parts = [x]
     for other, size in enumerate(index.shape):
         parts.append(_crop(g, parts[-1], [*parts[-1].shape[:other], size], x.wrap(dim)))
-    op = "scatter_add" if reduce else op
-    result = g.op(op, parts.pop(), g.cast(index, "i64"), source, dims=(dim,))
+    result, inner = (
+        g.op(op, parts[-1], g.cast(index, "i64"), source, **clauses),
+        parts.pop(),
+    )
     for other, whole in reversed(list(enumerate(parts))):
-        if whole.shape != result.shape:
+        if whole is not inner:
             result = g.op("slice_scatter", whole, result, dim=other)
+        inner = whole
     return result
 
 
-convert_each("scatter scatter_add", _scatter)
+convert_each("scatter scatter_add scatter_reduce", _scatter)
 
 
-def _find_true(g: Importer, mask: Value, count: int) -> Value:
-    """The row-major positions of the `count` elements that are not 0."""
+@converts("index_reduce")
+def index_reduce(
+    g: Importer, x: Value, dim: int, index: Value, source: Value, **how: Any
+) -> Value:
+    along = [size if own == x.wrap(dim) else 1 for own, size in enumerate(source.shape)]
+    index = g.expand(g.reshape(index, along), source.shape)
+    return _scatter("", g, x, dim, index, source, **how)
+
+
+@converts("masked_scatter")
+def masked_scatter(g: Importer, x: Value, mask: Value, source: Value) -> Value:
+    return g.op("masked_scatter", g.expand(x, g.out.shape), mask, source)
+
+
+@converts("put")
+def put(
+    g: Importer, x: Value, index: Value, source: Value, accumulate: bool = False
+) -> Value:
+    flat, source, index = [
+        g.reshape(own, [math.prod(own.shape)]) for own in (x, source, index)
+    ]
+    flat = g.op("index_put", flat, source, index, dims=(0,), accumulate=accumulate)
+    return g.reshape(flat, x.shape)
+
+
+def _find_true(g: Importer, mask: Value, count: Int | None = None) -> Value:
+    """The row-major positions of the elements that are not 0, which may be counted."""
     places = g.reshape(g.arange(math.prod(mask.shape)), mask.shape)
-    return g.expand(g.op("masked_select", places, g.cast(mask, "i1")), [count])
+    found = g.op("masked_select", places, g.cast(mask, "i1"))
+    return found if count is None else g.conform(found, TensorMeta("i64", (count,)))
 
 
 @converts("nonzero")
@@ -117,7 +159,7 @@ def nonzero(g: Importer, x: Value) -> Value:
 
 @converts("masked_select")
 def masked_select(g: Importer, x: Value, mask: Value) -> Value:
-    return g.expand(g.op("masked_select", x, mask), g.out.shape)
+    return g.op("masked_select", x, mask)
 
 
 def _is_mask(index: Value) -> bool:

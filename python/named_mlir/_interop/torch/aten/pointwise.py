@@ -5,23 +5,58 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from .importer import Importer, Value, convert_each, converts
+from .importer import Importer, Value, convert_each, converts, widen
+
+
+def _apply(g: Importer, op: str, *operands: Any, **attributes: Any) -> Value:
+    """Our ops make f32 of integers, where PyTorch's default may be f64."""
+    if g.out.element == "f64":
+        operands = tuple(
+            [g.cast(x, "f64") if isinstance(x, Value) else x for x in operands]
+        )
+    return g.op(op, *operands, **attributes)
 
 
 def _unary(op: str, g: Importer, x: Value) -> Value:
-    return g.op(op, x)
+    return _apply(g, op, x)
 
 
 def _binary(op: str, g: Importer, x: Any, other: Any) -> Value:
-    return g.op(op, x, other)
+    return _apply(g, op, x, other)
 
 
 def _scaled(op: str, g: Importer, x: Any, other: Any, alpha: float = 1) -> Value:
-    return g.op(op, x, other if alpha == 1 else _multiply(g, other, alpha))
+    if alpha == 1:
+        return _apply(g, op, x, other)
+    if not isinstance(other, Value):
+        return _apply(g, op, x, other * alpha)
+    element = g.out.element
+    if element == "i1":
+        return g.op(op, x, g.op("mul", other, bool(alpha)))
+    # The product is not rounded to a narrow float.
+    return g.op(op, x, g.op("mul", g.cast(other, widen(element)), alpha))
 
 
-def _multiply(g: Importer, x: Any, factor: float) -> Any:
-    return g.op("mul", x, factor) if isinstance(x, Value) else x * factor
+def _shift(op: str, g: Importer, x: Any, other: Any) -> Value:
+    """A count outside of the type's bits shifts all of them out."""
+    bits = int(g.out.element.lstrip("ui"))
+    count = g.op("cast", other, result="i64")
+    fits = g.op("logical_and", g.op("ge", count, 0), g.op("lt", count, bits))
+    wide = g.cast(g.op("cast", x, result=g.out.element), "i64")
+    # As an i64, 2 ** 63 is negative.
+    limit = 63 if op == "mul" else 62
+    shifted = g.op(op, wide, g.op("pow", 2, g.op("clamp", count, 0, limit)))
+    if op == "mul":
+        return g.op("where", fits, shifted, 0)
+    sign = g.op("neg", g.cast(g.op("lt", wide, 0), "i64"))
+    return g.op(
+        "where", g.op("logical_and", fits, g.op("le", count, limit)), shifted, sign
+    )
+
+
+def _ignore_nan(op: str, g: Importer, x: Value, other: Value) -> Value:
+    best = g.op("where", g.op("isnan", other), x, g.op(op, x, other))
+    return g.op("where", g.op("isnan", x), other, best)
 
 
 def _add_product(
@@ -33,8 +68,8 @@ def _add_product(
 convert_each(
     """abs acos acosh asin asinh atan atanh bitwise_not ceil cos cosh deg2rad digamma
     erf erfc erfinv exp exp2 expm1 floor frac i0 isfinite isinf isnan lgamma log log10
-    log1p log2 logical_not neg rad2deg reciprocal relu round rsqrt sgn=sign sigmoid sign
-    signbit silu sin sinh sqrt square tan tanh trunc""",
+    log1p log2 logical_not neg rad2deg reciprocal relu rsqrt sgn=sign sigmoid sign
+    signbit silu sin sinh special_i1=i1 sqrt square tan tanh trunc""",
     _unary,
 )
 convert_each(
@@ -44,6 +79,12 @@ convert_each(
     _binary,
 )
 convert_each("add sub", _scaled)
+convert_each("fmax=maximum fmin=minimum", _ignore_nan)
+convert_each(
+    """__lshift__=mul __rshift__=floor_divide bitwise_left_shift=mul
+    bitwise_right_shift=floor_divide""",
+    _shift,
+)
 convert_each("addcdiv addcmul", _add_product)
 
 
@@ -64,12 +105,37 @@ def rsub(g: Importer, x: Value, other: Any, alpha: float = 1) -> Value:
 
 @converts("div")
 def div(g: Importer, x: Any, other: Any, rounding_mode: str | None = None) -> Value:
-    return g.op(f"{rounding_mode}_divide" if rounding_mode else "div", x, other)
+    return _apply(g, f"{rounding_mode}_divide" if rounding_mode else "div", x, other)
 
 
 @converts("pow")
 def power(g: Importer, x: Any, exponent: Any) -> Value:
-    return g.op("pow", x, exponent)
+    return _apply(g, "pow", x, exponent)
+
+
+@converts("round")
+def round_(g: Importer, x: Value, decimals: int = 0) -> Value:
+    if not decimals:
+        return g.op("round", x)
+    there, back = ("mul", "div") if decimals > 0 else ("div", "mul")
+    scale, x = 10.0 ** abs(decimals), g.cast(x, widen(x.element))
+    return g.op(back, g.op("round", g.op(there, x, scale)), scale)
+
+
+@converts("polygamma")
+def polygamma(g: Importer, n: int, x: Value) -> Value:
+    return _apply(g, "polygamma", x, n=n)
+
+
+@converts("elu")
+def elu(
+    g: Importer, x: Value, alpha: float = 1, scale: float = 1, input_scale: float = 1
+) -> Value:
+    if scale == input_scale == 1:
+        return g.op("elu", x, alpha)
+    x = g.cast(x, widen(x.element))
+    below = g.op("mul", g.op("expm1", g.op("mul", x, input_scale)), alpha)
+    return g.op("mul", g.op("where", g.op("gt", x, 0), x, below), scale)
 
 
 @converts("where")

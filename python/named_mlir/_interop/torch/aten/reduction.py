@@ -21,6 +21,8 @@ def _accumulate(
 def _select(
     op: str, g: Importer, x: Value, dim: Any = None, keepdim: bool = False, **k: Any
 ) -> list[Value]:
+    if dim == [] and op in ("all", "any"):  # These alone then reduce nothing.
+        return [g.cast(x, "i1")]
     both = len(g.outs) > 1
     dim = -1 if both and dim is None else dim
     return g.ops(op, x, dims=_get_dims(dim), keepdim=keepdim, with_indices=both, **k)

@@ -6,7 +6,15 @@ import itertools
 import math
 from typing import Any
 
-from .importer import Importer, Shape, UnsupportedError, Value, convert_each, converts
+from .importer import (
+    Importer,
+    Shape,
+    UnsupportedError,
+    Value,
+    convert_each,
+    converts,
+    is_static,
+)
 
 
 @converts("_reshape_alias _unsafe_view reshape squeeze unsqueeze view view_copy")
@@ -33,7 +41,10 @@ def transpose(g: Importer, x: Value, dim0: int = 0, dim1: int = -1) -> Value:
 
 
 def _find_start(x: Value, dim: int, start: int | None) -> int:
-    return slice(start, None).indices(x.shape[dim])[0]
+    size = x.shape[dim]
+    if is_static(size, start or 0):
+        return slice(start, None).indices(size)[0]
+    return max(start + size, 0) if start and start < 0 else start or 0
 
 
 @converts("slice slice_copy")
@@ -45,12 +56,15 @@ def slice_(
     end: int | None = None,
     step: int = 1,
 ) -> Value:
-    return g.narrow(x, dim, _find_start(x, dim, start), g.out.shape[dim], step)
+    if g.out.shape[dim] == x.shape[dim]:
+        return x
+    return g.narrow(x, dim, _find_start(x, dim, start), g.out.shape[dim], int(step))
 
 
 @converts("select select_copy")
 def select(g: Importer, x: Value, dim: int, index: int) -> Value:
-    return g.op("select", x, dim=x.wrap(dim), index=index % x.shape[dim])
+    index = index % x.shape[dim] if is_static(index, x.shape[dim]) else index
+    return g.op("select", x, dim=x.wrap(dim), index=index)
 
 
 @converts("unbind")
@@ -75,8 +89,10 @@ def slice_scatter(
     end: int | None = None,
     step: int = 1,
 ) -> Value:
+    if 0 in src.shape:
+        return x
     start = _find_start(x, dim, start)
-    return g.op("slice_scatter", x, src, dim=x.wrap(dim), start=start, step=step)
+    return g.op("slice_scatter", x, src, dim=x.wrap(dim), start=start, step=int(step))
 
 
 @converts("select_scatter")
@@ -88,12 +104,12 @@ def select_scatter(g: Importer, x: Value, src: Value, dim: int, index: int) -> V
 def diagonal(
     g: Importer, x: Value, offset: int = 0, dim1: int = 0, dim2: int = 1
 ) -> Value:
-    return g.op("diagonal", x, dims=(dim1, dim2), offset=offset)
+    return g.op("diagonal", x, dims=(dim1, dim2), offset=int(offset))
 
 
 @converts("cat")
 def cat(g: Importer, tensors: list[Value], dim: int = 0) -> Value:
-    parts = [x for x in tensors if 0 not in x.shape]
+    parts = [g.cast(x, g.out.element) for x in tensors if 0 not in x.shape]
     return g.op("cat", *parts, dims=(dim,)) if len(parts) > 1 else parts[0]
 
 
@@ -106,12 +122,24 @@ def stack(g: Importer, tensors: list[Value], dim: int = 0) -> Value:
 def repeat(g: Importer, x: Value, repeats: Shape) -> Value:
     x = g.reshape(x, (1,) * (len(repeats) - x.rank) + x.shape)
     dims = tuple([dim for dim, count in enumerate(repeats) if count != 1])
+    if not dims:
+        return x
     return g.op("repeat", x, dims=dims, counts=[repeats[dim] for dim in dims])
+
+
+@converts("resize")
+def resize(g: Importer, x: Value, size: Shape) -> Value:
+    """Elements past the old ones are unspecified."""
+    have, want = math.prod(x.shape), math.prod(size)
+    flat = g.reshape(x, [have])
+    if want > have:
+        flat = g.op("pad", flat, 0, dims=(0,), before=[0], after=[want - have])
+    return g.reshape(g.narrow(flat, 0, 0, want), size)
 
 
 @converts("flip")
 def flip(g: Importer, x: Value, dims: Shape) -> Value:
-    return g.op("flip", x, dims=tuple(dims))
+    return g.op("flip", x, dims=tuple(dims)) if dims and x.rank else x
 
 
 @converts("roll")
@@ -124,50 +152,3 @@ def _triangle(op: str, g: Importer, x: Value, diagonal: int = 0) -> Value:
 
 
 convert_each("tril triu", _triangle)
-
-
-def _look_up_strided(
-    g: Importer, x: Value, dim: int, sizes: Shape, steps: Shape
-) -> Value:
-    """Replaces `dim` by dims of `sizes`, each of which moves along it by its step."""
-    index: Any = 0
-    for place, (size, step) in enumerate(zip(sizes, steps, strict=True), 1):
-        along = g.reshape(
-            g.arange(size, 0, step), (size,) + (1,) * (len(sizes) - place)
-        )
-        index = g.op("add", along, index)
-    return g.op("lookup", x, index, dims=(dim,))
-
-
-@converts("unfold unfold_copy")
-def unfold(g: Importer, x: Value, dimension: int, size: int, step: int) -> Value:
-    dim = x.wrap(dimension)
-    x = _look_up_strided(g, x, dim, (g.out.shape[dim], size), (step, 1))
-    return g.permute(x, [*range(dim + 1), *range(dim + 2, x.rank), dim + 1])
-
-
-@converts("as_strided")
-def as_strided(
-    g: Importer, x: Value, size: Shape, stride: Shape, storage_offset: int | None = None
-) -> Value:
-    """Each new dim must move along one old one, and stay inside it."""
-    if not x.strides or storage_offset not in (None, x.strides[1]):
-        raise UnsupportedError("as_strided with another offset")
-    old = [(x.strides[0][dim], dim) for dim in range(x.rank) if x.shape[dim] > 1]
-    moves: list[list[tuple[int, int]]] = [[] for _ in x.shape]
-    for new in (new for new in range(len(size)) if size[new] > 1):
-        unit, dim = max((own for own in old if own[0] <= stride[new]), default=(0, 0))
-        if not unit or stride[new] % unit:
-            raise UnsupportedError("as_strided across dims")
-        moves[dim].append((new, stride[new] // unit))
-    for dim, own in reversed(list(enumerate(moves))):
-        sizes, steps = [size[new] for new, _ in own], [step for _, step in own]
-        if sum((size[new] - 1) * step for new, step in own) >= x.shape[dim]:
-            raise UnsupportedError("as_strided across dims")
-        if len(own) > 1:
-            x = _look_up_strided(g, x, dim, sizes, steps)
-        else:
-            x = g.narrow(x, dim, 0, math.prod(sizes), math.prod(steps))
-    order = [new for own in moves for new, _ in own]
-    x = g.reshape(x, [size[new] for new in order])
-    return g.reshape(g.permute(x, [order.index(new) for new in sorted(order)]), size)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from .importer import Importer, Shape, Value, convert_each, converts
+from .importer import Importer, Shape, Value, convert_each, converts, is_static
 
 
 def _get_last(x: Value, count: int) -> tuple[int, ...]:
@@ -13,7 +13,9 @@ def _get_last(x: Value, count: int) -> tuple[int, ...]:
 
 def _per_dim(count: int, **lists: Shape) -> dict[str, Any]:
     """ATen takes one entry for all dims, and none for the default."""
-    return {key: [*own] * (count // len(own)) for key, own in lists.items() if own}
+    return {
+        key: [*map(int, own)] * (count // len(own)) for key, own in lists.items() if own
+    }
 
 
 @converts("convolution")
@@ -28,7 +30,7 @@ def convolution(
     **lists: Shape,
 ) -> Value:
     dims = _get_last(x, weight.rank - 2)
-    clauses = {**_per_dim(len(dims), **lists), "groups": groups, "channel": (1,)}
+    clauses = {**_per_dim(len(dims), **lists), "groups": int(groups), "channel": (1,)}
     if not transposed:
         return g.op("conv", x, weight, bias, over=dims, **clauses)
     clauses |= _per_dim(len(dims), output_padding=output_padding)
@@ -45,10 +47,11 @@ def _max_pool(
 ) -> list[Value]:
     dims = _get_last(x, int(count))
     clauses = _per_dim(len(dims), window=kernel_size, **lists)
-    return g.ops("max_pool", x, dims=dims, ceil=ceil_mode, with_indices=True, **clauses)
+    clauses |= {"with_indices": g.needed > 1 or not g.is_exact}
+    return g.ops("max_pool", x, dims=dims, ceil=ceil_mode, **clauses)
 
 
-def _avg_pool(
+def avg_pool(
     count: str,
     g: Importer,
     x: Value,
@@ -65,7 +68,7 @@ def _avg_pool(
 
 
 convert_each("max_pool2d_with_indices=2 max_pool3d_with_indices=3", _max_pool)
-convert_each("avg_pool2d=2 avg_pool3d=3", _avg_pool)
+convert_each("avg_pool2d=2 avg_pool3d=3", avg_pool)
 
 
 @converts("_adaptive_avg_pool2d _adaptive_avg_pool3d")
@@ -76,28 +79,33 @@ def adaptive_avg_pool(g: Importer, x: Value, output_size: Shape) -> Value:
 
 def _get_amounts(x: Value, pad: Shape) -> dict[str, Any]:
     dims = _get_last(x, len(pad) // 2)[::-1]
+    # An amount that cuts must be static.
+    pad = [amount if amount >= 0 else int(amount) for amount in pad]
     return {"dims": dims, "before": [*pad[::2]], "after": [*pad[1::2]]}
 
 
 @converts("constant_pad_nd")
 def constant_pad(g: Importer, x: Value, pad: Shape, value: float = 0) -> Value:
-    return g.op("pad", x, value, **_get_amounts(x, pad))
+    amounts = [*pad]
+    for place, amount in enumerate(pad):
+        if not is_static(amount) and amount < 0:
+            dim, amounts[place] = x.rank - 1 - place // 2, 0
+            x = g.narrow(x, dim, 0 if place % 2 else -amount, x.shape[dim] + amount)
+    return g.op("pad", x, value, **_get_amounts(x, amounts)) if pad else x
 
 
-def _pad_edges(mode: str, g: Importer, x: Value, **amounts: Shape) -> Value:
+def pad_edges(mode: str, g: Importer, x: Value, **amounts: Shape) -> Value:
     (pad,) = amounts.values()
     return g.op("pad_edges", x, mode=mode, **_get_amounts(x, pad))
 
 
-convert_each(
-    """reflection_pad1d=reflect reflection_pad2d=reflect reflection_pad3d=reflect
-    replication_pad1d=replicate replication_pad2d=replicate replication_pad3d=replicate
-    _pad_circular=circular""",
-    _pad_edges,
-)
+EDGE_PADDINGS = """reflection_pad1d=reflect reflection_pad2d=reflect
+reflection_pad3d=reflect replication_pad1d=replicate replication_pad2d=replicate
+replication_pad3d=replicate"""
+convert_each(f"{EDGE_PADDINGS} _pad_circular=circular", pad_edges)
 
 
-def _resample(
+def resample(
     mode: str,
     g: Importer,
     x: Value,
@@ -107,24 +115,54 @@ def _resample(
     **scales: float | None,
 ) -> Value:
     dims = _get_last(x, x.rank - 2)
-    factors = tuple(scale_factors or filter(None, scales.values()))
-    return g.op(
+    factors = tuple(map(float, scale_factors or filter(None, scales.values())))
+    made = g.op(
         "resample",
         x if "f" in x.element else g.cast(x, "f64"),
         dims=dims,
-        sizes=[*g.out.shape[2:]],
+        sizes=[*(output_size or g.out.shape[2:])],
         mode=mode.removesuffix(",antialias"),
         antialias=mode.endswith(",antialias"),
         align_corners=align_corners,
         scales=factors if len(factors) == len(dims) else None,
     )
+    return made if "f" in x.element else g.op("clamp", g.op("round", made), 0, 255)
 
 
-convert_each(
-    """upsample_nearest1d=nearest upsample_nearest2d=nearest upsample_nearest3d=nearest
-    _upsample_nearest_exact1d=nearest-exact _upsample_nearest_exact2d=nearest-exact
-    _upsample_nearest_exact3d=nearest-exact upsample_linear1d=linear
-    upsample_bilinear2d=linear upsample_trilinear3d=linear upsample_bicubic2d=cubic
-    _upsample_bilinear2d_aa=linear,antialias _upsample_bicubic2d_aa=cubic,antialias""",
-    _resample,
-)
+#: ATen's ops, each with its mode.
+RESAMPLINGS = """upsample_nearest1d=nearest upsample_nearest2d=nearest
+upsample_nearest3d=nearest _upsample_nearest_exact1d=nearest-exact
+_upsample_nearest_exact2d=nearest-exact _upsample_nearest_exact3d=nearest-exact
+upsample_linear1d=linear upsample_bilinear2d=linear upsample_trilinear3d=linear
+upsample_bicubic2d=cubic _upsample_bilinear2d_aa=linear,antialias
+_upsample_bicubic2d_aa=cubic,antialias"""
+convert_each(RESAMPLINGS, resample)
+
+
+@converts("grid_sampler_2d grid_sampler_3d")
+def grid_sample(
+    g: Importer,
+    x: Value,
+    grid: Value,
+    interpolation_mode: int,
+    padding_mode: int,
+    align_corners: bool,
+) -> Value:
+    return g.op(
+        "grid_sample",
+        x,
+        grid,
+        dims=_get_last(x, x.rank - 2),
+        channel=(1,),
+        mode=("linear", "nearest", "cubic")[interpolation_mode],
+        padding=("zeros", "border", "reflect")[padding_mode],
+        align_corners=align_corners,
+    )
+
+
+@converts("col2im")
+def fold(
+    g: Importer, x: Value, output_size: Shape, kernel_size: Shape, **lists: Shape
+) -> Value:
+    clauses = _per_dim(2, window=kernel_size, **lists)
+    return g.op("fold", x, sizes=[*output_size], **clauses)

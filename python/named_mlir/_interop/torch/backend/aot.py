@@ -1,0 +1,42 @@
+"""Has AOTAutograd turn Dynamo's graph into forward and backward graphs of ATen ops."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import torch
+from torch._dynamo.backends.common import aot_autograd
+from torch._functorch import config
+from torch._functorch.partitioners import min_cut_rematerialization_partition
+
+from ...._core.errors import Error
+from .decompositions import get_decompositions
+from .split import compile_graph
+
+
+def _partition(*args: Any, **kwargs: Any) -> Any:
+    # A saved view may have gaps, which the backward pass would have to copy away.
+    with config.patch(recompute_views=True):
+        return min_cut_rematerialization_partition(*args, **kwargs)
+
+
+def compile_module(
+    module: torch.fx.GraphModule, inputs: Sequence[Any], options: Mapping[str, Any]
+) -> Callable[..., Any]:
+    if unknown := sorted(options.keys() - {"fallback"}):
+        raise Error(f"unknown option {unknown[0]!r}; the only one is 'fallback'")
+    fallback = options.get("fallback", True)
+    if not isinstance(fallback, bool):
+        raise Error(f"the option 'fallback' is True or False, not {fallback!r}")
+
+    def compile_one(graph: torch.fx.GraphModule, _: Any) -> Callable[..., Any]:
+        return compile_graph(graph, fallback=fallback)
+
+    compiled: Callable[..., Any] = aot_autograd(
+        fw_compiler=compile_one,
+        partition_fn=_partition,
+        decompositions=get_decompositions(),
+        keep_inference_input_mutations=True,
+    )(module, inputs)
+    return compiled

@@ -1,0 +1,83 @@
+"""The ATen ops that PyTorch replaces by simpler ones before we see them."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch._decomp import core_aten_decompositions, get_decompositions as look_up
+
+from ..aten import has_converter
+from .nodes import get_name
+
+#: Those beyond Core ATen's that end in ops that we have.
+_FURTHER = """_addmm_activation _batch_norm_no_update _batch_norm_with_update_functional
+alpha_dropout as_strided_copy batch_norm_backward diagonal_scatter dist lift narrow_copy
+rrelu_with_noise_backward tril_indices triu_indices unbind_copy"""
+
+_ATTENTIONS = (
+    "cudnn_attention efficient_attention flash_attention flash_attention_for_cpu"
+)
+
+
+def _attend_backward(
+    grad: torch.Tensor,
+    query: torch.Tensor,
+    key: torch.Tensor,
+    value: torch.Tensor,
+    mask: torch.Tensor | None,
+    is_causal: bool,
+    scale: float | None,
+) -> tuple[torch.Tensor, ...]:
+    def attend(*operands: torch.Tensor) -> torch.Tensor:
+        return torch.nn.functional.scaled_dot_product_attention(
+            *operands, mask, is_causal=is_causal, scale=scale, enable_gqa=True
+        )
+
+    _, pull_back = torch.func.vjp(attend, query, key, value)
+    return tuple([x.contiguous() for x in pull_back(grad)])
+
+
+# ATen's backward ops also read statistics that our attention does not keep.
+_library = torch.library.Library("named_mlir", "FRAGMENT")
+_library.define(
+    "attention_backward(Tensor grad, Tensor query, Tensor key, Tensor value, "
+    "Tensor? attn_mask, bool is_causal, float? scale) -> (Tensor, Tensor, Tensor)"
+)
+_library.impl("attention_backward", _attend_backward, "CompositeExplicitAutograd")
+torch.library.register_fake(
+    "named_mlir::attention_backward",
+    lambda grad, *rest: tuple([x.new_empty(x.shape) for x in rest[:3]]),
+    lib=_library,
+)
+
+
+def _replace_attention(op: Any, *args: Any, **kwargs: Any) -> Any:
+    names = [x.name for x in op._schema.arguments]
+    given = dict(zip(names, args, strict=False)) | kwargs
+    if given["dropout_p"] or any(given.get("grad_input_mask", ())[3:]):
+        return NotImplemented
+    gradients = torch.ops.named_mlir.attention_backward(
+        *args[:4],
+        given.get("attn_mask", given.get("attn_bias")),
+        given.get("is_causal", False),
+        given.get("scale"),
+    )
+    return (*gradients, None)[: len(op._schema.returns)]
+
+
+@functools.cache
+def get_decompositions() -> dict[Any, Callable[..., Any]]:
+    aten = torch.ops.aten
+    further = look_up([getattr(aten, name) for name in _FURTHER.split()])
+    table = {
+        op: function
+        for op, function in (*core_aten_decompositions().items(), *further.items())
+        if not has_converter(get_name(op))
+    }
+    for name in _ATTENTIONS.split():
+        op = getattr(aten, f"_scaled_dot_product_{name}_backward").default
+        table[op] = functools.partial(_replace_attention, op)
+    return table
