@@ -93,6 +93,10 @@ OpAttrs &OpAttrs::flag(StringRef name, bool isSet) {
   return set(name, isSet ? builder.getUnitAttr() : nullptr);
 }
 
+OpAttrs &OpAttrs::text(StringRef name, StringRef value) {
+  return set(name, builder.getStringAttr(value));
+}
+
 OpAttrs &OpAttrs::dims(ArrayRef<int64_t> positions, StringRef name) {
   return set(name, builder.getI64ArrayAttr(positions));
 }

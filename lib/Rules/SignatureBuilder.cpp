@@ -58,6 +58,21 @@ void SignatureBuilder::requireGroups(OperandDim dim, int64_t groups) {
                                   " groups"});
 }
 
+void SignatureBuilder::requireElement(OperandDim dim) {
+  if (get(dim).size == 0)
+    fail(BadSize{dim, "the op needs an element"});
+  signature.axes[signature.operands[dim.operand][dim.dim].axis].needsElement =
+      true;
+}
+
+void SignatureBuilder::requireSize(OperandDim dim, int64_t size,
+                                   std::string reason) {
+  if (ShapedType::isStatic(size) && !get(dim).isDynamic() &&
+      get(dim).size != size)
+    fail(BadSize{dim, std::move(reason)});
+  bind(dim, addAxis(AxisKind::Whole, {size}));
+}
+
 SmallVector<Extent> SignatureBuilder::takeExtents(ArrayRef<int64_t> values) {
   SmallVector<Extent> extents;
   for (int64_t value : values)

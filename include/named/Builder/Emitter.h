@@ -83,6 +83,7 @@ public:
   /// A null value removes the attribute.
   OpAttrs &set(StringRef name, Attribute value);
   OpAttrs &flag(StringRef name, bool isSet = true);
+  OpAttrs &text(StringRef name, StringRef value);
   OpAttrs &dims(ArrayRef<int64_t> positions, StringRef name = "dims");
   OpAttrs &integers(StringRef name, ArrayRef<int64_t> values);
   /// These two add an `index` operand for each size that is not static.

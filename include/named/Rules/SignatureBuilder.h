@@ -32,6 +32,13 @@ public:
   /// Fails if `dim` has a static size that `groups` does not divide.
   void requireGroups(OperandDim dim, int64_t groups);
 
+  /// Refuses the size 0 for `dim`, which must have its axis already.
+  void requireElement(OperandDim dim);
+
+  /// Gives `dim` a whole axis of `size`, unless that is dynamic. `reason` is
+  /// that of the `BadSize` if it has another.
+  void requireSize(OperandDim dim, int64_t size, std::string reason);
+
   /// Resolves `ref`, or fails.
   std::optional<unsigned> find(unsigned operand, DimRef ref);
 

@@ -3,6 +3,7 @@
 #include "AxisSizes.h"
 
 #include "named/Dialect/Named/IR/NamedInterfaces.h"
+#include "named/Dialect/Named/IR/PointwiseOps.h"
 #include "named/Rules/Families/Window.h"
 #include "named/Rules/Layout.h"
 
@@ -70,9 +71,11 @@ std::string AxisSizes::getPrefix() const {
   std::string prefix = getWording().subject();
   // `named-decompose` leaves the name of the op that the user wrote.
   auto written = dyn_cast<NameLoc>(op->getLoc());
-  if (written && written.getName().strref().starts_with("named."))
-    prefix += " in " + Wording(written, written.getName()).subject();
-  return prefix;
+  if (!written || !written.getName().strref().starts_with("named."))
+    return prefix;
+  std::string own = Wording(written, written.getName()).subject();
+  // The message of a `require` is about that op already.
+  return isa<RequireOp>(op) ? own : prefix + " in " + own;
 }
 
 static std::string spell(const Dims &dims, unsigned dim) {

@@ -98,8 +98,9 @@ CompositeParts::createStandIn(Operation *root, Signature &signature) const {
   collectInputs(root, found);
   // The kernel takes its dynamic sizes from its first input.
   SmallVector<Value> inputs(found.getArrayRef());
-  if (Value *input = llvm::find(inputs, composite->getOperand(0));
-      input != inputs.end())
+  Value first =
+      composite->getNumOperands() ? composite->getOperand(0) : nullptr;
+  if (Value *input = llvm::find(inputs, first); input != inputs.end())
     std::rotate(inputs.begin(), input, input + 1);
 
   SmallVector<Index, 4> domain;

@@ -55,6 +55,22 @@ RuleOr<Signature> named::cdistRule(ArrayRef<Dims> operands) {
   return builder.finish();
 }
 
+RuleOr<Signature> named::pdistRule(ArrayRef<Dims> operands, StringAttr name) {
+  if (operands[0].size() != 2)
+    return BadRank{0, "a list of points needs rank 2"};
+  SignatureBuilder builder(operands, 1);
+  for (unsigned dim : {0, 1})
+    builder.pass({0, dim}, AxisKind::Whole);
+  int64_t count = operands[0][0].size;
+  if (!multiplySizes({count, count}))
+    return BadSize{{0, 0}, "the number of pairs overflows"};
+  if (ShapedType::isStatic(count))
+    count = count * (count - 1) / 2;
+  builder.append({Index::plain(builder.addAxis(AxisKind::Whole, {count})),
+                  nameOrNull(name)});
+  return builder.finish();
+}
+
 namespace {
 /// The dimensions that a contraction pairs up.
 class Pairing {

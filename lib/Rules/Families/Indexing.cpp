@@ -57,20 +57,25 @@ replaceIndexed(SignatureBuilder &builder, std::optional<unsigned> indexed,
   return builder.finish();
 }
 
+static void checkPadding(SignatureBuilder &builder, OperandDim indexed,
+                         std::optional<int64_t> padding) {
+  const Dim &own = builder.get(indexed);
+  if (padding && !own.isDynamic() &&
+      (*padding < -own.size || *padding >= own.size))
+    builder.fail(BadSize{indexed, formatv("padding_idx is {0}", *padding),
+                         /*isOutOfRange=*/true});
+}
+
 RuleOr<Signature> named::lookupRule(ArrayRef<Dims> operands,
                                     ArrayRef<DimRef> over,
                                     std::optional<int64_t> padding) {
   SignatureBuilder builder(operands, 2);
-  return replaceIndexed(
-      builder, findIndexed(builder, operands, over), [&](OperandDim indexed) {
-        const Dim &own = builder.get(indexed);
-        if (padding && !own.isDynamic() &&
-            (*padding < -own.size || *padding >= own.size))
-          builder.fail(BadSize{indexed, formatv("padding_idx is {0}", *padding),
-                               /*isOutOfRange=*/true});
-        for (unsigned dim : llvm::seq(builder.rank(kIndex)))
-          builder.append(builder.pass({kIndex, dim}));
-      });
+  return replaceIndexed(builder, findIndexed(builder, operands, over),
+                        [&](OperandDim indexed) {
+                          checkPadding(builder, indexed, padding);
+                          for (unsigned dim : llvm::seq(builder.rank(kIndex)))
+                            builder.append(builder.pass({kIndex, dim}));
+                        });
 }
 
 RuleOr<Signature> named::indexSelectRule(ArrayRef<Dims> operands,
@@ -173,15 +178,61 @@ RuleOr<Signature> named::indexRule(ArrayRef<Dims> operands,
   return builder.finish();
 }
 
-RuleOr<Signature> named::maskedSelectRule(ArrayRef<Dims> operands) {
+/// `pointwiseRule`, for an op that counts elements in row-major order.
+static RuleOr<Signature> unifyWhole(ArrayRef<Dims> operands) {
   RuleOr<Signature> signature = pointwiseRule(operands);
+  if (signature)
+    for (Axis &axis : signature->axes)
+      axis.kind = AxisKind::Whole;
+  return signature;
+}
+
+RuleOr<Signature> named::maskedSelectRule(ArrayRef<Dims> operands) {
+  RuleOr<Signature> signature = unifyWhole(operands);
   if (!signature)
     return signature;
-  for (Axis &axis : signature->axes)
-    axis.kind = AxisKind::Whole;
   signature->results.front() = {{Index::plain(signature->axes.size())}};
   signature->axes.emplace_back().kind = AxisKind::Counted;
   return signature;
+}
+
+RuleOr<Signature> named::nonzeroRule(ArrayRef<Dims> operands) {
+  RuleOr<Signature> signature = maskedSelectRule(operands);
+  if (!signature)
+    return signature;
+  signature->results.front().push_back({Index::plain(signature->axes.size())});
+  signature->axes.push_back({AxisKind::Whole, {int64_t(operands[0].size())}});
+  return signature;
+}
+
+RuleOr<Signature> named::embeddingBagRule(ArrayRef<Dims> operands,
+                                          std::optional<int64_t> padding,
+                                          bool includesLast, StringAttr name) {
+  constexpr unsigned kOffsets = 2, kScales = 3;
+  if (operands[0].size() != 2)
+    return BadRank{0, "a table of rows needs rank 2"};
+  for (unsigned operand : llvm::seq<unsigned>(kIndex, operands.size()))
+    if (operands[operand].size() != 1)
+      return BadRank{operand, "it must have rank 1"};
+  SignatureBuilder builder(operands, operands.size());
+  findIndexed(builder, operands, DimRef());
+  checkPadding(builder, {0, 0}, padding);
+  builder.pass({0, 0}, AxisKind::Whole);
+  SmallVector<OperandDim, 2> samples{{kIndex, 0}};
+  if (operands.size() > kScales)
+    samples.push_back({kScales, 0});
+  builder.unify(samples, AxisKind::Whole);
+
+  ResultDim bags = builder.pass({kOffsets, 0}, AxisKind::Whole);
+  if (includesLast) {
+    builder.requireElement({kOffsets, 0});
+    int64_t count = operands[kOffsets][0].size;
+    bags = {Index::plain(
+        builder.addAxis(AxisKind::Whole, {count > 0 ? count - 1 : count}))};
+  }
+  builder.append(name ? ResultDim{bags.index, nameOrNull(name)} : bags);
+  builder.append(builder.pass({0, 1}));
+  return builder.finish();
 }
 
 //===----------------------------------------------------------------------===//
@@ -246,6 +297,18 @@ RuleOr<Signature> named::indexPutRule(ArrayRef<Dims> operands,
   builder.broadcastOverResult(1);
   builder.result().assign(own);
   return builder.finish();
+}
+
+RuleOr<Signature> named::maskedScatterRule(ArrayRef<Dims> operands) {
+  RuleOr<Signature> signature = unifyWhole(operands.take_front(kSource));
+  if (!signature)
+    return signature;
+  auto &source = signature->operands.emplace_back();
+  for (const Dim &dim : operands[kSource]) {
+    source.push_back(Index::plain(signature->axes.size()));
+    signature->axes.push_back({AxisKind::Whole, {dim.size}});
+  }
+  return signature;
 }
 
 RuleOr<Signature> named::oneHotRule(ArrayRef<Dims> operands, int64_t classes,

@@ -29,3 +29,20 @@ RuleOr<Signature> named::topKRule(ArrayRef<Dims> operands,
   }
   return builder.finish(numResults);
 }
+
+RuleOr<Signature> named::searchRule(ArrayRef<Dims> operands,
+                                    ArrayRef<DimRef> over) {
+  if (over.size() != 1)
+    return Malformed{"searches exactly one dimension"};
+  SignatureBuilder builder(operands, 2);
+  if (builder.rank(1) != builder.rank())
+    return BadRank{1, "the input has rank " + std::to_string(builder.rank())};
+  std::optional<unsigned> sorted = builder.find(0, over.front());
+  for (unsigned dim : llvm::seq(builder.rank())) {
+    if (dim == sorted)
+      builder.pass({0, dim}, AxisKind::Whole);
+    builder.append(dim == sorted ? builder.pass({1, dim})
+                                 : builder.unify({{0, dim}, {1, dim}}));
+  }
+  return builder.finish();
+}

@@ -49,12 +49,107 @@ RuleOr<Signature> named::adaptivePoolingRule(ArrayRef<Dims> operands,
         builder.pass({0, dim}, entry ? AxisKind::Whole : AxisKind::Parallel));
     if (!entry)
       continue;
-    if (builder.get({0, dim}).size == 0)
-      builder.fail(BadSize{{0, dim}, "the op needs an element"});
-    builder.signature.axes.back().needsElement = true;
+    builder.requireElement({0, dim});
     builder.result().back().index =
         Index::plain(builder.addAxis(AxisKind::Whole, extents[*entry]));
   }
+  return builder.finish();
+}
+
+RuleOr<Signature> named::gridSampleRule(ArrayRef<Dims> operands,
+                                        ArrayRef<DimRef> over,
+                                        ArrayRef<DimRef> channel) {
+  constexpr unsigned kGrid = 1;
+  if (over.size() != 2 && over.size() != 3)
+    return Malformed{"samples two or three dimensions"};
+  SignatureBuilder builder(operands, 2);
+  SmallVector<std::optional<size_t>> entries = builder.findEntries(
+      llvm::to_vector(llvm::concat<const DimRef>(over, channel)));
+  unsigned numBatch = llvm::count(entries, std::nullopt);
+  unsigned last = numBatch + over.size();
+  if (builder.rank(kGrid) != last + 1) {
+    builder.fail(BadRank{
+        kGrid, formatv("the grid needs rank {0}: {1} for the batch, {2} for "
+                       "its points and 1 for their coordinates",
+                       last + 1, numBatch, over.size())});
+    return builder.finish();
+  }
+
+  unsigned batch = 0;
+  for (auto [position, entry] : llvm::enumerate(entries)) {
+    OperandDim dim{0, unsigned(position)};
+    if (!entry) {
+      builder.append(builder.unify({dim, {kGrid, batch++}}));
+    } else if (*entry >= over.size()) {
+      builder.append(builder.pass(dim));
+    } else {
+      builder.pass(dim, AxisKind::Whole);
+      builder.requireElement(dim);
+      builder.append(builder.pass({kGrid, numBatch + unsigned(*entry)}));
+    }
+  }
+  auto count = int64_t(over.size());
+  builder.requireSize({kGrid, last}, count,
+                      formatv("a point has {0} coordinates", count));
+  return builder.finish();
+}
+
+RuleOr<Signature> named::foldRule(ArrayRef<Dims> operands,
+                                  ArrayRef<int64_t> sizes,
+                                  SlidingClauses clauses,
+                                  std::optional<ArrayRef<StringAttr>> names) {
+  SmallVector<int64_t> ones(sizes.size(), 1);
+  clauses.stride = clauses.stride.value_or(ones);
+  if (std::optional<RuleError> error = checkClauses(clauses, sizes.size()))
+    return std::move(*error);
+  if (auto error =
+          checkList("size", sizes, sizes.size(), 1, /*mayBeDynamic=*/true))
+    return std::move(*error);
+  if (names && names->size() != sizes.size() + 1)
+    return Malformed{formatv("needs a name for the channels and for each size, "
+                             "which is {0}, but has {1}",
+                             sizes.size() + 1, names->size())};
+  if (operands[0].size() < 2)
+    return BadRank{0, "a list of windows needs rank 2 or more"};
+
+  SmallVector<int64_t> counts(sizes);
+  for (auto [entry, count] : llvm::enumerate(counts)) {
+    if (ShapedType::isDynamic(count))
+      continue;
+    Slide slide = getSlide(clauses, entry);
+    int64_t margin = slide.getMargin(clauses.window[entry]);
+    if (count < margin)
+      return Malformed{formatv(
+          "has the size {0}, but the window needs {1} or more", count, margin)};
+    count = (count - margin) / slide.stride + 1;
+  }
+  std::optional<int64_t> taps = multiplySizes(clauses.window);
+  std::optional<int64_t> windows = multiplySizes(counts);
+  if (!taps || !windows)
+    return Malformed{"has a number of taps or windows that overflows"};
+
+  SignatureBuilder builder(operands, 1);
+  OperandDim merged{0, builder.rank() - 2};
+  for (unsigned dim : llvm::seq(merged.dim))
+    builder.append(builder.pass({0, dim}));
+  int64_t channels = builder.get(merged).size;
+  if (channels > 0 && channels % *taps != 0)
+    builder.fail(BadSize{
+        merged, formatv("it must be a multiple of the {0} taps", *taps)});
+  unsigned first = builder.addAxis(
+      AxisKind::Parallel, {channels > 0 ? channels / *taps : channels});
+  builder.addAxis(AxisKind::Whole, {*taps});
+  builder.setIndex(merged, {Index::Product, first, 2});
+  builder.requireSize({0, merged.dim + 1}, *windows,
+                      formatv("the sizes hold {0} windows", *windows));
+
+  builder.append({Index::plain(first)});
+  for (Extent size : builder.takeExtents(sizes))
+    builder.append({Index::plain(builder.addAxis(AxisKind::Whole, size))});
+  if (names)
+    for (auto [dim, name] : llvm::zip_equal(
+             llvm::drop_begin(builder.result(), merged.dim), *names))
+      dim.name = nameOrNull(name);
   return builder.finish();
 }
 

@@ -3,7 +3,10 @@ add_named_library(NamedDecompose
   Composites.cpp
   DecomposePass.cpp
   Decompositions.cpp
+  EmbeddingBag.cpp
   IndexingComposites.cpp
+  Interpolations.cpp
+  RandomComposites.cpp
   WindowComposites.cpp
   Windows.cpp
 

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The definitions of composite ops, in core ops alone; those of indexing and
-// windows have files of their own. Each computes f16 and bf16 in f32 or wider,
+// The definitions of composite ops, in core ops alone; the larger families
+// have files of their own. Each computes f16 and bf16 in f32 or wider,
 // so that the result is rounded once. `named-decompose` lists these ops.
 
 #include "Table.h"
+#include "named/Dialect/Named/IR/ContractionOps.h"
 #include "named/Dialect/Named/IR/CreationOps.h"
 #include "named/Dialect/Named/IR/IndexingOps.h"
 #include "named/Dialect/Named/IR/LayerOps.h"
@@ -13,6 +14,7 @@
 #include "named/Dialect/Named/IR/ShapeOps.h"
 
 #include "llvm/Support/MathExtras.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 #include <cmath>
 
@@ -38,6 +40,25 @@ Sizes named::getExtents(const OpView &s, ArrayRef<ArrayRef<int64_t>> lists) {
 
 TensorExpr named::take(TensorExpr x, int64_t dim, TensorExpr index) {
   return applyWith<LookupOp>(x.emitter->clauses().dims(dim), {x, index});
+}
+
+TensorExpr named::clampTo(TensorExpr place, TensorExpr last) {
+  return apply<MinimumOp>(apply<MaximumOp>(place, 0.0), last);
+}
+
+TensorExpr named::require(const OpView &s, TensorExpr x, TensorExpr condition,
+                          StringRef complaint) {
+  llvm::SaveAndRestore<Location> named(
+      s.e.loc, NameLoc::get(s.op->getName().getIdentifier(), s.e.loc));
+  return applyWith<RequireOp>(s.e.clauses().text("message", complaint),
+                              {x, condition});
+}
+
+TensorExpr named::checkResult(const OpView &s, TensorExpr x) {
+  auto type = cast<ShapedType>(s.op->getResult(0).getType());
+  return expand(x, llvm::map_to_vector(type.getShape(), [](int64_t size) {
+                  return Size(std::max<int64_t>(size, -1));
+                }));
 }
 
 //===----------------------------------------------------------------------===//
@@ -189,6 +210,18 @@ static TensorExpr variance(OpView &s) {
   return sumInner(s, squares, keepsDims(s)) / degrees;
 }
 
+static TensorExpr pdist(OpView &s) {
+  TensorExpr x = rename(s.raw(0)), row = s.e.iota(x.getSize(0));
+  TensorExpr all =
+      applyWith<CdistOp>(s.e.clauses()
+                             .set("p", cast<PdistOp>(s.op).getPAttr())
+                             .flag("by_differences"),
+                         {x, x});
+  TensorExpr pairs = apply<MaskedSelectOp>(all, unsqueeze(row, 1) < row);
+  Size count = x.getSize(0);
+  return checkResult(s, expand(pairs, 0, count * (count - 1) / 2));
+}
+
 //===----------------------------------------------------------------------===//
 // Layers
 //===----------------------------------------------------------------------===//
@@ -222,6 +255,16 @@ static TensorExpr layerNorm(OpView &s) {
   TensorExpr scale =
       1.0 / apply<SqrtOp>(average(s, square(x - mean), /*keepDim=*/true) + eps);
   return scaleAndShift(s, (x - mean) * scale, 1);
+}
+
+static TensorExpr rmsNorm(OpView &s) {
+  TensorExpr x = widen(getChecked(s, 0));
+  double eps = x.getElement().isF64() ? std::numeric_limits<double>::epsilon()
+                                      : std::numeric_limits<float>::epsilon();
+  if (FloatAttr given = cast<RmsNormOp>(s.op).getEpsAttr())
+    eps = given.getValueAsDouble();
+  return scaleAndShift(
+      s, x * apply<RsqrtOp>(average(s, square(x), /*keepDim=*/true) + eps), 1);
 }
 
 static TensorExpr batchNorm(OpView &s) {
@@ -295,6 +338,7 @@ void named::addComposites(Decompositions &table) {
     return sumInner(s, where(apply<IsNanOp>(x), 0.0, x), keepsDims(s));
   }});
   table.add<NormOp>({norm});
+  table.add<PdistOp>({pdist});
   table.add<VarOp>({variance<VarOp>});
   table.add<StdOp>(
       {[](OpView &s) { return apply<SqrtOp>(variance<StdOp>(s)); }});
@@ -303,4 +347,5 @@ void named::addComposites(Decompositions &table) {
   table.add<GroupNormOp>({groupNorm});
   table.add<LayerNormOp>({layerNorm});
   table.add<MseLossOp>({mseLoss});
+  table.add<RmsNormOp>({rmsNorm});
 }

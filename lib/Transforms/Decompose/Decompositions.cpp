@@ -122,10 +122,6 @@ static TensorExpr convolution(OpView &s) {
 // Indices and masks
 //===----------------------------------------------------------------------===//
 
-static TensorExpr flattenAll(TensorExpr x) {
-  return flatten(x, 0, x.getRank());
-}
-
 static TensorExpr wrap(TensorExpr index, Size size) {
   return where(index < 0.0,
                index + index.emitter->number(size, index.getElement()), index);
@@ -148,8 +144,7 @@ TensorExpr named::findPadding(const OpView &s, TensorExpr index) {
                 s.raw(0).getRank());
 }
 
-/// How often the vector `index` holds each position up to `size`.
-static TensorExpr countPositions(TensorExpr index, Size size) {
+TensorExpr named::countPositions(TensorExpr index, Size size) {
   Emitter &e = *index.emitter;
   return applyWith<IndexAddOp>(
       e.clauses().dims(0),
@@ -259,7 +254,10 @@ static TensorExpr dropout(OpView &s) {
 static Decompositions buildTable() {
   Decompositions table;
   addComposites(table);
+  addEmbeddingBag(table);
   addIndexingComposites(table);
+  addInterpolations(table);
+  addRandomComposites(table);
   addWindowComposites(table);
   table.add<AddmmOp>({addmm, "a matmul in f16 would round twice, and one in "
                              "f32 uses no tensor cores"});

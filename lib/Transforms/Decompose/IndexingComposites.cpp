@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The definitions of the composite ops that read or write through indices.
+// The definitions of the composite ops that read or write through indices or
+// masks.
 
 #include "Table.h"
 #include "named/Dialect/Named/IR/IndexingOps.h"
+#include "named/Dialect/Named/IR/PointwiseOps.h"
+#include "named/Dialect/Named/IR/ReductionOps.h"
+#include "named/Dialect/Named/IR/ShapeOps.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
@@ -81,6 +85,41 @@ static TensorExpr indexPut(OpView &s) {
                  invertPermutationVector(flat.order));
 }
 
+/// A running count of the mask gives each element its place in the source.
+static TensorExpr maskedScatter(OpView &s) {
+  TensorExpr mask = rename(s.move(s.raw(1), s.in(1), s.out()));
+  TensorExpr source = flattenAll(rename(s.raw(2)));
+  TensorExpr counts = along<CumsumOp>(flattenAll(mask), 0);
+  Size needed = least(source.getSize(0), counts.getSize(0));
+  counts =
+      require(s, counts, counts <= s.e.number(needed, counts.getElement()),
+              "needs an element of the source for each true one of the mask");
+  TensorExpr taken =
+      take(pad(narrow(source, 0, 0, needed), 0, 1, 0), 0, counts);
+  return where(mask, unflatten(taken, 0, mask.getSizes()), rename(s.raw(0)));
+}
+
+TensorExprs named::unravel(TensorExpr flat, ArrayRef<Size> sizes) {
+  TensorExprs places(sizes.size(), flat);
+  for (size_t dim = sizes.size(); dim-- > 1;) {
+    TensorExpr size =
+        flat.emitter->number(greatest(sizes[dim], 1), flat.getElement());
+    places[dim - 1] = apply<TruncDivideOp>(places[dim], size);
+    places[dim] = places[dim] - places[dim - 1] * size;
+  }
+  return places;
+}
+
+static TensorExpr nonzero(OpView &s) {
+  TensorExpr x = flattenAll(rename(s.raw(0)));
+  TensorExpr flat =
+      unsqueeze(apply<MaskedSelectOp>(s.e.iota(x.getSize(0)), x != 0.0), 1);
+  TensorExprs columns = unravel(flat, s.raw(0).getSizes());
+  return checkResult(s, columns.empty()
+                            ? narrow(flat, 1, 0, 0)
+                            : applyWith<CatOp>(s.e.clauses().dims(1), columns));
+}
+
 void named::addIndexingComposites(Decompositions &table) {
   table.add<IndexOp>({[](OpView &s) {
     FlatIndexing flat(s, 1);
@@ -88,7 +127,9 @@ void named::addIndexingComposites(Decompositions &table) {
   }});
   table.add<IndexPutOp>({indexPut});
   table.add<IndexSelectOp>({[](OpView &s) {
-    TensorExpr index = flatten(s.raw(1), 0, s.raw(1).getRank());
-    return applyWith<LookupOp>(s.getClauses(), {s.raw(0), index});
+    return applyWith<LookupOp>(s.getClauses(),
+                               {s.raw(0), flattenAll(s.raw(1))});
   }});
+  table.add<MaskedScatterOp>({maskedScatter});
+  table.add<NonzeroOp>({nonzero});
 }

@@ -1,24 +1,15 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The definitions of padding by edges, resampling and transposed convolution.
+// The definitions of padding by edges, transposed convolution and fold.
 
 #include "Table.h"
+#include "named/Dialect/Named/IR/IndexingOps.h"
 #include "named/Dialect/Named/IR/PointwiseOps.h"
-#include "named/Dialect/Named/IR/ReductionOps.h"
 #include "named/Dialect/Named/IR/ShapeOps.h"
 #include "named/Dialect/Named/IR/WindowOps.h"
 
-#include <cmath>
-
 using namespace mlir;
 using namespace mlir::named;
-
-/// More points than any memory holds, yet a few such sizes have a sum.
-constexpr int64_t kTooMany = int64_t(1) << 59;
-
-static TensorExpr clampTo(TensorExpr place, TensorExpr last) {
-  return apply<MinimumOp>(apply<MaximumOp>(place, 0.0), last);
-}
 
 /// Padding that runs out of points gives an index out of range.
 static TensorExpr padEdges(OpView &s) {
@@ -51,108 +42,16 @@ static TensorExpr padEdges(OpView &s) {
   return x;
 }
 
-/// The weight of a point at `distance`, in Keys' cubic kernel with the
-/// parameter `a`, or without one in the linear kernel.
-static TensorExpr weigh(TensorExpr distance, std::optional<double> a) {
-  TensorExpr d = apply<AbsOp>(distance);
-  if (!a)
-    return apply<MaximumOp>(1.0 - d, 0.0);
-  TensorExpr near = (d * (*a + 2) - (*a + 3)) * d * d + 1.0;
-  TensorExpr far = (((d - 5.0) * d + 8.0) * d - 4.0) * *a;
-  return where(d <= 1.0, near, where(d < 2.0, far, 0.0));
+static int64_t getEntry(std::optional<ArrayRef<int64_t>> list, size_t entry,
+                        int64_t otherwise) {
+  return list ? (*list)[entry] : otherwise;
 }
 
-/// The points of `dim` at the floats `place`, rounded down and clamped.
-static TensorExpr takeNear(TensorExpr x, int64_t dim, TensorExpr place) {
-  Emitter &e = *x.emitter;
-  Type integer = e.builder.getI64Type();
-  // A float may not hold the last position.
-  TensorExpr index = convert(clampTo(place, double(kTooMany)), integer);
-  return take(x, dim, clampTo(index, e.number(x.getSize(dim) - 1, integer)));
-}
-
-/// A weighted mean around each `center`, with a kernel that is stretched by
-/// `scale`, which is at most `bound`.
-static TensorExpr antialias(TensorExpr x, int64_t dim, TensorExpr center,
-                            TensorExpr scale, Size bound, bool isCubic) {
-  Emitter &e = *x.emitter;
-  int64_t radius = isCubic ? 2 : 1;
-  Size taps = least(bound * (2 * radius) + 1, x.getSize(dim));
-  scale = apply<MaximumOp>(scale, 1.0);
-  center = unsqueeze(center, 1);
-  TensorExpr reach = scale * double(radius);
-  TensorExpr place =
-      apply<MaximumOp>(apply<FloorOp>(center - reach + 0.5), 0.0) +
-      convert(e.iota(taps), x.getElement());
-  TensorExpr counts = (place < apply<FloorOp>(center + reach + 0.5)) &
-                      (place < e.number(x.getSize(dim), x.getElement()));
-  TensorExpr weights =
-      where(counts,
-            weigh((place + 0.5 - center) / scale,
-                  isCubic ? std::optional(-0.5) : std::nullopt),
-            0.0);
-  weights = divideOrZero(weights, reduce<SumOp>(weights, 1));
-  // A weight of 0 would not keep out an infinity or a NaN.
-  int64_t later = x.getRank() - dim - 1;
-  TensorExpr points =
-      where(unsqueeze(counts, 2, later), takeNear(x, dim, place), 0.0);
-  return sum(points * unsqueeze(weights, 2, later), dim + 1);
-}
-
-/// Positions are rounded as PyTorch rounds them.
-static TensorExpr resampleDim(ResampleOp op, TensorExpr x, int64_t dim,
-                              Size count, FloatAttr factor) {
-  Emitter &e = *x.emitter;
-  bool isNearest = op.getMode().starts_with("nearest");
-  bool isCubic = op.getMode() == "cubic";
-  Type real = isNearest ? e.builder.getF32Type() : x.getElement();
-  TensorExpr have = e.number(x.getSize(dim), real),
-             want = e.number(count, real);
-  TensorExpr scale = have / want, point = convert(e.iota(count), real);
-  if (op.getAlignCorners())
-    scale = divideOrZero(have - 1.0, want - 1.0);
-  else if (factor)
-    scale = e.full(1 / factor.getValueAsDouble(), {}, real);
-  // With these, PyTorch leaves a dimension alone if its size stays.
-  if (factor && !op.getAlignCorners() &&
-      (op.getMode() == "linear" || op.getAntialias()))
-    scale = where(have == want, 1.0, scale);
-  TensorExpr center = scale * (point + 0.5);
-  if (isNearest)
-    return takeNear(x, dim, op.getMode() == "nearest" ? scale * point : center);
-
-  if (op.getAntialias()) {
-    Size bound =
-        factor && !op.getAlignCorners()
-            ? int64_t(std::min(std::ceil(1 / factor.getValueAsDouble()),
-                               double(kTooMany)))
-            : x.getSize(dim) / greatest(count - 1, 1) + 1;
-    return antialias(x, dim, center, scale, bound, isCubic);
-  }
-
-  TensorExpr place = op.getAlignCorners() ? scale * point : center - 0.5;
-  if (!isCubic)
-    place = apply<MaximumOp>(place, 0.0);
-  TensorExpr below = apply<FloorOp>(place), total;
-  for (int tap : isCubic ? llvm::seq(-1, 3) : llvm::seq(0, 2)) {
-    TensorExpr weight = weigh(place - below - tap,
-                              isCubic ? std::optional(-0.75) : std::nullopt);
-    TensorExpr term =
-        takeNear(x, dim, below + tap) * orient(weight, dim, x.getRank());
-    total = total ? total + term : term;
-  }
-  return total;
-}
-
-static TensorExpr resample(OpView &s) {
-  auto op = cast<ResampleOp>(s.op);
-  Sizes sizes = getExtents(s, op.getSizes());
-  TensorExpr x = rename(s.operand());
-  for (auto [entry, dim] : llvm::enumerate(getListedDims(s)))
-    x = resampleDim(op, x, dim, sizes[entry],
-                    op.getScales() ? cast<FloatAttr>(op.getScalesAttr()[entry])
-                                   : FloatAttr());
-  return x;
+template <typename Op>
+static Slide getSlide(Op op, size_t entry) {
+  return {getEntry(op.getStride(), entry, 1),
+          getEntry(op.getDilation(), entry, 1),
+          getEntry(op.getPadding(), entry, 0)};
 }
 
 /// A convolution of the input, spread out by zeros, with the weight reversed.
@@ -164,15 +63,10 @@ static TensorExpr convTranspose(OpView &s) {
     operands.push_back(rename(s.raw(index)));
   TensorExpr &x = operands[0], &weight = operands[1];
   for (auto [entry, dim] : llvm::enumerate(dims)) {
-    auto get = [entry = entry](std::optional<ArrayRef<int64_t>> list,
-                               int64_t otherwise) {
-      return list ? (*list)[entry] : otherwise;
-    };
-    int64_t stride = get(op.getStride(), 1), padding = get(op.getPadding(), 0);
-    Size margin =
-        (weight.getSize(int64_t(entry) + 2) - 1) * get(op.getDilation(), 1);
+    auto [stride, dilation, padding, ceil] = getSlide(op, entry);
+    Size margin = (weight.getSize(int64_t(entry) + 2) - 1) * dilation;
     Size size = (x.getSize(dim) - 1) * stride + 1 + margin * 2 +
-                get(op.getOutputPadding(), 0);
+                getEntry(op.getOutputPadding(), entry, 0);
     // If the padding leaves too little, the convolution says so.
     x = narrow(spread(x, dim, margin, stride, size), dim, least(padding, size),
                greatest(size - 2 * padding, 0));
@@ -189,8 +83,59 @@ static TensorExpr convTranspose(OpView &s) {
                            operands);
 }
 
+/// Adds each tap of each window at its row-major position. Those in the padding
+/// go to one further point, which is dropped.
+static TensorExpr fold(OpView &s) {
+  auto op = cast<FoldOp>(s.op);
+  Emitter &e = s.e;
+  Type integer = e.builder.getI64Type();
+  TensorExpr x = rename(s.raw(0));
+  int64_t dim = x.getRank() - 1;
+  Sizes sizes = getExtents(s, op.getSizes()), counts;
+  Sizes window(op.getWindow().begin(), op.getWindow().end());
+  for (auto [entry, size] : llvm::enumerate(sizes)) {
+    Slide slide = getSlide(op, entry);
+    Size room = size - slide.getMargin(window[entry].known);
+    counts.push_back(greatest(room + slide.stride, 0) / slide.stride);
+  }
+  Size numTaps = product(window), numPoints = product(sizes);
+  TensorExpr windows = e.iota(x.getSize(dim));
+  if (Size count = product(counts);
+      !count.isStatic() || count != x.getSize(dim))
+    windows =
+        require(s, windows,
+                e.number(count, integer) == e.number(x.getSize(dim), integer),
+                "needs the last dimension to have a point for each window "
+                "that the sizes hold");
+
+  TensorExprs taps = unravel(unsqueeze(e.iota(numTaps), 1), window);
+  TensorExprs starts = unravel(windows, counts);
+  TensorExpr index, isInside;
+  for (size_t entry : llvm::seq(sizes.size())) {
+    Slide slide = getSlide(op, entry);
+    TensorExpr size = e.number(sizes[entry], integer);
+    TensorExpr place =
+        starts[entry] * double(slide.stride) +
+        (taps[entry] * double(slide.dilation) - double(slide.padding));
+    TensorExpr fits = (place >= 0.0) & (place < size);
+    index = index ? index * size + place : place;
+    isInside = isInside ? isInside & fits : fits;
+  }
+  index = flattenAll(where(isInside, index, e.number(numPoints, integer)));
+
+  x = unflatten(x, dim - 1, {x.getSize(dim - 1) / numTaps, numTaps});
+  x = flatten(x, dim, 2);
+  if (e.hasFailed())
+    return x;
+  Sizes shape = x.getSizes();
+  shape.back() = numPoints + 1;
+  x = applyWith<IndexAddOp>(e.clauses().dims(dim),
+                            {e.full(0, shape, x.getElement()), index, x});
+  return unflatten(narrow(x, dim, 0, numPoints), dim, sizes);
+}
+
 void named::addWindowComposites(Decompositions &table) {
   table.add<ConvTransposeOp>({convTranspose});
+  table.add<FoldOp>({fold});
   table.add<PadEdgesOp>({padEdges});
-  table.add<ResampleOp>({resample});
 }

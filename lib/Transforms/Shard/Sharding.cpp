@@ -136,8 +136,8 @@ TensorExpr Sharder::getPart(Value value, Split split, Size blocks) {
 }
 
 TensorExpr Sharder::combine(TensorExpr x, Combiner by) {
-  return applyWith<AllReduceOp>(
-      e.clauses().set("by", e.builder.getStringAttr(stringifyCombiner(by))), x);
+  return applyWith<AllReduceOp>(e.clauses().text("by", stringifyCombiner(by)),
+                                x);
 }
 
 Value Sharder::combine(Value index, Combiner by) {

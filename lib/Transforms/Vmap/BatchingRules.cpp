@@ -187,11 +187,14 @@ static Result crossEntropy(BatchedOp &b) {
   return op.getMean() || op.getSum() ? TensorExprs() : shift(b);
 }
 
-static Result maskedSelect(BatchedOp &b) {
-  if (!b.batches[1])
+/// For an op whose last tensor gives the size of its result.
+static Result counted(BatchedOp &b) {
+  if (!b.batches.back())
     return TensorExprs();
-  return emitAt(b.op) << "cannot be batched over its mask, since each "
-                         "example's result would have another size";
+  return emitAt(b.op)
+         << "cannot be batched over its "
+         << (b.batches.size() > 1 ? "mask" : "input")
+         << ", since each example's result would have another size";
 }
 
 FailureOr<TensorExprs> named::batchOp(BatchedOp &b) {
@@ -200,7 +203,7 @@ FailureOr<TensorExprs> named::batchOp(BatchedOp &b) {
     table.add<CrossEntropyOp>(crossEntropy);
     table.add<GatherOp>(gather);
     table.add<LookupOp>(lookup);
-    table.add<MaskedSelectOp>(maskedSelect);
+    table.add<MaskedSelectOp, NonzeroOp>(counted);
     table.add<ReshapeOp>(reshapeEach);
     table.add<RollOp>(roll);
     return table;

@@ -103,3 +103,13 @@ for element, sizes in [(np.float16, {}), (np.int8, {}), (np.float64, {"K": 0})]:
     program = Contractions(element, False, **sizes)
     program.einsum("nk,km,a->ma", "NK", "KM", "A")
     program.check(ulps=0)
+
+# Close rows keep their distances, however many and large they are.
+for dynamic in [False, True]:
+    program = Program(dynamic)
+    for count, clause, p in [(30, "", 2), (4, "p inf", np.inf), (1, "p 0", 0)]:
+        rows = 1000 + np.sin(np.arange(count * 3, dtype=np.float32)).reshape(-1, 3)
+        first, second = np.triu_indices(count, 1)
+        distances = np.linalg.norm(rows[first] - rows[second], p, axis=1)
+        program.expect("pdist", [program.argument(rows)], clause, distances)
+    program.check()

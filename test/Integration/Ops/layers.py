@@ -24,6 +24,10 @@ def standardise(x, axis, eps=1e-5):
     return (x - x.mean(axis, keepdims=True)) / np.sqrt(x.var(axis, keepdims=True) + eps)
 
 
+def rescale(x, axis, eps):
+    return x / np.sqrt((x * x).mean(axis, keepdims=True) + eps)
+
+
 def attend(q, k, v, mask=None, scale=None, causal=False):
     scores = q @ k.swapaxes(-1, -2) * (scale or max(q.shape[-1], 1) ** -0.5)
     if mask is not None:
@@ -60,6 +64,15 @@ def add_norms(program):
     expect(
         program, "layer_norm", [normal(3, 37)], "over [1]", lambda x: standardise(x, 1)
     )
+    expect(
+        program,
+        "rms_norm",
+        [normal(3, 4, 9), normal(9, 3)],
+        "over [2, 0] eps 0.1",
+        lambda x, w: rescale(x, (0, 2), 0.1) * w.T[:, None],
+    )
+    tiny = normal(3, 37) / 4096
+    expect(program, "rms_norm", [tiny], "over [1]", lambda x: rescale(x, 1, 2**-23))
     expect(
         program,
         "batch_norm",
@@ -118,6 +131,7 @@ expect(program, "attention", [normal(2, 0), normal(3, 0), normal(3, 4)], "", att
 expect(
     program, "layer_norm", [halves[1] * 300], "over [0]", lambda x: standardise(x, 0)
 )
+expect(program, "rms_norm", [halves[1] * 300], "over [0]", lambda x: rescale(x, 0, 0))
 expect(program, "mse_loss", [normal(0), normal(1)], "mean", lambda *_: np.nan)
 expect(program, "mse_loss", [normal(), normal()], "sum", lambda x, y: (x - y) ** 2)
 for reduction in ("mean", "sum"):

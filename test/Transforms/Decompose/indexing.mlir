@@ -45,3 +45,35 @@ func.func @index_put(%x: !x, %source: !points, %index: !index) -> (!x, !x) {
   %z = named.index_put %x, %source, %index, %index over [N, C] accumulate : !x, !points, !index, !index -> !x
   return %y, %z : !x, !x
 }
+
+// CHECK-LABEL: @masked_scatter(
+// CHECK: %[[COUNTS:.*]] = named.cumsum
+// CHECK: %[[CHECKED:.*]] = named.require %[[COUNTS]]
+// CHECK: named.lookup %{{.*}}, %[[CHECKED]]
+// CHECK: named.where
+func.func @masked_scatter(%x: !x, %mask: tensor<5xi1, #named.dims<C>>, %source: tensor<?xf32>) -> !x {
+  %y = named.masked_scatter %x, %mask, %source : !x, tensor<5xi1, #named.dims<C>>, tensor<?xf32> -> !x
+  return %y : !x
+}
+
+// A static number of rows is checked.
+// CHECK-LABEL: @nonzero(
+// CHECK: named.masked_select
+// CHECK: named.trunc_divide
+// CHECK: %[[ROWS:.*]] = named.cat
+// CHECK-NEXT: named.expand %[[ROWS]] to [4, 2]
+func.func @nonzero(%x: !x) -> tensor<4x2xi64> {
+  %y = named.nonzero %x : !x -> tensor<4x2xi64>
+  return %y : tensor<4x2xi64>
+}
+
+// Each row is added once, whatever the number of bags.
+// CHECK-LABEL: @embedding_bag(
+// CHECK: named.require
+// CHECK: named.cumsum
+// CHECK: %[[ROWS:.*]] = named.lookup {{.*}} -> tensor<3x5xf32>
+// CHECK: named.index_add %{{.*}}, %[[ROWS]] over [0]
+func.func @embedding_bag(%x: !x, %index: !index, %offsets: tensor<2xi64, #named.dims<B>>) -> tensor<2x5xf32, #named.dims<B, C>> {
+  %y = named.embedding_bag %x, %index, %offsets mode "sum" : !x, !index, tensor<2xi64, #named.dims<B>> -> tensor<2x5xf32, #named.dims<B, C>>
+  return %y : tensor<2x5xf32, #named.dims<B, C>>
+}

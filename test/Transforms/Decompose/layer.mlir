@@ -63,3 +63,15 @@ func.func @group_norm(%x: !image) -> !image {
   %y = named.group_norm %x channel [C] groups 3 over [W] : !image
   return %y : !image
 }
+
+// The default `eps` is f32's.
+// CHECK-LABEL: @rms_norm(
+// CHECK: %[[SQUARES:.*]] = named.mul %arg0, %arg0
+// CHECK: named.sum %[[SQUARES]] over [C] keepdim
+// CHECK: named.full 1.19209
+// CHECK: %[[SCALE:.*]] = named.rsqrt
+// CHECK-NEXT: named.mul %arg0, %[[SCALE]]
+func.func @rms_norm(%x: !x, %weight: !c) -> !x {
+  %y = named.rms_norm %x, %weight over [C] : !x, !c -> !x
+  return %y : !x
+}

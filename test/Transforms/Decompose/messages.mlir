@@ -25,3 +25,11 @@ func.func @once(%start: tensor<f64>, %end: tensor<f64>, %count: index) -> !x {
   %y = named.linspace %start, %end, %count : tensor<f64>, tensor<f64>, index -> !x
   return %y : !x
 }
+
+// CHECK: cf.assert %{{.*}}, "'named.randperm' op needs a range
+// CHECK: cf.assert %{{.*}}, "'named.randperm' op needs an element type that holds
+// FIRST: cf.assert %{{.*}}, "'named.randperm' op needs an element type that holds
+func.func @elements() -> tensor<300xi8> {
+  %y = named.randperm seed 0 : tensor<300xi8>
+  return %y : tensor<300xi8>
+}

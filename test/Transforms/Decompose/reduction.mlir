@@ -65,3 +65,11 @@ func.func @infinity_norm(%x: !x) -> !column {
   %y = named.norm %x over [C] keepdim p inf : !x -> !column
   return %y : !column
 }
+
+// CHECK-LABEL: @pdist(
+// CHECK: %[[ALL:.*]] = named.cdist {{.*}} p 1.0 by_differences
+// CHECK: named.masked_select %[[ALL]]
+func.func @pdist(%x: !x) -> tensor<1xf32> {
+  %y = named.pdist %x p 1.0 : !x -> tensor<1xf32>
+  return %y : tensor<1xf32>
+}

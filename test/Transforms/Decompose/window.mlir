@@ -33,3 +33,23 @@ func.func @conv_transpose(%x: !x, %weight: !weight) -> !spread {
   %y = named.conv_transpose %x, %weight over [W] channel [C] stride [2] : !x, !weight -> !spread
   return %y : !spread
 }
+
+// One gather reads all 16 taps.
+// CHECK-LABEL: @grid_sample(
+// CHECK: named.gather {{.*}} -> tensor<3x480xf32>
+// CHECK-NOT: named.gather
+// CHECK: named.sum {{.*}} tensor<3x16x30xf32> -> tensor<3x30xf32>
+func.func @grid_sample(%x: tensor<3x8x8xf32, #named.dims<C, H, W>>, %grid: tensor<5x6x2xf32, #named.dims<Y, X, *>>) -> tensor<3x5x6xf32, #named.dims<C, Y, X>> {
+  %y = named.grid_sample %x, %grid over [H, W] channel [C] mode "cubic" padding "zeros" : tensor<3x8x8xf32, #named.dims<C, H, W>>, tensor<5x6x2xf32, #named.dims<Y, X, *>> -> tensor<3x5x6xf32, #named.dims<C, Y, X>>
+  return %y : tensor<3x5x6xf32, #named.dims<C, Y, X>>
+}
+
+// One more point takes what lies in the padding.
+// CHECK-LABEL: @fold(
+// CHECK-NOT: named.require
+// CHECK: named.index_add {{.*}} tensor<?x300xf32> -> tensor<?x103xf32>
+// CHECK: named.narrow
+func.func @fold(%x: !x) -> tensor<?x102xf32, #named.dims<O, T>> {
+  %y = named.fold %x to [102] window [3] into [O, T] : !x -> tensor<?x102xf32, #named.dims<O, T>>
+  return %y : tensor<?x102xf32, #named.dims<O, T>>
+}

@@ -73,3 +73,11 @@ func.func @other_encoding(%x: tensor<f32>) -> tensor<2xf32, "other"> {
   %y = tensor.empty() : tensor<2xf32, "other">
   return %y : tensor<2xf32, "other">
 }
+
+// -----
+
+func.func @ragged_positions(%x: tensor<2xf32>) -> tensor<?x1xi64> {
+  // expected-error @below {{cannot be batched over its input}}
+  %y = named.nonzero %x : tensor<2xf32> -> tensor<?x1xi64>
+  return %y : tensor<?x1xi64>
+}

@@ -29,6 +29,10 @@ RuleOr<Signature> addmmRule(ArrayRef<Dims> operands);
 /// Combines each row of operand 0 with each row of operand 1.
 RuleOr<Signature> cdistRule(ArrayRef<Dims> operands);
 
+/// Gives a vector, called `name` if that is not null, with an element for each
+/// pair of rows of a matrix.
+RuleOr<Signature> pdistRule(ArrayRef<Dims> operands, StringAttr name);
+
 /// Sums over the pairs `over`, whose names may differ, and batches over
 /// the pairs `batch`. The result has the left operand's remaining dimensions,
 /// then the right one's.

@@ -56,6 +56,20 @@ RuleOr<Signature> indexRule(ArrayRef<Dims> operands, ArrayRef<DimRef> over);
 /// `indexRule` gives for the operands after it.
 RuleOr<Signature> indexPutRule(ArrayRef<Dims> operands, ArrayRef<DimRef> over);
 
+/// Operands 0 and 1 unify as in `pointwiseRule`. Operand 2 has any dimensions.
+RuleOr<Signature> maskedScatterRule(ArrayRef<Dims> operands);
+
+/// Gives an unnamed matrix with a data-dependent number of rows, and a column
+/// for each dimension of the operand.
+RuleOr<Signature> nonzeroRule(ArrayRef<Dims> operands);
+
+/// For a matrix, vectors of indices and offsets, and perhaps one that matches
+/// the indices, gives a row for each offset, or for all but the last. The rows
+/// are called `name` if that is not null. `padding` is as in `lookupRule`.
+RuleOr<Signature> embeddingBagRule(ArrayRef<Dims> operands,
+                                   std::optional<int64_t> padding,
+                                   bool includesLast, StringAttr name);
+
 } // namespace mlir::named
 
 #endif // NAMED_RULES_FAMILIES_INDEXING_H

@@ -15,6 +15,10 @@ namespace mlir::named {
 RuleOr<Signature> topKRule(ArrayRef<Dims> operands, ArrayRef<DimRef> over,
                            int64_t k, unsigned numResults);
 
+/// Gives the dimensions of operand 1, which match those of operand 0 but for
+/// the one in `over`.
+RuleOr<Signature> searchRule(ArrayRef<Dims> operands, ArrayRef<DimRef> over);
+
 } // namespace mlir::named
 
 #endif // NAMED_RULES_FAMILIES_ORDER_H

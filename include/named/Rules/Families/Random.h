@@ -14,6 +14,12 @@ namespace mlir::named {
 RuleOr<Signature> randomRule(ArrayRef<Dims> operands, unsigned numTensors,
                              int64_t seed);
 
+/// Puts `samples`, called `name` if that is not null, in place of the classes,
+/// which are the dimension in `over`.
+RuleOr<Signature> multinomialRule(ArrayRef<Dims> operands,
+                                  ArrayRef<DimRef> over, int64_t samples,
+                                  bool replaces, int64_t seed, StringAttr name);
+
 } // namespace mlir::named
 
 #endif // NAMED_RULES_FAMILIES_RANDOM_H

@@ -35,6 +35,17 @@ RuleOr<Signature> adaptivePoolingRule(ArrayRef<Dims> operands,
                                       ArrayRef<DimRef> over,
                                       ArrayRef<int64_t> sizes);
 
+/// Operand 1 has the dimensions of operand 0 that are in neither list, then one
+/// to replace each in `over`, and last the coordinates along those.
+RuleOr<Signature> gridSampleRule(ArrayRef<Dims> operands, ArrayRef<DimRef> over,
+                                 ArrayRef<DimRef> channel);
+
+/// Takes `[..., channels * taps, windows]` to `[..., channels, sizes...]`,
+/// whose new dimensions have `names`. The stride is by default 1.
+RuleOr<Signature> foldRule(ArrayRef<Dims> operands, ArrayRef<int64_t> sizes,
+                           SlidingClauses clauses,
+                           std::optional<ArrayRef<StringAttr>> names);
+
 /// Lengthens the dimensions `over` at both ends, or shortens them by negative
 /// amounts. Operand 1 is a scalar.
 RuleOr<Signature> padRule(ArrayRef<Dims> operands, ArrayRef<DimRef> over,

@@ -4,6 +4,7 @@
 // Lookups and scatters check all indices first, so their kernels cannot fail.
 
 #include "ElementLoops.h"
+#include "Scalar/Division.h"
 #include "named/Dialect/Named/IR/IndexingOps.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -99,12 +100,12 @@ constexpr int64_t kMinPart = 256, kPartPerPoint = 4;
 /// Cuts each line of the source into parts, combines each part in order into a
 /// line of its own, and combines those. No two threads write one element, and
 /// the parts depend on the sizes alone. `getTerm` gives what is combined for a
-/// point of the source, whose position in its line is `place`.
+/// point of the source, whose position in its line is `place`, as an `element`.
+/// The index has been checked against the axis `along`.
 static View combineAtIndices(
-    OpLowering &l, Value neutral, Value (Scalars::*combine)(Value, Value),
+    OpLowering &l, unsigned along, Type element, Value neutral, Combine combine,
     function_ref<Value(Scalars &, const Point &, Value place)> getTerm) {
   View index = l.operand(1);
-  unsigned along = checkIndices(l, index, /*wraps=*/false);
   Axes inner = l.innerAxes(), outer = l.outerAxes();
   llvm::erase(inner, along);
   unsigned listed = inner.front();
@@ -134,7 +135,7 @@ static View combineAtIndices(
   auto addOne = [&](OpBuilder &builder, Location loc, Value step,
                     ValueRange state) {
     Scalars s(builder, loc, builder.getIndexType());
-    Scalars elements(builder, loc, neutral.getType());
+    Scalars elements(builder, loc, element);
     // The last parts may reach past the end, and add nothing there.
     Value here = s.add(first, step);
     Value isInside = s.compare(Relation::Lt, here, count);
@@ -152,24 +153,65 @@ static View combineAtIndices(
 
   // `l.fold` would combine in the op's element type.
   auto merge = [&](Scalars &s, ValueRange x) -> SmallVector<Value, 2> {
-    Scalars elements(s.builder, s.loc, neutral.getType());
+    Scalars elements(s.builder, s.loc, element);
     return {(elements.*combine)(x[1], x[0])};
   };
   SmallVector<View, 2> partial = loop.finish(sums.getResults());
   return l.generic(partial, l.fill(l.resultAxes(), neutral), axes, merge)[0];
 }
 
-static Value lowerAdd(OpLowering &l) {
+/// The identity element of `by`, and its arithmetic.
+static std::pair<Value, Combine> getArithmetic(Scalars &s, Combiner by) {
+  switch (by) {
+  case Combiner::Sum:
+    // Adding -0 changes nothing, not even the sign of a zero.
+    return {s.constant(-0.0), &Scalars::add};
+  case Combiner::Prod:
+    return {s.constant(1.0), &Scalars::mul};
+  case Combiner::Max:
+    return {s.extreme(/*greatest=*/false), &Scalars::max};
+  case Combiner::Min:
+    return {s.extreme(/*greatest=*/true), &Scalars::min};
+  }
+  llvm_unreachable("unknown combiner");
+}
+
+/// `total` over the i64 `count`, rounded down if it is an integer.
+static Value divideByCount(Scalars &s, Value total, Value count) {
+  Scalars wide(s.builder, s.loc, count.getType());
+  if (s.isFloat())
+    return s.div(total, wide.convert(count, s.element));
+  return wide.convert(flooredQuotient(wide, s.convert(total, wide.type), count),
+                      s.element);
+}
+
+static Value lowerCombining(OpLowering &l, Combiner by,
+                            bool excludesSelf = false, bool isMean = false) {
   View source = l.operand(2);
-  // Adding -0 changes nothing, not even the sign of a zero.
-  View total = combineAtIndices(l, l.scalars.constant(-0.0), &Scalars::add,
-                                [&](Scalars &s, const Point &point, Value) {
-                                  return read(l, s, source, point);
-                                });
-  return l.toResult(
-      l.mapToResult({l.operand(0), total}, [](Scalars &s, ValueRange x) {
-        return s.add(x[1], x[0]);
-      }));
+  auto [neutral, combine] = getArithmetic(l.scalars, by);
+  unsigned along = checkIndices(l, l.operand(1), /*wraps=*/false);
+  SmallVector<View, 3> views{
+      combineAtIndices(l, along, l.scalars.element, neutral, combine,
+                       [&](Scalars &s, const Point &point, Value) {
+                         return read(l, s, source, point);
+                       })};
+  views.insert(views.begin(), l.operand(0));
+  Type integer = l.builder.getI64Type();
+  if (excludesSelf || isMean)
+    views.push_back(combineAtIndices(
+        l, along, integer, l.integer(0), &Scalars::add,
+        [one = l.integer(1)](Scalars &, const Point &, Value) { return one; }));
+  return l.toResult(l.mapToResult(views, [&, combine = combine](Scalars &s,
+                                                                ValueRange x) {
+    Scalars counts(s.builder, s.loc, integer);
+    Value total = excludesSelf ? s.select(counts.isTrue(x[2]), x[1], x[0])
+                               : (s.*combine)(x[1], x[0]);
+    if (!isMean)
+      return total;
+    Value one = counts.constant(1.0);
+    return divideByCount(
+        s, total, excludesSelf ? counts.max(x[2], one) : counts.add(x[2], one));
+  }));
 }
 
 /// What `build` gives if `condition` holds; it does not run otherwise.
@@ -188,7 +230,9 @@ static Value computeIf(Scalars &s, Value condition, Value otherwise,
 /// Finds the last point of the source for each element, and reads that.
 static Value lowerScatter(OpLowering &l, ScatterOp) {
   View source = l.operand(2);
-  View last = combineAtIndices(l, l.integer(-1), &Scalars::max,
+  Value none = l.integer(-1);
+  unsigned along = checkIndices(l, l.operand(1), /*wraps=*/false);
+  View last = combineAtIndices(l, along, none.getType(), none, &Scalars::max,
                                [](Scalars &s, const Point &, Value place) {
                                  return s.make<arith::IndexCastOp>(
                                      s.builder.getI64Type(), place);
@@ -283,7 +327,12 @@ void named::addIndexingLowerings(Lowerings &table) {
   });
   table.add<GatherOp>(
       [](OpLowering &l) { return lowerRead(l, /*wraps=*/false); });
-  table.add<ScatterAddOp, IndexAddOp>(lowerAdd);
+  table.add<ScatterAddOp, IndexAddOp>(
+      [](OpLowering &l) { return lowerCombining(l, Combiner::Sum); });
+  table.add<ScatterReduceOp>([](OpLowering &l, ScatterReduceOp op) {
+    return lowerCombining(l, op.getCombiner(), op.getExcludeSelf(),
+                          op.isMean());
+  });
   table.add<ScatterOp>(lowerScatter);
   table.add<MaskedSelectOp>(lowerMaskedSelect);
   table.add<IndexFillOp>(lowerIndexFill);

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Lowers the ops that give sorted rows, or pick an element from each.
+// Lowers the ops that give sorted rows, pick an element from each, or search
+// them.
 //
-// All use a bottom-up merge sort. Each pass cuts its output into equal chunks,
-// and a binary search finds where each chunk starts in the two runs that it
-// merges (Odeh et al., "Merge path: parallel merging made simple", 2012).
+// The sort is a bottom-up merge sort. Each pass cuts its output into equal
+// chunks, and a binary search finds where each chunk starts in the two runs
+// that it merges (Odeh et al., "Merge path: parallel merging made simple",
+// 2012).
 
 #include "ElementLoops.h"
 #include "named/Dialect/Named/IR/OrderOps.h"
@@ -31,6 +33,30 @@ static Value isAscending(Scalars &s, Value first, Value second) {
   if (!s.isFloat())
     return isLess;
   return s.either(isLess, s.both(s.isNan(second), s.negate(s.isNan(first))));
+}
+
+/// The first index from `low` up to `high` that `isPast`, or else `high`. All
+/// later ones must be past too.
+static Value bisect(Scalars &s, Value low, Value high,
+                    function_ref<Value(Scalars &, Value)> isPast) {
+  Value one = s.make<arith::ConstantIndexOp>(1);
+  auto isOpen = [&](OpBuilder &builder, Location loc, ValueRange range) {
+    Scalars inner(builder, loc, s.type);
+    scf::ConditionOp::create(
+        builder, loc, inner.compare(Relation::Lt, range[0], range[1]), range);
+  };
+  auto halve = [&](OpBuilder &builder, Location loc, ValueRange range) {
+    Scalars inner(builder, loc, s.type);
+    Value middle =
+        inner.make<arith::ShRUIOp>(inner.add(range[0], range[1]), one);
+    Value next = inner.add(middle, one), isAbove = isPast(inner, middle);
+    scf::YieldOp::create(builder, loc,
+                         ValueRange{inner.select(isAbove, range[0], next),
+                                    inner.select(isAbove, middle, range[1])});
+  };
+  return scf::WhileOp::create(s.builder, s.loc, TypeRange{s.type, s.type},
+                              ValueRange{low, high}, isOpen, halve)
+      .getResult(0);
 }
 
 namespace {
@@ -80,25 +106,11 @@ Value MergePass::isBefore(Scalars &s, Value first, Value second) const {
 Value MergePass::findLeft(Scalars &s, Value position) const {
   Runs runs = findRuns(s, position);
   Value sum = s.add(runs.middle, position), one = l.index(1);
-  Value bounds[] = {s.max(runs.start, s.sub(sum, runs.end)),
-                    s.min(position, runs.middle)};
-  auto isOpen = [&](OpBuilder &builder, Location loc, ValueRange range) {
-    Scalars inner(builder, loc, s.type);
-    scf::ConditionOp::create(
-        builder, loc, inner.compare(Relation::Lt, range[0], range[1]), range);
-  };
-  auto halve = [&](OpBuilder &builder, Location loc, ValueRange range) {
-    Scalars inner(builder, loc, s.type);
-    Value left = inner.make<arith::ShRUIOp>(inner.add(range[0], range[1]), one);
-    Value next = inner.add(left, one);
-    Value isPast = isBefore(inner, inner.sub(sum, next), left);
-    scf::YieldOp::create(builder, loc,
-                         ValueRange{inner.select(isPast, range[0], next),
-                                    inner.select(isPast, left, range[1])});
-  };
-  return scf::WhileOp::create(s.builder, s.loc, TypeRange{s.type, s.type},
-                              bounds, isOpen, halve)
-      .getResult(0);
+  return bisect(s, s.max(runs.start, s.sub(sum, runs.end)),
+                s.min(position, runs.middle), [&](Scalars &inner, Value left) {
+                  return isBefore(inner, inner.sub(sum, inner.add(left, one)),
+                                  left);
+                });
 }
 
 /// Writes `position`, in the chunk that starts at `first`. The state is the
@@ -374,12 +386,31 @@ static Results lowerMode(OpLowering &l) {
   return rows.pick(ends, identity);
 }
 
+static Value lowerSearch(OpLowering &l) {
+  View sorted = l.operand(0);
+  unsigned along = l.innerAxes().front();
+  Axes loops = l.resultAxes();
+  return l.toResult(l.mapToResult(l.operand(1), [&](Scalars &s, ValueRange x) {
+    Scalars indices(s.builder, s.loc, s.builder.getIndexType());
+    Point point = getPoint(s, loops);
+    auto isPast = [&](Scalars &inner, Value index) {
+      Scalars keys(inner.builder, inner.loc, s.element);
+      Value key = read(l, keys, sorted, moveTo(point, along, index));
+      return keys.negate(isAscending(keys, key, x[0]));
+    };
+    return s.make<arith::IndexCastOp>(
+        s.builder.getI64Type(),
+        bisect(indices, l.index(0), l.getSizeValue(along), isPast));
+  }));
+}
+
 void named::addOrderLowerings(Lowerings &table) {
   table.add<MedianOp, NanMedianOp>([](OpLowering &l) {
     return lowerMedian(l, /*skipsNan=*/isa<NanMedianOp>(l.op));
   });
   table.add<KthValueOp>(lowerKthValue);
   table.add<ModeOp>(lowerMode);
+  table.add<SearchSortedOp>(lowerSearch);
   table.add<SortOp>([](OpLowering &l, SortOp op) {
     return SortedRows(l, op.getDescending()).takeFront();
   });

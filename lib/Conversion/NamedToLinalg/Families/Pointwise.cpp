@@ -370,5 +370,9 @@ void named::addPointwiseLowerings(Lowerings &table) {
   table.add<TruncDivideOp>(lowerDivision<truncatedQuotient>);
   table.add<FmodOp>(lowerDivision<truncatedRemainder>);
   table.add<IsCloseOp>(lowerIsClose);
+  table.add<RequireOp>([](OpLowering &l, RequireOp op) {
+    l.requireOfAll(l.operand(1), op.getMessage(), identity);
+    return l.toResult(l.operand(0));
+  });
   table.add<AssignOp>([](OpLowering &l) { return l.refinedOperand(1); });
 }

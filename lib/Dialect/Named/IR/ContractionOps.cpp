@@ -27,12 +27,19 @@ LogicalResult AddmmOp::verify() {
   return success();
 }
 
+template <typename Op>
+static LogicalResult verifyDistance(Op op) {
+  if (op.getP().convertToDouble() >= 0)
+    return success();
+  return op.emitOpError("needs a 'p' of 0 or more");
+}
+
+LogicalResult PdistOp::verify() { return verifyDistance(*this); }
+
 LogicalResult CdistOp::verify() {
   if (getByProduct() && getByDifferences())
     return emitOpError("cannot be both 'by_product' and 'by_differences'");
-  if (getP().convertToDouble() >= 0)
-    return success();
-  return emitOpError("needs a 'p' of 0 or more");
+  return verifyDistance(*this);
 }
 
 LogicalResult CdistOp::readProperties(DialectBytecodeReader &reader,

@@ -32,6 +32,16 @@ bool named::isDimPair(Attribute attr) {
   return pair.size() == 2 && isEntry(pair[0], kDim) && isEntry(pair[1], kDim);
 }
 
+LogicalResult named::verifyChoice(Operation *op, StringRef name,
+                                  ArrayRef<StringRef> choices) {
+  auto given = op->getAttrOfType<StringAttr>(name);
+  if (llvm::is_contained(choices, given.strref()))
+    return success();
+  return op->emitOpError("needs the '")
+         << name << "' \"" << llvm::join(choices.drop_back(), "\", \"")
+         << "\" or \"" << choices.back() << "\", but has " << given;
+}
+
 SmallVector<DimRef> named::toRefs(ArrayAttr dims) {
   return llvm::map_to_vector(dims, DimRef::from);
 }

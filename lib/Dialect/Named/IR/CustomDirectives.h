@@ -27,6 +27,10 @@ bool isEntry(Attribute attr, unsigned allowed);
 /// Whether `attr` is a dim, or an array of two.
 bool isDimPair(Attribute attr);
 
+/// Checks that the string attribute `name` of `op` is one of `choices`.
+LogicalResult verifyChoice(Operation *op, StringRef name,
+                           ArrayRef<StringRef> choices);
+
 SmallVector<DimRef> toRefs(ArrayAttr dims);
 std::optional<SmallVector<DimRef>> toOptionalRefs(ArrayAttr dims);
 SmallVector<StringAttr> toNames(ArrayAttr names);

@@ -8,6 +8,7 @@
 
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/StringSwitch.h"
 
 using namespace mlir;
 using namespace mlir::named;
@@ -24,6 +25,31 @@ static PositionalForm withBatchPositions(GatherOp op, ArrayRef<Dims> operands,
       if (index.axis == own.axis)
         batch.push_back(int64_t(dim));
   return form.with(op.getBatchAttrName(), Builder(op).getI64ArrayAttr(batch));
+}
+
+LogicalResult ScatterReduceOp::verify() {
+  if (isMean() && getType().getElementType().isInteger(1))
+    return emitOpError("needs integers or floats for a mean");
+  return verifyChoice(*this, "reduce", {"sum", "prod", "mean", "amax", "amin"});
+}
+
+Combiner ScatterReduceOp::getCombiner() {
+  return llvm::StringSwitch<Combiner>(getReduce())
+      .Case("prod", Combiner::Prod)
+      .Case("amax", Combiner::Max)
+      .Case("amin", Combiner::Min)
+      .Default(Combiner::Sum);
+}
+
+LogicalResult EmbeddingBagOp::verify() {
+  if (failed(verifyChoice(*this, "mode", {"sum", "mean", "max"})))
+    return failure();
+  Value scales = getPerSampleWeights();
+  if (scales && getMode() != "sum")
+    return emitOpError("takes per-sample weights only with the 'mode' \"sum\"");
+  if (scales && getElementTypeOrSelf(scales) != getType().getElementType())
+    return emitOpError("needs per-sample weights of the weight's element type");
+  return success();
 }
 
 LogicalResult LookupOp::readProperties(DialectBytecodeReader &reader,

@@ -3,6 +3,7 @@
 #include "named/Dialect/Named/IR/RandomOps.h"
 
 #include "CustomDirectives.h"
+#include "PositionalForms.h"
 
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/TypeUtilities.h"

@@ -18,12 +18,10 @@ LogicalResult AvgPoolOp::verify() {
 }
 
 LogicalResult ResampleOp::verify() {
-  bool blends = getMode() == "linear" || getMode() == "cubic";
-  if (!blends && getMode() != "nearest" && getMode() != "nearest-exact")
-    return emitOpError("needs the 'mode' \"nearest\", \"nearest-exact\", "
-                       "\"linear\" or \"cubic\", but has ")
-           << getModeAttr();
-  if (!blends && (getAlignCorners() || getAntialias()))
+  if (failed(verifyChoice(*this, "mode",
+                          {"nearest", "nearest-exact", "linear", "cubic"})))
+    return failure();
+  if (getMode().starts_with("nearest") && (getAlignCorners() || getAntialias()))
     return emitOpError("takes 'align_corners' and 'antialias' only with the "
                        "'mode' \"linear\" or \"cubic\"");
   ArrayAttr scales = getScalesAttr();
@@ -34,6 +32,12 @@ LogicalResult ResampleOp::verify() {
                                })))
     return emitOpError("needs one of 'scales' over 0 for each dimension");
   return success();
+}
+
+LogicalResult GridSampleOp::verify() {
+  if (failed(verifyChoice(*this, "mode", {"nearest", "linear", "cubic"})))
+    return failure();
+  return verifyChoice(*this, "padding", {"zeros", "border", "reflect"});
 }
 
 /// `op`, with each entry as a position of the input and one of the weight.

@@ -18,4 +18,5 @@ TensorExpr named::scatterToIndices(VJPContext &s, int64_t dim) {
 void named::addOrderDerivatives(Derivatives &table) {
   table.addOne<KthValueOp, MedianOp, ModeOp, NanMedianOp>(differentiatePick);
   table.addAlong<SortOp, TopKOp>(scatterToIndices);
+  table.constant<SearchSortedOp>();
 }

@@ -237,6 +237,8 @@ static void addSelections(Derivatives &table) {
   table.addPointwise<WhereOp>([](VJPContext &s, const TensorExprs &x) {
     return TensorExprs{0.0, where(x[0], s.g, 0.0), where(x[0], 0.0, s.g)};
   });
+  table.addPointwise<RequireOp>(
+      [](VJPContext &s, const TensorExprs &) { return TensorExprs{s.g, 0.0}; });
   table.addPointwise<AssignOp>(
       [](VJPContext &s, const TensorExprs &) { return TensorExprs{0.0, s.g}; });
 }

@@ -156,3 +156,28 @@ func.func @contract_unknown_name(%x: !x, %dynamic: !dynamic) {
   %0 = named.contract %x, %dynamic over [W] : !x, !dynamic -> tensor<2xf32>
   return
 }
+
+// -----
+
+// expected-note @below {{defined here}}
+func.func @pdist_rank(%p: tensor<3xf32>) {
+  // expected-error @below {{a list of points needs rank 2}}
+  %0 = named.pdist %p : tensor<3xf32> -> tensor<2xf32>
+  return
+}
+
+// -----
+
+func.func @pdist_negative_p(%x: tensor<2x3xf32>) {
+  // expected-error @below {{needs a 'p' of 0 or more}}
+  %0 = named.pdist %x p -1.0 : tensor<2x3xf32> -> tensor<1xf32>
+  return
+}
+
+// -----
+
+func.func @pdist_overflow(%x: tensor<4294967296x1xf32>) {
+  // expected-error @below {{the number of pairs overflows}}
+  %0 = named.pdist %x : tensor<4294967296x1xf32> -> tensor<2xf32>
+  return
+}

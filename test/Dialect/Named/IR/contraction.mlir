@@ -57,3 +57,17 @@ func.func @by_name(%x: !x, %keys: !keys) {
   %2 = named.tensordot %x, %x over [2 = 2, C] batch [0] : !x, !x -> tensor<2xf32>
   return
 }
+
+// CHECK-LABEL: @pairs(
+// NAMES-LABEL: @pairs(
+// ERASED-LABEL: @pairs(
+func.func @pairs(%w: !w) {
+  // CHECK-NEXT: named.pdist %arg0 : {{.*}}tensor<6xf32>
+  // NAMES: named.pdist {{.*}}tensor<6xf32>{{$}}
+  %0 = named.pdist %w : !w -> tensor<6xf32>
+  // CHECK-NEXT: named.pdist %arg0 p 0.5 into P : {{.*}}tensor<6xf32>
+  // NAMES: named.pdist {{.*}}tensor<6xf32, #named.dims<P>>{{$}}
+  // ERASED: named.pdist %arg0 p 0.5 :
+  %1 = named.pdist %w p 0.5 into P : !w -> tensor<6xf32>
+  return
+}

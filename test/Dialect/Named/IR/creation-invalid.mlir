@@ -88,3 +88,11 @@ func.func @full_value_overflows() {
   %0 = named.full 9223372036854775808 : tensor<i64>
   return
 }
+
+// -----
+
+func.func @randperm_matrix() {
+  // expected-error @below {{gives a result of rank 1, but its type has 2}}
+  %0 = named.randperm seed 0 : tensor<2x2xi64>
+  return
+}

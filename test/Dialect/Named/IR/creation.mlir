@@ -68,3 +68,15 @@ func.func @names_flow_on() {
   %1 = named.neg %ones : tensor<2x3xf32, #named.dims<N, C>> -> tensor<2x3xf32>
   return
 }
+
+// CHECK-LABEL: @permutations(
+// NAMES-LABEL: @permutations(
+func.func @permutations(%n: index, %seed: index) {
+  // CHECK-NEXT: named.randperm seed 7 : {{.*}}tensor<5xi64>
+  // NAMES: named.randperm {{.*}}tensor<5xi64>{{$}}
+  %0 = named.randperm seed 7 : tensor<5xi64>
+  // CHECK-NEXT: named.randperm %arg0, %arg1 seed ? : {{.*}}tensor<?xf32>
+  // NAMES: named.randperm {{.*}}tensor<?xf32>{{$}}
+  %1 = named.randperm %n, %seed seed ? : index, index -> tensor<?xf32>
+  return
+}

@@ -238,3 +238,96 @@ func.func @scatter_index_rank(%x: !x, %a: tensor<5xi64>, %b: !x) {
   %0 = named.scatter %x, %a, %b over [W] : !x, tensor<5xi64>, !x -> tensor<2xf32>
   return
 }
+
+// -----
+
+func.func @scatter_reduce_unknown_reduction(%x: tensor<2xf32>, %i: tensor<2xi64>) {
+  // expected-error @below {{needs the 'reduce' "sum", "prod", "mean", "amax" or "amin", but has "max"}}
+  %0 = named.scatter_reduce %x, %i, %x over [0] reduce "max" : tensor<2xf32>, tensor<2xi64>, tensor<2xf32> -> tensor<2xf32>
+  return
+}
+
+// -----
+
+func.func @scatter_reduce_mean_of_booleans(%x: tensor<2xi1>, %i: tensor<2xi64>) {
+  // expected-error @below {{needs integers or floats for a mean}}
+  %0 = named.scatter_reduce %x, %i, %x over [0] reduce "mean" : tensor<2xi1>, tensor<2xi64>, tensor<2xi1> -> tensor<2xi1>
+  return
+}
+
+// -----
+
+// expected-note @below {{'N' comes from argument #0}}
+// expected-note @below {{'C' comes from argument #1}}
+func.func @masked_scatter_names(%x: tensor<2xf32, #named.dims<N>>, %m: tensor<2xi1, #named.dims<C>>) {
+  // expected-error @below {{matches 'N'}}
+  // expected-note @below {{are the same dimension}}
+  %0 = named.masked_scatter %x, %m, %x : tensor<2xf32, #named.dims<N>>, tensor<2xi1, #named.dims<C>>, tensor<2xf32, #named.dims<N>> -> tensor<2xf32>
+  return
+}
+
+// -----
+
+func.func @nonzero_columns(%x: tensor<2x3xf32>) {
+  // expected-error @below {{[?, 2]}}
+  %0 = named.nonzero %x : tensor<2x3xf32> -> tensor<?x3xi64>
+  return
+}
+
+// -----
+
+func.func @embedding_bag_unknown_mode(%w: tensor<4x3xf32>, %i: tensor<5xi64>, %o: tensor<2xi64>) {
+  // expected-error @below {{needs the 'mode' "sum", "mean" or "max", but has "min"}}
+  %0 = named.embedding_bag %w, %i, %o mode "min" : tensor<4x3xf32>, tensor<5xi64>, tensor<2xi64> -> tensor<2x3xf32>
+  return
+}
+
+// -----
+
+func.func @embedding_bag_weighted_mean(%w: tensor<4x3xf32>, %i: tensor<5xi64>, %o: tensor<2xi64>, %s: tensor<5xf32>) {
+  // expected-error @below {{takes per-sample weights only with the 'mode' "sum"}}
+  %0 = named.embedding_bag %w, %i, %o, %s mode "mean" : tensor<4x3xf32>, tensor<5xi64>, tensor<2xi64>, tensor<5xf32> -> tensor<2x3xf32>
+  return
+}
+
+// -----
+
+func.func @embedding_bag_weights_type(%w: tensor<4x3xf32>, %i: tensor<5xi64>, %o: tensor<2xi64>, %s: tensor<5xf64>) {
+  // expected-error @below {{needs per-sample weights of the weight's element type}}
+  %0 = named.embedding_bag %w, %i, %o, %s mode "sum" : tensor<4x3xf32>, tensor<5xi64>, tensor<2xi64>, tensor<5xf64> -> tensor<2x3xf32>
+  return
+}
+
+// -----
+
+// expected-note @below {{defined here}}
+func.func @embedding_bag_table_rank(%w: tensor<4xf32>, %i: tensor<5xi64>, %o: tensor<2xi64>) {
+  // expected-error @below {{a table of rows needs rank 2}}
+  %0 = named.embedding_bag %w, %i, %o mode "sum" : tensor<4xf32>, tensor<5xi64>, tensor<2xi64> -> tensor<2xf32>
+  return
+}
+
+// -----
+
+// expected-note @below {{defined here}}
+func.func @embedding_bag_indices_rank(%w: tensor<4x3xf32>, %i: tensor<2x5xi64>, %o: tensor<2xi64>) {
+  // expected-error @below {{it must have rank 1}}
+  %0 = named.embedding_bag %w, %i, %o mode "sum" : tensor<4x3xf32>, tensor<2x5xi64>, tensor<2xi64> -> tensor<2xf32>
+  return
+}
+
+// -----
+
+func.func @embedding_bag_padding(%w: tensor<4x3xf32>, %i: tensor<5xi64>, %o: tensor<2xi64>) {
+  // expected-error @below {{has size 4, but padding_idx is 4}}
+  %0 = named.embedding_bag %w, %i, %o mode "sum" padding_idx 4 : tensor<4x3xf32>, tensor<5xi64>, tensor<2xi64> -> tensor<2xf32>
+  return
+}
+
+// -----
+
+func.func @embedding_bag_no_last_offset(%w: tensor<4x3xf32>, %i: tensor<5xi64>, %o: tensor<0xi64>) {
+  // expected-error @below {{has size 0, but the op needs an element}}
+  %0 = named.embedding_bag %w, %i, %o mode "sum" include_last_offset : tensor<4x3xf32>, tensor<5xi64>, tensor<0xi64> -> tensor<2xf32>
+  return
+}

@@ -90,3 +90,37 @@ func.func @points(%x: !x, %tokens: !tokens, %t: tensor<5xi64>, %values: tensor<5
   %2 = named.scatter %x, %places, %x over [C] : !x, tensor<2x3x4xi64>, !x -> tensor<2x3x4xf32>
   return
 }
+
+// CHECK-LABEL: @reducing_and_masks(
+// NAMES-LABEL: @reducing_and_masks(
+// ERASED-LABEL: @reducing_and_masks(
+func.func @reducing_and_masks(%x: !x, %places: tensor<2x3x4xi64>, %nc: !nc, %mask: !mask) {
+  // CHECK-NEXT: named.scatter_reduce %arg0, %arg1, %arg0 over [C] reduce "amax" exclude_self : {{.*}}tensor<2x3x4xf32>
+  // NAMES: named.scatter_reduce {{.*}}tensor<2x3x4xf32, #named.dims<N, C, W>>{{$}}
+  // ERASED: named.scatter_reduce %arg0, %arg1, %arg0 over [1] reduce "amax" exclude_self :
+  %0 = named.scatter_reduce %x, %places, %x over [C] reduce "amax" exclude_self : !x, tensor<2x3x4xi64>, !x -> tensor<2x3x4xf32>
+  // CHECK-NEXT: named.masked_scatter %arg2, %arg3, %arg0 : {{.*}}tensor<2x3xf32>
+  // NAMES: named.masked_scatter {{.*}}tensor<2x3xf32, #named.dims<N, C>>{{$}}
+  %1 = named.masked_scatter %nc, %mask, %x : !nc, !mask, !x -> tensor<2x3xf32>
+  // CHECK-NEXT: named.nonzero %arg0 : {{.*}}tensor<?x3xi64>
+  // NAMES: named.nonzero {{.*}}tensor<?x3xi64>{{$}}
+  %2 = named.nonzero %x : !x -> tensor<?x3xi64>
+  return
+}
+
+// CHECK-LABEL: @bags(
+// NAMES-LABEL: @bags(
+// ERASED-LABEL: @bags(
+func.func @bags(%nc: !nc, %t: tensor<7xi64, #named.dims<T>>, %offsets: tensor<4xi64, #named.dims<B>>, %scales: tensor<7xf32>) {
+  // CHECK-NEXT: named.embedding_bag %arg0, %arg1, %arg2, %arg3 mode "sum" padding_idx -1 : {{.*}}tensor<4x3xf32>
+  // NAMES: named.embedding_bag {{.*}}tensor<4x3xf32, #named.dims<B, C>>{{$}}
+  %0 = named.embedding_bag %nc, %t, %offsets, %scales mode "sum" padding_idx -1 : !nc, tensor<7xi64, #named.dims<T>>, tensor<4xi64, #named.dims<B>>, tensor<7xf32> -> tensor<4x3xf32>
+  // CHECK-NEXT: named.embedding_bag %arg0, %arg1, %arg2 mode "mean" include_last_offset : {{.*}}tensor<3x3xf32>
+  // NAMES: named.embedding_bag {{.*}}tensor<3x3xf32, #named.dims<*, C>>{{$}}
+  %1 = named.embedding_bag %nc, %t, %offsets mode "mean" include_last_offset : !nc, tensor<7xi64, #named.dims<T>>, tensor<4xi64, #named.dims<B>> -> tensor<3x3xf32>
+  // CHECK-NEXT: named.embedding_bag %arg0, %arg1, %arg2 mode "max" into K : {{.*}}tensor<4x3xf32>
+  // NAMES: named.embedding_bag {{.*}}tensor<4x3xf32, #named.dims<K, C>>{{$}}
+  // ERASED: named.embedding_bag %arg0, %arg1, %arg2 mode "max" :
+  %2 = named.embedding_bag %nc, %t, %offsets mode "max" into K : !nc, tensor<7xi64, #named.dims<T>>, tensor<4xi64, #named.dims<B>> -> tensor<4x3xf32>
+  return
+}

@@ -145,3 +145,12 @@ func.func @group_norm_channel_twice(%x: !x) {
   %0 = named.group_norm %x channel [C] groups 3 over [1] : !x -> tensor<2xf32>
   return
 }
+
+// -----
+
+// expected-note @below {{defined here}}
+func.func @rms_norm_weight_rank(%x: tensor<2x3xf32>) {
+  // expected-error @below {{it must match 1 of the input's dimensions}}
+  %0 = named.rms_norm %x, %x over [1] : tensor<2x3xf32>, tensor<2x3xf32> -> tensor<2xf32>
+  return
+}

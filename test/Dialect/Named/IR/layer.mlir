@@ -83,3 +83,14 @@ func.func @groups(%x: !x, %c: !c) {
   %1 = named.group_norm %x channel [-1] groups 2 over [] : !x -> tensor<2x3x4xf32>
   return
 }
+
+// CHECK-LABEL: @root_mean_square(
+// NAMES-LABEL: @root_mean_square(
+// ERASED-LABEL: @root_mean_square(
+func.func @root_mean_square(%x: tensor<2x3x4xf32, #named.dims<N, C, W>>, %w: tensor<3xf32>) {
+  // CHECK-NEXT: named.rms_norm %arg0, %arg1 over [C] sizes [3] eps 0.25 : {{.*}}tensor<2x3x4xf32>
+  // NAMES: named.rms_norm {{.*}}tensor<2x3x4xf32, #named.dims<N, C, W>>{{$}}
+  // ERASED: named.rms_norm %arg0, %arg1 over [1] sizes [3] eps 0.25 :
+  %0 = named.rms_norm %x, %w over [C] sizes [3] eps 0.25 : tensor<2x3x4xf32, #named.dims<N, C, W>>, tensor<3xf32> -> tensor<2x3x4xf32>
+  return
+}

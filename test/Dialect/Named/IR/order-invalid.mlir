@@ -46,3 +46,20 @@ func.func @sort_one_type_for_two_results(%x: tensor<2xf32>) {
   %values, %indices = named.sort %x over [0] : tensor<2xf32>
   return
 }
+
+// -----
+
+func.func @searchsorted_no_dim(%p: tensor<3xf32>) {
+  // expected-error @below {{searches exactly one dimension}}
+  %0 = named.searchsorted %p, %p over [] : tensor<3xf32>, tensor<3xf32> -> tensor<2xi64>
+  return
+}
+
+// -----
+
+// expected-note @below {{defined here}}
+func.func @searchsorted_rank(%p: tensor<3xf32>, %v: tensor<2x2xf32>) {
+  // expected-error @below {{the input has rank 1}}
+  %0 = named.searchsorted %p, %v over [0] : tensor<3xf32>, tensor<2x2xf32> -> tensor<2xi64>
+  return
+}

@@ -31,3 +31,14 @@ func.func @sorting(%x: !x, %n: index) {
   %3 = named.topk %x, %n k ? over [W] : !x, index -> tensor<2x3x?xf32>
   return
 }
+
+// CHECK-LABEL: @searching(
+// NAMES-LABEL: @searching(
+// ERASED-LABEL: @searching(
+func.func @searching(%x: !x, %v: tensor<2x5x4xf32, #named.dims<*, P, W>>) {
+  // CHECK-NEXT: named.searchsorted %arg0, %arg1 over [C] : {{.*}}tensor<2x5x4xi64>
+  // NAMES: named.searchsorted {{.*}}tensor<2x5x4xi64, #named.dims<N, P, W>>{{$}}
+  // ERASED: named.searchsorted %arg0, %arg1 over [1] :
+  %0 = named.searchsorted %x, %v over [C] : !x, tensor<2x5x4xf32, #named.dims<*, P, W>> -> tensor<2x5x4xi64>
+  return
+}

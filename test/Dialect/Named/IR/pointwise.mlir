@@ -376,3 +376,12 @@ func.func @with_parameters(%nc: !nc, %v: tensor<f32>, %partial: !partial, %c: !c
   %16 = named.assign %plain, %nc : tensor<2x3xf32>, !nc -> tensor<2x3xf32>
   return
 }
+
+// CHECK-LABEL: @checking(
+// NAMES-LABEL: @checking(
+func.func @checking(%x: tensor<2x4xf32>, %c: tensor<4xi1, #named.dims<W>>) {
+  // CHECK-NEXT: named.require %arg0, %arg1 else "needs luck" : {{.*}}tensor<2x4xf32>
+  // NAMES: named.require {{.*}}tensor<2x4xf32, #named.dims<*, W>>{{$}}
+  %0 = named.require %x, %c else "needs luck" : tensor<2x4xf32>, tensor<4xi1, #named.dims<W>> -> tensor<2x4xf32>
+  return
+}

@@ -50,3 +50,35 @@ func.func @dropout_result_element(%plain: tensor<2x3xf32>, %chances: !chances) {
   %0 = named.dropout %plain, %chances seed 0 : tensor<2x3xf32>, !chances -> tensor<2x3xf64>
   return
 }
+
+// -----
+
+func.func @multinomial_no_dim(%p: tensor<3xf32>) {
+  // expected-error @below {{takes its classes from exactly one dimension}}
+  %0 = named.multinomial %p over [] samples 2 seed 0 : tensor<3xf32> -> tensor<2xi64>
+  return
+}
+
+// -----
+
+func.func @multinomial_no_samples(%p: tensor<3xf32>) {
+  // expected-error @below {{needs 1 or more samples, not 0}}
+  %0 = named.multinomial %p over [0] samples 0 seed 0 : tensor<3xf32> -> tensor<2xi64>
+  return
+}
+
+// -----
+
+func.func @multinomial_too_many_samples(%p: tensor<3xf32>) {
+  // expected-error @below {{has size 3, but the op draws 4 samples without replacement}}
+  %0 = named.multinomial %p over [0] samples 4 seed 0 : tensor<3xf32> -> tensor<2xi64>
+  return
+}
+
+// -----
+
+func.func @multinomial_no_classes(%p: tensor<0xf32>) {
+  // expected-error @below {{has size 0, but the op needs an element}}
+  %0 = named.multinomial %p over [0] samples 2 replacement seed 0 : tensor<0xf32> -> tensor<2xi64>
+  return
+}

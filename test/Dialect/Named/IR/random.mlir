@@ -55,3 +55,15 @@ func.func @parameters_broadcast(%partial: !partial, %chances: !chances, %p: tens
   %7 = named.cauchy %partial, %p, %chances seed 0 : !partial, tensor<f64>, !chances -> tensor<2x3xf32>
   return
 }
+
+// CHECK-LABEL: @classes(
+// NAMES-LABEL: @classes(
+func.func @classes(%x: !x, %n: index) {
+  // CHECK-NEXT: named.multinomial %arg0 over [C] samples 2 seed 7 into S : {{.*}}tensor<2x2x4xi64>
+  // NAMES: named.multinomial {{.*}}tensor<2x2x4xi64, #named.dims<N, S, W>>{{$}}
+  %0 = named.multinomial %x over [C] samples 2 seed 7 into S : !x -> tensor<2x2x4xi64>
+  // CHECK-NEXT: named.multinomial %arg0, %arg1, %arg1 over [-1] samples ? replacement seed ? : {{.*}}tensor<2x3x?xi64>
+  // NAMES: named.multinomial {{.*}}tensor<2x3x?xi64, #named.dims<N, C, *>>{{$}}
+  %1 = named.multinomial %x, %n, %n over [-1] samples ? replacement seed ? : !x, index, index -> tensor<2x3x?xi64>
+  return
+}

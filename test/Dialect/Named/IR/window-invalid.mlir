@@ -356,3 +356,85 @@ func.func @resample_scale(%x: tensor<4xf32>) {
   %0 = named.resample %x over [0] to [2] mode "linear" scales [0.0] : tensor<4xf32> -> tensor<2xf32>
   return
 }
+
+// -----
+
+func.func @grid_sample_one_dim(%x: tensor<2x3x4x4xf32>, %g: tensor<2x5x5x2xf32>) {
+  // expected-error @below {{samples two or three dimensions}}
+  %0 = named.grid_sample %x, %g over [2] channel [1] mode "linear" padding "zeros" : tensor<2x3x4x4xf32>, tensor<2x5x5x2xf32> -> tensor<2xf32>
+  return
+}
+
+// -----
+
+// expected-note @below {{defined here}}
+func.func @grid_sample_grid_rank(%x: tensor<2x3x4x4xf32>, %g: tensor<5x5x2xf32>) {
+  // expected-error @below {{the grid needs rank 4: 1 for the batch, 2 for its points and 1 for their coordinates}}
+  %0 = named.grid_sample %x, %g over [2, 3] channel [1] mode "linear" padding "zeros" : tensor<2x3x4x4xf32>, tensor<5x5x2xf32> -> tensor<2xf32>
+  return
+}
+
+// -----
+
+func.func @grid_sample_coordinates(%x: tensor<2x3x4x4xf32>, %g: tensor<2x5x5x3xf32>) {
+  // expected-error @below {{has size 3, but a point has 2 coordinates}}
+  %0 = named.grid_sample %x, %g over [2, 3] channel [1] mode "linear" padding "zeros" : tensor<2x3x4x4xf32>, tensor<2x5x5x3xf32> -> tensor<2xf32>
+  return
+}
+
+// -----
+
+func.func @grid_sample_empty(%x: tensor<2x3x0x4xf32>, %g: tensor<2x5x5x2xf32>) {
+  // expected-error @below {{has size 0, but the op needs an element}}
+  %0 = named.grid_sample %x, %g over [2, 3] channel [1] mode "linear" padding "zeros" : tensor<2x3x0x4xf32>, tensor<2x5x5x2xf32> -> tensor<2xf32>
+  return
+}
+
+// -----
+
+func.func @grid_sample_unknown_padding(%x: tensor<2x3x4x4xf32>, %g: tensor<2x5x5x2xf32>) {
+  // expected-error @below {{needs the 'padding' "zeros", "border" or "reflect", but has "wrap"}}
+  %0 = named.grid_sample %x, %g over [2, 3] channel [1] mode "linear" padding "wrap" : tensor<2x3x4x4xf32>, tensor<2x5x5x2xf32> -> tensor<2x3x5x5xf32>
+  return
+}
+
+// -----
+
+func.func @fold_windows(%x: tensor<8x4xf32>) {
+  // expected-error @below {{has size 4, but the sizes hold 6 windows}}
+  %0 = named.fold %x to [3, 4] window [2, 2] : tensor<8x4xf32> -> tensor<2xf32>
+  return
+}
+
+// -----
+
+func.func @fold_taps(%x: tensor<8x4xf32>) {
+  // expected-error @below {{has size 8, but it must be a multiple of the 3 taps}}
+  %0 = named.fold %x to [6] window [3] : tensor<8x4xf32> -> tensor<2xf32>
+  return
+}
+
+// -----
+
+func.func @fold_window_too_long(%x: tensor<8x4xf32>) {
+  // expected-error @below {{has the size 3, but the window needs 4 or more}}
+  %0 = named.fold %x to [3] window [4] : tensor<8x4xf32> -> tensor<2xf32>
+  return
+}
+
+// -----
+
+func.func @fold_names(%x: tensor<8x4xf32>) {
+  // expected-error @below {{needs a name for the channels and for each size, which is 2, but has 1}}
+  %0 = named.fold %x to [5] window [2] into [W] : tensor<8x4xf32> -> tensor<2xf32>
+  return
+}
+
+// -----
+
+// expected-note @below {{defined here}}
+func.func @fold_rank(%x: tensor<8xf32>) {
+  // expected-error @below {{a list of windows needs rank 2 or more}}
+  %0 = named.fold %x to [5] window [2] : tensor<8xf32> -> tensor<2xf32>
+  return
+}

@@ -81,3 +81,21 @@ func.func @upsampling(%x: !x, %weight: tensor<3x5x2xf32, #named.dims<C, O, K>>, 
   %4 = named.conv_transpose %x, %weight over [W] channel [C] groups 3 : !x, tensor<3x5x2xf32, #named.dims<C, O, K>> -> tensor<2x15x5xf32>
   return
 }
+
+// CHECK-LABEL: @sampling_and_folding(
+// NAMES-LABEL: @sampling_and_folding(
+// ERASED-LABEL: @sampling_and_folding(
+func.func @sampling_and_folding(%x: tensor<8x9x2x3xf32, #named.dims<H, W, N, C>>, %grid: tensor<2x4x5x2xf32, #named.dims<*, Y, X, *>>, %blocks: tensor<2x12x4xf32, #named.dims<N, F, L>>, %n: index) {
+  // CHECK-NEXT: named.grid_sample %arg0, %arg1 over [H, W] channel [C] mode "cubic" padding "reflect" align_corners : {{.*}}tensor<4x5x2x3xf32>
+  // NAMES: named.grid_sample {{.*}}tensor<4x5x2x3xf32, #named.dims<Y, X, N, C>>{{$}}
+  // ERASED: named.grid_sample %arg0, %arg1 over [0, 1] channel [3] mode "cubic" padding "reflect" align_corners :
+  %0 = named.grid_sample %x, %grid over [H, W] channel [C] mode "cubic" padding "reflect" align_corners : tensor<8x9x2x3xf32, #named.dims<H, W, N, C>>, tensor<2x4x5x2xf32, #named.dims<*, Y, X, *>> -> tensor<4x5x2x3xf32>
+  // CHECK-NEXT: named.fold %arg2 to [3, 3] window [2, 2] into [C, H, *] : {{.*}}tensor<2x3x3x3xf32>
+  // NAMES: named.fold {{.*}}tensor<2x3x3x3xf32, #named.dims<N, C, H, *>>{{$}}
+  // ERASED: named.fold %arg2 to [3, 3] window [2, 2] :
+  %1 = named.fold %blocks to [3, 3] window [2, 2] into [C, H, *] : tensor<2x12x4xf32, #named.dims<N, F, L>> -> tensor<2x3x3x3xf32>
+  // CHECK-NEXT: named.fold %arg2, %arg3 to [?] window [3] stride [2] padding [1] dilation [2] : {{.*}}tensor<2x4x?xf32>
+  // NAMES: named.fold {{.*}}tensor<2x4x?xf32, #named.dims<N, *, *>>{{$}}
+  %2 = named.fold %blocks, %n to [?] window [3] stride [2] padding [1] dilation [2] : tensor<2x12x4xf32, #named.dims<N, F, L>>, index -> tensor<2x4x?xf32>
+  return
+}

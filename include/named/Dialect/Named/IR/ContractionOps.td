@@ -70,6 +70,29 @@ def Named_CdistOp : Named_Op<"cdist", "cdistRule(operands)",
   let batching = "Broadcast";
 }
 
+def Named_PdistOp : Named_ByNameOp<"pdist", "pdistRule(operands, getIntoAttr())",
+    "(`p` custom<Float>($p)^)? (`into` custom<Entry>($into)^)?",
+    [Named_KeepsElementType]> {
+  let summary = "Distance between each pair of rows of a matrix";
+  let description = [{
+    What `named.cdist` gives above its diagonal, `by_differences` and in row-major
+    order. The one dimension of the result is unnamed without `into`.
+
+    ```mlir
+    %x = named.ones : tensor<4x3xf32, #named.dims<N, D>>
+    %d = named.pdist %x p 1.0 into pair
+        : tensor<4x3xf32, #named.dims<N, D>> -> tensor<6xf32, #named.dims<pair>>
+    ```
+  }];
+  let arguments = (ins Named_FloatTensor:$input,
+                       DefaultValuedOptionalAttr<F64Attr, "2.0">:$p,
+                       OptionalAttr<Named_NameAttr>:$into);
+  let results = (outs Named_FloatTensor:$result);
+  let batching = "Decompose";
+  let positionalForm = "withPositions(*this, operands).with(getIntoAttrName(), nullptr)";
+  let hasVerifier = 1;
+}
+
 def Named_ContractOp : Named_ByNameOp<"contract",
     "contractRule(operands, toPairs(getOver()))", "`over` custom<Pairs>($over)",
     [SameOperandsAndResultElementType]> {

@@ -79,6 +79,26 @@ def Named_RandnOp : Named_RandomOp<"randn", "Standard normal random values"> {
   let description = "The Box-Muller transform of the bits of `named.rand`.";
 }
 
+def Named_RandpermOp : Named_CreationOp<"randperm",
+    "The integers from 0 up to the size, in a random order",
+    "`seed` custom<Extent>($seed)", [{
+      rangeRule(operands, getWrittenDims(getType()), 1, getSeedAttr().getInt())}],
+    [Named_IsRandom]> {
+  let description = [{
+    The order is that of 64 random bits for each element, so all are equally
+    likely, but for a chance of under `size^2 / 2^65` that two elements tie. The
+    seed is as in `named.rand`. An element type that does not hold all the
+    integers fails the call.
+
+    ```mlir
+    %p = named.randperm seed 42 : tensor<10xi64, #named.dims<N>>
+    ```
+  }];
+  let arguments = (ins Variadic<Index>:$extents, I64Attr:$seed);
+  let results = (outs Named_NumberTensor:$result);
+  let batching = "Decompose";
+}
+
 def Named_ArangeOp : Named_CreationOp<"arange", "Evenly spaced integers",
     "(`from` custom<Extent>($start)^)? (`step` custom<Extent>($step)^)?", [{
       rangeRule(operands, getWrittenDims(getType()), 1, getStartAndStep())}]> {

@@ -91,13 +91,15 @@ def Named_GatherOp : Named_GatherLikeOp<"gather",
   let batchedOperands = ["input", "index"];
 }
 
-class Named_ScatterLikeOp<string mnemonic, string doc, string rule>
+class Named_ScatterLikeOp<string mnemonic, string doc, string rule,
+                          string clauses = "", dag parameters = (ins)>
     : Named_ByNameOp<mnemonic, rule # "(operands, toRefs(getDims()))",
-        "`over` custom<Entries>($dims)",
+        "`over` custom<Entries>($dims) " # clauses,
         [AllElementTypesMatch<["input", "source", "result"]>]> {
   let summary = doc;
-  let arguments = (ins Named_Tensor:$input, Named_IndicesTensor:$index,
-                       Named_Tensor:$source, Named_DimListAttr:$dims);
+  let arguments = !con((ins Named_Tensor:$input, Named_IndicesTensor:$index,
+                            Named_Tensor:$source, Named_DimListAttr:$dims),
+                       parameters);
   let results = (outs Named_Tensor:$result);
   let promotion = "Exact";
   let combiner = "Sum";
@@ -136,6 +138,38 @@ def Named_ScatterOp : Named_ScatterLikeOp<"scatter",
   let batchedOperands = ["input", "index", "source"];
   let combiner = "";
   let addend = "";
+}
+
+def Named_ScatterReduceOp : Named_ScatterLikeOp<"scatter_reduce",
+    "Combine each element of a source with the one that its index points to",
+    "scatterRule", "`reduce` $reduce (`exclude_self` $exclude_self^)?",
+    (ins StrAttr:$reduce, UnitAttr:$exclude_self)> {
+  let description = [{
+    As `scatter_add`, by `"sum"`, `"prod"`, `"mean"`, `"amax"` or `"amin"`. With
+    `exclude_self`, an element of the input counts only if no index points to it.
+    NaN propagates. A mean of integers is rounded down, and i1 has none.
+
+    Elements that tie for a maximum or a minimum share its gradient. As in
+    PyTorch, an excluded one that ties takes a share too, which is then dropped.
+
+    ```mlir
+    %x = named.zeros : tensor<9xf32, #named.dims<K>>
+    %i = named.zeros : tensor<3xi64, #named.dims<P>>
+    %s = named.ones : tensor<3xf32, #named.dims<P>>
+    %y = named.scatter_reduce %x, %i, %s over [K] reduce "amax" exclude_self
+        : tensor<9xf32, #named.dims<K>>, tensor<3xi64, #named.dims<P>>,
+          tensor<3xf32, #named.dims<P>> -> tensor<9xf32, #named.dims<K>>
+    ```
+  }];
+  let batchedOperands = ["input", "index", "source"];
+  let combiner = "";
+  let addend = "";
+  let hasVerifier = 1;
+  let extraClassDeclaration = [{
+    bool isMean() { return getReduce() == "mean"; }
+    /// How two elements combine; for a mean, before the division.
+    Combiner getCombiner();
+  }];
 }
 
 def Named_IndexAddOp : Named_ScatterLikeOp<"index_add",
@@ -193,6 +227,45 @@ def Named_MaskedSelectOp : Named_Op<"masked_select",
   }];
   let arguments = (ins Named_Tensor:$input, Named_BoolTensor:$mask);
   let results = (outs Named_Tensor:$result);
+}
+
+def Named_MaskedScatterOp : Named_Op<"masked_scatter",
+    "maskedScatterRule(operands)", "",
+    [AllElementTypesMatch<["input", "source", "result"]>]> {
+  let summary = "Replace the elements where a mask is true by those of a source";
+  let description = [{
+    The input and the mask unify as in a pointwise op. The source has any
+    dimensions, and both it and the result are taken in row-major order. A source
+    with too few elements fails the call.
+
+    ```mlir
+    %x = named.zeros : tensor<2x3xf32, #named.dims<N, C>>
+    %m = named.ones : tensor<3xi1, #named.dims<C>>
+    %s = named.ones : tensor<8xf32>
+    %y = named.masked_scatter %x, %m, %s
+        : tensor<2x3xf32, #named.dims<N, C>>, tensor<3xi1, #named.dims<C>>, tensor<8xf32>
+        -> tensor<2x3xf32, #named.dims<N, C>>
+    ```
+  }];
+  let arguments = (ins Named_Tensor:$input, Named_BoolTensor:$mask,
+                       Named_Tensor:$source);
+  let results = (outs Named_Tensor:$result);
+  let promotion = "Exact";
+}
+
+def Named_NonzeroOp : Named_Op<"nonzero", "nonzeroRule(operands)"> {
+  let summary = "The positions of the elements other than 0, in row-major order";
+  let description = [{
+    The result has a row for each such element, and a column for each dimension
+    of the input. Both are unnamed, and only the call knows the number of rows.
+
+    ```mlir
+    %x = named.eye : tensor<2x3xf32, #named.dims<N, C>>
+    %p = named.nonzero %x : tensor<2x3xf32, #named.dims<N, C>> -> tensor<?x2xi64>
+    ```
+  }];
+  let arguments = (ins Named_Tensor:$input);
+  let results = (outs Named_IndicesTensor:$result);
 }
 
 def Named_IndexFillOp : Named_ByNameOp<"index_fill",
@@ -266,6 +339,49 @@ def Named_IndexPutOp : Named_ByNameOp<"index_put",
   let results = (outs Named_Tensor:$result);
   let promotion = "First";
   let batching = "Decompose";
+}
+
+def Named_EmbeddingBagOp : Named_ByNameOp<"embedding_bag", [{
+      embeddingBagRule(operands, getPaddingIdx(), getIncludeLastOffset(),
+                       getIntoAttr())}],
+    [{`mode` $mode (`padding_idx` $padding_idx^)?
+      (`include_last_offset` $include_last_offset^)?
+      (`into` custom<Entry>($into)^)?}],
+    [AllElementTypesMatch<["weight", "result"]>]> {
+  let summary = "Look up rows of a matrix, and combine those of each bag";
+  let description = [{
+    A bag is a run of the vector `indices`, from one of `offsets` up to the next
+    one or the end. The offsets start at 0, never decrease, and do not pass the
+    end. With `include_last_offset`, the last one only ends a bag. The result has
+    a row for each bag. That dimension is called `into`, or else as the offsets'
+    if it has their size.
+
+    The mode is `"sum"`, `"mean"` or `"max"`. A sum may scale each row by one of
+    `per_sample_weights`, which match the indices. The row `padding_idx`, which
+    may count from the end, is left out, and an empty bag gives 0. As in PyTorch,
+    the first maximum gets all of the gradient, and a NaN wins only if it is the
+    first in its bag.
+
+    ```mlir
+    %table = named.ones : tensor<100x8xf32, #named.dims<V, E>>
+    %tokens = named.zeros : tensor<7xi64, #named.dims<T>>
+    %offsets = named.arange step 3 : tensor<3xi64, #named.dims<B>>
+    %x = named.embedding_bag %table, %tokens, %offsets mode "mean"
+        : tensor<100x8xf32, #named.dims<V, E>>, tensor<7xi64, #named.dims<T>>,
+          tensor<3xi64, #named.dims<B>> -> tensor<3x8xf32, #named.dims<B, E>>
+    ```
+  }];
+  let arguments = (ins Named_FloatTensor:$weight, Named_IndicesTensor:$indices,
+                       Named_IndicesTensor:$offsets,
+                       Optional<Named_FloatTensor>:$per_sample_weights,
+                       StrAttr:$mode, OptionalAttr<I64Attr>:$padding_idx,
+                       UnitAttr:$include_last_offset,
+                       OptionalAttr<Named_NameAttr>:$into);
+  let results = (outs Named_FloatTensor:$result);
+  let promotion = "Exact";
+  let batching = "Decompose";
+  let positionalForm = "withPositions(*this, operands).with(getIntoAttrName(), nullptr)";
+  let hasVerifier = 1;
 }
 
 #endif // NAMED_DIALECT_NAMED_IR_INDEXINGOPS_TD

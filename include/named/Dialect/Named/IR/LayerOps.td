@@ -44,6 +44,30 @@ def Named_LayerNormOp : Named_ByNameOp<"layer_norm",
   let results = (outs Named_FloatTensor:$result);
 }
 
+def Named_RmsNormOp : Named_ByNameOp<"rms_norm",
+    "layerNormRule(operands, toRefs(getDims()), getSizes())",
+    [{`over` custom<Entries>($dims) (`sizes` $sizes^)?
+      (`eps` custom<Float>($eps)^)?}],
+    [SameOperandsAndResultElementType]> {
+  let computation = "Mix";
+  let summary = "x / sqrt(mean(x * x) + eps) * weight";
+  let description = [{
+    The clauses and the optional weight are those of `named.layer_norm`. `eps` is
+    by default the machine epsilon of f64 for that type, and else that of f32.
+
+    ```mlir
+    %x = named.ones : tensor<5x8xf32, #named.dims<T, E>>
+    %y = named.rms_norm %x over [E] eps 1.0e-6 : tensor<5x8xf32, #named.dims<T, E>>
+    ```
+  }];
+  let arguments = (ins Named_FloatTensor:$input,
+                       Optional<Named_FloatTensor>:$weight,
+                       Named_DimListAttr:$dims,
+                       OptionalAttr<DenseI64ArrayAttr>:$sizes,
+                       OptionalAttr<F64Attr>:$eps);
+  let results = (outs Named_FloatTensor:$result);
+}
+
 def Named_BatchNormOp : Named_ByNameOp<"batch_norm",
     "batchNormRule(operands, toRefs(getChannel()))",
     "`channel` custom<Entries>($channel) (`eps` custom<Float>($eps)^)?",

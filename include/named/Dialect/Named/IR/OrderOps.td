@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Ops that sort.
+// Ops that sort, or search what is sorted.
 
 #ifndef NAMED_DIALECT_NAMED_IR_ORDEROPS_TD
 #define NAMED_DIALECT_NAMED_IR_ORDEROPS_TD
@@ -50,6 +50,29 @@ def Named_TopKOp : Named_SortingOp<"topk", [{
   }];
   let arguments = (ins Named_Tensor:$input, Variadic<Index>:$extents, I64Attr:$k,
                        Named_DimListAttr:$dims, UnitAttr:$least);
+}
+
+def Named_SearchSortedOp : Named_ByNameOp<"searchsorted",
+    "searchRule(operands, toRefs(getDims()))", "`over` custom<Entries>($dims)",
+    [AllElementTypesMatch<["input", "values"]>]> {
+  let summary = "How many elements of a sorted line are less than each value";
+  let description = [{
+    A binary search along the dimension in `over`, in which the input ascends as
+    after `named.sort`. The values have the input's rank, and match its other
+    dimensions. The result has their dimensions.
+
+    ```mlir
+    %edges = named.arange : tensor<9xf32, #named.dims<K>>
+    %v = named.ones : tensor<4xf32, #named.dims<P>>
+    %i = named.searchsorted %edges, %v over [K]
+        : tensor<9xf32, #named.dims<K>>, tensor<4xf32, #named.dims<P>>
+        -> tensor<4xi64, #named.dims<P>>
+    ```
+  }];
+  let arguments = (ins Named_NumberTensor:$input, Named_NumberTensor:$values,
+                       Named_DimListAttr:$dims);
+  let results = (outs Named_IndicesTensor:$result);
+  let batchedOperands = ["input", "values"];
 }
 
 #endif // NAMED_DIALECT_NAMED_IR_ORDEROPS_TD

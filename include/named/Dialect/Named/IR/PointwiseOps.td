@@ -283,6 +283,27 @@ def Named_DetachOp : Named_PointwiseOp<"detach",
   let results = (outs Named_Tensor:$result);
 }
 
+def Named_RequireOp : Named_PointwiseOp<"require",
+    "The input, once a condition is known to hold everywhere",
+    [Named_KeepsElementType], "`else` $message"> {
+  let description = [{
+    Otherwise the call fails, with the op's name and then `message`. This is how
+    the decomposition of a composite op checks the elements of its operands. Like
+    any other op, it may be dropped if its result is unused or empty.
+
+    ```mlir
+    %x = named.ones : tensor<3xf32, #named.dims<C>>
+    %c = named.isfinite %x : tensor<3xf32, #named.dims<C>> -> tensor<3xi1, #named.dims<C>>
+    %y = named.require %x, %c else "needs finite elements"
+        : tensor<3xf32, #named.dims<C>>, tensor<3xi1, #named.dims<C>>
+        -> tensor<3xf32, #named.dims<C>>
+    ```
+  }];
+  let arguments = (ins Named_Tensor:$input, Named_BoolTensor:$condition,
+                       StrAttr:$message);
+  let results = (outs Named_Tensor:$result);
+}
+
 def Named_AssignOp : Named_Op<"assign", "assignRule(operands)", "",
                               [SameOperandsAndResultElementType]> {
   let summary = "The target after a value is written into it";

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Ops that sample from a distribution, in the shape of another tensor.
+// Ops that sample from a distribution.
 
 #ifndef NAMED_DIALECT_NAMED_IR_RANDOMOPS_TD
 #define NAMED_DIALECT_NAMED_IR_RANDOMOPS_TD
@@ -108,6 +108,35 @@ def Named_DropoutOp : Named_DistributionOp<"dropout",
     `p` is from 0 to 1. An element that is dropped is 0 even if it was infinite
     or NaN.
   }];
+}
+
+def Named_MultinomialOp : Named_ByNameOp<"multinomial", [{
+      multinomialRule(operands, toRefs(getDims()), getSamplesAttr().getInt(),
+                      getReplacement(), getSeedAttr().getInt(), getIntoAttr())}],
+    [{`over` custom<Entries>($dims) `samples` custom<Extent>($samples)
+      (`replacement` $replacement^)? `seed` custom<Extent>($seed)
+      (`into` custom<Entry>($into)^)?}],
+    [Named_IsRandom]> {
+  let summary = "Random classes, each as likely as the input says";
+  let description = [{
+    The classes are the dimension in `over`. One or more samples take its place,
+    and are unnamed without `into`. Without `replacement`, no class is drawn
+    twice. The probabilities need not sum to 1. It fails the call if one is
+    negative or not finite, or if too few are over 0 to draw the samples.
+
+    ```mlir
+    %p = named.ones : tensor<2x9xf32, #named.dims<N, V>>
+    %i = named.multinomial %p over [V] samples 3 seed 42 into S
+        : tensor<2x9xf32, #named.dims<N, V>> -> tensor<2x3xi64, #named.dims<N, S>>
+    ```
+  }];
+  let arguments = (ins Named_FloatTensor:$input, Variadic<Index>:$extents,
+                       Named_DimListAttr:$dims, I64Attr:$samples,
+                       UnitAttr:$replacement, I64Attr:$seed,
+                       OptionalAttr<Named_NameAttr>:$into);
+  let results = (outs Named_IndicesTensor:$result);
+  let promotion = "Exact";
+  let positionalForm = "withPositions(*this, operands).with(getIntoAttrName(), nullptr)";
 }
 
 #endif // NAMED_DIALECT_NAMED_IR_RANDOMOPS_TD

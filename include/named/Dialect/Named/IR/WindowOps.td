@@ -221,6 +221,72 @@ def Named_ResampleOp : Named_ByNameOp<"resample",
   let hasVerifier = 1;
 }
 
+def Named_GridSampleOp : Named_ByNameOp<"grid_sample",
+    "gridSampleRule(operands, toRefs(getDims()), toRefs(getChannel()))",
+    [{`over` custom<Entries>($dims) `channel` custom<Entries>($channel)
+      `mode` $mode `padding` $padding (`align_corners` $align_corners^)?}],
+    [SameOperandsAndResultElementType]> {
+  let computation = "Mix";
+  let summary = "Interpolate two or three dimensions at the points of a grid";
+  let description = [{
+    PyTorch's `grid_sample`, with the mode `"nearest"`, `"linear"` or `"cubic"`,
+    and the padding `"zeros"`, `"border"` or `"reflect"`.
+
+    The input's dimensions that are in neither `over` nor `channel` match the
+    first ones of the grid, in order. Then the grid has a dimension for each in
+    `over`, whose place that takes in the result. Its last dimension holds the
+    coordinates, from -1 to 1, in the reverse order of `over`.
+
+    ```mlir
+    %x = named.ones : tensor<2x3x8x8xf32, #named.dims<N, C, H, W>>
+    %g = named.zeros : tensor<2x4x5x2xf32, #named.dims<N, Y, X, *>>
+    %y = named.grid_sample %x, %g over [H, W] channel [C] mode "linear" padding "zeros"
+        : tensor<2x3x8x8xf32, #named.dims<N, C, H, W>>, tensor<2x4x5x2xf32, #named.dims<N, Y, X, *>>
+        -> tensor<2x3x4x5xf32, #named.dims<N, C, Y, X>>
+    ```
+  }];
+  let arguments = (ins Named_FloatTensor:$input, Named_FloatTensor:$grid,
+                       Named_DimListAttr:$dims, Named_DimListAttr:$channel,
+                       StrAttr:$mode, StrAttr:$padding, UnitAttr:$align_corners);
+  let results = (outs Named_FloatTensor:$result);
+  let promotion = "Exact";
+  let batchedOperands = ["input", "grid"];
+  let hasVerifier = 1;
+}
+
+def Named_FoldOp : Named_ByNameOp<"fold", [{
+      foldRule(operands, getSizes(),
+               {getWindow(), getStride(), getPadding(), getDilation()},
+               getInto() ? std::optional(toNames(getIntoAttr())) : std::nullopt)}],
+    [{`to` custom<Extents>($sizes) `window` $window (`stride` $stride^)?
+      (`padding` $padding^)? (`dilation` $dilation^)?
+      (`into` custom<Entries>($into)^)?}],
+    [Named_KeepsElementType]> {
+  let summary = "Add sliding windows up into the tensor that they cover";
+  let description = [{
+    PyTorch's `fold`, or col2im, to any number of sizes. The input is
+    `[..., channels * taps, windows]`, with the taps and the windows in row-major
+    order, and the result `[..., channels, sizes...]`. `into` names the channels
+    and then each size. `stride` and `dilation` are by default 1, and `padding` 0.
+
+    ```mlir
+    %x = named.ones : tensor<2x12x12xf32, #named.dims<N, F, L>>
+    %y = named.fold %x to [4, 5] window [2, 2] into [C, H, W]
+        : tensor<2x12x12xf32, #named.dims<N, F, L>>
+        -> tensor<2x3x4x5xf32, #named.dims<N, C, H, W>>
+    ```
+  }];
+  let arguments = (ins Named_Tensor:$input, Variadic<Index>:$extents,
+                       DenseI64ArrayAttr:$sizes, DenseI64ArrayAttr:$window,
+                       OptionalAttr<DenseI64ArrayAttr>:$stride,
+                       OptionalAttr<DenseI64ArrayAttr>:$padding,
+                       OptionalAttr<DenseI64ArrayAttr>:$dilation,
+                       OptionalAttr<Named_NameListAttr>:$into);
+  let results = (outs Named_Tensor:$result);
+  let batching = "Broadcast";
+  let positionalForm = "withPositions(*this, operands).with(getIntoAttrName(), nullptr)";
+}
+
 def Named_ConvTransposeOp : Named_ByNameOp<"conv_transpose", [{
       transposedConvolutionRule(operands, toRefs(getChannel()), toRefs(getDims()),
                                 {{}, getStride(), getPadding(), getDilation()},
