@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import itertools
+from string import ascii_letters
 from typing import Any
 
-from .importer import Importer, UnsupportedError, Value, converts
+from .importer import Importer, Shape, UnsupportedError, Value, converts
 
 
 @converts("bmm dot mm mv")
@@ -36,6 +37,20 @@ def cdist(
 @converts("_pdist_forward")
 def pdist(g: Importer, x: Value, p: float = 2) -> Value:
     return g.op("pdist", x, p=float(p))
+
+
+@converts("_trilinear")
+def trilinear(g: Importer, sumdim: Shape, unroll_dim: int = 1, **rest: Any) -> Value:
+    """Each `expandN` lists the dims that the factor `iN` lacks."""
+    rank = rest["i1"].rank + len(rest["expand1"])
+
+    def spell(without: Shape) -> str:
+        lacks = {dim % rank for dim in without}
+        return "".join(ascii_letters[dim] for dim in range(rank) if dim not in lacks)
+
+    words = ",".join(spell(rest[f"expand{n}"]) for n in "123")
+    factors = [rest[f"i{n}"] for n in "123"]
+    return g.op("einsum", *factors, equation=f"{words}->{spell(sumdim)}")
 
 
 @converts("addbmm")

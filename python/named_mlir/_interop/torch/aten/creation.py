@@ -79,7 +79,7 @@ def uniform(g: Importer, x: Value, to: float = 1, **low: float) -> Value:
     return g.op("uniform", x, low.get("from", 0), to, seed=g.take_seed())
 
 
-@converts("normal")
+@converts("normal normal_functional")
 def normal(
     g: Importer, x: Any = None, mean: Any = 0, std: Any = 1, size: Any = None
 ) -> Value:

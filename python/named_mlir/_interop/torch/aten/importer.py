@@ -174,7 +174,7 @@ class Importer:
         }
         if given.pop("generator", None):
             self.leave_out("a generator other than the default one")
-        if all(0 in out.shape for out in outs):
+        if all(0 in out.shape for out in outs) and name != "nonzero":
             return [self.full(0, out) for out in outs]
         first = given.get("self")
         is_scalar = isinstance(first, Value) and not first.rank and "dim" in parameters

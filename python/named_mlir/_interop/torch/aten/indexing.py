@@ -42,6 +42,7 @@ def index_select(g: Importer, x: Value, dim: int, index: Value) -> Value:
 
 @converts("index_fill")
 def index_fill(g: Importer, x: Value, dim: int, index: Value, value: Any) -> Value:
+    value = g.reshape(value, ()) if isinstance(value, Value) else value
     return g.op("index_fill", x, index, value, dims=(dim,))
 
 
@@ -129,6 +130,12 @@ def masked_scatter(g: Importer, x: Value, mask: Value, source: Value) -> Value:
     return g.op("masked_scatter", g.expand(x, g.out.shape), mask, source)
 
 
+@converts("take")
+def take(g: Importer, x: Value, index: Value) -> Value:
+    flat = g.reshape(x, [math.prod(x.shape)])
+    return g.op("lookup", flat, index, dims=(0,), wrap=True)
+
+
 @converts("put")
 def put(
     g: Importer, x: Value, index: Value, source: Value, accumulate: bool = False
@@ -140,21 +147,16 @@ def put(
     return g.reshape(flat, x.shape)
 
 
-def _find_true(g: Importer, mask: Value, count: Int | None = None) -> Value:
-    """The row-major positions of the elements that are not 0, which may be counted."""
+def _find_true(g: Importer, mask: Value, count: Int) -> Value:
+    """The row-major positions of the `count` elements that are not 0."""
     places = g.reshape(g.arange(math.prod(mask.shape)), mask.shape)
     found = g.op("masked_select", places, g.cast(mask, "i1"))
-    return found if count is None else g.conform(found, TensorMeta("i64", (count,)))
+    return g.conform(found, TensorMeta("i64", (count,)))
 
 
 @converts("nonzero")
 def nonzero(g: Importer, x: Value) -> Value:
-    places = _find_true(g, x, g.out.shape[0])
-    coordinates = [
-        g.op("remainder", g.op("floor_divide", places, math.prod(x.shape[dim:])), size)
-        for dim, size in enumerate(x.shape, 1)
-    ]
-    return g.op("stack", *coordinates, dim=1)
+    return g.op("nonzero", x)
 
 
 @converts("masked_select")

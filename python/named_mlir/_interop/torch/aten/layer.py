@@ -46,6 +46,23 @@ def layer_norm(
     return [y, *_save(g, _find_moments(g, x, dims), eps)] if g.needed > 1 else [y]
 
 
+@converts("_fused_rms_norm")
+def rms_norm(
+    g: Importer,
+    x: Value,
+    normalized_shape: Shape,
+    weight: Value | None,
+    eps: float | None,
+) -> list[Value]:
+    dims, wide = tuple(range(x.rank - len(normalized_shape), x.rank)), widen(x.element)
+    eps = 2.0 ** (-52 if wide == "f64" else -23) if eps is None else float(eps)
+    y = g.op("rms_norm", *_unify(g, x, weight, None), dims=dims, eps=eps)
+    if g.needed == 1:
+        return [y]
+    power = g.op("mean", g.op("square", g.cast(x, wide)), dims=dims, keepdim=True)
+    return [y, g.op("rsqrt", g.op("add", power, eps))]
+
+
 @converts("native_group_norm")
 def group_norm(
     g: Importer,

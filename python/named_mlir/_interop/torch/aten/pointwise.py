@@ -93,6 +93,24 @@ def identity(g: Importer, x: Value) -> Value:
     return x
 
 
+@converts("prims::convert_element_type")
+def convert_element_type(g: Importer, a: Value) -> Value:
+    return a
+
+
+@converts("prims::fma")
+def multiply_add(g: Importer, a: Any, b: Any, c: Any) -> Value:
+    return g.op("addcmul", c, a, b, 1)
+
+
+@converts("angle")
+def angle(g: Importer, x: Value) -> Value:
+    x = g.cast(x, g.out.element)
+    return g.op(
+        "where", g.op("lt", x, 0), math.pi, g.op("where", g.op("isnan", x), x, 0)
+    )
+
+
 @converts("copy")
 def copy(g: Importer, x: Value, src: Value) -> Value:
     return g.expand(g.reshape(src, src.shape[max(src.rank - x.rank, 0) :]), x.shape)
@@ -103,7 +121,7 @@ def rsub(g: Importer, x: Value, other: Any, alpha: float = 1) -> Value:
     return _scaled("sub", g, other, x, alpha)
 
 
-@converts("div")
+@converts("div true_divide")
 def div(g: Importer, x: Any, other: Any, rounding_mode: str | None = None) -> Value:
     return _apply(g, f"{rounding_mode}_divide" if rounding_mode else "div", x, other)
 

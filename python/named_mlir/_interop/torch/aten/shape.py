@@ -107,6 +107,18 @@ def diagonal(
     return g.op("diagonal", x, dims=(dim1, dim2), offset=int(offset))
 
 
+@converts("diagonal_scatter")
+def diagonal_scatter(
+    g: Importer, x: Value, src: Value, offset: int = 0, dim1: int = 0, dim2: int = 1
+) -> Value:
+    dims, offset = (x.wrap(dim1), x.wrap(dim2)), int(offset)
+    indices = [g.arange(src.shape[-1], max(start, 0)) for start in (-offset, offset)]
+    # The indices' dim takes the place of the first of `dims`.
+    place = dims[0] - (dims[1] < dims[0])
+    src = g.op("movedim", src, dims=(-1,), destinations=(place,))
+    return g.op("index_put", x, src, *indices, dims=dims)
+
+
 @converts("cat")
 def cat(g: Importer, tensors: list[Value], dim: int = 0) -> Value:
     parts = [g.cast(x, g.out.element) for x in tensors if 0 not in x.shape]

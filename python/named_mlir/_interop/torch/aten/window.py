@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 from .importer import Importer, Shape, Value, convert_each, converts, is_static
@@ -64,7 +65,21 @@ def avg_pool(
     dims = _get_last(x, int(count))
     clauses = _per_dim(len(dims), window=kernel_size, **lists)
     clauses |= {"inside": not count_include_pad, "divisor": divisor_override}
-    return g.op("avg_pool", x, dims=dims, ceil=ceil_mode, **clauses)
+
+    def pool(x: Value, **changes: int) -> Value:
+        return g.op("avg_pool", x, dims=dims, ceil=ceil_mode, **clauses | changes)
+
+    if "f" in x.element:
+        return pool(x)
+    # Floats add the halves of an integer exactly.
+    high, low = [
+        g.cast(pool(g.cast(g.op(op, x, 2**32), "f64"), divisor=1), "i64")
+        for op in ("floor_divide", "remainder")
+    ]
+    ones = g.full(1, x.meta._replace(element="f64"))
+    divisor = g.op("round", g.op("div", pool(ones, divisor=1), pool(ones)))
+    total = g.op("add", g.op("mul", high, 2**32), low)
+    return g.op("trunc_divide", total, g.cast(divisor, "i64"))
 
 
 convert_each("max_pool2d_with_indices=2 max_pool3d_with_indices=3", _max_pool)
@@ -75,6 +90,31 @@ convert_each("avg_pool2d=2 avg_pool3d=3", avg_pool)
 def adaptive_avg_pool(g: Importer, x: Value, output_size: Shape) -> Value:
     dims = _get_last(x, len(output_size))
     return g.op("adaptive_avg_pool", x, dims=dims, sizes=[*output_size])
+
+
+@converts("adaptive_max_pool2d adaptive_max_pool3d")
+def adaptive_max_pool(g: Importer, x: Value, output_size: Shape) -> list[Value]:
+    """Windows that are shorter than others repeat their last point."""
+    dims = _get_last(x, len(output_size))
+    sizes = [x.shape[dim] for dim in dims]
+    pairs = list(zip(sizes, output_size, strict=True))
+    if is_static(*sizes, *output_size) and not any(n % m for n, m in pairs):
+        window = [n // m for n, m in pairs]
+        return g.ops("max_pool", x, dims=dims, window=window, with_indices=True)
+    places = g.reshape(g.arange(math.prod(sizes)), sizes)
+    for dim, (n, m) in reversed(list(enumerate(pairs))):
+        scaled = g.op("unsqueeze", g.arange(m, 0, n), dim=1)
+        first = g.op("floor_divide", scaled, m)
+        last = g.op("floor_divide", g.op("add", scaled, n - 1), m)
+        index = g.op("minimum", g.op("add", first, g.arange(n // m + 2)), last)
+        places = g.op("lookup", places, index, dims=(dim,))
+    places = g.permute(places, [*range(0, places.rank, 2), *range(1, places.rank, 2)])
+    places = g.reshape(places, [*output_size, math.prod(n // m + 2 for n, m in pairs)])
+    flat = g.reshape(x, [*x.shape[: dims[0]], math.prod(sizes)])
+    windows = g.op("lookup", flat, places, dims=(-1,))
+    best, where = g.ops("max", windows, dims=(-1,), keepdim=True, with_indices=True)
+    where = g.op("gather", g.op("expand_as", places, windows), where, dims=(-1,))
+    return [g.op("squeeze", own, dims=(-1,)) for own in (best, where)]
 
 
 def _get_amounts(x: Value, pad: Shape) -> dict[str, Any]:

@@ -14,8 +14,8 @@ from .nodes import get_name
 
 #: Those beyond Core ATen's that end in ops that we have.
 _FURTHER = """_addmm_activation _batch_norm_no_update _batch_norm_with_update_functional
-alpha_dropout as_strided_copy batch_norm_backward diagonal_scatter dist lift narrow_copy
-rrelu_with_noise_backward tril_indices triu_indices unbind_copy"""
+alpha_dropout as_strided_copy batch_norm_backward dist lift narrow_copy
+rrelu_with_noise_backward rrelu_with_noise_functional tril_indices triu_indices unbind_copy"""
 
 _ATTENTIONS = (
     "cudnn_attention efficient_attention flash_attention flash_attention_for_cpu"
@@ -68,15 +68,33 @@ def _replace_attention(op: Any, *args: Any, **kwargs: Any) -> Any:
     return (*gradients, None)[: len(op._schema.returns)]
 
 
+def _drop(x: torch.Tensor, p: float, train: bool | None) -> Any:
+    """The mask is an op of its own, so that it can be saved without the result."""
+    if train is False or p == 1:
+        return NotImplemented
+    kept = torch.ops.aten.bernoulli.p(torch.empty_like(x, dtype=torch.bool), 1 - p)
+    return x * kept * (1 / (1 - p)), kept
+
+
+def _attempt(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    """An op whose decomposition fails stays as it is, and runs in PyTorch."""
+    try:
+        return function(*args, **kwargs)
+    except (AssertionError, NotImplementedError, RuntimeError):
+        return NotImplemented
+
+
 @functools.cache
 def get_decompositions() -> dict[Any, Callable[..., Any]]:
     aten = torch.ops.aten
     further = look_up([getattr(aten, name) for name in _FURTHER.split()])
     table = {
-        op: function
+        op: functools.partial(_attempt, function)
         for op, function in (*core_aten_decompositions().items(), *further.items())
         if not has_converter(get_name(op))
     }
+    table[aten.native_dropout.default] = _drop
+    table[aten._efficientzerotensor.default] = aten.zeros.default
     for name in _ATTENTIONS.split():
         op = getattr(aten, f"_scaled_dot_product_{name}_backward").default
         table[op] = functools.partial(_replace_attention, op)
