@@ -602,6 +602,20 @@ def masked_fill_(input: Tensor, /, mask: Tensor, value: Operand) -> Tensor:
     """`masked_fill`, written into the tensor itself."""
 def masked_select(input: Tensor, mask: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The elements where `mask` holds, in one unnamed dim."""
+def masked_scatter(input: Tensor, mask: Tensor, source: Tensor) -> Tensor:
+    """The elements of `source`, in order, where `mask` holds, and `input` elsewhere."""
+def masked_scatter_(input: Tensor, /, mask: Tensor, source: Tensor) -> Tensor:
+    """`masked_scatter`, written into the tensor itself."""
+@overload
+def nonzero(input: Tensor, *, as_tuple: Literal[False] = False, names: Sequence[Name] | None = None, out: Tensor | None = None) -> Tensor:
+    """A row with the position of each element other than 0, or a tuple of the columns.
+
+    The matrix, or each column, is unnamed without `names`."""
+@overload
+def nonzero(input: Tensor, *, as_tuple: Literal[True], names: Sequence[Name] | None = None, out: Sequence[Tensor] | None = None) -> tuple[Tensor, ...]:
+    """A row with the position of each element other than 0, or a tuple of the columns.
+
+    The matrix, or each column, is unnamed without `names`."""
 def index_fill(input: Tensor, dim: Dim, index: Tensor, value: Operand) -> Tensor:
     """`value` in the slices `index` of `dim`, and `input` elsewhere."""
 def index_fill_(input: Tensor, /, dim: Dim, index: Tensor, value: Operand) -> Tensor:
@@ -613,16 +627,23 @@ def gather(input: Tensor, dim: Dim, index: Tensor, *, sparse_grad: builtins.bool
 
     An index of the input's rank matches its other dims by position. One of lower rank
     matches some of them by name, and `dim` leaves the result."""
-def scatter(input: Tensor, dim: Dim, index: Tensor, src: Operand | None = None, *, value: Number | None = None, out: Tensor | None = None) -> Tensor:
+def scatter(input: Tensor, dim: Dim, index: Tensor, src: Operand | None = None, *, value: Number | None = None, reduce: str | None = None, out: Tensor | None = None) -> Tensor:
     """`input`, with each element of `src`, or a number, at its `index` along `dim`.
 
-    Of the elements for one position, the last counts."""
-def scatter_(input: Tensor, /, dim: Dim, index: Tensor, src: Operand | None = None, *, value: Number | None = None) -> Tensor:
+    Of the elements for one position the last counts, unless `reduce` says to "add" them
+    to the input's, or to "multiply"."""
+def scatter_(input: Tensor, /, dim: Dim, index: Tensor, src: Operand | None = None, *, value: Number | None = None, reduce: str | None = None) -> Tensor:
     """`scatter`, written into the tensor itself."""
 def scatter_add(input: Tensor, dim: Dim, index: Tensor, src: Tensor, *, out: Tensor | None = None) -> Tensor:
     """`input`, plus each element of `src` at its `index` along `dim`."""
 def scatter_add_(input: Tensor, /, dim: Dim, index: Tensor, src: Tensor) -> Tensor:
     """`scatter_add`, written into the tensor itself."""
+def scatter_reduce(input: Tensor, dim: Dim, index: Tensor, src: Tensor, reduce: str, *, include_self: builtins.bool = True, out: Tensor | None = None) -> Tensor:
+    """`scatter_add`, by "sum", "prod", "mean", "amax" or "amin".
+
+    Without `include_self`, an element of `input` counts only if no index points to it."""
+def scatter_reduce_(input: Tensor, /, dim: Dim, index: Tensor, src: Tensor, reduce: str, *, include_self: builtins.bool = True) -> Tensor:
+    """`scatter_reduce`, written into the tensor itself."""
 def index_put(input: Tensor, indices: Sequence[Tensor], values: Tensor, accumulate: builtins.bool = False, *, dims: Dims | None = None) -> Tensor:
     """`input`, with `values` at the points `indices` of `dims`, by default the first.
 
@@ -753,6 +774,10 @@ def baddbmm_(input: Tensor, /, batch1: Tensor, batch2: Tensor, *, beta: Number =
     """`baddbmm`, written into the tensor itself."""
 def cdist(x1: Tensor, x2: Tensor, p: builtins.float = 2.0, compute_mode: str = 'use_mm_for_euclid_dist_if_necessary') -> Tensor:
     """The distance in the `p`-norm between each row of `x1` and each row of `x2`."""
+def pdist(input: Tensor, p: builtins.float = 2.0, *, dim: Dim = -1, name: Name = None) -> Tensor:
+    """The `p`-norm along `dim` of the difference of each pair of a matrix's vectors.
+
+    The pairs are called `name`, and are in the order of `cdist`'s upper triangle."""
 def contract(input: Tensor, other: Tensor, over: str | Sequence[str] | Mapping[str, str]) -> Tensor:
     """Multiplies two fully named tensors, and sums `over` some names.
 
@@ -806,6 +831,12 @@ def randint(low: Size | None = None, high: Size | Shape | None = None, size: Sha
     `low` may be left out for 0."""
 def randint_like(input: Tensor, low: Size | None = None, high: Size | None = None, *, generator: Generator | None = None, dtype: dtypes.dtype | None = None, device: str | None = None) -> Tensor:
     """`randint` with the names and sizes of `input`."""
+def randperm(n: Size, *, generator: Generator | None = None, names: Sequence[Name] | None = None, dtype: dtypes.dtype | None = None, device: str | None = None, out: Tensor | None = None) -> Tensor:
+    """The integers from 0 to before `n` in a random order, by default as int64."""
+def multinomial(input: Tensor, num_samples: Size, replacement: builtins.bool = False, *, generator: Generator | None = None, dim: Dim = -1, name: Name = None, out: Tensor | None = None) -> Tensor:
+    """Random positions along `dim`, each as likely as `input` says.
+
+    The samples take the place of `dim`, and are called `name`."""
 def dropout(input: Tensor, p: Number, train: builtins.bool) -> Tensor:
     """If `train`, 0 at the probability `p`, and otherwise `input / (1 - p)`."""
 def dropout_(input: Tensor, /, p: Number, train: builtins.bool) -> Tensor:

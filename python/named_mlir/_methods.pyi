@@ -776,6 +776,20 @@ class Methods:
         """`masked_fill`, written into the tensor itself."""
     def masked_select(self, /, mask: Tensor) -> Tensor:
         """The elements where `mask` holds, in one unnamed dim."""
+    def masked_scatter(self, /, mask: Tensor, source: Tensor) -> Tensor:
+        """The elements of `source`, in order, where `mask` holds, and `input` elsewhere."""
+    def masked_scatter_(self, /, mask: Tensor, source: Tensor) -> Tensor:
+        """`masked_scatter`, written into the tensor itself."""
+    @overload
+    def nonzero(self, /, *, as_tuple: Literal[False] = False, names: Sequence[Name] | None = None) -> Tensor:
+        """A row with the position of each element other than 0, or a tuple of the columns.
+
+        The matrix, or each column, is unnamed without `names`."""
+    @overload
+    def nonzero(self, /, *, as_tuple: Literal[True], names: Sequence[Name] | None = None) -> tuple[Tensor, ...]:
+        """A row with the position of each element other than 0, or a tuple of the columns.
+
+        The matrix, or each column, is unnamed without `names`."""
     def index_fill(self, /, dim: Dim, index: Tensor, value: Operand) -> Tensor:
         """`value` in the slices `index` of `dim`, and `input` elsewhere."""
     def index_fill_(self, /, dim: Dim, index: Tensor, value: Operand) -> Tensor:
@@ -787,16 +801,23 @@ class Methods:
 
         An index of the input's rank matches its other dims by position. One of lower rank
         matches some of them by name, and `dim` leaves the result."""
-    def scatter(self, /, dim: Dim, index: Tensor, src: Operand | None = None, *, value: Number | None = None) -> Tensor:
+    def scatter(self, /, dim: Dim, index: Tensor, src: Operand | None = None, *, value: Number | None = None, reduce: str | None = None) -> Tensor:
         """`input`, with each element of `src`, or a number, at its `index` along `dim`.
 
-        Of the elements for one position, the last counts."""
-    def scatter_(self, /, dim: Dim, index: Tensor, src: Operand | None = None, *, value: Number | None = None) -> Tensor:
+        Of the elements for one position the last counts, unless `reduce` says to "add" them
+        to the input's, or to "multiply"."""
+    def scatter_(self, /, dim: Dim, index: Tensor, src: Operand | None = None, *, value: Number | None = None, reduce: str | None = None) -> Tensor:
         """`scatter`, written into the tensor itself."""
     def scatter_add(self, /, dim: Dim, index: Tensor, src: Tensor) -> Tensor:
         """`input`, plus each element of `src` at its `index` along `dim`."""
     def scatter_add_(self, /, dim: Dim, index: Tensor, src: Tensor) -> Tensor:
         """`scatter_add`, written into the tensor itself."""
+    def scatter_reduce(self, /, dim: Dim, index: Tensor, src: Tensor, reduce: str, *, include_self: builtins.bool = True) -> Tensor:
+        """`scatter_add`, by "sum", "prod", "mean", "amax" or "amin".
+
+        Without `include_self`, an element of `input` counts only if no index points to it."""
+    def scatter_reduce_(self, /, dim: Dim, index: Tensor, src: Tensor, reduce: str, *, include_self: builtins.bool = True) -> Tensor:
+        """`scatter_reduce`, written into the tensor itself."""
     def index_put(self, /, indices: Sequence[Tensor], values: Tensor, accumulate: builtins.bool = False, *, dims: Dims | None = None) -> Tensor:
         """`input`, with `values` at the points `indices` of `dims`, by default the first.
 
@@ -958,5 +979,9 @@ class Methods:
         """Fills with uniform integers: `random_(to)` from 0, or `random_(from, to)`.
 
         `to` is left out. Without it they go as high as the element type is exact."""
+    def multinomial(self, /, num_samples: Size, replacement: builtins.bool = False, *, generator: Generator | None = None, dim: Dim = -1, name: Name = None) -> Tensor:
+        """Random positions along `dim`, each as likely as `input` says.
+
+        The samples take the place of `dim`, and are called `name`."""
     def __array_ufunc__(self, /, ufunc: Any, how: str, *args: Any, **kwargs: Any) -> Any: ...
     def __array_function__(self, /, function: Any, types: Any, args: Any, kwargs: Any) -> Any: ...

@@ -33,19 +33,22 @@ class Op(NamedTuple):
     #: The element type of a cast, or the type of a new tensor.
     result: dtype | TensorType | None = None
     with_indices: bool = False
-    #: What messages call it, where it is a step of something else.
-    title: str | None = None
+    #: What messages call it and then its operands, if it is a step of something else.
+    titles: tuple[str, ...] = ()
 
-    def called(self, title: str) -> Op:
-        return self._replace(title=title)
+    def called(self, *titles: str) -> Op:
+        return self._replace(titles=titles)
 
     def get_titles(self, num_operands: int) -> dict[str, Any]:
         """What messages call it and its operands, as the op's location holds that."""
         attributes = dict(self.attributes)
         return {
             "op": f"named.{self.name}",
-            "title": self.title or get_title(self.name, attributes),
-            "operands": get_operand_titles(self.name, attributes, num_operands),
+            "title": self.titles[0]
+            if self.titles
+            else get_title(self.name, attributes),
+            "operands": self.titles[1:]
+            or get_operand_titles(self.name, attributes, num_operands),
         }
 
 

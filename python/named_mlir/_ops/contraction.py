@@ -9,7 +9,7 @@ from typing import Any
 
 from .._core import dtypes
 from .._core.errors import NamedError
-from .._core.names import ELLIPSIS
+from .._core.names import ELLIPSIS, Name, check_name
 from .._core.tensor import Tensor
 from .._dispatch.arguments import Dim, Dims, Number, to_dim, to_dims, unpack
 from .._dispatch.dispatch import apply, cast, infer
@@ -154,6 +154,18 @@ def _cdist(
     if compute_mode not in _COMPUTE_MODES:
         raise NamedError(f"compute_mode must be one of {tuple(_COMPUTE_MODES)}")
     return apply(op("cdist", p=float(p), **_COMPUTE_MODES[compute_mode]), [x1, x2])
+
+
+@spell(method=False)
+def _pdist(
+    input: Tensor, p: float = 2.0, *, dim: Dim = -1, name: Name = None
+) -> Tensor:
+    """The `p`-norm along `dim` of the difference of each pair of a matrix's vectors.
+
+    The pairs are called `name`, and are in the order of `cdist`'s upper triangle.
+    """
+    distances = op("pdist", p=float(p), into=check_name(name))
+    return apply(distances, [input.movedim(dim, -1)])
 
 
 @spell()

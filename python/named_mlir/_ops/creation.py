@@ -159,7 +159,7 @@ def empty_like_dims(input: Tensor, dims: slice) -> Tensor:
     return result
 
 
-def _with_names(result: Tensor, names: Sequence[Name] | None) -> Tensor:
+def with_names(result: Tensor, names: Sequence[Name] | None) -> Tensor:
     if names is None:
         return result
     names = _check_names(names, result.dim())
@@ -250,14 +250,14 @@ def _tensor(
         dtypes.check_dtype(dtype)
     if type(data) is np.ndarray and data.dtype != object and not get_mode().trace:
         result = copy_from_numpy(data, place or dtypes.CPU)
-        return _with_names(cast(result, dtype), names)
+        return with_names(cast(result, dtype), names)
     if isinstance(data, TracedNumber):
         data = cast(data, dtype or find_common_type(data))
     elif is_foreign_array(data) and not is_read_by_numpy(data):
         data = from_foreign(data)
     if isinstance(data, Tensor):
-        return _with_names(cast(clone(data, place), dtype), names)
-    return _with_names(_copy_data(data, dtype, place or dtypes.CPU), names)
+        return with_names(cast(clone(data, place), dtype), names)
+    return with_names(_copy_data(data, dtype, place or dtypes.CPU), names)
 
 
 @spell("from_numpy", method=False)
@@ -268,8 +268,8 @@ def _from_dlpack(source: object, names: Sequence[Name] | None = None) -> Tensor:
     the tensor. It keeps the names of `source`, which `names` refines.
     """
     if isinstance(source, Tensor):
-        return _with_names(source.detach(), names)
-    return _with_names(share(source), names)
+        return with_names(source.detach(), names)
+    return with_names(share(source), names)
 
 
 @spell(method=False)

@@ -2,27 +2,27 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Sequence
+from typing import Any, Literal, overload
 
 from .._core.errors import NamedError
-from .._core.names import Name, check_name
+from .._core.names import Name
 from .._core.tensor import Tensor
 from .._dispatch.arguments import (
     Dim,
     Dims,
     Number,
     Operand,
-    Size,
     check_tensors,
     to_dim,
     to_dims,
 )
-from .._dispatch.dispatch import apply, apply_sized, to_operand
+from .._dispatch.dispatch import apply, to_operand
 from .._dispatch.spellings import FUNCTIONS, spell
 from .._ir.graph import Op, op
+from .creation import with_names
 from .indices import count_dims, is_mask, resolve_masks, to_index
-from .pointwise import _where, is_one, scale, to_fill
+from .pointwise import is_one, scale, to_fill
 from .shape import _cat
 
 
@@ -30,6 +30,38 @@ from .shape import _cat
 def _masked_select(input: Tensor, mask: Tensor) -> Tensor:
     """The elements where `mask` holds, in one unnamed dim."""
     return apply(Op("masked_select"), [input, mask])
+
+
+@spell(in_place=True)
+def _masked_scatter(input: Tensor, mask: Tensor, source: Tensor) -> Tensor:
+    """The elements of `source`, in order, where `mask` holds, and `input` elsewhere."""
+    operands = check_tensors("masked_scatter", input, mask, source)
+    return apply(Op("masked_scatter"), operands)
+
+
+@overload
+def _nonzero(
+    input: Tensor,
+    *,
+    as_tuple: Literal[False] = False,
+    names: Sequence[Name] | None = None,
+) -> Tensor: ...
+@overload
+def _nonzero(
+    input: Tensor, *, as_tuple: Literal[True], names: Sequence[Name] | None = None
+) -> tuple[Tensor, ...]: ...
+@spell(out=True)
+def _nonzero(
+    input: Tensor, *, as_tuple: bool = False, names: Sequence[Name] | None = None
+) -> Any:
+    """A row with the position of each element other than 0, or a tuple of the columns.
+
+    The matrix, or each column, is unnamed without `names`.
+    """
+    if not as_tuple:
+        return with_names(apply(Op("nonzero"), [input]), names)
+    columns = apply(Op("nonzero"), [_at_least_1d(input)]).unbind(1)
+    return tuple([with_names(column, names) for column in columns])
 
 
 @spell(in_place=True)
@@ -93,17 +125,17 @@ def _gather(
 
 
 def _write_along(
-    name: str, input: Tensor, dim: Dim, index: Tensor, src: Tensor
+    write: Op, input: Tensor, dim: Dim, index: Tensor, src: Tensor
 ) -> Tensor:
-    check_tensors(name, index, src)
+    check_tensors(write.name, index, src)
     if not input.dim():
-        return _write_along(name, input[None], dim, index, src)[0]
+        return _write_along(write, input[None], dim, index, src)[0]
     index = _at_least_1d(index)
     if excess := _find_excess(input, index, but=dim):
         reached, rest = input.tensor_split([index.size(excess[0])], excess[0])
-        return _cat([_write_along(name, reached, dim, index, src), rest], excess[0])
+        return _cat([_write_along(write, reached, dim, index, src), rest], excess[0])
     source = _trim(_at_least_1d(src), index)
-    return apply(op(name, dims=(to_dim(dim),)), [input, index, source])
+    return apply(write, [input, index, source])
 
 
 @spell(out=True, in_place=True)
@@ -114,10 +146,12 @@ def _scatter(
     src: Operand | None = None,
     *,
     value: Number | None = None,
+    reduce: str | None = None,
 ) -> Tensor:
     """`input`, with each element of `src`, or a number, at its `index` along `dim`.
 
-    Of the elements for one position, the last counts.
+    Of the elements for one position the last counts, unless `reduce` says to "add" them
+    to the input's, or to "multiply".
     """
     check_tensors("scatter", index)
     if (src is None) == (value is None):
@@ -125,13 +159,43 @@ def _scatter(
     source = to_operand(value if src is None else src)
     if not isinstance(source, Tensor):
         source = FUNCTIONS["full_like"](index, source, dtype=input.dtype)
-    return _write_along("scatter", input, dim, index, source)
+    if reduce is None:
+        write = op("scatter", dims=(to_dim(dim),))
+        return _write_along(write, input, dim, index, source)
+    if reduce not in ("add", "multiply"):
+        raise NamedError(f"scatter() reduces by 'add' or 'multiply', not {reduce!r}")
+    return _scatter_reduce(
+        input, dim, index, source, "sum" if reduce == "add" else "prod"
+    )
 
 
 @spell(out=True, in_place=True)
 def _scatter_add(input: Tensor, dim: Dim, index: Tensor, src: Tensor) -> Tensor:
     """`input`, plus each element of `src` at its `index` along `dim`."""
-    return _write_along("scatter_add", input, dim, index, src)
+    return _write_along(op("scatter_add", dims=(to_dim(dim),)), input, dim, index, src)
+
+
+@spell(out=True, in_place=True)
+def _scatter_reduce(
+    input: Tensor,
+    dim: Dim,
+    index: Tensor,
+    src: Tensor,
+    reduce: str,
+    *,
+    include_self: bool = True,
+) -> Tensor:
+    """`scatter_add`, by "sum", "prod", "mean", "amax" or "amin".
+
+    Without `include_self`, an element of `input` counts only if no index points to it.
+    """
+    write = op(
+        "scatter_reduce",
+        dims=(to_dim(dim),),
+        reduce=str(reduce),
+        exclude_self=not include_self,
+    )
+    return _write_along(write, input, dim, index, src)
 
 
 @spell(in_place=True)
@@ -182,45 +246,3 @@ def _index_add(
     operands = [_at_least_1d(input), index, _at_least_1d(source)]
     result = apply(op("index_add", dims=(to_dim(dim),)), operands)
     return result if input.dim() else result[0]
-
-
-def embedding(
-    input: Tensor,
-    weight: Tensor,
-    padding_idx: int | None = None,
-    max_norm: float | None = None,
-    norm_type: float = 2.0,
-    scale_grad_by_freq: bool = False,
-    sparse: bool = False,
-) -> Tensor:
-    """The rows `input` of `weight`, scaled down to `max_norm` if they exceed it.
-
-    `weight` is never changed. The row `padding_idx` gets no gradient, and with
-    `scale_grad_by_freq` a row's gradient is divided by the number of its uses.
-    """
-    check_tensors("embedding", input, weight)
-    if weight.dim() != 2:
-        raise NamedError(f"embedding() needs a weight of rank 2, not {weight.names}")
-    lookup = op(
-        "lookup",
-        dims=(0,),
-        padding_idx=None if padding_idx is None else operator.index(padding_idx),
-        scale_grad_by_freq=bool(scale_grad_by_freq),
-    )
-    rows = apply(lookup, [weight, input])
-    if max_norm is None:
-        return rows
-    norms = rows.norm(norm_type, -1, keepdim=True)
-    return rows * _where(norms > max_norm, max_norm / (norms + 1e-7), 1.0)
-
-
-def one_hot(tensor: Tensor, num_classes: Size = -1, *, name: Name = None) -> Tensor:
-    """1 at each index along a new last dim, which `name` names, and 0 elsewhere.
-
-    By default that dim just holds the greatest index.
-    """
-    check_tensors("one_hot", tensor)
-    if isinstance(num_classes, int) and num_classes == -1:
-        num_classes = max(int(tensor.max()), 0) + 1
-    marking = op("one_hot", into=check_name(name))
-    return apply_sized(marking, [tensor], "classes", num_classes)[0]

@@ -12,7 +12,8 @@ from .._dispatch.dispatch import apply, infer, to_operand, view
 from .._ir.graph import Op
 from .creation import _arange, _tensor, empty_like_dims
 
-_SELECT = Op("masked_select").called("indexing")
+_SELECT = Op("masked_select").called("indexing", "the indexed dims", "the mask")
+_FIT = Op("expand_as").called("indexing", "the mask", "the indexed dims")
 
 
 def to_index(key: object) -> Tensor:
@@ -55,6 +56,8 @@ def fit_mask(input: Tensor, dim: int, mask: Tensor) -> Tensor:
     Unlike that of `masked_select`, it is never broadcast.
     """
     covered = slice(dim, dim + mask.dim())
+    model = empty_like_dims(input, covered)
+    infer(_SELECT, [model, mask])
     shapes = input._type.shape[covered], mask._type.shape
     for position, sizes in enumerate(zip(*shapes, strict=True), dim):
         if None not in sizes and sizes[0] != sizes[1]:
@@ -62,9 +65,7 @@ def fit_mask(input: Tensor, dim: int, mask: Tensor) -> Tensor:
                 f"indexing has a mask of size {sizes[1]} for "
                 f"{input.names[position] or position!r}, whose size is {sizes[0]}"
             )
-    model = empty_like_dims(input, covered)
-    infer(_SELECT, [model, mask])
-    return view(Op("expand_as").called("indexing"), [mask, model])
+    return view(_FIT, [mask, model])
 
 
 def resolve_masks(input: Tensor, indices: dict[int, Tensor]) -> dict[int, Tensor]:

@@ -43,17 +43,14 @@ def _normalize(
     return apply(norm, [input, *others])
 
 
-def layer_norm(
+def _normalize_over(
+    name: str,
     input: Tensor,
     normalized_shape: str | Sequence[str] | Sequence[Size],
-    weight: Tensor | None = None,
-    bias: Tensor | None = None,
-    eps: float = 1e-5,
+    weight: Tensor | None,
+    bias: Tensor | None,
+    eps: float | None,
 ) -> Tensor:
-    """Normalises over the last dims, given by their sizes, or over any, by name.
-
-    `weight` and `bias` match those dims in the order listed.
-    """
     is_list = isinstance(normalized_shape, tuple | list)
     entries: Any = normalized_shape if is_list else [normalized_shape]
     dims, sizes = None, None
@@ -61,7 +58,7 @@ def layer_norm(
         dims = to_dims(entries) or ()
     elif any(isinstance(x, str) or (isinstance(x, int) and x < 0) for x in entries):
         raise NamedError(
-            f"layer_norm() takes either names or sizes, not {normalized_shape!r}"
+            f"{name}() takes either names or sizes, not {normalized_shape!r}"
         )
     else:
         dims = tuple(range(-len(entries), 0))
@@ -75,8 +72,35 @@ def layer_norm(
             weight = FUNCTIONS["ones"](
                 entries, dtype=(input if bias is None else bias).dtype
             )
-    norm = op("layer_norm", dims=dims, sizes=sizes, eps=float(eps))
+    norm = op(name, dims=dims, sizes=sizes, eps=None if eps is None else float(eps))
     return _normalize(norm, input, [], weight, bias)
+
+
+def layer_norm(
+    input: Tensor,
+    normalized_shape: str | Sequence[str] | Sequence[Size],
+    weight: Tensor | None = None,
+    bias: Tensor | None = None,
+    eps: float = 1e-5,
+) -> Tensor:
+    """Normalises over the last dims, given by their sizes, or over any, by name.
+
+    `weight` and `bias` match those dims in the order listed.
+    """
+    return _normalize_over("layer_norm", input, normalized_shape, weight, bias, eps)
+
+
+def rms_norm(
+    input: Tensor,
+    normalized_shape: str | Sequence[str] | Sequence[Size],
+    weight: Tensor | None = None,
+    eps: float | None = None,
+) -> Tensor:
+    """Divides by the root mean square over dims that are given as in `layer_norm`.
+
+    `eps` is by default the machine epsilon of float32, or of float64 for that type.
+    """
+    return _normalize_over("rms_norm", input, normalized_shape, weight, None, eps)
 
 
 def _move_toward(
@@ -98,7 +122,7 @@ def _train_batch_norm(
     momentum: Number,
     channel: Dim,
 ) -> Tensor:
-    wide, kept = widen(input), find_dim(input, channel)
+    wide, kept = widen(input), find_dim(input, channel, "batch_norm()")
     if running:
         infer(norm, [wide, *map(widen, running)])
     dims = [dim for dim in range(input.dim()) if dim != kept]

@@ -16,13 +16,13 @@ from .._ir.graph import op
 from .._ir.trace import Node
 
 
-def find_dim(input: Tensor, dim: Dim) -> int:
-    """The position of `dim`, from the front."""
+def find_dim(input: Tensor, dim: Dim, title: str = "size()") -> int:
+    """The position of `dim`, from the front. `title` is the subject of an error."""
     names, dim = input._type.names, to_dim(dim)
     if dim in names:
         return names.index(dim)
     if isinstance(dim, str) or not -len(names) <= dim < len(names):
-        infer(op("size", dim=dim), [input])  # Raises the error.
+        infer(op("size", dim=dim).called(title), [input])  # Raises the error.
     return int(dim) % len(names)
 
 

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from .._core.dtypes import dtype, int64
 from .._core.errors import NamedError
-from .._core.names import Name
+from .._core.names import Name, check_name
 from .._core.tensor import Tensor
-from .._dispatch.arguments import Number, Operand, Shape, Size
-from .._dispatch.dispatch import apply, write
+from .._dispatch.arguments import Dim, Extents, Number, Operand, Shape, Size, to_dim
+from .._dispatch.dispatch import apply, take_parameter, write
 from .._dispatch.seeds import Generator, next_seed
 from .._dispatch.spellings import FUNCTIONS, method, spell
 from .._ir.graph import Op, op
+from .._ir.numbers import TracedNumber
 from .._native import DYNAMIC
 from .creation import _create
 
@@ -130,7 +132,9 @@ def _draw_integers(
 ) -> Tensor:
     if len(bounds) not in (1, 2):
         raise TypeError(f"{name}() needs `high`, or `low` and `high`")
-    drawing = op("randint", seed=DYNAMIC).called(f"{name}()")
+    drawing = op("randint", seed=DYNAMIC).called(
+        f"{name}()", "the result", "low", "high"
+    )
     return apply(drawing, [like, *(0, *bounds)[-2:]], [next_seed(generator)])
 
 
@@ -171,6 +175,48 @@ def _randint_like(
     like = FUNCTIONS["empty_like"](input, dtype=dtype, device=device)
     bounds = [x for x in (low, high) if x is not None]
     return _draw_integers("randint_like", like, bounds, generator)
+
+
+@spell(method=False, out=True)
+def _randperm(
+    n: Size,
+    *,
+    generator: Generator | None = None,
+    names: Sequence[Name] | None = None,
+    dtype: dtype | None = None,
+    device: str | None = None,
+) -> Tensor:
+    """The integers from 0 to before `n` in a random order, by default as int64."""
+    shuffle, seed = op("randperm", seed=DYNAMIC), next_seed(generator)
+    return _create(shuffle, [n], names, dtype or int64, device, seed)
+
+
+@spell(out=True)
+def _multinomial(
+    input: Tensor,
+    num_samples: Size,
+    replacement: bool = False,
+    *,
+    generator: Generator | None = None,
+    dim: Dim = -1,
+    name: Name = None,
+) -> Tensor:
+    """Random positions along `dim`, each as likely as `input` says.
+
+    The samples take the place of `dim`, and are called `name`.
+    """
+    if not isinstance(num_samples, TracedNumber) and operator.index(num_samples) < 1:
+        raise NamedError(f"multinomial() needs 1 or more samples, not {num_samples}")
+    extents = Extents()
+    drawing = op(
+        "multinomial",
+        dims=(to_dim(dim),),
+        samples=take_parameter(extents, num_samples),
+        replacement=bool(replacement),
+        seed=DYNAMIC,
+        into=check_name(name),
+    )
+    return apply(drawing, [input], [*extents, next_seed(generator)])
 
 
 @spell(method=False, in_place=True)

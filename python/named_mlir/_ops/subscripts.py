@@ -14,12 +14,14 @@ from .._core.tensor import Tensor
 from .._dispatch.arguments import Operand
 from .._dispatch.dispatch import alias, apply, cast, get_mode, to_operand, view, write
 from .._dispatch.spellings import method
-from .._ir.graph import op
+from .._ir.graph import Op, op
 from .._ir.numbers import TracedNumber
 from .._ir.trace import Trace
 from .copies import _slice_scatter
 from .indices import count_dims, fit_mask, is_mask, resolve_masks, to_index
 from .shape import _select, _slice, count_static
+
+_BROADCAST = Op("expand_as").called("indexing", "the value", "the target")
 
 
 def _is_basic(key: object) -> bool:
@@ -133,14 +135,14 @@ def _put(input: Tensor, indices: dict[int, Tensor], value: Tensor) -> Tensor:
 def _replace(input: Tensor, indices: dict[int, Tensor], value: Tensor) -> Tensor:
     """The values of `input` after the assignment."""
     if not indices:
-        return _trim_rank(value, input.dim()).expand_as(input)
+        return view(_BROADCAST, [_trim_rank(value, input.dim()), input])
     (dim, mask), *others = indices.items()
     after = input.dim() - dim - mask.dim()
     if others or not is_mask(mask) or value.dim() > after:
         return _put(input, resolve_masks(input, indices), value)
     # All points get one value, so nothing is counted, and `vmap` can batch the mask.
     mask = fit_mask(input, dim, mask)[(..., *[None] * after)]
-    return value.expand_as(input).where(mask, input)
+    return view(_BROADCAST, [value, input]).where(mask, input)
 
 
 @method

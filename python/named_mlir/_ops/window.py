@@ -1,14 +1,14 @@
-"""Convolution, pooling, padding and resampling."""
+"""Convolution, pooling and padding."""
 
 from __future__ import annotations
 
-import math
 import operator
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, overload
 
 from .._core.dtypes import check_fits
 from .._core.errors import NamedError
+from .._core.names import Name, check_names, to_pattern
 from .._core.tensor import Tensor
 from .._dispatch.arguments import (
     Dim,
@@ -21,9 +21,9 @@ from .._dispatch.arguments import (
     to_dims,
 )
 from .._dispatch.dispatch import apply, apply_all, get_mode, infer, to_operand
-from .._dispatch.spellings import FUNCTIONS, spell
+from .._dispatch.spellings import spell
 from .._ir.graph import Attribute, Integers, op
-from .._ir.numbers import TracedNumber, truncate
+from .._ir.numbers import TracedNumber
 from .._native import DYNAMIC
 from .properties import find_dim
 
@@ -79,6 +79,12 @@ class Windows:
         last = "the last dim" if self.count == 1 else f"the last {self.count} dims"
         entry.__name__ = entry.__qualname__ = self.name
         entry.__doc__ = text.format(f"`dims`, by default {last}")
+
+
+def find_channel(input: Tensor, dims: Sequence[Dim], title: str) -> int:
+    """The default channel: the last dim that is not one of `dims`."""
+    others = set(range(input.dim())) - {find_dim(input, dim, title) for dim in dims}
+    return max(others, default=0)
 
 
 def _to_pairs(partners: Mapping[Dim, Dim]) -> tuple[Attribute, ...]:
@@ -157,8 +163,7 @@ def _define_conv_transpose(count: int) -> None:
     ) -> Tensor:
         over = windows.find(input, dims)
         if channel is None:
-            others = set(range(input.dim())) - {find_dim(input, dim) for dim in over}
-            channel = max(others, default=0)
+            channel = find_channel(input, over, f"{windows.name}()")
         conv = op(
             "conv_transpose",
             dims=over,
@@ -346,69 +351,38 @@ def pad(
     return apply(padding, [input], extents)
 
 
-#: The dialect's mode for each of PyTorch's, and the number of dims if that is fixed.
-_RESAMPLINGS = {
-    "nearest": ("nearest", None),
-    "nearest-exact": ("nearest-exact", None),
-    "area": ("area", None),
-    "linear": ("linear", 1),
-    "bilinear": ("linear", 2),
-    "trilinear": ("linear", 3),
-    "bicubic": ("cubic", 2),
-}
-
-
-def interpolate(
+def fold(
     input: Tensor,
-    size: Size | Sequence[Size] | None = None,
-    scale_factor: float | Sequence[float] | None = None,
-    mode: str = "nearest",
-    align_corners: bool | None = None,
-    recompute_scale_factor: bool | None = None,
-    antialias: bool = False,
+    output_size: Size | Sequence[Size],
+    kernel_size: int | Sequence[int],
+    dilation: int | Sequence[int] = 1,
+    padding: int | Sequence[int] = 0,
+    stride: int | Sequence[int] = 1,
     *,
     dims: Dims | None = None,
+    names: Sequence[Name] | None = None,
 ) -> Tensor:
-    """Resamples `dims`, by default all but the first two, to a size or by a factor."""
-    check_tensors("interpolate", input)
-    if mode not in _RESAMPLINGS:
-        raise NamedError(
-            f"interpolate() needs one of the modes {list(_RESAMPLINGS)}, not {mode!r}"
-        )
-    kind, count = _RESAMPLINGS[mode]
-    over = to_dims(list(range(2, input.dim())) if dims is None else dims) or ()
-    if len(over) not in ([count] if count else [1, 2, 3]):
-        raise NamedError(
-            f"interpolate() needs {count or '1 to 3'} dim(s) in the mode {mode!r}, in "
-            f"dims= or else after the first two of {input.names}, but has {len(over)}"
-        )
-    if not count and (align_corners is not None or antialias):
-        raise NamedError(
-            f"interpolate() takes no align_corners or antialias in the mode {mode!r}"
-        )
-    if (size is None) == (scale_factor is None):
-        raise NamedError("interpolate() needs either size or scale_factor")
+    """Adds sliding windows up into the image that they cover.
 
-    windows, factors = Windows("interpolate", len(over)), None
-    if size is None:
-        factors = tuple(map(float, windows.repeat(scale_factor, "scale_factor")))
-        if not all(0 < factor < math.inf for factor in factors):
-            raise NamedError(f"interpolate() needs factors over 0, not {scale_factor}")
-        size = [truncate(input.size(d) * f) for d, f in zip(over, factors, strict=True)]
-    sizes = windows.repeat(size, "size")
-    if kind == "area":
-        means: Tensor = FUNCTIONS[f"adaptive_avg_pool{len(over)}d"](
-            input, sizes, dims=over
+    `dims`, by default the last two, are the elements of a window in all channels, and
+    the windows. Three last dims replace them: the channels, rows and columns, which
+    `names` names.
+    """
+    check_tensors("fold", input)
+    windows, extents = Windows("fold", 2), Extents()
+    if dims is not None:
+        input = input.movedim(windows.find(input, dims), (-2, -1))
+    elif input.dim() > 3:
+        raise NamedError(
+            f"fold() needs rank 2 or 3, or else dims=, but the names are {input.names}"
         )
-        return means
-    extents = Extents()
-    resample = op(
-        "resample",
-        dims=over,
-        sizes=Integers(map(extents.take, sizes)),
-        mode=kind,
-        scales=None if recompute_scale_factor else factors,
-        align_corners=bool(align_corners),
-        antialias=bool(antialias),
+    folding = op(
+        "fold",
+        sizes=Integers(map(extents.take, windows.repeat(output_size, "output_size"))),
+        window=windows.per_dim(kernel_size, "kernel_size"),
+        stride=windows.per_dim(stride, "stride"),
+        padding=windows.per_dim(padding, "padding"),
+        dilation=windows.per_dim(dilation, "dilation"),
+        into=None if names is None else to_pattern(check_names(names)),
     )
-    return apply(resample, [input], extents)
+    return apply(folding, [input], extents)

@@ -13,17 +13,19 @@ from .._dispatch.spellings import FUNCTIONS
 from .._ir.graph import Op, op
 from .._ops.attention import scaled_dot_product_attention
 from .._ops.contraction import add_matmul
-from .._ops.indexing import embedding, one_hot
+from .._ops.embedding import embedding, embedding_bag, one_hot
 from .._ops.layer import (
     batch_norm,
     cross_entropy,
     group_norm,
     layer_norm,
     mse_loss,
+    rms_norm,
 )
 from .._ops.pointwise import _threshold
 from .._ops.random import _dropout
-from .._ops.window import interpolate, pad
+from .._ops.resampling import grid_sample, interpolate
+from .._ops.window import fold, pad
 
 __all__ = [
     "adaptive_avg_pool1d",
@@ -44,7 +46,10 @@ __all__ = [
     "elu",
     "elu_",
     "embedding",
+    "embedding_bag",
+    "fold",
     "gelu",
+    "grid_sample",
     "group_norm",
     "hardtanh",
     "hardtanh_",
@@ -60,8 +65,10 @@ __all__ = [
     "mse_loss",
     "one_hot",
     "pad",
+    "pdist",
     "relu",
     "relu_",
+    "rms_norm",
     "scaled_dot_product_attention",
     "sigmoid",
     "silu",
@@ -93,6 +100,7 @@ if TYPE_CHECKING:
         max_pool1d,
         max_pool2d,
         max_pool3d,
+        pdist,
         relu_,
         sigmoid,
         softmax,

@@ -14,6 +14,20 @@ import pytest
 each_target = pytest.mark.parametrize("target", ["cpu", "cuda-emulated", "cuda"])
 
 
+def jit_dynamic(function):
+    """`nm.jit`, with each named dim of the first argument dynamic."""
+
+    def call(x, *args, **kwargs):
+        return nm.jit(function, dynamic=[*filter(None, x.names)])(x, *args, **kwargs)
+
+    return call
+
+
+each_mode = pytest.mark.parametrize(
+    "mode", [lambda f: f, nm.jit, jit_dynamic], ids=["eager", "jit", "dynamic"]
+)
+
+
 @contextlib.contextmanager
 def raises(kind, *parts):
     try:

@@ -64,6 +64,13 @@ def compile_dynamic(expression):
     return lambda *x: compiled(*[y.rename(*n) for y, n in zip(x, names, strict=True)])
 
 
+def check_values(expression):
+    """Eagerly, and compiled with static and with dynamic sizes."""
+    function = define(nm, expression)
+    for run in (function, nm.jit(function), compile_dynamic(expression)):
+        check(run(*draw(nm, "float64")), expression, "float64", 1e-11)
+
+
 def check_refused(expression):
     errors = RuntimeError, IndexError, TypeError, ValueError, ZeroDivisionError
     with pytest.raises(errors):

@@ -244,8 +244,9 @@ def prepare(case, form):
     return None
 
 
-#: Python makes these only through the transformations, or never.
+#: Python makes these only through transformations and decompositions, or never.
 UNSPELLED = {"all_gather", "all_reduce", "constant", "i1", "join", "part"}
+UNSPELLED |= {"require", "searchsorted"}
 
 
 def list_dialect_ops():

@@ -7,7 +7,7 @@ import named_mlir as nm
 import named_mlir.nn.functional as F
 import numpy as np
 
-from checks import compiles, counting, raises, same
+from checks import compiles, counting, each_mode, raises, same
 
 
 def indices(values, names=None):
@@ -113,3 +113,26 @@ def test_adding_in_place():
     with raises(nm.Error, "'K'"):
         x.index_add_("K", indices([0, 3]), nm.ones(2))
     same(x, [0, -4, 0])
+
+
+@each_mode
+@nm.strict()
+def test_scatter_reduce(mode):
+    (x, _), (source, _) = counting(2, 3, names="NK"), counting(2, 2, names="NP")
+    i = indices([[2, 2], [0, 1]], "NP")
+    reduce = mode(nm.scatter_reduce)
+    same(reduce(x, "K", i, source, "mean"), [[0, 1, 1], [2.5, 3.5, 5]], "NK")
+    with raises(nm.NamedError, "scatter_reduce()", "'P'", "'Q'", "the source"):
+        reduce(x, "K", i, source.rename(P="Q"), "sum")
+
+
+@each_mode
+@nm.strict()
+def test_masked_scatter_and_nonzero(mode):
+    x, a = counting(2, 3, names="NC")
+    same(mode(nm.masked_scatter)(x, x[0] != 1, -x), [[0, 1, -1], [-2, 4, -3]], "NC")
+    with raises(nm.NamedError, "masked_scatter()", "'C'", "'N'"):
+        mode(nm.masked_scatter)(x, x[:, 0] > 0, x)
+    same(mode(nm.nonzero)(x, names=[*"PD"]), np.argwhere(a), "PD")
+    picked = mode(lambda x: x[x.nonzero(as_tuple=True, names=["P"])])(x)
+    same(picked, a[a != 0], "P")

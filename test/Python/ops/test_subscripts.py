@@ -4,16 +4,7 @@ import named_mlir as nm
 import numpy as np
 import pytest
 
-from checks import counting, each_target, raises, same
-
-
-def jit_dynamic(function):
-    return lambda x, *rest: nm.jit(function, dynamic=[*filter(None, x.names)])(x, *rest)
-
-
-each_mode = pytest.mark.parametrize(
-    "mode", [lambda f: f, nm.jit, jit_dynamic], ids=["eager", "jit", "dynamic"]
-)
+from checks import counting, each_mode, each_target, raises, same
 
 
 def assigned(x, key, value):

@@ -1,16 +1,12 @@
 """Masks, assignment, grouped attention, batch statistics and the like, against PyTorch."""
 
-import named_mlir as nm
 import pytest
 
 from expressions import (
-    check,
     check_batch,
     check_gradient,
     check_refused,
-    compile_dynamic,
-    define,
-    draw,
+    check_values,
     split,
 )
 
@@ -76,9 +72,7 @@ EXPRESSIONS = split(COUNTED) + split(OTHERS) + split(LAYERS)
 
 @pytest.mark.parametrize("expression", EXPRESSIONS)
 def test_values(expression):
-    function = define(nm, expression)
-    for run in (function, nm.jit(function), compile_dynamic(expression)):
-        check(run(*draw(nm, "float64")), expression, "float64", 1e-11)
+    check_values(expression)
 
 
 @pytest.mark.parametrize("expression", [x for x in EXPRESSIONS if "x" in x])
