@@ -1,9 +1,7 @@
 #!/usr/bin/env python3
 """GPT-2 with a key-value cache, compiled once for any batch and sequence length."""
 
-import argparse
 import sys
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,7 +9,11 @@ import named_mlir as nm
 import named_mlir.nn.functional as F
 from named_mlir import Tensor
 
+import decoding
 import hub
+from decoding import Reader as Reader
+from decoding import generate as generate
+from decoding import step as step
 
 
 class Affine(NamedTuple):
@@ -51,18 +53,24 @@ class Block:
 
 @dataclass
 class GPT2:
+    """A `decoding.Model`."""
+
     tokens: Tensor  # [vocab, embed]
     positions: Tensor  # [position, embed]
     blocks: list[Block]
     norm: Affine
 
-    def read(self, tokens: Tensor, past: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
-        """[batch, seq] to [batch, seq, embed], and each block's new keys and values."""
-        start = past[0].size("key")
-        end = start + tokens.size("seq")
-        position = nm.arange(start, end, names=["seq"])
-        mask = nm.arange(end, names=["key"]) <= position.align_to("seq", "key")
+    @property
+    def context(self) -> int:
+        return self.positions.size("position")
 
+    @property
+    def cache_sizes(self) -> list[dict[str, int]]:
+        heads, depth, _ = self.blocks[0].out.weight.shape
+        return [{"head": heads, "depth": depth}] * len(self.blocks)
+
+    def read(self, tokens: Tensor, past: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
+        position, mask = decoding.locate(tokens, past)
         x = F.embedding(tokens, self.tokens) + F.embedding(position, self.positions)
         added = []
         for block, seen in zip(self.blocks, past, strict=True):
@@ -71,60 +79,7 @@ class GPT2:
         return x, added
 
     def predict(self, x: Tensor) -> Tensor:
-        """Logits: `vocab` takes the place of `embed`."""
         return self.norm.normalise(x).contract(self.tokens, over="embed")
-
-
-@nm.jit(dynamic=["batch", "seq", "key"])
-@nm.strict()
-def step(
-    model: GPT2, tokens: Tensor, past: list[Tensor]
-) -> tuple[Tensor, list[Tensor]]:
-    """One compiled function reads prompts and decodes. The weights are arguments."""
-    x, added = model.read(tokens, past)
-    return model.predict(x.select("seq", -1)), added
-
-
-class Reader:
-    """A key-value cache of up to `capacity` tokens, so that each is read once."""
-
-    def __init__(self, model: GPT2, batch: int, capacity: int) -> None:
-        if capacity > (context := model.positions.size("position")):
-            raise ValueError(f"{capacity} tokens do not fit the model's {context}")
-        heads, depth, _ = model.blocks[0].out.weight.shape
-        # With `key` first, the part in use is contiguous, and is passed as it is.
-        sizes = {
-            "key": capacity,
-            "part": 2,
-            "batch": batch,
-            "head": heads,
-            "depth": depth,
-        }
-        self.cache = [nm.empty(*sizes.values(), names=[*sizes]) for _ in model.blocks]
-        self.model, self.length = model, 0
-
-    def feed(self, tokens: Tensor) -> Tensor:
-        """The [batch, vocab] logits of what follows these [batch, seq] tokens."""
-        start, count = self.length, tokens.size("seq")
-        if count == 0:
-            raise ValueError("there are no tokens to read")
-        past = [x.narrow("key", 0, start) for x in self.cache]
-        logits, added = step(self.model, tokens, past)
-        for x, new in zip(self.cache, added, strict=True):
-            x.narrow("key", start, count).copy_(new)
-        self.length += count
-        return logits
-
-
-def generate(model: GPT2, tokens: Tensor, count: int) -> Iterator[Tensor]:
-    """The `count` greedy tokens after a [batch, seq] prompt, each as [batch]."""
-    if count < 0:
-        raise ValueError(f"cannot generate {count} tokens")
-    reader = Reader(model, tokens.size("batch"), tokens.size("seq") + count)
-    for _ in range(count):
-        best = reader.feed(tokens).argmax("vocab")
-        yield best
-        tokens = best.align_to("batch", "seq")
 
 
 # The checkpoint has no names, so they are given here, once. What is not listed, such
@@ -177,23 +132,8 @@ def load(source: str) -> GPT2:
     return GPT2(weights["wte.weight"], weights["wpe.weight"], blocks, affine("ln_f"))
 
 
-@nm.strict()
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("prompt")
-    parser.add_argument("--tokens", type=int, default=40, help="the most to generate")
-    parser.add_argument("--model", default="openai-community/gpt2", help="or a folder")
-    options = parser.parse_args()
-
-    model = load(options.model)
-    tokenizer = hub.read_tokenizer(options.model)
-    text = tokenizer.encode(options.prompt).ids
-    prompt = nm.tensor([text], dtype=nm.int64, names=["batch", "seq"])
-    for token in generate(model, prompt, options.tokens):
-        if token.item() == tokenizer.token_to_id("<|endoftext|>"):
-            break
-        text.append(token.item())
-    print(tokenizer.decode(text))
+    decoding.continue_text(load, "openai-community/gpt2", __doc__)
 
 
 if __name__ == "__main__":

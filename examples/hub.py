@@ -61,10 +61,15 @@ def read_tokenizer(source: str) -> Tokenizer:
         raise ValueError(f"{path} is damaged: {error}") from None
 
 
-def read_weights(source: str, names: dict[str, list[str]], prefix: str = "") -> Entries:
-    """Those that have an entry in `names`, as f32, by their keys without `prefix`."""
+def read_weights(
+    source: str, names: dict[str, list[str]], prefix: str = "", widen: bool = True
+) -> Entries:
+    """Those that have an entry in `names`, by their keys without `prefix`.
+
+    With `widen` they are f32, and otherwise as they are stored.
+    """
     path = find(source, "model.safetensors")
-    weights = nm.load_tensors(path, keys=names, names=names)
-    return Entries(
-        path, {key.removeprefix(prefix): x.float() for key, x in weights.items()}
-    )
+    weights = Entries(path, {})
+    for key, x in nm.load_tensors(path, keys=names, names=names).items():
+        weights[key.removeprefix(prefix)] = x.float() if widen else x
+    return weights

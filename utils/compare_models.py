@@ -1,4 +1,4 @@
-"""Compares the GPT-2 and ResNet-18 examples with PyTorch, on the published weights.
+"""Compares the examples' models with PyTorch, on the published weights.
 
 Run it with utils/with-peers. It exits with 1 if they differ.
 """
@@ -6,6 +6,7 @@ Run it with utils/with-peers. It exits with 1 if they differ.
 import argparse
 import importlib.resources
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import named_mlir as nm
@@ -14,9 +15,11 @@ import peers
 from PIL import Image, ImageOps
 
 sys.path.append(str(Path(__file__).parent.parent / "examples"))
+import decoding
 import gpt2
 import hub
 import resnet
+import smollm2
 
 TOLERANCE = 1e-3
 TEXT = (
@@ -26,13 +29,13 @@ TEXT = (
 )
 
 
-def compare_gpt2(source: str) -> bool:
+def compare_decoding(load: Callable[[str], decoding.Model], source: str) -> bool:
     folder = hub.download(source)
-    ours, theirs = gpt2.load(folder), peers.load_gpt2(folder)
+    ours, theirs = load(folder), peers.load_language_model(folder)
     text = hub.read_tokenizer(source).encode(TEXT).ids
-    context, is_same = ours.positions.size("position"), True
-    print(f"{source}\n{'batch':>7}{'prompt':>8}{'steps':>7}{'logits':>10}  tokens")
-    # This text goes on to repeat itself, which magnifies rounding until PyTorch's own
+    context, is_same = min(ours.context, 1024), True
+    print(f"\n{source}\n{'batch':>7}{'prompt':>8}{'steps':>7}{'logits':>10}  tokens")
+    # GPT-2 goes on to repeat this text, which magnifies rounding until PyTorch's own
     # f32 logits are further than the tolerance from its f64 ones.
     looping = (1, len(text), 64)
     shapes = [(1, 1, 16), (1, len(text), 24), (3, 14, 16), (1, context - 8, 8), looping]
@@ -40,16 +43,16 @@ def compare_gpt2(source: str) -> bool:
         prompt = np.resize(text, (batch, length))
         expected, logits = peers.continue_greedily(theirs, prompt, steps)
         tokens = nm.tensor(prompt, names=["batch", "seq"])
-        greedy = [x.tolist() for x in gpt2.generate(ours, tokens, steps)]
+        greedy = [x.tolist() for x in decoding.generate(ours, tokens, steps)]
 
-        reader, rows = gpt2.Reader(ours, batch, length + steps), []
+        reader, rows = decoding.Reader(ours, batch, length + steps), []
         for token in expected:
             rows.append(reader.feed(tokens).numpy())
             tokens = nm.tensor(token[:, None], names=["batch", "seq"])
         error, agrees = np.abs(rows - logits).max(), greedy == expected.tolist()
         verdict = "same" if agrees else "DIFFER"
         if (batch, length, steps) == looping:
-            precise = peers.load_gpt2(folder, "float64")
+            precise = peers.load_language_model(folder, "float64")
             chosen, exact = peers.continue_greedily(precise, prompt, steps)
             # After other tokens, both errors would be large and any logits would pass.
             agrees &= greedy == chosen.tolist()
@@ -86,11 +89,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pictures", nargs="*", help="by default, scikit-learn's two")
     parser.add_argument("--gpt2", default="openai-community/gpt2", help="or a folder")
+    parser.add_argument(
+        "--smollm2", default="HuggingFaceTB/SmolLM2-135M", help="or a folder"
+    )
     parser.add_argument("--resnet", default="timm/resnet18.a1_in1k", help="or a folder")
     options = parser.parse_args()
     samples = importlib.resources.files("sklearn.datasets.images")
     files = options.pictures or [str(samples / x) for x in ("china.jpg", "flower.jpg")]
-    if not all([compare_gpt2(options.gpt2), compare_resnet(options.resnet, files)]):
+    results = [
+        compare_decoding(gpt2.load, options.gpt2),
+        compare_decoding(smollm2.load, options.smollm2),
+        compare_resnet(options.resnet, files),
+    ]
+    if not all(results):
         sys.exit("error: a result differs, or a logit is further off than it may be")
 
 

@@ -15,8 +15,8 @@ transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
 
 
-def load_gpt2(folder: str, dtype: str = "float32") -> Any:
-    return transformers.GPT2LMHeadModel.from_pretrained(folder, dtype=dtype)
+def load_language_model(folder: str, dtype: str = "float32") -> Any:
+    return transformers.AutoModelForCausalLM.from_pretrained(folder, dtype=dtype)
 
 
 def continue_greedily(

@@ -33,8 +33,8 @@ def shorten(values: Any) -> Any:
     return np.asarray(values, np.float64).round(6).tolist()
 
 
-def record_gpt2(folder: str) -> Any:
-    model, cases = peers.load_gpt2(small.write_gpt2(folder)), []
+def record_decoding(folder: str) -> Any:
+    model, cases = peers.load_language_model(folder), []
     for prompt in small.make_prompts():
         tokens, logits = peers.continue_greedily(model, prompt, small.STEPS)
         cases.append({"tokens": tokens.tolist(), "logits": shorten(logits)})
@@ -75,7 +75,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         recorded = {
             "versions": {name: importlib.metadata.version(name) for name in libraries},
-            "gpt2": record_gpt2(f"{folder}/gpt2"),
+            "gpt2": record_decoding(small.write_gpt2(f"{folder}/gpt2")),
+            "smollm2": record_decoding(small.write_smollm2(f"{folder}/smollm2")),
             "resnet": record_resnet(f"{folder}/resnet"),
             "kmeans": record_kmeans(),
             "climate": record_climate(),

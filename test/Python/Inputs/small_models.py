@@ -8,6 +8,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+import ml_dtypes
 import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
@@ -23,7 +24,13 @@ def read_recorded(model: str) -> Any:
     return json.loads(RECORDED.read_bytes())[model]
 
 
-def _write(folder: str, config: dict[str, Any], shapes: Shapes, gain: float) -> str:
+def _write(
+    folder: str,
+    config: dict[str, Any],
+    shapes: Shapes,
+    gain: float,
+    dtype: Any = np.float32,
+) -> str:
     random, weights = np.random.RandomState(0), {}
     for key, shape in shapes.items():
         if len(shape) > 1:
@@ -32,7 +39,7 @@ def _write(folder: str, config: dict[str, Any], shapes: Shapes, gain: float) -> 
             values = random.uniform(0.5, 1.5, shape)
         else:
             values = random.uniform(-0.2, 0.2, shape)
-        weights[key] = values.astype(np.float32)
+        weights[key] = values.astype(dtype)
     Path(folder).mkdir(exist_ok=True)
     Path(folder, "config.json").write_text(json.dumps(config))
     path = f"{folder}/model.safetensors"
@@ -66,6 +73,40 @@ def write_gpt2(folder: str) -> str:
         "eos_token_id": None,
     }
     return _write(folder, config, shapes, gain=2)
+
+
+def write_smollm2(folder: str) -> str:
+    embed, hidden, heads, groups, layers = 48, 40, 6, 2, 2
+    shared = embed // heads * groups
+    shapes: Shapes = {"embed_tokens": (29, embed), "norm": (embed,)}
+    for layer in range(layers):
+        parts = {
+            "input_layernorm": (embed,),
+            "self_attn.q_proj": (embed, embed),
+            "self_attn.k_proj": (shared, embed),
+            "self_attn.v_proj": (shared, embed),
+            "self_attn.o_proj": (embed, embed),
+            "post_attention_layernorm": (embed,),
+            "mlp.gate_proj": (hidden, embed),
+            "mlp.up_proj": (hidden, embed),
+            "mlp.down_proj": (embed, hidden),
+        }
+        shapes |= {f"layers.{layer}.{key}": shape for key, shape in parts.items()}
+    config = {
+        "model_type": "llama",
+        "hidden_size": embed,
+        "intermediate_size": hidden,
+        "num_attention_heads": heads,
+        "num_key_value_heads": groups,
+        "num_hidden_layers": layers,
+        "max_position_embeddings": 320,
+        "vocab_size": 29,
+        "rms_norm_eps": 1e-2,
+        "rope_theta": 500,
+        "tie_word_embeddings": True,
+    }
+    shapes = {f"model.{key}.weight": shape for key, shape in shapes.items()}
+    return _write(folder, config, shapes, gain=1.5, dtype=ml_dtypes.bfloat16)
 
 
 def make_prompts() -> list[NDArray[np.int64]]:

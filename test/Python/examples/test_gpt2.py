@@ -1,4 +1,4 @@
-"""examples/gpt2.py, against what `transformers` gave for the same small weights."""
+"""examples/gpt2.py, apart from what test_decoding.py checks for all models."""
 
 import json
 from dataclasses import replace
@@ -7,11 +7,10 @@ from pathlib import Path
 import named_mlir as nm
 import numpy as np
 import pytest
-import tokenizers
 
 import gpt2
 import small_models
-from checks import compiles, raises, run_main
+from checks import compiles, raises
 
 prompts, cases = small_models.make_prompts(), small_models.read_recorded("gpt2")
 
@@ -23,24 +22,6 @@ def model(in_tmp_path):
 
 def name(tokens):
     return nm.tensor(tokens, names=["batch", "seq"])
-
-
-@pytest.mark.own_process
-def test_logits_from_one_compilation(model):
-    readers = [gpt2.Reader(model, len(prompt), 320) for prompt in prompts]
-    with compiles(1):
-        for reader, prompt, case in zip(readers, prompts, cases, strict=True):
-            following = np.array(case["tokens"])[:-1, :, None]
-            for tokens, row in zip([prompt, *following], case["logits"], strict=True):
-                logits = reader.feed(name(tokens))
-                assert logits.names == ("batch", "vocab")
-                np.testing.assert_allclose(logits.numpy(), row, atol=5e-5, rtol=0)
-
-
-def test_greedy_tokens(model):
-    for prompt, case in zip(prompts, cases, strict=True):
-        tokens = gpt2.generate(model, name(prompt), small_models.STEPS)
-        assert [x.tolist() for x in tokens] == case["tokens"]
 
 
 def test_weights_are_arguments(model):
@@ -61,34 +42,6 @@ def test_strict(model):
     unnamed = replace(model, positions=model.positions.rename(embed=None))
     with raises(nm.NamedError, "'embed'", "strict"):
         next(gpt2.generate(unnamed, name([[1]]), 1))
-
-
-def test_bad_prompts(model):
-    with raises(nm.Error, "'vocab'", "29"):
-        next(gpt2.generate(model, name([[3, 29]]), 1))
-    with raises(ValueError, "321", "320"):
-        next(gpt2.generate(model, name(prompts[2]), 21))
-    with raises(ValueError, "-1 tokens"):
-        next(gpt2.generate(model, name([[1]]), -1))
-    with raises(nm.NamedError, "'seq'"):
-        next(gpt2.generate(model, nm.tensor([[1]], names=["batch", "time"]), 1))
-    with raises(nm.Error, "'key'"):
-        gpt2.Reader(model, 1, 1).feed(name([[1, 2]]))
-
-
-def test_command(model):
-    words = tokenizers.models.WordLevel({f"w{i}": i for i in range(29)})
-    tokenizer = tokenizers.Tokenizer(words)
-    tokenizer.pre_tokenizer = tokenizers.pre_tokenizers.Whitespace()
-    tokenizer.save("model/tokenizer.json")
-    text = [f"w{x}" for [x] in [*prompts[1], *cases[1]["tokens"]]]
-    output = run_main(gpt2, text[0], "--tokens=6", "--model=model")
-    assert output.split() == text, output
-    with raises(ValueError, "no tokens"):
-        run_main(gpt2, "", "--model=model")
-    Path("model/tokenizer.json").write_text("{")
-    with raises(ValueError, "tokenizer.json"):
-        run_main(gpt2, "w1", "--model=model")
 
 
 def test_other_models(in_tmp_path, subtests):
