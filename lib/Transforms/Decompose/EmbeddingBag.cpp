@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // The definition of `embedding_bag`. Each row that is looked up goes to a slot:
-// slot `i + 1` is bag `i`, and the other slots take what belongs to no bag.
+// slot `i + 1` is bag `i`, and slot 0 takes the padding.
 
 #include "Table.h"
 #include "named/Dialect/Named/IR/IndexingOps.h"
@@ -13,6 +13,7 @@ using namespace mlir::named;
 
 /// The slot of each index, which is the number of offsets up to it.
 static TensorExpr findSlots(const OpView &s) {
+  auto op = cast<EmbeddingBagOp>(s.op);
   Emitter &e = s.e;
   TensorExpr indices = rename(s.raw(1)), offsets = rename(s.raw(2));
   Size length = indices.getSize(0), count = offsets.getSize(0);
@@ -22,9 +23,13 @@ static TensorExpr findSlots(const OpView &s) {
   offsets = require(s, offsets, (low <= offsets) & (offsets <= high),
                     "needs offsets that start at 0, never decrease, and do not "
                     "pass the end of the indices");
+  if (op.getIncludeLastOffset())
+    offsets =
+        require(s, offsets, select(offsets, 0, -1) == e.number(length, integer),
+                "needs the last offset to be the number of indices");
   TensorExpr slots = narrow(
       along<CumsumOp>(countPositions(offsets, length + 1), 0), 0, 0, length);
-  std::optional<int64_t> padding = cast<EmbeddingBagOp>(s.op).getPaddingIdx();
+  std::optional<int64_t> padding = op.getPaddingIdx();
   if (!padding)
     return slots;
   Size row = fromEnd(*padding, s.raw(0).getSize(0));

@@ -46,6 +46,7 @@ calls = [
     for offsets in ([1, 2], [0, 2, 1], [0, 3], [-1, 2], [0, -(2**63)])
 ]
 calls += [(TABLE, [0, 3], [0, 2], RANGE), (TABLE, [-1], [0, 1], RANGE)]
+calls += [(TABLE, [0, 1], [0, 1], "needs the last offset to be the number of indices")]
 calls += [(TABLE, [0], INTEGERS[:0], "operand #2 to have a size over 0")]
 calls += [(TABLE[:2], [0], [0, 1], "has a padding_idx out of range")]
 fails("embedding_bag", 'mode "max" padding_idx 2 include_last_offset', TABLE, calls)

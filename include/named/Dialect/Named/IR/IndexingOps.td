@@ -352,9 +352,9 @@ def Named_EmbeddingBagOp : Named_ByNameOp<"embedding_bag", [{
   let description = [{
     A bag is a run of the vector `indices`, from one of `offsets` up to the next
     one or the end. The offsets start at 0, never decrease, and do not pass the
-    end. With `include_last_offset`, the last one only ends a bag. The result has
-    a row for each bag. That dimension is called `into`, or else as the offsets'
-    if it has their size.
+    end. With `include_last_offset`, the last one is the end, and starts no bag.
+    The result has a row for each bag. That dimension is called `into`, or else as
+    the offsets' if it has their size.
 
     The mode is `"sum"`, `"mean"` or `"max"`. A sum may scale each row by one of
     `per_sample_weights`, which match the indices. The row `padding_idx`, which
