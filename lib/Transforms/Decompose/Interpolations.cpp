@@ -187,6 +187,9 @@ static Taps findTaps(GridSampleOp op, TensorExpr coordinate, Size count) {
   }
   taps.index = toIndex(place, count);
   taps.isInside = (place >= 0.0) & (place < size);
+  // Only in three dimensions does PyTorch drop the NaN weight of a tap outside.
+  if (taps.weight && op.getDims().size() == 3)
+    taps.weight = where(taps.isInside, taps.weight, 0.0);
   return taps;
 }
 
