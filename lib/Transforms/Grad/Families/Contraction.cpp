@@ -5,6 +5,7 @@
 #include "named/Rules/Families/Contraction.h"
 #include "Derivatives.h"
 #include "named/Dialect/Named/IR/ContractionOps.h"
+#include "named/Dialect/Named/IR/IndexingOps.h"
 #include "named/Dialect/Named/IR/PointwiseOps.h"
 #include "named/Dialect/Named/IR/ReductionOps.h"
 
@@ -44,6 +45,17 @@ static TensorExprs distanceByMatmul(VJPContext &s, Type element) {
   return parts;
 }
 
+/// `g` times the slope of the distances `y` along the differences `gap`, whose
+/// last dimension is the one that is measured.
+static TensorExpr findSlope(const VJPContext &s, TensorExpr g, TensorExpr gap,
+                            TensorExpr y, double p) {
+  // Once rounded, the result may equal no difference. The 0 is for empty rows.
+  if (int64_t last = gap.getRank() - 1;
+      std::isinf(p) && s.raw(0).getElement() != gap.getElement())
+    y = reduce<MaxOp>(pad(apply<AbsOp>(gap), last, 0, 1), last);
+  return scaleByNormSlope(g, gap, y, p);
+}
+
 static TensorExprs distance(VJPContext &s) {
   auto op = cast<CdistOp>(s.op);
   double p = op.getP().convertToDouble();
@@ -62,17 +74,37 @@ static TensorExprs distance(VJPContext &s) {
   TensorExpr gap =
       s.align(s.operand(0), s.in(0), all) - s.align(s.operand(1), s.in(1), all);
   TensorExpr y = s.align(s.result(), s.out(), all);
-  // Once rounded, the result may equal no difference. The 0 is for empty rows.
-  if (int64_t last = gap.getRank() - 1;
-      std::isinf(p) && s.raw(0).getElement() != gap.getElement())
-    y = reduce<MaxOp>(pad(apply<AbsOp>(gap), last, 0, 1), last);
-  TensorExpr slope = scaleByNormSlope(s.align(s.g, s.out(), all), gap, y, p);
+  TensorExpr slope = findSlope(s, s.align(s.g, s.out(), all), gap, y, p);
   if (!slope.value)
     return {0.0, 0.0};
   return {s.move(slope, all, s.in(0)), -s.move(slope, all, s.in(1))};
 }
 
+/// Sums over all other rows at once. The decomposition's derivative has two
+/// sums, and so stores all differences: 512 MB for 1000 rows of 128.
+static TensorExpr pairDistance(VJPContext &s) {
+  Emitter &e = s.e;
+  TensorExpr x = rename(s.operand()), column = e.iota(x.getSize(0));
+  TensorExpr row = unsqueeze(column, 1);
+  // How many pairs come before those of each row.
+  TensorExpr later = e.number(x.getSize(0) - 1, row.getElement()) - column;
+  TensorExpr before = along<CumsumOp>(later, 0) - later - column;
+  // Pairs count from 1, which leaves 0 for the diagonal.
+  TensorExpr pair = where(row < column, unsqueeze(before, 1) + column,
+                          where(row > column, before + row, 0.0));
+  auto toMatrix = [&](TensorExpr pairs) {
+    return unsqueeze(applyWith<LookupOp>(e.clauses().dims(0),
+                                         {pad(rename(pairs), 0, 1, 0), pair}),
+                     2);
+  };
+  TensorExpr slope =
+      findSlope(s, toMatrix(s.g), unsqueeze(x, 1) - x, toMatrix(s.result()),
+                cast<PdistOp>(s.op).getP().convertToDouble());
+  return slope.value ? sum(slope, 1) : slope;
+}
+
 void named::addContractionDerivatives(Derivatives &table) {
   table.add<ContractOp, EinsumOp, MatmulOp, TensordotOp>(contractOthers);
   table.add<CdistOp>(distance);
+  table.addOne<PdistOp>(pairDistance);
 }
