@@ -114,8 +114,7 @@ static TensorExpr convolution(OpView &s) {
     return s.rebuild({s.raw(0), s.raw(1)}) +
            orient(s.raw(2), findAxis(s.out(), s.in(2)[0].axis).value_or(0),
                   s.raw(0).getRank());
-  return multiplyInGroups(
-      s, {unfoldInput(s), splitGroups(s, s.raw(1), s.in(1))}, s.out());
+  return contractWindows(s);
 }
 
 //===----------------------------------------------------------------------===//

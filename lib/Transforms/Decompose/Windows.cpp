@@ -42,7 +42,9 @@ static Layout splitLayout(const OpView &view, ArrayRef<Index> layout) {
   return split;
 }
 
-Factor named::splitGroups(const OpView &view, TensorExpr x,
+/// `x` with plain indices, where the groups of a convolution's input and result
+/// are one axis.
+static Factor splitGroups(const OpView &view, TensorExpr x,
                           ArrayRef<Index> layout) {
   if (const Index *index = llvm::find_if(layout, isGrouped);
       index != layout.end())
@@ -50,7 +52,8 @@ Factor named::splitGroups(const OpView &view, TensorExpr x,
   return {x, splitLayout(view, layout)};
 }
 
-Factor named::unfoldInput(const OpView &view) {
+/// The input of a convolution, with dimensions for its windows and their taps.
+static Factor unfoldInput(const OpView &view) {
   Emitter &e = view.e;
   TensorExpr x = view.raw(0);
   Layout layout = view.in();
@@ -66,9 +69,12 @@ Factor named::unfoldInput(const OpView &view) {
   return splitGroups(view, x, layout);
 }
 
-TensorExpr named::multiplyInGroups(const OpView &view, ArrayRef<Factor> factors,
-                                   ArrayRef<Index> layout) {
-  TensorExpr x = view.multiply(factors, splitLayout(view, layout));
+TensorExpr named::contractWindows(const OpView &view) {
+  Layout result = view.out();
+  ArrayRef<Index> layout = result;
+  TensorExpr x = view.multiply(
+      {unfoldInput(view), splitGroups(view, view.raw(1), view.in(1))},
+      splitLayout(view, layout));
   const Index *index = llvm::find_if(layout, isGrouped);
   return index == layout.end() ? x : flatten(x, index - layout.begin(), 2);
 }

@@ -23,16 +23,8 @@ struct SlidingDim {
 /// In the order of the dimensions.
 SmallVector<SlidingDim, 2> getSlidingDims(const OpView &view);
 
-/// `x` with plain indices, where the groups of a convolution's input and result
-/// are one axis.
-Factor splitGroups(const OpView &view, TensorExpr x, ArrayRef<Index> layout);
-
-/// The input of a convolution, with dimensions for its windows and their taps.
-Factor unfoldInput(const OpView &view);
-
-/// The contraction of `factors`, in the `layout` of a convolution's tensor.
-TensorExpr multiplyInGroups(const OpView &view, ArrayRef<Factor> factors,
-                            ArrayRef<Index> layout);
+/// A convolution without its bias, as a contraction of its windows' copies.
+TensorExpr contractWindows(const OpView &view);
 
 } // namespace mlir::named
 

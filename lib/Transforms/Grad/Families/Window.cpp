@@ -103,50 +103,115 @@ static TensorExprs adaptivePool(VJPContext &s) {
   return {g};
 }
 
-/// The input's gradient: the convolution of the gradient with the flipped
-/// weight.
-static TensorExpr convolveTransposed(VJPContext &s) {
-  OpAttrs clauses = s.e.clauses();
+namespace {
+/// Both gradients of a convolution, each as a convolution.
+class ConvolutionGradients {
+public:
+  explicit ConvolutionGradients(VJPContext &s);
+
+  /// Slides the flipped weight over the gradient.
+  TensorExpr forInput() const;
+  /// Slides the gradient over the input, with the batch as the channel.
+  TensorExpr forWeight() const;
+
+private:
+  /// `weight` is `[out, in, taps...]`.
+  TensorExpr convolve(OpAttrs clauses, TensorExpr x, int64_t channelDim,
+                      ArrayRef<int64_t> dims, TensorExpr weight) const;
+  /// The input or the gradient as `[channel, batch, sliding dimensions...]`.
+  TensorExpr putChannelFirst(TensorExpr x) const;
+
+  VJPContext &s;
+  SmallVector<SlidingDim, 2> slides;
+  int64_t groups, channel = 0;
+  /// The dimensions that slide, and those that make the weight
+  /// `[out, in, taps...]`.
+  Positions sliding, weightOrder;
+};
+} // namespace
+
+ConvolutionGradients::ConvolutionGradients(VJPContext &s)
+    : s(s), slides(getSlidingDims(s)),
+      groups(int64_t(cast<ConvOp>(s.op).getGroups())) {
   Layout input = s.in(0), weight = s.in(1);
   auto findInWeight = [&](unsigned axis) {
     return findAxis(weight, axis).value_or(0);
   };
   // The channel is the dimension whose axis changes in the result.
-  int64_t channel = 0;
   while (input[channel].kind == Index::Sliding ||
          input[channel].axis == s.out()[channel].axis)
     ++channel;
-  Positions order{findInWeight(s.out()[channel].axis),
-                  findInWeight(input[channel].axis + input[channel].count - 1)};
-  Positions taps, dilations;
+  weightOrder = {findInWeight(s.out()[channel].axis),
+                 findInWeight(input[channel].axis + input[channel].count - 1)};
+  for (const SlidingDim &d : slides) {
+    sliding.push_back(d.dim);
+    weightOrder.push_back(findInWeight(d.axis + 1));
+  }
+}
+
+TensorExpr ConvolutionGradients::convolve(OpAttrs clauses, TensorExpr x,
+                                          int64_t channelDim,
+                                          ArrayRef<int64_t> dims,
+                                          TensorExpr weight) const {
+  Builder &builder = s.e.builder;
   SmallVector<Attribute> over;
+  for (auto [place, dim] : llvm::enumerate(dims))
+    over.push_back(builder.getI64ArrayAttr({dim, int64_t(place) + 2}));
+  Attribute pair = builder.getI64ArrayAttr({channelDim, 1});
+  return applyWith<ConvOp>(clauses.set("over", builder.getArrayAttr(over))
+                               .set("channel", builder.getArrayAttr(pair))
+                               .size("groups", groups),
+                           {x, weight});
+}
+
+TensorExpr ConvolutionGradients::forInput() const {
+  Positions dilations;
   TensorExpr g = s.rawGradient;
-  for (const SlidingDim &d : getSlidingDims(s)) {
-    taps.push_back(int64_t(order.size()));
-    order.push_back(findInWeight(d.axis + 1));
-    over.push_back(clauses.builder.getI64ArrayAttr({d.dim, taps.back()}));
+  for (const SlidingDim &d : slides) {
     dilations.push_back(d.slide.dilation);
     g = spreadWindows(g, d);
   }
-  auto groups = int64_t(cast<ConvOp>(s.op).getGroups());
-  TensorExpr w = along<FlipOp>(permute(s.raw(1), order), taps);
+  TensorExpr w = along<FlipOp>(permute(s.raw(1), weightOrder),
+                               listPositions(int64_t(slides.size()), 2));
   w = groups == 1 ? moveDim(w, 1, 0)
                   : flatten(moveDim(unflatten(w, 0, {groups, -1}), 2, 1), 0, 2);
-  Attribute pair = clauses.builder.getI64ArrayAttr({channel, 1});
-  return applyWith<ConvOp>(
-      clauses.set("over", clauses.builder.getArrayAttr(over))
-          .set("channel", clauses.builder.getArrayAttr(pair))
-          .integers("dilation", dilations)
-          .size("groups", groups),
-      {g, w});
+  return convolve(s.e.clauses().integers("dilation", dilations), g, channel,
+                  sliding, w);
+}
+
+TensorExpr ConvolutionGradients::putChannelFirst(TensorExpr x) const {
+  Positions order{channel};
+  for (int64_t dim : listPositions(x.getRank()))
+    if (dim != channel && !llvm::is_contained(sliding, dim))
+      order.push_back(dim);
+  auto batchRank = int64_t(order.size()) - 1;
+  order.append(sliding);
+  return flatten(permute(rename(x), order), 1, batchRank);
+}
+
+TensorExpr ConvolutionGradients::forWeight() const {
+  Positions strides, dilations;
+  TensorExpr x = s.raw(0);
+  for (const SlidingDim &d : slides) {
+    strides.push_back(d.slide.dilation);
+    dilations.push_back(d.slide.stride);
+    // No window reaches the points after these.
+    Size used = (s.rawGradient.getSize(d.dim) - 1) * d.slide.stride + d.reach;
+    x = narrow(pad(x, d.dim, d.before, d.after), d.dim, 0, used);
+  }
+  x = putChannelFirst(x);
+  if (groups > 1)
+    x = flatten(moveDim(unflatten(x, 0, {groups, -1}), 1, 0), 1, 2);
+  TensorExpr w = convolve(
+      s.e.clauses().integers("stride", strides).integers("dilation", dilations),
+      x, 1, listPositions(int64_t(slides.size()), 2),
+      putChannelFirst(s.rawGradient));
+  return permute(moveDim(w, 1, 0), invertPermutationVector(weightOrder));
 }
 
 static TensorExprs convolution(VJPContext &s) {
-  TensorExprs parts{
-      convolveTransposed(s),
-      multiplyInGroups(s,
-                       {splitGroups(s, s.rawGradient, s.out()), unfoldInput(s)},
-                       s.in(1))};
+  ConvolutionGradients gradients(s);
+  TensorExprs parts{gradients.forInput(), gradients.forWeight()};
   if (s.getNumTensors() > 2) {
     Positions others = listPositions(s.g.getRank());
     llvm::erase(others, findAxis(s.out(), s.in(2)[0].axis).value_or(0));
