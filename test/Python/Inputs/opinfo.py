@@ -5,27 +5,25 @@ Usage: utils/with-peers test/Python/Inputs/opinfo.py [OPTION...] [REGEX]
 
 import argparse
 import collections
-import contextlib
 import random
 import re
 import sys
 import warnings
 from typing import NamedTuple
 
+import named_mlir as nm
 import torch
 from torch._dynamo.exc import BackendCompilerFailed
 from torch.testing._internal.common_methods_invocations import op_db
 from torch.testing._internal.opinfo.core import OpInfo
 from torch.utils import _pytree as pytree
 
-import named_mlir as nm
-
 DTYPES = torch.float32, torch.int64, torch.bool
 PASSED, REFUSED, WRONG = "passed", "refused", "wrong"
 #: The back end is not to blame: PyTorch fails to trace it, or traces it wrongly.
 UNTRACED = "untraced"
 
-#: Ops whose results are unspecified, or drawn from another stream than PyTorch's.
+#: Ops whose values are unspecified. Nor are those of random ops compared.
 _UNSPECIFIED = re.compile(r"(new_)?empty\w*|resize_(as_)?")
 #: Ops that may choose any one of several equal elements.
 _TIES = re.compile(r"argsort|kthvalue|mode|(nan)?median|sort|topk")
@@ -79,27 +77,18 @@ def _run(function, sample):
     return results, list(gradients), inputs
 
 
-def _compile(op, dynamic, **keywords):
+def _get_function(op):
+    """Without the wrapper that seeds a random op, which PyTorch cannot trace."""
+    code = getattr(op.op, "__code__", None)
+    if not code or "wrapper_set_seed" not in code.co_names:
+        return op.op
+    names = {"wrapper_set_seed": lambda f, *args, **kwargs: f(*args, **kwargs)}
+    return type(op.op)(code, op.op.__globals__ | names, closure=op.op.__closure__)
+
+
+def _compile(function, **keywords):
     torch._dynamo.reset_code_caches()
-    function = op.op
-    # PyTorch cannot trace the wrapper that seeds a random op.
-    if "wrapper_set_seed" in getattr(getattr(function, "__code__", None), "co_names", ()):
-        names = {"wrapper_set_seed": lambda f, *args, **kwargs: f(*args, **kwargs)}
-        function = type(function)(function.__code__, function.__globals__ | names, closure=function.__closure__)
-    compiled = torch.compile(
-        lambda *args, **kwargs: function(*args, **kwargs),
-        fullgraph=True,
-        dynamic=dynamic,
-        **keywords,
-    )
-    return compiled
-
-
-def _draws(op, sample):
-    state = torch.manual_seed(1).get_state()
-    with contextlib.suppress(Exception):
-        _run(op.op, sample)
-    return not torch.equal(state, torch.get_rng_state())
+    return torch.compile(lambda *a, **k: function(*a, **k), fullgraph=True, **keywords)
 
 
 def _compare(case, got, expected, has_values):
@@ -111,10 +100,16 @@ def _compare(case, got, expected, has_values):
     for a, b in zip(*map(pytree.tree_leaves, (got, expected)), strict=True):
         if not has_values and torch.is_tensor(b):
             assert (a.shape, a.dtype) == (b.shape, b.dtype), "sizes or types"
-        elif torch.is_tensor(b) and b.dtype == torch.float32 and b.layout == torch.strided:
+        elif (
+            torch.is_tensor(b)
+            and b.dtype == torch.float32
+            and b.layout == torch.strided
+        ):
             finite = b.detach().nan_to_num(0, 0, 0).abs()
             scale = max(float(finite.median()) if b.numel() else 0, 1)
-            torch.testing.assert_close(a, b, rtol=1e-4, atol=1e-4 * scale, equal_nan=True)
+            torch.testing.assert_close(
+                a, b, rtol=1e-4, atol=1e-4 * scale, equal_nan=True
+            )
         elif torch.is_tensor(b) or isinstance(b, float):
             torch.testing.assert_close(a, b, equal_nan=True)
         else:
@@ -129,30 +124,37 @@ def _describe(error):
     return f"{found[2]} ({found[1]})" if found else None
 
 
+def _summarize(error):
+    return f"{type(error).__name__}: {' '.join(str(error).split())[:200]}"
+
+
 @torch._dynamo.config.patch(
     capture_dynamic_output_shape_ops=True, capture_scalar_outputs=True
 )
 def judge(case, dynamic=False):
     """The outcome, and what is behind it."""
-    op, sample = case.op, case.sample
+    function, sample = _get_function(case.op), case.sample
     with warnings.catch_warnings(action="ignore"):
+        state = torch.manual_seed(1).get_state()
         try:
-            expected = _run(op.op, sample)
+            expected = _run(function, sample)
         except Exception as error:
             return UNTRACED, f"eager PyTorch raises {type(error).__name__}"
-        has_values = not (_UNSPECIFIED.fullmatch(op.name) or _draws(op, sample))
+        draws = not torch.equal(state, torch.get_rng_state())
+        has_values = not (draws or _UNSPECIFIED.fullmatch(case.op.name))
         try:
-            ours = _compile(op, dynamic, backend="named", options={"fallback": False})
+            options = {"fallback": False}
+            ours = _compile(function, dynamic=dynamic, backend="named", options=options)
             _compare(case, _run(ours, sample), expected, has_values)
         except Exception as error:
             if reason := _describe(error):
                 return REFUSED, reason
             try:
-                theirs = _compile(op, dynamic, backend="aot_eager")
+                theirs = _compile(function, dynamic=dynamic, backend="aot_eager")
                 _compare(case, _run(theirs, sample), expected, has_values)
             except Exception as other:
-                return UNTRACED, f"aot_eager raises {type(other).__name__}"
-            return WRONG, f"{type(error).__name__}: {' '.join(str(error).split())[:300]}"
+                return UNTRACED, f"aot_eager raises {_summarize(other)}"
+            return WRONG, _summarize(error)
     return PASSED, ""
 
 

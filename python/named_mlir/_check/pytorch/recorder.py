@@ -183,7 +183,7 @@ class Recorder(TorchDispatchMode):  # type: ignore[misc]
             if stand_in := STAND_INS.get(name):
                 made = self.importer.call(stand_in, values, outs)
                 return made if made[0].shape == outs[0].shape else None
-            if has_converter(name, with_backward=False):
+            if has_converter(name, for_check=True):
                 return self.importer.convert(name, values, outs)
         return None
 

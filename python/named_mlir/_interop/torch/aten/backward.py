@@ -42,7 +42,7 @@ def _transpose(g: Importer, gradient: Value, function: Callable[..., Value]) -> 
     return _pull_back(g, gradient, function, x)[0]
 
 
-@converts("convolution_backward", is_backward=True)
+@converts("convolution_backward", for_check=False)
 def convolution(
     g: Importer,
     grad_output: Value,
@@ -72,7 +72,7 @@ def convolution(
     return made
 
 
-@converts("named_mlir::attention_backward", is_backward=True)
+@converts("named_mlir::attention_backward", for_check=False)
 def attention(
     g: Importer, grad: Value, query: Value, key: Value, value: Value, **rest: Any
 ) -> list[Value]:
@@ -124,10 +124,10 @@ for _names, _function in (
     (window.EDGE_PADDINGS, _pad_edges),
     (window.RESAMPLINGS, _resample),
 ):
-    convert_each(_names.replace("=", "_backward="), _function, is_backward=True)
+    convert_each(_names.replace("=", "_backward="), _function, for_check=False)
 
 
-@converts("grid_sampler_2d_backward grid_sampler_3d_backward", is_backward=True)
+@converts("grid_sampler_2d_backward grid_sampler_3d_backward", for_check=False)
 def grid_sample(
     g: Importer,
     grad_output: Value,
@@ -142,7 +142,7 @@ def grid_sample(
     return _pull_back(g, grad_output, sample, x, grid, wanted=(len(g.outs) > 1, True))
 
 
-@converts("_cdist_backward", is_backward=True)
+@converts("_cdist_backward", for_check=False)
 def cdist(
     g: Importer, grad: Value, x1: Value, x2: Value, p: float, cdist: Value
 ) -> Value:
@@ -152,12 +152,12 @@ def cdist(
     return _pull_back(g, grad, measure, g.expand(x1, g.out.shape))[0]
 
 
-@converts("_pdist_backward", is_backward=True)
+@converts("_pdist_backward", for_check=False)
 def pdist(g: Importer, grad: Value, x: Value, p: float, pdist: Value) -> Value:
     return _pull_back(g, grad, lambda x: contraction.pdist(g, x, p), x)[0]
 
 
-@converts("masked_scatter_backward", is_backward=True)
+@converts("masked_scatter_backward", for_check=False)
 def masked_scatter(g: Importer, grad_output: Value, mask: Value, sizes: Shape) -> Value:
     def scatter(source: Value) -> Value:
         return g.op("masked_scatter", grad_output, mask, source)
@@ -165,7 +165,7 @@ def masked_scatter(g: Importer, grad_output: Value, mask: Value, sizes: Shape) -
     return _transpose(g, grad_output, scatter)
 
 
-@converts("embedding_dense_backward", is_backward=True)
+@converts("embedding_dense_backward", for_check=False)
 def embedding(
     g: Importer, grad_output: Value, num_weights: int, **clauses: Any
 ) -> Value:

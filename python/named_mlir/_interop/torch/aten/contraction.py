@@ -53,7 +53,7 @@ def trilinear(g: Importer, sumdim: Shape, unroll_dim: int = 1, **rest: Any) -> V
     return g.op("einsum", *factors, equation=f"{words}->{spell(sumdim)}")
 
 
-@converts("addbmm")
+@converts("addbmm", for_check=False)
 def addbmm(
     g: Importer,
     x: Value,
@@ -81,7 +81,7 @@ def grouped_matmul(
         return g.op("matmul", x, mat2)
     if not g.sizes:
         raise UnsupportedError("groups of unknown sizes")
-    ends = [
+    ends: list[Any] = [
         g.sizes.read(g.op("select", offs, dim=0, index=group).id, offs.element)
         for group in range(offs.shape[0])
     ]
@@ -104,13 +104,13 @@ def grouped_matmul(
     )
 
 
-@converts("transformers::grouped_mm_fallback")
+@converts("transformers::grouped_mm_fallback", for_check=False)
 def grouped_experts(g: Importer, x: Value, weight: Value, offs: Value) -> Value:
     """What transformers calls where `_grouped_mm` lacks the element type."""
     return grouped_matmul(g, x, weight, offs)
 
 
-@converts("transformers::grouped_mm_fallback_backward", is_backward=True)
+@converts("transformers::grouped_mm_fallback_backward", for_check=False)
 def grouped_experts_backward(
     g: Importer, x: Value, weight: Value, offs: Value, grad_output: Value
 ) -> list[Value]:

@@ -33,7 +33,7 @@ _SEED_STEP = 2**32
 class _Converter(NamedTuple):
     function: Callable[..., Any]
     parameters: frozenset[str]
-    is_backward: bool
+    for_check: bool
 
 
 _converters: dict[str, _Converter] = {}
@@ -94,12 +94,15 @@ class Value:
         return dim % max(self.rank, 1)
 
 
-def converts(names: str, *, is_backward: bool = False) -> Callable[[F], F]:
-    """Registers a converter for all overloads of these ATen ops."""
+def converts(names: str, *, for_check: bool = True) -> Callable[[F], F]:
+    """Registers a converter for all overloads of these ATen ops.
+
+    Without `for_check`, its ops give the values, but treat the dims otherwise.
+    """
 
     def register(function: F) -> F:
         parameters = frozenset(inspect.signature(function).parameters)
-        entry = _Converter(function, parameters, is_backward)
+        entry = _Converter(function, parameters, for_check)
         _converters.update(dict.fromkeys(names.split(), entry))
         return function
 
@@ -107,12 +110,12 @@ def converts(names: str, *, is_backward: bool = False) -> Callable[[F], F]:
 
 
 def convert_each(
-    names: str, function: Callable[..., Any], *, is_backward: bool = False
+    names: str, function: Callable[..., Any], *, for_check: bool = True
 ) -> None:
     """Registers `function(op, ...)` for each word, which is `op` or `aten=op`."""
     for word in names.split():
         aten, _, op = word.rpartition("=")
-        converts(aten or op, is_backward=is_backward)(functools.partial(function, op))
+        converts(aten or op, for_check=for_check)(functools.partial(function, op))
 
 
 @functools.cache
@@ -120,9 +123,8 @@ def _get_titles(name: str, count: int) -> dict[str, Any]:
     return {"op": f"named.{name}", "operands": get_operand_titles(name, {}, count)}
 
 
-def has_converter(name: str, *, with_backward: bool = True) -> bool:
-    """The converters of backward ops give the values, but keep few names."""
-    return name in _converters and (with_backward or not _converters[name].is_backward)
+def has_converter(name: str, *, for_check: bool = False) -> bool:
+    return name in _converters and (_converters[name].for_check or not for_check)
 
 
 class Importer:

@@ -130,13 +130,13 @@ def masked_scatter(g: Importer, x: Value, mask: Value, source: Value) -> Value:
     return g.op("masked_scatter", g.expand(x, g.out.shape), mask, source)
 
 
-@converts("take")
+@converts("take", for_check=False)
 def take(g: Importer, x: Value, index: Value) -> Value:
     flat = g.reshape(x, [math.prod(x.shape)])
     return g.op("lookup", flat, index, dims=(0,), wrap=True)
 
 
-@converts("put")
+@converts("put", for_check=False)
 def put(
     g: Importer, x: Value, index: Value, source: Value, accumulate: bool = False
 ) -> Value:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from .importer import Importer, Shape, TensorMeta, Value, converts, widen
+from .importer import Importer, Shape, Value, converts, widen
 
 
 def _unify(g: Importer, x: Value, *parameters: Value | None) -> list[Value]:

@@ -58,7 +58,9 @@ def slice_(
 ) -> Value:
     if g.out.shape[dim] == x.shape[dim]:
         return x
-    return g.narrow(x, dim, _find_start(x, dim, start), g.out.shape[dim], int(step))
+    if is_static(x.shape[dim], start or 0, end or 0):
+        return g.narrow(x, dim, _find_start(x, dim, start), g.out.shape[dim], int(step))
+    return g.op("slice", x, dim=x.wrap(dim), start=start, stop=end, step=int(step))
 
 
 @converts("select select_copy")
@@ -107,7 +109,7 @@ def diagonal(
     return g.op("diagonal", x, dims=(dim1, dim2), offset=int(offset))
 
 
-@converts("diagonal_scatter")
+@converts("diagonal_scatter", for_check=False)
 def diagonal_scatter(
     g: Importer, x: Value, src: Value, offset: int = 0, dim1: int = 0, dim2: int = 1
 ) -> Value:
@@ -139,7 +141,7 @@ def repeat(g: Importer, x: Value, repeats: Shape) -> Value:
     return g.op("repeat", x, dims=dims, counts=[repeats[dim] for dim in dims])
 
 
-@converts("resize")
+@converts("resize", for_check=False)
 def resize(g: Importer, x: Value, size: Shape) -> Value:
     """Elements past the old ones are unspecified."""
     have, want = math.prod(x.shape), math.prod(size)

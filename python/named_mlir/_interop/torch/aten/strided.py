@@ -10,12 +10,13 @@ from .importer import Importer, Int, Shape, UnsupportedError, Value, converts, i
 
 def _list_places(g: Importer, sizes: Shape, steps: Shape, start: Int = 0) -> Value:
     """A tensor of `sizes`, which grows along each dim by its step."""
-    places = g.op("cast", start, result="i64") if start or not sizes else 0
+    places: Any = g.op("cast", start, result="i64") if start or not sizes else 0
     for place, (size, step) in enumerate(zip(sizes, steps, strict=True), 1):
         along = g.reshape(
             g.arange(size, 0, step), (size,) + (1,) * (len(sizes) - place)
         )
         places = g.op("add", along, places)
+    assert isinstance(places, Value)
     return places
 
 
@@ -64,7 +65,7 @@ def as_strided(
     return g.reshape(g.permute(x, [order.index(new) for new in sorted(order)]), size)
 
 
-@converts("as_strided_scatter")
+@converts("as_strided_scatter", for_check=False)
 def as_strided_scatter(
     g: Importer,
     x: Value,

@@ -26,7 +26,7 @@ def _find_segments(g: Importer, starts: Value, size: Int) -> Value:
     return g.op("cumsum", marks, dims=(0,))
 
 
-@converts("histc")
+@converts("histc", for_check=False)
 def histogram(
     g: Importer, x: Value, bins: int = 100, min: float = 0, max: float = 0
 ) -> Value:
@@ -36,6 +36,8 @@ def histogram(
     high: Any = max
     if min == max:  # The range is that of the elements.
         low, high = g.op("min", x), g.op("max", x)
+        is_finite = g.op("isfinite", g.op("sub", high, low))
+        low = g.op("require", low, is_finite, message="needs a finite range for histc")
         margin = g.cast(g.op("eq", low, high), x.element)
         low, high = g.op("sub", low, margin), g.op("add", high, margin)
     width = g.op("sub", high, low) if min == max else high - low
@@ -45,17 +47,19 @@ def histogram(
     return _count(g, bins, index, inside)
 
 
-@converts("repeat_interleave")
+@converts("repeat_interleave", for_check=False)
 def repeat_interleave(g: Importer, repeats: Value, output_size: Int = None) -> Value:
     """The index of each count, that many times."""
     if not g.sizes:
         raise UnsupportedError("a result of unknown size")
+    message = "needs counts of 0 or more for repeat_interleave"
+    repeats = g.op("require", repeats, g.op("ge", repeats, 0), message=message)
     ends = g.op("cumsum", g.reshape(repeats, [-1]), dims=(0,))
     total = g.sizes.read(g.op("sum", repeats).id, "i64")
     return _find_segments(g, ends, total)
 
 
-@converts("searchsorted")
+@converts("searchsorted", for_check=False)
 def search(
     g: Importer,
     sorted_sequence: Value,
@@ -80,7 +84,7 @@ def search(
     return count
 
 
-@converts("bucketize")
+@converts("bucketize", for_check=False)
 def bucketize(g: Importer, x: Any, boundaries: Value, **how: bool) -> Value:
     return search(
         g, boundaries, x, how.get("out_int32", False), how.get("right", False)
@@ -106,7 +110,7 @@ def _to_column(g: Importer, x: Value) -> Value:
     return g.op("unsqueeze", x, dim=1)
 
 
-@converts("_embedding_bag _embedding_bag_forward_only", is_backward=True)
+@converts("_embedding_bag _embedding_bag_forward_only", for_check=False)
 def embedding_bag(
     g: Importer,
     weight: Value,
@@ -157,7 +161,7 @@ def embedding_bag(
     ]
 
 
-@converts("_embedding_bag_backward", is_backward=True)
+@converts("_embedding_bag_backward", for_check=False)
 def embedding_bag_backward(
     g: Importer,
     grad: Value,
@@ -188,7 +192,7 @@ def embedding_bag_backward(
     return _add_at(g, num_weights, bags.indices, rows)
 
 
-@converts("_embedding_bag_per_sample_weights_backward", is_backward=True)
+@converts("_embedding_bag_per_sample_weights_backward", for_check=False)
 def sample_weights_backward(
     g: Importer,
     grad: Value,

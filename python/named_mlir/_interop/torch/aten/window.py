@@ -200,7 +200,7 @@ def grid_sample(
     )
 
 
-@converts("col2im")
+@converts("col2im", for_check=False)
 def fold(
     g: Importer, x: Value, output_size: Shape, kernel_size: Shape, **lists: Shape
 ) -> Value:

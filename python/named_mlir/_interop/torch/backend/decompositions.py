@@ -7,7 +7,8 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
-from torch._decomp import core_aten_decompositions, get_decompositions as look_up
+from torch._decomp import core_aten_decompositions
+from torch._decomp import get_decompositions as look_up
 
 from ..aten import has_converter
 from .nodes import get_name
@@ -15,7 +16,7 @@ from .nodes import get_name
 #: Those beyond Core ATen's that end in ops that we have.
 _FURTHER = """_addmm_activation _batch_norm_no_update _batch_norm_with_update_functional
 alpha_dropout as_strided_copy batch_norm_backward dist lift narrow_copy
-rrelu_with_noise_backward rrelu_with_noise_functional tril_indices triu_indices unbind_copy"""
+rrelu_with_noise_backward tril_indices triu_indices unbind_copy"""
 
 _ATTENTIONS = (
     "cudnn_attention efficient_attention flash_attention flash_attention_for_cpu"
@@ -88,7 +89,7 @@ def _attempt(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
 def get_decompositions() -> dict[Any, Callable[..., Any]]:
     aten = torch.ops.aten
     further = look_up([getattr(aten, name) for name in _FURTHER.split()])
-    table = {
+    table: dict[Any, Callable[..., Any]] = {
         op: functools.partial(_attempt, function)
         for op, function in (*core_aten_decompositions().items(), *further.items())
         if not has_converter(get_name(op))

@@ -65,10 +65,16 @@ def find_layout(tensor: torch.Tensor) -> Layout:
 
 
 def spread(
-    dense: torch.Tensor, order: list[int], sizes: Any, strides: Any, offset: int
+    dense: torch.Tensor,
+    order: list[int],
+    broadcast: list[int],
+    sizes: Any,
+    strides: Any,
+    offset: int,
 ) -> torch.Tensor:
-    """A copy of `dense`, whose dims are in `order`, in a layout with gaps."""
+    """A copy of `dense`, whose dims are in `order`, in a layout that is not dense."""
     span = sum((size - 1) * stride for size, stride in zip(sizes, strides, strict=True))
     result = dense.new_zeros(offset + span + 1).as_strided_(sizes, strides, offset)
-    result.permute(order).copy_(dense)
+    once = tuple([0 if dim in broadcast else slice(None) for dim in order])
+    result.permute(order)[once] = dense[once]
     return result

@@ -121,6 +121,9 @@ class Segment:
             base, take = get_value(node.args[0]), self._sizes.take
             strides = [*map(take, base.stride())]
             given["self"].strides = strides, take(base.storage_offset())
+            # PyTorch does not compile again for an input with another offset.
+            if name == "as_strided" and given.get("storage_offset") is not None:
+                raise UnsupportedError("as_strided with an offset")
         last = max([x.args[1] for x in node.users if is_item(x)], default=0)
         file, line = get_line(node) or ("<unknown>", 0)
         self._graph.move_to(to_text(file), line)
@@ -160,7 +163,9 @@ class Segment:
         if layout.is_dense:
             return host.call(torch.Tensor.as_strided_, result, sizes, strides)
         offset = host.get_number(fake.storage_offset())
-        return host.call(spread, result, layout.order, sizes, strides, offset)
+        return host.call(
+            spread, result, layout.order, layout.broadcast, sizes, strides, offset
+        )
 
     def finish(self, outputs: Sequence[Node]) -> None:
         """Adds the call to the host's graph. It can run after `compile`."""

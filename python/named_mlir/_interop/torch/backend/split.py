@@ -16,7 +16,6 @@ from .host import HostGraph
 from .nodes import get_name, get_value, is_item, list_tensors
 from .segment import Segment
 
-
 _warned: dict[Any, Any] = {}
 
 
@@ -24,6 +23,8 @@ def _find_refusal(node: Node) -> str | None:
     """Why the op must run in PyTorch, as far as its name and types tell."""
     if not has_converter(get_name(node.target)) or nodes.writes(node):
         return "named has no such op"
+    if nodes.is_view(node) and node.meta.get("unbacked_bindings"):
+        return "only the view itself tells its size and offset"
     if len(nodes.list_devices(node)) != 1:
         return "its tensors are not on one device"
     values = map(get_value, (node, *node.all_input_nodes))
