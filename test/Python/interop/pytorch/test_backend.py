@@ -126,6 +126,8 @@ FUNCTIONS = {
     "bags": lambda x: [bag(x, mode) for mode in ("sum", "mean", "max")],
     "distances": lambda x: F.pdist(x[0]).sum() + torch.cdist(x, x + 1, p=1),
     "order": lambda x: (x.topk(2, 1).values, x.sort(1).values, x.argmax(1)),
+    "checkpoint": lambda x: checkpoint(lambda x: attend(x).cos(), x, use_reentrant=False),
+    "weight norm": lambda x: torch._weight_norm(x, x[:, :1, :1].exp(), 0),
     "strides": lambda x: (x * 2).as_strided((x.shape[0], 3), (5, 2), 1).sin(),
 }  # fmt: skip
 
@@ -178,6 +180,87 @@ def test_an_offset_in_memory_counts_from_its_start():
     ours, base = compiled(function), torch.arange(8.0)
     for x in base[:6], base[2:]:
         assert_same(ours, function, x)
+
+
+def test_a_layout_with_a_difference_of_unknown_sizes():
+    def function(x, ends):
+        start, end = ends.tolist()
+        torch._check(end - start >= 2)
+        return (x[:, None] * torch.arange(end - start)).t() + 1
+
+    assert_same(compiled(function), function, torch.randn(3), torch.tensor([2, 7]))
+
+
+def test_a_write_at_a_position_from_a_tensor():
+    def function(cache, x, place):
+        start = place.item()
+        torch._check(start >= 0)
+        torch._check(start + 2 <= 6)
+        cache = cache.clone()
+        cache[:, start : start + 2] = x
+        return cache
+
+    ours = compiled(function)
+    for place in 0, 4:
+        assert_same(
+            ours, function, torch.zeros(3, 6), torch.randn(3, 2), torch.tensor(place)
+        )
+
+
+@pytest.mark.parametrize("mask", [[False, True, False], [True, False, True]])
+@pytest.mark.parametrize("values", [(), (2,)])
+def test_a_mask_beside_an_index(mask, values):
+    def function(x, mask, values):
+        x = x.clone()
+        x[mask, torch.tensor([0, 2])] = values
+        x[mask, torch.tensor([3])] = 7
+        return x
+
+    ours, x, values = compiled(function), torch.randn(3, 4), torch.randn(values)
+    assert_same(ours, function, x, torch.tensor(mask), values)
+    with pytest.raises(nm.Error, match="as many true elements"):
+        ours(x, torch.ones(3, dtype=torch.bool), values)
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
+def test_a_factor_of_rank_0_keeps_its_precision(dtype):
+    def function(x, scale, count):
+        return x * scale, x / count
+
+    args = (
+        torch.linspace(0, 0.5, 50).to(dtype),
+        torch.tensor(65537.0),
+        torch.tensor(70001),
+    )
+    torch.testing.assert_close(
+        compiled(function)(*args), function(*args), rtol=0, atol=0
+    )
+
+
+@pytest.mark.parametrize("norm_first", [False, True])
+@torch.no_grad()
+def test_the_fused_layers_of_inference(norm_first):
+    layer = nn.TransformerEncoderLayer(
+        8,
+        2,
+        16,
+        activation="gelu" if norm_first else "relu",
+        batch_first=True,
+        norm_first=norm_first,
+    ).eval()
+    for parameter in layer.parameters():
+        parameter.normal_(0, 0.5)
+
+    def function(x, padding, future):
+        masks = (None, None), (None, padding), (future, None), (future, padding)
+        attended = layer.self_attn(x, x, x, padding, average_attn_weights=norm_first)
+        return [layer(x, *own) for own in masks], attended
+
+    padding = torch.arange(5) >= torch.tensor([[5], [2], [3]])
+    args = torch.randn(3, 5, 8), padding, torch.ones(5, 5, dtype=torch.bool).triu(1)
+    torch.testing.assert_close(
+        compiled(function, dynamic=norm_first)(*args), function(*args)
+    )
 
 
 def test_a_default_type_of_float64():
@@ -294,11 +377,30 @@ def test_writes_reach_the_inputs(function, shared):
     torch.testing.assert_close(*outcomes)
 
 
-def test_training_steps_with_buffers_and_an_optimizer():
+def test_a_gradient_reads_a_buffer_as_it_was_before_a_write():
+    def function(x, buffer):
+        y = x * (buffer.t() + 1) * buffer.clone()
+        buffer.copy_(y.detach())
+        return y.sin()
+
+    x, buffer = leaf(3, 3), torch.randn(3, 3)
+    torch.testing.assert_close(
+        *[
+            torch.autograd.grad(f(x, buffer.clone()).sum(), x)
+            for f in (compiled(function), function)
+        ]
+    )
+
+
+@pytest.mark.parametrize("foreach", [False, True])
+def test_training_steps_with_buffers_and_an_optimizer(foreach):
     model = nn.Sequential(nn.Conv1d(3, 4, 2, bias=False), nn.BatchNorm1d(4), nn.PReLU())
     twin, x = copy.deepcopy(model), torch.randn(5, 3, 6)
     for module, wrap in (model, lambda f: f), (twin, compiled):
-        optimizer, forward = torch.optim.AdamW(module.parameters()), wrap(module)
+        optimizer, forward = (
+            torch.optim.AdamW(module.parameters(), foreach=foreach),
+            wrap(module),
+        )
         step = optimizer.step
         if module is twin:
             step = torch.compile(step, backend="named", options={"fallback": False})
@@ -359,6 +461,15 @@ def test_dropout_has_one_mask_in_both_passes(is_recomputed):
     torch.testing.assert_close(y, x.exp() * (y != 0) / 0.75)
     assert abs((y == 0).float().mean() - 0.25) < 0.03
     torch.testing.assert_close(torch.autograd.grad(y.sum(), x)[0], y)
+
+
+def test_equal_random_ops_draw_apart_in_training():
+    def function(x):
+        return [
+            x * torch.randn_like(x) + torch.empty_like(x).uniform_() for _ in range(2)
+        ]
+
+    assert abs(torch.corrcoef(torch.stack(compiled(function)(leaf(4000))))[0, 1]) < 0.07
 
 
 # Ops that we lack

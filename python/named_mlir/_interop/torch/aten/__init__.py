@@ -4,7 +4,7 @@ Each family has a module of converters. A converter takes the importer and ATen'
 arguments by name, with `x` for the first tensor.
 """
 
-from . import (
+from . import (  # noqa: F401
     backward,
     contraction,
     creation,
@@ -15,6 +15,7 @@ from . import (
     shape,
     strided,
     tables,
+    transformer,
     window,
 )
 from .importer import Importer as Importer
@@ -22,17 +23,3 @@ from .importer import TensorMeta as TensorMeta
 from .importer import UnsupportedError as UnsupportedError
 from .importer import Value as Value
 from .importer import has_converter as has_converter
-
-_MODULES = (
-    backward,
-    contraction,
-    creation,
-    indexing,
-    layer,
-    pointwise,
-    reduction,
-    shape,
-    strided,
-    tables,
-    window,
-)

@@ -152,6 +152,23 @@ def cdist(
     return _pull_back(g, grad, measure, g.expand(x1, g.out.shape))[0]
 
 
+@converts("_weight_norm_interface_backward", for_check=False)
+def weight_norm(
+    g: Importer,
+    grad_w: Value,
+    saved_v: Value,
+    saved_g: Value,
+    saved_norms: Value,
+    dim: int,
+) -> list[Value]:
+    def scale(v: Value, length: Value) -> Value:
+        others = tuple([own for own in range(v.rank) if own != v.wrap(dim)])
+        norm = g.op("norm", v, dims=others, keepdim=True)
+        return g.op("mul", v, g.op("div", length, norm))
+
+    return _pull_back(g, grad_w, scale, saved_v, saved_g)
+
+
 @converts("_pdist_backward", for_check=False)
 def pdist(g: Importer, grad: Value, x: Value, p: float, pdist: Value) -> Value:
     return _pull_back(g, grad, lambda x: contraction.pdist(g, x, p), x)[0]

@@ -10,7 +10,6 @@ from .importer import (
     Int,
     Shape,
     TensorMeta,
-    UnsupportedError,
     Value,
     convert_each,
     converts,
@@ -147,10 +146,23 @@ def put(
     return g.reshape(flat, x.shape)
 
 
-def _find_true(g: Importer, mask: Value, count: Int) -> Value:
-    """The row-major positions of the `count` elements that are not 0."""
+def _find_true(g: Importer, mask: Value, count: Int | None, may_repeat: bool) -> Value:
+    """The row-major positions of the true elements, of which there may be a `count`.
+
+    If it `may_repeat`, a single one broadcasts to that count.
+    """
     places = g.reshape(g.arange(math.prod(mask.shape)), mask.shape)
     found = g.op("masked_select", places, g.cast(mask, "i1"))
+    if count is None:
+        return found
+    if may_repeat and g.sizes:
+        (size,) = found.shape
+        index = g.op("minimum", g.arange(count), size - 1)
+        fits = g.op("logical_or", g.op("eq", size, count), g.op("eq", size, 1))
+        message = "needs a mask with as many true elements as the other indices have"
+        found = g.op(
+            "lookup", found, g.op("require", index, fits, message=message), dims=(0,)
+        )
     return g.conform(found, TensorMeta("i64", (count,)))
 
 
@@ -198,14 +210,16 @@ class _Indexing:
         others = len(self.shape) - len(self.dims)
         return rank - 1 - others + self.dims[0] * self.is_adjacent
 
-    def get_operands(self, count: int) -> list[Value]:
+    def get_operands(self, count: Int | None) -> list[Value]:
         """`x` and the indices, where a mask has `count` true elements."""
         g, x = self.g, self.x
         for mask in self.masks:
             # This says which dims of `x` the mask has.
             g.op("expand_as", mask, x)
         return [g.reshape(x, self.shape)] + [
-            _find_true(g, index, count) if _is_mask(index) else g.cast(index, "i64")
+            _find_true(g, index, count, len(self.dims) > 1)
+            if _is_mask(index)
+            else g.cast(index, "i64")
             for index in self.indices.values()
         ]
 
@@ -239,9 +253,10 @@ def index_put(
     values = g.reshape(values, ((1,) * rank + values.shape)[values.rank :])
     last = indexing.find_last(rank)
     count = values.shape[last] if indexing.masks else 0
-    if count == 1:  # One value for all of a mask, whose count we do not know.
-        if len(ranks) > 1:
-            raise UnsupportedError("a mask beside other indices")
+    if count == 1 and len(ranks) > 1:
+        lists = [i for i in indexing.indices.values() if i.rank and not _is_mask(i)]
+        count = next((i.shape[-1] for i in lists if i.shape[-1] != 1), None)
+    elif count == 1:  # One value for all of a mask, whose count we do not know.
         ones = (1,) * (x.rank - rank)
         values = g.reshape(values, values.shape[:last] + ones + values.shape[last:])
         values = g.op("add", x, values) if accumulate else values

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 from .importer import Importer, Shape, Value, converts, widen
 
@@ -145,7 +146,6 @@ def attend(
 
 
 @converts("_scaled_dot_product_cudnn_attention _scaled_dot_product_efficient_attention")
-@converts("_scaled_dot_product_flash_attention")
 @converts("_scaled_dot_product_flash_attention_for_cpu")
 def attention(
     g: Importer,
@@ -175,6 +175,13 @@ def attention(
             for x in (key, value)
         ]
     return attend(g, query, key, value, attn_mask or attn_bias, is_causal, scale)
+
+
+@converts("_scaled_dot_product_flash_attention")
+def flash_attention(g: Importer, query: Value, key: Value, **rest: Any) -> Value:
+    if rest.get("is_causal") and query.shape[-2] != key.shape[-2]:
+        g.leave_out("a causal mask that ends at the last key")
+    return attention(g, query, key, **rest)
 
 
 @converts("mse_loss")

@@ -14,6 +14,13 @@ def _apply(g: Importer, op: str, *operands: Any, **attributes: Any) -> Value:
         operands = tuple(
             [g.cast(x, "f64") if isinstance(x, Value) else x for x in operands]
         )
+    elif op in ("div", "mul") and g.out.element != widen(g.out.element):
+        # A factor of rank 0 is not rounded to the narrow float.
+        tensors = [x for x in operands if isinstance(x, Value)]
+        if any(not x.rank and x.element != g.out.element for x in tensors):
+            operands = tuple(
+                [g.cast(x, "f32") if isinstance(x, Value) else x for x in operands]
+            )
     return g.op(op, *operands, **attributes)
 
 
@@ -128,6 +135,8 @@ def div(g: Importer, x: Any, other: Any, rounding_mode: str | None = None) -> Va
 
 @converts("pow")
 def power(g: Importer, x: Any, exponent: Any) -> Value:
+    if isinstance(exponent, float) and abs(exponent) == 0.5:  # It differs at -inf.
+        return _apply(g, "sqrt" if exponent > 0 else "rsqrt", x)
     return _apply(g, "pow", x, exponent)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from .importer import (
     Importer,
+    Int,
     Shape,
     UnsupportedError,
     Value,
@@ -40,11 +41,11 @@ def transpose(g: Importer, x: Value, dim0: int = 0, dim1: int = -1) -> Value:
     return g.permute(x, [swap.get(dim, dim) for dim in range(x.rank)])
 
 
-def _find_start(x: Value, dim: int, start: int | None) -> int:
-    size = x.shape[dim]
-    if is_static(size, start or 0):
+def _find_start(g: Importer, x: Value, dim: int, start: Int | None) -> Int:
+    size, start = x.shape[dim], 0 if start is None else start
+    if not g.sizes or is_static(size, start):
         return slice(start, None).indices(size)[0]
-    return max(start + size, 0) if start and start < 0 else start or 0
+    return g.sizes.clamp(start + size * g.sizes.clamp(-start, 0, 1), 0, size)
 
 
 @converts("slice slice_copy")
@@ -58,8 +59,10 @@ def slice_(
 ) -> Value:
     if g.out.shape[dim] == x.shape[dim]:
         return x
-    if is_static(x.shape[dim], start or 0, end or 0):
-        return g.narrow(x, dim, _find_start(x, dim, start), g.out.shape[dim], int(step))
+    if is_static(x.shape[dim], *[n for n in (start, end) if n is not None]):
+        return g.narrow(
+            x, dim, _find_start(g, x, dim, start), g.out.shape[dim], int(step)
+        )
     return g.op("slice", x, dim=x.wrap(dim), start=start, stop=end, step=int(step))
 
 
@@ -93,7 +96,7 @@ def slice_scatter(
 ) -> Value:
     if 0 in src.shape:
         return x
-    start = _find_start(x, dim, start)
+    start = _find_start(g, x, dim, start)
     return g.op("slice_scatter", x, src, dim=x.wrap(dim), start=start, step=int(step))
 
 

@@ -119,6 +119,10 @@ class Sizes:
         self._shape_env = number.node.shape_env
         return self.wrap(number.node.expr)
 
+    def clamp(self, number: Any, low: Any, high: Any) -> Any:
+        least = functions.Max(_to_expr(number), _to_expr(low))
+        return self.wrap(functions.Min(least, _to_expr(high)))
+
     def decide(self, expr: Any) -> Any:
         """Its value in the example, on which PyTorch then guards."""
         if expr.atoms(sympy.Dummy):

@@ -70,13 +70,14 @@ def search(
     sorter: Value | None = None,
 ) -> Value:
     """Bisects, for as many steps as the length needs."""
-    table, size = sorted_sequence, int(sorted_sequence.shape[-1])
+    table, size = sorted_sequence, sorted_sequence.shape[-1]
     if sorter:
         table = g.op("gather", table, sorter, dims=(-1,))
     # The number of entries that are known to come before each element.
     count = g.full(0, g.out._replace(element="i64"))
     is_after = "gt" if right or side == "right" else "ge"
-    for bit in reversed(range(size.bit_length())):
+    bits = next(bits for bits in range(64) if size < 1 << bits)
+    for bit in reversed(range(bits)):
         more = g.op("minimum", g.op("add", count, 1 << bit), size)
         read = "gather" if table.rank > 1 else "lookup"
         entry = g.op(read, table, g.op("sub", more, 1), dims=(-1,))

@@ -7,24 +7,11 @@ from typing import Any
 
 import torch
 from torch._dynamo.backends.common import aot_autograd
-from torch._functorch import config
-from torch._functorch.partitioners import min_cut_rematerialization_partition
-from torch.utils.checkpoint import CheckpointPolicy
 
 from ...._core.errors import Error
 from .decompositions import get_decompositions
+from .partition import partition
 from .split import compile_graph
-
-
-def _partition(joint: torch.fx.GraphModule, *args: Any, **kwargs: Any) -> Any:
-    for node in joint.graph.nodes:
-        # Under `checkpoint`, PyTorch itself would run a random op, to repeat it later.
-        tags = getattr(node.target, "tags", ())
-        if torch.Tag.nondeterministic_seeded in tags and "recompute" in node.meta:
-            node.meta["recompute"] = CheckpointPolicy.MUST_SAVE
-    # A saved view may have gaps, which the backward pass would have to copy away.
-    with config.patch(recompute_views=True):
-        return min_cut_rematerialization_partition(joint, *args, **kwargs)
 
 
 def compile_module(
@@ -41,7 +28,7 @@ def compile_module(
 
     compiled: Callable[..., Any] = aot_autograd(
         fw_compiler=compile_one,
-        partition_fn=_partition,
+        partition_fn=partition,
         decompositions=get_decompositions(),
         keep_inference_input_mutations=True,
     )(module, inputs)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import torch
 from torch._decomp import core_aten_decompositions
 from torch._decomp import get_decompositions as look_up
+from torch.fx.experimental.symbolic_shapes import statically_known_true
 
 from ..aten import has_converter
 from .nodes import get_name
@@ -60,6 +61,13 @@ def _replace_attention(op: Any, *args: Any, **kwargs: Any) -> Any:
     given = dict(zip(names, args, strict=False)) | kwargs
     if given["dropout_p"] or any(given.get("grad_input_mask", ())[3:]):
         return NotImplemented
+    # This one kernel ends its causal mask at the last key.
+    is_flash = op is torch.ops.aten._scaled_dot_product_flash_attention_backward.default
+    is_square = statically_known_true(
+        given["query"].shape[-2] == given["key"].shape[-2]
+    )
+    if is_flash and given["is_causal"] and not is_square:
+        return NotImplemented
     gradients = torch.ops.named_mlir.attention_backward(
         *args[:4],
         given.get("attn_mask", given.get("attn_bias")),
@@ -77,11 +85,43 @@ def _drop(x: torch.Tensor, p: float, train: bool | None) -> Any:
     return x * kept * (1 / (1 - p)), kept
 
 
+#: What each `_foreach_` op does to one tensor, where PyTorch has no function for that.
+_FOR_ONE: dict[str, Callable[..., Any]] = {
+    "addcdiv": lambda x, a, b, value=1: torch.addcdiv(x, a, b, value=value),
+    "addcmul": lambda x, a, b, value=1: torch.addcmul(x, a, b, value=value),
+    "copy": torch.ops.aten.copy,
+    "maximum": torch.clamp_min,
+    "minimum": torch.clamp_max,
+    "norm": lambda x, ord=2, dtype=None: torch.linalg.vector_norm(x, ord, dtype=dtype),
+    "zero": torch.zeros_like,
+}
+
+
+def _for_each(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    count = max(len(x) for x in args if isinstance(x, list | tuple))
+    lists = [x if isinstance(x, list | tuple) else [x] * count for x in args]
+    return [function(*own, **kwargs) for own in zip(*lists, strict=True)]
+
+
+def _list_foreach_ops() -> Iterator[tuple[Any, Callable[..., Any]]]:
+    """The ops on lists of tensors, which optimisers use."""
+    prefix = "_foreach_"
+    for name in [*dir(torch), f"{prefix}copy", f"{prefix}zero"]:
+        base = name.removeprefix(prefix)
+        if base == name or name.endswith("_") or not hasattr(torch.ops.aten, name):
+            continue
+        packet = getattr(torch.ops.aten, name)
+        if function := _FOR_ONE.get(base) or getattr(torch, base, None):
+            for overload in packet.overloads():
+                if not (op := getattr(packet, overload))._schema.is_mutable:
+                    yield op, functools.partial(_for_each, function)
+
+
 def _attempt(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     """An op whose decomposition fails stays as it is, and runs in PyTorch."""
     try:
         return function(*args, **kwargs)
-    except (AssertionError, NotImplementedError, RuntimeError):
+    except (AssertionError, RuntimeError, TypeError):
         return NotImplemented
 
 
@@ -91,7 +131,11 @@ def get_decompositions() -> dict[Any, Callable[..., Any]]:
     further = look_up([getattr(aten, name) for name in _FURTHER.split()])
     table: dict[Any, Callable[..., Any]] = {
         op: functools.partial(_attempt, function)
-        for op, function in (*core_aten_decompositions().items(), *further.items())
+        for op, function in (
+            *core_aten_decompositions().items(),
+            *further.items(),
+            *_list_foreach_ops(),
+        )
         if not has_converter(get_name(op))
     }
     table[aten.native_dropout.default] = _drop

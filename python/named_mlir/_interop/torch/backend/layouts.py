@@ -2,29 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import sympy
 import torch
-
-#: Stands for each symbol if some have no example.
-_ANY_SIZE = 1009
+from torch.utils._sympy.functions import Max
 
 
-def _get_examples(numbers: Sequence[Any]) -> list[int]:
-    """Values that the symbols could have, found without a guard."""
-    nodes = [None if isinstance(x, int) else x.node for x in numbers]
-    if all(not node or node.hint is not None for node in nodes):
-        return [
-            int(node.hint) if node else x
-            for x, node in zip(numbers, nodes, strict=True)
-        ]
-    return [
-        int(node.expr.subs(dict.fromkeys(node.expr.free_symbols, _ANY_SIZE)))
-        if node
-        else x
-        for x, node in zip(numbers, nodes, strict=True)
-    ]
+def _to_expr(number: Any) -> Any:
+    """Strides hold `max(1, size)`, which differs from the size only if that is 0."""
+    if isinstance(number, int):
+        return number
+    return number.node.expr.replace(
+        lambda x: isinstance(x, Max) and len(x.args) == 2 and x.args[0] == 1,
+        lambda x: x.args[1],
+    )
+
+
+def _is_equal(first: Any, second: Any) -> bool:
+    """For all values of the symbols. It adds no guard."""
+    gap = first - second
+    return bool((gap if isinstance(gap, int) else sympy.expand(gap)) == 0)
+
+
+def _get_example(number: Any) -> int:
+    return number if isinstance(number, int) else number.node.hint or 0
 
 
 class Layout(NamedTuple):
@@ -32,7 +34,7 @@ class Layout(NamedTuple):
     order: list[int]
     #: The dims along which one element is repeated.
     broadcast: list[int]
-    #: Whether it fills its memory from the start.
+    #: Whether it is known to fill its memory from the start, in that order.
     is_dense: bool
     #: Whether it has exactly the strides of a row-major tensor.
     is_row_major: bool
@@ -43,38 +45,40 @@ class Layout(NamedTuple):
 
 
 def find_layout(tensor: torch.Tensor) -> Layout:
-    rank = tensor.dim()
-    *numbers, offset = _get_examples(
-        [*tensor.shape, *tensor.stride(), tensor.storage_offset()]
-    )
-    sizes, strides = numbers[:rank], numbers[rank:]
-    moving = [dim for dim in range(rank) if sizes[dim] != 1]
-    broadcast = [
-        d for d in moving if isinstance(tensor.stride(d), int) and not strides[d]
-    ]
-    moving = [dim for dim in moving if dim not in broadcast]
-    by_stride = iter(sorted(moving, key=lambda dim: -strides[dim]))
-    order = [next(by_stride) if dim in moving else dim for dim in range(rank)]
-    expected, step = [0] * rank, 1
-    for dim in reversed(order):
-        expected[dim], step = step, step * max(sizes[dim], 1)
-    fills = not broadcast and all(strides[dim] == expected[dim] for dim in moving)
-    is_dense = 0 in sizes or (fills and not offset)
-    is_row_major = is_dense and strides == expected and order == sorted(order)
-    return Layout(order, [] if 0 in sizes else broadcast, is_dense, is_row_major)
+    sizes, strides = [*map(_to_expr, tensor.shape)], [*map(_to_expr, tensor.stride())]
+    dims = list(range(len(sizes)))
+    if 0 in sizes:
+        return Layout(dims, [], is_dense=True, is_row_major=False)
+    broadcast = [dim for dim in dims if sizes[dim] != 1 and strides[dim] == 0]
+    moving = [dim for dim in dims if sizes[dim] != 1 and dim not in broadcast]
+    inner: list[int] = []
+    rest, step = [*moving], 1
+    while found := [dim for dim in rest if _is_equal(strides[dim], step)]:
+        inner.insert(0, found[0])
+        rest.remove(found[0])
+        step *= sizes[found[0]]
+    rest.sort(key=lambda dim: -_get_example(tensor.stride(dim)))
+    by_stride = iter(rest + inner)
+    order = [next(by_stride) if dim in moving else dim for dim in dims]
+    is_dense = not (rest or broadcast) and _to_expr(tensor.storage_offset()) == 0
+    is_row_major, step = is_dense, 1
+    for dim in reversed(dims):
+        is_row_major = is_row_major and _is_equal(strides[dim], step)
+        step *= sizes[dim]
+    return Layout(order, broadcast, is_dense, is_row_major)
 
 
 def spread(
     dense: torch.Tensor,
     order: list[int],
     broadcast: list[int],
-    sizes: Any,
-    strides: Any,
+    sizes: list[int],
+    strides: list[int],
     offset: int,
 ) -> torch.Tensor:
-    """A copy of `dense`, whose dims are in `order`, in a layout that is not dense."""
-    span = sum((size - 1) * stride for size, stride in zip(sizes, strides, strict=True))
+    """A copy of `dense`, whose dims are in `order`, in any layout."""
+    span = sum(max(n - 1, 0) * step for n, step in zip(sizes, strides, strict=True))
     result = dense.new_zeros(offset + span + 1).as_strided_(sizes, strides, offset)
-    once = tuple([0 if dim in broadcast else slice(None) for dim in order])
+    once = tuple([slice(1 if dim in broadcast else None) for dim in order])
     result.permute(order)[once] = dense[once]
     return result

@@ -54,6 +54,16 @@ def _make_call(
     return named_call
 
 
+def _enter_device(call: Callable[..., Any], device: torch.device) -> Callable[..., Any]:
+    """PyTorch shares only the tensors of its current device."""
+
+    def named_call(*arguments: Any) -> Any:
+        with torch.cuda.device(device):
+            return call(*arguments)
+
+    return named_call
+
+
 class Segment:
     def __init__(
         self, host: HostGraph, views: Collection[Node], device: torch.device
@@ -192,4 +202,5 @@ class Segment:
             optimize=True,
             strict=False,
         )
-        self._call.target = _make_call(executable, self._num_tensors, on_device)
+        call = _make_call(executable, self._num_tensors, on_device)
+        self._call.target = _enter_device(call, self._device) if on_device else call
