@@ -52,11 +52,11 @@ def compare_speed(name: str, trains: bool, threads: int, rounds: int) -> str:
 
 
 def start_cold(name: str, trains: bool, backend: str | None) -> tuple[float, float]:
-    """The seconds of the first call, and the peak in MB after two more."""
+    """The seconds of the first call, and the peak in MB after one more."""
     torch.set_num_threads(1)
     call = Job(name, trains).prepare(backend)
     seconds = time_calls(call, 1)
-    time_calls(call, 2)
+    call()
     return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 

@@ -116,6 +116,26 @@ def _compare(case, got, expected, has_values):
             assert a == b, f"{a} is not {b}"
 
 
+def _check(case, function, got, expected, has_values):
+    """Where PyTorch's own rounding is too coarse, its result in f64 decides."""
+    try:
+        _compare(case, got, expected, has_values)
+    except AssertionError:
+        if case.dtype != torch.float32:
+            raise
+
+        def convert(tree, before, after):
+            return pytree.tree_map_only(
+                torch.Tensor, lambda x: x.to(after) if x.dtype == before else x, tree
+            )
+
+        def precise(*args, **kwargs):
+            args, kwargs = convert((args, kwargs), torch.float32, torch.float64)
+            return convert(function(*args, **kwargs), torch.float64, torch.float32)
+
+        _compare(case, got, _run(precise, case.sample), has_values)
+
+
 def _describe(error):
     """The op and the reason of a refusal, or None."""
     cause = error.inner_exception if isinstance(error, BackendCompilerFailed) else error
@@ -145,7 +165,7 @@ def judge(case, dynamic=False):
         try:
             options = {"fallback": False}
             ours = _compile(function, dynamic=dynamic, backend="named", options=options)
-            _compare(case, _run(ours, sample), expected, has_values)
+            _check(case, function, _run(ours, sample), expected, has_values)
         except Exception as error:
             if reason := _describe(error):
                 return REFUSED, reason

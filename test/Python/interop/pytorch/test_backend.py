@@ -20,6 +20,9 @@ from processes import ROOT
 ENVIRONMENTS = ["torch", "torch-2.9"]
 
 pytestmark = pytest.mark.filterwarnings("ignore:::torch")
+needs_newer_pytorch = pytest.mark.skipif(
+    torch.__version__ < "2.13", reason="PyTorch cannot trace it"
+)
 on_both_targets = pytest.mark.parametrize("target", ["cpu", "cuda-emulated"])
 
 
@@ -127,7 +130,6 @@ FUNCTIONS = {
     "distances": lambda x: F.pdist(x[0]).sum() + torch.cdist(x, x + 1, p=1),
     "order": lambda x: (x.topk(2, 1).values, x.sort(1).values, x.argmax(1)),
     "checkpoint": lambda x: checkpoint(lambda x: attend(x).cos(), x, use_reentrant=False),
-    "weight norm": lambda x: torch._weight_norm(x, x[:, :1, :1].exp(), 0),
     "strides": lambda x: (x * 2).as_strided((x.shape[0], 3), (5, 2), 1).sin(),
 }  # fmt: skip
 
@@ -141,6 +143,14 @@ def test_dynamic_sizes(name):
         torch._dynamo.mark_static(x, 2)
         with torch.compiler.set_stance("fail_on_recompile" if index else "default"):
             assert_same(ours, FUNCTIONS[name], x)
+
+
+@needs_newer_pytorch
+def test_weight_norm():
+    def function(direction, length):
+        return torch._weight_norm(direction, length, 0)
+
+    assert_same(compiled(function), function, leaf(3, 4, 2), leaf(3, 1, 1))
 
 
 def test_numbers_that_change():
@@ -163,7 +173,7 @@ def test_a_size_that_is_read_from_a_tensor():
         assert_same(ours, function, torch.randn(3), torch.tensor(ends))
 
 
-@pytest.mark.skipif(torch.__version__ < "2.13", reason="PyTorch cannot trace it")
+@needs_newer_pytorch
 def test_slices_at_positions_from_a_tensor():
     def function(x, places):
         return [part.sum() for part in (x * 2).tensor_split(places)]
@@ -237,7 +247,9 @@ def test_a_factor_of_rank_0_keeps_its_precision(dtype):
     )
 
 
-@pytest.mark.parametrize("norm_first", [False, True])
+@pytest.mark.parametrize(
+    "norm_first", [False, pytest.param(True, marks=needs_newer_pytorch)]
+)
 @torch.no_grad()
 def test_the_fused_layers_of_inference(norm_first):
     layer = nn.TransformerEncoderLayer(
