@@ -43,9 +43,9 @@ set_target_properties(NamedPython PROPERTIES
 
 configure_file(named_mlir.py.in named_mlir.py @ONLY)
 # PyTorch finds the back end of a build as it does a wheel's, by this metadata.
-file(CONFIGURE OUTPUT named_mlir.dist-info/METADATA CONTENT
-  "Metadata-Version: 2.1\nName: named-mlir\nVersion: ${Named_VERSION}\n")
-file(CONFIGURE OUTPUT named_mlir.dist-info/entry_points.txt CONTENT
+file(CONFIGURE OUTPUT named_mlir_build.dist-info/METADATA CONTENT
+  "Metadata-Version: 2.1\nName: named-mlir-build\nVersion: ${Named_VERSION}\n")
+file(CONFIGURE OUTPUT named_mlir_build.dist-info/entry_points.txt CONTENT
   "[torch_dynamo_backends]\nnamed = named_mlir:torch_backend\n")
 
 if(SKBUILD)
