@@ -158,8 +158,10 @@ RuleOr<ElementTypes> named::applyElementRule(const ElementRule &rule,
   }
   if (rule.promotion == Promotion::Scale &&
       isa<Float16Type, BFloat16Type>(type) &&
-      llvm::any_of(data, [](const Promotable &operand) {
-        return operand.weight == Promotable::Number;
+      llvm::any_of(data, [&](const Promotable &operand) {
+        return operand.weight == Promotable::Number ||
+               (operand.weight == Promotable::RankZero &&
+                operand.element != type);
       }))
     types.narrowed = std::exchange(type, Float32Type::get(type.getContext()));
 

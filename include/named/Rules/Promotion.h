@@ -37,7 +37,8 @@ enum class ElementKind : uint8_t {
 enum class Promotion : uint8_t {
   /// `getCommonType`; f32 in place of an integer if the op takes only floats.
   Common,
-  /// As `Common`, but a number scales f16 and bf16 at the precision of f32.
+  /// As `Common`, but a number, or a tensor of rank 0 and another type, scales
+  /// f16 and bf16 at the precision of f32.
   Scale,
   /// As `Common`, but integers and i1 become i64.
   Wide,

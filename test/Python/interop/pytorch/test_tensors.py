@@ -37,13 +37,14 @@ def test_type_promotion():
 
 
 def test_numbers_with_narrow_floats():
-    # A number scales 16-bit floats without being rounded to them first.
+    # A number or a tensor of rank 0 scales 16-bit floats without being rounded first.
     for dtype, operation, number in itertools.product(
         [torch.float16, torch.bfloat16], [operator.mul, operator.truediv], [0.1, 1e5]
     ):
         x = torch.linspace(-0.5, 0.5, 301).to(dtype)
-        result = torch.from_dlpack(operation(nm.from_dlpack(x), number))
-        torch.testing.assert_close(result, operation(x, number))
+        for ours, theirs in (number, number), (nm.tensor(number), torch.tensor(number)):
+            result = torch.from_dlpack(operation(nm.from_dlpack(x), ours))
+            torch.testing.assert_close(result, operation(x, theirs))
 
 
 def test_a_pending_negation():

@@ -14,13 +14,6 @@ def _apply(g: Importer, op: str, *operands: Any, **attributes: Any) -> Value:
         operands = tuple(
             [g.cast(x, "f64") if isinstance(x, Value) else x for x in operands]
         )
-    elif op in ("div", "mul") and g.out.element != widen(g.out.element):
-        # A factor of rank 0 is not rounded to the narrow float.
-        tensors = [x for x in operands if isinstance(x, Value)]
-        if any(not x.rank and x.element != g.out.element for x in tensors):
-            operands = tuple(
-                [g.cast(x, "f32") if isinstance(x, Value) else x for x in operands]
-            )
     return g.op(op, *operands, **attributes)
 
 
