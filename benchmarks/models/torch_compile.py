@@ -121,8 +121,10 @@ def compare_op(op: Any, args: Any, kwargs: Any) -> list[float]:
 
 def compare_ops(name: str, trains: bool) -> str:
     torch.set_num_threads(1)
+    call = Job(name, trains).prepare(None)
+    call()
     with Log() as log:
-        Job(name, trains).prepare(None)()
+        call()
     least = sum(log.seconds.values()) / 500
     totals: dict[str, list[float]] = collections.defaultdict(lambda: [0.0, 0.0])
     for key, (args, kwargs) in log.calls.items():
@@ -163,6 +165,10 @@ def main() -> None:
     parser.add_argument("--threads", nargs="+", type=int, default=[1, 2])
     parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
+    # This also reads the compilers from disk, which no first call should pay for.
+    overhead = in_child(compare_call)
+    if "call" in options.tables:
+        print(overhead, flush=True)
     for name in options.models if options.tables != ["call"] else ():
         for mode in options.modes:
             trains, cells = mode == "training", [name, mode]
@@ -178,8 +184,6 @@ def main() -> None:
                 if "ops" in options.tables:
                     cells.append(in_child(compare_ops, name, trains))
             print("|", " | ".join(cells), "|", flush=True)
-    if "call" in options.tables:
-        print(in_child(compare_call))
 
 
 if __name__ == "__main__":
