@@ -78,7 +78,8 @@ for dynamic in [False, True]:
     ]:
         lines = np.sort(rng.choice(points, (3, length)))
         values = rng.choice(points, (3, 20))
-        expected = np.array(list(map(np.searchsorted, lines, values)))
         operands = [program.argument(lines.T.copy()), program.argument(values.T.copy())]
-        program.expect("searchsorted", operands, "over [0]", expected.T)
+        for side, clauses in ("left", "over [0]"), ("right", "over [0] right"):
+            expected = np.array(list(map(np.searchsorted, lines, values, [side] * 3)))
+            program.expect("searchsorted", operands, clauses, expected.T)
     program.check()

@@ -386,7 +386,7 @@ static Results lowerMode(OpLowering &l) {
   return rows.pick(ends, identity);
 }
 
-static Value lowerSearch(OpLowering &l) {
+static Value lowerSearch(OpLowering &l, SearchSortedOp op) {
   View sorted = l.operand(0);
   unsigned along = l.innerAxes().front();
   Axes loops = l.resultAxes();
@@ -396,7 +396,8 @@ static Value lowerSearch(OpLowering &l) {
     auto isPast = [&](Scalars &inner, Value index) {
       Scalars keys(inner.builder, inner.loc, s.element);
       Value key = read(l, keys, sorted, moveTo(point, along, index));
-      return keys.negate(isAscending(keys, key, x[0]));
+      return op.getRight() ? isAscending(keys, x[0], key)
+                           : keys.negate(isAscending(keys, key, x[0]));
     };
     return s.make<arith::IndexCastOp>(
         s.builder.getI64Type(),

@@ -222,3 +222,19 @@ def test_a_default_type_of_float64():
         torch.testing.assert_close(got, (x.sqrt(), x / 3, x * 0.1), rtol=1e-14, atol=0)
     finally:
         torch.set_default_dtype(torch.float32)
+
+
+@on_both_targets
+@pytest.mark.parametrize("side", ["left", "right"])
+def test_a_sorted_table_that_ends_in_nan(side):
+    def function(table, x):
+        return [torch.searchsorted(table, own, side=side) for own in (x, x[0, 1], 2)]
+
+    table = torch.tensor([1, 2, 2, 3, 4, torch.nan])
+    x = torch.tensor([[0, 1.5, 2.5], [2, torch.nan, 9]])
+    ours = compiled(function)
+    assert_same(ours, function, table, x)
+    # For these eager PyTorch probes the NaN, and answers 6.
+    x = torch.tensor([[3, 3.5, 4 if side == "left" else 3]] * 2)
+    expected = table.numpy().searchsorted(x.numpy(), side)
+    assert ours(table, x)[0].tolist() == expected.tolist()

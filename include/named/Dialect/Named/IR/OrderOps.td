@@ -53,13 +53,15 @@ def Named_TopKOp : Named_SortingOp<"topk", [{
 }
 
 def Named_SearchSortedOp : Named_ByNameOp<"searchsorted",
-    "searchRule(operands, toRefs(getDims()))", "`over` custom<Entries>($dims)",
+    "searchRule(operands, toRefs(getDims()))",
+    "`over` custom<Entries>($dims) (`right` $right^)?",
     [AllElementTypesMatch<["input", "values"]>]> {
   let summary = "How many elements of a sorted line are less than each value";
   let description = [{
     A binary search along the dimension in `over`, in which the input ascends as
     after `named.sort`. The values have the input's rank, and match its other
-    dimensions. The result has their dimensions.
+    dimensions. The result has their dimensions. With `right`, equal elements
+    count too.
 
     ```mlir
     %edges = named.arange : tensor<9xf32, #named.dims<K>>
@@ -70,7 +72,7 @@ def Named_SearchSortedOp : Named_ByNameOp<"searchsorted",
     ```
   }];
   let arguments = (ins Named_NumberTensor:$input, Named_NumberTensor:$values,
-                       Named_DimListAttr:$dims);
+                       Named_DimListAttr:$dims, UnitAttr:$right);
   let results = (outs Named_IndicesTensor:$result);
   let batchedOperands = ["input", "values"];
 }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 from .importer import Importer, Int, TensorMeta, UnsupportedError, Value, converts
@@ -69,20 +70,19 @@ def search(
     side: str | None = None,
     sorter: Value | None = None,
 ) -> Value:
-    """Bisects, for as many steps as the length needs."""
     table, size = sorted_sequence, sorted_sequence.shape[-1]
     if sorter:
         table = g.op("gather", table, sorter, dims=(-1,))
-    # The number of entries that are known to come before each element.
-    count = g.full(0, g.out._replace(element="i64"))
-    is_after = "gt" if right or side == "right" else "ge"
-    bits = next(bits for bits in range(64) if size < 1 << bits)
-    for bit in reversed(range(bits)):
-        more = g.op("minimum", g.op("add", count, 1 << bit), size)
-        read = "gather" if table.rank > 1 else "lookup"
-        entry = g.op(read, table, g.op("sub", more, 1), dims=(-1,))
-        count = g.op("where", g.op(is_after, entry, x), count, more)
-    return count
+    if not isinstance(x, Value) or not x.rank:  # It is promoted as a number is.
+        x = g.op("add", g.full(0, TensorMeta(table.element, (1,))), x)
+    elif table.rank == 1:
+        x = g.reshape(x, [math.prod(x.shape)])
+    places = g.op("searchsorted", table, x, dims=(-1,), right=right or side == "right")
+    if "f" in table.element and size != 0:
+        # PyTorch puts what follows all numbers after the NaNs too.
+        after = g.op("gather", table, g.op("minimum", places, size - 1), dims=(-1,))
+        places = g.op("where", g.op("isnan", after), size, places)
+    return g.reshape(places, g.out.shape)
 
 
 @converts("bucketize", for_check=False)
