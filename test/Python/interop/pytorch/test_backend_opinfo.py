@@ -17,9 +17,7 @@ ENVIRONMENTS = ["peers"]
 pytestmark = pytest.mark.filterwarnings("ignore:::torch")
 
 #: The reasons for which a sample may be refused, and the Core ATen ops that we lack.
-REFUSALS = (
-    r"named has no such op|torch.complex\d+ is not|conv_transpose\(\) needs floats"
-)
+REFUSALS = r"named has no such op|torch.complex\d+ is not"
 FOURIER = {"_fft_c2r", "_fft_r2c"}
 
 

@@ -238,3 +238,12 @@ def test_a_sorted_table_that_ends_in_nan(side):
     x = torch.tensor([[3, 3.5, 4 if side == "left" else 3]] * 2)
     expected = table.numpy().searchsorted(x.numpy(), side)
     assert ours(table, x)[0].tolist() == expected.tolist()
+
+
+@on_both_targets
+def test_a_transposed_convolution_of_integers():
+    def function(x, weight, bias):
+        return F.conv_transpose1d(x, weight, bias, stride=2)
+
+    args = [torch.randint(2**28, shape) for shape in ((2, 3, 4), (3, 2, 3), (2,))]
+    assert torch.equal(compiled(function)(*args), function(*args))

@@ -313,15 +313,15 @@ def Named_ConvTransposeOp : Named_ByNameOp<"conv_transpose", [{
         -> tensor<5x8xf32, #named.dims<O, W>>
     ```
   }];
-  let arguments = (ins Named_FloatTensor:$input, Named_FloatTensor:$weight,
-                       Optional<Named_FloatTensor>:$bias,
+  let arguments = (ins Named_NumberTensor:$input, Named_NumberTensor:$weight,
+                       Optional<Named_NumberTensor>:$bias,
                        Named_DimListAttr:$dims, Named_DimListAttr:$channel,
                        OptionalAttr<DenseI64ArrayAttr>:$stride,
                        OptionalAttr<DenseI64ArrayAttr>:$padding,
                        OptionalAttr<DenseI64ArrayAttr>:$output_padding,
                        OptionalAttr<DenseI64ArrayAttr>:$dilation,
                        DefaultValuedOptionalAttr<I64Attr, "1">:$groups);
-  let results = (outs Named_FloatTensor:$result);
+  let results = (outs Named_NumberTensor:$result);
   let promotion = "Exact";
 }
 
