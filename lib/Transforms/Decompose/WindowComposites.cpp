@@ -5,8 +5,8 @@
 #include "Table.h"
 #include "named/Dialect/Named/IR/IndexingOps.h"
 #include "named/Dialect/Named/IR/PointwiseOps.h"
-#include "named/Dialect/Named/IR/ShapeOps.h"
 #include "named/Dialect/Named/IR/WindowOps.h"
+#include "named/Transforms/Decompose/Windows.h"
 
 using namespace mlir;
 using namespace mlir::named;
@@ -72,9 +72,7 @@ static TensorExpr convTranspose(OpView &s) {
                greatest(size - 2 * padding, 0));
   }
   auto groups = int64_t(op.getGroups());
-  weight = along<FlipOp>(weight, listPositions(int64_t(dims.size()), 2));
-  weight = unflatten(weight, 0, {groups, weight.getSize(0) / groups});
-  weight = flatten(moveDim(weight, 2, 1), 0, 2);
+  weight = transposeWeight(weight, groups);
   return applyWith<ConvOp>(s.e.clauses()
                                .dims(dims, "over")
                                .dims(getListedDims(s, "channel"), "channel")

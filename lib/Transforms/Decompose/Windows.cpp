@@ -3,6 +3,7 @@
 #include "named/Transforms/Decompose/Windows.h"
 
 #include "Table.h"
+#include "named/Dialect/Named/IR/ShapeOps.h"
 #include "named/Rules/Families/Window.h"
 
 using namespace mlir;
@@ -70,11 +71,18 @@ static Factor unfoldInput(const OpView &view) {
 }
 
 TensorExpr named::contractWindows(const OpView &view) {
-  Layout result = view.out();
-  ArrayRef<Index> layout = result;
+  const Layout layout = view.out();
   TensorExpr x = view.multiply(
       {unfoldInput(view), splitGroups(view, view.raw(1), view.in(1))},
       splitLayout(view, layout));
   const Index *index = llvm::find_if(layout, isGrouped);
   return index == layout.end() ? x : flatten(x, index - layout.begin(), 2);
+}
+
+TensorExpr named::transposeWeight(TensorExpr weight, int64_t groups) {
+  weight = along<FlipOp>(weight, listPositions(weight.getRank() - 2, 2));
+  if (groups == 1)
+    return moveDim(weight, 1, 0);
+  weight = unflatten(weight, 0, {groups, weight.getSize(0) / groups});
+  return flatten(moveDim(weight, 2, 1), 0, 2);
 }

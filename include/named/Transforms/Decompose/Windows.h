@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// A convolution as im2col and a contraction with its weight.
+// What the definitions and derivatives of convolutions share.
 
 #ifndef NAMED_TRANSFORMS_DECOMPOSE_WINDOWS_H
 #define NAMED_TRANSFORMS_DECOMPOSE_WINDOWS_H
@@ -25,6 +25,10 @@ SmallVector<SlidingDim, 2> getSlidingDims(const OpView &view);
 
 /// A convolution without its bias, as a contraction of its windows' copies.
 TensorExpr contractWindows(const OpView &view);
+
+/// The weight of the transposed convolution: `[out, in, taps...]` with its taps
+/// reversed, and `out` and `in` exchanged within each group.
+TensorExpr transposeWeight(TensorExpr weight, int64_t groups);
 
 } // namespace mlir::named
 

@@ -5,7 +5,6 @@
 #include "Derivatives.h"
 #include "named/Dialect/Named/IR/IndexingOps.h"
 #include "named/Dialect/Named/IR/PointwiseOps.h"
-#include "named/Dialect/Named/IR/ShapeOps.h"
 #include "named/Dialect/Named/IR/WindowOps.h"
 #include "named/Transforms/Decompose/Windows.h"
 
@@ -171,10 +170,7 @@ TensorExpr ConvolutionGradients::forInput() const {
     dilations.push_back(d.slide.dilation);
     g = spreadWindows(g, d);
   }
-  TensorExpr w = along<FlipOp>(permute(s.raw(1), weightOrder),
-                               listPositions(int64_t(slides.size()), 2));
-  w = groups == 1 ? moveDim(w, 1, 0)
-                  : flatten(moveDim(unflatten(w, 0, {groups, -1}), 2, 1), 0, 2);
+  TensorExpr w = transposeWeight(permute(s.raw(1), weightOrder), groups);
   return convolve(s.e.clauses().integers("dilation", dilations), g, channel,
                   sliding, w);
 }
