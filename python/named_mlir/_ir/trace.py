@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from .._core.dtypes import CPU, TRACED, TensorType, dtype, find_dtype
@@ -37,13 +39,18 @@ ESCAPED = (
 )
 
 
+_serials = itertools.count()
+
+
 class Memory:
     """What a tensor and its views would share if they ran eagerly."""
 
-    __slots__ = ("is_input", "twins", "version", "written_at")
+    __slots__ = ("is_input", "serial", "twins", "version", "written_at")
 
     def __init__(self, is_input: bool = False) -> None:
         self.is_input = is_input
+        #: Tells whether it was made before the body of a loop or a branch began.
+        self.serial = next(_serials)
         #: Counts the in-place writes.
         self.version = 0
         self.written_at: Line | None = None
@@ -88,6 +95,34 @@ class Trace:
         self._strict_lines: set[Line] = set()
         #: The name that a function in this trace asks to be split along.
         self.shard: str | None = None
+        #: For each body of a loop or a branch that is being traced, outermost first:
+        #: the serial of its first memory, and what gives the number of its trip.
+        self.bodies: list[tuple[int, Callable[[], TracedNumber] | None]] = []
+
+    @contextmanager
+    def in_body(self, get_trip: Callable[[], TracedNumber] | None) -> Iterator[None]:
+        """The scope of the body of a loop or, without `get_trip`, of a branch."""
+        sizes, self._sizes = self._sizes, dict(self._sizes)
+        self.bodies.append((next(_serials), get_trip))
+        try:
+            yield
+        finally:
+            self.bodies.pop()
+            self._sizes = sizes
+
+    def _check_local(self, tensor: Tensor) -> None:
+        """A body runs any number of times, so it can change only its own tensors."""
+        if self.bodies and (
+            not isinstance(node := tensor._data, Node)
+            or any(
+                memory.serial < self.bodies[-1][0]
+                for memory in (node.memory, *node.memory.twins)
+            )
+        ):
+            raise TracingError(
+                "the body of a loop or a branch cannot change a tensor from outside of "
+                "it; pass the tensor in, and return it"
+            )
 
     def place(self, device: str) -> None:
         if self.device == CPU:
@@ -303,6 +338,7 @@ class Trace:
 
     def check_owned(self, tensor: Tensor, *, values_too: bool) -> None:
         """Refuses to mutate an input, since the caller would not see that."""
+        self._check_local(tensor)
         is_callers = isinstance(tensor._data, Array) or tensor in self._arguments
         if is_callers or (values_too and self.get_node(tensor).memory.is_input):
             raise TracingError(

@@ -8,6 +8,7 @@
 
 #include "mlir/Bytecode/BytecodeImplementation.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Transforms/InliningUtils.h"
 
@@ -225,12 +226,40 @@ LogicalResult NamedDialect::verifyRegionArgAttribute(Operation *op, unsigned,
                                  "argument", index);
 }
 
+static LogicalResult verifyWrite(FunctionOpInterface function, unsigned result,
+                                 Attribute attr) {
+  StringRef name = NamedDialect::kWritesAttrName;
+  auto emitError = [&] {
+    return function.emitOpError() << "result #" << result << ": ";
+  };
+  auto position = dyn_cast<IntegerAttr>(attr);
+  if (!position || position.getValue().uge(function.getNumArguments()))
+    return emitError() << "'" << name
+                       << "' must be the position of an argument, not " << attr;
+  uint64_t index = position.getValue().getZExtValue();
+  Type type = function.getResultTypes()[result];
+  Type target = function.getArgumentTypes()[index];
+  if (!isa<RankedTensorType>(type) || !isa<RankedTensorType>(target) ||
+      getElementTypeOrSelf(type) != getElementTypeOrSelf(target) ||
+      failed(verifyCompatibleShape(type, target)))
+    return emitError() << "cannot write " << type << " into argument #" << index
+                       << " of type " << target;
+  for (unsigned other : llvm::seq(result))
+    if (auto earlier = function.getResultAttrOfType<IntegerAttr>(other, name);
+        earlier && earlier.getValue() == index)
+      return emitError() << "result #" << other << " writes argument #" << index
+                         << " too";
+  return success();
+}
+
 LogicalResult NamedDialect::verifyRegionResultAttribute(Operation *op, unsigned,
                                                         unsigned index,
                                                         NamedAttribute attr) {
   auto function = dyn_cast<FunctionOpInterface>(op);
   if (!function)
     return verifyOperationAttribute(op, attr);
+  if (attr.getName() == kWritesAttrName)
+    return verifyWrite(function, index, attr.getValue());
   return verifyBoundaryAttribute(op, attr, function.getResultTypes()[index],
                                  "result", index);
 }

@@ -30,6 +30,10 @@ def Named_Dialect : Dialect {
     An argument or result of a function, any op's result, and a global may carry
     their names in the attribute `named.dims` instead of their types. On an op with
     several results, it is an array with an entry for each: names, or `unit`.
+
+    A result with `named.writes = N` is the new value of argument `N`. A call of
+    the compiled function stores it there, in place. Within the IR it is a result
+    like any other.
   }];
 
   let dependentDialects = ["::mlir::arith::ArithDialect"];
@@ -44,10 +48,15 @@ def Named_Dialect : Dialect {
     /// global.
     static constexpr ::llvm::StringLiteral kDimsAttrName = "named.dims";
 
+    /// On a function's result: the position of the argument that a call from
+    /// outside stores it in.
+    static constexpr ::llvm::StringLiteral kWritesAttrName = "named.writes";
+
   private:
     void registerAttributes();
     void registerCollectiveOps();
     void registerContractionOps();
+    void registerControlOps();
     void registerCreationOps();
     void registerIndexingOps();
     void registerLayerOps();
