@@ -30,6 +30,7 @@ nanobind_add_module(NamedPython NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS
   native/Job.cpp
   native/Module.cpp
   native/Operators.cpp
+  native/Regions.cpp
   native/Schema.cpp
   native/Transforms.cpp
 )
@@ -52,5 +53,6 @@ if(SKBUILD)
   include(Wheel.cmake)
 else()
   target_link_libraries(NamedPython PRIVATE NamedCAPI)
-  named_link_upstream_c_api(NamedPython PRIVATE MLIRCAPIFunc MLIRCAPIMath)
+  named_link_upstream_c_api(NamedPython PRIVATE MLIRCAPIFunc MLIRCAPIMath
+    MLIRCAPISCF MLIRCAPITensor)
 endif()

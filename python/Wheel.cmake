@@ -52,7 +52,8 @@ if(NOT archives MATCHES libMLIRIR OR NOT archives MATCHES libLLVMCore)
   message(FATAL_ERROR "A wheel needs the static libraries of MLIR and LLVM")
 endif()
 get_target_property(c_api NamedC NAMED_ARCHIVES)
-list(APPEND c_api $<TARGET_FILE:MLIRCAPIFunc> $<TARGET_FILE:MLIRCAPIMath>)
+list(APPEND c_api $<TARGET_FILE:MLIRCAPIFunc> $<TARGET_FILE:MLIRCAPIMath>
+  $<TARGET_FILE:MLIRCAPISCF> $<TARGET_FILE:MLIRCAPITensor>)
 target_link_libraries(NamedShared PRIVATE
   -Wl,--whole-archive ${c_api} -Wl,--no-whole-archive)
 named_link_archives(NamedShared NamedAOT NamedCAPI)

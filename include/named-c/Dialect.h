@@ -127,6 +127,15 @@ MLIR_CAPI_EXPORTED MlirLogicalResult namedModuleCheckHistory(
 MLIR_CAPI_EXPORTED MlirType namedGetCommonType(intptr_t numValues,
                                                const MlirValue *values);
 
+/// The type of a tensor that is either `first` or `second`, as where a loop or
+/// a branch ends, with the names of both. Null if they do not fit; `report`
+/// then gets the problem, as one of the op `name`.
+MLIR_CAPI_EXPORTED MlirType namedMergeTypes(MlirLocation location,
+                                            MlirStringRef name, MlirValue first,
+                                            MlirValue second, bool strict,
+                                            NamedProblemCallback report,
+                                            void *userData);
+
 /// What the op `name` computes, in one line; empty if there is no such op.
 MLIR_CAPI_EXPORTED MlirStringRef namedGetOpSummary(MlirContext context,
                                                    MlirStringRef name);

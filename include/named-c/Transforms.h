@@ -14,14 +14,26 @@
 extern "C" {
 #endif
 
+/// Gets each value that is about to be erased, and what takes its place or
+/// null.
+typedef void (*NamedReplaceCallback)(MlirValue old, MlirValue replacement,
+                                     void *userData);
+
 /// Appends to `block` the gradient for each of `inputs`, in its type, and
 /// stores it in `gradients`. Each output has the gradient in `seeds`, which has
-/// its type or is null for ones. All are float tensors of the block. A failure
-/// appends nothing.
+/// its type or is null for ones. All are float tensors of the block, or of one
+/// around it. A failure appends nothing.
 MLIR_CAPI_EXPORTED MlirLogicalResult namedBlockAppendGradients(
     MlirBlock block, intptr_t numOutputs, const MlirValue *outputs,
     const MlirValue *seeds, intptr_t numInputs, const MlirValue *inputs,
     MlirValue *gradients);
+
+/// Likewise, but erases each loop once another does its work and saves what the
+/// gradient needs. Otherwise a later use of the old one would run both.
+MLIR_CAPI_EXPORTED MlirLogicalResult namedBlockAppendGradientsReplacing(
+    MlirBlock block, intptr_t numOutputs, const MlirValue *outputs,
+    const MlirValue *seeds, intptr_t numInputs, const MlirValue *inputs,
+    MlirValue *gradients, NamedReplaceCallback onReplace, void *userData);
 
 /// Stores in `connected` whether floats lead from each of `inputs` to one of
 /// `outputs`, other than through `named.detach` or as the model of a view.
@@ -38,11 +50,6 @@ MLIR_CAPI_EXPORTED MlirValue namedBlockAppendExample(MlirBlock block,
                                                      MlirLocation location,
                                                      MlirValue batch,
                                                      MlirStringRef name);
-
-/// Gets each value that is about to be erased, and what takes its place or
-/// null.
-typedef void (*NamedReplaceCallback)(MlirValue old, MlirValue replacement,
-                                     void *userData);
 
 /// Replaces the ops that follow from `examples`, and the random ops after them,
 /// by batched ones. The examples, of which there is at least one, were appended

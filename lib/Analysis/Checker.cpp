@@ -8,6 +8,7 @@
 
 #include "Program.h"
 #include "named/Analysis/ExternalModels.h"
+#include "named/Dialect/Named/IR/ControlOps.h"
 #include "named/Dialect/Named/IR/Diagnostics.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
 #include "named/Rules/Rules.h"
@@ -48,6 +49,7 @@ private:
   void checkCall(const Step &step);
   void checkArguments(Operation *call, const Body &callee,
                       ArrayRef<Label> bound);
+  void checkScan(ScanOp scan);
   void checkJoin(Operation *op, const Join &join);
   void checkMergeIsNamed(OpOperand &source, ArrayRef<Label> target,
                          Operation *function);
@@ -55,8 +57,10 @@ private:
 
   /// Checks that `source` fits where the labels are `target`. An error is put
   /// at `op`, after `context`; `function` is where unowned names are written.
+  /// `join` is the one that the source feeds, if it does.
   bool checkFlow(Operation *op, const Twine &context, OpOperand &source,
-                 ArrayRef<Label> target, Operation *function);
+                 ArrayRef<Label> target, Operation *function,
+                 const Join *join = nullptr);
   void reportRule(const Step &step, const RuleError &error);
 
   /// Whether nothing has been reported for `site`, which counts as reported
@@ -131,6 +135,8 @@ void Checker::checkStep(const Step &step) {
     return checkRule(step);
   case Step::Call:
     return checkCall(step);
+  case Step::Scan:
+    return checkScan(cast<ScanOp>(step.op));
   case Step::Join:
     return checkJoin(step.op, current().body->joins[step.index]);
   case Step::Return:
@@ -256,11 +262,15 @@ void Checker::checkTiesAreNamed(const Step &step, Signature signature) {
 }
 
 bool Checker::checkFlow(Operation *op, const Twine &context, OpOperand &source,
-                        ArrayRef<Label> target, Operation *function) {
-  ArrayRef<Label> labels = current().get(source.get());
+                        ArrayRef<Label> target, Operation *function,
+                        const Join *join) {
+  bool isMerge = !join || join->kind == Join::Merge;
+  SmallVector<Label, 4> labels =
+      join ? current().getOffer(*join, source)
+           : SmallVector<Label, 4>(current().get(source.get()));
   if (labels.size() != target.size())
     return true;
-  Type type = source.get().getType();
+  Type type = (isMerge ? source.get() : join->target).getType();
   Dims actual = toDims(type, labels);
   for (auto [dim, own, facing] : llvm::zip_equal(actual, labels, target))
     if (isUnsure(own) || isUnsure(facing) ||
@@ -273,7 +283,7 @@ bool Checker::checkFlow(Operation *op, const Twine &context, OpOperand &source,
   if (!conflict) {
     // Among other dialects' ops, a name may be inferred.
     Operation *producer = source.get().getDefiningOp();
-    if (options.strict &&
+    if (options.strict && isMerge &&
         (!program.hasForeignOps || (producer && !isForeign(producer))))
       checkMergeIsNamed(source, target, function);
     return true;
@@ -288,8 +298,9 @@ bool Checker::checkFlow(Operation *op, const Twine &context, OpOperand &source,
     diag.attachNote(source.getOwner()->getLoc())
         << "passed on here, as operand #" << source.getOperandNumber();
   for (OperandDim culprit : conflict->culprits)
-    attachSource(diag, (culprit.operand == 0 ? target : labels)[culprit.dim],
-                 function);
+    attachSource(
+        diag, (culprit.operand == 0 ? target : ArrayRef(labels))[culprit.dim],
+        function);
   for (const std::string &hint : conflict->hints)
     diag.attachNote() << hint;
   attachCaller(diag);
@@ -340,6 +351,52 @@ void Checker::checkCall(const Step &step) {
       doubt(caller.get(result));
 }
 
+void Checker::checkScan(ScanOp scan) {
+  SmallVector<Dims, 2> operands = current().getOperandDims(scan);
+  RuleOr<Signature> checked = scan.checkInputs(operands);
+  bool inDoubt = llvm::any_of(scan.getInputs(),
+                              [&](Value value) { return isInDoubt(value); });
+  if (!checked) {
+    for (Value point : scan.getPoints())
+      doubt(current().get(point));
+    if ((inDoubt && !isClash(checked.getError())) || !isFirstError(scan))
+      return;
+    program.reportedOps.push_back(scan);
+    InFlightDiagnostic diag = reportRuleError(
+        scan, checked.getError(), operands,
+        [&](ArrayRef<Dims> dims) { return scan.checkInputs(dims); },
+        [&](OperandDim dim) {
+          return getOrigin(
+              current().get(scan->getOperand(dim.operand))[dim.dim]);
+        });
+    return attachCaller(diag);
+  }
+  // The verifier could not tell which dimension has the name.
+  for (auto [index, point] : llvm::enumerate(scan.getPoints())) {
+    Dims dims = operands[scan.getInits().size() + index];
+    dims.erase(dims.begin() + scan.findDim(index, dims).value_or(0));
+    auto type = cast<ShapedType>(point.getType());
+    if (llvm::equal(llvm::map_range(dims, std::mem_fn(&Dim::size)),
+                    type.getShape()) ||
+        !isFirstError(&scan.getInputsMutable()[index]))
+      continue;
+    program.reportedOps.push_back(scan);
+    InFlightDiagnostic diag = emitAt(scan);
+    diag << "takes a point of " << scan.getInputs()[index].getType()
+         << " along '" << scan.getOver() << "' as " << point.getType();
+    attachCaller(diag);
+  }
+}
+
+static StringRef describeMistake(const Join &join) {
+  if (join.kind == Join::Point)
+    return "takes a point under other names";
+  if (join.kind == Join::Stack)
+    return "stacks an output under other names";
+  return join.isLate.any() ? "carries a value whose names do not settle"
+                           : "merges values with different names";
+}
+
 void Checker::checkJoin(Operation *op, const Join &join) {
   ArrayRef<Label> target = current().get(join.target);
   // The argument and the result of a loop share their sources and mistakes.
@@ -354,10 +411,7 @@ void Checker::checkJoin(Operation *op, const Join &join) {
     // A branch between blocks has no enclosing op to report at.
     Operation *owner = source->getOwner();
     if (!checkFlow(owner->getNumSuccessors() ? owner : op,
-                   join.isLate.any()
-                       ? "carries a value whose names do not settle"
-                       : "merges values with different names",
-                   *source, target, op))
+                   describeMistake(join), *source, target, op, &join))
       return doubt(target);
   }
 }

@@ -183,7 +183,8 @@ SmallVector<Operation *> NameAnalysis::getOps(Operation *body) const {
   for (const Step &step : program->bodyOf.at(body)->steps)
     if (step.kind == Step::Call
             ? step.isTyped
-            : step.kind == Step::Apply && !program->calls.contains(step.op))
+            : step.kind == Step::Scan || (step.kind == Step::Apply &&
+                                          !program->calls.contains(step.op)))
       ops.push_back(step.op);
   return ops;
 }
@@ -192,7 +193,8 @@ void NameAnalysis::forEachEdge(
     Operation *body, function_ref<void(OpOperand &, Value)> visit) const {
   for (const Join &join : program->bodyOf.at(body)->joins)
     for (OpOperand *source : join.sources)
-      visit(*source, join.target);
+      if (join.kind == Join::Merge)
+        visit(*source, join.target);
 }
 
 bool NameAnalysis::isAddressTaken(Operation *function) const {

@@ -3,6 +3,7 @@
 #include "Program.h"
 
 #include "Axes/AxisInference.h"
+#include "named/Dialect/Named/IR/ControlOps.h"
 
 #include "mlir/Interfaces/CallInterfaces.h"
 
@@ -69,6 +70,29 @@ Dims Instance::getDims(Value value) const {
 SmallVector<Dims, 2> Instance::getOperandDims(Operation *op) const {
   return llvm::map_to_vector<2>(op->getOperands(),
                                 [&](Value value) { return getDims(value); });
+}
+
+std::optional<unsigned> Instance::findScannedDim(const Join &join) const {
+  OpOperand &input = *join.sources.front();
+  auto scan = cast<ScanOp>(input.getOwner());
+  return scan.findDim(input.getOperandNumber() - scan.getInits().size(),
+                      getDims(input.get()));
+}
+
+SmallVector<Label, 4> Instance::getOffer(const Join &join,
+                                         OpOperand &source) const {
+  SmallVector<Label, 4> offer(get(source.get()));
+  if (join.kind == Join::Stack) {
+    offer.insert(
+        offer.begin(),
+        {join.target.getDefiningOp<ScanOp>().getDimName(), join.target});
+  } else if (join.kind == Join::Point) {
+    std::optional<unsigned> dim = findScannedDim(join);
+    if (!dim)
+      return {};
+    offer.erase(offer.begin() + *dim);
+  }
+  return offer;
 }
 
 SmallVector<Label> Instance::bindArguments(Operation *call,

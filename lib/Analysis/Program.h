@@ -59,6 +59,8 @@ struct Step {
     Apply,
     /// `op` is the call `Body::callees[index]`.
     Call,
+    /// `op` is a `named.scan`, whose joins and body follow.
+    Scan,
     /// Control flow in or around `op` feeds `Body::joins[index]`.
     Join,
     /// `op` passes a value back, as `Body::carries[index]` says.
@@ -86,10 +88,20 @@ struct Step {
 
 /// A block argument or result that takes its value from one of several places.
 struct Join {
+  enum Kind : uint8_t {
+    /// The target is one of the sources.
+    Merge,
+    /// It is a point of the one source, an input of `named.scan`.
+    Point,
+    /// It stacks the values of the one source, an output of `named.scan`.
+    Stack,
+  };
+
   Value target;
   SmallVector<OpOperand *, 2> sources;
   /// Which sources come after the target, as in a loop.
   llvm::SmallBitVector isLate;
+  Kind kind = Merge;
 };
 
 struct Body {
@@ -158,6 +170,13 @@ struct Instance {
   ArrayRef<Label> get(Value value) const;
   Dims getDims(Value value) const;
   SmallVector<Dims, 2> getOperandDims(Operation *op) const;
+
+  /// The position of the scanned dimension in the source of a `Join::Point`.
+  std::optional<unsigned> findScannedDim(const Join &join) const;
+
+  /// The labels that `source` offers to the target of `join`; none if it lacks
+  /// the scanned dimension.
+  SmallVector<Label, 4> getOffer(const Join &join, OpOperand &source) const;
 
   /// The labels of the arguments of `callee` at `call`: the written ones, and
   /// the operands' where they have room.

@@ -5,6 +5,7 @@
 #include "ControlFlow.h"
 #include "Declarations.h"
 #include "Program.h"
+#include "named/Dialect/Named/IR/ControlOps.h"
 #include "named/Dialect/Named/IR/Diagnostics.h"
 #include "named/Dialect/Named/IR/Hints.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
@@ -46,6 +47,7 @@ private:
   void addEdges(Operation *op);
   void addUntypedEdges(Operation *op);
   void addLoopEdges(LoopLikeOpInterface loop);
+  void addScanEdges(ScanOp scan);
   void addEdge(OpOperand &source, Value target, bool isTyped = true);
   void addValue(Value value, Operation *owner);
   void addLabels(Type type, DimsAttr extra, Value origin, Location loc);
@@ -64,6 +66,7 @@ private:
   struct Edges {
     SmallVector<OpOperand *, 2> sources;
     bool isTyped = true;
+    Join::Kind kind = Join::Merge;
   };
 
   Program &program;
@@ -265,6 +268,27 @@ void ProgramBuilder::addLoopEdges(LoopLikeOpInterface loop) {
   }
 }
 
+void ProgramBuilder::addScanEdges(ScanOp scan) {
+  for (auto [init, next, carry, result] :
+       llvm::zip(scan.getInitsMutable(), scan.getNextCarries(),
+                 scan.getCarries(), scan.getResults()))
+    for (Value target : {Value(carry), Value(result)})
+      for (OpOperand *source : {&init, &next})
+        addEdge(*source, target);
+  for (auto [input, point] :
+       llvm::zip_equal(scan.getInputsMutable(), scan.getPoints())) {
+    addEdge(input, point);
+    edges[point].kind = Join::Point;
+  }
+  for (auto [output, stack] :
+       llvm::zip_equal(scan.getOutputs(), scan.getStacks())) {
+    addEdge(output, stack);
+    edges[stack].kind = Join::Stack;
+  }
+  body->steps.push_back({scan, Step::Scan});
+  program.hasNamedOps = true;
+}
+
 /// Whether `op` picks one operand whole. Canonicalisation turns a branch into
 /// this.
 static bool isChoice(Operation *op) {
@@ -280,6 +304,8 @@ void ProgramBuilder::addEdges(Operation *op) {
   if (!op->getNumRegions())
     return;
 
+  if (auto scan = dyn_cast<ScanOp>(op))
+    return addScanEdges(scan);
   if (auto loop = dyn_cast<LoopLikeOpInterface>(op))
     addLoopEdges(loop);
   if (auto branch = dyn_cast<RegionBranchOpInterface>(op)) {
@@ -317,7 +343,7 @@ void ProgramBuilder::addValue(Value value, Operation *owner) {
   auto found = edges.find(value);
   if (found == edges.end())
     return;
-  auto [sources, isTyped] = std::move(found->second);
+  auto [sources, isTyped, kind] = std::move(found->second);
   edges.erase(found);
   unsigned index = body->joins.size();
   llvm::SmallBitVector isLate(sources.size());
@@ -330,7 +356,7 @@ void ProgramBuilder::addValue(Value value, Operation *owner) {
   }
   readsAhead |= isLate.any() && isTyped;
   body->steps.push_back({owner, Step::Join, index, isTyped});
-  body->joins.push_back({value, std::move(sources), isLate});
+  body->joins.push_back({value, std::move(sources), isLate, kind});
 }
 
 void ProgramBuilder::addBlock(Block &block, unsigned depth) {

@@ -200,8 +200,9 @@ void Solver::runStep() {
   case Step::Join: {
     const Join &join = body.joins[step.index];
     for (OpOperand *source : join.sources)
-      frame.changed |= mergeLabels(instance.get(join.target),
-                                   instance.get(source->get()), join.target);
+      frame.changed |=
+          mergeLabels(instance.get(join.target),
+                      instance.getOffer(join, *source), join.target);
     return;
   }
   case Step::Return:
@@ -210,6 +211,7 @@ void Solver::runStep() {
           mergeLabels(body.slice(instance.labels, body.numArguments + index),
                       instance.get(value));
     return;
+  case Step::Scan:
   case Step::Carry:
   case Step::Store:
   case Step::Opaque:

@@ -262,24 +262,46 @@ TensorExpr Emitter::iota(Size size) {
   return create("named.arange", size, builder.getI64Type(), clauses());
 }
 
+SmallVector<Operation *> Emitter::getOpsFrom(size_t first) const {
+  return llvm::filter_to_vector(getOps().drop_front(first), [&](Operation *op) {
+    return op->getBlock() == builder.getInsertionBlock();
+  });
+}
+
+/// Erases `op`, and adds it and the ops in its regions to `erased`.
+static void erase(Operation *op, DenseSet<Operation *> &erased) {
+  op->walk([&](Operation *inner) { erased.insert(inner); });
+  op->erase();
+}
+
 void Emitter::sweep(ArrayRef<Value> kept, ArrayRef<Operation *> replaced) {
-  DenseSet<Operation *> spared(replaced.begin(), replaced.end());
+  DenseSet<Operation *> spared(replaced.begin(), replaced.end()), erased;
   for (Value value : kept)
     spared.insert(value.getDefiningOp());
   for (Operation *op : replaced)
     op->dropAllReferences();
-  for (Operation *op : llvm::reverse(ops))
-    if (!spared.contains(op) && isOpTriviallyDead(op))
-      op->erase();
+  // An op may have taken over the users of an earlier one.
+  for (size_t before = -1; before != erased.size();) {
+    before = erased.size();
+    for (Operation *op : llvm::reverse(ops))
+      if (!spared.contains(op) && !erased.contains(op) && isOpTriviallyDead(op))
+        erase(op, erased);
+  }
   for (Operation *op : replaced) {
+    if (erased.contains(op))
+      continue;
     assert(op->use_empty() && "a replaced op is still in use");
-    op->erase();
+    erase(op, erased);
   }
 }
 
 void Emitter::discard() {
+  for (Operation *op : ops)
+    op->dropAllReferences();
+  DenseSet<Operation *> erased;
   for (Operation *op : llvm::reverse(ops))
-    op->erase();
+    if (!erased.contains(op))
+      erase(op, erased);
 }
 
 //===----------------------------------------------------------------------===//
@@ -323,4 +345,8 @@ TensorExpr named::conform(TensorExpr x, Type type) {
   if (x.getType() == type)
     return x;
   return e.expr(tensor::CastOp::create(e.builder, e.loc, type, x.value));
+}
+
+Value named::adapt(Emitter &e, Value value, Type type) {
+  return value.getType() == type ? value : conform(e.expr(value), type).value;
 }

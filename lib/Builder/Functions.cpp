@@ -2,6 +2,7 @@
 
 #include "named/Builder/Functions.h"
 
+#include "named/Builder/ControlFlow.h"
 #include "named/Builder/OpView.h"
 #include "named/Dialect/Named/IR/Diagnostics.h"
 #include "named/Dialect/Named/IR/ShapeOps.h"
@@ -67,15 +68,16 @@ bool named::isNameable(Type type) {
          (!tensor.getEncoding() || getDimsEncoding(tensor));
 }
 
+bool named::isNameableOrNumber(Type type) {
+  return isNameable(type) || type.isIndex() ||
+         (isElementType(type) && !type.isUnsignedInteger());
+}
+
 Type named::getNamedType(BodyNames names, Value value) {
   auto type = dyn_cast<RankedTensorType>(value.getType());
   if (!type || (type.getEncoding() && !getDimsEncoding(type)))
     return value.getType();
   return withNames(type, names.getDims(value));
-}
-
-static Value adapt(Emitter &e, Value value, Type type) {
-  return value.getType() == type ? value : conform(e.expr(value), type).value;
 }
 
 static bool canInline(Operation *callee) {
@@ -93,6 +95,10 @@ public:
 
 private:
   SmallVector<Value> copyOp(Operation *op, BodyNames names, IRMapping &mapping);
+  FailureOr<SmallVector<Value>> copyControlFlow(Operation *op, BodyNames names,
+                                                IRMapping &mapping);
+  LogicalResult copyBlock(Block &block, ValueRange arguments, BodyNames names,
+                          IRMapping &mapping);
 
   Emitter &e;
   SmallVector<Operation *> callers;
@@ -128,39 +134,101 @@ SmallVector<Value> Copier::copyOp(Operation *op, BodyNames names,
   return e.builder.clone(*op, exact)->getResults();
 }
 
-FailureOr<SmallVector<Value>> Copier::copy(BodyNames names,
-                                           ValueRange arguments) {
-  Block &body = cast<func::FuncOp>(names.getBody()).front();
-  callers.push_back(names.getBody());
-  IRMapping mapping;
+/// All ends of an edge get one type, as the ops of `scf` demand.
+FailureOr<SmallVector<Value>>
+Copier::copyControlFlow(Operation *op, BodyNames names, IRMapping &mapping) {
+  DenseMap<OpOperand *, Type> passed;
+  DenseMap<Value, Type> types;
+  for (auto [source, target, kind] : getEdges(op)) {
+    Type own = isNameable(target.getType()) ? getNamedType(names, target)
+                                            : target.getType();
+    types.try_emplace(target,
+                      kind == Edge::Whole
+                          ? passed.try_emplace(source, own).first->second
+                          : own);
+  }
+  auto getType = [&](Value old) { return types.lookup_or(old, old.getType()); };
+  auto copyAlone = [&](Operation *old) {
+    SmallVector<Value> operands;
+    for (OpOperand &use : old->getOpOperands()) {
+      Value value = mapping.lookup(use.get());
+      Type type = passed.lookup_or(&use, value.getType());
+      if (type != value.getType() && !isNameable(type))
+        value = tensor::CastOp::create(e.builder, e.loc, type, value);
+      operands.push_back(adapt(e, value, type));
+    }
+    Operation *copy = e.builder.cloneWithoutRegions(*old);
+    copy->setOperands(operands);
+    return copy;
+  };
+
+  Operation *copy = copyAlone(op);
+  copy->removeDiscardableAttr(NamedDialect::kDimsAttrName);
+  for (auto [result, old] :
+       llvm::zip_equal(copy->getResults(), op->getResults()))
+    result.setType(getType(old));
+  OpBuilder::InsertionGuard guard(e.builder);
+  for (auto [region, old] :
+       llvm::zip_equal(copy->getRegions(), op->getRegions())) {
+    if (old.empty())
+      continue;
+    Block *block = e.builder.createBlock(&region);
+    for (BlockArgument argument : old.getArguments())
+      block->addArgument(getType(argument), argument.getLoc());
+    if (failed(copyBlock(old.front(), block->getArguments(), names, mapping)))
+      return failure();
+    e.loc = old.front().back().getLoc();
+    copyAlone(&old.front().back());
+  }
+  e.loc = op->getLoc();
+  return SmallVector<Value>(copy->getResults());
+}
+
+static SmallVector<Value> lookUpOperands(Operation *op,
+                                         const IRMapping &mapping) {
+  return llvm::map_to_vector(op->getOperands(),
+                             [&](Value old) { return mapping.lookup(old); });
+}
+
+/// Leaves out the terminator.
+LogicalResult Copier::copyBlock(Block &block, ValueRange arguments,
+                                BodyNames names, IRMapping &mapping) {
   auto define = [&](ValueRange originals, ValueRange values) {
     for (auto [old, value] : llvm::zip_equal(originals, values))
       mapping.map(old, adapt(e, value, getNamedType(names, old)));
   };
-  auto lookUp = [&](Operation *op) {
-    return llvm::map_to_vector(op->getOperands(),
-                               [&](Value old) { return mapping.lookup(old); });
-  };
-  define(body.getArguments(), arguments);
-  for (Operation &op : body.without_terminator()) {
+  define(block.getArguments(), arguments);
+  for (Operation &op : block.without_terminator()) {
     e.loc = op.getLoc();
     if (++numOps > kMaxInlinedOps || callers.size() > kMaxInlinedDepth)
       return emitAt(&op) << "is past the limits of inlining: " << kMaxInlinedOps
                          << " ops, and calls " << kMaxInlinedDepth << " deep";
     std::optional<BodyNames> callee =
         isa<func::CallOp>(op) ? names.getCallee(&op) : std::nullopt;
-    if (!callee || !canInline(callee->getBody()) ||
-        llvm::is_contained(callers, callee->getBody())) {
-      define(op.getResults(), copyOp(&op, names, mapping));
-      continue;
-    }
-    std::optional<SmallVector<Value>> results = copy(*callee, lookUp(&op));
+    std::optional<SmallVector<Value>> results;
+    if (isControlFlow(&op))
+      results = copyControlFlow(&op, names, mapping);
+    else if (callee && canInline(callee->getBody()) &&
+             !llvm::is_contained(callers, callee->getBody()))
+      results = copy(*callee, lookUpOperands(&op, mapping));
+    else
+      results = copyOp(&op, names, mapping);
     if (!results)
       return failure();
     define(op.getResults(), *results);
   }
+  return success();
+}
+
+FailureOr<SmallVector<Value>> Copier::copy(BodyNames names,
+                                           ValueRange arguments) {
+  Block &body = cast<func::FuncOp>(names.getBody()).front();
+  callers.push_back(names.getBody());
+  IRMapping mapping;
+  if (failed(copyBlock(body, arguments, names, mapping)))
+    return failure();
   callers.pop_back();
-  return SmallVector<Value>(lookUp(body.getTerminator()));
+  return lookUpOperands(body.getTerminator(), mapping);
 }
 
 FailureOr<SmallVector<Value>> named::copyBody(Emitter &emitter, BodyNames names,

@@ -73,6 +73,7 @@ void named::addBufferization(OpPassManager &pm) {
   pm.addPass(createCopyStridedViewsPass());
   pm.addPass(createAllocateCollectivesPass());
   addCleanup(pm);
+  pm.addPass(createPinCarriedBuffersPass());
 }
 
 void named::addDeallocation(OpPassManager &pm) {
@@ -91,6 +92,8 @@ void named::addDeallocation(OpPassManager &pm) {
 
 /// Leaves `scf.for`, `scf.while` and `scf.if`, some inside OpenMP regions.
 static void addLoopLowering(OpPassManager &pm, bool threads) {
+  // After the kernels, which shrink some temporaries and add others.
+  pm.addPass(createHoistAllocationsPass());
   pm.addPass(createLowerCollectivesPass());
   pm.addPass(createOutlineLinalgPass());
   pm.addPass(createConvertLinalgToLoopsPass());

@@ -12,6 +12,9 @@ from ._interop.files import load_tensors as load_tensors
 from ._interop.files import save_tensors as save_tensors
 from ._interop.torch import to_torch as to_torch
 from ._interop.torch import torch_backend as torch_backend
+from ._jit.control import cond as cond
+from ._jit.control import scan as scan
+from ._jit.control import while_loop as while_loop
 from ._jit.from_mlir import CompiledFunction as CompiledFunction
 from ._jit.from_mlir import compile as compile
 from ._jit.from_mlir import load as load
@@ -24,6 +27,7 @@ from ._jit.sharded import local_part as local_part
 from ._jit.transforms import grad as grad
 from ._jit.transforms import value_and_grad as value_and_grad
 from ._jit.transforms import vmap as vmap
+from ._jit.vjp import vjp as vjp
 from ._library.registry import register_op as register_op
 from ._library.schema import Schema as Schema
 from ._library.schema import SchemaArgument as SchemaArgument

@@ -246,6 +246,29 @@ class Graph:
         self, examples: Sequence[int], name: str, outputs: Sequence[int], /
     ) -> tuple[list[tuple[int, _TypeSpec]] | None, list[_Diagnostic]]: ...
     def discard_examples(self, examples: Sequence[int], /) -> None: ...
+    def add_body(self, arguments: Sequence[_TypeSpec], /) -> tuple[int, list[int]]: ...
+    def enter_body(self, body: int, /) -> None: ...
+    def leave_body(self) -> None: ...
+    def drop_body(self, body: int, /) -> None: ...
+    def add_region_op(
+        self,
+        name: str,
+        operands: Sequence[Sequence[int]],
+        attributes: Mapping[str, object],
+        titles: Mapping[str, object],
+        results: Sequence[_TypeSpec],
+        endings: Sequence[tuple[int, str, Sequence[int]]],
+        /,
+    ) -> tuple[list[tuple[int, _TypeSpec]] | None, list[_Diagnostic]]: ...
+    def merge(
+        self,
+        op: str,
+        first: int,
+        second: int,
+        titles: Mapping[str, object],
+        strict: bool,
+        /,
+    ) -> tuple[list[str | None], Problem | None]: ...
     def shard(
         self, name: str, ranks: int, /
     ) -> tuple[list[int] | None, list[_Diagnostic]]: ...

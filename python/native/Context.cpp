@@ -8,6 +8,8 @@
 #include "mlir-c/Diagnostics.h"
 #include "mlir-c/Dialect/Func.h"
 #include "mlir-c/Dialect/Math.h"
+#include "mlir-c/Dialect/SCF.h"
+#include "mlir-c/Dialect/Tensor.h"
 
 #include <utility>
 
@@ -17,12 +19,13 @@ static MlirContext createContext() {
   MlirDialectRegistry registry = mlirDialectRegistryCreate();
   for (MlirDialectHandle dialect :
        {mlirGetDialectHandle__named__(), mlirGetDialectHandle__func__(),
-        mlirGetDialectHandle__math__()})
+        mlirGetDialectHandle__math__(), mlirGetDialectHandle__scf__(),
+        mlirGetDialectHandle__tensor__()})
     mlirDialectHandleInsertDialect(dialect, registry);
   MlirContext context =
       mlirContextCreateWithRegistry(registry, /*threadingEnabled=*/false);
   mlirDialectRegistryDestroy(registry);
-  for (const char *dialect : {"named", "func", "math"})
+  for (const char *dialect : {"named", "func", "math", "scf", "tensor"})
     mlirContextGetOrLoadDialect(context, toRef(dialect));
   return context;
 }

@@ -229,7 +229,18 @@ void Graph::moveTo(std::string_view file, unsigned line) {
 MlirBlock Graph::getBody() const {
   if (isFinished)
     throw Error("the function is finished");
-  return getEntryBlock(function);
+  return enteredBlocks.empty() ? getEntryBlock(function) : enteredBlocks.back();
+}
+
+MlirLocation Graph::getLocation(const nb::dict &titles) const {
+  return markAsPython(place, makeAttributes(titles));
+}
+
+/// A constant operand has become a `named.full`.
+void Graph::eraseIfUnused(MlirOperation constant) {
+  if (mlirOpOperandIsNull(
+          mlirValueGetFirstUse(mlirOperationGetResult(constant, 0))))
+    mlirOperationDestroy(constant);
 }
 
 Graph::Id Graph::remember(MlirValue value) {
@@ -243,8 +254,10 @@ std::vector<MlirValue> Graph::lookUp(const std::vector<Id> &ids) const {
   for (Id id : ids) {
     found.push_back(values.at(id));
     if (mlirValueIsNull(found.back()))
-      throw Error("a value for one example is used outside of the function "
-                  "under named_mlir.vmap; return it instead");
+      throw Error(
+          "a value from the body of a loop or a branch, or for one example, is "
+          "used outside of the function "
+          "under named_mlir.vmap, scan, cond or while_loop; return it instead");
   }
   return found;
 }
@@ -256,7 +269,10 @@ MlirOperation Graph::append(MlirOperationState &state) {
 }
 
 Graph::Id Graph::addArgument(const TypeSpec &type) {
-  return remember(mlirBlockAddArgument(getBody(), makeType(type), location));
+  if (isFinished)
+    throw Error("the function is finished");
+  return remember(
+      mlirBlockAddArgument(getEntryBlock(function), makeType(type), location));
 }
 
 Graph::Id Graph::addConstant(nb::handle number, std::string_view name) {
@@ -295,7 +311,7 @@ nb::tuple Graph::addOp(std::string_view name, const std::vector<Id> &operands,
   std::optional<Problem> problem;
   NamedOpRequest request = {sizeof(NamedOpRequest),
                             toRef(name),
-                            markAsPython(place, makeAttributes(titles)),
+                            getLocation(titles),
                             count(inputs),
                             inputs.data(),
                             count(integers),
@@ -366,11 +382,8 @@ void Graph::finish(const std::vector<Id> &results) {
     if (!mlirValueIsNull(value) &&
         !mlirTypeIsARankedTensor(mlirValueGetType(value)))
       value = {};
-  // A constant operand has become a `named.full`.
   for (MlirOperation constant : constants)
-    if (mlirOpOperandIsNull(
-            mlirValueGetFirstUse(mlirOperationGetResult(constant, 0))))
-      mlirOperationDestroy(constant);
+    eraseIfUnused(constant);
   lastOp = {};
   isFinished = true;
 }
@@ -439,6 +452,7 @@ void python::bindGraph(nb::module_ &module) {
   nb::class_<Graph> graph(module, "Graph");
   bindAnalysis(module, graph);
   bindOperators(module, graph);
+  bindRegions(graph);
   bindTransforms(graph);
   graph
       .def(nb::init<std::string_view, bool>(), nb::arg(),

@@ -11,6 +11,7 @@
 
 #include "mlir-c/Pass.h"
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -151,6 +152,35 @@ public:
   nanobind::str getText(bool withLocations) const;
   nanobind::bytes getBytecode(bool eraseNames);
 
+  // For loops and branches (Regions.cpp).
+
+  /// Returns the body and its arguments.
+  std::pair<Id, std::vector<Id>> addBody(const std::vector<TypeSpec> &specs);
+
+  /// Ops go into the last body that has been entered and not left.
+  void enterBody(Id body);
+  void leaveBody();
+
+  /// Does nothing if an op has taken it.
+  void dropBody(Id id);
+
+  /// A body, its terminator and the operands of that.
+  using Ending = std::tuple<Id, std::string_view, std::vector<Id>>;
+
+  /// Takes the bodies as the op's regions; their values can no longer be used.
+  /// The operands come in the op's groups. Returns as `addGradients`.
+  nanobind::tuple addRegionOp(std::string_view name,
+                              const std::vector<std::vector<Id>> &operands,
+                              const nanobind::dict &attributes,
+                              const nanobind::dict &titles,
+                              const std::vector<TypeSpec> &specs,
+                              const std::vector<Ending> &endings);
+
+  /// The names of a tensor that the op `name` makes of either of two, and the
+  /// problem.
+  nanobind::tuple merge(std::string_view name, Id first, Id second,
+                        const nanobind::dict &titles, bool strict);
+
   // For `nm.check` (Analysis.cpp).
 
   /// An op of a dialect that we do not know.
@@ -179,6 +209,23 @@ public:
   nanobind::tuple describeValue(Id value) const;
 
 private:
+  struct Body {
+    /// Null once it is gone.
+    MlirOperation holder;
+    Id firstValue;
+  };
+
+  void closeBody(const Body &body);
+  static void eraseIfUnused(MlirOperation constant);
+
+  /// The present location, with what messages call an op and its operands.
+  MlirLocation getLocation(const nanobind::dict &titles) const;
+
+  /// Runs `step`. Returns whether it succeeded, and for each diagnostic its
+  /// message and place.
+  std::pair<bool, nanobind::list>
+  collectDiagnostics(const std::function<MlirLogicalResult()> &step) const;
+
   Id remember(MlirValue value);
   /// Marks `next` as Python's, and makes it that of the next ops.
   void moveTo(MlirLocation next);
@@ -200,12 +247,15 @@ private:
   NamedAnalysis analysis = {};
   std::vector<MlirValue> values;
   std::vector<MlirOperation> constants;
+  std::vector<Body> bodies;
+  std::vector<MlirBlock> enteredBlocks;
   std::map<std::string, MlirOperation> imports;
   bool isFinished = false;
 };
 
 void bindAnalysis(nanobind::module_ &module, nanobind::class_<Graph> &graph);
 void bindOperators(nanobind::module_ &module, nanobind::class_<Graph> &graph);
+void bindRegions(nanobind::class_<Graph> &graph);
 void bindTransforms(nanobind::class_<Graph> &graph);
 
 } // namespace mlir::named::python

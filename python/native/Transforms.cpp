@@ -21,11 +21,8 @@ namespace nb = nanobind;
 using namespace mlir::named;
 using namespace mlir::named::python;
 
-/// Runs `step`. Returns whether it succeeded, and for each diagnostic its
-/// message and place.
-template <typename Step>
-static std::pair<bool, nb::list> collect(MlirContext context,
-                                         const Step &step) {
+std::pair<bool, nb::list> Graph::collectDiagnostics(
+    const std::function<MlirLogicalResult()> &step) const {
   using Found = std::vector<std::pair<std::string, MlirLocation>>;
   auto keep = [](MlirDiagnostic diagnostic, void *found) {
     auto &[message, place] = static_cast<Found *>(found)->emplace_back();
@@ -34,10 +31,10 @@ static std::pair<bool, nb::list> collect(MlirContext context,
     return mlirLogicalResultSuccess();
   };
   Found found;
-  MlirDiagnosticHandlerID handler =
-      mlirContextAttachDiagnosticHandler(context, keep, &found, nullptr);
+  MlirDiagnosticHandlerID handler = mlirContextAttachDiagnosticHandler(
+      context->handle, keep, &found, nullptr);
   bool isDone = mlirLogicalResultIsSuccess(step());
-  mlirContextDetachDiagnosticHandler(context, handler);
+  mlirContextDetachDiagnosticHandler(context->handle, handler);
   nb::list diagnostics;
   for (const auto &[message, place] : found)
     diagnostics.append(nb::make_tuple(toPython(message), describe(place)));
@@ -74,10 +71,14 @@ nb::tuple Graph::addGradients(const std::vector<Id> &outputs,
   std::vector<MlirValue> gs = lookUp(seeds.value_or(std::vector<Id>()));
   std::vector<MlirValue> gradients(xs.size());
   gs.resize(ys.size());
-  auto [isDone, diagnostics] = collect(context->handle, [&] {
-    return namedBlockAppendGradients(body, count(ys), ys.data(), gs.data(),
-                                     count(xs), xs.data(), gradients.data());
+  Replacements replacements;
+  auto [isDone, diagnostics] = collectDiagnostics([&] {
+    return namedBlockAppendGradientsReplacing(
+        body, count(ys), ys.data(), gs.data(), count(xs), xs.data(),
+        gradients.data(), keepReplacement, &replacements);
   });
+  if (!replacements.empty())
+    replace(values, 0, replacements);
   return nb::make_tuple(isDone ? rememberAll(gradients) : nb::none(),
                         diagnostics);
 }
@@ -88,7 +89,7 @@ std::vector<bool> Graph::findConnected(const std::vector<Id> &outputs,
   std::vector<MlirValue> ys = lookUp(outputs), xs = lookUp(inputs);
   std::valarray<bool> connected(xs.size());
   // `addGradients` reports the same diagnostics, of the calls that both inline.
-  collect(context->handle, [&] {
+  collectDiagnostics([&] {
     namedBlockFindConnectedInputs(body, count(ys), ys.data(), count(xs),
                                   xs.data(), std::begin(connected));
     return mlirLogicalResultSuccess();
@@ -115,7 +116,7 @@ nb::tuple Graph::batchExamples(const std::vector<Id> &examples,
   std::vector<MlirValue> xs = lookUp(examples), ys = lookUp(outputs);
   std::vector<MlirValue> results(ys.size());
   Replacements replacements;
-  auto [isDone, diagnostics] = collect(context->handle, [&] {
+  auto [isDone, diagnostics] = collectDiagnostics([&] {
     return namedExamplesBatch(count(xs), xs.data(), toRef(name), count(ys),
                               ys.data(), results.data(), keepReplacement,
                               &replacements);
@@ -144,7 +145,7 @@ nb::tuple Graph::shard(std::string_view name, uint32_t ranks) {
   std::vector<int64_t> dims(
       mlirBlockGetNumArguments(body) +
       mlirOperationGetNumOperands(mlirBlockGetTerminator(body)));
-  auto [isDone, diagnostics] = collect(context->handle, [&] {
+  auto [isDone, diagnostics] = collectDiagnostics([&] {
     return namedFunctionShardWithoutComparing(function, toRef(name), ranks,
                                               dims.data());
   });

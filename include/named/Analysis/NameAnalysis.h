@@ -104,8 +104,8 @@ public:
   /// The dimensions of a result of this body, which must be a function.
   Dims getResultDims(unsigned result) const;
 
-  /// What the rule of `op`, one of `NameAnalysis::getOps` but not a plain call,
-  /// gives for its operands.
+  /// What the rule of `op`, one of `NameAnalysis::getOps` but not a plain call
+  /// or a scan, gives for its operands.
   RuleOr<Signature> getSignature(Operation *op) const;
 
   /// The names in the function that `op` calls, if it is a call that resolves.
@@ -153,7 +153,7 @@ public:
   /// The ranked tensors of `body`.
   SmallVector<Value> getTensors(Operation *body) const;
 
-  /// The ops of `body` that have a rule or are calls that resolve.
+  /// The ops of `body` that have a rule, are calls that resolve, or are scans.
   SmallVector<Operation *> getOps(Operation *body) const;
 
   /// Calls `visit` for each operand in `body` that control flow forwards, with

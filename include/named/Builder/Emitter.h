@@ -98,8 +98,7 @@ public:
   bool withIndices = false;
 };
 
-/// Builds ops at the insertion point of `builder`, which stays in one block,
-/// and keeps a list of them.
+/// Builds ops at the insertion point of `builder`, and keeps a list of them.
 class Emitter : private OpBuilder::Listener {
 public:
   explicit Emitter(MLIRContext *context);
@@ -118,6 +117,11 @@ public:
   Value toValue(Size size);
   Size getSize(Value tensor, int64_t dim);
 
+  /// Makes `getSize` give `size`, which is known wherever `tensor` is.
+  void setSize(Value tensor, int64_t dim, Size size) {
+    sizes[{tensor, dim}] = size;
+  }
+
   /// A new tensor of the creation op `name`.
   TensorExpr create(StringRef name, ArrayRef<Size> sizes, Type element,
                     OpAttrs clauses, const Dims &names = {});
@@ -130,6 +134,9 @@ public:
 
   /// The ops built so far, in order.
   ArrayRef<Operation *> getOps() const { return ops; }
+
+  /// Those from `first` on that lie in the builder's block.
+  SmallVector<Operation *> getOpsFrom(size_t first) const;
   /// Each of these two ends the use of the emitter. The first erases the
   /// `replaced` ops, and those of `getOps` that nothing needs but for `kept`.
   void sweep(ArrayRef<Value> kept, ArrayRef<Operation *> replaced = {});
@@ -157,6 +164,9 @@ TensorExpr convert(TensorExpr x, Type element);
 
 /// `x` as `type`, which may differ in names, element type and static sizes.
 TensorExpr conform(TensorExpr x, Type type);
+
+/// `conform`, or any value that has `type` already.
+Value adapt(Emitter &e, Value value, Type type);
 
 } // namespace mlir::named
 

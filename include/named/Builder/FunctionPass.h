@@ -9,12 +9,19 @@
 #include "named/Dialect/Named/Transforms/Passes.h"
 #include "named/Dialect/Named/Transforms/Transforms.h"
 
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
 namespace mlir::named {
 
 template <typename Base>
 class FunctionPass : public CheckingPass<Base> {
 public:
   using CheckingPass<Base>::CheckingPass;
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    CheckingPass<Base>::getDependentDialects(registry);
+    registry.insert<scf::SCFDialect>();
+  }
 
 private:
   virtual LogicalResult transform(FunctionCopy &copy) = 0;

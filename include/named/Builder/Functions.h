@@ -15,15 +15,22 @@ namespace mlir::named {
 constexpr size_t kMaxInlinedOps = 1000000;
 constexpr size_t kMaxInlinedDepth = 256;
 
+/// A callback for each value that is erased, with its replacement or null.
+using OnReplace = function_ref<void(Value, Value)>;
+
 /// Whether `type` is a tensor that `named` ops take, with no other encoding.
 bool isNameable(Type type);
+
+/// Or else a number that a tensor of rank 0 can stand for.
+bool isNameableOrNumber(Type type);
 
 /// The type of `value`, with the names that it has in its body.
 Type getNamedType(BodyNames names, Value value);
 
 /// Emits the ops of a function for `arguments`, which have their named types,
-/// and returns its results. Calls stay only where they are recursive or inside
-/// a region, or where the callee is not one block.
+/// and returns its results. Calls stay only where they are recursive or in a
+/// region that transformations do not enter, or where the callee is not one
+/// block.
 FailureOr<SmallVector<Value>> copyBody(Emitter &emitter, BodyNames names,
                                        ValueRange arguments);
 

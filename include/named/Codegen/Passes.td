@@ -205,6 +205,20 @@ def FreeEarlyPass : ModulePass<"free-early",
   that buffer or of anything that may alias it.
 }]>;
 
+def PinCarriedBuffersPass : ModulePass<"pin-carried-buffers",
+    "Keep what a loop carries in buffers from outside of it", [Arith, MemRef, SCF], [{
+  Runs before deallocation. Where each trip of an `scf.for` or `scf.while` passes
+  on a new buffer of the same sizes, it copies that into one buffer instead.
+  Moves the allocations that a branch in a loop yields ahead of that branch.
+}]>;
+
+def HoistAllocationsPass : ModulePass<"hoist-allocations",
+    "Allocate a loop's temporaries once", [Arith, MemRef], [{
+  Runs after deallocation. Moves each buffer that a sequential loop allocates and
+  frees at constant sizes out of it. Those of one size share memory where their
+  lives do not overlap.
+}]>;
+
 def LowerDynamicSplitsPass : AnyOpPass<"lower-dynamic-splits",
     "Lower expansions into several dynamic dims", [Arith], [{
   Rewrites as `memref.reinterpret_cast` each `memref.expand_shape` on which

@@ -52,6 +52,8 @@ private:
   void leave();
   void runStep(const Step &step, const Instance &instance);
   void runJoin(const Join &join);
+  void runPoint(const Join &join, const Instance &instance);
+  void runStack(const Join &join);
   void runCarry(const Join &join, OpOperand *source);
   void runCall(const Step &step, const Instance &caller);
   void runReturn(const Body &body);
@@ -76,6 +78,8 @@ private:
   /// how many summaries it has.
   DenseMap<const Body *, std::pair<bool, unsigned>> visited;
   DenseMap<Operation *, OpenLoop> openLoops;
+  /// The dimension that each `named.scan` runs along, if an input has it.
+  DenseMap<Operation *, Factors> scanned;
   int64_t spareSteps = kSpareSteps;
   unsigned numRoots = 0;
 };
@@ -133,6 +137,54 @@ void Walker::runJoin(const Join &join) {
     state = carried;
   }
   inference.define(target, inference.meetGivenNames(*state, target));
+}
+
+/// `state` with other dimensions, and without what it knows by position.
+static const TensorState *withDims(AxisInference &inference,
+                                   const TensorState &state,
+                                   ArrayRef<Factors> dims) {
+  TensorState *result = inference.make(TensorState{inference.keep(dims)});
+  result->isAnonymous = state.isAnonymous && !state.isConstant;
+  result->mixing = state.mixing;
+  result->weight = state.weight;
+  inference.forget(state);
+  return result;
+}
+
+void Walker::runPoint(const Join &join, const Instance &instance) {
+  OpOperand *input = join.sources.front();
+  std::optional<unsigned> position = instance.findScannedDim(join);
+  if (!position || program.reported.contains(input))
+    return;
+  const TensorState &state = inference.use(getSlot(input->get()));
+  SmallVector<Factors, 4> dims(state.dims);
+  Factors dim = dims[*position];
+  dims.erase(dims.begin() + *position);
+  if (varies(dim))
+    scanned.try_emplace(input->getOwner(), dim);
+  if (openLoops.contains(input->getOwner()))
+    inference.picks.emplace_back(inference.site, dim);
+  Slot target = getSlot(join.target);
+  inference.define(target, inference.meetGivenNames(
+                               *withDims(inference, state, dims), target));
+}
+
+void Walker::runStack(const Join &join) {
+  OpOperand *output = join.sources.front();
+  if (program.reported.contains(output))
+    return;
+  const TensorState &state = inference.use(getSlot(output->get()));
+  Factors along = scanned.lookup(join.target.getDefiningOp());
+  int64_t length = cast<ShapedType>(join.target.getType()).getDimSize(0);
+  SmallVector<Factors, 4> dims{
+      along.empty() || inference.graph.getSize(getAxes(along)) != length
+          ? inference.derive(along, length)
+          : along};
+  dims.front() = inference.setFlags(dims.front(), 0, Factor::Copy);
+  llvm::append_range(dims, state.dims);
+  Slot target = getSlot(join.target);
+  inference.define(target, inference.meetGivenNames(
+                               *withDims(inference, state, dims), target));
 }
 
 void Walker::runCarry(const Join &join, OpOperand *source) {
@@ -326,8 +378,15 @@ void Walker::runStep(const Step &step, const Instance &instance) {
   }
   case Step::Call:
     return runCall(step, instance);
-  case Step::Join:
-    return runJoin(body.joins[step.index]);
+  case Step::Scan:
+    scanned.erase(step.op);
+    return;
+  case Step::Join: {
+    const Join &join = body.joins[step.index];
+    if (join.kind == Join::Point)
+      return runPoint(join, instance);
+    return join.kind == Join::Stack ? runStack(join) : runJoin(join);
+  }
   case Step::Carry:
     return runCarry(body.joins[body.carries[step.index].first],
                     body.carries[step.index].second);

@@ -2,15 +2,19 @@
 
 #include "named-c/Dialect.h"
 
+#include "named/Analysis/ExternalModels.h"
 #include "named/Analysis/NameAnalysis.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
 #include "named/Dialect/Named/IR/NamedInterfaces.h"
+#include "named/Rules/Families/Control.h"
 #include "named/Rules/Layout.h"
+#include "named/Rules/Rules.h"
 #include "named/Rules/Wording.h"
 
 #include "mlir/CAPI/IR.h"
 #include "mlir/CAPI/Registration.h"
 #include "mlir/CAPI/Support.h"
+#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace mlir::named;
@@ -123,6 +127,43 @@ MlirLogicalResult namedModuleCheckHistory(MlirModule module,
     report(wrap(mistake.op), {&problem}, causes.data(), userData);
   }
   return mlirLogicalResultSuccess();
+}
+
+static RuleOr<Signature> merge(ArrayRef<Value> values, ArrayRef<Dims> operands,
+                               bool strict) {
+  if (!llvm::all_of(ValueRange(values).getTypes(),
+                    llvm::IsaPred<RankedTensorType>))
+    return errors::Malformed{"needs ranked tensors"};
+  Type first = getElementTypeOrSelf(values[0]);
+  if (Type second = getElementTypeOrSelf(values[1]); first != second)
+    return errors::Malformed{"needs one element type, but " + term::operand(0) +
+                             " has " + term::type(first) + " and " +
+                             term::operand(1) + " has " + term::type(second)};
+  RuleOr<Signature> signature = mergeRule(operands);
+  if (signature && strict)
+    if (auto unnamed =
+            findUnnamedMatch(*signature, operands, [&](unsigned index) {
+              return named::detail::isUniform(values[index]);
+            }))
+      return *unnamed;
+  return signature;
+}
+
+MlirType namedMergeTypes(MlirLocation location, MlirStringRef name,
+                         MlirValue first, MlirValue second, bool strict,
+                         NamedProblemCallback report, void *userData) {
+  Value values[] = {unwrap(first), unwrap(second)};
+  Dims operands[] = {getWrittenDims(values[0].getType()),
+                     getWrittenDims(values[1].getType())};
+  RuleOr<Signature> signature = merge(values, operands, strict);
+  if (signature)
+    return wrap(withNames(cast<RankedTensorType>(values[0].getType()),
+                          signature->getResultDims(0)));
+  Wording wording(unwrap(location), unwrap(name));
+  Problem problem{wording.explain(signature.getError(), operands, mergeRule)};
+  problem.explanation.message.insert(0, wording.subject() + " ");
+  report({&problem}, userData);
+  return {nullptr};
 }
 
 MlirStringRef namedGetOpSummary(MlirContext context, MlirStringRef name) {

@@ -38,6 +38,15 @@ namedBlockAppendGradients(MlirBlock block, intptr_t numOutputs,
                           const MlirValue *outputs, const MlirValue *seeds,
                           intptr_t numInputs, const MlirValue *inputs,
                           MlirValue *gradients) {
+  return namedBlockAppendGradientsReplacing(block, numOutputs, outputs, seeds,
+                                            numInputs, inputs, gradients,
+                                            nullptr, nullptr);
+}
+
+MlirLogicalResult namedBlockAppendGradientsReplacing(
+    MlirBlock block, intptr_t numOutputs, const MlirValue *outputs,
+    const MlirValue *seeds, intptr_t numInputs, const MlirValue *inputs,
+    MlirValue *gradients, NamedReplaceCallback onReplace, void *userData) {
   SmallVector<Value> ys = unwrapAll(numOutputs, outputs),
                      gs = unwrapAll(numOutputs, seeds),
                      xs = unwrapAll(numInputs, inputs);
@@ -51,7 +60,10 @@ namedBlockAppendGradients(MlirBlock block, intptr_t numOutputs,
       return wrap(LogicalResult(emitError(g.getLoc())
                                 << "a gradient of type " << g.getType()
                                 << " does not fit " << y.getType()));
-  return store(appendGradients(*unwrap(block), ys, gs, xs), gradients);
+  auto callback = adapt(onReplace, userData);
+  return store(appendGradients(*unwrap(block), ys, gs, xs,
+                               onReplace ? OnReplace(callback) : OnReplace()),
+               gradients);
 }
 
 void namedBlockFindConnectedInputs(MlirBlock block, intptr_t numOutputs,

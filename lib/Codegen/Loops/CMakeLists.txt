@@ -1,5 +1,7 @@
 add_named_library(NamedCodegenLoops
   Access.cpp
+  Allocations.cpp
+  CarriedBuffers.cpp
   LoopBuilder.cpp
   Loops.cpp
   ReorderableRuns.cpp

@@ -4,6 +4,7 @@ add_named_library(NamedToLinalg
   ElementLoops.cpp
   Families/Collective.cpp
   Families/Contraction.cpp
+  Families/Control.cpp
   Families/Creation.cpp
   Families/Indexing.cpp
   Families/Layer.cpp

@@ -7,6 +7,7 @@
 
 #include "Composites.h"
 #include "Families/Collective.h"
+#include "Families/Control.h"
 #include "OpLowering.h"
 #include "named/Dialect/Named/IR/CollectiveOps.h"
 #include "named/Dialect/Named/IR/Diagnostics.h"
@@ -59,6 +60,7 @@ public:
 
 private:
   LogicalResult lowerRegions(Operation *parent);
+  LogicalResult lowerOps(Block &block);
   LogicalResult lower(Operation *op);
   ErasedOp describePart(Operation *part, Operation *composite) const;
 
@@ -165,22 +167,36 @@ LogicalResult ModuleLowering::lower(Operation *op) {
   return success();
 }
 
+LogicalResult ModuleLowering::lowerOps(Block &block) {
+  for (Operation *op : llvm::to_vector(llvm::make_pointer_range(block))) {
+    if (auto scan = dyn_cast<ScanOp>(op)) {
+      if (failed(lowerScan(scan, erased.at(op), tracker,
+                           [&](Block &body) { return lowerOps(body); })))
+        return failure();
+      lowered.push_back(op);
+      continue;
+    }
+    if (CollectiveLowering::lacksSignature(op->getName())) {
+      collectives.lowerWithoutSignature(op);
+      lowered.push_back(op);
+    } else if (parts.isFused(op)) {
+      lowered.push_back(op);
+    } else if (failed(lower(op))) {
+      return failure();
+    }
+    if (failed(lowerRegions(op)))
+      return failure();
+    followBranchSizes(op, tracker);
+  }
+  return success();
+}
+
 LogicalResult ModuleLowering::lowerRegions(Operation *parent) {
   for (Region &region : parent->getRegions()) {
     for (Block &block : region) {
       tracker.enterBlock(&block);
-      for (Operation *op : llvm::to_vector(llvm::make_pointer_range(block))) {
-        if (CollectiveLowering::lacksSignature(op->getName())) {
-          collectives.lowerWithoutSignature(op);
-          lowered.push_back(op);
-        } else if (parts.isFused(op)) {
-          lowered.push_back(op);
-        } else if (failed(lower(op))) {
-          return failure();
-        }
-        if (failed(lowerRegions(op)))
-          return failure();
-      }
+      if (failed(lowerOps(block)))
+        return failure();
       tracker.leaveBlock();
     }
   }
@@ -241,8 +257,11 @@ struct TestLoweringsPass
     ModuleLowering lowering(none);
     for (RegisteredOperationName name :
          getContext().getRegisteredOperations()) {
-      bool isCore =
-          lowering.find(name) || CollectiveLowering::lacksSignature(name);
+      bool isCore = lowering.find(name) ||
+                    CollectiveLowering::lacksSignature(name) ||
+                    llvm::is_contained({ScanOp::getOperationName(),
+                                        YieldOp::getOperationName()},
+                                       name.getStringRef());
       llvm::outs() << name << ":" << (isCore ? " core" : "")
                    << (isComposite(name) ? " composite" : "");
       if (StringRef reason = getReasonForLowering(name); !reason.empty())

@@ -96,7 +96,7 @@ void SizeTracker::setSizes(Value tensor, ArrayRef<OpFoldResult> known) {
   auto type = cast<RankedTensorType>(tensor.getType());
   for (auto [dim, size] : llvm::enumerate(known))
     if (type.isDynamicDim(dim))
-      sizes.try_emplace({tensor, dim}, toValue(size));
+      setSize(tensor, dim, size);
 }
 
 Value SizeTracker::choose(arith::CmpIPredicate predicate, OpFoldResult lhs,

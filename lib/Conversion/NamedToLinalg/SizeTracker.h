@@ -28,6 +28,10 @@ public:
   void setLoc(Location newLoc) { loc = newLoc; }
 
   OpFoldResult getSize(Value tensor, unsigned dim);
+  void setSize(Value tensor, unsigned dim, OpFoldResult size) {
+    sizes.try_emplace({tensor, dim}, toValue(size));
+  }
+  /// Sets those of the first dimensions.
   void setSizes(Value tensor, ArrayRef<OpFoldResult> sizes);
 
   Value toValue(OpFoldResult size);

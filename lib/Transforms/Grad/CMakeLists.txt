@@ -1,4 +1,5 @@
 add_named_library(NamedGrad
+  Differentiation.cpp
   Families/Collective.cpp
   Families/Contraction.cpp
   Families/Indexing.cpp
@@ -11,6 +12,7 @@ add_named_library(NamedGrad
   Families/Window.cpp
   GradPass.cpp
   Gradients.cpp
+  ScanGradient.cpp
   Total.cpp
 
   USES NamedDecompose

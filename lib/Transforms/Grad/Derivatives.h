@@ -107,6 +107,17 @@ TensorExpr differentiatePick(VJPContext &s);
 /// Adds each element of the gradient at the index that the op gives for it.
 TensorExpr scatterToIndices(VJPContext &s, int64_t dim);
 
+/// The gradient of factor `operand` of a contraction: that of `factors`, which
+/// are the others and the gradient of the result.
+TensorExpr contractInto(VJPContext &s, ArrayRef<Factor> factors,
+                        unsigned operand);
+
+/// Null if the op has none of its own.
+const Derivative *findDerivative(OperationName name);
+
+/// Whether the results of the op are piecewise constant in its operands.
+bool isPiecewiseConstant(OperationName name);
+
 void addCollectiveDerivatives(Derivatives &table);
 void addContractionDerivatives(Derivatives &table);
 void addIndexingDerivatives(Derivatives &table);

@@ -57,7 +57,10 @@ LogicalResult NamedGradPass::transform(FunctionCopy &copy) {
               "or use 'vjp'";
   }
   std::optional<SmallVector<Value>> gradients =
-      appendGradients(body, outputs, seeds, ArrayRef(*inputs));
+      appendGradients(body, outputs, seeds, ArrayRef(*inputs),
+                      [&](Value old, Value replacement) {
+                        llvm::replace(*results, old, replacement);
+                      });
   if (!gradients)
     return failure();
   copy.keepsResults = value;

@@ -1,4 +1,5 @@
 add_named_library(NamedShard
+  ControlFlow.cpp
   ShardPass.cpp
   Sharding.cpp
   ShardingPlan.cpp

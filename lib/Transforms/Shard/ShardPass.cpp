@@ -28,10 +28,10 @@ struct NamedShardPass
 
 /// Remarks on each collective with the size of its result, in bytes.
 static void reportBytes(func::FuncOp function) {
-  for (Operation &op : function.front()) {
-    if (!op.hasTrait<IsCollective>())
-      continue;
-    auto type = cast<RankedTensorType>(op.getResult(0).getType());
+  function.walk([](Operation *op) {
+    if (!op->hasTrait<IsCollective>())
+      return;
+    auto type = cast<RankedTensorType>(op->getResult(0).getType());
     uint64_t bytes = llvm::divideCeil(type.getElementTypeBitWidth(), 8);
     std::string factors;
     for (auto [position, dim] : llvm::enumerate(getWrittenDims(type))) {
@@ -42,9 +42,10 @@ static void reportBytes(func::FuncOp function) {
       else
         factors += " times the size of dimension " + std::to_string(position);
     }
-    emitAt(&op, DiagnosticSeverity::Remark)
-        << "moves " << bytes << " bytes" << factors;
-  }
+    emitAt(op, DiagnosticSeverity::Remark)
+        << "moves " << bytes << " bytes" << factors
+        << (isa<func::FuncOp>(op->getParentOp()) ? "" : " each time");
+  });
 }
 
 LogicalResult NamedShardPass::transform(FunctionCopy &copy) {

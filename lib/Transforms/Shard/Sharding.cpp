@@ -5,7 +5,8 @@
 
 #include "named/Transforms/Shard/Sharding.h"
 
-#include "ShardingPlan.h"
+#include "Sharder.h"
+#include "named/Builder/ControlFlow.h"
 #include "named/Builder/Functions.h"
 #include "named/Dialect/Named/IR/CollectiveOps.h"
 #include "named/Dialect/Named/IR/Diagnostics.h"
@@ -18,54 +19,10 @@
 using namespace mlir;
 using namespace mlir::named;
 
-namespace {
-/// This rank's share of `blocks`, in blocks.
-struct Share {
-  Size blocks, start, length;
-};
-
-struct Part {
-  TensorExpr tensor;
-  Split split;
-  Size blocks;
-};
-
-class Sharder {
-public:
-  Sharder(func::FuncOp function, const ShardingOptions &options);
-
-  PartDims run(const DenseMap<Operation *, Split> &axes, StringRef program);
-  bool hasFailed() const { return e.hasFailed(); }
-
-private:
-  Share getShare(Size blocks);
-  Type getPartType(Value value, Split split, Size blocks);
-  TensorExpr getWhole(Value value);
-  TensorExpr getPart(Value value, Split split, Size blocks);
-  TensorExpr combine(TensorExpr x, Combiner by);
-  Value combine(Value index, Combiner by);
-
-  void addPart(BlockArgument whole, Split split);
-  void join(ArrayRef<BlockArgument> arguments, StringRef program);
-  Size countBlocks(const OpView &view, Split axis);
-  void emitSplit(OpView &view, Split axis);
-  TensorExpr emitReduced(const OpView &view, Split axis, TensorExprs operands,
-                         Size blocks);
-  void keepWhole(Operation *op);
-
-  Emitter e;
-  func::FuncOp function;
-  const ShardingOptions &options;
-  SmallVector<Share> shares;
-  /// The replacements for the results of replaced ops.
-  DenseMap<Value, Part> parts;
-  DenseMap<Value, TensorExpr> wholes;
-  SmallVector<Operation *> replaced;
-};
-} // namespace
-
-Sharder::Sharder(func::FuncOp function, const ShardingOptions &options)
-    : e(function.getContext()), function(function), options(options) {
+Sharder::Sharder(func::FuncOp function, const ShardingOptions &options,
+                 const ShardingPlan &plan)
+    : e(function.getContext()), function(function), options(options),
+      plan(plan) {
   e.measure = [this](Value value, int64_t dim) -> std::optional<Size> {
     if (auto found = parts.find(value); found != parts.end()) {
       Part part = found->second;
@@ -111,6 +68,12 @@ TensorExpr Sharder::getWhole(Value value) {
   auto found = parts.find(value);
   if (found != parts.end() && !wholes.contains(value)) {
     auto [tensor, split, blocks] = found->second;
+    // Once, ahead of any loop that reads it.
+    OpBuilder::InsertionGuard guard(e.builder);
+    Block *home = tensor.value.getParentBlock();
+    if (Block *here = e.builder.getInsertionBlock(); here != home)
+      e.builder.setInsertionPoint(
+          home->findAncestorOpInBlock(*here->getParentOp()));
     TensorExpr whole = applyWith<AllGatherOp>(
         e.clauses().dims(split.along).size("size", blocks * split.unit),
         tensor);
@@ -253,6 +216,22 @@ void Sharder::keepWhole(Operation *op) {
     seed->set(combine(seed->get(), Combiner::Max));
 }
 
+void Sharder::emitOps(ArrayRef<Operation *> ops) {
+  for (Operation *op : ops) {
+    e.builder.setInsertionPoint(op);
+    e.loc = op->getLoc();
+    auto axis = plan.axes.find(op);
+    std::optional<OpView> view =
+        axis == plan.axes.end() ? std::nullopt : OpView::get(e, op);
+    if (view)
+      emitSplit(*view, axis->second);
+    else if (isControlFlow(op))
+      emitControlFlow(op);
+    else
+      keepWhole(op);
+  }
+}
+
 //===----------------------------------------------------------------------===//
 // The function
 //===----------------------------------------------------------------------===//
@@ -270,6 +249,14 @@ void Sharder::addPart(BlockArgument whole, Split split) {
   parts.try_emplace(whole, Part{e.expr(part), split, blocks});
 }
 
+/// Whether `use` gives a seed. In a loop, the trip is first mixed into that.
+static bool isSeed(OpOperand &use) {
+  Operation *op = use.getOwner();
+  if (isa<arith::AddIOp, arith::MulIOp>(op) && op->hasOneUse())
+    return isSeed(*op->use_begin());
+  return &use == findSeed(op);
+}
+
 static bool isComparable(Type type) {
   auto tensor = dyn_cast<RankedTensorType>(type);
   return tensor ? tensor.getElementType().isIntOrIndexOrFloat()
@@ -280,7 +267,6 @@ static bool isComparable(Type type) {
 /// seeds, and checks that each has its own parts.
 void Sharder::join(ArrayRef<BlockArgument> arguments, StringRef program) {
   SmallVector<Value> sizes, values;
-  auto isSeed = [](OpOperand &use) { return &use == findSeed(use.getOwner()); };
   for (Value argument : arguments) {
     if (argument.getType().isIndex() &&
         llvm::none_of(argument.getUses(), isSeed))
@@ -305,8 +291,7 @@ void Sharder::join(ArrayRef<BlockArgument> arguments, StringRef program) {
   }
 }
 
-PartDims Sharder::run(const DenseMap<Operation *, Split> &axes,
-                      StringRef program) {
+PartDims Sharder::run(StringRef program) {
   Block &body = function.front();
   auto ops =
       llvm::to_vector(llvm::make_pointer_range(body.without_terminator()));
@@ -327,14 +312,7 @@ PartDims Sharder::run(const DenseMap<Operation *, Split> &axes,
       addPart(argument, *split);
   join(arguments, program);
 
-  for (Operation *op : ops) {
-    e.builder.setInsertionPoint(op);
-    e.loc = op->getLoc();
-    auto axis = axes.find(op);
-    std::optional<OpView> view =
-        axis == axes.end() ? std::nullopt : OpView::get(e, op);
-    view ? emitSplit(*view, axis->second) : keepWhole(op);
-  }
+  emitOps(ops);
 
   e.builder.setInsertionPoint(body.getTerminator());
   for (OpOperand &use : body.getTerminator()->getOpOperands()) {
@@ -381,20 +359,20 @@ FailureOr<PartDims> named::shardFunction(func::FuncOp function,
   if (auto joins = function.getOps<JoinOp>(); !joins.empty())
     return emitAt(function) << "is sharded already";
   std::string program = getFingerprint(function, options);
-  std::optional<DenseMap<Operation *, Split>> axes =
+  std::optional<ShardingPlan> plan =
       planSplits(function.front(), options.name, options.parts);
-  if (!axes)
+  if (!plan)
     return failure();
-  Sharder sharder(function, options);
-  PartDims dims = sharder.run(*axes, program);
+  Sharder sharder(function, options, *plan);
+  PartDims dims = sharder.run(program);
   if (sharder.hasFailed())
     return failure();
   auto hasName = [&](Type type) {
     return getWrittenDims(type).find(options.name);
   };
   if (llvm::none_of(function.getArgumentTypes(), hasName) &&
-      llvm::none_of(function.front(), [&](Operation &op) {
-        return llvm::any_of(op.getResultTypes(), hasName);
+      !reaches(function, [&](Operation *op) {
+        return llvm::any_of(op->getResultTypes(), hasName);
       }))
     emitWarning(function.getLoc())
         << "no tensor has a dimension '" << options.name.strref()

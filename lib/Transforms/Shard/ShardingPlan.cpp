@@ -7,10 +7,13 @@
 #include "ShardingPlan.h"
 
 #include "named/Analysis/ExternalModels.h"
+#include "named/Builder/ControlFlow.h"
 #include "named/Builder/Functions.h"
+#include "named/Dialect/Named/IR/ControlOps.h"
 #include "named/Dialect/Named/IR/NamedInterfaces.h"
 #include "named/Transforms/Decompose/Decompositions.h"
 
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 using namespace mlir;
@@ -97,20 +100,22 @@ struct Demand {
   }
 };
 
-class Planner {
+class Planner : public ShardingPlan {
 public:
   Planner(StringAttr name, bool parts)
       : e(name.getContext()), name(name), parts(parts) {}
 
   LogicalResult propagateForward(Block &body);
-  void propagateBackward(Block &body);
+  void propagateBackward(Block &block);
 
   Emitter e;
-  DenseMap<Operation *, Split> axes;
   SmallVector<Operation *> replaced;
 
 private:
   LogicalResult visit(Operation *op);
+  LogicalResult visitOps(Block &block);
+  LogicalResult visitControlFlow(Operation *op);
+  void chooseEdge(const Edge &edge);
   LogicalResult replace(Operation *op, size_t firstOp, ValueRange results);
   std::optional<Split> findOperandAxis(const OpView &view, AxisKind kind) const;
   void choose(const OpView &view, Split axis);
@@ -119,6 +124,7 @@ private:
   StringAttr name;
   bool parts;
   DenseMap<Value, Split> splits;
+  DenseMap<Operation *, Demand> demands;
   /// Split values that are also cheap to have whole, without a collective.
   DenseSet<Value> cheap;
   /// The ops whose parts are being visited.
@@ -161,14 +167,74 @@ LogicalResult Planner::replace(Operation *op, size_t firstOp,
   op->replaceAllUsesWith(results);
   replaced.push_back(op);
   replacing.push_back(op->getName());
-  for (Operation *part : llvm::to_vector(e.getOps().drop_front(firstOp)))
+  for (Operation *part : e.getOpsFrom(firstOp))
     if (failed(visit(part)))
       return failure();
   replacing.pop_back();
   return failure(e.hasFailed());
 }
 
+/// What goes round a loop or out of a branch is split by its name alone, since
+/// that holds for all its sources.
+void Planner::chooseEdge(const Edge &edge) {
+  Value source = edge.source->get();
+  if (!isNameable(edge.target.getType()))
+    return;
+  std::optional<Split> split = findNamedSplit(edge.target.getType(), name);
+  if (auto found = sources.find(edge.source); found != sources.end())
+    split = found->second;
+  if (edge.kind == Edge::Whole) {
+    if (!split)
+      return;
+    sources.try_emplace(edge.source, *split);
+  } else {
+    auto found = splits.find(source);
+    split = found != splits.end() ? found->second
+                                  : findNamedSplit(source.getType(), name);
+    if (!split)
+      return;
+    unsigned own = split->along;
+    if (edge.kind == Edge::Stack) {
+      ++split->along;
+    } else {
+      auto scan = cast<ScanOp>(edge.source->getOwner());
+      unsigned scanned =
+          scan.findDim(edge.source->getOperandNumber() - scan.getInits().size())
+              .value_or(0);
+      if (own == scanned)
+        return;
+      split->along -= own > scanned;
+    }
+    sources.try_emplace(edge.source, Split{own, split->unit});
+  }
+  targets.try_emplace(edge.target, *split);
+  splits.try_emplace(edge.target, *split);
+}
+
+LogicalResult Planner::visitControlFlow(Operation *op) {
+  for (const Edge &edge : getEdges(op))
+    if (edge.kind != Edge::Stack)
+      chooseEdge(edge);
+  for (Region &region : op->getRegions())
+    for (Block &block : region)
+      if (failed(visitOps(block)))
+        return failure();
+  for (const Edge &edge : getEdges(op))
+    if (edge.kind == Edge::Stack)
+      chooseEdge(edge);
+  return success();
+}
+
+LogicalResult Planner::visitOps(Block &block) {
+  for (Operation *op : llvm::to_vector(llvm::make_pointer_range(block)))
+    if (failed(visit(op)))
+      return failure();
+  return success();
+}
+
 LogicalResult Planner::visit(Operation *op) {
+  if (isControlFlow(op))
+    return visitControlFlow(op);
   e.builder.setInsertionPoint(op);
   size_t firstOp = e.getOps().size();
   if (!OpView::describes(op)) {
@@ -219,10 +285,7 @@ LogicalResult Planner::propagateForward(Block &body) {
     if (!parts)
       cheap.insert(argument);
   }
-  for (Operation *op : llvm::to_vector(llvm::make_pointer_range(body)))
-    if (failed(visit(op)))
-      return failure();
-  return success();
+  return visitOps(body);
 }
 
 void Planner::reconsider(const OpView &view, const Demand &demand) {
@@ -240,34 +303,42 @@ void Planner::reconsider(const OpView &view, const Demand &demand) {
     axes.try_emplace(view.op, *axis);
 }
 
-void Planner::propagateBackward(Block &body) {
-  DenseMap<Operation *, Demand> demands;
-  for (Operation &op : llvm::reverse(body)) {
+void Planner::propagateBackward(Block &block) {
+  for (Operation &op : llvm::reverse(block)) {
     if (findQueriedDim(&op))
       continue;
+    bool isEntered = isControlFlow(&op);
+    if (isEntered)
+      for (Region &region : op.getRegions())
+        for (Block &inner : region)
+          propagateBackward(inner);
     std::optional<OpView> view =
         OpView::describes(&op) ? OpView::get(e, &op) : std::nullopt;
     if (view)
       reconsider(*view, demands.lookup(&op));
     auto axis = axes.find(&op);
     for (OpOperand *use : getAllUses(&op)) {
+      if (isEntered && use->getOwner() != &op)
+        continue;
       std::optional<Split> wanted;
       if (view && axis != axes.end())
         wanted = project(view->signature, view->in(use->getOperandNumber()),
                          axis->second);
-      else if (parts && op.hasTrait<OpTrait::IsTerminator>())
+      else if (auto found = sources.find(use); found != sources.end())
+        wanted = found->second;
+      else if (parts && isa<func::ReturnOp>(op))
         wanted = findNamedSplit(use->get().getType(), name);
       demands[use->get().getDefiningOp()].add(wanted);
     }
   }
 }
 
-FailureOr<DenseMap<Operation *, Split>>
-named::planSplits(Block &body, StringAttr name, bool parts) {
+FailureOr<ShardingPlan> named::planSplits(Block &body, StringAttr name,
+                                          bool parts) {
   Planner planner(name, parts);
   if (failed(planner.propagateForward(body)))
     return failure();
   planner.e.sweep({}, planner.replaced);
   planner.propagateBackward(body);
-  return std::move(planner.axes);
+  return std::move(static_cast<ShardingPlan &>(planner));
 }

@@ -27,11 +27,17 @@ std::optional<Split> project(const Signature &signature, ArrayRef<Index> layout,
 /// The dimension `name` of `type`, unless it lacks one that is worth splitting.
 std::optional<Split> findNamedSplit(Type type, StringAttr name);
 
-/// The split axis of each op that has one. Ops that are easier to split once
-/// decomposed are replaced. With `parts`, arguments and results that have
-/// `name` are split, and otherwise whole.
-FailureOr<DenseMap<Operation *, Split>> planSplits(Block &body, StringAttr name,
-                                                   bool parts);
+struct ShardingPlan {
+  /// The split axis of each op that has one.
+  DenseMap<Operation *, Split> axes;
+  /// The ends of the edges of loops and branches that pass on a part.
+  DenseMap<OpOperand *, Split> sources;
+  DenseMap<Value, Split> targets;
+};
+
+/// Ops that are easier to split once decomposed are replaced. With `parts`,
+/// arguments and results that have `name` are split, and otherwise whole.
+FailureOr<ShardingPlan> planSplits(Block &body, StringAttr name, bool parts);
 
 } // namespace mlir::named
 

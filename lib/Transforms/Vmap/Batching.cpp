@@ -2,6 +2,7 @@
 
 #include "named/Transforms/Vmap/Batching.h"
 
+#include "Batcher.h"
 #include "BatchingRules.h"
 #include "named/Builder/Functions.h"
 #include "named/Dialect/Named/IR/CollectiveOps.h"
@@ -9,6 +10,8 @@
 #include "named/Dialect/Named/IR/ShapeOps.h"
 #include "named/Transforms/Decompose/Decompositions.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -46,57 +49,31 @@ void named::discardExamples(ValueRange examples, OnReplace onReplace) {
   }
 }
 
-namespace {
-/// Rewrites the ops that depend on the examples. It erases none until `finish`.
-class Batcher {
-public:
-  Batcher(Emitter &emitter, StringAttr name) : e(emitter), name(name) {
-    e.measure = [this](Value value, int64_t dim) -> std::optional<Size> {
-      if (TensorExpr batch = batches.lookup(value))
-        return batch.getSize(dim + 1);
-      return std::nullopt;
-    };
-  }
+bool named::drawsRandomNumbers(Operation *op) {
+  return reaches(op,
+                 [](Operation *inner) { return inner->hasTrait<IsRandom>(); });
+}
 
-  LogicalResult run(ValueRange examples);
-  /// Null after a diagnostic.
-  Value getOutput(Value output);
-  void finish(ArrayRef<Value> outputs, OnReplace onReplace);
-
-private:
-  LogicalResult takeExamples(ValueRange examples);
-  LogicalResult visit(Operation *op);
-  LogicalResult visitParts(Operation *op, size_t firstOp, ValueRange results);
-  LogicalResult define(Value value, TensorExpr batch);
-  void share(Value old, Value value) {
-    value = shared.lookup_or(value, value);
-    shared[old] = value;
-  }
-  TensorExpr getBatch(Value value);
-  RankedTensorType getBatchType(Value value, StringAttr first) const;
-
-  Emitter &e;
-  StringAttr name;
-  /// The name of the batch dimension before the outputs; null if the ops use
-  /// `name` themselves.
-  StringAttr innerName;
-  Size count;
-  DenseMap<Value, TensorExpr> batches;
-  /// Values that read an example only for its sizes, and what replaces them.
-  DenseMap<Value, Value> shared;
-  SmallVector<Operation *> replaced;
-};
-} // namespace
+Batcher::Batcher(Emitter &emitter, StringAttr name) : e(emitter), name(name) {
+  e.measure = [this](Value value, int64_t dim) -> std::optional<Size> {
+    if (TensorExpr batch = batches.lookup(value))
+      return batch.getSize(dim + 1);
+    return std::nullopt;
+  };
+}
 
 RankedTensorType Batcher::getBatchType(Value value, StringAttr first) const {
   Dims dims = getWrittenDims(value.getType());
   dims.insert(dims.begin(), {dims.find(first) ? nullptr : first, count.known});
-  return getTensorType(dims, getElementTypeOrSelf(value));
+  Type element = getElementTypeOrSelf(value);
+  return getTensorType(dims, element.isIndex()
+                                 ? IntegerType::get(value.getContext(), 64)
+                                 : element);
 }
 
 TensorExpr Batcher::getBatch(Value value) {
   TensorExpr batch = batches.lookup(value);
-  return batch ? batch : expand(unsqueeze(e.expr(value), 0), 0, count);
+  return batch ? batch : expand(unsqueeze(toTensor(e, value), 0), 0, count);
 }
 
 LogicalResult Batcher::define(Value value, TensorExpr batch) {
@@ -140,7 +117,7 @@ LogicalResult Batcher::takeExamples(ValueRange examples) {
 /// Visits the ops from `firstOp` on, which compute the `results` of `op`.
 LogicalResult Batcher::visitParts(Operation *op, size_t firstOp,
                                   ValueRange results) {
-  for (Operation *part : llvm::to_vector(e.getOps().drop_front(firstOp)))
+  for (Operation *part : e.getOpsFrom(firstOp))
     if (failed(visit(part)))
       return failure();
   e.builder.setInsertionPoint(op);
@@ -153,9 +130,64 @@ LogicalResult Batcher::visitParts(Operation *op, size_t firstOp,
   return success();
 }
 
+/// Whether `op` reads or makes a number, as on the way to a condition.
+static bool isOnNumbers(Operation *op) {
+  auto isNumber = [](Type type) {
+    return !isa<ShapedType>(type) && isNameableOrNumber(type);
+  };
+  if (isa<tensor::ExtractOp>(op))
+    return isNameable(op->getOperand(0).getType()) &&
+           isNumber(op->getResult(0).getType());
+  if (!llvm::all_of(op->getOperandTypes(), isNumber))
+    return false;
+  if (isa<tensor::FromElementsOp>(op))
+    return isNameable(op->getResult(0).getType()) &&
+           getWrittenDims(op->getResult(0).getType()).empty();
+  return OpTrait::hasElementwiseMappableTraits(op) &&
+         llvm::all_of(op->getResultTypes(), isNumber);
+}
+
+LogicalResult Batcher::visitOnNumbers(Operation *op) {
+  Value result = op->getResult(0);
+  TensorExpr first = getBatch(op->getOperand(0));
+  if (auto extract = dyn_cast<tensor::ExtractOp>(op)) {
+    for (Value index : extract.getIndices()) {
+      if (batches.contains(index))
+        return emitAt(op) << "cannot be batched over its indices; use "
+                             "'named.lookup'";
+      first = squeeze(narrow(first, 1, {e, index}, 1), 1);
+    }
+    return define(result, first);
+  }
+  if (isa<tensor::FromElementsOp, arith::IndexCastOp>(op))
+    return define(result, first);
+
+  // An `index` is an i64 by now.
+  Type from = first.getElement(),
+       to = getBatchType(result, nullptr).getElementType();
+  if (isa<arith::IndexCastUIOp>(op)) {
+    if (from.getIntOrFloatBitWidth() >= to.getIntOrFloatBitWidth())
+      return define(result, first);
+    return define(result, e.expr(arith::ExtUIOp::create(
+                              e.builder, e.loc, getBatchType(result, nullptr),
+                              rename(first).value)));
+  }
+  auto operands = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
+    return conform(getBatch(operand), getBatchType(operand, nullptr)).value;
+  });
+  Operation *copy = e.builder.clone(*op);
+  copy->setOperands(operands);
+  for (auto [old, batch] :
+       llvm::zip_equal(op->getResults(), copy->getResults())) {
+    batch.setType(getBatchType(old, nullptr));
+    if (failed(define(old, e.expr(batch))))
+      return failure();
+  }
+  return success();
+}
+
 LogicalResult Batcher::visit(Operation *op) {
-  auto isRandom = [](Operation *inner) { return inner->hasTrait<IsRandom>(); };
-  if (!reaches(op, isRandom) &&
+  if (!drawsRandomNumbers(op) &&
       llvm::none_of(getAllUses(op), [&](OpOperand *use) {
         return batches.contains(use->get());
       }))
@@ -174,6 +206,10 @@ LogicalResult Batcher::visit(Operation *op) {
     share(op->getResult(0), e.toValue(e.getSize(op->getOperand(0), *dim)));
     return success();
   }
+  if (isControlFlow(op))
+    return visitControlFlow(op);
+  if (isOnNumbers(op))
+    return visitOnNumbers(op);
   if (!OpView::describes(op)) {
     if (std::optional<SmallVector<Value>> results = inlineCall(e, op))
       return visitParts(op, firstOp, *results);
@@ -182,6 +218,10 @@ LogicalResult Batcher::visit(Operation *op) {
   std::optional<OpView> view = OpView::get(e, op);
   if (!view)
     return failure();
+  if (llvm::any_of(op->getOperands().drop_front(view->getNumTensors()),
+                   [&](Value extent) { return batches.contains(extent); }))
+    return emitAt(op) << "cannot be batched, since each example has its own "
+                         "size, position or seed";
   BatchedOp batched{*view, {}, count};
   for (Value operand : op->getOperands().take_front(view->getNumTensors()))
     batched.batches.push_back(batches.lookup(operand));
@@ -211,13 +251,18 @@ LogicalResult Batcher::run(ValueRange examples) {
   auto hasName = [&](Type type) {
     return getWrittenDims(type).find(name).has_value();
   };
+  auto findName = [&](Operation *op) {
+    return llvm::any_of(op->getOperandTypes(), hasName) ||
+                   llvm::any_of(op->getResultTypes(), hasName)
+               ? WalkResult::interrupt()
+               : WalkResult::advance();
+  };
   llvm::erase_if(ops, [&](Operation *op) {
     return op->getNumResults() &&
            llvm::is_contained(examples, op->getResult(0));
   });
   if (llvm::none_of(ops, [&](Operation *op) {
-        return llvm::any_of(op->getOperandTypes(), hasName) ||
-               llvm::any_of(op->getResultTypes(), hasName);
+        return op->walk(findName).wasInterrupted();
       }))
     innerName = name;
   e.builder.setInsertionPointAfterValue(examples.back());
@@ -230,9 +275,9 @@ LogicalResult Batcher::run(ValueRange examples) {
 
 Value Batcher::getOutput(Value output) {
   e.loc = output.getLoc();
-  if (!isa<TensorType>(output.getType()))
+  if (!isa<TensorType>(output.getType()) && !batches.contains(output))
     return shared.lookup_or(output, output);
-  if (!isNameable(output.getType())) {
+  if (!isNameableOrNumber(output.getType())) {
     emitError(e.loc) << "cannot batch a result of type " << output.getType();
     return nullptr;
   }

@@ -65,10 +65,20 @@ def _supply() -> int:
     return next(seeds) if seeds else _get_default()._draw()
 
 
+#: Odd, and so one-to-one modulo 2**64. It keeps apart the trips of nested loops.
+_SCATTER = 0x2545F4914F6CDD1D
+
+
 def next_seed(generator: Generator | None) -> int | TracedNumber:
-    """The seed of a random op. Under `jit`, each call draws a new one."""
+    """The seed of a random op. Under `jit`, it is new in each call and loop trip."""
     if not isinstance(generator, Generator | None):
         raise TypeError(f"expected a named_mlir.Generator, not {generator!r}")
     draw = (generator or _get_default())._draw
     trace = get_mode().trace
-    return trace.add_integer(draw if generator else _supply) if trace else draw()
+    if not trace:
+        return draw()
+    seed = trace.add_integer(draw if generator else _supply)
+    for _, get_trip in trace.bodies:
+        if get_trip:
+            seed = (seed + get_trip()) * _SCATTER
+    return seed

@@ -34,20 +34,33 @@ def _take_array(value: object) -> Any:
     return to_operand(value) if is_foreign_array(value) else value
 
 
+def run_traced(
+    title: str, body: Callable[[Trace], Any], function: Callable[..., Any], call: Call
+) -> Any:
+    """Runs `body` in the current trace, or else in one of its own.
+
+    `title` is what the user has called, and `body` calls their `function` on `call`.
+    """
+    if trace := get_mode().trace:
+        return body(trace)
+    try:
+        return run_once(lambda: run_traced(title, body, function, call), function, call)
+    except TracingError as error:
+        # The rules are those of `jit`, which the user has not called.
+        error.args = (str(error).replace("named_mlir.jit", f"named_mlir.{title}"),)
+        raise
+
+
 @pickled_in("_transforms")
 @hides_frames
 def _run(body: Body, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
-    """Runs `body` in the current trace, or else in one of its own."""
     call = args, kwargs
-    if trace := get_mode().trace:
-        return body(trace, function, map_leaves(_take_array, call))
-    try:
-        return run_once(lambda: _run(body, function, *args, **kwargs), function, call)
-    except TracingError as error:
-        # The rules are those of `jit`, which the user has not called.
-        title = "grad" if isinstance(body, _Gradient) else "vmap"
-        error.args = (str(error).replace("named_mlir.jit", f"named_mlir.{title}"),)
-        raise
+    return run_traced(
+        "grad" if isinstance(body, _Gradient) else "vmap",
+        lambda trace: body(trace, function, map_leaves(_take_array, call)),
+        function,
+        call,
+    )
 
 
 def _transform(
@@ -62,6 +75,14 @@ def _transform(
 
 def _is_float(tensor: Tensor) -> bool:
     return tensor._type.dtype.is_floating_point
+
+
+def take_float(value: object) -> Any:
+    """A float as a tensor to differentiate by; anything else as it is."""
+    if not isinstance(value, float | np.floating):
+        return value
+    name = getattr(value, "dtype", np.dtype("float32")).name
+    return cast(float(value), dtypes.find_dtype(name))
 
 
 def watch(trace: Trace, tensor: Tensor) -> Tensor:
@@ -132,9 +153,7 @@ class _Gradient:
         args, kwargs = list(call[0]), call[1]
         layouts, inputs = [], []
         for index in _select(self._argnums, len(args)):
-            if isinstance(number := args[index], float | np.floating):
-                name = getattr(number, "dtype", np.dtype("float32")).name
-                args[index] = cast(float(number), dtypes.find_dtype(name))
+            args[index] = take_float(args[index])
             if not (tensors := list_tensors(args[index])):
                 raise TypeError(f"argument {index} has no tensor to differentiate by")
             layouts.append(args[index])

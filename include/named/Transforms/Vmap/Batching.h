@@ -5,12 +5,11 @@
 #ifndef NAMED_TRANSFORMS_VMAP_BATCHING_H
 #define NAMED_TRANSFORMS_VMAP_BATCHING_H
 
+#include "named/Builder/Functions.h"
+
 #include "mlir/IR/Builders.h"
 
 namespace mlir::named {
-
-/// A callback for each value that is erased, with its replacement or null.
-using OnReplace = function_ref<void(Value, Value)>;
 
 /// Appends an example: a placeholder for `batch` without its dimension `name`,
 /// which it must have. One of the functions below must remove it again.

@@ -1,6 +1,7 @@
 add_named_library(NamedDialect
   CollectiveOps.cpp
   ContractionOps.cpp
+  ControlOps.cpp
   CreationOps.cpp
   CustomDirectives.cpp
   Diagnostics.cpp

@@ -21,6 +21,10 @@ namespace {
 struct NamedInliner final : DialectInlinerInterface {
   using DialectInlinerInterface::DialectInlinerInterface;
 
+  bool isLegalToInline(Region *, Region *, bool, IRMapping &) const final {
+    return true;
+  }
+
   /// Inlining would lose the names in a function's `named.dims` attributes.
   bool isLegalToInline(Operation *op, Region *, bool, IRMapping &) const final {
     auto function = op->getParentOfType<FunctionOpInterface>();
@@ -79,6 +83,7 @@ void NamedDialect::initialize() {
   addInterfaces<NamedInliner, NamedBytecode>();
   registerCollectiveOps();
   registerContractionOps();
+  registerControlOps();
   registerCreationOps();
   registerIndexingOps();
   registerLayerOps();

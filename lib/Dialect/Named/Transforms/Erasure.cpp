@@ -3,6 +3,7 @@
 // Turns names into positions, and removes them from types and attributes.
 
 #include "named/Analysis/SchemaRules.h"
+#include "named/Dialect/Named/IR/ControlOps.h"
 #include "named/Dialect/Named/IR/Hints.h"
 #include "named/Dialect/Named/IR/NamedDialect.h"
 #include "named/Dialect/Named/IR/NamedInterfaces.h"
@@ -76,6 +77,8 @@ static bool onlyCastsNames(tensor::CastOp cast, BodyNames names) {
 }
 
 static std::optional<PositionalForm> getForm(Operation *op, BodyNames names) {
+  if (auto scan = dyn_cast<ScanOp>(op))
+    return scan.getPositionalForm(names.getOperandDims(op));
   auto byName = dyn_cast<ByNameOpInterface>(op);
   if (!byName)
     return std::nullopt;
@@ -207,6 +210,8 @@ void Eraser::rewrite(Operation *op, const PositionalForm &form) {
                          op->getOperands().take_front(form.numOperands),
                          op->getResultTypes(), form.attributes.getValue());
     state.addAttributes(llvm::to_vector(op->getDiscardableAttrs()));
+    for (Region &region : op->getRegions())
+      state.addRegion()->takeBody(region);
     replacement = builder.create(state);
   } else if (Type type = op->getResult(0).getType();
              type != op->getOperand(0).getType()) {

@@ -10,6 +10,7 @@
 
 #include "QuietDiagnostics.h"
 #include "TypeWriter.h"
+#include "named/Dialect/Named/IR/ControlOps.h"
 #include "named/Dialect/Named/IR/NamedInterfaces.h"
 #include "named/Dialect/Named/Transforms/Transforms.h"
 
@@ -91,6 +92,9 @@ NameChooser::NameChooser(const NameAnalysis &analysis) : analysis(analysis) {
 static SmallVector<PositionalForm, 1> getForms(Operation *op,
                                                ArrayRef<BodyNames> namings) {
   SmallVector<PositionalForm, 1> forms;
+  if (auto scan = dyn_cast<ScanOp>(op))
+    for (BodyNames names : namings)
+      forms.push_back(scan.getPositionalForm(names.getOperandDims(op)));
   auto byName = dyn_cast<ByNameOpInterface>(op);
   for (BodyNames names : byName ? namings : ArrayRef<BodyNames>())
     if (RuleOr<Signature> signature = names.getSignature(op))

@@ -208,6 +208,9 @@ void BodyWriter::run() {
     } else if (isFlexible(op) && !op->hasTrait<OpTrait::ConstantLike>()) {
       for (Value result : op->getResults())
         retype(result);
+      for (Region &region : op->getRegions())
+        for (Value argument : region.getArguments())
+          retype(argument);
     } else {
       retypeForeign(op);
     }

@@ -14,6 +14,15 @@
 using namespace mlir;
 using namespace mlir::named;
 
+TensorExpr named::contractInto(VJPContext &s, ArrayRef<Factor> factors,
+                               unsigned operand) {
+  Layout distinct;
+  for (const Index &index : s.in(operand))
+    if (index.kind == Index::Plain && !findAxis(distinct, index.axis))
+      distinct.push_back(index);
+  return transposeView(s, {s.multiply(factors, distinct), distinct}, operand);
+}
+
 /// The gradient of each factor is the contraction of `g` and the others.
 static TensorExprs contractOthers(VJPContext &s) {
   TensorExprs parts;
@@ -22,12 +31,7 @@ static TensorExprs contractOthers(VJPContext &s) {
     for (unsigned other : llvm::seq(s.getNumTensors()))
       factors.push_back(other == own ? Factor{s.rawGradient, s.out()}
                                      : Factor{s.raw(other), s.in(other)});
-    Layout distinct;
-    for (const Index &index : s.in(own))
-      if (index.kind == Index::Plain && !findAxis(distinct, index.axis))
-        distinct.push_back(index);
-    parts.push_back(
-        transposeView(s, {s.multiply(factors, distinct), distinct}, own));
+    parts.push_back(contractInto(s, factors, own));
   }
   return parts;
 }

@@ -10,8 +10,8 @@ mlir_tablegen(NamedEnums.cpp.inc -gen-enum-defs)
 mlir_tablegen(NamedInterfaces.h.inc -gen-op-interface-decls)
 mlir_tablegen(NamedInterfaces.cpp.inc -gen-op-interface-defs)
 
-foreach(family Collective Contraction Creation Indexing Layer Naming Order
-    Pointwise Random Reduction Shape Window)
+foreach(family Collective Contraction Control Creation Indexing Layer Naming
+    Order Pointwise Random Reduction Shape Window)
   set(LLVM_TARGET_DEFINITIONS ${family}Ops.td)
   mlir_tablegen(${family}Ops.h.inc -gen-op-decls)
   mlir_tablegen(${family}Ops.cpp.inc -gen-op-defs)

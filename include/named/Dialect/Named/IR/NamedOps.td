@@ -7,6 +7,7 @@
 
 include "named/Dialect/Named/IR/CollectiveOps.td"
 include "named/Dialect/Named/IR/ContractionOps.td"
+include "named/Dialect/Named/IR/ControlOps.td"
 include "named/Dialect/Named/IR/CreationOps.td"
 include "named/Dialect/Named/IR/IndexingOps.td"
 include "named/Dialect/Named/IR/LayerOps.td"
