@@ -16,8 +16,9 @@ using namespace mlir::named;
 /// The type of this rank's part of `value`, whatever its dynamic sizes are.
 Type Sharder::getPassedType(Value value, Split split) {
   int64_t size = cast<ShapedType>(value.getType()).getDimSize(split.along);
-  return getPartType(value, split,
-                     ShapedType::isDynamic(size) ? size : size / split.unit);
+  return ShapedType::isDynamic(size)
+             ? value.getType()
+             : getPartType(value, split, size / split.unit);
 }
 
 void Sharder::passOperands(Operation *op, Passed &passed) {

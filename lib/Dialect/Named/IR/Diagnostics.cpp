@@ -45,7 +45,8 @@ void named::attachOrigin(InFlightDiagnostic &diag, StringAttr name,
 InFlightDiagnostic named::reportRuleError(
     Operation *op, const RuleError &error, ArrayRef<Dims> operands, Rule rule,
     function_ref<Value(OperandDim)> getOrigin, DiagnosticSeverity severity) {
-  Explanation explanation = explain(error, operands, rule);
+  Explanation explanation = Wording(op->getLoc(), op->getName().getStringRef())
+                                .explain(error, operands, rule);
   InFlightDiagnostic diag = emitAt(op, severity);
   diag << explanation.message;
   for (OperandDim culprit : explanation.culprits)
