@@ -60,6 +60,7 @@ void named::addFusion(OpPassManager &pm, bool forCPU) {
   pm.addPass(createGroupAttentionPass());
   if (forCPU)
     pm.addPass(createFuseContractionInputsPass());
+  pm.addPass(createHoistInvariantsPass({/*transposeWeights=*/forCPU}));
   pm.addPass(createAssignDestinationsPass({/*keepRows=*/forCPU}));
   pm.addPass(createWidenSumsPass({/*kernelsGather=*/!forCPU}));
 }
@@ -74,6 +75,7 @@ void named::addBufferization(OpPassManager &pm) {
   pm.addPass(createAllocateCollectivesPass());
   addCleanup(pm);
   pm.addPass(createPinCarriedBuffersPass());
+  pm.addPass(createForwardCopiesPass());
 }
 
 void named::addDeallocation(OpPassManager &pm) {

@@ -156,6 +156,17 @@ def AssignDestinationsPass : ModulePass<"assign-destinations",
 
 //===-- Loops -------------------------------------------------------------===//
 
+def HoistInvariantsPass : ModulePass<"hoist-invariants",
+    "Compute once what no trip of a loop changes", [Linalg, Tensor], [{
+  Moves views and `linalg.generic` ops on tensors out of `scf.for` and
+  `scf.while`, if their sizes are static and moderate and they cannot fail.
+}]> {
+  let options = [
+    Option<"transposeWeights", "transpose-weights", "bool", "false",
+           "Also make the columns of a contraction's weight contiguous">,
+  ];
+}
+
 def WidenSumsPass : ModulePass<"widen-sums",
     "Accumulate long sequential sums in f64", [Arith, Tensor], [{
   Applies to an f32 sum of more than 16 terms on tensors if no kernel can run
@@ -210,6 +221,12 @@ def PinCarriedBuffersPass : ModulePass<"pin-carried-buffers",
   Runs before deallocation. Where each trip of an `scf.for` or `scf.while` passes
   on a new buffer of the same sizes, it copies that into one buffer instead.
   Moves the allocations that a branch in a loop yields ahead of that branch.
+}]>;
+
+def ForwardCopiesPass : ModulePass<"forward-copies",
+    "Compute a loop's outputs in their stacks", [MemRef], [{
+  Runs before deallocation. Where a trip copies a temporary of static sizes into
+  a row of a new buffer, its linalg ops write that row instead.
 }]>;
 
 def HoistAllocationsPass : ModulePass<"hoist-allocations",

@@ -2,6 +2,7 @@ add_named_library(NamedCodegenLoops
   Access.cpp
   Allocations.cpp
   CarriedBuffers.cpp
+  Copies.cpp
   LoopBuilder.cpp
   Loops.cpp
   ReorderableRuns.cpp

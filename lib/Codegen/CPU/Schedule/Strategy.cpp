@@ -23,6 +23,9 @@ constexpr int64_t kFunctionCost = 20;
 /// size of a body past which they only cost compile time.
 constexpr int64_t kMaxUnroll = 4;
 constexpr int64_t kMaxUnrolledCost = 400;
+/// The narrowest vector that stands in for a masked one.
+constexpr int64_t kMinLanes = 4;
+
 /// A sliding window up to this long would leave most of a vector idle.
 constexpr int64_t kMaxShortWindow = 8;
 /// One core's share of the last-level cache, as a multiple of L2.
@@ -192,6 +195,10 @@ Schedule cpu::scheduleVectorKernel(LinalgOp op, SmallVector<LoopRun> loops,
 
   int64_t laneBytes = getLaneBytes(op);
   schedule.lanes = target.vectorBits / 8 / laneBytes;
+  // A load cannot take its data from a masked store that is still under way.
+  if (int64_t length = getExtent(op, schedule.loops.back());
+      shared == 0 && length >= kMinLanes && llvm::isPowerOf2_64(length))
+    schedule.lanes = std::min(schedule.lanes, length);
   int64_t cost = getStepCost(op, schedule.lanes, target);
   schedule.grain =
       llvm::divideCeilSigned(kInstructionsPerThread * schedule.lanes, cost);
