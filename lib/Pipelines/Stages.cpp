@@ -60,7 +60,7 @@ void named::addFusion(OpPassManager &pm, bool forCPU) {
   pm.addPass(createGroupAttentionPass());
   if (forCPU)
     pm.addPass(createFuseContractionInputsPass());
-  pm.addPass(createHoistInvariantsPass({/*transposeWeights=*/forCPU}));
+  pm.addPass(createHoistInvariantsPass());
   pm.addPass(createAssignDestinationsPass({/*keepRows=*/forCPU}));
   pm.addPass(createWidenSumsPass({/*kernelsGather=*/!forCPU}));
 }

@@ -160,12 +160,7 @@ def HoistInvariantsPass : ModulePass<"hoist-invariants",
     "Compute once what no trip of a loop changes", [Linalg, Tensor], [{
   Moves views and `linalg.generic` ops on tensors out of `scf.for` and
   `scf.while`, if their sizes are static and moderate and they cannot fail.
-}]> {
-  let options = [
-    Option<"transposeWeights", "transpose-weights", "bool", "false",
-           "Also make the columns of a contraction's weight contiguous">,
-  ];
-}
+}]>;
 
 def WidenSumsPass : ModulePass<"widen-sums",
     "Accumulate long sequential sums in f64", [Arith, Tensor], [{

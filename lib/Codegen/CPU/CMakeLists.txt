@@ -11,6 +11,7 @@ add_named_library(NamedCodegenCPU
   Kernels/MatmulKernel.cpp
   Kernels/Nest.cpp
   Kernels/PackedMatmul.cpp
+  Kernels/PanelCache.cpp
   Kernels/ReductionTasks.cpp
   Kernels/RowKernel.cpp
   Kernels/SkinnyMatmul.cpp

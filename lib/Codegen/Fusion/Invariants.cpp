@@ -8,7 +8,6 @@
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "mlir/IR/TypeUtilities.h"
 #include "mlir/Transforms/RegionUtils.h"
 
 namespace mlir::named {
@@ -22,9 +21,6 @@ using linalg::GenericOp;
 
 /// A hoisted tensor holds its memory for the whole loop.
 constexpr int64_t kMaxElements = int64_t{1} << 22;
-
-/// Up to this many rows, a matmul packs nothing, and reads either layout.
-constexpr int64_t kMaxSkinnyRows = 8;
 
 static bool isSmall(Type type) {
   auto tensor = dyn_cast<RankedTensorType>(type);
@@ -88,51 +84,9 @@ static void hoistIfInvariant(Operation *loop, Operation *op) {
     init.set(cloneBlank(builder, init.get()));
 }
 
-/// Gives a contraction its weight with the columns contiguous. It would
-/// otherwise transpose that in each trip, as it packs it.
-static void transposeWeight(Operation *loop, GenericOp op) {
-  if (!op.hasPureTensorSemantics() || op.getNumDpsInits() != 1 ||
-      op.getNumReductionLoops() != 1)
-    return;
-  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
-  ArrayRef<int64_t> shape = op.getShape(op.getDpsInitOperand(0));
-  if (shape.size() < 2 ||
-      (ShapedType::isStaticShape(shape.drop_back()) &&
-       ShapedType::getNumElements(shape.drop_back()) <= kMaxSkinnyRows))
-    return;
-  for (OpOperand *input : op.getDpsInputOperands()) {
-    AffineMap &map = maps[input->getOperandNumber()];
-    Value weight = input->get();
-    if (map.getNumResults() != 2 || !map.isProjectedPermutation() ||
-        map.getResult(0) != maps.back().getResults().back() ||
-        maps.back().isFunctionOfDim(map.getDimPosition(1)) ||
-        !isOutside(loop, weight) || !isSmall(weight.getType()))
-      continue;
-    OpBuilder builder(loop);
-    ArrayRef<int64_t> sizes = op.getShape(input);
-    Value empty =
-        tensor::EmptyOp::create(builder, op.getLoc(), {sizes[1], sizes[0]},
-                                getElementTypeOrSelf(weight));
-    AffineMap same = builder.getMultiDimIdentityMap(2);
-    input->set(
-        GenericOp::create(
-            builder, op.getLoc(), empty.getType(), weight, empty,
-            {same.getSubMap({1, 0}), same},
-            SmallVector<utils::IteratorType>(2, utils::IteratorType::parallel),
-            [](OpBuilder &body, Location loc, ValueRange elements) {
-              linalg::YieldOp::create(body, loc, elements.front());
-            })
-            .getResult(0));
-    map = map.getSubMap({1, 0});
-    op.setIndexingMapsAttr(builder.getAffineMapArrayAttr(maps));
-  }
-}
-
 namespace {
 struct HoistInvariantsPass
     : named::impl::HoistInvariantsPassBase<HoistInvariantsPass> {
-  using Base::Base;
-
   void runOnOperation() override {
     // Inner loops come first.
     SmallVector<Operation *> loops;
@@ -140,15 +94,10 @@ struct HoistInvariantsPass
       if (isa<scf::ForOp, scf::WhileOp>(op))
         loops.push_back(op);
     });
-    for (Operation *loop : loops) {
-      for (Region &region : loop->getRegions()) {
+    for (Operation *loop : loops)
+      for (Region &region : loop->getRegions())
         for (Operation &op : llvm::make_early_inc_range(region.front()))
           hoistIfInvariant(loop, &op);
-        if (transposeWeights)
-          for (GenericOp op : region.getOps<GenericOp>())
-            transposeWeight(loop, op);
-      }
-    }
   }
 };
 } // namespace

@@ -25,14 +25,43 @@ func.func @collective(%x: tensor<f32>) -> tensor<f32> {
 // -----
 
 func.func @used_in_a_region(%x: tensor<f32>, %c: i1) -> tensor<f32> {
-  // expected-error @below {{'scf.if' op has no derivative}}
-  %y = scf.if %c -> tensor<f32> {
+  // expected-error @below {{'scf.execute_region' op has no derivative}}
+  %y = scf.execute_region -> tensor<f32> {
     scf.yield %x : tensor<f32>
-  } else {
-    %z = named.zeros : tensor<f32>
-    scf.yield %z : tensor<f32>
   }
   return %y : tensor<f32>
+}
+
+// -----
+
+func.func @while_in_a_branch(%x: tensor<f32>, %c: i1) -> tensor<f32> {
+  %y = scf.if %c -> tensor<f32> {
+    // expected-error @below {{'scf.while' op has no derivative, since its number of steps is not known beforehand; use 'named.scan'}}
+    %z = scf.while (%a = %x) : (tensor<f32>) -> tensor<f32> {
+      scf.condition(%c) %a : tensor<f32>
+    } do {
+    ^bb0(%a: tensor<f32>):
+      scf.yield %a : tensor<f32>
+    }
+    scf.yield %z : tensor<f32>
+  } else {
+    scf.yield %x : tensor<f32>
+  }
+  return %y : tensor<f32>
+}
+
+// -----
+
+func.func @fails_after_a_scan(%x: tensor<f32>, %n: index) -> tensor<f32> {
+  %first = tensor.extract %x[] : tensor<f32>
+  // expected-error @below {{'tensor.from_elements' op has no derivative}}
+  %y = tensor.from_elements %first : tensor<f32>
+  %r = named.scan over T length %n carry(%y : tensor<f32>) -> tensor<f32> {
+  ^bb0(%t: index, %c: tensor<f32>):
+    %s = named.sin %c : tensor<f32>
+    named.yield %s : tensor<f32>
+  }
+  return %r : tensor<f32>
 }
 
 // -----

@@ -35,10 +35,33 @@ func.func @ragged(%x: tensor<2xf32>, %m: tensor<2xi1>) -> tensor<?xf32> {
 
 // -----
 
-func.func @other_dialect(%x: tensor<f32>) -> f32 {
-  // expected-error @below {{'tensor.extract' op cannot be batched}}
-  %y = tensor.extract %x[] : tensor<f32>
-  return %y : f32
+func.func @other_dialect(%x: tensor<f32>) -> tensor<f32> {
+  // expected-error @below {{'math.exp' op cannot be batched}}
+  %y = math.exp %x : tensor<f32>
+  return %y : tensor<f32>
+}
+
+// -----
+
+func.func @own_position(%x: tensor<4xf32>, %i: tensor<i64>) -> tensor<f32> {
+  %number = tensor.extract %i[] : tensor<i64>
+  %at = arith.index_cast %number : i64 to index
+  // expected-error @below {{each example has its own size, position or seed}}
+  %y = named.select %x, %at 0 at ? : tensor<4xf32>, index -> tensor<f32>
+  return %y : tensor<f32>
+}
+
+// -----
+
+func.func @own_bound(%x: tensor<f32>, %n: tensor<i64>) -> tensor<f32> {
+  %one = arith.constant 1 : i64
+  %end = tensor.extract %n[] : tensor<i64>
+  // expected-error @below {{each example would take another number of steps; use 'scf.while'}}
+  %y = scf.for %i = %one to %end step %one iter_args(%c = %x) -> tensor<f32> : i64 {
+    %s = named.sin %c : tensor<f32>
+    scf.yield %s : tensor<f32>
+  }
+  return %y : tensor<f32>
 }
 
 // -----

@@ -2,7 +2,7 @@
 //
 // Replaces scheduled ops by their kernels.
 
-#include "Kernels.h"
+#include "PanelCache.h"
 #include "named/Codegen/Passes.h"
 #include "named/Codegen/ToLLVM/Outline.h"
 
@@ -26,17 +26,28 @@ using namespace mlir::named::cpu;
 /// Up to this many kernels are launched from where their ops are.
 constexpr size_t kMaxInlineLaunches = 8;
 
-/// Moves `ops` and their temporaries into a function, and calls it. If there is
-/// an equal function already, calls that instead and returns false.
+namespace {
+struct PendingKernel {
+  SmallVector<ScheduledOp, 1> ops;
+  /// Null, or an op that uses the buffers of a `PanelCache`, and moves along
+  /// with `ops`.
+  UnrealizedConversionCastOp cache = {};
+};
+} // namespace
+
+/// Moves the ops and their temporaries into a function, and calls it. If there
+/// is an equal function already, calls that instead and returns false.
 static bool outline(KernelModule &module, FunctionSet &functions,
-                    ArrayRef<ScheduledOp> ops) {
-  SmallVector<linalg::LinalgOp> members = getOps(ops);
+                    const PendingKernel &kernel) {
+  SmallVector<linalg::LinalgOp> members = getOps(kernel.ops);
   SetVector<Operation *> allocations;
   for (linalg::LinalgOp op : members)
     for (Value result : op.getDpsInits())
       if (isTemporary(result, members))
         allocations.insert(result.getDefiningOp());
   SmallVector<Operation *> moved(allocations.getArrayRef());
+  if (kernel.cache)
+    moved.push_back(kernel.cache);
   llvm::append_range(moved, members);
   for (Operation *allocation : allocations)
     llvm::copy_if(allocation->getUsers(), std::back_inserter(moved),
@@ -63,14 +74,20 @@ static bool outline(KernelModule &module, FunctionSet &functions,
   return isNew;
 }
 
-static void emitKernel(KernelModule &module, ArrayRef<ScheduledOp> ops) {
+static void emitKernel(KernelModule &module, const PendingKernel &kernel) {
+  ArrayRef<ScheduledOp> ops = kernel.ops;
+  std::optional<PanelCache> cache;
+  if (Operation *buffers = kernel.cache) {
+    cache = {buffers->getOperand(0), buffers->getOperand(1)};
+    buffers->erase();
+  }
   KernelBuilder b(ops.front().op);
   if (ops.front().schedule.rowBlock != 0)
     emitAttentionKernel(b, module, ops);
   else if (llvm::any_of(ops, [](const ScheduledOp &op) {
              return op.schedule.isMatmul();
            }))
-    emitMatmulKernel(b, module, ops);
+    emitMatmulKernel(b, module, ops, cache);
   else if (ops.size() > 1)
     emitRowKernel(b, module, ops);
   else
@@ -83,7 +100,7 @@ namespace {
 
 struct EmitKernelsPass : named::impl::CPUEmitKernelsPassBase<EmitKernelsPass> {
   void runOnOperation() override {
-    SmallVector<SmallVector<ScheduledOp, 1>, 0> kernels;
+    SmallVector<PendingKernel, 0> kernels;
     WalkResult result =
         getOperation().walk([&](linalg::LinalgOp op) -> WalkResult {
           if (!op->hasAttr(Schedule::kAttrName))
@@ -92,26 +109,36 @@ struct EmitKernelsPass : named::impl::CPUEmitKernelsPassBase<EmitKernelsPass> {
           if (failed(schedule))
             return failure();
           if (!schedule->fused || kernels.empty() ||
-              kernels.back().back().op != op->getPrevNode())
+              kernels.back().ops.back().op != op->getPrevNode())
             kernels.emplace_back();
-          kernels.back().push_back({op, *schedule});
+          kernels.back().ops.push_back({op, *schedule});
           return success();
         });
     if (result.wasInterrupted() ||
-        llvm::any_of(kernels, [](ArrayRef<ScheduledOp> kernel) {
-          return failed(verifyKernel(kernel));
+        llvm::any_of(kernels, [](const PendingKernel &kernel) {
+          return failed(verifyKernel(kernel.ops));
         }))
       return signalPassFailure();
+
+    PanelCacheFinder finder;
+    for (PendingKernel &kernel : kernels) {
+      if (std::optional<PanelCache> cache = finder.allocate(kernel.ops)) {
+        OpBuilder builder(kernel.ops.front().op);
+        kernel.cache = UnrealizedConversionCastOp::create(
+            builder, cache->panels.getLoc(), TypeRange(),
+            ValueRange{cache->panels, cache->isFilled});
+      }
+    }
 
     KernelModule module(getOperation());
     // LLVM takes more than linear time in the size of a function, and the
     // layers of a model repeat their kernels.
     FunctionSet launches;
     if (kernels.size() > kMaxInlineLaunches)
-      llvm::erase_if(kernels, [&](ArrayRef<ScheduledOp> kernel) {
+      llvm::erase_if(kernels, [&](const PendingKernel &kernel) {
         return !outline(module, launches, kernel);
       });
-    for (ArrayRef<ScheduledOp> kernel : kernels)
+    for (const PendingKernel &kernel : kernels)
       emitKernel(module, kernel);
   }
 };

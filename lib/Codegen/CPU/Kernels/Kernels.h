@@ -72,9 +72,17 @@ void emitColumnKernel(KernelBuilder &b, KernelModule &module, const Nest &nest);
 void emitRowKernel(KernelBuilder &b, KernelModule &module,
                    ArrayRef<ScheduledOp> ops);
 
+/// Keeps all of a packed right factor from one run of a matmul to the next.
+struct PanelCache {
+  Value panels;
+  /// Holds the `index` 1 once a run has packed them, and 0 before.
+  Value isFilled;
+};
+
 /// A matmul, with the fill before it and the pointwise ops after it, if any.
 void emitMatmulKernel(KernelBuilder &b, KernelModule &module,
-                      ArrayRef<ScheduledOp> ops);
+                      ArrayRef<ScheduledOp> ops,
+                      std::optional<PanelCache> cache);
 
 /// Fused attention: matmuls and other ops, run on one block of rows at a time.
 void emitAttentionKernel(KernelBuilder &b, KernelModule &module,

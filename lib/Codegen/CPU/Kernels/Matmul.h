@@ -95,7 +95,8 @@ public:
   Index countTasks() const;
   /// The elements of the result's type that `emitTasks` needs in `scratch`.
   int64_t getScratchSize() const { return nest.getTile(k) * nest.getTile(n); }
-  void emitTasks(Span tasks, Value scratch) const;
+  /// With `kept`, all panels lie there, and are packed only if `mustPack`.
+  void emitTasks(Span tasks, Value scratch, Value kept, Value mustPack) const;
 
   /// Packs `columns` of the right factor from `point` on.
   void pack(const Point &point, Index columns, const Panels &panels) const;

@@ -4,6 +4,8 @@
 
 #include "Matmul.h"
 
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
 using namespace mlir;
 using namespace mlir::named;
 using namespace mlir::named::cpu;
@@ -116,7 +118,8 @@ void Matmul::finish(const Point &point, Span rows, const KBlock &kBlock) const {
 }
 
 void cpu::emitMatmulKernel(KernelBuilder &b, KernelModule &module,
-                           ArrayRef<ScheduledOp> ops) {
+                           ArrayRef<ScheduledOp> ops,
+                           std::optional<PanelCache> cache) {
   SmallVector<Nest, 0> nests = buildNests(b, ops);
   Matmul matmul(b, module, nests);
   PackedMatmul packed(matmul);
@@ -124,12 +127,23 @@ void cpu::emitMatmulKernel(KernelBuilder &b, KernelModule &module,
   Value isSkinny = skinny.applies();
   Index skinnyTasks = skinny.countTasks();
   Index tasks = b.select(isSkinny, skinnyTasks, packed.countTasks());
+  Value mustPack = b.boolean(true);
+  if (cache) {
+    Index wasFilled = b.index(memref::LoadOp::create(b, cache->isFilled));
+    mustPack = wasFilled.equals(b.index(0));
+    Index isFilled =
+        b.select(isSkinny, wasFilled, wasFilled.max(tasks.min(b.index(1))));
+    memref::StoreOp::create(b, isFilled, cache->isFilled);
+  }
   Launch(b, module, nests, tasks).run("matmul", [&](Index, Span share) {
     Value scratch =
         b.allocateOnStack(matmul.type, std::max(packed.getScratchSize(),
                                                 skinny.getScratchSize()));
     b.choose(
         isSkinny, [&] { skinny.emitTasks(share, scratch); },
-        [&] { packed.emitTasks(share, scratch); });
+        [&] {
+          packed.emitTasks(share, scratch, cache ? cache->panels : Value(),
+                           mustPack);
+        });
   });
 }

@@ -32,13 +32,20 @@ Index PackedMatmul::countTasks() const {
          nest.sizes[n].min(b.index(1));
 }
 
-void PackedMatmul::emitTasks(Span tasks, Value scratch) const {
+void PackedMatmul::emitTasks(Span tasks, Value scratch, Value kept,
+                             Value mustPack) const {
   auto emitBlock = [&](Point point, Span tiles) {
     Span columns = columnBlocks.get(point.pop_back_val());
     forEachKBlock(point, columns, nest.getTile(k), [&](KBlock kBlock) {
       kBlock.leftTerms = listTerms(left, kBlock.depth);
       Panels panels{scratch, b.index(0), kBlock.depth.count};
-      pack(point, columns.count, panels);
+      if (kept) {
+        Index padded = columns.count.ceilDiv(b.index(width)) * b.index(width);
+        panels.buffer = kept;
+        panels.offset =
+            columns.begin * nest.sizes[k] + kBlock.depth.begin * padded;
+      }
+      b.when(mustPack, [&] { pack(point, columns.count, panels); });
       b.forEach(tiles, 1, [&](Index tile) {
         llvm::copy(b.delinearize(tile, rowCounts), &point[firstRow]);
         int64_t size = nest.getTile(m);

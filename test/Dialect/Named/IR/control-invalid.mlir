@@ -22,6 +22,7 @@ func.func @no_position(%xs: tensor<4xf32>) {
 
 // -----
 
+// expected-note @below {{defined here}}
 func.func @position_out_of_range(%xs: tensor<4xf32>) {
   // expected-error @below {{position 1}}
   named.scan over * at [1] inputs(%xs : tensor<4xf32>) {
