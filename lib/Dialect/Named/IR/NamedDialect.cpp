@@ -239,7 +239,9 @@ static LogicalResult verifyWrite(FunctionOpInterface function, unsigned result,
   uint64_t index = position.getValue().getZExtValue();
   Type type = function.getResultTypes()[result];
   Type target = function.getArgumentTypes()[index];
-  if (!isa<RankedTensorType>(type) || !isa<RankedTensorType>(target) ||
+  // The attribute outlasts bufferization.
+  if (!isa<RankedTensorType, MemRefType>(type) ||
+      type.getTypeID() != target.getTypeID() ||
       getElementTypeOrSelf(type) != getElementTypeOrSelf(target) ||
       failed(verifyCompatibleShape(type, target)))
     return emitError() << "cannot write " << type << " into argument #" << index
