@@ -84,6 +84,10 @@ namedExecutableGetArguments(NamedExecutable executable, size_t *count);
 MLIR_CAPI_EXPORTED const NamedValue *
 namedExecutableGetResults(NamedExecutable executable, size_t *count);
 
+/// Which arguments a call writes: see `NamedFunction::writes`. Null if none.
+MLIR_CAPI_EXPORTED const int32_t *
+namedExecutableGetWrites(NamedExecutable executable);
+
 enum {
   /// Tensor results stay on the device that the function runs on. Without this
   /// they are in host memory, as scalar results always are.
@@ -93,9 +97,10 @@ enum {
 /// Calls the function on at most `threads` threads; 0 stands for the default.
 /// `flags` are any of NAMED_CALL_*.
 ///
-/// The arguments are only read. They may have any strides and alignment, and be
-/// on any device. On success the caller owns each result, which is contiguous
-/// and shares memory with nothing; on failure each is null.
+/// The arguments may have any strides and alignment, and be on any device. One
+/// that is written may share no element with any other, and after a failure may
+/// hold some of the writes. On success the caller owns each result, which is
+/// contiguous and shares memory with nothing; on failure each is null.
 MLIR_CAPI_EXPORTED MlirLogicalResult
 namedExecutableCall(NamedExecutable executable, size_t numArguments,
                     const NamedTensor *arguments, size_t numResults,

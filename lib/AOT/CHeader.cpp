@@ -121,13 +121,16 @@ void InterfaceBuilder::build(const LibraryInterface &interface) {
   SmallVector<llvm::Type *> parameters = {pointer, size,    pointer, size,
                                           pointer, pointer, size};
   llvm::Function *call = declare("named_rt_library_call", status, parameters);
+  SmallVector<Constant *> writes;
+  for (int32_t result : info.writes)
+    writes.push_back(llvm::ConstantInt::getSigned(status, result));
   Constant *function = store(llvm::ConstantStruct::getAnon(
       {getSize(sizeof(NamedFunction)), storeText(info.name),
        storeText(interface.kernels ? "cuda" : "cpu"),
        storeText(interface.processor), storeValues(info.arguments),
        getSize(info.arguments.size()), storeValues(info.results),
        getSize(info.results.size()), call,
-       declare("named_rt_library_trim", status)}));
+       declare("named_rt_library_trim", status), storeArray(writes)}));
 
   StringRef digits = StringRef(interface.processor).drop_until(llvm::isDigit);
   unsigned capability = 0;
@@ -181,16 +184,18 @@ std::string LibraryInterface::writeHeader() const {
   os << kHeaderBanner << " from the function \"";
   llvm::printEscapedString(function.name, os);
   os << "\", for " << processor << ".\n//\n";
-  auto list = [&](StringRef role, ArrayRef<ValueInfo> values) {
+  auto list = [&](StringRef role, ArrayRef<ValueInfo> values,
+                  ArrayRef<int32_t> writes) {
     for (auto [index, value] : llvm::enumerate(values)) {
       SmallVector<const char *> names;
-      os << "// " << role << " #" << index << ": "
+      bool isWritten = !writes.empty() && writes[index] >= 0;
+      os << "// " << role << " #" << index << (isWritten ? ", written: " : ": ")
          << runtime::formatType(value.describe(names), value.sizes.data())
          << '\n';
     }
   };
-  list("argument", function.arguments);
-  list("result", function.results);
+  list("argument", function.arguments, function.writes);
+  list("result", function.results, {});
   os << '\n' << getLibraryHeader();
   os << llvm::formatv(R"(
 #ifndef NAMED_GENERATED_{0}_H

@@ -113,6 +113,31 @@ static void takePlace(func::FuncOp function, func::FuncOp original,
   eraseUnused(function->getParentOfType<ModuleOp>(), callees);
 }
 
+/// Has the copy write the arguments that `original` does. Fails if a write
+/// would be lost, or its value no longer has the dimensions of its argument.
+static LogicalResult keepWrites(const FunctionCopy &copy,
+                                func::FuncOp original) {
+  func::FuncOp function = copy.function;
+  StringRef name = NamedDialect::kWritesAttrName;
+  for (unsigned result : llvm::seq(original.getNumResults())) {
+    auto attr = original.getResultAttrOfType<IntegerAttr>(result, name);
+    if (!attr)
+      continue;
+    uint64_t index = attr.getValue().getZExtValue();
+    if (!copy.keepsResults)
+      return emitAt(original) << "writes argument #" << index
+                              << ", so its results must stay; use 'value'";
+    Type type = function.getResultTypes()[result];
+    Type target = function.getArgumentTypes()[index];
+    if (type != target && (type != original.getResultTypes()[result] ||
+                           target != original.getArgumentTypes()[index]))
+      return emitAt(original) << "would write " << type << " into argument #"
+                              << index << " of type " << target;
+    function.setResultAttr(result, name, attr);
+  }
+  return success();
+}
+
 LogicalResult
 named::transformCopy(ModuleOp module, const NameAnalysis &analysis,
                      StringRef name, StringRef newName,
@@ -143,6 +168,8 @@ named::transformCopy(ModuleOp module, const NameAnalysis &analysis,
                                           std::mem_fn(&BlockArgument::getLoc)));
   FunctionCopy copy{function, namings[0]};
   LogicalResult result = transform(copy);
+  if (succeeded(result))
+    result = keepWrites(copy, original);
   if (succeeded(result) && newName.empty() &&
       function.getFunctionType() != original.getFunctionType() &&
       !SymbolTable::symbolKnownUseEmpty(original, module))

@@ -6,6 +6,7 @@
 
 #include "named/Execution/ForkGuard.h"
 #include "named/Execution/Tensors.h"
+#include "named/Runtime/Arguments.h"
 #include "named/Runtime/MPI/Job.h"
 #include "named/Support/Stack.h"
 
@@ -41,6 +42,7 @@ Error Callable::run(runtime::LibraryCall &call,
   bool mustBeHome = followsArguments && options.resultsOnDevice;
   std::vector<NamedTensor> moved;
   std::vector<OwnedTensor> copies;
+  std::vector<size_t> written;
   for (auto [index, tensor] : llvm::enumerate(given)) {
     bool forHost = getSignature().arguments[index].is_scalar ||
                    (isHost(tensor.device) && !mustBeHome);
@@ -56,9 +58,18 @@ Error Callable::run(runtime::LibraryCall &call,
       moved = given;
     moved[index] = copies.back()->dl_tensor;
     call.arguments = moved.data();
+    if (runtime::isWritten(getSignature(), index))
+      written.push_back(index);
   }
-  if (Error error = invoke(call, options); error || !followsArguments)
+  if (Error error = invoke(call, options))
     return error;
+  for (size_t index : written)
+    if (Error error = assign(given[index], moved[index])) {
+      call.discardResults();
+      return error;
+    }
+  if (!followsArguments)
+    return Error::success();
 
   for (size_t index = 0; index < call.numResults; ++index) {
     NamedManagedTensor *&result = call.results[index];

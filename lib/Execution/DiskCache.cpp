@@ -243,6 +243,9 @@ std::optional<CacheEntry> CacheFile::read() const {
   info.isSharded = fields.takeNumber();
   readValues(fields, info.arguments);
   readValues(fields, info.results);
+  info.writes.resize(fields.takeNumber());
+  for (int32_t &result : info.writes)
+    result = static_cast<int32_t>(fields.takeNumber());
   return entry;
 }
 
@@ -255,6 +258,9 @@ void CacheFile::write(const CacheEntry &entry) const {
                 info.isSharded);
   writeValues(fields, info.arguments);
   writeValues(fields, info.results);
+  fields.add(info.writes.size());
+  for (int32_t result : info.writes)
+    fields.add(result);
   uint64_t bytes = sizeof(Digest) + fields.bytes.size();
   if (bytes > maxBytes ||
       fs::create_directories(folder, /*IgnoreExisting=*/true, fs::owner_all))

@@ -60,11 +60,13 @@ Executable::Executable(CompiledCode code, std::shared_ptr<void> entry,
   for (const ValueInfo &value :
        llvm::concat<const ValueInfo>(info.arguments, info.results))
     values.push_back(value.describe(names.emplace_back()));
+  signature.size = sizeof(signature);
   signature.name = info.name.c_str();
   signature.arguments = values.data();
   signature.num_arguments = info.arguments.size();
   signature.results = values.data() + info.arguments.size();
   signature.num_results = info.results.size();
+  signature.writes = info.writes.empty() ? nullptr : info.writes.data();
   description = {&signature,
                  reinterpret_cast<runtime::EntryPoint>(this->entry.get()),
                  info.location.c_str()};

@@ -6,6 +6,7 @@
 
 #include "named/Analysis/NameAnalysis.h"
 #include "named/Dialect/Named/IR/CollectiveOps.h"
+#include "named/Dialect/Named/IR/NamedDialect.h"
 #include "named/Runtime/DLPack.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -98,6 +99,22 @@ static LogicalResult readDimNames(func::FuncOp function, FunctionInfo &info) {
   return success();
 }
 
+/// Moves the results that are stored in arguments from `results` to `writes`.
+static void readWrites(func::FuncOp function, FunctionInfo &info) {
+  SmallVector<ValueInfo, 0> all = std::exchange(info.results, {});
+  for (auto [index, result] : llvm::enumerate(all)) {
+    auto argument = function.getResultAttrOfType<IntegerAttr>(
+        index, NamedDialect::kWritesAttrName);
+    if (!argument) {
+      info.results.push_back(std::move(result));
+      continue;
+    }
+    info.writes.resize(info.arguments.size(), -1);
+    info.writes[argument.getValue().getZExtValue()] =
+        static_cast<int32_t>(index);
+  }
+}
+
 static void reportMissingEntry(ModuleOp module, StringRef entry) {
   constexpr size_t kMaxListed = 10;
   SmallVector<std::string> names;
@@ -142,5 +159,6 @@ FailureOr<FunctionInfo> named::isolateEntry(ModuleOp module, StringRef entry) {
                             info.results)) ||
       failed(readDimNames(function, info)))
     return failure();
+  readWrites(function, info);
   return info;
 }

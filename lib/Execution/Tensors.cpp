@@ -75,41 +75,6 @@ Expected<Extent> named::measure(const NamedTensor &tensor) {
   return createStringError("the strides reach beyond any address");
 }
 
-/// Whether the plan writes an address twice.
-static bool hasOverlap(const CopyPlan &plan) {
-  // Only the loops up to the last that fails to step over those inside it can
-  // meet. Slices and permutations have none.
-  ArrayRef<CopyPlan::Loop> interleaved;
-  int64_t span = plan.elementBytes;
-  int64_t interleavedSpan = 0;
-  for (size_t index = plan.loops.size(); index-- > 0;) {
-    const CopyPlan::Loop &loop = plan.loops[index];
-    if (loop.toStep == 0)
-      return true;
-    bool stepsOver = loop.toStep >= span;
-    span += (loop.size - 1) * loop.toStep;
-    if (!stepsOver) {
-      interleaved = ArrayRef(plan.loops).drop_front(index);
-      interleavedSpan = span;
-    }
-  }
-  if (interleaved.empty())
-    return false;
-  std::vector<bool> isWritten(interleavedSpan / plan.elementBytes);
-  auto mark = [&](auto &self, ArrayRef<CopyPlan::Loop> loops,
-                  int64_t offset) -> bool {
-    if (loops.empty()) {
-      std::vector<bool>::reference bit = isWritten[offset / plan.elementBytes];
-      bit.flip();
-      return bit;
-    }
-    return llvm::all_of(llvm::seq(loops[0].size), [&](int64_t index) {
-      return self(self, loops.drop_front(), offset + index * loops[0].toStep);
-    });
-  };
-  return !mark(mark, interleaved, 0);
-}
-
 //===----------------------------------------------------------------------===//
 // Copies. The static functions take valid tensors on normalised devices.
 //===----------------------------------------------------------------------===//
@@ -222,10 +187,8 @@ Error named::assign(const NamedTensor &target, const NamedTensor &source) {
                              describe(to));
   if (written.isEmpty())
     return Error::success();
-  if (hasOverlap(CopyPlan(to, from)))
-    return createStringError(
-        "cannot write into a tensor in which several elements overlap at one "
-        "address, as in an expanded one; copy it first");
+  if (runtime::overlapsItself(to))
+    return createStringError(runtime::kOverlapsItself);
   bool overlap = to.device == from.device && written.begin < read.end &&
                  read.begin < written.end;
   return runCopy(to.device, from.device, [&] {

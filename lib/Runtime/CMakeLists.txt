@@ -10,6 +10,7 @@ add_named_library(NamedRuntime NO_MLIR
   Interrupt.cpp
   LibraryCall.cpp
   Memory.cpp
+  Overlap.cpp
   Strides.cpp
   Threads.cpp
 )

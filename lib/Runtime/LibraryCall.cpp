@@ -6,6 +6,7 @@
 
 #include "named/Runtime/Arguments.h"
 #include "named/Runtime/CallState.h"
+#include "named/Runtime/Strides.h"
 
 #include <utility>
 
@@ -30,6 +31,40 @@ Failure LibraryCall::check() const {
   for (size_t i = 0; i < numArguments; ++i)
     if (Failure failure = findMismatch(signature.arguments[i], arguments[i]))
       return describeArgument(i) + " " + *failure;
+  return getWrites(signature) ? checkWrites() : std::nullopt;
+}
+
+Failure LibraryCall::checkWrites() const {
+  const NamedFunction &signature = *function.signature;
+  std::vector<std::pair<Extent, size_t>> extents;
+  extents.reserve(numArguments);
+  for (size_t i = 0; i < numArguments; ++i) {
+    if (isEmpty(arguments[i]))
+      continue;
+    std::optional<Extent> extent = findExtent(arguments[i]);
+    if (!extent)
+      return describeArgument(i) + " reaches beyond any address";
+    if (isWritten(signature, i) && overlapsItself(arguments[i]))
+      return describeArgument(i) + ": " + kOverlapsItself;
+    extents.emplace_back(*extent, i);
+  }
+  std::sort(extents.begin(), extents.end(), [](const auto &a, const auto &b) {
+    return a.first.begin < b.first.begin;
+  });
+  // CUDA gives the host and all devices one address space.
+  for (auto own = extents.begin(); own != extents.end(); ++own)
+    for (auto next = own + 1;
+         next != extents.end() && next->first.begin < own->first.end; ++next) {
+      size_t written = std::min(own->second, next->second);
+      size_t other = std::max(own->second, next->second);
+      if (!isWritten(signature, written))
+        std::swap(written, other);
+      if (isWritten(signature, written) &&
+          overlap(arguments[written], arguments[other]))
+        return describeArgument(written) +
+               " is written, so it cannot overlap argument #" +
+               to_string(other) + "; pass a copy of one of them";
+    }
   return std::nullopt;
 }
 
@@ -50,9 +85,10 @@ Failure LibraryCall::prepare() {
     if (!buffers[i].data || !isHost(tensor.device) ||
         (isContiguous(tensor) && isAligned(tensor)))
       continue;
-    if (Failure failure = allocateLike(tensor, copies.emplace_back()))
+    OwnedTensor &copy = copies.emplace_back(i, nullptr).second;
+    if (Failure failure = allocateLike(tensor, copy))
       return describeArgument(i) + ": " + *failure;
-    buffers[i].data = copies.back()->dl_tensor.data;
+    buffers[i].data = copy->dl_tensor.data;
     gather(tensor, buffers[i].data);
   }
   for (size_t i = 0; i < numResults; ++i) {
@@ -61,6 +97,12 @@ Failure LibraryCall::prepare() {
     buffers[numArguments + i] = {nullptr, results[i]->dl_tensor.shape};
   }
   return std::nullopt;
+}
+
+void LibraryCall::writeBack() const {
+  for (const auto &[index, copy] : copies)
+    if (isWritten(*function.signature, index))
+      CopyPlan(arguments[index], copy->dl_tensor).runOnHost();
 }
 
 void LibraryCall::discardResults() {
@@ -83,5 +125,6 @@ Failure LibraryCall::runOnHost(unsigned threads) {
   }
   for (size_t i = 0; i < numResults; ++i)
     attach(*results[i], outputs[i].data, nullptr);
+  writeBack();
   return std::nullopt;
 }

@@ -112,6 +112,14 @@ static NamedTensor convertNumber(nb::handle number, size_t index,
   return {&element, kHost, 0, dtype, nullptr, nullptr, 0};
 }
 
+/// Counts a write to `array`, which is null for a number, or refuses it.
+static void beginWrite(const Array *array, size_t index) {
+  if (!array || !array->isWritable())
+    throw Error("argument #" + std::to_string(index) + " is written, but is " +
+                (array ? "read-only memory; copy it first" : "not an array"));
+  ++array->getMemory().writes;
+}
+
 nb::tuple Executable::call(nb::handle arguments, bool onDevice) const {
   return callOnThreads(arguments, onDevice, getNumThreads());
 }
@@ -128,6 +136,7 @@ nb::tuple Executable::callOnThreads(nb::handle given, bool onDevice,
   const NamedValue *parameters =
       namedExecutableGetArguments(handle, &numParameters);
   namedExecutableGetResults(handle, &numResults);
+  const int32_t *writes = namedExecutableGetWrites(handle);
 
   Scratch<NamedTensor> tensors(count);
   Scratch<uint64_t> numbers(count);
@@ -136,16 +145,20 @@ nb::tuple Executable::callOnThreads(nb::handle given, bool onDevice,
   for (size_t index = 0; index < count && count == numParameters; ++index) {
     nb::handle argument = PyTuple_GET_ITEM(arguments.ptr(), index);
     const Array *array = nullptr;
-    if (!nb::try_cast(argument, array, /*convert=*/false) || !array) {
-      try {
+    if (!nb::try_cast(argument, array, /*convert=*/false))
+      array = nullptr;
+    try {
+      if (writes && writes[index] >= 0)
+        beginWrite(array, index);
+      if (!array) {
         tensors[index] =
             convertNumber(argument, index, parameters[index], numbers[index]);
-      } catch (const Error &error) {
-        if (namedExecutableIsSharded(handle))
-          refuseCall(toPython(error.what()));
-        throw;
+        continue;
       }
-      continue;
+    } catch (const Error &error) {
+      if (namedExecutableIsSharded(handle))
+        refuseCall(toPython(error.what()));
+      throw;
     }
     tensors[index] = array->getTensor();
     if (array->getMemory().isShared)
@@ -196,7 +209,20 @@ static nb::object callKnown(const nb::dict &known, nb::handle mode,
     return nb::none();
   nb::tuple results = nb::cast<const Executable &>(parts[0]).call(
       arrays, nb::cast<bool>(parts[1]));
-  return parts[2](results[0], tensors);
+  return parts[2](results.size() ? nb::handle(results[0]) : nb::none(),
+                  tensors);
+}
+
+/// The position of each written argument, by that of its result in the program.
+static nb::dict describeWrites(const Executable &self) {
+  size_t count = 0;
+  namedExecutableGetArguments(self.handle, &count);
+  const int32_t *writes = namedExecutableGetWrites(self.handle);
+  nb::dict arguments;
+  for (size_t index = 0; writes && index < count; ++index)
+    if (writes[index] >= 0)
+      arguments[nb::int_(writes[index])] = index;
+  return arguments;
 }
 
 template <auto GetValues>
@@ -265,6 +291,7 @@ void python::bindExecution(nb::module_ &module) {
       .def_prop_ro("warnings", getText<namedExecutableGetWarnings>)
       .def_prop_ro("arguments", describeValues<namedExecutableGetArguments>)
       .def_prop_ro("results", describeValues<namedExecutableGetResults>)
+      .def_prop_ro("writes", describeWrites)
       .def_prop_ro("is_sharded",
                    [](const Executable &self) {
                      return namedExecutableIsSharded(self.handle);

@@ -42,7 +42,8 @@ struct Flags {
       cl::cat(category)};
   cl::list<std::string> outputs{
       "output", cl::value_desc("y.npy"),
-      cl::desc("Once for each result, in order (default: print them)"),
+      cl::desc("Once for each result, and then for each argument that is "
+               "written (default: print them)"),
       cl::cat(category)};
   cl::list<std::string> sizes{
       "size", cl::value_desc("NAME=N"),
@@ -251,15 +252,29 @@ static Error writeOutputs(const OutputFiles &files, const Tensors &results) {
   return Error::success();
 }
 
+/// The positions of the arguments that a call writes.
+static SmallVector<size_t> listWritten(const Executable &function) {
+  return llvm::filter_to_vector(
+      llvm::seq(function.getInfo().arguments.size()), [&](size_t index) {
+        return runtime::isWritten(function.getSignature(), index);
+      });
+}
+
+/// `results` end with the written arguments.
 static Error printResults(const Executable &function, const Tensors &results) {
   Expected<std::unique_ptr<OutputFile>> output = OutputFile::open("-");
   if (!output)
     return output.takeError();
   raw_ostream &stream = (*output)->getStream();
+  const NamedFunction &signature = function.getSignature();
+  SmallVector<size_t> written = listWritten(function);
   for (auto [index, result] : llvm::enumerate(results)) {
-    stream << "result #" << index << ": "
-           << runtime::formatType(function.getSignature().results[index],
-                                  result->dl_tensor.shape)
+    bool isResult = index < signature.num_results;
+    size_t own = isResult ? index : written[index - signature.num_results];
+    stream << (isResult ? "result #" : "argument #") << own << ": "
+           << runtime::formatType(
+                  (isResult ? signature.results : signature.arguments)[own],
+                  result->dl_tensor.shape)
            << '\n';
     printElements(stream, result->dl_tensor);
   }
@@ -318,9 +333,12 @@ static Error benchmark(const Executable &function, runtime::Device *device,
 static Error run(const Flags &flags, const Executable &function,
                  const Target &target, const CallOptions &options) {
   const FunctionInfo &info = function.getInfo();
+  SmallVector<size_t> written = listWritten(function);
   if (Error error = llvm::joinErrors(
           checkCount(function, flags.inputs, "argument", info.arguments.size()),
-          checkCount(function, flags.outputs, "result", info.results.size())))
+          checkCount(function, flags.outputs,
+                     written.empty() ? "result" : "output",
+                     info.results.size() + written.size())))
     return error;
   Expected<Tensors> inputs = flags.inputs.empty()
                                  ? makeRandomInputs(function, flags.sizes)
@@ -334,6 +352,11 @@ static Error run(const Flags &flags, const Executable &function,
   Expected<Tensors> results = call(function, *inputs, options);
   if (!results)
     return results.takeError();
+  // The benchmark's calls would write them again.
+  for (size_t index : written)
+    if (Error error = clone((*inputs)[index]->dl_tensor, kHost)
+                          .moveInto(results->emplace_back()))
+      return usageError(toString(std::move(error)));
   if (flags.benchmark) {
     bool stdoutIsTaken = llvm::is_contained(flags.outputs, "-");
     if (Error error = benchmark(function, target.device, *inputs, options,

@@ -32,7 +32,10 @@ struct FunctionInfo {
   /// Starts a message: `FILE:LINE:COL: `, or nothing.
   std::string location;
   SmallVector<ValueInfo, 0> arguments;
+  /// Without those that are stored in arguments.
   SmallVector<ValueInfo, 0> results;
+  /// As `NamedFunction::writes`, or empty.
+  SmallVector<int32_t, 0> writes;
   /// Whether it has a `named.join`, so that the other ranks expect each call.
   bool isSharded = false;
 };

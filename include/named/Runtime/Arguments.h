@@ -22,6 +22,17 @@ std::string formatType(const NamedValue &value, const int64_t *sizes);
 /// Why `tensor` is not valid as `value`, as a clause that follows its subject.
 Failure findMismatch(const NamedValue &value, const NamedTensor &tensor);
 
+/// `function.writes`, also of a library that is older than that field.
+inline const int32_t *getWrites(const NamedFunction &function) {
+  return function.size > offsetof(NamedFunction, writes) ? function.writes
+                                                         : nullptr;
+}
+
+inline bool isWritten(const NamedFunction &function, size_t argument) {
+  const int32_t *writes = getWrites(function);
+  return writes && writes[argument] >= 0;
+}
+
 } // namespace mlir::named::runtime
 
 #endif // NAMED_RUNTIME_ARGUMENTS_H

@@ -99,8 +99,10 @@ typedef struct NamedOptions {
 
 /// Calls the function, from any thread, and returns a status.
 ///
-/// The arguments are only read. On success the caller owns each result, which
-/// is contiguous and shares memory with nothing; on failure each is null.
+/// The arguments are only read, but for those that `NamedFunction::writes`
+/// marks. Those may share no element with any other, and after NAMED_FAILED may
+/// hold some of the writes. On success the caller owns each result, which is
+/// contiguous and shares memory with nothing; on failure each is null.
 /// `message` gets the reason for a failure or else "", cut to `message_size`
 /// bytes with its terminator. `options` and `message` may be null.
 typedef int32_t NamedCall(const NamedTensor *arguments, size_t num_arguments,
@@ -138,6 +140,10 @@ typedef struct NamedFunction {
   /// Frees the host and device memory that the library keeps for later calls,
   /// and returns a status.
   int32_t (*trim)(void);
+  /// Null if a call writes no argument. Otherwise, for each argument: -1, or
+  /// the position in the program of the result that is stored in it. Such a
+  /// result is not among `results`. Read it only if `size` reaches this far.
+  const int32_t *writes;
 } NamedFunction;
 
 /// Every shared library has this symbol, for a host to find with dlsym.

@@ -12,7 +12,7 @@
 namespace mlir::named::runtime {
 
 struct FunctionDescription {
-  /// A call reads only its name, arguments and results.
+  /// A call reads only its size, name, arguments, results and writes.
   const NamedFunction *signature;
   EntryPoint entry;
   /// Starts a message: `FILE:LINE:COL: `, or nothing.
@@ -35,7 +35,8 @@ public:
   LibraryCall(const LibraryCall &) = delete;
   LibraryCall &operator=(const LibraryCall &) = delete;
 
-  /// Checks the counts, and all of each argument but its device.
+  /// Checks the counts, all of each argument but its device, and that nothing
+  /// overlaps what is written.
   Failure check() const;
 
   /// The subject of a message: `FILE:LINE:COL: argument #N`.
@@ -47,6 +48,9 @@ public:
   /// Fills `buffers`, and creates the results without data. Copies each host
   /// argument that is not contiguous and aligned.
   Failure prepare();
+
+  /// After a call has succeeded: stores the copies of written arguments.
+  void writeBack() const;
 
   /// Deletes the results, and leaves them null.
   void discardResults();
@@ -60,9 +64,12 @@ public:
   Buffer *buffers = fewBuffers;
 
 private:
+  Failure checkWrites() const;
+
   Buffer fewBuffers[12];
   std::vector<Buffer> manyBuffers;
-  std::vector<OwnedTensor> copies;
+  /// Each with the position of its argument.
+  std::vector<std::pair<size_t, OwnedTensor>> copies;
 };
 
 } // namespace mlir::named::runtime

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Copies between tensors with any strides.
+// Copies between tensors with any strides, and whether they overlap.
 
 #ifndef NAMED_RUNTIME_STRIDES_H
 #define NAMED_RUNTIME_STRIDES_H
@@ -35,6 +35,19 @@ struct CopyPlan {
   /// At least one, from the outermost. No `toStep` is negative.
   std::vector<Loop> loops;
 };
+
+// These take valid tensors that are not empty, and read no element.
+
+/// Whether two elements of `tensor` lie at one address.
+bool overlapsItself(const NamedTensor &tensor);
+
+/// Whether two tensors in one address space share a byte.
+bool overlap(const NamedTensor &first, const NamedTensor &second);
+
+/// Why a tensor that overlaps itself cannot be written.
+constexpr const char *kOverlapsItself =
+    "cannot write into a tensor in which several elements overlap at one "
+    "address, as in an expanded one; copy it first";
 
 } // namespace mlir::named::runtime
 

@@ -7,6 +7,7 @@
 #include "Errors.h"
 #include "named/Execution/Cache.h"
 #include "named/Execution/ForkGuard.h"
+#include "named/Runtime/Arguments.h"
 #include "named/Runtime/Environment.h"
 
 using namespace mlir::named;
@@ -106,6 +107,10 @@ const NamedValue *namedExecutableGetResults(NamedExecutable executable,
                                             size_t *count) {
   *count = unwrap(executable).getSignature().num_results;
   return unwrap(executable).getSignature().results;
+}
+
+const int32_t *namedExecutableGetWrites(NamedExecutable executable) {
+  return runtime::getWrites(unwrap(executable).getSignature());
 }
 
 static llvm::Expected<unsigned> chooseThreads(int32_t requested) {

@@ -4,6 +4,7 @@
 
 #include "named/Runtime/CUDA/DeviceCall.h"
 
+#include "named/Runtime/Arguments.h"
 #include "named/Runtime/CallState.h"
 
 using namespace mlir::named;
@@ -64,6 +65,16 @@ static Failure stage(DeviceStream &stream, const NamedTensor &argument,
                     : stream.write(data, given, bytes);
 }
 
+/// Undoes `stage` for a written argument, whose elements were at `given`.
+static Failure unstage(DeviceStream &stream, const NamedTensor &argument,
+                       void *given, const void *data) {
+  if (data == given || isEmpty(argument))
+    return std::nullopt;
+  size_t bytes = *countBytes(argument);
+  return isHost(argument.device) ? stream.read(given, data, bytes)
+                                 : stream.copy(given, data, bytes);
+}
+
 /// Gives `result` a host copy of the device's `data`.
 static Failure fetch(DeviceStream &stream, NamedManagedTensor &result,
                      const void *data) {
@@ -80,6 +91,10 @@ static Failure callOnStream(LibraryCall &call, LoadedProgram &program,
   const NamedFunction &signature = *call.function.signature;
   Failure first;
   std::vector<void *> temporaries;
+  std::vector<std::pair<size_t, void *>> written;
+  for (size_t i = 0; i < call.numArguments; ++i)
+    if (isWritten(signature, i))
+      written.emplace_back(i, call.buffers[i].data);
   for (size_t i = 0; i < call.numArguments && !first; ++i)
     if (!signature.arguments[i].is_scalar)
       if (Failure failure = stage(stream, call.arguments[i],
@@ -102,6 +117,10 @@ static Failure callOnStream(LibraryCall &call, LoadedProgram &program,
     if (!first)
       first = fetch(stream, *call.results[i], outputs[i].data);
   }
+  for (auto [index, given] : written)
+    if (!first)
+      first = unstage(stream, call.arguments[index], given,
+                      call.buffers[index].data);
   for (void *buffer : temporaries)
     if (Failure failure = stream.getDevice().release(buffer); !first)
       first = std::move(failure);
@@ -121,6 +140,8 @@ Failure runtime::callOnDevice(LibraryCall &call, DeviceProgram &program,
     });
   if (failure)
     call.discardResults();
+  else
+    call.writeBack();
   return failure;
 }
 
