@@ -13,6 +13,7 @@ add_named_library(NamedCodegenPrepare
   Tensors.cpp
   Tosa.cpp
   VectorBounds.cpp
+  Writes.cpp
 
   USES NamedCodegenPasses NamedSupport
   MLIR_LIBS ${NAMED_ALL_UPSTREAM_LIBS}

@@ -3,6 +3,7 @@
 // Canonicalization that is safe for sizes which turn out to be static.
 
 #include "named/Codegen/Prepare/Simplify.h"
+#include "Writes.h"
 #include "named/Codegen/Passes.h"
 #include "named/Codegen/RuntimeSymbols.h"
 #include "named/Support/Patterns.h"
@@ -187,6 +188,7 @@ struct SimplifyPass : named::impl::SimplifyPassBase<SimplifyPass> {
     RewritePatternSet patterns(context);
     if (failed(addCanonicalizations(patterns)))
       return failure();
+    addWriteComposition(patterns);
     canonicalizations = addEmptyFolds(std::move(patterns));
     return success();
   }
