@@ -6,6 +6,8 @@
 // sets are hidden from it: each op sees a placeholder, which is writable if no
 // later op needs the buffer.
 
+#include "PartialWrites.h"
+#include "WrittenArguments.h"
 #include "named/Codegen/Passes.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -205,10 +207,13 @@ Placeholders::Placeholders(Block &block, const AnalysisState &state)
     return;
   for (auto [position, op] : llvm::enumerate(block))
     positions[&op] = position;
-  // Callers could not see a write through a placeholder.
-  for (Value argument : block.getArguments())
+  // Callers could not see a write through a placeholder, but a function that
+  // writes its arguments has none.
+  BitVector written =
+      findWrittenArguments(cast<func::FuncOp>(block.getParentOp()));
+  for (BlockArgument argument : block.getArguments())
     if (hidden.contains(argument))
-      define(argument, /*isWritable=*/false);
+      define(argument, written[argument.getArgNumber()]);
   for (Operation &op : block)
     visit(op);
 }
@@ -242,16 +247,17 @@ static LogicalResult analyze(ModuleOp module, OneShotAnalysisState &state) {
                  }));
 }
 
-/// Marks all arguments in one step: the context never frees a list of
-/// attributes.
+/// Marks all arguments but the written ones, in one step: the context never
+/// frees a list of attributes.
 static void markArgumentsReadOnly(func::FuncOp function) {
   Builder builder(function);
   SmallVector<DictionaryAttr> all;
   function.getAllArgAttrs(all);
-  for (DictionaryAttr &attrs : all) {
+  BitVector written = findWrittenArguments(function);
+  for (auto [index, attrs] : llvm::enumerate(all)) {
     NamedAttrList list(attrs);
     list.set(BufferizationDialect::kWritableAttrName,
-             builder.getBoolAttr(false));
+             builder.getBoolAttr(written[index]));
     attrs = list.getDictionary(builder.getContext());
   }
   function.setAllArgAttrs(all);
@@ -262,9 +268,11 @@ static LogicalResult insertCopies(ModuleOp module,
                                   const BufferizationState &bufferization) {
   AnalysisState facts(options);
   std::list<Placeholders> placeholders;
-  for (auto function : module.getOps<func::FuncOp>())
+  for (auto function : module.getOps<func::FuncOp>()) {
+    keepWritesInPlace(function, facts);
     if (function.getBody().hasOneBlock())
       placeholders.emplace_back(function.front(), facts);
+  }
   SmallVector<std::pair<func::FuncOp, ArrayAttr>> marked;
   for (auto function : module.getOps<func::FuncOp>()) {
     if (!function.isPublic())

@@ -2,8 +2,10 @@ add_named_library(NamedCodegenBufferize
   Bufferize.cpp
   Buffers.cpp
   Deallocation.cpp
+  PartialWrites.cpp
   Tensors.cpp
   Views.cpp
+  WrittenArguments.cpp
 
   USES NamedCodegenPasses
   MLIR_LIBS ${NAMED_ALL_UPSTREAM_LIBS}

@@ -4,13 +4,16 @@
 // with one `bufferization.dealloc`, and simplifies that by comparing each pair
 // of them.
 
+#include "WrittenArguments.h"
 #include "named/Codegen/Passes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/MemRef/Utils/MemRefUtils.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
 
 namespace mlir::named {
@@ -171,7 +174,15 @@ namespace {
 
 struct CloneBorrowedResultsPass
     : named::impl::CloneBorrowedResultsPassBase<CloneBorrowedResultsPass> {
-  void runOnOperation() override { getOperation().walk(cloneBorrowedResults); }
+  void getDependentDialects(DialectRegistry &registry) const override {
+    Base::getDependentDialects(registry);
+    registry.insert<cf::ControlFlowDialect, scf::SCFDialect>();
+  }
+
+  void runOnOperation() override {
+    getOperation().walk(storeWrites);
+    getOperation().walk(cloneBorrowedResults);
+  }
 };
 
 struct SplitDeallocsPass

@@ -2,6 +2,7 @@
 //
 // Rewrites the tensor ops that upstream bufferizes slowly or wastefully.
 
+#include "WrittenArguments.h"
 #include "named/Codegen/Passes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -90,6 +91,7 @@ struct PrepareBufferizationPass
     getOperation().walk(expandSplat);
     getOperation().walk(expandWideConcat);
     getOperation().walk(unshareEmptyInits);
+    prepareWrites(getOperation());
   }
 };
 

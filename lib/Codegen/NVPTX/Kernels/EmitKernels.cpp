@@ -99,6 +99,22 @@ static bool holdsLoopNest(scf::ParallelOp loop) {
   return search.wasInterrupted();
 }
 
+/// Whether `loop` only stores single elements, at places that it loads.
+static bool isScatter(scf::ForOp loop) {
+  DenseSet<Value> loaded;
+  auto isLoaded = [&](Value value) { return loaded.contains(value); };
+  bool scatters = false;
+  for (Operation &op : loop.getBody()->without_terminator()) {
+    if (auto store = dyn_cast<memref::StoreOp>(op))
+      scatters |= llvm::any_of(store.getIndices(), isLoaded);
+    else if (!isa<memref::LoadOp>(op) && !isPureScalarOp(op))
+      return false;
+    if (isa<memref::LoadOp>(op) || llvm::any_of(op.getOperands(), isLoaded))
+      loaded.insert_range(op.getResults());
+  }
+  return scatters && loop.getNumResults() == 0;
+}
+
 namespace {
 
 class Emitter {
@@ -242,7 +258,8 @@ void Emitter::emitBlock(Block &block) {
           << "this op runs on one thread of the GPU, and the host waits for it";
       op = wrapWithResults(op);
     }
-    if (auto loop = dyn_cast<scf::ForOp>(op); loop && isScan(loop, &block))
+    if (auto loop = dyn_cast<scf::ForOp>(op);
+        loop && (isScan(loop, &block) || isScatter(loop)))
       op = wrap(op);
     if (auto loop = dyn_cast<scf::ParallelOp>(op)) {
       bool holdsOps = holdsLoopNest(loop);

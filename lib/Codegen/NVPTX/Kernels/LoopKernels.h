@@ -32,6 +32,8 @@ private:
 /// reported by the host, which then waits for the kernel.
 void emitLoopKernel(KernelBuilder &b, scf::ParallelOp loop);
 
+bool isPureScalarOp(Operation &op);
+
 /// Whether `loop` stores a running total of values that it does not itself
 /// change, and does nothing else. `block` holds the outermost of its loops.
 bool isScan(scf::ForOp loop, Block *block);

@@ -15,7 +15,7 @@ using namespace mlir;
 using namespace mlir::named;
 using namespace mlir::named::nvptx;
 
-static bool isPureScalarOp(Operation &op) {
+bool nvptx::isPureScalarOp(Operation &op) {
   return op.getNumRegions() == 0 && isMemoryEffectFree(&op);
 }
 
