@@ -13,6 +13,7 @@ add_named_library(NamedToLinalg
   Families/Reduction.cpp
   Families/Shape.cpp
   Families/Window.cpp
+  IndexedAccess.cpp
   NamedToLinalg.cpp
   OpLowering.cpp
   Scalar/Division.cpp

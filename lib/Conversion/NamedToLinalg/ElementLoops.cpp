@@ -22,21 +22,52 @@ Point named::moveTo(Point point, unsigned axis, Value index) {
   return point;
 }
 
-Value named::read(const OpLowering &l, Scalars &s, const View &view,
-                  const Point &point) {
-  auto indices = llvm::map_to_vector(view.axes, [&](auto axis) {
+static SmallVector<Value> getIndices(const OpLowering &l, const View &view,
+                                     const Point &point) {
+  return llvm::map_to_vector(view.axes, [&](auto axis) {
     return axis ? point.at(*axis) : l.index(0);
   });
-  return s.load(s.make<tensor::ExtractOp>(view.tensor, indices));
+}
+
+Value named::read(const OpLowering &l, Scalars &s, const View &view,
+                  const Point &point) {
+  return s.load(
+      s.make<tensor::ExtractOp>(view.tensor, getIndices(l, view, point)));
+}
+
+Value named::write(const OpLowering &l, Scalars &s, const View &view,
+                   const Point &point, Value value) {
+  return s.make<tensor::InsertOp>(
+      s.store(value, getElementTypeOrSelf(view.tensor)), view.tensor,
+      getIndices(l, view, point));
 }
 
 /// `line`, whose other dimensions have size 1, with `value` at `index`.
-static Value insert(const OpLowering &l, Scalars &s, const View &line,
-                    unsigned along, Value index, Value value) {
-  auto place = llvm::map_to_vector(
-      line.axes, [&](auto axis) { return axis == along ? index : l.index(0); });
-  return s.make<tensor::InsertOp>(
-      s.store(value, getElementTypeOrSelf(line.tensor)), line.tensor, place);
+static Value insert(const OpLowering &l, Scalars &s, View line, unsigned along,
+                    Value index, Value value) {
+  for (std::optional<unsigned> &axis : line.axes)
+    if (axis != along)
+      axis.reset();
+  return write(l, s, line, moveTo(Point(), along, index), value);
+}
+
+Value named::ravel(const OpLowering &l, Scalars &s, const Point &point,
+                   const Axes &axes) {
+  Value position = point.at(axes.front());
+  for (unsigned axis : llvm::drop_begin(axes))
+    position = s.add(s.mul(position, l.getSizeValue(axis)), point.at(axis));
+  return position;
+}
+
+Point named::unravel(const OpLowering &l, Scalars &s, Point point,
+                     const Axes &axes, Value position) {
+  for (unsigned axis : llvm::reverse(llvm::drop_begin(axes))) {
+    // A division by 0 could be hoisted out of the loops that never run.
+    Value divisor = s.max(l.getSizeValue(axis), l.index(1));
+    point[axis] = s.make<arith::RemUIOp>(position, divisor);
+    position = s.make<arith::DivUIOp>(position, divisor);
+  }
+  return moveTo(point, axes.front(), position);
 }
 
 //===----------------------------------------------------------------------===//
@@ -63,9 +94,14 @@ LineLoop::LineLoop(OpLowering &l, const Axes &axes, ArrayRef<View> outputs,
 
 SmallVector<Value, 2> LineLoop::take(OpFoldResult offset, OpFoldResult size) {
   OpFoldResult one = builder.getIndexAttr(1);
-  for (unsigned axis : getLoops(outputs.front())) {
-    offsets.push_back(axis == along ? offset : point.at(axis));
-    extents.push_back(axis == along ? size : one);
+  for (std::optional<unsigned> axis : outputs.front().axes) {
+    Value index = axis ? point.lookup(*axis) : Value();
+    offsets.push_back(axis == along ? offset
+                      : index       ? OpFoldResult(index)
+                                    : builder.getIndexAttr(0));
+    extents.push_back(axis == along    ? size
+                      : index || !axis ? one
+                                       : l.getSize(*axis));
     steps.push_back(one);
   }
   return llvm::map_to_vector<2>(cast<scf::ForallOp>(loop).getRegionIterArgs(),

@@ -24,9 +24,22 @@ Point moveTo(Point point, unsigned axis, Value index);
 Value read(const OpLowering &l, Scalars &s, const View &view,
            const Point &point);
 
+/// The tensor of `view`, with `value`, of its compute type, at `point`.
+Value write(const OpLowering &l, Scalars &s, const View &view,
+            const Point &point, Value value);
+
+/// The row-major position of `point` along `axes`.
+Value ravel(const OpLowering &l, Scalars &s, const Point &point,
+            const Axes &axes);
+
+/// `point`, moved along `axes`, of which there are some, to the row-major
+/// `position`.
+Point unravel(const OpLowering &l, Scalars &s, Point point, const Axes &axes,
+              Value position);
+
 /// An `scf.forall` over `axes`, in which each iteration writes a range of one
-/// line of each output. The outputs have the same axes: `along`, and some of
-/// the loop's.
+/// line of each output. The outputs have the same axes, among them `along`. An
+/// iteration has all of any other that is not the loop's.
 class LineLoop {
 public:
   LineLoop(OpLowering &l, const Axes &axes, ArrayRef<View> outputs,

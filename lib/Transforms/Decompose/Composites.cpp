@@ -328,7 +328,8 @@ void named::addComposites(Decompositions &table) {
   table.add<LinspaceOp>({linspace});
   table.add<RepeatOp>({repeat<RepeatOp, 0>});
   table.add<RepeatInterleaveOp>({repeat<RepeatInterleaveOp, 1>});
-  table.add<SliceScatterOp>({sliceScatter});
+  table.add<SliceScatterOp>(
+      {sliceScatter, "a concatenation is never in place"});
   table.add<StackOp>({stack});
 
   table.add<MeanOp>(

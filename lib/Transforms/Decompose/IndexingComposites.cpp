@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The definitions of the composite ops that read or write through indices or
-// masks.
+// The decompositions of the ops that read or write through indices or masks.
 
 #include "Table.h"
 #include "named/Dialect/Named/IR/IndexingOps.h"
@@ -121,11 +120,14 @@ static TensorExpr nonzero(OpView &s) {
 }
 
 void named::addIndexingComposites(Decompositions &table) {
+  constexpr StringLiteral kVisitsAll =
+      "merging the indexed dimensions takes a time that grows with the input";
   table.add<IndexOp>({[](OpView &s) {
-    FlatIndexing flat(s, 1);
-    return take(flat.input, flat.dim, flat.index);
-  }});
-  table.add<IndexPutOp>({indexPut});
+                        FlatIndexing flat(s, 1);
+                        return take(flat.input, flat.dim, flat.index);
+                      },
+                      kVisitsAll});
+  table.add<IndexPutOp>({indexPut, kVisitsAll});
   table.add<IndexSelectOp>({[](OpView &s) {
     return applyWith<LookupOp>(s.getClauses(),
                                {s.raw(0), flattenAll(s.raw(1))});

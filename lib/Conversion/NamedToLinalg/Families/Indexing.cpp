@@ -3,11 +3,12 @@
 // Lowers the ops that read or write the places that an index or a mask gives.
 // Lookups and scatters check all indices first, so their kernels cannot fail.
 
-#include "ElementLoops.h"
+#include "IndexedAccess.h"
 #include "Scalar/Division.h"
 #include "named/Dialect/Named/IR/IndexingOps.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -47,37 +48,48 @@ static void requireInRange(OpLowering &l, const View &index, unsigned along,
           message);
 }
 
-/// Checks the index, operand 1, and returns the axis that it points into.
-static unsigned checkIndices(OpLowering &l, const View &index, bool wraps) {
+/// Checks the indices, which are the operands from `first` on, against `dims`
+/// of operand 0.
+static IndexedAccess checkIndices(OpLowering &l, ArrayRef<unsigned> dims,
+                                  unsigned first, bool wraps) {
+  Axes indexed;
+  SmallVector<View, 2> indices;
+  for (unsigned dim : dims) {
+    indexed.push_back(l.signature.operands.front()[dim].axis);
+    indices.push_back(l.operand(first++));
+    requireInRange(l, indices.back(), indexed.back(), wraps,
+                   l.sizes.describe({0, dim}));
+  }
+  return {l, indexed, indices, wraps};
+}
+
+/// The same for one index, operand 1.
+static IndexedAccess checkIndex(OpLowering &l, bool wraps) {
   ArrayRef<Index> dims = l.signature.operands.front();
   const Index *indexed = llvm::find_if(dims, [&](const Index &dim) {
     return l.signature.axes[dim.axis].kind == AxisKind::Whole;
   });
-  requireInRange(l, index, indexed->axis, wraps,
-                 l.sizes.describe({0, unsigned(indexed - dims.begin())}));
-  return indexed->axis;
+  return checkIndices(l, unsigned(indexed - dims.begin()), 1, wraps);
 }
 
-static Value lowerRead(OpLowering &l, bool wraps,
-                       std::optional<int64_t> padding = std::nullopt) {
-  View input = l.operand(0), index = l.operand(1);
-  unsigned along = checkIndices(l, index, wraps);
-  if (padding) {
+/// The same for an index into each of `dims`, which erasure has left positions.
+static IndexedAccess checkPoints(OpLowering &l, ArrayAttr dims,
+                                 unsigned first) {
+  auto positions = llvm::map_to_vector(
+      dims, [](Attribute dim) { return unsigned(DimRef::from(dim).position); });
+  return checkIndices(l, positions, first, /*wraps=*/true);
+}
+
+static Value lowerLookup(OpLowering &l, LookupOp op) {
+  IndexedAccess access = checkIndex(l, op.getWrap());
+  if (std::optional<int64_t> padding = op.getPaddingIdx()) {
     Scalars s(l.builder, l.loc, l.builder.getIndexType());
     require(s, CmpIPredicate::slt,
             l.index(*padding < 0 ? -(*padding + 1) : *padding),
-            l.getSizeValue(along),
+            l.getSizeValue(access.indexed.front()),
             l.sizes.getPrefix() + " has a padding_idx out of range");
   }
-  Axes loops = l.resultAxes();
-  return l.toResult(l.mapToResult(index, [&](Scalars &inner, ValueRange x) {
-    Scalars s(inner.builder, inner.loc, inner.builder.getIndexType());
-    Value position = s.make<arith::IndexCastOp>(s.type, x[0]);
-    if (wraps)
-      position = s.select(s.compare(Relation::Lt, position, l.index(0)),
-                          s.add(position, l.getSizeValue(along)), position);
-    return read(l, s, input, moveTo(getPoint(s, loops), along, position));
-  }));
+  return l.toResult(access.gather());
 }
 
 static Value lowerOneHot(OpLowering &l, OneHotOp op) {
@@ -101,22 +113,20 @@ constexpr int64_t kMinPart = 256, kPartPerPoint = 4;
 /// line of its own, and combines those. No two threads write one element, and
 /// the parts depend on the sizes alone. `getTerm` gives what is combined for a
 /// point of the source, whose position in its line is `place`, as an `element`.
-/// The index has been checked against the axis `along`.
 static View combineAtIndices(
-    OpLowering &l, unsigned along, Type element, Value neutral, Combine combine,
+    const IndexedAccess &access, Type element, Value neutral, Combine combine,
     function_ref<Value(Scalars &, const Point &, Value place)> getTerm) {
-  View index = l.operand(1);
-  Axes inner = l.innerAxes(), outer = l.outerAxes();
-  llvm::erase(inner, along);
-  unsigned listed = inner.front();
+  OpLowering &l = access.l;
+  Axes outer = l.outerAxes();
+  unsigned along = access.indexed.front();
 
   auto fold = [&](auto op, Value lhs, Value rhs) {
     return l.builder.createOrFold<decltype(op)>(l.loc, lhs, rhs);
   };
-  Value count = l.getSizeValue(listed), one = l.index(1);
-  Value least = fold(
-      arith::MaxSIOp(), l.index(kMinPart),
-      fold(arith::MulIOp(), l.getSizeValue(along), l.index(kPartPerPoint)));
+  Value count = l.countPoints(access.listed), one = l.index(1);
+  Value least = fold(arith::MaxSIOp(), l.index(kMinPart),
+                     fold(arith::MulIOp(), l.countPoints(access.indexed),
+                          l.index(kPartPerPoint)));
   // A lone iteration would be folded into a loop that a GPU leaves to the host.
   Value numParts = fold(arith::MaxSIOp(), fold(arith::DivUIOp(), count, least),
                         l.index(outer.empty() ? 2 : 1));
@@ -129,7 +139,8 @@ static View combineAtIndices(
   LineLoop loop(l, lines, l.fill(axes, neutral), along);
   View line{loop.take(l.builder.getIndexAttr(0), l.getSize(along)).front(), {}};
   for (unsigned axis : axes)
-    line.axes.push_back(axis == along ? std::optional(axis) : std::nullopt);
+    line.axes.push_back(loop.point.contains(axis) ? std::nullopt
+                                                  : std::optional(axis));
   Value first = loop.indices.mul(loop.point.at(parts), length);
 
   auto addOne = [&](OpBuilder &builder, Location loc, Value step,
@@ -139,14 +150,13 @@ static View combineAtIndices(
     // The last parts may reach past the end, and add nothing there.
     Value here = s.add(first, step);
     Value isInside = s.compare(Relation::Lt, here, count);
-    Point from =
-        moveTo(loop.point, listed, s.select(isInside, here, l.index(0)));
-    Value term = s.select(isInside, getTerm(s, from, here), neutral);
-    Value to = s.make<arith::IndexCastOp>(s.type, read(l, s, index, from));
-    Value total = read(l, s, {state[0], line.axes}, moveTo(Point(), along, to));
-    scf::YieldOp::create(
-        builder, loc,
-        loop.write(s, state[0], to, (elements.*combine)(total, term)));
+    Point point = access.locate(
+        s,
+        access.enumerate(s, loop.point, s.select(isInside, here, l.index(0))));
+    Value term = s.select(isInside, getTerm(s, point, here), neutral);
+    View totals{state[0], line.axes};
+    Value total = (elements.*combine)(read(l, s, totals, point), term);
+    scf::YieldOp::create(builder, loc, write(l, s, totals, point, total));
   };
   auto sums = scf::ForOp::create(loop.builder, l.loc, l.index(0), length, one,
                                  line.tensor, addOne);
@@ -185,33 +195,118 @@ static Value divideByCount(Scalars &s, Value total, Value count) {
                       s.element);
 }
 
-static Value lowerCombining(OpLowering &l, Combiner by,
-                            bool excludesSelf = false, bool isMean = false) {
-  View source = l.operand(2);
-  auto [neutral, combine] = getArithmetic(l.scalars, by);
-  unsigned along = checkIndices(l, l.operand(1), /*wraps=*/false);
-  SmallVector<View, 3> views{
-      combineAtIndices(l, along, l.scalars.element, neutral, combine,
-                       [&](Scalars &s, const Point &point, Value) {
-                         return read(l, s, source, point);
-                       })};
-  views.insert(views.begin(), l.operand(0));
+/// Gives the tensor whose elements `body` computes from those of the op's
+/// input, and then of `others`.
+using Update = function_ref<View(ArrayRef<View> others, Body body)>;
+
+/// An `Update` into a new tensor, which may fuse with its readers.
+static View mapAnew(const IndexedAccess &access, ArrayRef<View> others,
+                    Body body) {
+  SmallVector<View, 3> views{access.whole};
+  llvm::append_range(views, others);
+  return access.l.mapToResult(views, body);
+}
+
+/// Writes element by element if the source's lines have at most `limit` points,
+/// and otherwise by `rebuild`. Only sizes decide, at run time if need be.
+static Value writeOrRebuild(const IndexedAccess &access, Value limit,
+                            function_ref<View()> write,
+                            function_ref<View(Update)> rebuild) {
+  OpLowering &l = access.l;
+  Value count = l.countPoints(access.listed);
+  Value isFew = l.builder.createOrFold<arith::CmpIOp>(l.loc, CmpIPredicate::sle,
+                                                      count, limit);
+  if (matchPattern(isFew, m_One()))
+    return l.toResult(write());
+  if (matchPattern(isFew, m_Zero()))
+    return l.toResult(rebuild([&](ArrayRef<View> others, Body body) {
+      return mapAnew(access, others, body);
+    }));
+
+  // Both branches work in place, so that they give one buffer.
+  auto branch =
+      scf::IfOp::create(l.builder, l.loc, access.whole.tensor.getType(), isFew,
+                        /*withElseRegion=*/true);
+  l.builder.setInsertionPointToStart(branch.thenBlock());
+  scf::YieldOp::create(l.builder, l.loc, write().tensor);
+  l.builder.setInsertionPointToStart(branch.elseBlock());
+  View rebuilt = rebuild([&](ArrayRef<View> others, Body body) {
+    return l.generic(others, access.whole, l.resultAxes(),
+                     [&](Scalars &s, ValueRange x) -> SmallVector<Value, 2> {
+                       SmallVector<Value> elements{s.load(x.back())};
+                       llvm::append_range(elements, x.drop_back());
+                       return {body(s, elements)};
+                     })[0];
+  });
+  scf::YieldOp::create(l.builder, l.loc, rebuilt.tensor);
+  l.builder.setInsertionPointAfter(branch);
+  return l.toResult({branch.getResult(0), access.whole.axes});
+}
+
+/// The greater of `limit` and `least`, as a constant if that decides the same.
+static Value findLimit(const IndexedAccess &access, Value limit,
+                       int64_t least) {
+  OpLowering &l = access.l;
+  std::optional<int64_t> count =
+      getConstantIntValue(l.countPoints(access.listed));
+  if (count && *count <= least)
+    return l.index(least);
+  return l.builder.createOrFold<arith::MaxSIOp>(l.loc, limit, l.index(least));
+}
+
+/// The most points of a line for which `combineAtIndices` would not be faster.
+static Value findSerialLimit(const IndexedAccess &access) {
+  OpLowering &l = access.l;
+  // It would have one part, unless there are no other lines to share out.
+  Value size = l.countPoints(access.indexed);
+  size = l.outerAxes().empty() ? l.builder.createOrFold<arith::DivUIOp>(
+                                     l.loc, size, l.index(kPartPerPoint))
+                               : l.builder.createOrFold<arith::MulIOp>(
+                                     l.loc, size, l.index(2 * kPartPerPoint));
+  return findLimit(access, size, 2 * kMinPart - 1);
+}
+
+static Value lowerCombining(const IndexedAccess &access, const View &source,
+                            Combiner by, bool excludesSelf = false,
+                            bool isMean = false) {
+  OpLowering &l = access.l;
+  auto [neutral, arithmetic] = getArithmetic(l.scalars, by);
+  Combine combine = arithmetic;
   Type integer = l.builder.getI64Type();
-  if (excludesSelf || isMean)
-    views.push_back(combineAtIndices(
-        l, along, integer, l.integer(0), &Scalars::add,
-        [one = l.integer(1)](Scalars &, const Point &, Value) { return one; }));
-  return l.toResult(l.mapToResult(views, [&, combine = combine](Scalars &s,
-                                                                ValueRange x) {
-    Scalars counts(s.builder, s.loc, integer);
-    Value total = excludesSelf ? s.select(counts.isTrue(x[2]), x[1], x[0])
-                               : (s.*combine)(x[1], x[0]);
-    if (!isMean)
-      return total;
-    Value one = counts.constant(1.0);
-    return divideByCount(
-        s, total, excludesSelf ? counts.max(x[2], one) : counts.add(x[2], one));
-  }));
+  auto rebuild = [&, neutral = neutral](Update update) {
+    SmallVector<View, 2> views{
+        combineAtIndices(access, l.scalars.element, neutral, combine,
+                         [&](Scalars &s, const Point &point, Value) {
+                           return read(l, s, source, point);
+                         })};
+    if (excludesSelf || isMean)
+      views.push_back(
+          combineAtIndices(access, integer, l.integer(0), &Scalars::add,
+                           [one = l.integer(1)](Scalars &, const Point &,
+                                                Value) { return one; }));
+    return update(views, [&](Scalars &s, ValueRange x) {
+      Scalars counts(s.builder, s.loc, integer);
+      Value total = excludesSelf ? s.select(counts.isTrue(x[2]), x[1], x[0])
+                                 : (s.*combine)(x[1], x[0]);
+      if (!isMean)
+        return total;
+      Value one = counts.constant(1.0);
+      return divideByCount(s, total,
+                           excludesSelf ? counts.max(x[2], one)
+                                        : counts.add(x[2], one));
+    });
+  };
+  // In place, a narrow float would be rounded after each term.
+  bool rounds = l.scalars.isFloat() && l.scalars.type != l.scalars.element &&
+                (by == Combiner::Sum || by == Combiner::Prod);
+  if (excludesSelf || isMean ||
+      (rounds && !isOneInteger(l.countPoints(access.listed))))
+    return l.toResult(rebuild([&](ArrayRef<View> others, Body body) {
+      return mapAnew(access, others, body);
+    }));
+  return writeOrRebuild(
+      access, findSerialLimit(access),
+      [&] { return access.scatter(source, combine); }, rebuild);
 }
 
 /// What `build` gives if `condition` holds; it does not run otherwise.
@@ -227,27 +322,34 @@ static Value computeIf(Scalars &s, Value condition, Value otherwise,
   return branch.getResult(0);
 }
 
-/// Finds the last point of the source for each element, and reads that.
-static Value lowerScatter(OpLowering &l, ScatterOp) {
-  View source = l.operand(2);
-  Value none = l.integer(-1);
-  unsigned along = checkIndices(l, l.operand(1), /*wraps=*/false);
-  View last = combineAtIndices(l, along, none.getType(), none, &Scalars::max,
-                               [](Scalars &s, const Point &, Value place) {
-                                 return s.make<arith::IndexCastOp>(
-                                     s.builder.getI64Type(), place);
-                               });
-  Axes loops = l.resultAxes(), inner = l.innerAxes();
-  llvm::erase_if(
-      inner, [&](unsigned axis) { return llvm::is_contained(loops, axis); });
-  return l.toResult(
-      l.mapToResult({l.operand(0), last}, [&](Scalars &body, ValueRange x) {
-        Scalars s(body.builder, body.loc, body.builder.getIndexType());
-        Value place = s.make<arith::IndexCastOp>(s.type, x[1]);
-        Point from = moveTo(getPoint(s, loops), inner.front(), place);
-        return computeIf(s, s.compare(Relation::Ge, place, l.index(0)), x[0],
-                         [&] { return read(l, s, source, from); });
-      }));
+/// A large source is not written in order. Each element finds its last point of
+/// the source instead, and reads that.
+static Value lowerReplacing(const IndexedAccess &access, const View &source) {
+  OpLowering &l = access.l;
+  auto rebuild = [&](Update update) {
+    Value none = l.integer(-1);
+    View last = combineAtIndices(access, none.getType(), none, &Scalars::max,
+                                 [](Scalars &s, const Point &, Value place) {
+                                   return s.make<arith::IndexCastOp>(
+                                       s.builder.getI64Type(), place);
+                                 });
+    return update(last, [&](Scalars &body, ValueRange x) {
+      Scalars s(body.builder, body.loc, body.builder.getIndexType());
+      Value place = s.make<arith::IndexCastOp>(s.type, x[1]);
+      Point from = access.enumerate(s, getPoint(s, l.resultAxes()), place);
+      return computeIf(s, s.compare(Relation::Ge, place, l.index(0)), x[0],
+                       [&] { return read(l, s, source, from); });
+    });
+  };
+  // Rows that outnumber their places are too rare to be worth a branch, which
+  // would keep the write from composing with the views around it.
+  Value limit = findSerialLimit(access);
+  if (!l.outerAxes().empty() &&
+      !(getConstantIntValue(limit) &&
+        getConstantIntValue(l.countPoints(access.listed))))
+    return l.toResult(access.scatter(source));
+  return writeOrRebuild(
+      access, limit, [&] { return access.scatter(source); }, rebuild);
 }
 
 /// A running count of the mask tells each kept element its place.
@@ -291,7 +393,7 @@ static Value lowerMaskedSelect(OpLowering &l, MaskedSelectOp op) {
 }
 
 /// Marks the listed positions in a mask as long as the dimension.
-static Value lowerIndexFill(OpLowering &l) {
+static View markPositions(OpLowering &l) {
   View index = l.operand(1);
   // A scalar is filled as if it had one dimension of size 1.
   bool isScalar = l.signature.operands.front().empty();
@@ -315,25 +417,57 @@ static Value lowerIndexFill(OpLowering &l) {
   View marks = loop.finish(loop.write(s, place, zero, s.negate(no))).front();
   if (isScalar)
     marks.axes = {std::nullopt};
-  return l.toResult(l.mapToResult({l.operand(0), marks, l.operand(2)},
-                                  [](Scalars &inner, ValueRange x) {
-                                    return inner.select(x[1], x[2], x[0]);
-                                  }));
+  return marks;
+}
+
+/// So many positions, or one in so many, are filled one by one.
+constexpr int64_t kSparseFill = 16;
+
+static Value lowerIndexFill(OpLowering &l) {
+  View value = l.operand(2);
+  auto choose = [](Scalars &s, ValueRange x) {
+    return s.select(x[1], x[2], x[0]);
+  };
+  if (l.signature.operands.front().empty())
+    return l.toResult(
+        l.mapToResult({l.operand(0), markPositions(l), value}, choose));
+  IndexedAccess access = checkIndex(l, /*wraps=*/true);
+  Value limit = l.builder.createOrFold<arith::DivUIOp>(
+      l.loc, l.countPoints(access.indexed), l.index(kSparseFill));
+  return writeOrRebuild(
+      access, findLimit(access, limit, kSparseFill),
+      [&] { return access.scatter(value); },
+      [&](Update update) { return update({markPositions(l), value}, choose); });
 }
 
 void named::addIndexingLowerings(Lowerings &table) {
-  table.add<LookupOp>([](OpLowering &l, LookupOp op) {
-    return lowerRead(l, op.getWrap(), op.getPaddingIdx());
+  table.add<LookupOp>(lowerLookup);
+  table.add<GatherOp>([](OpLowering &l) {
+    return l.toResult(checkIndex(l, /*wraps=*/false).gather());
   });
-  table.add<GatherOp>(
-      [](OpLowering &l) { return lowerRead(l, /*wraps=*/false); });
-  table.add<ScatterAddOp, IndexAddOp>(
-      [](OpLowering &l) { return lowerCombining(l, Combiner::Sum); });
+  table.add<IndexOp>([](OpLowering &l, IndexOp op) {
+    return l.toResult(checkPoints(l, op.getDims(), 1).gather());
+  });
+  table.add<ScatterAddOp, IndexAddOp>([](OpLowering &l) {
+    IndexedAccess access = checkIndex(l, /*wraps=*/false);
+    return lowerCombining(access, l.operand(2), Combiner::Sum);
+  });
   table.add<ScatterReduceOp>([](OpLowering &l, ScatterReduceOp op) {
-    return lowerCombining(l, op.getCombiner(), op.getExcludeSelf(),
-                          op.isMean());
+    IndexedAccess access = checkIndex(l, /*wraps=*/false);
+    return lowerCombining(access, l.operand(2), op.getCombiner(),
+                          op.getExcludeSelf(), op.isMean());
   });
-  table.add<ScatterOp>(lowerScatter);
+  table.add<ScatterOp>([](OpLowering &l) {
+    IndexedAccess access = checkIndex(l, /*wraps=*/false);
+    return lowerReplacing(access, l.operand(2));
+  });
+  table.add<IndexPutOp>([](OpLowering &generic, IndexPutOp op) {
+    OpLowering l = generic.withResultElement();
+    IndexedAccess access = checkPoints(l, op.getDims(), 2);
+    View source = l.operand(1);
+    return op.getAccumulate() ? lowerCombining(access, source, Combiner::Sum)
+                              : lowerReplacing(access, source);
+  });
   table.add<MaskedSelectOp>(lowerMaskedSelect);
   table.add<IndexFillOp>(lowerIndexFill);
   table.add<OneHotOp>(lowerOneHot);

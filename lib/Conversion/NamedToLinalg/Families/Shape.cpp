@@ -7,6 +7,7 @@
 #include "named/Dialect/Named/IR/ShapeOps.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using namespace mlir::named;
@@ -22,6 +23,49 @@ static Value lowerCat(OpLowering &l, CatOp op) {
       });
   return tensor::ConcatOp::create(l.builder, l.loc, joined - dims.begin(),
                                   inputs);
+}
+
+static Value lowerSliceScatter(OpLowering &l, SliceScatterOp op) {
+  OperandDim written = l.signature.update->first;
+  OperandDim range = l.signature.update->second;
+  Value input = l.refinedOperand(0), source = l.refinedOperand(1);
+  OpFoldResult start = l.builder.getIndexAttr(op.getStart().value_or(0));
+  if (!op.getExtents().empty())
+    start = op.getExtents().front();
+  auto step = static_cast<int64_t>(op.getStep().value_or(1));
+  OpFoldResult count = l.sizes.getSize(range);
+
+  Scalars s(l.builder, l.loc, l.builder.getIndexType());
+  auto fold = [&](auto kind, Value lhs, Value rhs) {
+    return l.builder.createOrFold<decltype(kind)>(l.loc, lhs, rhs);
+  };
+  auto check = [&](arith::CmpIPredicate predicate, Value lhs, Value rhs) {
+    if (!matchPattern(
+            l.builder.createOrFold<arith::CmpIOp>(l.loc, predicate, lhs, rhs),
+            m_One()))
+      require(s, predicate, lhs, rhs,
+              l.sizes.getPrefix() + " has a range that leaves " +
+                  l.sizes.describe(written));
+  };
+  Value first = l.sizes.toValue(start);
+  Value size = l.sizes.toValue(l.sizes.getSize(written));
+  check(arith::CmpIPredicate::sge, first, l.index(0));
+  check(arith::CmpIPredicate::sle, first, size);
+  check(arith::CmpIPredicate::sle, l.sizes.toValue(count),
+        fold(arith::CeilDivUIOp(), fold(arith::SubIOp(), size, first),
+             l.index(step)));
+  if (isZeroInteger(count))
+    return input;
+
+  unsigned rank = op.getType().getRank();
+  SmallVector<OpFoldResult> offsets(rank, l.builder.getIndexAttr(0)), sizes;
+  SmallVector<OpFoldResult> steps(rank, l.builder.getIndexAttr(1));
+  for (const Index &index : l.signature.operands[1])
+    sizes.push_back(l.getSize(index.axis));
+  offsets[written.dim] = start;
+  if (!isOneInteger(count))
+    steps[written.dim] = l.builder.getIndexAttr(step);
+  return s.make<tensor::InsertSliceOp>(source, input, offsets, sizes, steps);
 }
 
 static Value lowerReshape(OpLowering &l, ReshapeOp op) {
@@ -104,17 +148,8 @@ struct Rotation {
   }
 
   void moveBack(const OpLowering &l, Scalars &s, Point &point) const {
-    Value position = l.index(0);
-    for (unsigned axis : axes)
-      position = s.add(s.mul(position, l.getSizeValue(axis)), point[axis]);
-    position = wrap(l, s, s.sub(position, shift));
-    for (unsigned axis : llvm::reverse(llvm::drop_begin(axes))) {
-      // A division by 0 could be hoisted out of the loops that never run.
-      Value divisor = s.max(l.getSizeValue(axis), l.index(1));
-      point[axis] = s.make<arith::RemUIOp>(position, divisor);
-      position = s.make<arith::DivUIOp>(position, divisor);
-    }
-    point[axes.front()] = position;
+    point = unravel(l, s, point, axes,
+                    wrap(l, s, s.sub(ravel(l, s, point, axes), shift)));
   }
 };
 } // namespace
@@ -162,6 +197,7 @@ void named::addShapeLowerings(Lowerings &table) {
     // Erasure has left a position, and each dimension has the axis of its own.
     return l.sizes.getAsValue(DimRef::from(op.getDim()).position);
   });
+  table.add<SliceScatterOp>(lowerSliceScatter);
   table.add<ReshapeOp>(lowerReshape);
   table.add<FlipOp>(lowerFlip);
   table.add<RollOp>(lowerRoll);

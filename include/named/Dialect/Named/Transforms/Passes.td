@@ -82,12 +82,11 @@ def NamedDecomposePass : Named_CheckingPass<"named-decompose"> {
 
     The composite ops are `addcdiv`, `addcmul`, `batch_norm`, `conv_transpose`,
     `deg2rad`, `embedding_bag`, `fold`, `frac`, `grid_sample`, `group_norm`,
-    `index`, `index_put`, `index_select`, `layer_norm`, `leaky_relu`, `linspace`,
-    `masked_fill`, `masked_scatter`, `mean`, `mse_loss`, `multinomial`,
-    `nan_to_num`, `nansum`, `nonzero`, `norm`, `pad_edges`, `pdist`, `rad2deg`,
-    `randperm`, `reciprocal`, `repeat`, `repeat_interleave`, `resample`,
-    `rms_norm`, `slice_scatter`, `square`, `stack`, `std`, `tanhshrink`,
-    `threshold` and `var`.
+    `index_select`, `layer_norm`, `leaky_relu`, `linspace`, `masked_fill`,
+    `masked_scatter`, `mean`, `mse_loss`, `multinomial`, `nan_to_num`, `nansum`,
+    `nonzero`, `norm`, `pad_edges`, `pdist`, `rad2deg`, `randperm`,
+    `reciprocal`, `repeat`, `repeat_interleave`, `resample`, `rms_norm`,
+    `square`, `stack`, `std`, `tanhshrink`, `threshold` and `var`.
 
     Checks names first, as `named-verify` does. Afterwards no composite op
     remains, in any region. Function types and the names of results are kept, and a
