@@ -30,6 +30,8 @@ def record(recording: Recording) -> None:
     named = recording.name_inputs(bound, leaves)
     paths = {id(tensor): path for path, tensor in leaves}
 
+    given = [(path, trace.get_value(x)) for path, x in leaves]
+
     def give_hint(kind: str, x: Tensor, spec: str) -> Tensor:
         text = recording.specs.resolve(spec, x.shape, f"{kind}()")
         copy = apply(op("cast")._replace(result=x.dtype), [x])
@@ -42,10 +44,10 @@ def record(recording: Recording) -> None:
             returned = recording.function(*recording.args, **recording.kwargs)
         results = _list_leaves(returned)
         root = Call("", recording.title, 0)
-        root.inputs = [(path, trace.get_value(x)) for path, x in leaves]
+        root.inputs = given
         root.outputs = [(path, trace.get_value(x)) for path, x in results]
     finally:
-        trace.is_open = False
+        trace.close()
     graph.finish([value for _, value in root.outputs])
     tensors = [x for _, x in results]
     arguments = [paths.get(id(x), "") for x in inputs]

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterator, Sequence
-from contextlib import _GeneratorContextManager, contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import _GeneratorContextManager, contextmanager, suppress
 from contextvars import ContextVar
 from typing import Any, NamedTuple
 
@@ -21,6 +21,7 @@ from .._ir.foreign import copy_from_numpy, from_foreign
 from .._ir.graph import SCALARS, Op, Output, report
 from .._ir.numbers import TracedNumber
 from .._ir.trace import ESCAPED, Trace
+from .._ir.writes import overwrite
 from .._native import DYNAMIC, Array, Graph
 from .arguments import Extents, Size
 from .eager import Plan
@@ -170,14 +171,24 @@ def take_parameter(extents: Extents, value: Size) -> int:
     return extents.take(value)
 
 
-def view(op: Op, operands: Sequence[Tensor], extents: Sequence[object] = ()) -> Tensor:
-    """Applies a view op, whose result shares its first operand's memory."""
+def view(
+    op: Op,
+    operands: Sequence[Tensor],
+    extents: Sequence[object] = (),
+    never_copies: bool = False,
+) -> Tensor:
+    """Applies a view op, whose result shares its first operand's memory.
+
+    With `never_copies`, the caller refuses eagerly what would need a copy.
+    """
     for operand in operands:
         if not isinstance(operand, Tensor):
             raise TypeError(f"{op.name}() needs a tensor, not {type(operand).__name__}")
     is_strict, trace = get_mode()
     if trace:
-        return trace.apply(op, operands, extents, strict=is_strict, is_view=True)[0]
+        return trace.view(
+            op, operands, extents, strict=is_strict, never_copies=never_copies
+        )
     array = operands[0]._data
     if extents or not isinstance(array, Array):
         raise TracingError(ESCAPED)
@@ -201,8 +212,7 @@ def clone(tensor: Tensor, device: str | None = None) -> Tensor:
     """A contiguous copy."""
     if trace := get_mode().trace:
         trace.place(device or dtypes.CPU)
-        type = tensor._type._replace(device=dtypes.TRACED)
-        return make_tensor(type, trace.copy(tensor), tensor._origins)
+        return trace.freeze(tensor)
     array = _to_eager(tensor)._data.copy(device or tensor._type.device)
     return make_tensor(
         tensor._type._replace(device=array.device), array, tensor._origins
@@ -248,7 +258,9 @@ ASSIGN = Op("assign")
 def write(target: Tensor, value: Tensor) -> Tensor:
     """Writes `value` into `target` by the rule of `out=`, and returns `target`."""
     if trace := get_mode().trace:
-        trace.overwrite(target, apply(ASSIGN, [target, value]))
+        value = apply(ASSIGN, [target, value])
+        with in_mode(strict=False):
+            overwrite(trace, target, value)
         return target
     (output,) = infer(ASSIGN, [target, value])
     source = cast(value, target._type.dtype)
@@ -259,10 +271,38 @@ def write(target: Tensor, value: Tensor) -> Tensor:
     return target
 
 
+_updated: ContextVar[Tensor | None] = ContextVar("named_mlir.updated", default=None)
+
+
+def update(op: Op, operands: Sequence[object]) -> Tensor:
+    """`apply`, for an op that replaces some elements of its first operand.
+
+    Within `write_updated` for that tensor, it changes only those, and returns it.
+    """
+    target = _updated.get()
+    if target is not None and target is operands[0] and not get_mode().trace:
+        # The kernel checks all before it writes. Operands that overlap the target are
+        # refused, and any other error is raised again below.
+        with suppress(Error):
+            apply_all(op._replace(is_in_place=True), operands)
+            return target
+    return apply(op, operands)
+
+
+def write_updated(target: Tensor, compute: Callable[[], Tensor]) -> Tensor:
+    """`write` of what `compute` gives, which may use `update`."""
+    token = _updated.set(target)
+    try:
+        value = compute()
+    finally:
+        _updated.reset(token)
+    return target if value is target else write(target, value)
+
+
 def become(target: Tensor, other: Tensor) -> Tensor:
     """Gives `target` the names, sizes and memory of `other`."""
     if trace := get_mode().trace:
-        trace.check_owned(target, values_too=False)
+        trace.check_owned(target)
     target._type, target._data = other._type, other._data
     target._origins = other._origins
     return target

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from .. import _native
 from .._core.cache import Cache
 from .._core.dtypes import CPU, TensorType, check_fits, int64
-from .._ir.graph import Op
+from .._ir.graph import Op, declare_writes
 from .._ir.inference import Kind, build_alone, find_device, get_kinds
 from .._native import Executable
 
@@ -41,6 +41,7 @@ class Kernel(NamedTuple):
     def compile(self, erase_names: bool) -> Executable:
         graph, built = build_alone(self.op, self.kinds, self.num_extents)
         graph.finish(built.values)
+        declare_writes(graph, [0] if self.op.is_in_place else [])
         return _native.compile(
             graph.get_bytecode(erase_names),
             entry=self.op.name,
@@ -85,6 +86,8 @@ class Plan:
             kernel, kernel.compile(erase_names=True)
         )
         self.call = executable.__call__
+        if op.is_in_place:
+            self.outputs = []
 
     def explain_failure(self, arguments: list[Any]) -> None:
         """Repeats a failed call in a kernel with names, for a better message."""

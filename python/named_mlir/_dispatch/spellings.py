@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 from .._core.errors import NamedError, hide_frames
 from .._core.exchange import is_foreign_array
 from .._core.tensor import Tensor
-from .dispatch import ASSIGN, OPERANDS, become, cast, clone, infer, write
+from .dispatch import ASSIGN, OPERANDS, become, cast, clone, infer, write, write_updated
 
 Function = Callable[..., Any]
 F = TypeVar("F", bound=Function)
@@ -120,11 +120,13 @@ def _as_method(name: str, entry: Function) -> Function:
     return method
 
 
-def _in_place(name: str, entry: Function) -> Function:
+def _in_place(name: str, entry: Function, updates: bool = False) -> Function:
     def method(input: Tensor, /, *args: Any, **kwargs: Any) -> Tensor:
         try:
             if not isinstance(input, Tensor):
                 raise TypeError(f"cannot change a {type(input).__name__} in place")
+            if updates:
+                return write_updated(input, lambda: entry(input, *args, **kwargs))
             return write(input, entry(input, *args, **kwargs))
         except Exception as error:
             _restate(error, entry, name)
@@ -173,12 +175,14 @@ def spell(
     function: bool = True,
     out: bool = False,
     in_place: bool = False,
+    updates: bool = False,
     operator: str | None = None,
 ) -> Callable[[F], F]:
     """Publishes an entry under its name, less one leading `_`, and its aliases.
 
     `out` gives the function that keyword, `in_place` adds the forms that end in
     `_`, and `operator`, such as "add", adds `__add__`, `__radd__` and `__iadd__`.
+    `updates` says that the entry ends in `update`, which those forms run in place.
     """
 
     def publish(entry: F) -> F:
@@ -191,10 +195,10 @@ def spell(
                 _add(Spelling(name, "method", "plain", entry), _as_method(name, entry))
             if in_place and function:
                 spelling = Spelling(name + "_", "function", "in-place", entry)
-                _add(spelling, _in_place(spelling.name, entry))
+                _add(spelling, _in_place(spelling.name, entry, updates))
             if in_place and method:
                 spelling = Spelling(name + "_", "method", "in-place", entry)
-                _add(spelling, _in_place(spelling.name, entry))
+                _add(spelling, _in_place(spelling.name, entry, updates))
 
         if operator and entry.__code__.co_argcount == 1:
             spelling = Spelling(f"__{operator}__", "method", "plain", entry)

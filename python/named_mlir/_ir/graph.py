@@ -35,6 +35,8 @@ class Op(NamedTuple):
     with_indices: bool = False
     #: What messages call it and then its operands, if it is a step of something else.
     titles: tuple[str, ...] = ()
+    #: Whether its eager kernel stores the result in the first operand.
+    is_in_place: bool = False
 
     def called(self, *titles: str) -> Op:
         return self._replace(titles=titles)
@@ -62,6 +64,12 @@ def to_spec(type: TensorType | dtype) -> TypeSpec:
     if isinstance(type, dtype):
         return type._mlir, None, ()
     return type.dtype._mlir, type.shape, type.names
+
+
+def declare_writes(graph: Graph, arguments: Sequence[int]) -> None:
+    """Says that the last results of a finished graph are stored in `arguments`."""
+    if arguments:
+        graph.declare([], [{"named.writes": index} for index in arguments], {})
 
 
 #: Where a result's name comes from: a dim of an operand, a line, or, if None, the

@@ -50,13 +50,19 @@ def build_alone(
     )
 
 
+_views: Cache[tuple[object, ...], tuple[TensorType, list[int] | None]] = Cache(1024)
+
+
 def find_view(
     op: Op, types: Sequence[TensorType], strides: Sequence[int]
 ) -> tuple[TensorType, list[int] | None]:
     """The type of a view, and its strides unless it needs a copy. Never warns."""
+    key = (op, tuple(strides), *types)
+    if found := _views.get(key):
+        return found
     graph, built = build_alone(op, types, 0, is_view=True)
-    layout = graph.get_view_layout(strides)
-    return built.outputs[0].type, layout[0] if layout else None
+    layout = graph.get_view_layout(list(strides))
+    return _views.add(key, (built.outputs[0].type, layout[0] if layout else None))
 
 
 class Inference(NamedTuple):

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import itertools
 import operator
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from .._core.dtypes import CPU, TRACED, TensorType, dtype, find_dtype
 from .._core.errors import (
-    Error,
     Line,
     NamedError,
     TracingError,
@@ -23,8 +21,12 @@ from .._core.tensor import Origins, Tensor, get_array, make_tensor
 from .._native import Array, Graph
 from .foreign import copy_from_numpy
 from .graph import SCALARS, Op, build, op, report, to_spec
-from .layouts import Layout, Step, find_layout
+from .layouts import RESHAPES, Step, find_layout
+from .memory import Memory as Memory
+from .memory import Node as Node
+from .memory import serials
 from .numbers import TracedNumber
+from .writes import retake
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -39,39 +41,9 @@ ESCAPED = (
 )
 
 
-_serials = itertools.count()
-
-
-class Memory:
-    """What a tensor and its views would share if they ran eagerly."""
-
-    __slots__ = ("is_input", "serial", "twins", "version", "written_at")
-
-    def __init__(self, is_input: bool = False) -> None:
-        self.is_input = is_input
-        #: Tells whether it was made before the body of a loop or a branch began.
-        self.serial = next(_serials)
-        #: Counts the in-place writes.
-        self.version = 0
-        self.written_at: Line | None = None
-        #: Others that may alias it, depending on sizes that only a call knows.
-        self.twins: list[Memory] = []
-
-
-class Node(NamedTuple):
-    """The IR value of a traced tensor, as of a `version` of its memory."""
-
-    trace: Trace
-    value: int
-    memory: Memory
-    version: int = 0
-    #: The views that lead here from the last value of the whole memory.
-    path: tuple[Step, ...] = ()
-    #: The views that led to that value, from before the last in-place write.
-    earlier: tuple[Step, ...] = ()
-
-    def find_layout(self) -> Layout:
-        return find_layout(self.earlier + self.path)
+def _get_data(tensor: Tensor) -> Array | Node | Tensor:
+    """A split tensor is passed as it is, so that it is not gathered."""
+    return tensor if tensor._part else tensor._data
 
 
 class Trace:
@@ -85,6 +57,14 @@ class Trace:
         #: Where each of those was first used.
         self.supplied_at: list[Line] = []
         self._captures: dict[tuple[int, TensorType], Node] = {}
+        #: Each tensor argument of the compiled code as it came, by its position.
+        self.inputs: dict[int, Tensor] = {}
+        self._num_arguments = 0
+        #: The tensors from outside that a write has named, and what they had before.
+        self.renamed: dict[Tensor, tuple[TensorType, Origins]] = {}
+        #: The memory of other libraries that the function has made tensors of. It
+        #: may have made that memory too, and no later call would make it anew.
+        self.borrowed: list[object] = []
         #: Numbers that each call must check to fit a type.
         self.bounds: list[tuple[TracedNumber, dtype]] = []
         self._captured_arrays: dict[int, tuple[Array, NDArray[Any]]] = {}
@@ -103,7 +83,7 @@ class Trace:
     def in_body(self, get_trip: Callable[[], TracedNumber] | None) -> Iterator[None]:
         """The scope of the body of a loop or, without `get_trip`, of a branch."""
         sizes, self._sizes = self._sizes, dict(self._sizes)
-        self.bodies.append((next(_serials), get_trip))
+        self.bodies.append((next(serials), get_trip))
         try:
             yield
         finally:
@@ -130,7 +110,12 @@ class Trace:
 
     def _add_input(self, type: TensorType) -> Node:
         self.place(type.device)
-        return Node(self, self.graph.add_argument(to_spec(type)), Memory(is_input=True))
+        memory = Memory(argument=self._num_arguments)
+        node = Node(self, self.graph.add_argument(to_spec(type)), memory)
+        unnamed = (None,) * len(type.shape)
+        self.inputs[self._num_arguments] = make_tensor(type, node, unnamed)
+        self._num_arguments += 1
+        return node
 
     def add_argument(self, type: TensorType, origins: Origins) -> Tensor:
         tensor = make_tensor(
@@ -164,6 +149,7 @@ class Trace:
 
     def add_integer(self, supplier: Callable[[], int]) -> TracedNumber:
         self._add_supplier(supplier)
+        self._num_arguments += 1
         return TracedNumber(self, self.graph.add_argument(("index", None, ())), False)
 
     def capture_array(self, values: NDArray[Any]) -> Tensor:
@@ -208,49 +194,69 @@ class Trace:
                 raise NamedError(message)
             warn(message)
 
-    def get_node(self, tensor: Tensor) -> Node:
-        """A tensor from outside becomes an argument, so its values are not copied."""
-        # A split tensor is passed as it is, so that it is not gathered.
-        data = tensor if tensor._part else tensor._data
-        if not isinstance(data, Node):
-            key = (id(data), tensor._type)
-            if key not in self._captures:
-                self._captures[key] = self._add_input(tensor._type)
-                followed = self._captured_arrays.get(id(data))
-                self._add_supplier(
-                    make_supplier(followed[1]) if followed else lambda: data
-                )
-            return self._captures[key]
-        self._check(data.trace)
-        if data.version != data.memory.version:
-            raise TracingError(
-                "under named_mlir.jit, an in-place write does not reach the other "
-                "views of a tensor, and this one is used after such a write. Compute a "
-                f"new tensor instead\nnote: it was written at {data.memory.written_at}"
+    def _capture(self, data: Array | Tensor, type: TensorType) -> Node:
+        key = (id(data), type)
+        if key not in self._captures:
+            self._captures[key] = node = self._add_input(type)
+            followed = self._captured_arrays.get(id(data))
+            node.memory.is_input = bool(followed) or any(
+                data is own for own in self.borrowed
             )
+            self._add_supplier(make_supplier(followed[1]) if followed else lambda: data)
+        return self._captures[key]
+
+    def _find_node(self, tensor: Tensor) -> Node:
+        """A tensor from outside becomes an argument, so its values are not copied."""
+        data = _get_data(tensor)
+        if not isinstance(data, Node):
+            return self._capture(data, tensor._type)
+        self._check(data.trace)
         return data
+
+    def _set_node(self, tensor: Tensor, node: Node) -> None:
+        if isinstance(data := _get_data(tensor), Node):
+            tensor._data = node
+        else:
+            self._captures[id(data), tensor._type] = node
+
+    def get_memory(self, tensor: Tensor) -> Memory:
+        return self._find_node(tensor).memory
+
+    def get_node(self, tensor: Tensor) -> Node:
+        """With the value that `tensor` has after all writes so far."""
+        node = self._find_node(tensor)
+        if node.version != node.memory.version:
+            node = retake(self, node, tensor)
+            if not self.bodies or node.memory.serial > self.bodies[-1][0]:
+                self._set_node(tensor, node)
+        return node
 
     def copy(self, tensor: Tensor) -> Node:
         return Node(self, self.get_node(tensor).value, Memory())
 
+    def freeze(self, tensor: Tensor) -> Tensor:
+        """The present value of `tensor`, which no later write changes."""
+        type = tensor._type._replace(device=TRACED)
+        return make_tensor(type, self.copy(tensor), tensor._origins)
+
     def make_contiguous(self, tensor: Tensor) -> Tensor:
         """`tensor` itself if it would be contiguous eagerly, and else a copy."""
         node, data = self.get_node(tensor), tensor._data
-        is_contiguous = (
-            data.is_contiguous
-            if isinstance(data, Array)
-            else node.find_layout().is_contiguous
-        )
+        is_contiguous: bool | None
+        if isinstance(data, Array):
+            is_contiguous = data.is_contiguous
+        else:
+            is_contiguous = node.find_layout().is_contiguous
+            node.memory.was_taken_as_contiguous = True
         if is_contiguous:
             return tensor
-        type = tensor._type._replace(device=TRACED)
-        copy = make_tensor(type, self.copy(tensor), tensor._origins)
+        copy = self.freeze(tensor)
         return self.stand_in(copy, tensor) if is_contiguous is None else copy
 
     def stand_in(self, copy: Tensor, base: Tensor) -> Tensor:
         """Marks `copy` as what may eagerly be a view of `base`, and returns it."""
-        own, shared = self.get_node(copy).memory, self.get_node(base).memory
-        own.is_input = shared.is_input
+        own, shared = self.get_memory(copy), self.get_memory(base)
+        own.is_input |= shared.is_input or shared.argument is not None
         for twin in (shared, *shared.twins):
             own.twins.append(twin)
             twin.twins.append(own)
@@ -302,11 +308,13 @@ class Trace:
         extents: Sequence[object] = (),
         *,
         strict: bool = False,
-        is_view: bool = False,
+        is_quiet: bool = False,
     ) -> list[Tensor]:
-        line = self.move_to_caller()
-        if strict:
-            self._strict_lines.add(line)
+        """With `is_quiet`, the op is not the user's, and keeps the last location."""
+        if not is_quiet:
+            line = self.move_to_caller()
+            if strict:
+                self._strict_lines.add(line)
         if isinstance(op.result, TensorType):
             self.place(op.result.device)
         built = build(
@@ -318,74 +326,83 @@ class Trace:
             strict=strict,
             device=TRACED,
         )
-        if built.warning:
+        if built.warning and not is_quiet:
             report(built.warning, operands, op)
-        base = operands[0] if is_view else None
-        results = []
-        for value, output in zip(built.values, built.outputs, strict=True):
-            if isinstance(base, Tensor):
-                tensors = [x for x in operands if isinstance(x, Tensor)]
-                kept = [
-                    make_tensor(x._type, self.get_node(x), x._origins) for x in tensors
-                ]
-                node = self.get_node(base)
-                path = (*node.path, Step(op, kept, extents))
-                node = node._replace(value=value, path=path)
-            else:
-                node = Node(self, value, Memory())
-            results.append(output.wrap(node, operands))
-        return results
+        return [
+            output.wrap(Node(self, value, Memory()), operands)
+            for value, output in zip(built.values, built.outputs, strict=True)
+        ]
 
-    def check_owned(self, tensor: Tensor, *, values_too: bool) -> None:
-        """Refuses to mutate an input, since the caller would not see that."""
-        self._check_local(tensor)
-        is_callers = isinstance(tensor._data, Array) or tensor in self._arguments
-        if is_callers or (values_too and self.get_node(tensor).memory.is_input):
-            raise TracingError(
-                "a function under named_mlir.jit cannot change its arguments, the "
-                "tensors that it refers to, or their views; return the new value"
-            )
+    def take_step(
+        self, step: Step, whole: Tensor, *, strict: bool = False, is_quiet: bool = True
+    ) -> Tensor:
+        """The value of a view of `whole`, in memory of its own."""
+        operation, extents = step.op, step.extents
+        operands: list[object] = [whole, *step.operands[1:]]
+        if extents and isinstance(extents[0], Tensor):
+            dims = (step.get_attributes()["dim"],)
+            operation = op("lookup", dims=dims, wrap=True)
+            operands, extents = [whole, *extents], ()
+        return self.apply(
+            operation, operands, extents, strict=strict, is_quiet=is_quiet
+        )[0]
 
-    def overwrite(self, target: Tensor, value: Tensor) -> None:
-        """Rebinds `target` to `value`, and invalidates its other views."""
-        self.check_owned(target, values_too=True)
-        node = self.get_node(target)
-        if node.find_layout().overlaps:
-            raise Error(
-                "cannot write into a tensor in which several elements overlap at one "
-                "address, as in an expanded one; copy it first"
-            )
-        new, memory = self.get_node(value).value, node.memory
-        for written in (memory, *memory.twins):
-            written.version += 1
-            written.written_at = current_line()
-        earlier = node.earlier + node.path
-        target._data = Node(self, new, memory, memory.version, (), earlier)
-        target._type, target._origins = value._type, value._origins
-
-    def before_write(self, whole: Tensor, part: Tensor) -> Tensor:
-        """`whole` itself, or its old value if only the write to `part` has followed.
-
-        `x[0] += 1` writes to a view, and then assigns that to the outdated `x`.
-        """
-        self.check_owned(whole, values_too=False)
-        old, new = whole._data, part._data
-        assert isinstance(old, Node)
-        is_shared = isinstance(new, Node) and new.memory is old.memory
-        if not is_shared or old.version + 1 != old.memory.version:
-            return whole
-        node = old._replace(version=old.memory.version)
-        return make_tensor(whole._type, node, whole._origins)
-
-    def is_written(self, view: Tensor, written: Tensor) -> bool:
-        """Whether `written` has had the last write, and covers what `view` does."""
-        taken, node = self.get_node(view), self.get_node(written)
-        steps = taken.earlier + taken.path
-        return (
-            not node.path
-            and len(steps) == len(node.earlier)
-            and all(
-                a.op == b.op and all(map(operator.is_, a.extents, b.extents))
-                for a, b in zip(steps, node.earlier, strict=True)
-            )
+    def view(
+        self,
+        op: Op,
+        operands: Sequence[Tensor],
+        extents: Sequence[object],
+        *,
+        strict: bool,
+        never_copies: bool,
+    ) -> Tensor:
+        """Applies a view op, and records that the result shares its memory."""
+        whole, node = operands[0], self.get_node(operands[0])
+        step = Step(
+            op,
+            [
+                make_tensor(whole._type, node, whole._origins),
+                *map(self.freeze, operands[1:]),
+            ],
+            [self.freeze(x) if isinstance(x, Tensor) else x for x in extents],
         )
+        part = self.take_step(step, whole, strict=strict, is_quiet=False)
+        step = step._replace(names=part._type.names)
+        if op.name in RESHAPES:
+            node.memory.was_taken_as_contiguous |= not never_copies
+            is_copy = find_layout((*node.path, step)).is_copy if node.path else False
+            if is_copy:
+                return part
+            step = step._replace(may_copy=is_copy is None and not never_copies)
+        part._data = node._replace(value=self.get_value(part), path=(*node.path, step))
+        return part
+
+    def rename(self, target: Tensor, model: Tensor) -> None:
+        """Gives `target`, which has just been written, the names of `model`."""
+        if target._type.names == model._type.names:
+            return
+        node = self._find_node(target)
+        if self._is_callers(target):
+            self.renamed.setdefault(target, (target._type, target._origins))
+        target._type = target._type._replace(names=model._type.names)
+        target._origins = model._origins
+        value = self.get_value(model)
+        self._set_node(target, node._replace(value=value))
+
+    def close(self) -> None:
+        """Only a call changes the tensors that the function refers to."""
+        self.is_open = False
+        for tensor, before in self.renamed.items():
+            tensor._type, tensor._origins = before
+
+    def _is_callers(self, tensor: Tensor) -> bool:
+        return not isinstance(_get_data(tensor), Node) or tensor in self._arguments
+
+    def check_owned(self, tensor: Tensor) -> None:
+        """Refuses to rebind an input, since the caller would not see that."""
+        self._check_local(tensor)
+        if self._is_callers(tensor):
+            raise TracingError(
+                "a function under named_mlir.jit cannot rename, reorder or resize in "
+                "place its arguments, or the tensors that it refers to; use a view"
+            )

@@ -76,6 +76,7 @@ class SharedResults:
     """Preserves aliasing among a traced function's results that view one tensor.
 
     The compiled code returns that tensor alone, and the views are taken afterwards.
+    Those of a written argument are taken of the caller's tensor.
     """
 
     def __init__(
@@ -87,12 +88,16 @@ class SharedResults:
         self._add_result = add_result
         groups: dict[int, list[int]] = {}
         paths: dict[int, tuple[Step, ...]] = {}
+        shared = {}
         for index, result in enumerate(results):
-            if isinstance(result, Tensor):
-                node = trace.get_node(result)
+            if not isinstance(result, Tensor):
+                continue
+            node = trace.get_node(result)
+            if node.memory.argument is not None and node.version:
+                shared[index] = ~node.memory.argument, [*map(self._record, node.path)]
+            else:
                 groups.setdefault(id(node.memory), []).append(index)
                 paths[index] = node.path
-        shared = {}
         for group in groups.values():
             rest = [paths[index] for index in group]
             if len(group) == 1:
@@ -111,7 +116,8 @@ class SharedResults:
             base = add_result(rest[0][0].operands[0] if rest[0] else results[group[0]])
             for index, path in zip(group, rest, strict=True):
                 shared[index] = base, [self._record(step) for step in path]
-        #: For each of `results`: a result of the compiled code, and the views of it.
+        #: For each of `results`: a result of the compiled code, or the complement of
+        #: the position of an argument, and the views of it.
         self.recipes = [
             shared.get(index) or (add_result(result), [])
             for index, result in enumerate(results)
@@ -119,7 +125,7 @@ class SharedResults:
 
     def _refer(self, numbers: Sequence[Any]) -> list[int]:
         return [
-            _Number(self._add_result(x)) if isinstance(x, TracedNumber) else x
+            _Number(self._add_result(x)) if isinstance(x, Tensor | TracedNumber) else x
             for x in numbers
         ]
 

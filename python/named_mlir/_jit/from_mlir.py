@@ -19,13 +19,14 @@ from .._core.errors import (
 from .._core.exchange import from_array, is_foreign_array, to_number
 from .._core.names import to_pattern
 from .._core.tensor import Tensor, get_array, make_tensor
-from .._dispatch.dispatch import cast, get_mode, infer, to_operand
+from .._dispatch.dispatch import cast, get_mode, infer, to_operand, write
 from .._dispatch.eager import get_default_target
 from .._ir.foreign import from_foreign
 from .._ir.graph import op
 from .._ir.numbers import TracedNumber
 from .._ir.trace import Trace
 from .._native import Array, Executable
+from .aliases import overlap
 from .ranks import describe_error
 
 Names = tuple[str | None, ...]
@@ -37,7 +38,8 @@ class CompiledFunction:
 
     It takes tensors, other libraries' arrays, and numbers for scalar arguments, and
     returns its one result, a tuple of several, or None. An argument's names may not
-    contradict the function's.
+    contradict the function's. A result with `named.writes` is stored in its argument,
+    and not returned.
     """
 
     def __init__(self, executable: Executable, text: str | None = None) -> None:
@@ -45,6 +47,7 @@ class CompiledFunction:
         self._text = text
         self._executable, self._name = executable, executable.name
         self._arguments, self._results = executable.arguments, executable.results
+        self._writes = executable.writes
 
     def _check_count(self, count: int) -> None:
         if count != len(self._arguments):
@@ -118,6 +121,24 @@ class CompiledFunction:
                 operand = cast(operand, dtypes.find_dtype(element))
         return trace.get_value(operand)
 
+    def _write(
+        self,
+        trace: Trace,
+        index: int,
+        operands: Sequence[object],
+        value: int,
+        spec: Any,
+    ) -> None:
+        target = operands[index]
+        if not isinstance(target, Tensor):
+            raise self._refuse(index, "a tensor to write into", "a number")
+        for place, other in enumerate(operands):
+            if place != index and isinstance(other, Tensor) and overlap(target, other):
+                found = f"one that may overlap argument {place}"
+                raise self._refuse(index, "a tensor of its own to write into", found)
+        new = trace.wrap(value, spec, (None,) * target.dim())
+        write(target, new.rename(*target.names))
+
     def _trace(self, trace: Trace, title: str, operands: Sequence[object]) -> list[Any]:
         """Adds a call of a copy of the function, whose name starts with `title`."""
         if self._text is None:
@@ -129,6 +150,9 @@ class CompiledFunction:
         values = [self._to_value(trace, index, x) for index, x in enumerate(operands)]
         here = trace.move_to_caller()
         called = trace.graph.add_call(self._text, title, values)
+        for place, index in self._writes.items():
+            self._write(trace, index, operands, *called[place])
+        called = [x for place, x in enumerate(called) if place not in self._writes]
         results: list[Any] = []
         for (value, spec), (_, _, names, _) in zip(called, self._results, strict=True):
             element, shape, written = spec

@@ -23,7 +23,7 @@ from .._native import call_known
 from .arguments import Arguments, Key, make_key
 from .guards.guard import Guard, Guards
 from .guards.recorder import Recorder
-from .program import Program, Purpose, Traced
+from .program import NO_RESULT, Program, Purpose, Traced
 from .ranks import refuse
 from .recompiles import History
 
@@ -57,7 +57,7 @@ class JitFunction(Generic[P, R]):
         # By the exact types of the arguments, and by those that the trace saw.
         self._by_call: Cache[Key, list[Program]] = Cache(1024)
         self._by_trace: Cache[Key, list[Program]] = Cache(256)
-        # For the fast path, `call_known`: the programs that return one tensor.
+        # For the fast path, `call_known`: the programs that return at most one tensor.
         self._known: Cache[Key, Any] = Cache(1024)
         self._history = History(function)
 
@@ -137,8 +137,8 @@ class JitFunction(Generic[P, R]):
         failed = None
         for program in programs:
             if not (guard := program.guards.find_failure(key)):
-                if program.only:
-                    wrap, guards = program.only.wrap, program.guards.all
+                if program.wrap:
+                    wrap, guards = program.wrap, program.guards.all
                     entry = program.executable, program.on_device, wrap, guards
                     self._known.add(key, entry)
                 return program
@@ -150,7 +150,9 @@ class JitFunction(Generic[P, R]):
             known = (
                 None if kwargs else call_known(self._known, get_mode(), args, Tensor)
             )
-            return self._call(args, kwargs) if known is None else known  # type: ignore[no-any-return]
+            if known is None:
+                return self._call(args, kwargs)  # type: ignore[no-any-return]
+            return None if known is NO_RESULT else known  # type: ignore[return-value]
         except Exception as error:
             hide_frames(error)
             raise

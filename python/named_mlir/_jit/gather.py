@@ -15,7 +15,7 @@ from .ranks import COMBINE, GATHER, agree, find_differing_rank, hash_text, refus
 from .sharded import Part, find_part, get_world_size, make_split
 
 
-def _all_gather(own: Array, dim: int, size: int) -> Array:
+def all_gather(own: Array, dim: int, size: int) -> Array:
     with in_mode(strict=False, trace=None):
         gather = op("all_gather", dims=(dim,), size=DYNAMIC)
         return get_array(apply(gather, [from_array(own)], [size]), "gather a tensor")
@@ -24,7 +24,7 @@ def _all_gather(own: Array, dim: int, size: int) -> Array:
 def gather(tensor: Tensor, part: Part) -> Array:
     with turns.take() as number:
         agree(number, GATHER, [tensor])
-        return _all_gather(part.array, part.dim, tensor.shape[part.dim])
+        return all_gather(part.array, part.dim, tensor.shape[part.dim])
 
 
 def _check_part(tensor: Tensor, dim: str) -> Array:
@@ -66,5 +66,5 @@ def from_local_part(tensor: Tensor, dim: str) -> Tensor:
         size = sum(compare_ranks(own.shape[position]))
         if all(compare_ranks(_native.find_part(size)[1] == own.shape[position])):
             return make_split(tensor, Part(own, position, (number, -1), gather), size)
-        whole = _all_gather(own, position, size)
+        whole = all_gather(own, position, size)
     return make_tensor(type._replace(shape=whole.shape), whole, tensor._origins)

@@ -12,16 +12,16 @@ from .. import _native
 from .._core import dtypes
 from .._core.cache import Cache
 from .._core.dtypes import TensorType
-from .._core.errors import Line, TracingError
+from .._core.errors import Error, Line, TracingError
 from .._core.exchange import to_number
 from .._core.tensor import Tensor
 from .._core.trees import is_array, list_leaves, map_leaves, replace_tensors
 from .._dispatch.dispatch import in_mode
 from .._dispatch.eager import get_default_target
-from .._ir.graph import Output, Source
+from .._ir.graph import Output, Source, declare_writes
 from .._ir.numbers import TracedNumber
 from .._ir.trace import Trace
-from .._native import Executable
+from .._native import Array, Executable
 from .aliases import SharedResults, take_views
 from .arguments import Arguments, flatten
 from .gather import gather
@@ -29,6 +29,7 @@ from .guards.guard import Guards
 from .ranks import Signature
 from .sharded import Part, get_data, get_world_size, make_split
 from .sharding import Sharding
+from .writes import Writes
 
 
 class Purpose(enum.Enum):
@@ -48,6 +49,8 @@ class _Slot:
         self.index, self.views, self.output = index, views, output
         #: The result with the size of the sharded dim, if that is dynamic.
         self.size: int | None = None
+        #: A written tensor that is returned itself, or its place among the caller's.
+        self.same: Tensor | int | None = None
 
 
 class Traced:
@@ -104,35 +107,51 @@ class Traced:
                 values.append(trace.get_value(result))
                 return len(values) - 1
 
+            self.writes = Writes(trace, inputs)
+            if self.writes.positions and purpose is Purpose.AUTOGRAD:
+                self.writes.refuse(trace)
+            same = [
+                self.writes.find_same(trace, x) if purpose is Purpose.RUN else None
+                for x in results
+            ]
             if purpose is Purpose.RUN and not trace.shard:
                 recipes = SharedResults(trace, results, add_result).recipes
             else:
-                recipes = [(add_result(result), []) for result in results]
+                recipes = [
+                    (add_result(result) if own is None else -1, [])
+                    for result, own in zip(results, same, strict=True)
+                ]
             slots = [
                 _Slot(*recipe, self._describe(x, inputs))
                 for recipe, x in zip(recipes, results, strict=True)
             ]
             if purpose is not Purpose.TEXT:
                 self.bounds = [(add_result(x), element) for x, element in trace.bounds]
-                for slot, result in zip(slots, results, strict=True):
+                for slot, result, own in zip(slots, results, same, strict=True):
+                    slot.same = own
                     if (size := self._find_dynamic_size(result)) is not None:
                         slot.size = add_result(size)
         finally:
-            trace.is_open = False
+            trace.close()
+        values += self.writes.values
         trace.graph.finish(values)
         trace.check_history()
         keeps_source = purpose is Purpose.AUTOGRAD
         self.source = trace.graph.get_text(with_locations=True) if keeps_source else ""
         self.fingerprint = trace.graph.get_fingerprint()
         self.sharding = None
-        if trace.shard:
-            titles = [arguments.titles[index] for index in self.order]
-            titles += [
-                f"a tensor that the function refers to at {line.file}:{line.number}"
-                for line in trace.supplied_at
+        if trace.shard or self.writes.positions:
+            self.writes.titles = titles = [
+                *[arguments.titles[index] for index in self.order],
+                *[
+                    f"a tensor that the function refers to at {line.file}:{line.number}"
+                    for line in trace.supplied_at
+                ],
             ]
+        if trace.shard:
             signature = Signature(self.fingerprint, titles, arguments.constants)
             self.sharding = self._shard(trace.shard, types, values, signature)
+        declare_writes(trace.graph, self.writes.positions)
         by_place = dict(zip(places, slots, strict=True))
         unfilled = (by_place[place] for place in range(len(slots)))
         self.template = map_leaves(
@@ -154,7 +173,14 @@ class Traced:
             if dim >= 0 and type.shape[dim] is None
         ]
         count = len(dims) - len(results)
-        return Sharding(dims[:count], dims[count:], sized, signature)
+        written = self.writes.positions
+        for position, dim in zip(reversed(written), reversed(dims), strict=False):
+            if dim != dims[position]:
+                raise TracingError(
+                    f"{signature.titles[position]} and what is written into it are not "
+                    f"split alike along {name!r}; return the new value instead"
+                )
+        return Sharding(dims[:count], dims[count:], sized, written, signature)
 
     def _find_dynamic_size(self, result: Tensor | TracedNumber) -> TracedNumber | None:
         """The global size of the sharded dim, if it is dynamic."""
@@ -197,6 +223,10 @@ class Traced:
 _CONSTANTS = (int, float, str, bytes, type(None), dtypes.dtype, np.generic, enum.Enum)
 
 
+#: Stands for None on the fast path, where that means a miss.
+NO_RESULT = object()
+
+
 class Program:
     """A traced function, compiled."""
 
@@ -208,7 +238,7 @@ class Program:
         self.on_device = device != dtypes.CPU
         if self.on_device and target in (None, "cuda"):
             target = device
-        key = traced.fingerprint, target
+        key = traced.fingerprint, target, *traced.writes.positions
         self.is_new = key not in compiled
         self.executable = compiled.get(key) or compiled.add(
             key,
@@ -230,11 +260,19 @@ class Program:
         self.source, self.shard = traced.source, traced.trace.shard
         #: The `FlatProgram` of `to_torch`, kept here so that it has the same lifetime.
         self.flat: Any = None
-        #: The result, if it is one tensor and the caller gives every argument.
-        self.only = None
-        is_plain = not (self.suppliers or self.bounds or self.sharding)
-        if isinstance(self.template, _Slot) and is_plain:
-            self.only = self.template.output
+        self.writes = traced.writes if traced.writes.titles else None
+        #: If the caller gives every argument, and the result is None or one tensor:
+        #: what makes it from the compiled code's first result and those arguments.
+        self.wrap: Callable[[Any, Sequence[Tensor]], Any] | None = None
+        slot = self.template
+        if self.suppliers or self.bounds or self.sharding or not traced.writes.is_plain:
+            return
+        if slot is None:
+            self.wrap = lambda array, tensors: NO_RESULT
+        elif isinstance(slot, _Slot) and isinstance(place := slot.same, int):
+            self.wrap = lambda array, tensors: tensors[place]
+        elif isinstance(slot, _Slot) and slot.output and slot.index >= 0:
+            self.wrap = slot.output.wrap
 
     def list_tensor_results(self) -> list[int]:
         slots: list[Any] = []
@@ -245,19 +283,32 @@ class Program:
         """The arguments that follow the caller's, for one call."""
         return [supplier() for supplier in self.suppliers]
 
+    def _call(self, inputs: Sequence[Any]) -> tuple[Sequence[Array], int]:
+        """The results, and the number of a sharded call."""
+        try:
+            if self.writes:
+                self.writes.check(inputs)
+            if self.sharding:
+                return self.sharding.call(self.executable, inputs, self.on_device)
+            return self.executable(list(map(get_data, inputs)), self.on_device), 0
+        except Error as error:
+            if self.writes:
+                self.writes.restate(error)
+            raise
+
     def run(self, tensors: Sequence[Tensor], supplied: Sequence[Any] = ()) -> Any:
         inputs = [*tensors, *supplied]
-        if self.sharding:
-            arrays, call = self.sharding.call(self.executable, inputs, self.on_device)
-        else:
-            arrays = self.executable(list(map(get_data, inputs)), self.on_device)
+        arrays, call = self._call(inputs)
         for index, element in self.bounds:
             dtypes.check_fits(to_number(arrays[index]), element)
 
         def read(slot: object) -> object:
             if not isinstance(slot, _Slot):
                 return slot
-            array = arrays[slot.index]
+            if (same := slot.same) is not None:
+                return tensors[same] if isinstance(same, int) else same
+            index = slot.index
+            array = arrays[index] if index >= 0 else get_data(inputs[~index])
             if slot.views:
                 array = take_views(array, slot.views, arrays)
             if not slot.output:
@@ -272,4 +323,7 @@ class Program:
                 tensor, Part(array, dim, (call, slot.index), gather), size
             )
 
-        return map_leaves(read, self.template)
+        results = map_leaves(read, self.template)
+        if self.writes:
+            self.writes.give_names(tensors)
+        return results

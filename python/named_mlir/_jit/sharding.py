@@ -7,6 +7,7 @@ from typing import Any
 
 from .. import _native
 from .._native import Array, Executable
+from .gather import all_gather
 from .ranks import Signature, agree, turns
 from .sharded import find_part, get_data, get_world_size
 
@@ -30,11 +31,14 @@ class Sharding:
         arguments: Sequence[int],
         results: Sequence[int],
         sized: Sequence[int],
+        written: Sequence[int],
         signature: Signature,
     ) -> None:
-        """Takes the sharded dims, or -1, and the arguments where those are dynamic."""
+        """Takes the sharded dims, or -1; the arguments where those are dynamic; and
+        those that are written.
+        """
         self._arguments, self._results, self._sized = arguments, results, sized
-        self._signature = signature
+        self._written, self._signature = written, signature
         self._is_alone = get_world_size() == 1
 
     def call(
@@ -53,6 +57,14 @@ class Sharding:
         with turns.take() as number:
             agree(number, self._signature, inputs)
             arrays = executable(arguments, on_device)
+            for index in self._written:
+                if isinstance(whole := inputs[index], Array):
+                    # Each rank has written only its own part.
+                    if (dim := self._arguments[index]) >= 0:
+                        whole.assign(
+                            all_gather(arguments[index], dim, whole.shape[dim])
+                        )
+                    whole.set_digest(hash((number, ~index)))
         # A replicated result has the same bits on all ranks, so it needs no hashing.
         for index, array in enumerate(arrays):
             array.set_digest(hash((number, index)))

@@ -15,7 +15,6 @@ from .._core.tensor import Tensor, make_tensor
 from .._dispatch.dispatch import ASSIGN, alias, become, clone, get_mode, infer
 from .._dispatch.spellings import is_resizable, write_out
 from .._ir.graph import report, to_spec
-from .._ir.trace import Node
 from .._jit.aliases import overlap
 from .._native import Graph
 from .argument_checks import Mismatch, Reader, get_base, make_reader
@@ -251,10 +250,13 @@ class Operator:
         for write in writes:
             if result is None or write.target is None:
                 continue
-            node, whole = result._data, write.target._data
-            if isinstance(whole, Node) and overlap(result, write.scratch):
-                whole.trace.get_node(result)  # Refuses one that is out of date.
-                node = node._replace(memory=whole.memory, version=whole.version)
+            if (trace := get_mode().trace) and overlap(result, write.scratch):
+                node, whole = trace.get_node(result), trace.get_node(write.target)
+                node = node._replace(
+                    memory=whole.memory,
+                    version=whole.version,
+                    path=whole.path + node.path,
+                )
                 return make_tensor(result._type, node, result._origins)
         return result
 

@@ -11,6 +11,7 @@ from . import copies as copies
 from . import pointwise as pointwise
 from . import indexing as indexing
 from . import subscripts as _subscripts  # noqa: F401
+from . import view_writes as _view_writes  # noqa: F401
 from . import reduction as reduction
 from . import order as order
 from . import contraction as contraction

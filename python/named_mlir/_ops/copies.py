@@ -105,6 +105,14 @@ def _slice_scatter(
                 f"slice_scatter() has a source of size {given} for a range of size "
                 f"{count} of {input.names[position] or position!r}"
             )
+    return place_range(input, src, dim, start, step)
+
+
+def place_range(
+    input: Tensor, src: Tensor, dim: Dim, start: Size | None, step: int
+) -> Tensor:
+    """`slice_scatter` for a source of the range's size."""
+    position = find_dim(input, dim)
     # The op takes a start that is inside the dim, and counts from its front.
     rest = _slice(input, position, slice(start, None)).size(position)
     extents = Extents()

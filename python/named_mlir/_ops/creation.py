@@ -260,6 +260,12 @@ def _tensor(
     return with_names(_copy_data(data, dtype, place or dtypes.CPU), names)
 
 
+def _borrow(tensor: Tensor) -> Tensor:
+    if trace := get_mode().trace:
+        trace.borrowed.append(tensor._data)
+    return tensor
+
+
 @spell("from_numpy", method=False)
 def _from_dlpack(source: object, names: Sequence[Name] | None = None) -> Tensor:
     """A tensor in the memory of a NumPy, PyTorch, JAX or other DLPack array.
@@ -269,7 +275,7 @@ def _from_dlpack(source: object, names: Sequence[Name] | None = None) -> Tensor:
     """
     if isinstance(source, Tensor):
         return with_names(source.detach(), names)
-    return with_names(share(source), names)
+    return with_names(_borrow(share(source)), names)
 
 
 @spell(method=False)
@@ -280,7 +286,7 @@ def _from_xarray(array: Any) -> Tensor:
     """
     if not is_labelled(array):
         raise TypeError(f"expected an xarray.DataArray, not {type(array).__name__}")
-    return from_foreign(array)
+    return _borrow(from_foreign(array))
 
 
 _define_plain("empty", "A tensor of unspecified values.")

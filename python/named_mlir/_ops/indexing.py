@@ -17,7 +17,7 @@ from .._dispatch.arguments import (
     to_dim,
     to_dims,
 )
-from .._dispatch.dispatch import apply, to_operand
+from .._dispatch.dispatch import apply, to_operand, update
 from .._dispatch.spellings import FUNCTIONS, spell
 from .._ir.graph import Op, op
 from .creation import with_names
@@ -64,11 +64,11 @@ def _nonzero(
     return tuple([with_names(column, names) for column in columns])
 
 
-@spell(in_place=True)
+@spell(in_place=True, updates=True)
 def _index_fill(input: Tensor, dim: Dim, index: Tensor, value: Operand) -> Tensor:
     """`value` in the slices `index` of `dim`, and `input` elsewhere."""
     fill = op("index_fill", dims=(to_dim(dim),))
-    return apply(fill, [input, index, to_fill(input, value)])
+    return update(fill, [input, index, to_fill(input, value)])
 
 
 def _at_least_1d(input: Tensor) -> Tensor:
@@ -135,10 +135,10 @@ def _write_along(
         reached, rest = input.tensor_split([index.size(excess[0])], excess[0])
         return _cat([_write_along(write, reached, dim, index, src), rest], excess[0])
     source = _trim(_at_least_1d(src), index)
-    return apply(write, [input, index, source])
+    return update(write, [input, index, source])
 
 
-@spell(out=True, in_place=True)
+@spell(out=True, in_place=True, updates=True)
 def _scatter(
     input: Tensor,
     dim: Dim,
@@ -169,13 +169,13 @@ def _scatter(
     )
 
 
-@spell(out=True, in_place=True)
+@spell(out=True, in_place=True, updates=True)
 def _scatter_add(input: Tensor, dim: Dim, index: Tensor, src: Tensor) -> Tensor:
     """`input`, plus each element of `src` at its `index` along `dim`."""
     return _write_along(op("scatter_add", dims=(to_dim(dim),)), input, dim, index, src)
 
 
-@spell(out=True, in_place=True)
+@spell(out=True, in_place=True, updates=True)
 def _scatter_reduce(
     input: Tensor,
     dim: Dim,
@@ -198,7 +198,7 @@ def _scatter_reduce(
     return _write_along(write, input, dim, index, src)
 
 
-@spell(in_place=True)
+@spell(in_place=True, updates=True)
 def _index_put(
     input: Tensor,
     indices: Sequence[Tensor],
@@ -232,10 +232,10 @@ def _index_put(
         starts = [sum(counts[:place]) for place in range(len(keys))]
         keys = [*resolve_masks(front, dict(zip(starts, keys, strict=True))).values()]
     write = op("index_put", dims=over, accumulate=bool(accumulate))
-    return apply(write, [input, values, *keys])
+    return update(write, [input, values, *keys])
 
 
-@spell(out=True, in_place=True)
+@spell(out=True, in_place=True, updates=True)
 def _index_add(
     input: Tensor, dim: Dim, index: Tensor, source: Tensor, *, alpha: Number = 1
 ) -> Tensor:
@@ -244,5 +244,5 @@ def _index_add(
     if not is_one(alpha):
         source = scale(source, alpha, source.dtype)
     operands = [_at_least_1d(input), index, _at_least_1d(source)]
-    result = apply(op("index_add", dims=(to_dim(dim),)), operands)
+    result = update(op("index_add", dims=(to_dim(dim),)), operands)
     return result if input.dim() else result[0]

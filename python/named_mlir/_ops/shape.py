@@ -254,9 +254,13 @@ def _reshape(
 
     The result is a view unless the strides of `input` call for a copy.
     """
+    return _give_sizes(input, unpack_either(sizes, shape, "shape"), never_copies=False)
+
+
+def _give_sizes(input: Tensor, sizes: Sequence[Size], never_copies: bool) -> Tensor:
     extents = Extents()
-    wanted = Integers(map(extents.take, unpack_either(sizes, shape, "shape")))
-    return view(op("reshape", sizes=wanted), [input], extents)
+    wanted = Integers(map(extents.take, sizes))
+    return view(op("reshape", sizes=wanted), [input], extents, never_copies)
 
 
 @method
@@ -264,7 +268,7 @@ def _view(
     input: Tensor, *sizes: Size | Sequence[Size], size: Sequence[Size] | None = None
 ) -> Tensor:
     """`reshape`, but an error where that would copy."""
-    result = _reshape(input, shape=unpack_either(sizes, size, "size"))
+    result = _give_sizes(input, unpack_either(sizes, size, "size"), never_copies=True)
     if not get_mode().trace and result.data_ptr() != input.data_ptr():
         raise NamedError(
             f"view() cannot give the sizes {result.shape} to a tensor with the sizes "

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -12,12 +12,20 @@ from .._core.errors import RangeError
 from .._core.names import WILDCARD
 from .._core.tensor import Tensor
 from .._dispatch.arguments import Operand
-from .._dispatch.dispatch import alias, apply, cast, get_mode, to_operand, view, write
+from .._dispatch.dispatch import (
+    alias,
+    apply,
+    cast,
+    get_mode,
+    to_operand,
+    update,
+    view,
+    write_updated,
+)
 from .._dispatch.spellings import method
 from .._ir.graph import Op, op
 from .._ir.numbers import TracedNumber
-from .._ir.trace import Trace
-from .copies import _slice_scatter
+from .._native import DYNAMIC
 from .indices import count_dims, fit_mask, is_mask, resolve_masks, to_index
 from .shape import _select, _slice, count_static
 
@@ -33,41 +41,20 @@ def _is_basic(key: object) -> bool:
     return key is None or key is ... or isinstance(key, slice)
 
 
-class _Cut(NamedTuple):
+def _cut(whole: Tensor, dim: int, key: Any) -> Tensor:
     """One view of `whole`, by None, an integer or a slice."""
-
-    whole: Tensor
-    dim: int
-    key: Any
-
-    def take(self) -> Tensor:
-        whole, dim, key = self
-        if key is None:
-            order = (*range(dim), WILDCARD, *range(dim, whole.dim()))
-            return view(op("permute", dims=order), [whole])
-        if isinstance(key, slice):
-            return _slice(whole, dim, key)
-        if isinstance(key, Tensor) and (trace := get_mode().trace):
-            return trace.stand_in(_look_up(whole, {dim: key}), whole)
-        return _select(whole, dim, key)
-
-    def put(self, part: Tensor) -> Tensor:
-        """A copy of `whole` with `part` in place of the view."""
-        whole, dim, key = self
-        if key is None:
-            return _select(part, dim, 0)
-        if isinstance(key, slice):
-            step = 1 if key.step is None else key.step
-            return _slice_scatter(whole, part, dim, key.start, key.stop, step)
-        if isinstance(key, Tensor | TracedNumber):
-            return _put(whole, {dim: cast(key, dtypes.int64)}, part)
-        return _slice_scatter(whole, part.unsqueeze(dim), dim, key, key + 1 or None)
+    if key is None:
+        order = (*range(dim), WILDCARD, *range(dim, whole.dim()))
+        return view(op("permute", dims=order), [whole])
+    if isinstance(key, slice):
+        return _slice(whole, dim, key)
+    if isinstance(key, Tensor) and get_mode().trace:
+        return view(op("select", dim=dim, index=DYNAMIC), [whole], [key])
+    return _select(whole, dim, key)
 
 
-def _take_views(
-    input: Tensor, key: Any
-) -> tuple[Tensor, list[_Cut], dict[int, Tensor]]:
-    """The view that `key` gives without its tensors, and the steps that lead to it.
+def _take_views(input: Tensor, key: Any) -> tuple[Tensor, dict[int, Tensor]]:
+    """The view that `key` gives without its tensors.
 
     The tensors, which copy, come last, each under its first dim of that view.
     """
@@ -81,7 +68,6 @@ def _take_views(
         raise RangeError(f"too many indices for a tensor with the names {input.names}")
 
     result, dim = alias(input), 0
-    cuts: list[_Cut] = []
     indices: dict[int, Tensor] = {}
     for key in keys:
         if key is ...:
@@ -89,16 +75,14 @@ def _take_views(
         elif isinstance(key, slice) and key.start is key.stop is key.step is None:
             dim += 1
         elif _is_basic(key):
-            cuts.append(_Cut(result, dim, key))
-            result = cuts[-1].take()
+            result = _cut(result, dim, key)
             dim += key is None or isinstance(key, slice)
         else:
             if not count_dims(key):  # A mask of rank 0 selects from a new dim.
-                cuts.append(_Cut(result, dim, None))
-                result, key = cuts[-1].take(), key[None]
+                result, key = _cut(result, dim, None), key[None]
             indices[dim] = key
             dim += count_dims(key)
-    return result, cuts, indices
+    return result, indices
 
 
 def _join_dims(dims: tuple[int, ...]) -> tuple[int, ...]:
@@ -123,13 +107,18 @@ def _trim_rank(value: Tensor, rank: int) -> Tensor:
 
 
 def _put(input: Tensor, indices: dict[int, Tensor], value: Tensor) -> Tensor:
-    """A copy of `input` with `value` in place of `_look_up(input, indices)`."""
+    """`input` with `value` in place of `_look_up(input, indices)`."""
     dims = tuple(indices)
-    joined = _join_dims(dims)
-    rank = input.dim() - len(dims) + max(index.dim() for index in indices.values())
-    operands = [input.movedim(dims, joined), _trim_rank(value, rank), *indices.values()]
-    written = apply(op("index_put", dims=joined).called("indexing"), operands)
-    return written.movedim(joined, dims)
+    count = max(index.dim() for index in indices.values())
+    rank = input.dim() - len(dims) + count
+    value = _trim_rank(value, rank)
+    if _join_dims(dims) != dims and dims[0] and value.dim() <= rank:
+        # The op has the dims of the indices at the first that is indexed.
+        value = value[(None,) * (rank - value.dim())].movedim(
+            tuple(range(count)), tuple(range(dims[0], dims[0] + count))
+        )
+    put = op("index_put", dims=dims).called("indexing")
+    return update(put, [input, value, *indices.values()])
 
 
 def _replace(input: Tensor, indices: dict[int, Tensor], value: Tensor) -> Tensor:
@@ -147,31 +136,21 @@ def _replace(input: Tensor, indices: dict[int, Tensor], value: Tensor) -> Tensor
 
 @method
 def __getitem__(input: Tensor, key: Any) -> Tensor:
-    part, _, indices = _take_views(input, key)
+    part, indices = _take_views(input, key)
     return _look_up(part, resolve_masks(part, indices)) if indices else part
-
-
-def _assign_traced(trace: Trace, input: Tensor, key: Any, value: Tensor) -> None:
-    """A trace cannot write through a view, so this computes the whole tensor anew."""
-    source = trace.before_write(input, value)
-    part, cuts, indices = _take_views(source, key)
-    if source is not input and (indices or not trace.is_written(part, value)):
-        trace.get_node(input)  # Raises, since the write was to another part.
-    result = _replace(part, indices, value).rename(*part.names)
-    for cut in reversed(cuts):
-        result = cut.put(result)
-    write(source, result)
-    input._data = source._data
 
 
 @method
 def __setitem__(input: Tensor, key: Any, value: Operand) -> None:
     dtypes.check_fits(to_operand(value), input.dtype)
     value = cast(value, input.dtype)
-    if trace := get_mode().trace:
-        return _assign_traced(trace, input, key, value)
-    part, _, indices = _take_views(input, key)
-    write(part, _replace(part, indices, value).rename(*part.names))
+    part, indices = _take_views(input, key)
+
+    def compute() -> Tensor:
+        new = _replace(part, indices, value)
+        return new if new.names == part.names else new.rename(*part.names)
+
+    write_updated(part, compute)
 
 
 @method
