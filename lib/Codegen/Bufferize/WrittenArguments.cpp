@@ -275,6 +275,32 @@ static void storeAtReturn(func::ReturnOp op, ArrayRef<Write> writes,
   op->eraseOperands(isStored);
 }
 
+/// Allocates the results ahead of the first use of a written argument, if their
+/// sizes are known there. A call that lacks the memory then writes nothing.
+static void allocateResultsFirst(func::ReturnOp op, ArrayRef<Write> writes) {
+  Block *block = op->getBlock();
+  Operation *first = op;
+  for (Write write : writes)
+    for (Operation *user : write.argument.getUsers())
+      if (Operation *own = block->findAncestorOpInBlock(*user);
+          own && !isa<memref::DimOp>(own) && own->isBeforeInBlock(first))
+        first = own;
+  auto isEarlier = [&](Value value) {
+    Operation *own = value.getDefiningOp();
+    return !own || own->getBlock() != block || own->isBeforeInBlock(first);
+  };
+  SetVector<Operation *> moved;
+  for (Value result : op.getOperands())
+    if (auto buffer = dyn_cast<MemrefValue>(result))
+      if (auto alloc =
+              memref::skipViewLikeOps(buffer).getDefiningOp<memref::AllocOp>();
+          alloc && !isEarlier(alloc) &&
+          llvm::all_of(alloc->getOperands(), isEarlier))
+        moved.insert(alloc);
+  for (Operation *alloc : moved)
+    alloc->moveBefore(first);
+}
+
 void named::storeWrites(func::FuncOp function) {
   SmallVector<Write> writes = findWrites(function);
   if (writes.empty())
@@ -284,7 +310,9 @@ void named::storeWrites(func::FuncOp function) {
     isStored.set(write.result);
   BufferViewFlowAnalysis flow(function);
   for (Block &block : function)
-    if (auto op = dyn_cast<func::ReturnOp>(block.back()))
+    if (auto op = dyn_cast<func::ReturnOp>(block.back())) {
       storeAtReturn(op, writes, isStored, flow);
+      allocateResultsFirst(op, writes);
+    }
   (void)function.eraseResults(isStored);
 }
