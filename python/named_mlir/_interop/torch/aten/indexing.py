@@ -267,4 +267,4 @@ def index_put(
     written = g.op(
         "index_put", flat, values, *operands, dims=indexing.dims, accumulate=accumulate
     )
-    return g.reshape(written, x.shape)
+    return g.reshape(written, x.shape) if indexing.masks else written

@@ -10,6 +10,7 @@ from .importer import (
     Importer,
     Int,
     Shape,
+    TensorMeta,
     UnsupportedError,
     Value,
     convert_each,
@@ -96,13 +97,21 @@ def slice_scatter(
 ) -> Value:
     if 0 in src.shape:
         return x
+    if g.sizes and src.shape[dim] == x.shape[dim]:
+        return src
     start = _find_start(g, x, dim, start)
     return g.op("slice_scatter", x, src, dim=x.wrap(dim), start=start, step=int(step))
 
 
 @converts("select_scatter")
 def select_scatter(g: Importer, x: Value, src: Value, dim: int, index: int) -> Value:
-    return slice_scatter(g, x, g.op("unsqueeze", src, dim=x.wrap(dim)), dim, index)
+    # Each form finds its place as `select` does, so that the two can cancel.
+    dim = x.wrap(dim)
+    if is_static(index) and (index >= 0 or is_static(x.shape[dim])):
+        start = index if index >= 0 else index + x.shape[dim]
+        src = g.op("unsqueeze", src, dim=dim)
+        return g.op("slice_scatter", x, src, dim=dim, start=start, step=1)
+    return g.op("index_put", x, src, g.full(index, TensorMeta("i64", ())), dims=(dim,))
 
 
 @converts("diagonal")

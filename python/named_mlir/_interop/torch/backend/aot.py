@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -23,11 +24,14 @@ def compile_module(
     if not isinstance(fallback, bool):
         raise Error(f"the option 'fallback' is True or False, not {fallback!r}")
 
-    def compile_one(graph: torch.fx.GraphModule, _: Any) -> Callable[..., Any]:
-        return compile_graph(graph, fallback=fallback)
+    def compile_one(
+        graph: torch.fx.GraphModule, _: Any, is_inference: bool = False
+    ) -> Callable[..., Any]:
+        return compile_graph(graph, fallback=fallback, is_inference=is_inference)
 
     compiled: Callable[..., Any] = aot_autograd(
         fw_compiler=compile_one,
+        inference_compiler=functools.partial(compile_one, is_inference=True),
         partition_fn=partition,
         decompositions=get_decompositions(),
         keep_inference_input_mutations=True,

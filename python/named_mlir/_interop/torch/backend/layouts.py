@@ -25,6 +25,10 @@ def _is_equal(first: Any, second: Any) -> bool:
     return bool((gap if isinstance(gap, int) else sympy.expand(gap)) == 0)
 
 
+def is_equal_size(first: Any, second: Any) -> bool:
+    return _is_equal(_to_expr(first), _to_expr(second))
+
+
 def _get_example(number: Any) -> int:
     return number if isinstance(number, int) else number.node.hint or 0
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 import torch
+from torch.autograd.graph import increment_version
 from torch.fx import Node
 from torch.fx.node import map_arg
 
@@ -14,6 +15,7 @@ from .... import _native
 from ...._core.errors import to_text
 from ...._core.exchange import to_number
 from ...._dispatch.eager import get_default_target
+from ...._ir.graph import declare_writes
 from ...._native import Array, Graph
 from ..aten import Importer, TensorMeta, UnsupportedError, Value
 from ..aten.sizes import Sizes
@@ -34,8 +36,10 @@ def _make_call(
 ) -> Callable[..., list[Any]]:
     """A function of tensors and numbers that gives `num_tensors`, and then sizes."""
     run, share, tensor = executable.call_on_threads, Array.from_dlpack, torch.Tensor
-    # Capsules are quicker, but would not order a GPU's streams.
-    export = tensor.detach if on_device else torch.to_dlpack
+    # Capsules are quicker, but would not order a GPU's streams. Only one with a
+    # version says that its memory may be written.
+    export = torch._C._to_dlpack_versioned if executable.writes else torch.to_dlpack
+    export = tensor.detach if on_device else export
     adopt = torch._C._from_dlpack
 
     def named_call(*arguments: Any) -> list[Any]:
@@ -75,6 +79,8 @@ class Segment:
         self._g = Importer(self._graph, sizes=self._sizes)
         self._values: dict[Node, Any] = {}
         self._arguments: list[Any] = []
+        #: The place among those of each node that is passed.
+        self._positions: dict[Node, int] = {}
         #: The sizes that depend on elements.
         self._found: dict[Any, torch.SymInt] = {}
         #: Why each node that could not be converted could not.
@@ -101,6 +107,7 @@ class Segment:
             given, shape[dim] = self._host.call(torch.narrow, given, dim, 0, 1), 1
         if layout.is_permuted:
             given = self._host.call(torch.permute, given, layout.order)
+        self._positions[node] = len(self._arguments)
         self._arguments.append(given)
         stored = self._declare(
             meta._replace(shape=tuple([shape[dim] for dim in layout.order]))
@@ -177,16 +184,28 @@ class Segment:
             spread, result, layout.order, layout.broadcast, sizes, strides, offset
         )
 
-    def finish(self, outputs: Sequence[Node]) -> None:
-        """Adds the call to the host's graph. It can run after `compile`."""
+    def _store(self, node: Node, like: Node) -> int:
+        """The value of `node`, with its dims in the order of the memory of `like`."""
+        order = find_layout(get_value(like)).order
+        return self._g.permute(self._read(node), order).id
+
+    def finish(self, outputs: Sequence[Node], writes: Mapping[Node, Node]) -> None:
+        """Adds the call to the host's graph. It can run after `compile`.
+
+        `writes` has the new value of each input that the call changes.
+        """
         fakes = list(map(get_value, outputs))
-        results = [
-            self._g.permute(self._values[node], find_layout(fake).order).id
-            for node, fake in zip(outputs, fakes, strict=True)
-        ]
-        self._graph.finish([*results, *map(self._sizes.get_id, self._found)])
+        results = [self._store(node, node) for node in outputs]
+        results += map(self._sizes.get_id, self._found)
+        for target, source in writes.items():
+            self._read(target)
+            results.append(self._store(source, target))
+        self._graph.finish(results)
+        declare_writes(self._graph, [self._positions[target] for target in writes])
         self._num_tensors, host = len(outputs), self._host
         self._call = host.call(_make_call, *self._arguments)
+        if writes:
+            host.call(increment_version, [*map(host.get, writes)])
         for place, size in enumerate(self._found.values(), len(outputs)):
             host.bind(size, (operator.getitem, self._call, place))
         for place, (node, fake) in enumerate(zip(outputs, fakes, strict=True)):

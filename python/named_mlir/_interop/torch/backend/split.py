@@ -11,7 +11,7 @@ from torch.fx import GraphModule, Node
 
 from ...._core.errors import Error, NamedWarning
 from ..aten import has_converter
-from . import nodes
+from . import nodes, writes
 from .host import HostGraph
 from .nodes import get_name, get_value, is_item, list_tensors
 from .segment import Segment
@@ -35,7 +35,9 @@ def _find_refusal(node: Node) -> str | None:
 class _Splitter:
     """Keeps the nodes' order, but delays PyTorch's while a segment can grow."""
 
-    def __init__(self, module: GraphModule, refusals: dict[Node, str]) -> None:
+    def __init__(
+        self, module: GraphModule, refusals: dict[Node, str], is_inference: bool
+    ) -> None:
         """Adds to `refusals`. If it does so, its graph is of no use."""
         self.host, self._refusals = HostGraph(), refusals
         self.segments: list[tuple[Segment, list[Node]]] = []
@@ -47,7 +49,10 @@ class _Splitter:
         #: What depends on the former, and on the latter.
         self._after_open: set[Node] = set()
         self._after_delayed: set[Node] = set()
-        self._is_written = False
+        self._is_written, self._is_inference = False, is_inference
+        #: What has run, and the writes to inputs that have not.
+        self._over: set[Node] = set()
+        self._writes = writes.list_writes(module.graph)
         self.host.take_inputs(module.graph.find_nodes(op="placeholder"))
         for node in module.graph.nodes:
             if node.op != "placeholder":
@@ -59,7 +64,17 @@ class _Splitter:
             return self._is_ours(node.args[0])
         return node.op == "call_function" and node not in self._refusals
 
+    def _is_view(self, node: Node) -> bool:
+        return self._is_ours(node) and nodes.is_view(node)
+
+    def _run(self, node: Node) -> None:
+        if node not in self._over:
+            self._over.add(node)
+            self.host.run(node)
+
     def _place(self, node: Node) -> None:
+        if node in self._over:
+            return
         inputs = node.all_input_nodes
         follows_open = not self._after_open.isdisjoint(inputs)
         follows_delayed = not self._after_delayed.isdisjoint(inputs)
@@ -87,7 +102,7 @@ class _Splitter:
         elif node.op == "output":
             self._delayed.append(node)
         else:
-            self.host.run(node)
+            self._run(node)
 
     def _escapes(self, node: Node, inside: set[Node]) -> bool:
         """Whether something outside of a segment reads its elements."""
@@ -101,17 +116,50 @@ class _Splitter:
             for user in node.users
         )
 
+    def _take_writes(self, inside: set[Node]) -> list[Node]:
+        """Those whose values the open segment computes, after the old ones' last use."""
+        return [
+            write
+            for write in self._writes
+            if write not in self._over
+            and writes.find_base(write.args[1], self._is_view) in inside
+            and writes.is_free(
+                write.args[0],
+                self._is_view,
+                lambda user, own=write: user is own or user in self._over,
+            )
+        ]
+
+    def _finish(self, segment: Segment) -> None:
+        inside = set(self._open)
+        self._over |= inside
+        taken = self._take_writes(inside)
+        self._over.update(taken)
+        inside.update(taken)
+        stored = {write.args[0]: write.args[1] for write in taken}
+        kept = {
+            source: target
+            for target, source in stored.items()
+            if source in inside
+            and writes.can_stand_for(target, source, self._is_inference)
+        }
+        segment.finish(
+            [x for x in self._open if x not in kept and self._escapes(x, inside)],
+            stored,
+        )
+        for node, target in [*kept.items(), *[(x, x.args[0]) for x in taken]]:
+            self.host.define(node, self.host.get(target))
+
     def _close(self) -> None:
         if self._open:
             segment = Segment(self.host, self._views, self._device)
             for node in self._open:
                 segment.add(node)
+            self._finish(segment)
             self._refusals |= segment.refusals
-            inside = set(self._open)
-            segment.finish([x for x in self._open if self._escapes(x, inside)])
             self.segments.append((segment, self._open))
         for node in self._delayed:
-            self.host.run(node)
+            self._run(node)
         self._open, self._delayed, self._is_written = [], [], False
         self._after_open.clear()
         self._after_delayed.clear()
@@ -138,11 +186,13 @@ def _report(refusals: dict[Node, str], fallback: bool) -> None:
         _warn(f"{title} runs in PyTorch: {reason}")
 
 
-def _split(module: GraphModule, refusals: dict[Node, str], fallback: bool) -> HostGraph:
+def _split(
+    module: GraphModule, refusals: dict[Node, str], fallback: bool, is_inference: bool
+) -> HostGraph:
     """Starts again whenever more nodes turn out to need PyTorch."""
     while True:
         count = len(refusals)
-        splitter = _Splitter(module, refusals)
+        splitter = _Splitter(module, refusals, is_inference)
         if len(refusals) > count:
             continue
         _report(refusals, fallback)
@@ -159,7 +209,9 @@ def _split(module: GraphModule, refusals: dict[Node, str], fallback: bool) -> Ho
             return splitter.host
 
 
-def compile_graph(module: GraphModule, *, fallback: bool) -> Callable[..., Any]:
+def compile_graph(
+    module: GraphModule, *, fallback: bool, is_inference: bool = False
+) -> Callable[..., Any]:
     """A function of a list of the inputs, which it empties so that they die early."""
     refusals = {
         node: reason
@@ -168,7 +220,9 @@ def compile_graph(module: GraphModule, *, fallback: bool) -> Callable[..., Any]:
         and not (is_item(node) or nodes.is_number(node))
         and (reason := _find_refusal(node))
     }
-    forward = GraphModule(module, _split(module, refusals, fallback).graph).forward
+    forward = GraphModule(
+        module, _split(module, refusals, fallback, is_inference).graph
+    ).forward
 
     def run(inputs: list[Any]) -> Any:
         return forward(inputs)
