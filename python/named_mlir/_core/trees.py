@@ -112,7 +112,7 @@ def map_leaves(function: Callable[[Any], Any], value: Any) -> Any:
     return _refill(value, parts[0], [map_leaves(function, item) for item in parts[1]])
 
 
-def _list_steps(value: Any, layout: Any) -> list[str]:
+def list_steps(value: Any, layout: Any) -> list[str]:
     """How Python reaches each of a container's items and attributes."""
     keys: Any = range(len(value)) if isinstance(value, tuple | list) else ()
     steps = [f"[{key!r}]" for key in (value if isinstance(value, dict) else keys)]
@@ -128,7 +128,7 @@ def _list_children(value: Any) -> tuple[Any, dict[Any, tuple[str, Any]]] | None:
     parts = None if isinstance(value, Tensor) else split(value, with_cached=False)
     if parts is None:
         return None
-    steps = _list_steps(value, parts[0])
+    steps = list_steps(value, parts[0])
     # Unlike their text, a dict's keys are unique.
     keys: list[Any] = [(key,) for key in value] if isinstance(value, dict) else []
     children = zip(steps, parts[1], strict=True)
@@ -202,7 +202,7 @@ def _walk(start: Leaf) -> Iterator[Leaf]:
     if parts is None:
         yield start
         return
-    steps = _list_steps(value, parts[0])
+    steps = list_steps(value, parts[0])
     is_sortable = isinstance(value, dict) and all(type(x) in (str, int) for x in value)
     unordered = len(value) if is_sortable else 0
     for index, (step, item) in enumerate(zip(steps, parts[1], strict=True)):

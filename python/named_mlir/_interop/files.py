@@ -10,13 +10,14 @@ import math
 import os
 import stat
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar, overload
 
 from .._core import dtypes
 from .._core.errors import Error, NamedError, hides_frames
 from .._core.exchange import from_array
 from .._core.names import Pattern, check_names
 from .._core.tensor import Tensor, get_array
+from .._core.trees import list_steps, replace_tensors, split
 from .._dispatch.dispatch import in_mode
 from .._native import Array
 from .checkpoints import check_regular, find_in_folder, read_index
@@ -32,6 +33,7 @@ ENTRY = "named_mlir"
 _ELEMENTS = ("BOOL", "U8", "I8", "I16", "I32", "I64", "F16", "BF16", "F32", "F64")
 
 Path: TypeAlias = str | os.PathLike[str]
+T = TypeVar("T")
 
 
 def _sync(path: str) -> None:
@@ -89,19 +91,50 @@ def _check_text(text: object, what: str) -> None:
         raise Error(f"{what} must be valid Unicode, not {text!r}") from None
 
 
+def _flatten(tree: Any, key: str = "") -> Iterator[tuple[str, Any]]:
+    """Each leaf but None, under the keys, fields and positions on its way."""
+    parts = None if isinstance(tree, Tensor) else split(tree)
+    if parts is None:
+        if tree is not None:
+            yield key[1:], tree
+        return
+    steps: list[Any] = [x.strip(".[]") for x in list_steps(tree, parts[0])]
+    if isinstance(tree, dict):
+        for own in tree:
+            _check_text(own, "the key of a tensor")
+        steps[: len(tree)] = tree
+    for step, item in zip(steps, parts[1], strict=True):
+        yield from _flatten(item, f"{key}.{step}")
+
+
+def _list_tensors(tree: Any) -> dict[str, Tensor]:
+    tensors: dict[str, Tensor] = {}
+    for key, tensor in _flatten(tree):
+        if not isinstance(tensor, Tensor):
+            raise TypeError(f"{key!r} is a {type(tensor).__name__}, not a tensor")
+        if key in tensors:
+            raise Error(f"two tensors have the key {key!r}")
+        tensors[key] = tensor
+    return tensors
+
+
 @hides_frames
 def save_tensors(
-    tensors: Mapping[str, Tensor], path: Path, metadata: Mapping[str, str] | None = None
+    tensors: Any, path: Path, metadata: Mapping[str, str] | None = None
 ) -> None:
     """Writes a dict of tensors, with their names, to a safetensors file.
 
-    The file is replaced whole or not at all. `metadata` is stored beside the names.
+    In nested dicts, tuples, lists and dataclasses, a tensor's key is its path, joined
+    by dots. The file is replaced whole or not at all. `metadata` is stored beside the
+    names.
     """
     import json
 
     import safetensors
 
-    if not isinstance(tensors, Mapping):
+    if isinstance(tensors, Mapping):
+        tensors = dict(tensors)
+    elif split(tensors) is None:
         raise TypeError(
             "save_tensors() takes a dict of tensors and then a path, not a "
             f"{type(tensors).__name__}"
@@ -113,12 +146,9 @@ def save_tensors(
 
     specs, names = {}, {}
     arrays = []  # The specs point into these.
-    for key, tensor in tensors.items():
-        _check_text(key, "the key of a tensor")
+    for key, tensor in _list_tensors(tensors).items():
         if key == "__metadata__":
             raise Error("safetensors keeps the key '__metadata__' for itself")
-        if not isinstance(tensor, Tensor):
-            raise TypeError(f"{key!r} is a {type(tensor).__name__}, not a tensor")
         array = get_array(tensor, "save a tensor")
         if array.device != dtypes.CPU or not array.is_contiguous:
             array = array.copy(dtypes.CPU)
@@ -313,6 +343,38 @@ def _load(
     return {key: tensors[key] for key in wanted}
 
 
+def _fill(like: Any, loaded: dict[str, Tensor]) -> Any:
+    """`like`, with each tensor replaced by the loaded one of its key."""
+    models = _list_tensors(like)
+    if lacking := models.keys() - loaded.keys():
+        raise Error(f"it lacks {min(lacking)!r}, which like= has")
+    if extra := loaded.keys() - models.keys():
+        raise Error(f"it has {min(extra)!r}, which like= lacks; keys= can leave it out")
+    for key, model in models.items():
+        has, needs = [(x.dtype, x.shape, x.names) for x in (loaded[key], model)]
+        if has != needs:
+            raise Error(f"its {key!r} is {has}, but that of like= is {needs}")
+    return replace_tensors(like, [loaded[key] for key in models])
+
+
+@overload
+def load_tensors(
+    path: Path,
+    *,
+    keys: Iterable[str] | None = None,
+    names: Mapping[str, Sequence[Pattern]] | None = None,
+    device: str = "cpu",
+    like: None = None,
+) -> dict[str, Tensor]: ...
+@overload
+def load_tensors(
+    path: Path,
+    *,
+    keys: Iterable[str] | None = None,
+    names: Mapping[str, Sequence[Pattern]] | None = None,
+    device: str = "cpu",
+    like: T,
+) -> T: ...
 @hides_frames
 def load_tensors(
     path: Path,
@@ -320,12 +382,14 @@ def load_tensors(
     keys: Iterable[str] | None = None,
     names: Mapping[str, Sequence[Pattern]] | None = None,
     device: str = "cpu",
-) -> dict[str, Tensor]:
+    like: Any = None,
+) -> Any:
     """The tensors of a safetensors file, with the names that it stores.
 
     `path` may also be the index or the folder of a checkpoint in several files.
     `keys` chooses some of them. `names` gives names by key, as `refine_names` does. In
-    both, a key may be a shell pattern, such as `"layer.*.bias"`.
+    both, a key may be a shell pattern, such as `"layer.*.bias"`. With `like`, the
+    result has its containers, and the tensors must have its types, sizes and names.
     """
     import safetensors
 
@@ -338,7 +402,8 @@ def load_tensors(
         raise TypeError("names= takes a dict from each key to a tuple of names")
     with _Checkpoint(path) as checkpoint, in_mode(trace=None):
         try:
-            return _load(checkpoint, keys, names, place)
+            loaded = _load(checkpoint, keys, names, place)
+            return loaded if like is None else _fill(like, loaded)
         except safetensors.SafetensorError as error:
             problem = f"it is damaged, or not a safetensors file ({error})"
             raise Error(f"cannot load {checkpoint.subject}: {problem}") from None

@@ -10,6 +10,7 @@ import struct
 import subprocess
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 import named_mlir as nm
 import numpy as np
@@ -280,3 +281,34 @@ print(peak() - before)
     growth = int(subprocess.check_output([sys.executable, "-c", program]))
     os.remove(FILE)
     assert 0.9 * size < growth < 1.2 * size, growth
+
+
+class Moments(NamedTuple):
+    first: dict
+    step: nm.Tensor
+
+
+def test_nested_containers(tmp_path):
+    def make(value):
+        weights = [nm.full((2,), value, names=["C"]), None, nm.full((1,), value + 1)]
+        return {"w": weights, "adam": Moments({"a.b": nm.ones(3)}, nm.tensor(value))}
+
+    path = tmp_path / "state"
+    nm.save_tensors(make(7.0), path)
+    assert list(nm.load_tensors(path)) == ["adam.first.a.b", "adam.step", "w.0", "w.2"]
+    loaded = nm.load_tensors(path, like=make(0.0))
+    assert type(loaded["adam"]) is Moments and loaded["w"][1] is None
+    assert (loaded["adam"].step.item(), loaded["w"][2].item()) == (7, 8)
+    same(loaded["w"][0].add_(1), [8, 8], "C")
+
+    for change, part in [
+        ({"v": nm.ones(1)}, "lacks 'v'"),
+        ({"adam": None}, "has 'adam.first.a.b'"),
+        ({"w": [nm.ones(2), None, nm.ones(1)]}, "its 'w.0'"),
+    ]:
+        with raises(nm.Error, part):
+            nm.load_tensors(path, like=make(0.0) | change)
+    with raises(nm.Error, "two tensors have the key 'a.0'"):
+        nm.save_tensors({"a": [nm.ones(1)], "a.0": nm.ones(1)}, path)
+    with raises(TypeError, "'a.0' is a int"):
+        nm.save_tensors({"a": [1]}, path)
