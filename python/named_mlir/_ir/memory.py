@@ -20,9 +20,9 @@ class Memory:
 
     __slots__ = (
         "argument",
-        "is_input",
         "known",
         "needs_contiguous",
+        "refusal",
         "serial",
         "twins",
         "version",
@@ -30,9 +30,9 @@ class Memory:
         "written_at",
     )
 
-    def __init__(self, is_input: bool = False, argument: int | None = None) -> None:
-        #: Whether it stands for a tensor that a write could not reach.
-        self.is_input = is_input
+    def __init__(self, refusal: str | None = None, argument: int | None = None) -> None:
+        #: Why it cannot be written, if it stands for memory that no write would reach.
+        self.refusal = refusal
         #: The argument of the compiled code that it is, which a write does reach.
         self.argument = argument
         #: Tells whether it was made before the body of a loop or a branch began.

@@ -39,6 +39,18 @@ ESCAPED = (
     "a value that named_mlir.jit traced is used outside of that function or its "
     "thread; return it from the function instead"
 )
+_TRANSFORMED = (
+    "a function under named_mlir.jit cannot change its arguments while it is "
+    "differentiated or batched; write to a clone(), and return that"
+)
+_BORROWED = (
+    "a function under named_mlir.jit cannot write to an array that it has itself made "
+    "a tensor of; make the tensor outside, or pass the array as an argument"
+)
+_DOUBTFUL = (
+    "named_mlir.jit cannot tell which of an argument's elements this write reaches; "
+    "index the argument itself, or write to a clone()"
+)
 
 
 def _get_data(tensor: Tensor) -> Array | Node | Tensor:
@@ -130,7 +142,9 @@ class Trace:
         """A tensor for `value`, with memory of its own."""
         element, shape, names = spec
         type = TensorType(find_dtype(element), tuple(shape or ()), tuple(names), TRACED)
-        return make_tensor(type, Node(self, value, Memory(is_input)), origins)
+        return make_tensor(
+            type, Node(self, value, Memory(_TRANSFORMED if is_input else None)), origins
+        )
 
     def check_result(self, result: T | None, diagnostics: Sequence[_Diagnostic]) -> T:
         """Reports a transformation's diagnostics. A `result` of None is a failure."""
@@ -199,9 +213,8 @@ class Trace:
         if key not in self._captures:
             self._captures[key] = node = self._add_input(type)
             followed = self._captured_arrays.get(id(data))
-            node.memory.is_input = bool(followed) or any(
-                data is own for own in self.borrowed
-            )
+            if followed or any(data is own for own in self.borrowed):
+                node.memory.refusal = _BORROWED
             self._add_supplier(make_supplier(followed[1]) if followed else lambda: data)
         return self._captures[key]
 
@@ -256,7 +269,7 @@ class Trace:
     def stand_in(self, copy: Tensor, base: Tensor) -> Tensor:
         """Marks `copy` as what may eagerly be a view of `base`, and returns it."""
         own, shared = self.get_memory(copy), self.get_memory(base)
-        own.is_input |= shared.is_input or shared.argument is not None
+        own.refusal = shared.refusal or (None if shared.argument is None else _DOUBTFUL)
         for twin in (shared, *shared.twins):
             own.twins.append(twin)
             twin.twins.append(own)
@@ -403,6 +416,6 @@ class Trace:
         self._check_local(tensor)
         if self._is_callers(tensor):
             raise TracingError(
-                "a function under named_mlir.jit cannot rename, reorder or resize in "
-                "place its arguments, or the tensors that it refers to; use a view"
+                "a function under named_mlir.jit cannot change its arguments' names, "
+                "order or sizes in place, nor those of a tensor that it refers to"
             )

@@ -50,9 +50,9 @@ def _retake_all(trace: Trace, node: Node) -> list[Tensor]:
             values.clear()
     if not values:
         raise TracingError(
-            "named_mlir.jit cannot tell which elements this tensor shares with one "
-            "that has since been written in place. Take the view after the write, or "
-            f"clone() it\nnote: the write is at {memory.written_at}"
+            "under named_mlir.jit, an in-place write does not reach the other views "
+            "where it is unknown which elements they share, as with as_strided(). Take "
+            f"this one after the write\nnote: it was written at {memory.written_at}"
         )
     return values
 
@@ -75,13 +75,8 @@ def overwrite(trace: Trace, target: Tensor, value: Tensor) -> None:
     trace._check_local(target)
     node = trace.get_node(target)
     memory = node.memory
-    if memory.is_input:
-        raise TracingError(
-            "a write to this tensor would not reach the memory that it stands for. "
-            "That is so for the arguments of a function under grad or vmap, for an "
-            "array that is made a tensor under named_mlir.jit, and for what may be a "
-            "copy of an argument; write to a clone(), and return that"
-        )
+    if memory.refusal:
+        raise TracingError(memory.refusal)
     if node.find_layout().overlaps:
         raise Error(
             "cannot write into a tensor in which several elements overlap at one "

@@ -118,8 +118,13 @@ class Traced:
                 recipes = SharedResults(trace, results, add_result).recipes
             else:
                 recipes = [
-                    (add_result(result) if own is None else -1, [])
-                    for result, own in zip(results, same, strict=True)
+                    (
+                        add_result(x)
+                        if own is None
+                        else ~self.writes.find_position(trace, x),
+                        [],
+                    )
+                    for x, own in zip(results, same, strict=True)
                 ]
             slots = [
                 _Slot(*recipe, self._describe(x, inputs))
@@ -129,7 +134,10 @@ class Traced:
                 self.bounds = [(add_result(x), element) for x, element in trace.bounds]
                 for slot, result, own in zip(slots, results, same, strict=True):
                     slot.same = own
-                    if (size := self._find_dynamic_size(result)) is not None:
+                    if (
+                        own is None
+                        and (size := self._find_dynamic_size(result)) is not None
+                    ):
                         slot.size = add_result(size)
         finally:
             trace.close()
@@ -196,7 +204,8 @@ class Traced:
         key: list[object] = []
         tensors: list[Tensor] = []
         flatten([call], key, tensors, with_cached=False)
-        return key + [id(tensor) for tensor in tensors]
+        # A write may name a tensor.
+        return [x for x in key if type(x) is not TensorType] + [*map(id, tensors)]
 
     @staticmethod
     def _is_result(value: object) -> bool:
@@ -306,7 +315,10 @@ class Program:
             if not isinstance(slot, _Slot):
                 return slot
             if (same := slot.same) is not None:
-                return tensors[same] if isinstance(same, int) else same
+                tensor = tensors[same] if isinstance(same, int) else same
+                if not self.sharding:
+                    return tensor
+                return self.sharding.keep_part(tensor, ~slot.index, call)
             index = slot.index
             array = arrays[index] if index >= 0 else get_data(inputs[~index])
             if slot.views:

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from .. import _native
+from .._core.tensor import Tensor
 from .._native import Array, Executable
-from .gather import all_gather
+from .gather import all_gather, gather
 from .ranks import Signature, agree, turns
-from .sharded import find_part, get_data, get_world_size
+from .sharded import Part, find_part, get_data, get_world_size, make_split
 
 
 def _take_part(data: Any, dim: int) -> Any:
@@ -69,6 +70,15 @@ class Sharding:
         for index, array in enumerate(arrays):
             array.set_digest(hash((number, index)))
         return arrays, number
+
+    def keep_part(self, written: Tensor, argument: int, call: int) -> Tensor:
+        """The result for a written argument: itself, unless it has yet to be split."""
+        dim = self._arguments[argument]
+        if self._is_alone or dim < 0 or find_part(written):
+            return written
+        own = _take_part(written._data, dim)
+        part = Part(own.copy(own.device), dim, (call, ~argument), gather)
+        return make_split(written, part, written.shape[dim])
 
     def get_dim(self, result: int) -> int:
         """The dim of which `result` is only a part, or -1."""

@@ -60,6 +60,12 @@ class Writes:
         is_captured = bool(find_part(result)) or isinstance(result._data, Array)
         return result if is_captured else self._places.get(id(result))
 
+    @staticmethod
+    def find_position(trace: Trace, written: Any) -> int:
+        position = trace.get_memory(written).argument
+        assert position is not None
+        return position
+
     def refuse(self, trace: Trace) -> NoReturn:
         memory = trace.get_memory(trace.inputs[self.positions[0]])
         raise TracingError(

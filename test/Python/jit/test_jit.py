@@ -136,26 +136,11 @@ def test_writes_are_never_lost(subtests):
 
     same(nm.jit(local)(x)[0], -(3 * a + 2), "NC")
 
-    def through_view(x):
-        y = x + 1
-        y[0].zero_()
-        return y
-
-    def stale_view(x):
-        y = x + 1
-        row = y[0]
-        y.zero_()
-        return row + 1
-
     for function, part in [
-        (through_view, "y[0].zero_()"),
-        (stale_view, "y.zero_()"),
-        (lambda x: x.add_(1), "cannot change its arguments"),
-        (lambda x: x.contiguous().add_(1), "cannot change its arguments"),
         (lambda x: x.rename_(None), "cannot change its arguments"),
-        (lambda x: outside.add_(1), "cannot change its arguments"),
-        (lambda x: outside[0].add_(1), "cannot change its arguments"),
-        (lambda x: x.__setitem__(0, 1), "cannot change its arguments"),
+        (lambda x: outside.unsqueeze_(0), "cannot change its arguments"),
+        (lambda x: outside.as_strided((1,), (1,)).add_(1), "cannot tell"),
+        (lambda x: nm.from_numpy(np.zeros(2)).add_(1), "make the tensor outside"),
     ]:
         with subtests.test(), raises(nm.TracingError, part):
             nm.jit(function)(x)

@@ -4,6 +4,7 @@ import named_mlir as nm
 import named_mlir.nn.functional as F
 import numpy as np
 import pytest
+
 from pages import find_touched_share, make_untouched
 
 #: [layer, head, key, depth], with one page for each 16 keys.

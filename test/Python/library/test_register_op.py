@@ -255,7 +255,9 @@ def test_written_arguments(subtests):
         whole = nm.ones(2, 2, 3)
         op(whole[1], x)
         same(whole, [np.ones((2, 3)), a + 1])
-        with raises(nm.TracingError, "cannot change its arguments"):
+        nm.jit(op)(whole[0], x)
+        same(whole, [a + 1, a + 1])
+        with raises(nm.Error, "cannot overlap"):
             nm.jit(op)(x, x)
 
     def negate(xs):

@@ -97,7 +97,7 @@ def test_a_refused_batch_changes_no_statistic():
         (F.batch_norm, [x, mean, mean.clone(), nm.ones(2)], "the weight"),
         (F.batch_norm, [x[:1], mean, mean.clone()], "more than one value"),
         (F.batch_norm, [x.long(), mean, mean.clone()], "batch_norm()"),
-        (nm.jit(F.batch_norm), [x, mean, mean.clone()], "cannot change its arguments"),
+        (nm.jit(F.batch_norm), [x, mean, mean], "cannot overlap"),
     ]:
         with raises(nm.Error, part):
             function(*arguments, training=True)

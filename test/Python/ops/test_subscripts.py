@@ -104,6 +104,7 @@ def test_traced_positions():
 
 def write_to_another_part(y, i):
     y[0] = y[1].add_(1)
+    return y
 
 
 def write_to_a_row(y, i):
@@ -118,11 +119,16 @@ def read_an_old_row(y, i):
 
 
 @pytest.mark.parametrize(
-    "function", [write_to_another_part, write_to_a_row, read_an_old_row]
+    ("function", "expected"),
+    [
+        (write_to_another_part, [[3, 3], [3, 3]]),
+        (write_to_a_row, [[1, 3], [3, 3]]),
+        (read_an_old_row, [2, 2]),
+    ],
 )
-def test_jit_loses_no_write(function):
-    with raises(nm.TracingError, "does not reach the other views"):
-        nm.jit(lambda x, i: function(x + 1, i))(nm.ones(2, 2), nm.tensor(0))
+def test_jit_loses_no_write(function, expected):
+    result = nm.jit(lambda x, i: function(x + 1, i))(nm.ones(2, 2), nm.tensor(0))
+    same(result, expected)
 
 
 def test_vmap_with_a_mask_for_each_example():

@@ -125,7 +125,9 @@ class Place:
             after = {Use.SET: Use.SET_AND_READ, Use.CHANGED: Use.READ}
             self.use = after.get(self.use, self.use)
         elif use is Use.UPDATED and self.use is Use.READ and self._reads == 1:
-            self.use, self._reads = Use.CHANGED, 0
+            # Each call must write the tensor that is then in this place.
+            if not issubclass(type(self.before), Tensor):
+                self.use, self._reads = Use.CHANGED, 0
 
 
 @dataclass(slots=True)
