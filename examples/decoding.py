@@ -20,29 +20,33 @@ class Model(Protocol):
     def cache_sizes(self) -> list[dict[str, int]]:
         """For each block, the dims of one token's key, and of its value."""
 
-    def read(self, tokens: Tensor, past: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
-        """[batch, seq] to [batch, seq, embed], and each block's new keys and values."""
+    def read(self, tokens: Tensor, cache: list[Tensor]) -> Tensor:
+        """[batch, seq] to [batch, seq, embed]. Each block fills its cache's last rows."""
 
     def predict(self, x: Tensor) -> Tensor:
         """Logits: `vocab` takes the place of `embed`."""
 
 
-def locate(tokens: Tensor, past: list[Tensor]) -> tuple[Tensor, Tensor]:
+def locate(tokens: Tensor, cache: list[Tensor]) -> tuple[Tensor, Tensor]:
     """The [seq] positions of the tokens, and the [seq, key] mask of what each sees."""
-    start = past[0].size("key")
-    end = start + tokens.size("seq")
-    position = nm.arange(start, end, names=["seq"])
+    end = cache[0].size("key")
+    position = nm.arange(tokens.size("seq"), names=["seq"]) + (end - tokens.size("seq"))
     return position, nm.arange(end, names=["key"]) <= position.align_to("seq", "key")
+
+
+def remember(cache: Tensor, keys: Tensor, values: Tensor) -> tuple[Tensor, ...]:
+    """Writes the new tokens' rows in place, and gives the keys and values of all."""
+    count = keys.size("seq")
+    rows = cache.narrow("key", cache.size("key") - count, count)
+    rows.copy_(nm.stack([keys, values], name="part").rename(seq="key").align_as(rows))
+    return cache.unbind("part")
 
 
 @nm.jit(dynamic=["batch", "seq", "key"])
 @nm.strict()
-def step(
-    model: Model, tokens: Tensor, past: list[Tensor]
-) -> tuple[Tensor, list[Tensor]]:
+def step(model: Model, tokens: Tensor, cache: list[Tensor]) -> Tensor:
     """One compiled function reads prompts and decodes. The weights are arguments."""
-    x, added = model.read(tokens, past)
-    return model.predict(x.select("seq", -1)), added
+    return model.predict(model.read(tokens, cache).select("seq", -1))
 
 
 class Reader:
@@ -60,14 +64,11 @@ class Reader:
 
     def feed(self, tokens: Tensor) -> Tensor:
         """The [batch, vocab] logits of what follows these [batch, seq] tokens."""
-        start, count = self.length, tokens.size("seq")
-        if count == 0:
+        if tokens.size("seq") == 0:
             raise ValueError("there are no tokens to read")
-        past = [x.narrow("key", 0, start) for x in self.cache]
-        logits, added = step(self.model, tokens, past)
-        for x, new in zip(self.cache, added, strict=True):
-            x.narrow("key", start, count).copy_(new)
-        self.length += count
+        end = self.length + tokens.size("seq")
+        logits = step(self.model, tokens, [x.narrow("key", 0, end) for x in self.cache])
+        self.length = end
         return logits
 
 

@@ -36,19 +36,16 @@ class Block:
     up: Affine  # [embed, hidden]
     down: Affine  # [hidden, embed]
 
-    def __call__(self, x: Tensor, past: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
-        """The next `x`, and its keys and values, laid out like those in `past`."""
+    def __call__(self, x: Tensor, cache: Tensor, mask: Tensor) -> Tensor:
         qkv = self.qkv.project(self.attention_norm.normalise(x), over="embed")
-        q = qkv.select("part", 0)
-        new = qkv.narrow("part", 1, 2).rename(seq="key").align_as(past)
-        k, v = nm.cat([past, new], "key").unbind("part")
+        q, k, v = qkv.unbind("part")
+        k, v = decoding.remember(cache, k, v)
         q, k, v = (y.align_to("batch", "head", ..., "depth") for y in (q, k, v))
         mixed = F.scaled_dot_product_attention(q, k, v, attn_mask=mask)
         x = x + self.out.project(mixed, over=["head", "depth"])
 
         hidden = self.up.project(self.mlp_norm.normalise(x), over="embed")
-        x = x + self.down.project(F.gelu(hidden, approximate="tanh"), over="hidden")
-        return x, new
+        return x + self.down.project(F.gelu(hidden, approximate="tanh"), over="hidden")
 
 
 @dataclass
@@ -69,14 +66,12 @@ class GPT2:
         heads, depth, _ = self.blocks[0].out.weight.shape
         return [{"head": heads, "depth": depth}] * len(self.blocks)
 
-    def read(self, tokens: Tensor, past: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
-        position, mask = decoding.locate(tokens, past)
+    def read(self, tokens: Tensor, cache: list[Tensor]) -> Tensor:
+        position, mask = decoding.locate(tokens, cache)
         x = F.embedding(tokens, self.tokens) + F.embedding(position, self.positions)
-        added = []
-        for block, seen in zip(self.blocks, past, strict=True):
-            x, new = block(x, seen, mask)
-            added.append(new)
-        return x, added
+        for block, own in zip(self.blocks, cache, strict=True):
+            x = block(x, own, mask)
+        return x
 
     def predict(self, x: Tensor) -> Tensor:
         return self.norm.normalise(x).contract(self.tokens, over="embed")

@@ -51,21 +51,19 @@ class Block:
     down: Tensor  # [embed, hidden]
 
     def __call__(
-        self, x: Tensor, past: Tensor, mask: Tensor, rotate: Rotation
-    ) -> tuple[Tensor, Tensor]:
-        """The next `x`, and its keys and values, laid out like those in `past`."""
+        self, x: Tensor, cache: Tensor, mask: Tensor, rotate: Rotation
+    ) -> Tensor:
         y = self.attention_norm(x)
         q, k, v = (project(y, w, "embed") for w in (self.query, self.key, self.value))
-        new = nm.stack([rotate(k), v], name="part").rename(seq="key").align_as(past)
-        seen = nm.cat([past, new], "key").align_to("part", "batch", "group", ...)
-        k, v = seen.unbind("part")
+        seen = decoding.remember(cache, rotate(k), v)
+        k, v = (y.align_to("batch", "group", ...) for y in seen)
         q = rotate(q).align_to("batch", "head", ...)
         mixed = F.scaled_dot_product_attention(q, k, v, mask, enable_gqa=True)
         x = x + project(mixed, self.out, ["head", "depth"])
 
         y = self.mlp_norm(x)
         hidden = F.silu(project(y, self.gate, "embed")) * project(y, self.up, "embed")
-        return x + project(hidden, self.down, "hidden"), new
+        return x + project(hidden, self.down, "hidden")
 
 
 @dataclass
@@ -82,16 +80,15 @@ class SmolLM2:
     def cache_sizes(self) -> list[dict[str, int]]:
         return [{d: x.key.size(d) for d in ("group", "depth")} for x in self.blocks]
 
-    def read(self, tokens: Tensor, past: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
-        position, mask = decoding.locate(tokens, past)
+    def read(self, tokens: Tensor, cache: list[Tensor]) -> Tensor:
+        position, mask = decoding.locate(tokens, cache)
         angles = position.align_to("seq", "pair") * self.frequencies
         rotate = Rotation(angles.cos(), angles.sin())
 
-        x, added = F.embedding(tokens, self.tokens).float(), []
-        for block, seen in zip(self.blocks, past, strict=True):
-            x, new = block(x, seen, mask, rotate)
-            added.append(new)
-        return x, added
+        x = F.embedding(tokens, self.tokens).float()
+        for block, own in zip(self.blocks, cache, strict=True):
+            x = block(x, own, mask, rotate)
+        return x
 
     def predict(self, x: Tensor) -> Tensor:
         return project(self.norm(x), self.tokens, "embed")

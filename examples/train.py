@@ -6,6 +6,7 @@ Under `mpiexec -n N`, `--shard batch` is data parallelism, and `--shard hidden` 
 """
 
 import argparse
+import itertools
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -84,22 +85,28 @@ class State(NamedTuple):
 
 
 def start(weights: Weights) -> State:
-    zeros = {key: nm.zeros_like(weight) for key, weight in weights.items()}
-    return State(weights, zeros, zeros, nm.tensor(0.0, dtype=nm.float64))
+    first, second = (nm.tree_map(nm.zeros_like, weights) for _ in range(2))
+    return State(weights, first, second, nm.tensor(0.0, dtype=nm.float64))
 
 
 @nm.strict()
 def take_step(state: State, text: Tensor) -> tuple[State, Tensor]:
+    """Updates `state` in place. Sharded, it comes back with this rank's parts alone."""
     loss, gradients = nm.value_and_grad(find_loss)(state.weights, text)
-    new = State({}, {}, {}, state.steps + 1)
-    rate = RATE / (1 - BETAS[0] ** new.steps)
-    bias = (1 - BETAS[1] ** new.steps).rsqrt()
+    steps = state.steps.add_(1)
+    rate = RATE / (1 - BETAS[0] ** steps)
+    bias = (1 - BETAS[1] ** steps).rsqrt()
     for key, g in gradients.items():
-        new.first[key] = first = state.first[key].lerp(g, 1 - BETAS[0])
-        new.second[key] = second = state.second[key].lerp(g * g, 1 - BETAS[1])
-        change = rate * first / (second.sqrt() * bias + EPS)
-        new.weights[key] = state.weights[key] - change
-    return new, loss
+        first = state.first[key].lerp_(g, 1 - BETAS[0])
+        second = state.second[key].lerp_(g * g, 1 - BETAS[1])
+        state.weights[key] -= rate * first / (second.sqrt() * bias + EPS)
+    return state, loss
+
+
+def save(state: State, path: Path) -> None:
+    whole = nm.tree_map(nm.clone, state)  # All ranks take part in gathering it.
+    if nm.get_rank() == 0:
+        nm.save_tensors(whole, path)
 
 
 def cut_batches(data: bytes, batch: int, seq: int) -> Iterator[Tensor]:
@@ -118,17 +125,24 @@ def main() -> None:
     parser.add_argument("text", nargs="?", type=Path, default=Path(__file__))
     parser.add_argument("--steps", type=int, default=50)
     parser.add_argument("--shard", choices=list(SIZES), default="batch")
+    parser.add_argument("--save", type=Path, help="the file for the state at the end")
+    parser.add_argument("--resume", type=Path, help="such a file, to go on from")
     options = parser.parse_args()
+    state = start(make_weights(SIZES, LAYERS))
     try:
         data = options.text.read_bytes()
-    except OSError as error:
+        if options.resume:
+            state = nm.load_tensors(options.resume, like=state)
+    except (OSError, nm.Error) as error:
         parser.error(str(error))
+    if options.save and not options.save.parent.is_dir():
+        parser.error(f"there is no folder for {options.save}")
     if len(data) <= SIZES["seq"] or options.steps < 1:
         parser.error(f"training needs a step, and over {SIZES['seq']} bytes of text")
 
     step = nm.jit(take_step, shard=options.shard)
-    state = start(make_weights(SIZES, LAYERS))
     batches = cut_batches(data, SIZES["batch"], SIZES["seq"])
+    batches = itertools.islice(batches, int(state.steps.item()), None)
     with tqdm(range(options.steps), unit="step", disable=nm.get_rank() > 0) as bar:
         for _ in bar:
             state, loss = step(state, next(batches))
@@ -137,6 +151,11 @@ def main() -> None:
         held = sum(int(nm.local_part(x).numel()) for x in state.weights.values())
         total = sum(int(x.numel()) for x in state.weights.values())
         print(f"loss {loss.item():.4f}; rank 0 holds {held} of {total} weights")
+    if options.save:
+        try:
+            save(state, options.save)
+        except OSError as error:
+            parser.error(str(error))
 
 
 if __name__ == "__main__":

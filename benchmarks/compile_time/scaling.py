@@ -125,7 +125,7 @@ def gpt2(length: int) -> Program:
     arguments = [
         GPT2(*tables, [block] * length, norm),
         ones(batch=1, seq=3).long(),
-        [ones(key=2, part=2, batch=1, **heads)] * length,
+        [ones(key=5, part=2, batch=1, **heads) for _ in range(length)],
     ]
     return step, arguments, {"dynamic": ["batch", "seq", "key"]}
 

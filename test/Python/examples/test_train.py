@@ -37,3 +37,32 @@ def test_command(monkeypatch):
     assert run_main(train, "--steps=2").startswith("loss 5.")
     with raises(SystemExit):
         run_main(train, "no-such-file")
+
+
+def test_the_weights_change_in_place():
+    weights, batches = small_models.make_training(train)
+    state = train.start(weights)
+    arrays = nm.tree_map(lambda x: x.numpy(), state)
+    before = nm.tree_map(np.copy, arrays)
+    returned, _ = nm.jit(train.take_step)(state, batches[0])
+    assert returned.weights["tokens"] is weights["tokens"]
+    assert arrays.steps == 1
+    for old, new in zip(before[:3], arrays[:3], strict=True):
+        assert all((old[key] != new[key]).any() for key in old)
+
+
+@pytest.mark.parametrize("ranks, name", [(1, "batch"), (2, "hidden")])
+def test_a_resumed_run_equals_an_unbroken_one(name, monkeypatch, tmp_path):
+    monkeypatch.setattr(train, "SIZES", small_models.TRAINING_SIZES)
+    monkeypatch.setattr(train, "LAYERS", 1)
+    whole, parts, shard = tmp_path / "whole", tmp_path / "parts", f"--shard={name}"
+    # Each rank has a folder of its own, so each saves the state.
+    monkeypatch.setattr(nm, "get_rank", lambda: 0)
+    run_main(train, "--steps=5", f"--save={whole}", shard)
+    run_main(train, "--steps=2", f"--save={parts}", shard)
+    run_main(train, "--steps=3", f"--resume={parts}", f"--save={parts}", shard)
+    assert nm.load_tensors(parts)["steps"].item() == 5
+    assert parts.read_bytes() == whole.read_bytes()
+    monkeypatch.setattr(train, "LAYERS", 2)
+    with raises(SystemExit):
+        run_main(train, f"--resume={parts}")
