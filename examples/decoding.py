@@ -21,7 +21,7 @@ class Model(Protocol):
         """For each block, the dims of one token's key, and of its value."""
 
     def read(self, tokens: Tensor, cache: list[Tensor]) -> Tensor:
-        """[batch, seq] to [batch, seq, embed]. Each block fills its cache's last rows."""
+        """[batch, seq] to [batch, seq, embed]. It fills each cache's last rows."""
 
     def predict(self, x: Tensor) -> Tensor:
         """Logits: `vocab` takes the place of `embed`."""

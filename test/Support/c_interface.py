@@ -60,6 +60,7 @@ Description = struct(
     num_results=c.c_size_t,
     call=c.CFUNCTYPE(c.c_int32, *_ARRAY, *_ARRAY, c.c_void_p, *_ARRAY),
     trim=c.CFUNCTYPE(c.c_int32),
+    writes=c.POINTER(c.c_int32),
 )
 
 

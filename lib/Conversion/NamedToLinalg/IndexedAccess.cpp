@@ -85,13 +85,17 @@ View IndexedAccess::gather() const {
 
 View IndexedAccess::scatter(const View &source, Combine combine) const {
   Axes outer = l.outerAxes();
-  if (std::optional<Window> window = combine ? std::nullopt : findWindow()) {
+  if (std::optional<Window> window = findWindow()) {
+    SmallVector<View, 2> inputs{source};
+    if (combine)
+      inputs.push_back(gather());
     window->view.tensor = l.scalars.make<tensor::EmptyOp>(
         window->sizes, getElementTypeOrSelf(whole.tensor));
-    View part = l.generic(source, window->view, outer,
-                          [](Scalars &, ValueRange x) -> SmallVector<Value, 2> {
-                            return {x[0]};
-                          })[0];
+    View part =
+        l.generic(inputs, window->view, outer,
+                  [&](Scalars &s, ValueRange x) -> SmallVector<Value, 2> {
+                    return {combine ? (s.*combine)(x[1], x[0]) : x[0]};
+                  })[0];
     return {l.scalars.make<tensor::InsertSliceOp>(part.tensor, whole.tensor,
                                                   window->offsets,
                                                   window->sizes, window->steps),

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._core import dtypes
+from .._core.errors import Error
 from .._core.exchange import (
     check_plain,
     copy_values,
@@ -19,7 +20,7 @@ from .._core.exchange import (
     to_values,
 )
 from .._core.names import Pattern, to_pattern
-from .._core.tensor import Tensor
+from .._core.tensor import Tensor, get_array
 from .._native import Array
 from .graph import op
 from .inference import infer
@@ -45,6 +46,37 @@ def from_foreign(source: Any) -> Tensor:
     if isinstance(source, np.ndarray) or not is_read_by_numpy(source):
         return share(source)
     return refine(from_array(share_or_copy(source)), get_names(source))
+
+
+class _Converted(Tensor):
+    """A tensor for an array that NumPy may have copied to convert it."""
+
+    __slots__ = ("_source",)
+    _source: Any
+
+
+def take_argument(source: Any) -> Tensor:
+    """`from_foreign`, for a compiled function, which may write to it."""
+    tensor = from_foreign(source)
+    if isinstance(source, np.ndarray) or not is_read_by_numpy(source):
+        return tensor
+    own = object.__new__(_Converted)
+    own._type, own._data, own._origins = tensor._type, tensor._data, tensor._origins
+    own._source = source
+    return own
+
+
+def check_shared(argument: object, title: str) -> None:
+    """Refuses a write that would reach only a copy of the caller's array."""
+    if isinstance(argument, _Converted):
+        array = get_array(argument, "write to an array")
+        if 0 not in array.shape and (
+            array.address != to_values(argument._source).ctypes.data
+        ):
+            raise Error(
+                f"{title} is written, but its memory cannot be shared; pass a tensor "
+                "or a NumPy array"
+            )
 
 
 def copy_from_numpy(source: Any, device: str) -> Tensor:

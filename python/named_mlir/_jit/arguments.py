@@ -17,7 +17,7 @@ from .._core.exchange import is_foreign_array
 from .._core.tensor import Tensor
 from .._core.trees import Leaf, is_array, list_leaves, split
 from .._dispatch.dispatch import get_mode
-from .._ir.foreign import from_foreign
+from .._ir.foreign import take_argument
 
 Key = tuple[object, ...]
 
@@ -124,7 +124,7 @@ def flatten(
             key.append((type(value), parts[0], None))
             flatten(parts[1], key, tensors, with_cached)
         elif is_foreign_array(value):
-            flatten([from_foreign(value)], key, tensors)
+            flatten([take_argument(value)], key, tensors)
         elif isinstance(value, float | np.floating):
             # Equality would confuse 0.0 with -0.0, and never find a NaN.
             key.append((type(value), repr(value)))

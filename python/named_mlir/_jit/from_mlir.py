@@ -21,7 +21,7 @@ from .._core.names import to_pattern
 from .._core.tensor import Tensor, get_array, make_tensor
 from .._dispatch.dispatch import cast, get_mode, infer, to_operand, write
 from .._dispatch.eager import get_default_target
-from .._ir.foreign import from_foreign
+from .._ir.foreign import check_shared, take_argument
 from .._ir.graph import op
 from .._ir.numbers import TracedNumber
 from .._ir.trace import Trace
@@ -102,7 +102,9 @@ class CompiledFunction:
 
     def _to_argument(self, index: int, value: Any) -> Any:
         if not isinstance(value, Tensor):
-            value = (from_foreign if is_foreign_array(value) else to_operand)(value)
+            value = (take_argument if is_foreign_array(value) else to_operand)(value)
+            if index in self._writes.values():
+                check_shared(value, f"argument #{index}")
         if not isinstance(value, Tensor):
             self._check_number(index, value)
             return value

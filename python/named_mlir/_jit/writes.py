@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 
 from .._core.errors import Error, TracingError
 from .._core.tensor import Tensor
+from .._ir.foreign import check_shared
 from .._ir.trace import Trace
 from .._ir.writes import give_names
 from .._native import Array
@@ -75,6 +76,8 @@ class Writes:
         )
 
     def check(self, inputs: Sequence[Any]) -> None:
+        for position in self.positions:
+            check_shared(inputs[position], self.titles[position])
         for position in self._contiguous:
             part = find_part(inputs[position])
             if not (part.array if part else get_data(inputs[position])).is_contiguous:

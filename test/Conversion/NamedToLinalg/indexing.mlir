@@ -17,14 +17,54 @@ func.func @lookup(%table: !table, %tokens: !tokens) -> !rows {
   return %y : !rows
 }
 
-// CHECK-LABEL: @index_add
+// A few rows are added in place.
+// CHECK-LABEL: @index_add(
 // CHECK: cf.assert %{{.*}}, "'named.index_add' op has an index out of range for dimension 'V' of operand #0"
-// CHECK: scf.forall
+// CHECK: %[[SUM:.*]] = scf.forall {{.*}} shared_outs(%{{.*}} = %arg0)
+// CHECK: arith.addf
+// CHECK: tensor.parallel_insert_slice
+// CHECK-NOT: linalg
+// CHECK: return %[[SUM]]
+func.func @index_add(%table: !table, %tokens: !tokens, %rows: !rows) -> !table {
+  %y = named.index_add %table, %tokens, %rows over [V] : !table, !tokens, !rows -> !table
+  return %y : !table
+}
+
+// Many are added in parts, which threads can share.
+// CHECK-LABEL: @index_add_in_parts
+// CHECK: scf.forall (%{{.*}}, %{{.*}}) in (4, 4)
 // CHECK: arith.addf
 // CHECK: tensor.parallel_insert_slice
 // CHECK: iterator_types = ["reduction", "parallel", "parallel"]
-func.func @index_add(%table: !table, %tokens: !tokens, %rows: !rows) -> !table {
-  %y = named.index_add %table, %tokens, %rows over [V] : !table, !tokens, !rows -> !table
+func.func @index_add_in_parts(%table: !table, %tokens: tensor<1024xi64>, %rows: tensor<1024x4xf32>) -> !table {
+  %y = named.index_add %table, %tokens, %rows over [V] : !table, tensor<1024xi64>, tensor<1024x4xf32> -> !table
+  return %y : !table
+}
+
+// Each index is checked against its own dimension.
+// CHECK-LABEL: @index(
+// CHECK: cf.assert %{{.*}}, "'named.index' op has an index out of range for dimension 'V' of operand #0"
+// CHECK: cf.assert %{{.*}}, "'named.index' op has an index out of range for dimension 'E' of operand #0"
+// CHECK: tensor.extract %arg0[
+func.func @index(%table: !table, %tokens: !tokens) -> tensor<5xf32> {
+  %y = named.index %table, %tokens, %tokens over [V, E] : !table, !tokens, !tokens -> tensor<5xf32>
+  return %y : tensor<5xf32>
+}
+
+// CHECK-LABEL: @one_index_is_a_slice
+// CHECK: tensor.extract_slice %arg0[%{{.*}}, 0] [1, 4] [1, 1]
+// CHECK: tensor.insert_slice %{{.*}} into %arg0[%{{.*}}, 0] [1, 4] [1, 1]
+func.func @one_index_is_a_slice(%table: !table, %i: tensor<i64>, %j: tensor<i64>) -> !table {
+  %row = named.lookup %table, %i over [V] : !table, tensor<i64> -> tensor<4xf32>
+  %y = named.index_put %table, %row, %j over [V] : !table, tensor<4xf32>, tensor<i64> -> !table
+  return %y : !table
+}
+
+// CHECK-LABEL: @slice_scatter
+// CHECK-COUNT-3: cf.assert %{{.*}}, "'named.slice_scatter' op has a range that leaves dimension 'V' of operand #0"
+// CHECK: tensor.insert_slice %arg1 into %arg0[%arg2, 0] [5, 4] [2, 1]
+func.func @slice_scatter(%table: !table, %rows: !rows, %start: index) -> !table {
+  %y = named.slice_scatter %table, %rows, %start V from ? step 2 : !table, !rows, index -> !table
   return %y : !table
 }
 

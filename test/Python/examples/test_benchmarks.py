@@ -31,3 +31,8 @@ def test_the_command():
     assert row["limit"]["kind"] == "memory" and row["ms"].keys() == {"ours"}, row
     result = run("compare.py", "matmull")
     assert result.returncode == 2 and "unknown workload 'matmull'" in result.stderr
+
+
+def test_writes():
+    result = run("writes.py", "--rounds=1")
+    assert not result.stderr and "| nm.compile | " in result.stdout, result

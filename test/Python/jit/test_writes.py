@@ -271,6 +271,32 @@ def test_overlapping_arguments():
     same(x, a)
 
 
+def test_xarray_is_written_or_refused():
+    xarray = pytest.importorskip("xarray")
+    shared, swapped = (xarray.DataArray(np.zeros(2, x), dims="C") for x in ("f", ">f"))
+    increase = nm.jit(lambda x: x.add_(1))
+    for function in increase, nm.compile(increase.mlir(shared)):
+        function(shared)
+        with raises(nm.Error, "cannot be shared"):
+            function(swapped)
+    assert shared.values.tolist() == [2, 2]
+
+
+@on_both_targets
+@pytest.mark.parametrize("name", ["bool", "uint8", "int16", "float16", "bfloat16"])
+def test_element_types(name):
+    def write(x, rows, index):
+        x[0] = rows[0]
+        x[index] = rows
+        x.index_add_(0, index[:1] - 1, rows[1:])
+
+    dtype = getattr(nm, name)
+    for function in write, nm.jit(write):
+        x, rows = nm.zeros(5, 2, dtype=dtype), nm.eye(2, dtype=dtype)
+        function(x, rows, nm.tensor([3, 4]))
+        same(x.float(), [[1, 0], [0, 0], [0, 1], [1, 0], [0, 1]])
+
+
 def test_a_read_only_argument_is_refused_before_any_write():
     a, b = make_pair()
     b.flags.writeable = False
@@ -327,7 +353,7 @@ def test_sharded_functions():
     other = nm.ones(5, names=["N"])
     part = step(x, total, other)
     assert step(part, total, other) is part
-    same(x, a + [1 + (part is x), 0]), same(part, a + [2, 0])
+    same(x, np.add(a, [1 + (part is x), 0])), same(part, np.add(a, [2, 0]))
     same(total, 2 * a.sum(0) + [15, 0]), same(other, np.zeros(5))
 
 

@@ -24,28 +24,6 @@ func.func @index_select_by_scalar(%x: !x, %index: tensor<i64>) -> !column {
   return %y : !column
 }
 
-!points = tensor<3xf32, #named.dims<I>>
-
-// Each index is checked against its own dimension before they are combined.
-// CHECK-LABEL: @index(
-// CHECK: named.lookup {{.*}} over [0] wrap
-// CHECK: named.lookup {{.*}} over [1] wrap
-// CHECK: %[[FLAT:.*]] = named.flatten
-// CHECK: named.lookup %[[FLAT]]
-func.func @index(%x: !x, %index: !index) -> !points {
-  %y = named.index %x, %index, %index over [N, C] : !x, !index, !index -> !points
-  return %y : !points
-}
-
-// CHECK-LABEL: @index_put(
-// CHECK: named.scatter
-// CHECK: named.index_add
-func.func @index_put(%x: !x, %source: !points, %index: !index) -> (!x, !x) {
-  %y = named.index_put %x, %source, %index, %index over [N, C] : !x, !points, !index, !index -> !x
-  %z = named.index_put %x, %source, %index, %index over [N, C] accumulate : !x, !points, !index, !index -> !x
-  return %y, %z : !x, !x
-}
-
 // CHECK-LABEL: @masked_scatter(
 // CHECK: %[[COUNTS:.*]] = named.cumsum
 // CHECK: %[[CHECKED:.*]] = named.require %[[COUNTS]]

@@ -32,13 +32,3 @@ func.func @repeat_interleave(%x: !x) -> !wide {
   %y = named.repeat_interleave %x over [C] by [2] : !x -> !wide
   return %y : !wide
 }
-
-// CHECK-LABEL: @slice_scatter(
-// CHECK-COUNT-2: named.narrow
-// CHECK-NEXT: named.cat
-// CHECK: named.scatter
-func.func @slice_scatter(%x: !wide, %source: !x) -> (!wide, !wide) {
-  %y = named.slice_scatter %x, %source C from 1 : !wide, !x -> !wide
-  %z = named.slice_scatter %x, %source C from 1 step 2 : !wide, !x -> !wide
-  return %y, %z : !wide, !wide
-}

@@ -420,8 +420,8 @@ static View markPositions(OpLowering &l) {
   return marks;
 }
 
-/// So many positions, or one in so many, are filled one by one.
-constexpr int64_t kSparseFill = 16;
+/// Up to so many positions, or one in so many, are filled one by one.
+constexpr int64_t kFewFills = 16, kSparseFill = 128;
 
 static Value lowerIndexFill(OpLowering &l) {
   View value = l.operand(2);
@@ -435,7 +435,7 @@ static Value lowerIndexFill(OpLowering &l) {
   Value limit = l.builder.createOrFold<arith::DivUIOp>(
       l.loc, l.countPoints(access.indexed), l.index(kSparseFill));
   return writeOrRebuild(
-      access, findLimit(access, limit, kSparseFill),
+      access, findLimit(access, limit, kFewFills),
       [&] { return access.scatter(value); },
       [&](Update update) { return update({markPositions(l), value}, choose); });
 }

@@ -126,8 +126,8 @@ class Place:
             self.use = after.get(self.use, self.use)
         elif use is Use.UPDATED and self.use is Use.READ and self._reads == 1:
             # Each call must write the tensor that is then in this place.
-            if not issubclass(type(self.before), Tensor):
-                self.use, self._reads = Use.CHANGED, 0
+            is_tensor = issubclass(type(self.before), Tensor)
+            self.use, self._reads = (Use.READ, 1) if is_tensor else (Use.CHANGED, 0)
 
 
 @dataclass(slots=True)

@@ -117,7 +117,7 @@ class _Splitter:
         )
 
     def _take_writes(self, inside: set[Node]) -> list[Node]:
-        """Those whose values the open segment computes, after the old ones' last use."""
+        """Those whose values the open segment computes, if none needs the old ones."""
         return [
             write
             for write in self._writes
