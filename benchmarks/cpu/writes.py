@@ -73,7 +73,7 @@ def main() -> int:
     options = parser.parse_args()
     if options.rounds < 1:
         parser.error("--rounds must be 1 or more")
-    contestants = {}
+    contestants: dict[str, Contestant] = {}
     with tempfile.TemporaryDirectory() as folder:
         for rows in SHORT, LONG:
             ways = make_ours(rows, Path(folder))

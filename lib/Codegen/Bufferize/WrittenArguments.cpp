@@ -3,6 +3,7 @@
 #include "WrittenArguments.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Bufferization/Transforms/BufferViewFlowAnalysis.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -209,19 +210,37 @@ static bool checkSizes(ImplicitLocOpBuilder &b, Value value,
       verifyCompatibleShape(skipCasts(value).getType(), argument.getType()));
 }
 
-/// Builds `body`, to run unless the two contiguous buffers start at one
-/// address.
-static void unlessSame(ImplicitLocOpBuilder &b, Value first, Value second,
-                       function_ref<void()> body) {
-  auto locate = [&](Value buffer) {
-    return memref::ExtractAlignedPointerAsIndexOp::create(b, buffer);
-  };
-  Value start = locate(first);
-  Value differ =
-      arith::CmpIOp::create(b, arith::CmpIPredicate::ne, start, locate(second));
+/// Whether two contiguous buffers start at different addresses.
+static Value differ(ImplicitLocOpBuilder &b, Value first, Value second) {
+  Value start = memref::ExtractAlignedPointerAsIndexOp::create(b, first);
+  return arith::CmpIOp::create(
+      b, arith::CmpIPredicate::ne, start,
+      memref::ExtractAlignedPointerAsIndexOp::create(b, second));
+}
+
+/// A null `condition` always holds.
+static void copyIf(ImplicitLocOpBuilder &b, Value condition, Value from,
+                   Value to) {
   OpBuilder::InsertionGuard guard(b);
-  b.setInsertionPointToStart(scf::IfOp::create(b, differ).thenBlock());
-  body();
+  if (condition)
+    b.setInsertionPointToStart(scf::IfOp::create(b, condition).thenBlock());
+  memref::CopyOp::create(b, from, to);
+}
+
+/// A copy of `buffer` if `condition` holds, and else one of no elements.
+static Value cloneIf(ImplicitLocOpBuilder &b, Value condition, Value buffer) {
+  SmallVector<OpFoldResult> sizes =
+      memref::getMixedSizes(b, b.getLoc(), buffer);
+  if (!sizes.empty())
+    sizes.front() = Value(arith::SelectOp::create(
+        b, condition,
+        getValueOrCreateConstantIndexOp(b, b.getLoc(), sizes.front()),
+        arith::ConstantIndexOp::create(b, 0)));
+  auto type = cast<MemRefType>(buffer.getType());
+  Value copy = memref::AllocOp::create(b, sizes, type.getElementType(),
+                                       type.getMemorySpace());
+  copyIf(b, condition, buffer, copy);
+  return copy;
 }
 
 /// Stores all written values as if at once: any of them, and any other result,
@@ -245,33 +264,20 @@ static void storeAtReturn(func::ReturnOp op, ArrayRef<Write> writes,
         endangered.contains(result.get()))
       result.set(bufferization::CloneOp::create(b, result.get()));
 
-  SmallVector<Value> sources;
+  SmallVector<Value> conditions, sources;
   for (Write write : pending) {
-    Value value = op.getOperand(write.result);
-    if (!endangered.contains(value)) {
-      sources.push_back(value);
-      continue;
+    Value value = op.getOperand(write.result), moves;
+    if (endangered.contains(value)) {
+      // Often it is the argument itself, behind a branch or a reshape.
+      moves = differ(b, value, write.argument);
+      value = cloneIf(b, moves, value);
     }
-    // Often it is the argument itself, behind a branch or a loop. Memory that
-    // is never touched costs next to nothing.
-    auto type = cast<MemRefType>(value.getType());
-    SmallVector<Value> sizes;
-    for (int64_t dim : llvm::seq(type.getRank()))
-      if (type.isDynamicDim(dim))
-        sizes.push_back(memref::DimOp::create(b, value, dim));
-    sources.push_back(memref::AllocOp::create(b, type, sizes));
-    unlessSame(b, value, write.argument,
-               [&] { memref::CopyOp::create(b, value, sources.back()); });
+    conditions.push_back(moves);
+    sources.push_back(value);
   }
-  for (auto [write, source] : llvm::zip_equal(pending, sources)) {
-    auto store = [&, target = write.argument, from = source] {
-      memref::CopyOp::create(b, from, target);
-    };
-    if (source == op.getOperand(write.result))
-      store();
-    else
-      unlessSame(b, op.getOperand(write.result), write.argument, store);
-  }
+  for (auto [write, condition, source] :
+       llvm::zip_equal(pending, conditions, sources))
+    copyIf(b, condition, source, write.argument);
   op->eraseOperands(isStored);
 }
 

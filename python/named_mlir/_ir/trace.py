@@ -269,7 +269,8 @@ class Trace:
     def stand_in(self, copy: Tensor, base: Tensor) -> Tensor:
         """Marks `copy` as what may eagerly be a view of `base`, and returns it."""
         own, shared = self.get_memory(copy), self.get_memory(base)
-        own.refusal = shared.refusal or (None if shared.argument is None else _DOUBTFUL)
+        if not own.refusal:
+            own.refusal = shared.refusal if shared.argument is None else _DOUBTFUL
         for twin in (shared, *shared.twins):
             own.twins.append(twin)
             twin.twins.append(own)

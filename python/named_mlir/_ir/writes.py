@@ -70,6 +70,18 @@ def _list_values(trace: Trace, node: Node) -> list[Tensor]:
     return _retake_all(trace, node)[:-1]
 
 
+def is_same_view(trace: Trace, first: Tensor, second: Tensor) -> bool:
+    """Whether both were taken of one memory in the same way."""
+
+    def describe(tensor: Tensor) -> list[object]:
+        node = trace.get_node(tensor)
+        steps = [(x.op, [*map(trace.get_value, x.extents)]) for x in node.path]
+        is_plain = all(len(x.operands) == 1 and not x.may_copy for x in node.path)
+        return [node.memory, tensor._type, steps if is_plain else id(tensor)]
+
+    return describe(first) == describe(second)
+
+
 def overwrite(trace: Trace, target: Tensor, value: Tensor) -> None:
     """Gives `target` the values and the names of `value`, which has its sizes."""
     trace._check_local(target)

@@ -29,7 +29,7 @@ from .guards.guard import Guards
 from .ranks import Signature
 from .sharded import Part, get_data, get_world_size, make_split
 from .sharding import Sharding
-from .writes import Writes
+from .writes import Writes, find_position
 
 
 class Purpose(enum.Enum):
@@ -118,12 +118,7 @@ class Traced:
                 recipes = SharedResults(trace, results, add_result).recipes
             else:
                 recipes = [
-                    (
-                        add_result(x)
-                        if own is None
-                        else ~self.writes.find_position(trace, x),
-                        [],
-                    )
+                    (add_result(x) if own is None else ~find_position(trace, x), [])
                     for x, own in zip(results, same, strict=True)
                 ]
             slots = [
@@ -134,10 +129,8 @@ class Traced:
                 self.bounds = [(add_result(x), element) for x, element in trace.bounds]
                 for slot, result, own in zip(slots, results, same, strict=True):
                     slot.same = own
-                    if (
-                        own is None
-                        and (size := self._find_dynamic_size(result)) is not None
-                    ):
+                    size = self._find_dynamic_size(result) if own is None else None
+                    if size is not None:
                         slot.size = add_result(size)
         finally:
             trace.close()
@@ -148,7 +141,7 @@ class Traced:
         self.source = trace.graph.get_text(with_locations=True) if keeps_source else ""
         self.fingerprint = trace.graph.get_fingerprint()
         self.sharding = None
-        if trace.shard or self.writes.positions:
+        if trace.shard or self.writes.positions or trace.renamed:
             self.writes.titles = titles = [
                 *[arguments.titles[index] for index in self.order],
                 *[

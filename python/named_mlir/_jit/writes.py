@@ -15,6 +15,13 @@ from .._native import Array
 from .sharded import find_part, get_data
 
 
+def find_position(trace: Trace, written: Any) -> int:
+    """Which argument of the compiled code a written tensor of the caller's is."""
+    position = trace.get_memory(written).argument
+    assert position is not None
+    return position
+
+
 class Writes:
     """The arguments of the compiled code that a finished function has written."""
 
@@ -60,12 +67,6 @@ class Writes:
             return None
         is_captured = bool(find_part(result)) or isinstance(result._data, Array)
         return result if is_captured else self._places.get(id(result))
-
-    @staticmethod
-    def find_position(trace: Trace, written: Any) -> int:
-        position = trace.get_memory(written).argument
-        assert position is not None
-        return position
 
     def refuse(self, trace: Trace) -> NoReturn:
         memory = trace.get_memory(trace.inputs[self.positions[0]])

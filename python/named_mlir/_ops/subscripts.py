@@ -25,6 +25,7 @@ from .._dispatch.dispatch import (
 from .._dispatch.spellings import method
 from .._ir.graph import Op, op
 from .._ir.numbers import TracedNumber
+from .._ir.writes import is_same_view
 from .._native import DYNAMIC
 from .indices import count_dims, fit_mask, is_mask, resolve_masks, to_index
 from .shape import _select, _slice, count_static
@@ -145,6 +146,10 @@ def __setitem__(input: Tensor, key: Any, value: Operand) -> None:
     dtypes.check_fits(to_operand(value), input.dtype)
     value = cast(value, input.dtype)
     part, indices = _take_views(input, key)
+    trace = get_mode().trace
+    # `x[i] += 1` writes to a view, and then assigns that to itself.
+    if trace and not indices and is_same_view(trace, part, value):
+        return
 
     def compute() -> Tensor:
         new = _replace(part, indices, value)

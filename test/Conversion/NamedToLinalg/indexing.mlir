@@ -61,7 +61,7 @@ func.func @one_index_is_a_slice(%table: !table, %i: tensor<i64>, %j: tensor<i64>
 }
 
 // CHECK-LABEL: @slice_scatter
-// CHECK-COUNT-3: cf.assert %{{.*}}, "'named.slice_scatter' op has a range that leaves dimension 'V' of operand #0"
+// CHECK-COUNT-3: cf.assert %{{.*}}, "'named.slice_scatter' op has an index out of range for dimension 'V' of operand #0"
 // CHECK: tensor.insert_slice %arg1 into %arg0[%arg2, 0] [5, 4] [2, 1]
 func.func @slice_scatter(%table: !table, %rows: !rows, %start: index) -> !table {
   %y = named.slice_scatter %table, %rows, %start V from ? step 2 : !table, !rows, index -> !table

@@ -44,7 +44,9 @@ static Value lowerSliceScatter(OpLowering &l, SliceScatterOp op) {
             l.builder.createOrFold<arith::CmpIOp>(l.loc, predicate, lhs, rhs),
             m_One()))
       require(s, predicate, lhs, rhs,
-              l.sizes.getPrefix() + " has a range that leaves " +
+              l.sizes.getPrefix() +
+                  (step == 1 ? " has a range that leaves "
+                             : " has an index out of range for ") +
                   l.sizes.describe(written));
   };
   Value first = l.sizes.toValue(start);

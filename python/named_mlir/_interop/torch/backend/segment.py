@@ -32,13 +32,13 @@ from .nodes import (
 
 
 def _make_call(
-    executable: _native.Executable, num_tensors: int, on_device: bool
+    executable: _native.Executable, num_tensors: int, on_device: bool, writes: bool
 ) -> Callable[..., list[Any]]:
     """A function of tensors and numbers that gives `num_tensors`, and then sizes."""
     run, share, tensor = executable.call_on_threads, Array.from_dlpack, torch.Tensor
     # Capsules are quicker, but would not order a GPU's streams. Only one with a
     # version says that its memory may be written.
-    export = torch._C._to_dlpack_versioned if executable.writes else torch.to_dlpack
+    export = torch._C._to_dlpack_versioned if writes else torch.to_dlpack
     export = tensor.detach if on_device else export
     adopt = torch._C._from_dlpack
 
@@ -202,6 +202,7 @@ class Segment:
             results.append(self._store(source, target))
         self._graph.finish(results)
         declare_writes(self._graph, [self._positions[target] for target in writes])
+        self._writes = bool(writes)
         self._num_tensors, host = len(outputs), self._host
         self._call = host.call(_make_call, *self._arguments)
         if writes:
@@ -221,5 +222,5 @@ class Segment:
             optimize=True,
             strict=False,
         )
-        call = _make_call(executable, self._num_tensors, on_device)
+        call = _make_call(executable, self._num_tensors, on_device, self._writes)
         self._call.target = _enter_device(call, self._device) if on_device else call

@@ -123,11 +123,7 @@ class _Splitter:
             for write in self._writes
             if write not in self._over
             and writes.find_base(write.args[1], self._is_view) in inside
-            and writes.is_free(
-                write.args[0],
-                self._is_view,
-                lambda user, own=write: user is own or user in self._over,
-            )
+            and writes.is_free(write.args[0], write, self._is_view, self._over)
         ]
 
     def _finish(self, segment: Segment) -> None:

@@ -5,7 +5,7 @@ AOTAutograd computes each new value apart, and copies them all at its graph's en
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 import torch
 from torch.fx import Node
@@ -41,15 +41,16 @@ def find_base(node: Node, is_view: Callable[[Node], bool]) -> Node:
 
 
 def is_free(
-    node: Node, is_view: Callable[[Node], bool], is_over: Callable[[Node], bool]
+    node: Node, write: Node, is_view: Callable[[Node], bool], over: Collection[Node]
 ) -> bool:
-    """Whether all that reads the elements of `node` is over, and keeps no alias."""
+    """Whether each reader of `node` but `write` is `over`, and has kept no alias."""
     return all(
-        is_free(user, is_view, is_over)
+        is_free(user, write, is_view, over)
         if is_view(user)
-        else nodes.is_number(user)
+        else user is write
+        or nodes.is_number(user)
         or user.op == "output"
-        or (is_over(user) and not nodes.is_view(user))
+        or (user in over and not nodes.is_view(user))
         for user in node.users
     )
 
