@@ -209,7 +209,7 @@ static nb::object callKnown(const nb::dict &known, nb::handle mode,
     return nb::none();
   nb::tuple results = nb::cast<const Executable &>(parts[0]).call(
       arrays, nb::cast<bool>(parts[1]));
-  return parts[2](results.size() ? nb::handle(results[0]) : nb::none(),
+  return parts[2](results.empty() ? nb::none() : nb::handle(results[0]),
                   tensors);
 }
 

@@ -33,7 +33,8 @@ Point IndexedAccess::locate(Scalars &s, Point point) const {
   return point;
 }
 
-Point IndexedAccess::enumerate(Scalars &s, Point point, Value place) const {
+Point IndexedAccess::enumerate(Scalars &s, const Point &point,
+                               Value place) const {
   return listed.empty() ? point : unravel(l, s, point, listed, place);
 }
 

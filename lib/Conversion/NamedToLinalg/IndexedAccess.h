@@ -23,7 +23,7 @@ public:
 
   /// `point`, moved to the point of the listed axes whose row-major position is
   /// `place`.
-  Point enumerate(Scalars &s, Point point, Value place) const;
+  Point enumerate(Scalars &s, const Point &point, Value place) const;
 
   /// The indexed elements, with the axes of the result.
   View gather() const;
