@@ -89,7 +89,8 @@ def SimplifyPass : ModulePass<"simplify",
     "Canonicalize without upstream's unsound patterns",
     [Arith, Tensor, "ub::UBDialect"], [{
   Also folds views of empty tensors, and drops the ops after a lowered assert
-  that always fails, which folding may have made invalid.
+  that always fails, which folding may have made invalid. Composes a write into
+  a view with the write of that view into its tensor.
 }]>;
 
 def TensorCSEPass : ModulePass<"tensor-cse",
@@ -178,13 +179,16 @@ def WidenSumsPass : ModulePass<"widen-sums",
 def PrepareBufferizationPass : ModulePass<"prepare-bufferization",
     "Rewrite the tensor ops that bufferize badly", [Arith, Linalg, Tensor], [{
   Turns large splat constants into fills and wide dynamic concatenations into
-  insertions, and gives each loop a `tensor.empty` of its own.
+  insertions, and gives each loop a `tensor.empty` of its own. Has ops compute
+  written results in their arguments, and gives the callers of such a function a
+  pure copy of it.
 }]>;
 
 def BufferizePass : ModulePass<"bufferize",
     "One-shot bufferization in linear time", [Bufferization, MemRef], [{
-  Function boundaries get identity layouts, and the arguments of public
-  functions are never written. Fails on an op that cannot be bufferized.
+  Function boundaries get identity layouts. An argument of a public function is
+  written only if a result's `named.writes` names it. Fails on an op that cannot
+  be bufferized.
 }]>;
 
 def CopyStridedViewsPass : ModulePass<"copy-strided-views",
@@ -196,7 +200,8 @@ def CopyStridedViewsPass : ModulePass<"copy-strided-views",
 def CloneBorrowedResultsPass : ModulePass<"clone-borrowed-results",
     "Return copies of arguments and globals", [Bufferization], [{
   Afterwards no function returns a view of an argument or a global, which spares
-  upstream's deallocation a branch for each result.
+  upstream's deallocation a branch for each result. A result with `named.writes`
+  is stored in its argument, and dropped.
 }]>;
 
 def SplitDeallocsPass : ModulePass<"split-deallocs",

@@ -6,6 +6,7 @@
 // sets are hidden from it: each op sees a placeholder, which is writable if no
 // later op needs the buffer.
 
+#include "CarriedTensors.h"
 #include "PartialWrites.h"
 #include "WrittenArguments.h"
 #include "named/Codegen/Passes.h"
@@ -268,6 +269,7 @@ static LogicalResult insertCopies(ModuleOp module,
                                   const BufferizationState &bufferization) {
   AnalysisState facts(options);
   std::list<Placeholders> placeholders;
+  module.walk([&](LoopLikeOpInterface loop) { separateCarried(loop, facts); });
   for (auto function : module.getOps<func::FuncOp>()) {
     keepWritesInPlace(function, facts);
     if (function.getBody().hasOneBlock())

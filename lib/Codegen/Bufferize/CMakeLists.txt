@@ -1,5 +1,6 @@
 add_named_library(NamedCodegenBufferize
   Bufferize.cpp
+  CarriedTensors.cpp
   Buffers.cpp
   Deallocation.cpp
   PartialWrites.cpp

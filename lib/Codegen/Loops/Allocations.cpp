@@ -38,7 +38,8 @@ bool codegen::areKnownAhead(Operation *op, ValueRange sizes) {
     if (!isInside(op, needed[next]))
       continue;
     Operation *source = needed[next].getDefiningOp();
-    if (!source || !isPure(source) || source->getNumRegions())
+    if (!source || !(isPure(source) || isa<arith::DivUIOp>(source)) ||
+        source->getNumRegions())
       return false;
     needed.insert_range(source->getOperands());
   }
@@ -52,6 +53,13 @@ static void moveAhead(Operation *op, Value size) {
   for (Value operand : size.getDefiningOp()->getOperands())
     moveAhead(op, operand);
   size.getDefiningOp()->moveBefore(op);
+  // `op` may never reach a division by 0.
+  if (auto divide = size.getDefiningOp<arith::DivUIOp>();
+      divide && !isPure(divide)) {
+    ImplicitLocOpBuilder b(divide.getLoc(), divide);
+    Value one = arith::ConstantOp::create(b, b.getOneAttr(divide.getType()));
+    divide.getRhsMutable().set(arith::MaxUIOp::create(b, divide.getRhs(), one));
+  }
 }
 
 memref::AllocOp codegen::allocateAhead(Operation *op, MemRefType type,

@@ -47,6 +47,12 @@ static void findRoots(Operation *op, Value value, SetVector<Value> &roots) {
     findRoots(op, source, roots);
 }
 
+/// Whether `root` is known not to be another name for a buffer of `loop`'s own.
+static bool isPlain(Operation *loop, Value root) {
+  return !isInside(loop, root) || isa<BlockArgument>(root) ||
+         root.getDefiningOp<memref::AllocOp>();
+}
+
 static Value skipCasts(Value value) {
   while (auto cast = value.getDefiningOp<memref::CastOp>())
     value = cast.getSource();
@@ -81,6 +87,7 @@ private:
   Value copyIntoOwn(const Lane &lane, OpOperand &source) const;
   Value getIsFirst();
   void bypass(const Carried &carried, bool isOwn);
+  bool pin(const Lane &lane);
 
   Operation *loop;
   Value isFirst;
@@ -117,13 +124,27 @@ SmallVector<Lane> Pinning::findLanes() const {
     findRoots(loop, carried.source->get(), roots);
     sets.insert(carried.target);
     for (Value root : roots) {
-      if (!isInside(loop, root))
-        continue;
-      if (!isa<BlockArgument>(root) && !root.getDefiningOp<memref::AllocOp>())
+      if (!isPlain(loop, root))
         return {};
-      sets.unionSets(carried.target, root);
+      if (isInside(loop, root))
+        sets.unionSets(carried.target, root);
     }
   }
+  // The two regions of a `while` may each pass on a new buffer, whose sizes
+  // come from the other's.
+  auto isAlone = [&](const Carried &carried) {
+    return llvm::count_if(all, [&](const Carried &other) {
+             return sets.isEquivalent(carried.target, other.target);
+           }) == 1;
+  };
+  for (const Carried &first : all)
+    for (const Carried &second : all)
+      if (!first.init && second.init &&
+          first.target.getArgNumber() == second.target.getArgNumber() &&
+          first.target.getType() == second.target.getType() &&
+          !cast<MemRefType>(first.target.getType()).hasStaticShape() &&
+          isAlone(first) && isAlone(second))
+        sets.unionSets(first.target, second.target);
   llvm::MapVector<Value, Lane> lanes;
   for (const Carried &carried : all) {
     Lane &lane = lanes[sets.getLeaderValue(carried.target)];
@@ -285,6 +306,19 @@ void Pinning::bypass(const Carried &carried, bool isOwn) {
     source->set(init);
 }
 
+/// Returns whether the lane has got a buffer of its own.
+bool Pinning::pin(const Lane &lane) {
+  bool isOwn = false;
+  for (const Carried &carried : lane) {
+    isOwn |= bool(copyIntoOwn(lane, *carried.source));
+    if (isOwn && !isInside(loop, carried.source->get()))
+      bypass(carried, isOwn);
+  }
+  if (lane.size() > 1 && !isInside(loop, lane.front().source->get()))
+    bypass(lane.front(), isOwn);
+  return isOwn;
+}
+
 bool Pinning::run() {
   bool changed = false;
   // Adding to a terminator would move its operands.
@@ -292,46 +326,43 @@ bool Pinning::run() {
     getIsFirst();
     changed = true;
   }
-  for (const Lane &lane : findLanes()) {
-    bool isOwn = false;
-    for (const Carried &carried : lane) {
-      isOwn |= bool(copyIntoOwn(lane, *carried.source));
-      if (isOwn && !isInside(loop, carried.source->get()))
-        bypass(carried, isOwn);
-    }
-    if (lane.size() > 1 && !isInside(loop, lane.front().source->get()))
-      bypass(lane.front(), isOwn);
-    changed |= isOwn;
+  // One lane may take its sizes from another, once that is pinned.
+  SmallVector<Lane> lanes = findLanes();
+  for (size_t before = 0; before != lanes.size();) {
+    before = lanes.size();
+    llvm::erase_if(lanes, [&](const Lane &lane) { return pin(lane); });
+    changed |= before != lanes.size();
   }
   return changed;
 }
 
-/// Allocates ahead of each branch in `loop` the buffers that it yields, unless
-/// the loop passes them on.
+/// Allocates ahead of `loop` the buffers that its branches choose between,
+/// unless it may pass them on.
 static void unnestBranchResults(Operation *loop) {
   SetVector<Value> passed, yielded;
   for (const Carried &carried : findCarried(loop))
     findRoots(loop, carried.source->get(), passed);
-  auto findOutermost = [&](Operation *op) {
+  if (!llvm::all_of(passed, [&](Value root) { return isPlain(loop, root); }))
+    return;
+  auto isOwnOp = [&](Operation *op) {
     while (isa<scf::IfOp>(op->getParentOp()))
       op = op->getParentOp();
-    return op->getParentOp() == loop ? op : nullptr;
+    return op->getParentOp() == loop;
   };
-  loop->walk([&](scf::IfOp branch) {
-    if (findOutermost(branch))
-      for (Value result : branch.getResults())
+  loop->walk([&](Operation *op) {
+    if (isa<scf::IfOp, arith::SelectOp>(op) && isOwnOp(op))
+      for (Value result : op->getResults())
         if (isa<MemRefType>(result.getType()))
           findRoots(loop, result, yielded);
   });
   for (Value root : yielded) {
     auto alloc = root.getDefiningOp<memref::AllocOp>();
-    Operation *branch = alloc ? findOutermost(alloc) : nullptr;
-    if (!branch || branch == alloc || passed.contains(root) ||
+    if (!alloc || !isInside(loop, root) || passed.contains(root) ||
         !alloc.getSymbolOperands().empty() ||
         !areKnownAhead(loop, alloc.getDynamicSizes()))
       continue;
     alloc->replaceAllUsesWith(allocateAhead(
-        branch, alloc.getType(), alloc.getDynamicSizes(), alloc.getLoc()));
+        loop, alloc.getType(), alloc.getDynamicSizes(), alloc.getLoc()));
     alloc.erase();
   }
 }

@@ -93,7 +93,8 @@ def watch(trace: Trace, tensor: Tensor) -> Tensor:
             f"dims {tensor.names}; pass it in an argument that argnums does not list"
         )
     value = trace.get_value(view(op("refine_names", names=("...",)), [tensor]))
-    return trace.wrap(value, to_spec(tensor._type), tensor._origins, is_input=True)
+    watched = trace.wrap(value, to_spec(tensor._type), tensor._origins, is_input=True)
+    return trace.stand_in(watched, tensor)
 
 
 def pull_back(
@@ -219,15 +220,13 @@ def _run_batched(
 
     def take_example(tensor: Tensor) -> Tensor:
         if name not in tensor._type.names:
-            return trace.wrap(
-                trace.get_value(tensor),
-                to_spec(tensor._type),
-                tensor._origins,
-                is_input=True,
-            )
-        dim = tensor._type.names.index(name)
-        origins = tensor._origins[:dim] + tensor._origins[dim + 1 :]
-        return trace.wrap(*next(unused), origins, is_input=True)
+            found = trace.get_value(tensor), to_spec(tensor._type)
+            origins = tensor._origins
+        else:
+            dim = tensor._type.names.index(name)
+            found = next(unused)
+            origins = tensor._origins[:dim] + tensor._origins[dim + 1 :]
+        return trace.stand_in(trace.wrap(*found, origins, is_input=True), tensor)
 
     try:
         args, kwargs = replace_tensors(call, map(take_example, tensors))

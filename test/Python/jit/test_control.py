@@ -48,6 +48,11 @@ def test_trees_and_numbers(mode):
 
 
 def test_one_program_serves_all_lengths():
+    def add(
+        total, x
+    ):  # A function keeps its code, also when the default target changes.
+        return total + x, total + x
+
     run = nm.jit(lambda x: nm.scan(add, x.sum("T") * 0, x, "T"), dynamic=["T", "C"])
     for index, shape in enumerate([(5, 3), (0, 4), (1, 1), (300, 2), (2, 0)]):
         x, a = counting(*shape, names="TC")
@@ -100,7 +105,9 @@ def test_mistakes_of_a_scan(mode):
     x, _ = counting(4, 2, 2, names="TAB")
 
     def scan(step, carry=None, over="T"):
-        return mode(lambda x: nm.scan(step, x[0] if carry is None else carry, x, over))(x)
+        return mode(lambda x: nm.scan(step, x[0] if carry is None else carry, x, over))(
+            x
+        )
 
     with raises(nm.NamedError, "scan()", "'A'", "'B'", "comes back", "align_to"):
         scan(lambda c, x: (c.t(), None))
@@ -126,7 +133,9 @@ def test_a_mistake_is_at_its_line():
     x, _ = counting(4, 2, 2, names="TAB")
     with pytest.raises(nm.NamedError) as caught:
         nm.scan(lambda c, x: (c.t(), None), x[0], x, "T")
-    assert "nm.scan(lambda" in str(caught.traceback[-1].statement) or "nm.scan(lambda" in str(caught.traceback[0].statement)
+    assert "nm.scan(lambda" in str(
+        caught.traceback[-1].statement
+    ) or "nm.scan(lambda" in str(caught.traceback[0].statement)
     with nm.strict(), raises(nm.NamedError, "strict"):
         nm.scan(lambda c, x: (c.rename(None), None), x[0], x, "T")
 
@@ -161,7 +170,10 @@ def test_cond_runs_one_branch(mode):
 
     def pick(table, index):
         return nm.cond(
-            index < 3, lambda t: (t[index], t * 2), lambda t: (-1, t.rename(None)), table
+            index < 3,
+            lambda t: (t[index], t * 2),
+            lambda t: (-1, t.rename(None)),
+            table,
         )
 
     for index, wanted in (2, (2, a * 2)), (50, (-1, a)):
@@ -211,9 +223,15 @@ def test_while_loop(mode):
 
     same(mode(root)(x + 1), np.sqrt(a + 1), "C")
     with raises(nm.Error, "size"):
-        mode(lambda x: nm.while_loop(lambda y: y.sum() < 50, lambda y: y.repeat(2), x.rename(None)))(x)
+        mode(
+            lambda x: nm.while_loop(
+                lambda y: y.sum() < 50, lambda y: y.repeat(2), x.rename(None)
+            )
+        )(x)
     with raises(nm.NamedError, "while_loop()", "'C'", "'D'"):
-        mode(lambda x: nm.while_loop(lambda y: y.sum() < 0, lambda y: y.rename("D"), x))(x)
+        mode(
+            lambda x: nm.while_loop(lambda y: y.sum() < 0, lambda y: y.rename("D"), x)
+        )(x)
 
 
 @each_mode
@@ -272,3 +290,34 @@ def test_outputs_whose_sizes_only_a_step_knows():
     same(keep(x), [[1, 2], [4, 5], [6, 7]])
     with raises(nm.Error, "one size in all steps"):
         keep(x + 2)
+
+
+def choose(y):
+    return nm.cond(y[0] > 0, lambda: y, lambda: -y)
+
+
+@pytest.mark.parametrize("second", [lambda y: y, lambda y: y.view(2, 2), choose])
+@pytest.mark.parametrize("loop", ["scan", "while_loop"])
+def test_one_tensor_as_two_carries(loop, second):
+    def step(carry):
+        a, b, count = carry
+        a[0] = 5
+        y = a + b.flatten() * 2
+        return y, second(y), count + 1
+
+    @nm.jit
+    def run(x):
+        start = x, second(x + 1), 0
+        if loop == "scan":
+            a, b, _ = nm.scan(lambda c, _: (step(c), None), start, length=3)[0]
+        else:
+            a, b, _ = nm.while_loop(lambda c: c[2] < 3, step, start)
+        a[1] = -1
+        return a, b.flatten()
+
+    x, a = counting(4)
+    b = a + 1
+    for _ in range(3):
+        a = b = np.array([5, *a[1:]]) + b * 2
+    got = run(x)
+    same(got[0], [a[0], -1, *a[2:]]), same(got[1], b)

@@ -216,6 +216,20 @@ def test_gradients_through_views():
     same(nm.grad(loss)(x), [a[1] + 3, a[0] + 1])
 
 
+@pytest.mark.parametrize("transform", [nm.grad, lambda f: nm.vmap(f, "B")])
+def test_a_transformed_argument_is_never_read_stale(transform):
+    @nm.jit
+    def run(x):
+        def read_after_write(y):
+            x.add_(1)
+            return y.square().sum()
+
+        return transform(read_after_write)(x)
+
+    with raises(nm.TracingError, "does not reach the other views"):
+        run(nm.ones(3, 2, names=("B", None)))
+
+
 def test_vmap_loses_no_write():
     total = nm.zeros(2)
     with raises(nm.Error, "one example"):

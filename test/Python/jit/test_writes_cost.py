@@ -164,3 +164,30 @@ def test_a_returned_argument_is_not_copied():
     assert find_touched_share(cache) < 0.02
     assert whole.data_ptr() == cache.ctypes.data
     assert layer.data_ptr() == cache[1].ctypes.data
+
+
+def fill_by_scan(cache, row, at, _):
+    def step(cache, position):
+        cache[1, :, position] = row + cache[1, :, position - 1]
+        return cache, None
+
+    cache.copy_(nm.scan(step, cache, nm.arange(5) + at, over=None)[0])
+
+
+def fill_by_while(cache, row, at, _):
+    def step(carry):
+        cache, position = carry
+        cache[1, :, position] = row + cache[1, :, position - 1]
+        return cache, position + 1
+
+    cache.copy_(nm.while_loop(lambda c: c[1] < at + 5, step, (cache, at))[0])
+
+
+@pytest.mark.parametrize("dynamic", [(), ("key",)])
+@pytest.mark.parametrize("write", [fill_by_scan, fill_by_while])
+def test_a_cache_that_a_loop_carries(write, dynamic):
+    def expect(cache, row, at, _):
+        for count in range(5):
+            cache[1, :, at + count] = row * (count + 1)
+
+    check_cost(write, expect, dynamic=dynamic)

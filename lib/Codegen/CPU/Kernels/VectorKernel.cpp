@@ -12,6 +12,9 @@ using namespace mlir;
 using namespace mlir::named;
 using namespace mlir::named::cpu;
 
+/// A tree of reductions is straight code, with a copy of the body for each row.
+constexpr int64_t kMaxTreeRows = 16;
+
 static Point getFirstPoint(const Box &box) {
   return llvm::map_to_vector(box, [](Span span) { return span.begin; });
 }
@@ -140,6 +143,21 @@ static void forEachPass(KernelBuilder &b, const Nest &nest, Span rows,
   });
 }
 
+/// Combines `count` steps of the loop `row`, from `point` on, as a tree.
+static Value reduceRows(KernelBuilder &b, const Nest &nest, Point point,
+                        unsigned row, int64_t count, Lanes lanes) {
+  Operation *combiner = matchCombiner(nest.op);
+  if (count == 1)
+    return nest
+        .emitBody(b, point, lanes, b.splat(getNeutral(combiner), lanes.count))
+        .front();
+  int64_t half = count / 2;
+  Value first = reduceRows(b, nest, point, row, half, lanes);
+  point[row] = point[row] + b.index(half);
+  Value second = reduceRows(b, nest, point, row, count - half, lanes);
+  return applyToVectors(b, combiner, {first, second});
+}
+
 /// A reduction whose vector loop is parallel. Each pass over a tile of the
 /// results folds some steps of the last reduction loop into them.
 static void emitColumnReduction(KernelBuilder &b, const Nest &nest,
@@ -151,6 +169,11 @@ static void emitColumnReduction(KernelBuilder &b, const Nest &nest,
   std::optional<int64_t> rowCount = box[row].count.getConstant();
   bool isOnePass =
       firstReduction == row && rowCount && *rowCount <= nest.getTile(row);
+  // With one vector of results, a chain of steps would leave the core waiting.
+  std::optional<int64_t> columnCount = nest.sizes[column].getConstant();
+  bool isTree = combiner && isOnePass && *rowCount > 2 &&
+                *rowCount <= kMaxTreeRows && columnCount &&
+                *columnCount <= nest.schedule.lanes;
   Type type = nest.views.back().type;
   Value errors;
   if (isa_and_nonnull<arith::AddFOp>(combiner) && !isOnePass)
@@ -163,6 +186,11 @@ static void emitColumnReduction(KernelBuilder &b, const Nest &nest,
     point[column] = position;
     point[row] = rows.begin;
     Values totals = loadTotals(b, nest, point, lanes);
+    if (isTree) {
+      Value part = reduceRows(b, nest, point, row, *rowCount, lanes);
+      return storeResults(b, nest, point, lanes,
+                          applyToVectors(b, combiner, {totals[0], part}));
+    }
     Values results = b.fold(
         b.span(rows.count), 1,
         errors ? Values{b.splat(getNeutral(combiner), lanes.count)} : totals,

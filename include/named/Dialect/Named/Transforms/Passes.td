@@ -123,7 +123,8 @@ def NamedGradPass : Named_FunctionPass<"named-grad", [
     The new function returns the gradient of the first result, a float tensor of
     rank 0, for each argument in `argnums`. Each has the names and sizes of its
     argument. Calls are inlined. Fails at an op that the result depends on and
-    that has no derivative, as those of other dialects have none.
+    that has no derivative. Of other dialects' ops, `scf.for` and `scf.if` have
+    one.
   }];
 }
 
@@ -141,8 +142,10 @@ def NamedVmapPass : Named_FunctionPass<"named-vmap", [
     Each op becomes a batched op, and positions keep their meaning. All tensor
     results get the dimension first. If the function uses the name itself, the
     new dimension is unnamed inside. Random ops draw for each example.
-    Calls are inlined. Fails at an op of another dialect that depends on the
-    example, and where a size would.
+    Each example takes its own way through an `scf.if` or `scf.while`. Calls are
+    inlined. Fails at any other op of another dialect that depends on the
+    example, apart from `scf.for` and those that compute a test, and where a size
+    would.
   }];
 }
 
@@ -162,7 +165,8 @@ def NamedShardPass : Named_FunctionPass<"named-shard", [
     and a `named.all_gather` comes before an op that needs it whole. Without
     `parts`, all ranks pass the same arguments and get the same results. With
     it, an `index` argument follows for the whole size of each part whose
-    dimension is dynamic. Calls are inlined. This pass comes after `named-grad`.
+    dimension is dynamic. Tensors stay split in loops and branches. Calls are
+    inlined. This pass comes after `named-grad`.
   }];
 }
 

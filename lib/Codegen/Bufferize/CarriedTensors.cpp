@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "CarriedTensors.h"
+
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+using namespace mlir;
+using namespace mlir::bufferization;
+
+/// The results in `region` that `tensor` may be, or be a view of. The analysis
+/// sees to those that are written on the way.
+static SetVector<Value> findSources(Region &region, Value tensor,
+                                    const AnalysisState &state) {
+  SetVector<Value> sources;
+  auto add = [&](Value value) {
+    if (isa<OpResult>(value) && region.isAncestor(value.getParentRegion()))
+      sources.insert(value);
+  };
+  add(tensor);
+  for (size_t next = 0; next < sources.size(); ++next)
+    if (!sources[next].getDefiningOp<func::CallOp>())
+      for (AliasingOpOperand alias : state.getAliasingOpOperands(sources[next]))
+        if (!state.bufferizesToMemoryWrite(*alias.opOperand))
+          add(alias.opOperand->get());
+  return sources;
+}
+
+void named::separateCarried(LoopLikeOpInterface loop,
+                            const AnalysisState &state) {
+  for (Region *region : loop.getLoopRegions()) {
+    Operation *terminator = region->back().getTerminator();
+    DenseSet<Value> taken;
+    for (OpOperand &passed : terminator->getOpOperands()) {
+      Value tensor = passed.get();
+      auto type = dyn_cast<RankedTensorType>(tensor.getType());
+      if (!type)
+        continue;
+      SetVector<Value> sources = findSources(*region, tensor, state);
+      if (llvm::none_of(sources,
+                        [&](Value source) { return taken.contains(source); })) {
+        taken.insert_range(sources);
+        continue;
+      }
+      OpBuilder builder(terminator);
+      passed.set(AllocTensorOp::create(builder, tensor.getLoc(), type,
+                                       ValueRange(), tensor));
+    }
+  }
+}
