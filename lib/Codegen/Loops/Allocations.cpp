@@ -77,6 +77,18 @@ memref::AllocOp codegen::allocateAhead(Operation *op, MemRefType type,
                                  b.getI64IntegerAttr(kAlignment));
 }
 
+/// A pinned carry is a choice between two buffers of one size.
+static void foldSizeOfChoice(memref::DimOp query) {
+  auto choice = query.getSource().getDefiningOp<arith::SelectOp>();
+  if (!choice)
+    return;
+  auto first = choice.getTrueValue().getDefiningOp<memref::AllocOp>();
+  auto second = choice.getFalseValue().getDefiningOp<memref::AllocOp>();
+  if (first && second &&
+      llvm::equal(first.getDynamicSizes(), second.getDynamicSizes()))
+    query.getSourceMutable().set(first);
+}
+
 namespace {
 class Hoisting {
 public:
@@ -148,6 +160,7 @@ namespace {
 struct HoistAllocationsPass
     : named::impl::HoistAllocationsPassBase<HoistAllocationsPass> {
   void runOnOperation() override {
+    getOperation().walk(foldSizeOfChoice);
     // Inner loops come first.
     SmallVector<Operation *> loops;
     getOperation().walk([&](Operation *op) {

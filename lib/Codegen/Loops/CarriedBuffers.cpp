@@ -190,11 +190,13 @@ OpFoldResult Pinning::findSize(const Lane &lane, Value buffer,
   OpFoldResult size = getGivenSize(buffer);
   auto value = dyn_cast_if_present<Value>(size);
   auto query = value ? value.getDefiningOp<memref::DimOp>() : nullptr;
-  if ((query && query.getConstantIndex() == dim &&
-       isOfLane(query.getSource())) ||
-      (size && init && size == getGivenSize(init)))
-    return init;
-  return size;
+  if (query && query.getConstantIndex() == dim) {
+    if (isOfLane(query.getSource()))
+      return init;
+    if (OpFoldResult given = getGivenSize(query.getSource()))
+      size = given;
+  }
+  return size && init && size == getGivenSize(init) ? init : size;
 }
 
 /// Whether no trip changes the size. The loop then reads it from the first
