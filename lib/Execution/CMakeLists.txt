@@ -10,6 +10,7 @@ add_named_library(NamedExecution
   HostJIT.cpp
   LoadedLibrary.cpp
   ObjectCompiler.cpp
+  SmallKernels.cpp
   Stop.cpp
   Target.cpp
   Tensors.cpp
@@ -17,7 +18,7 @@ add_named_library(NamedExecution
 
   USES NamedCompiler NamedEmulator NamedRuntimeMPI
   MLIR_LIBS MLIRToLLVMIRTranslationRegistration
-  LINK_COMPONENTS Core Object OrcJIT Passes native
+  LINK_COMPONENTS Core Object OrcJIT Passes TransformUtils native
 )
 # The cache on disk tells builds apart by it.
 target_link_options(NamedExecution INTERFACE LINKER:--build-id)

@@ -4,6 +4,7 @@
 
 #include "named/Execution/Translation.h"
 
+#include "SmallKernels.h"
 #include "named/Codegen/ToLLVM/Outline.h"
 
 #include "mlir/Target/LLVMIR/Export.h"
@@ -63,6 +64,7 @@ static llvm::Error optimizeFully(llvm::Module &code,
     few.run(function, functions);
     function.addFnAttr(llvm::Attribute::OptimizeNone);
   }
+  named::inlineSmallKernels(code);
   builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O3)
       .run(code, modules);
   for (llvm::Function &function : code)
