@@ -92,11 +92,27 @@ static bool isEmpty(Value tensor) {
   return llvm::is_contained(cast<ShapedType>(tensor.getType()).getShape(), 0);
 }
 
+/// Whether `op` is a slice of `whole` that starts at an end, and so is empty
+/// whatever its dynamic sizes say.
+static bool startsAtEnd(Operation *op, Value whole) {
+  auto slice = dyn_cast<OffsetSizeAndStrideOpInterface>(op);
+  if (!slice)
+    return false;
+  return llvm::any_of(
+      llvm::zip_equal(slice.getStaticOffsets(),
+                      cast<ShapedType>(whole.getType()).getShape()),
+      [](auto pair) {
+        auto [offset, size] = pair;
+        return ShapedType::isStatic(size) && offset == size;
+      });
+}
+
 /// Folds a view of no elements, which has no strides or offsets that upstream
 /// would accept, and no sizes that it could find by division.
 template <typename View>
 static LogicalResult foldEmptyView(View op, PatternRewriter &rewriter) {
-  if (!isEmpty(op->getOperand(0)) && !isEmpty(op.getResult()))
+  Value source = op->getOperand(0);
+  if (!isEmpty(source) && !isEmpty(op.getResult()) && !startsAtEnd(op, source))
     return failure();
   RankedTensorType type = op.getResultType();
   SmallVector<Value> sizes;
@@ -111,7 +127,8 @@ static LogicalResult foldEmptyView(View op, PatternRewriter &rewriter) {
 /// The same for a buffer, whose size may turn out 0 only after bufferization.
 static LogicalResult foldEmptySubView(memref::SubViewOp op,
                                       PatternRewriter &rewriter) {
-  if (!isEmpty(op.getSource()) || op.getDroppedDims().any())
+  if (!(isEmpty(op.getSource()) || startsAtEnd(op, op.getSource())) ||
+      op.getDroppedDims().any())
     return failure();
   auto get = [&](int64_t number) -> OpFoldResult {
     if (ShapedType::isStatic(number))
@@ -131,6 +148,14 @@ static LogicalResult dropEmptyWrite(tensor::ParallelInsertSliceOp op,
   if (!isEmpty(op.getSource()) && !isEmpty(op.getDest()))
     return failure();
   rewriter.eraseOp(op);
+  return success();
+}
+
+static LogicalResult dropWriteAtEnd(tensor::InsertSliceOp op,
+                                    PatternRewriter &rewriter) {
+  if (!startsAtEnd(op, op.getDest()))
+    return failure();
+  rewriter.replaceOp(op, op.getDest());
   return success();
 }
 
@@ -165,6 +190,7 @@ static FrozenRewritePatternSet addEmptyFolds(RewritePatternSet &&patterns) {
   patterns.add(foldEmptyView<tensor::ExtractSliceOp>, kFirst);
   patterns.add(foldEmptySubView, kFirst);
   patterns.add(dropEmptyWrite, kFirst);
+  patterns.add(dropWriteAtEnd, kFirst);
   patterns.add(dropEmptyParts, kFirst);
   return std::move(patterns);
 }
