@@ -146,7 +146,12 @@ def apply_layer(x: nm.Tensor, weights: dict[str, nm.Tensor]) -> nm.Tensor:
 
 def prepare_layers(count: int) -> Callable[[], Any]:
     """One layer stands alone, and more are scanned."""
-    shapes = {"qkv": (256, 768), "out": (256, 256), "up": (256, 1024), "down": (1024, 256)}
+    shapes = {
+        "qkv": (256, 768),
+        "out": (256, 256),
+        "up": (256, 1024),
+        "down": (1024, 256),
+    }
     x = nm.tensor(draw(2, 64, 256))
     stacked = {
         key: nm.tensor(draw(count, *shape, scale=0.03)).refine_names("layer", ...)
@@ -166,7 +171,11 @@ def run_first_call(kind: str, count: int) -> None:
     """Prints its seconds, and the bytes by which it raises the peak of memory."""
     nm.jit(lambda x: x + 1)(nm.ones(1))  # Starts the compiler.
     is_lstm = kind == "lstm"
-    call = prepare_lstm(make_lstm(*LSTM_SIZES[1], count)) if is_lstm else prepare_layers(count)
+    call = (
+        prepare_lstm(make_lstm(*LSTM_SIZES[1], count))
+        if is_lstm
+        else prepare_layers(count)
+    )
     before, start = environment.read_status("VmHWM"), time.perf_counter()
     call()
     middle = time.perf_counter()
@@ -176,7 +185,7 @@ def run_first_call(kind: str, count: int) -> None:
 
 
 def measure_first_calls(kind: str, counts: list[int], rounds: int) -> list[list[float]]:
-    """For each count the medians of `run_first_call`, in new processes with no cache."""
+    """The medians of `run_first_call` for each count, in new, uncached processes."""
     settings = {**environment.with_usual_heap(), "NAMED_CACHE_SIZE": "0"}
     found: dict[int, list[list[float]]] = {count: [] for count in counts}
     for count in counts * rounds:
@@ -190,10 +199,17 @@ def compare(title: str, calls: Mapping[str, Callable[[], Any]], rounds: int) -> 
     ours, *others = [np.asarray(call()) for call in calls.values()]
     for theirs in others:
         np.testing.assert_allclose(ours, theirs, atol=1e-3 * abs(theirs).max())
-    samples = timing.time_rounds({k: timing.Contestant(x) for k, x in calls.items()}, rounds)
+    samples = timing.time_rounds(
+        {k: timing.Contestant(x) for k, x in calls.items()}, rounds
+    )
     own = samples.pop("named").seconds
-    ratios = [f"{k} {timing.get_ratio(x.seconds, own):.2f}x" for k, x in samples.items()]
-    print(f"{title}: {statistics.median(own) * 1e3:.2f} ms; {', '.join(ratios)}", flush=True)
+    ratios = [
+        f"{k} {timing.get_ratio(x.seconds, own):.2f}x" for k, x in samples.items()
+    ]
+    print(
+        f"{title}: {statistics.median(own) * 1e3:.2f} ms; {', '.join(ratios)}",
+        flush=True,
+    )
 
 
 def main() -> None:
@@ -206,7 +222,9 @@ def main() -> None:
     if options.first_call:
         return run_first_call(options.first_call[0], int(options.first_call[1]))
     environment.enter(options.threads)
-    print(f"{environment.name_processor()}, {os.environ['NAMED_NUM_THREADS']} thread(s)")
+    print(
+        f"{environment.name_processor()}, {os.environ['NAMED_NUM_THREADS']} thread(s)"
+    )
     print("Our time, and each peer's over it.")
     for sizes in LSTM_SIZES if "lstm" in options.parts else []:
         for length in LSTM_LENGTHS:
@@ -224,9 +242,11 @@ def main() -> None:
         for length, (seconds, memory) in zip(
             lengths, measure_first_calls("lstm", lengths, options.rounds), strict=True
         ):
-            print(f"LSTM, {length} steps: compiles in {seconds:.2f} s, {memory / 2**20:.0f} MiB")
+            print(f"LSTM, {length} steps: {seconds:.2f} s, {memory / 2**20:.0f} MiB")
         (one, _), (twelve, _) = measure_first_calls("layers", [1, 12], options.rounds)
-        print(f"12 layers compile in {twelve:.2f} s, {twelve / one:.2f}x the time of one")
+        print(
+            f"12 layers compile in {twelve:.2f} s, {twelve / one:.2f}x the time of one"
+        )
 
 
 if __name__ == "__main__":

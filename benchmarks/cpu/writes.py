@@ -7,6 +7,7 @@ Exits with 1 if the long cache takes over 1.5 times as long in any of our ways.
 import argparse
 import functools
 import importlib.util
+import os
 import statistics
 import subprocess
 import sys
@@ -20,6 +21,7 @@ import named_mlir as nm
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from timing import Contestant, get_ratio, time_rounds
 
+BUILD = Path(os.environ.get("NAMED_BUILD_DIR", Path(__file__).parents[2] / "build"))
 SHORT, LONG, WIDTH = 16, 65_536, 256
 POSITION, MAX_RATIO = 9, 1.5
 
@@ -37,7 +39,7 @@ def make_ours(rows: int, folder: Path) -> dict[str, tuple[Any, ...]]:
     text = nm.jit(write).mlir(*make_arguments())
     source, library = folder / f"write{rows}.mlir", folder / f"write{rows}.so"
     source.write_text(text)
-    subprocess.run(["named-compile", source, "-o", library], check=True)
+    subprocess.run([BUILD / "bin/named-compile", source, "-o", library], check=True)
     functions = {
         "nm.jit": nm.jit(write),
         "nm.compile": nm.compile(text),

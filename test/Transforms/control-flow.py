@@ -117,7 +117,9 @@ def check(passes, want, *arrays, entry="main", ranks=1):
         np.save(f"{index}.npy", array)
     files = [f"--input={index}.npy" for index in range(len(arrays))]
     launcher = [*sys.argv[1:], "-n", ranks] if ranks > 1 else []
-    run(*launcher, "named-run", "new.mlir", f"--entry={entry}", *files, "--output=y.npy")
+    run(
+        *launcher, "named-run", "new.mlir", f"--entry={entry}", *files, "--output=y.npy"
+    )
     np.testing.assert_allclose(np.load("y.npy"), want, rtol=1e-5, atol=1e-5)
     Path("y.npy").unlink()
 
@@ -130,7 +132,9 @@ each = np.array([differentiate(lambda w, x=x: main(w, x), w) for x in xs])
 
 check([], main(w, x), w, x)
 check([GRAD], each[0], w, x)
-bend = differentiate(lambda w: differentiate(lambda w: main(w, x), w, 1e-4) @ g, w, 1e-4)
+bend = differentiate(
+    lambda w: differentiate(lambda w: main(w, x), w, 1e-4) @ g, w, 1e-4
+)
 check([GRAD, VJP], bend, w, x, g)
 check([VMAP, VJP], each.sum(0), w, xs, np.ones(4))
 scaled = xs * np.array([1e-3, 0.3, 1, 1e3])[:, None, None]

@@ -131,8 +131,8 @@ def _scan(
             for y in outputs:
                 if over and over in y._type.names:
                     raise NamedError(
-                        f"scan() cannot stack an output {y.names} along {over!r}, which "
-                        "it has already; rename that dim"
+                        f"scan() cannot stack an output {y.names} along {over!r}, "
+                        "which it has already; rename that dim"
                     )
             stacks = [
                 (y.dtype._mlir, (size, *y._type.shape), (over, *y._type.names))

@@ -97,7 +97,9 @@ def nested(flow, xs, w, h):
 def branch_in_loop(flow, xs, w, h):
     def step(h, x):
         s = x.sum()
-        h = flow.cond(s > 0, lambda h: h * s.log().cos(), lambda h: (h @ w) * (-s).sqrt(), h)
+        h = flow.cond(
+            s > 0, lambda h: h * s.log().cos(), lambda h: (h @ w) * (-s).sqrt(), h
+        )
         return h.tanh(), h
 
     last, ys = flow.scan(step, h, xs)

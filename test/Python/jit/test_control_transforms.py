@@ -56,7 +56,11 @@ def test_first_derivatives(program, compile):
     forward = compile(function)
     for index, gradient in enumerate(gradients):
         only = [d * (i == index) for i, d in enumerate(direction)]
-        same(dot([gradient], [only[index]]), differentiate(forward, arrays, only), rtol=1e-6)
+        same(
+            dot([gradient], [only[index]]),
+            differentiate(forward, arrays, only),
+            rtol=1e-6,
+        )
 
 
 @each_program
@@ -64,7 +68,9 @@ def test_second_derivatives(program):
     arrays, first, second = make_arrays(), make_arrays(1), make_arrays(2)
 
     def slope(*tensors):
-        return dot(nm.grad(functools.partial(program, FLOW), (0, 1, 2))(*tensors), first)
+        return dot(
+            nm.grad(functools.partial(program, FLOW), (0, 1, 2))(*tensors), first
+        )
 
     found = dot(nm.jit(nm.grad(slope, (0, 1, 2)))(*arrays), second)
     same(found, differentiate(nm.jit(slope), arrays, second), rtol=1e-5)
@@ -75,7 +81,9 @@ def test_second_derivatives(program):
 def test_batching_inside_and_outside_of_gradients(program, batched):
     examples = [make_arrays(seed) for seed in range(4)]
     for example in examples:
-        example[:] = [x if i in batched else examples[0][i] for i, x in enumerate(example)]
+        example[:] = [
+            x if i in batched else examples[0][i] for i, x in enumerate(example)
+        ]
     tensors = [
         nm.tensor(np.stack([x[i] for x in examples])).refine_names("E", ...)
         if i in batched
@@ -119,7 +127,9 @@ def test_the_forward_loop_runs_once_and_weights_take_one_contraction():
         last, ys = nm.scan(lambda h, x: ((h @ w.t() + x).tanh(),) * 2, xs[0], xs, None)
         return ys.sum(), last
 
-    text = nm.jit(nm.value_and_grad(loss, has_aux=True)).mlir(nm.ones(4, 4), nm.ones(5, 3, 4))
+    text = nm.jit(nm.value_and_grad(loss, has_aux=True)).mlir(
+        nm.ones(4, 4), nm.ones(5, 3, 4)
+    )
     assert text.count("named.scan") == 2 and text.count("named.matmul") == 1
     assert text.rindex("named.einsum") > text.rindex("named.yield")
 
@@ -129,7 +139,9 @@ def test_no_steps():
         return nm.scan(lambda h, x: (h @ w + x, None), h, xs, None)[0].square().sum()
 
     h, w = nm.ones(2, 3), nm.ones(3, 3)
-    for gradient, wanted in zip(nm.grad(loss, (0, 1))(h, w, nm.ones(0, 2, 3)), (h * 2, w * 0), strict=True):
+    for gradient, wanted in zip(
+        nm.grad(loss, (0, 1))(h, w, nm.ones(0, 2, 3)), (h * 2, w * 0), strict=True
+    ):
         same(gradient, wanted.numpy())
 
 
@@ -172,7 +184,9 @@ def test_the_other_branch_puts_no_nan_into_a_gradient(mode, values):
 
 @each_mode
 def test_each_example_stops_by_itself(mode):
-    rows = np.array([[1, 2, 3, 4], [9, 1, 1, 1], [1, 1, 1, 1], [3, 3, 3, 3]], np.float32)
+    rows = np.array(
+        [[1, 2, 3, 4], [9, 1, 1, 1], [1, 1, 1, 1], [3, 3, 3, 3]], np.float32
+    )
     limits = np.array([5, 0, 100, 6], np.float32)
 
     def take(row, limit):
@@ -263,9 +277,15 @@ def test_vjp_gives_a_jacobian(mode):
     x, a = counting(3, names="T")
 
     def jacobian(x, basis):
-        _, pull = nm.vjp(lambda x: nm.scan(lambda c, x: (c * x,) * 2, 1.0, x, "T")[1], x)
-        return nm.vmap(pull, "R")(basis)[0], nm.scan(lambda c, g: (c, pull(g)[0]), 0, basis, "R")[1]
+        _, pull = nm.vjp(
+            lambda x: nm.scan(lambda c, x: (c * x,) * 2, 1.0, x, "T")[1], x
+        )
+        return nm.vmap(pull, "R")(basis)[0], nm.scan(
+            lambda c, g: (c, pull(g)[0]), 0, basis, "R"
+        )[1]
 
     wanted = np.tril((a + 1).cumprod()[:, None] / (a + 1))
-    for found in mode(jacobian)(x + 1, nm.tensor(np.eye(3, dtype=np.float32), names=("R", "T"))):
+    for found in mode(jacobian)(
+        x + 1, nm.tensor(np.eye(3, dtype=np.float32), names=("R", "T"))
+    ):
         same(found, wanted, "RT")

@@ -15,7 +15,9 @@ NAMES = ("T", "N", "A"), ("A", "B"), ("N", "B")
 
 def find_allocations_in_loops(text, pipeline):
     flags = [f"--named-to-{pipeline}", "--mlir-print-ir-after=named-hoist-allocations"]
-    run = subprocess.run(["named-opt", *flags], input=text, capture_output=True, text=True)
+    run = subprocess.run(
+        ["named-opt", *flags], input=text, capture_output=True, text=True
+    )
     assert run.returncode == 0 and "memref.alloc(" in run.stderr, run.stderr
     main = run.stderr.partition("func.func @main")[2].partition("\n  }\n")[0]
     found, depth, has_loop = [], None, False
@@ -42,7 +44,9 @@ def settle(flow, xs, w, h):
 
 def get_text(function, dynamic):
     tensors = [nm.tensor(a, names=n) for a, n in zip(make_arrays(), NAMES, strict=True)]
-    compiled = nm.jit(lambda *x: function(*[y.rename(None) for y in x]), dynamic=dynamic)
+    compiled = nm.jit(
+        lambda *x: function(*[y.rename(None) for y in x]), dynamic=dynamic
+    )
     return compiled.mlir(*tensors)
 
 
