@@ -56,7 +56,8 @@ def lstm_loss(weights: list[nm.Tensor], xs: nm.Tensor) -> nm.Tensor:
         return (h, c), h
 
     zeros = nm.zeros(xs.size("batch"), u.size("hidden"), names=("batch", "hidden"))
-    return nm.scan(step, (zeros, zeros), xs, over="time")[1].square().mean()
+    states: nm.Tensor = nm.scan(step, (zeros, zeros), xs, over="time")[1]
+    return states.square().mean()
 
 
 def prepare_lstm(arrays: list[Array]) -> Callable[[], Any]:

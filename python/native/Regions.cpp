@@ -14,7 +14,7 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
-#include <algorithm>
+#include <utility>
 
 namespace nb = nanobind;
 using namespace mlir::named;
@@ -67,12 +67,12 @@ void Graph::closeBody(const Body &body) {
     if (!mlirValueIsNull(values[id]) &&
         mlirBlockEqual(getBlock(values[id]), block))
       values[id] = {};
-  auto inside = std::stable_partition(
-      constants.begin(), constants.end(), [&](MlirOperation constant) {
-        return !mlirBlockEqual(mlirOperationGetBlock(constant), block);
-      });
-  std::for_each(inside, constants.end(), eraseIfUnused);
-  constants.erase(inside, constants.end());
+  for (MlirOperation constant : std::exchange(constants, {})) {
+    if (mlirBlockEqual(mlirOperationGetBlock(constant), block))
+      eraseIfUnused(constant);
+    else
+      constants.push_back(constant);
+  }
   lastOp = {};
 }
 

@@ -13,16 +13,15 @@ using namespace mlir::bufferization;
 static SetVector<Value> findSources(Region &region, Value tensor,
                                     const AnalysisState &state) {
   SetVector<Value> sources;
-  auto add = [&](Value value) {
-    if (isa<OpResult>(value) && region.isAncestor(value.getParentRegion()))
-      sources.insert(value);
-  };
-  add(tensor);
-  for (size_t next = 0; next < sources.size(); ++next)
-    if (!sources[next].getDefiningOp<func::CallOp>())
-      for (AliasingOpOperand alias : state.getAliasingOpOperands(sources[next]))
-        if (!state.bufferizesToMemoryWrite(*alias.opOperand))
-          add(alias.opOperand->get());
+  for (SmallVector<Value> pending{tensor}; !pending.empty();) {
+    Value value = pending.pop_back_val();
+    if (!isa<OpResult>(value) || !region.isAncestor(value.getParentRegion()) ||
+        !sources.insert(value) || value.getDefiningOp<func::CallOp>())
+      continue;
+    for (AliasingOpOperand alias : state.getAliasingOpOperands(value))
+      if (!state.bufferizesToMemoryWrite(*alias.opOperand))
+        pending.push_back(alias.opOperand->get());
+  }
   return sources;
 }
 
