@@ -71,8 +71,9 @@ class Writes:
     def refuse(self, trace: Trace) -> NoReturn:
         memory = trace.get_memory(trace.inputs[self.positions[0]])
         raise TracingError(
-            "a function under named_mlir.to_torch cannot change its arguments, the "
-            "tensors that it refers to, or their views; return the new value"
+            "a function under named_mlir.vjp or named_mlir.to_torch cannot change its "
+            "arguments, the tensors that it refers to, or their views; return the new "
+            "value"
             f"\nnote: the write is at {memory.written_at}"
         )
 
