@@ -236,7 +236,7 @@ def prepare(case, form):
             text, results = trace(case)
             if form == "dynamic":
                 text, _ = trace(case, find_dynamic([case]))
-        ops = frozenset(re.findall(r"= named\.(\w+)", text))
+        ops = frozenset(re.findall(r"(?:= |^ +)named\.(\w+)", text, re.M))
         return dataclasses.replace(case, results=results, ops=ops)
     except (nm.NamedError, nm.TracingError, nm.NamedWarning):
         if form == "named":
