@@ -9,6 +9,8 @@ import torch
 from backend_checks import compiled, on_both_targets, start_afresh  # noqa: F401
 from pages import find_touched_share, make_untouched
 
+ENVIRONMENTS = ["torch", "torch-2.9"]
+
 SHAPE = (3, 2, 4096, 64)
 
 

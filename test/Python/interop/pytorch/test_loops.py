@@ -10,6 +10,8 @@ import torch
 from checks import same
 from loops import PROGRAMS, Unrolled, make_arrays
 
+ENVIRONMENTS = ["torch"]
+
 FLOW = types.SimpleNamespace(scan=functools.partial(nm.scan, over=None), cond=nm.cond)
 
 
